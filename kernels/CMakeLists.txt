@@ -1,0 +1,12 @@
+ebbwork_module(kernels
+  SOURCES
+    common/exact_fft.cpp common/exact_maths.cpp
+    autocorr/highway.cpp autocorr/reference.cpp
+    dechirp/highway.cpp dechirp/reference.cpp
+    gaussian/highway.cpp gaussian/reference.cpp
+    pulse/highway.cpp pulse/reference.cpp
+    spectrum/highway.cpp spectrum/reference.cpp
+    spike/highway.cpp spike/reference.cpp
+    triplet/highway.cpp triplet/reference.cpp
+  PUBLIC ebbwork::planner
+  PRIVATE hwy::hwy)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "ebbwork/kernels/common/family.h"
+#include "ebbwork/kernels/common/shapes.h"
+
+namespace ebbwork::kernels {
+
+// SETI@home's autocorrelation, which is the squared cosine transform of a power spectrum:
+//   a[d] = (sum over k of power[k] cos(pi (k + 1/2) d / length))^2      d < length / 2
+// scaled so that the sum of a is `length`. All zeros for silence. The same bits everywhere.
+std::vector<float> exact_autocorrelation(std::span<const float> power);
+
+// How far the strongest delay of that autocorrelation stands out.
+struct AutocorrProblem {
+  class Kernel : public AnyKernel {
+  public:
+    // Returns the greatest of a[1...].
+    //   power:   [length]
+    //   scratch: [length]; the caller's, since memory that is in the cache already is the fastest
+    virtual float run(std::span<const float> power, Samples scratch) = 0;
+  };
+
+  std::size_t length = 0;  // a power of two, at least 4
+
+  static const planner::Variants<AutocorrProblem>& variants();
+  auto operator<=>(const AutocorrProblem&) const = default;
+};
+
+void add_highway_autocorr(planner::Variants<AutocorrProblem>& variants);
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "ebbwork/planner/variant.h"
+
+namespace ebbwork::kernels {
+
+// The base of each family's kernel interface.
+class AnyKernel {
+public:
+  AnyKernel() = default;
+  AnyKernel(const AnyKernel&) = delete;
+  AnyKernel& operator=(const AnyKernel&) = delete;
+  virtual ~AnyKernel() = default;
+};
+
+// The base of a family's plain reference, which is its definition and accepts every problem.
+template <class Problem>
+class Reference : public Problem::Kernel {
+public:
+  static std::optional<double> estimate(const Problem& /*problem*/) { return 1; }
+};
+
+// A family's list of variants: its reference, then those that each of `add` registers.
+template <class Problem, class ReferenceKernel, auto... add>
+const planner::Variants<Problem>& variant_list() {
+  static const planner::Variants<Problem> list = [] {
+    planner::Variants<Problem> all = {planner::variant_of<Problem, ReferenceKernel>("reference")};
+    (add(all), ...);
+    return all;
+  }();
+  return list;
+}
+
+}  // namespace ebbwork::kernels

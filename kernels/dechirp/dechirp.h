@@ -1,0 +1,38 @@
+#pragma once
+
+#include "ebbwork/kernels/common/exact_maths.h"
+#include "ebbwork/kernels/common/family.h"
+#include "ebbwork/kernels/common/shapes.h"
+
+namespace ebbwork::kernels {
+
+// The phase of a linear frequency drift, 0.5 * rate * t^2 turns. It reaches 6e5 turns, so it is
+// kept in fixed point, where the fraction of a turn stays exact without any need for doubles.
+struct Chirp {
+  Phase per_sample_squared = 0;
+
+  static Chirp of(double rate_hz_per_s, double sample_rate_hz);
+
+  [[nodiscard]] Phase at(std::uint64_t sample) const {
+    return per_sample_squared * sample * sample;
+  }
+};
+
+// Removes a drift, so that a drifting tone lands in one bin of a spectrum.
+struct DechirpProblem {
+  class Kernel : public AnyKernel {
+  public:
+    // out[i] = in[i] * phasor(chirp.at(first_sample + i)), within 1e-5 of its magnitude.
+    //   in, out: [count]; must not overlap
+    virtual void run(ConstSamples in, std::uint64_t first_sample, Chirp chirp, Samples out) = 0;
+  };
+
+  std::size_t count = 0;
+
+  static const planner::Variants<DechirpProblem>& variants();
+  auto operator<=>(const DechirpProblem&) const = default;
+};
+
+void add_highway_dechirp(planner::Variants<DechirpProblem>& variants);
+
+}  // namespace ebbwork::kernels

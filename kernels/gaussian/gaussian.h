@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ebbwork/kernels/common/family.h"
+#include "ebbwork/kernels/common/shapes.h"
+
+namespace ebbwork::kernels {
+
+// What a fit must reach to be worth a closer look.
+struct GaussianLimits {
+  float min_power = 0;  // some point of the series must exceed this multiple of its mean
+  float min_ratio = 0;  // of the peak to the baseline
+  float max_chi = 0;
+  float min_null = 0;
+};
+
+// A beam profile, fitted at one centre to one bin's power over time.
+struct GaussianFit {
+  std::uint32_t bin = 0;
+  std::uint32_t centre = 0;
+  float ratio = 0;  // of the peak to the baseline
+  float chi = 0;    // the misfit of the profile
+  float null = 0;   // the misfit of a flat line
+};
+
+// Looks for the rise and fall in power of a source that drifts through the telescope's beam.
+struct GaussianProblem {
+  class Kernel : public AnyKernel {
+  public:
+    // Appends the fits of bins 1 and up that are within `limits`, in no particular order.
+    //   power: [rows][bins]
+    virtual void run(std::span<const float> power, const GaussianLimits& limits,
+                     std::vector<GaussianFit>& fits) = 0;
+  };
+
+  std::size_t bins = 0;
+  std::size_t rows = 0;
+  std::size_t points = 0;  // each column is summed down to this many; divides `rows`
+  std::size_t edge = 0;    // centres keep this many points from either end
+  float sigma = 0;         // the beam's width, in points
+
+  static const planner::Variants<GaussianProblem>& variants();
+  auto operator<=>(const GaussianProblem&) const = default;
+};
+
+// The profile that a problem fits.
+class BeamProfile {
+public:
+  explicit BeamProfile(const GaussianProblem& problem);
+
+  // The peak comes from the points within reach of the centre, and the baseline from those beyond
+  // twice that.
+  [[nodiscard]] std::size_t reach() const { return reach_; }
+
+  // The points within `distance` of `centre`.
+  [[nodiscard]] BinRange around(std::size_t centre, std::size_t distance) const {
+    return {centre - std::min(centre, distance), std::min(centre + distance + 1, weights_.size())};
+  }
+
+  [[nodiscard]] double weight(std::size_t point, std::size_t centre) const {
+    return weights_[point > centre ? point - centre : centre - point];
+  }
+
+  // The sum of the weights within reach.
+  [[nodiscard]] double area() const { return area_; }
+
+private:
+  std::size_t reach_;
+  std::vector<double> weights_;  // by distance
+  double area_ = 0;
+};
+
+// One column, summed down to `points` and scaled to a mean of 1. The same bits everywhere.
+class GaussianSeries {
+public:
+  struct Estimate {
+    double baseline = 0;
+    double peak = 0;
+  };
+  struct Misfit {
+    double chi = 0;
+    double null = 0;
+  };
+
+  // Reads column[0], column[stride], ...
+  GaussianSeries(const GaussianProblem& problem, const BeamProfile& beam,
+                 std::span<const float> column, std::size_t stride);
+
+  [[nodiscard]] const std::vector<double>& points() const { return points_; }
+  [[nodiscard]] double greatest() const { return std::ranges::max(points_); }
+  [[nodiscard]] Estimate estimate(std::size_t centre) const;
+  [[nodiscard]] Misfit misfit(std::size_t centre, Estimate estimate) const;
+
+private:
+  const BeamProfile* beam_;
+  std::size_t rows_per_point_;
+  std::vector<double> points_;
+};
+
+void add_highway_gaussian(planner::Variants<GaussianProblem>& variants);
+
+}  // namespace ebbwork::kernels

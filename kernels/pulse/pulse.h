@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ebbwork/kernels/common/family.h"
+#include "ebbwork/kernels/common/shapes.h"
+#include "ebbwork/kernels/pulse/folds.h"
+
+namespace ebbwork::kernels {
+
+// How near each window of a spectrogram comes to holding a pulse.
+struct PulseProblem {
+  class Kernel : public AnyKernel {
+  public:
+    // A fold of n terms scores (top / the window's mean - n) / (threshold - n), so 1 is a pulse.
+    // A window scores as its best fold, and at least 0.
+    //   power:      [grid.rows][grid.bins], none negative
+    //   thresholds: one for each fold, above its n
+    //   scores:     [bins.size()][grid.windows()]
+    virtual void run(std::span<const float> power, BinRange bins, std::span<const float> thresholds,
+                     std::span<float> scores) = 0;
+  };
+
+  WindowGrid grid;  // with windows of at least kShortestPulseWindow
+
+  static const planner::Variants<PulseProblem>& variants();
+  auto operator<=>(const PulseProblem&) const = default;
+};
+
+void add_highway_pulse(planner::Variants<PulseProblem>& variants);
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,218 @@
+// A single-precision FFT of length L = n * V, for vectors of V lanes.
+//
+// Read the input as n vectors. Lane l then holds the samples l, l + V, l + 2V, ..., so an ordinary
+// length-n transform of whole vectors, with no shuffles, transforms all V subsequences at once:
+//
+//   Z[k][l] = sum over m of x[m V + l] w^(m k V)                  w = exp(+2 pi i / L)
+//
+// One more stage joins the lanes:
+//
+//   X[k + n q] = sum over l of (Z[k][l] w^(l k)) w^(l q n)        k < n, q < V
+//
+// It takes V consecutive k at a time and transposes them, so that the sum over l again runs across
+// whole vectors and each result is V consecutive bins. That stage can fetch its vectors from
+// anywhere, so the first is free to work in place and leave them in digit-reversed order.
+#if defined(EBBWORK_KERNELS_FFT_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef EBBWORK_KERNELS_FFT_INL_H
+#undef EBBWORK_KERNELS_FFT_INL_H
+#else
+#define EBBWORK_KERNELS_FFT_INL_H
+#endif
+
+#include <utility>
+
+#include "ebbwork/kernels/common/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ebbwork::kernels::HWY_NAMESPACE {
+
+// (a, b) becomes (a + w b, a - w b), where w = exp(2 pi i K / N).
+template <std::size_t K, std::size_t N>
+HWY_INLINE void butterfly(Complexes a, Complexes b, Complexes& sum, Complexes& difference) {
+  if constexpr (K == 0) {
+    sum = {a.re + b.re, a.im + b.im};
+    difference = {a.re - b.re, a.im - b.im};
+  } else if constexpr (4 * K == N) {
+    sum = {a.re - b.im, a.im + b.re};
+    difference = {a.re + b.im, a.im - b.re};
+  } else {
+    // w = cos * (1 + i tan) makes every operation a fused one.
+    constexpr Complex kRoot = phasor(turns(K, N));
+    const Floats cos = splat(static_cast<float>(kRoot.re));
+    const Floats tan = splat(static_cast<float>(kRoot.im / kRoot.re));
+    const Complexes turned{hn::NegMulAdd(tan, b.im, b.re), hn::MulAdd(tan, b.re, b.im)};
+    sum = {hn::MulAdd(cos, turned.re, a.re), hn::MulAdd(cos, turned.im, a.im)};
+    difference = {hn::NegMulAdd(cos, turned.re, a.re), hn::NegMulAdd(cos, turned.im, a.im)};
+  }
+}
+
+template <std::size_t N, std::size_t... K>
+HWY_INLINE std::array<Complexes, N> join_halves(const std::array<Complexes, N / 2>& even,
+                                                const std::array<Complexes, N / 2>& odd,
+                                                std::index_sequence<K...> /*unused*/) {
+  std::array<Complexes, N> out{};
+  (butterfly<K, N>(even[K], odd[K], out[K], out[K + N / 2]), ...);
+  return out;
+}
+
+// The length-N transform of input(0), input(1), ..., unrolled into registers.
+template <std::size_t N, std::size_t First = 0, std::size_t Stride = 1, class Input>
+HWY_INLINE std::array<Complexes, N> small_dft(const Input& input) {
+  if constexpr (N == 1) {
+    return {input(First)};
+  } else {
+    const auto even = small_dft<N / 2, First, 2 * Stride>(input);
+    const auto odd = small_dft<N / 2, First + Stride, 2 * Stride>(input);
+    return join_halves<N>(even, odd, std::make_index_sequence<N / 2>());
+  }
+}
+
+// Each round rotates the bits of (row, lane) by one place.
+template <std::size_t Width = kLanes>
+HWY_INLINE std::array<Floats, kLanes> transposed(const std::array<Floats, kLanes>& rows) {
+  if constexpr (Width == 1) {
+    return rows;
+  } else {
+    std::array<Floats, kLanes> next{};
+    HWY_UNROLL(16)
+    for (std::size_t i = 0; i < kLanes / 2; ++i) {
+      const auto [even, odd] = deinterleave(rows[2 * i], rows[2 * i + 1]);
+      next[i] = even;
+      next[i + kLanes / 2] = odd;
+    }
+    return transposed<Width / 2>(next);
+  }
+}
+
+// Every `stride`th vector of a split complex array.
+struct StridedVectors {
+  float* re;
+  float* im;
+  std::size_t stride = 1;
+
+  HWY_INLINE Complexes operator()(std::size_t i) const {
+    return {load(re + i * stride * kLanes), load(im + i * stride * kLanes)};
+  }
+  HWY_INLINE void set(std::size_t i, Complexes value) const {
+    store(value.re, re + i * stride * kLanes);
+    store(value.im, im + i * stride * kLanes);
+  }
+  [[nodiscard]] HWY_INLINE StridedVectors from(std::size_t vector, std::size_t step = 1) const {
+    return {re + vector * kLanes, im + vector * kLanes, step};
+  }
+};
+
+class VectorFft {
+public:
+  static constexpr std::size_t kShortest = kLanes * kLanes;
+
+  // `length` is a power of two, at least kShortest.
+  explicit VectorFft(std::size_t length)
+      : vectors_(length / kLanes), coarse_(vectors_ / kLanes), fine_(kLanes) {
+    for (leaf_ = vectors_; leaf_ > kLargestLeaf; leaf_ /= kRadix) {
+      for (std::size_t j = 0; j < leaf_ / kRadix; ++j) {
+        for (std::size_t q = 1; q < kRadix; ++q) twiddles_.emplace_back(turns(j * q, leaf_));
+      }
+    }
+    for (std::size_t k = 0; k < vectors_; ++k) positions_.push_back(position_of(k));
+    for (std::size_t k = 0; k < vectors_; k += kLanes) coarse_.set(k / kLanes, turns(k, length));
+    for (std::size_t j = 0; j < kLanes; ++j) fine_.set(j, turns(j, length));
+  }
+
+  // Calls sink(k, bins) for k = 0, V, 2V, ... in some order, with the bins k to k + V - 1.
+  // Overwrites the input.
+  template <class Sink>
+  HWY_INLINE void run(StridedVectors data, const Sink& sink) const {
+    transform_vectors(data, vectors_, twiddles_.data());
+    for (std::size_t k = 0; k < vectors_; k += kLanes) {
+      const std::array<Complexes, kLanes> bins = join_lanes(data, k);
+      HWY_UNROLL(16)
+      for (std::size_t q = 0; q < kLanes; ++q) sink(k + vectors_ * q, bins[q]);
+    }
+  }
+
+private:
+  static constexpr std::size_t kRadix = 8;
+  static constexpr std::size_t kLargestLeaf = 16;
+
+  // Where transform_vectors leaves Z[k].
+  [[nodiscard]] std::uint32_t position_of(std::size_t k) const {
+    std::size_t position = 0;
+    for (std::size_t size = vectors_; size > leaf_; size /= kRadix, k /= kRadix) {
+      position += k % kRadix * (size / kRadix);
+    }
+    return static_cast<std::uint32_t>(position + k);
+  }
+
+  // Decimation in frequency, depth first, so that ever smaller parts stay in ever nearer caches.
+  void transform_vectors(StridedVectors data, std::size_t size, const Twiddle* twiddles) const {
+    if (size == leaf_) {
+      transform_leaves(data, 1);
+      return;
+    }
+    const std::size_t part = size / kRadix;
+    for (std::size_t j = 0; j < part; ++j, twiddles += kRadix - 1) {
+      const StridedVectors column = data.from(j, part);
+      const auto out = small_dft<kRadix>(column);
+      column.set(0, out[0]);
+      HWY_UNROLL(8)
+      for (std::size_t q = 1; q < kRadix; ++q) {
+        column.set(q, multiply(out[q], twiddles[q - 1].lanes()));
+      }
+    }
+    if (part == leaf_) {
+      transform_leaves(data, kRadix);
+      return;
+    }
+    for (std::size_t q = 0; q < kRadix; ++q) transform_vectors(data.from(q * part), part, twiddles);
+  }
+
+  template <std::size_t N = kLargestLeaf>
+  HWY_INLINE void transform_leaves(StridedVectors data, std::size_t count) const {
+    if constexpr (N > 1) {
+      if (N > leaf_) {
+        transform_leaves<N / 2>(data, count);
+        return;
+      }
+      for (std::size_t i = 0; i < count; ++i) {
+        const StridedVectors leaf = data.from(i * N);
+        const auto out = small_dft<N>(leaf);
+        HWY_UNROLL(16)
+        for (std::size_t k = 0; k < N; ++k) leaf.set(k, out[k]);
+      }
+    }
+  }
+
+  [[nodiscard]] HWY_INLINE std::array<Complexes, kLanes> join_lanes(StridedVectors data,
+                                                                    std::size_t k) const {
+    // w^(l (k + j)) comes from two small tables; one of length L would crowd out the data.
+    const Complexes coarse = coarse_[k / kLanes];
+    Square square{};
+    HWY_UNROLL(16)
+    for (std::size_t j = 0; j < kLanes; ++j) {
+      const Complexes row = multiply(data(positions_[k + j]), multiply(coarse, fine_[j]));
+      square.re[j] = row.re;
+      square.im[j] = row.im;
+    }
+    return small_dft<kLanes>(Square{transposed(square.re), transposed(square.im)});
+  }
+
+  struct Square {
+    std::array<Floats, kLanes> re;
+    std::array<Floats, kLanes> im;
+
+    HWY_INLINE Complexes operator()(std::size_t i) const { return {re[i], im[i]}; }
+  };
+
+  std::size_t vectors_;
+  std::size_t leaf_ = 0;           // the size at which the recursion ends
+  std::vector<Twiddle> twiddles_;  // for each size, largest first: [size / kRadix][kRadix - 1]
+  std::vector<std::uint32_t> positions_;
+  PhasorTable coarse_;  // w^(l k) for k = 0, V, 2V, ...
+  PhasorTable fine_;    // w^(l j) for j < V
+};
+
+}  // namespace ebbwork::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ebbwork/kernels/common/family.h"
+#include "ebbwork/kernels/common/shapes.h"
+
+namespace ebbwork::kernels {
+
+// The power spectra of consecutive blocks of samples, with no window and no scaling:
+//   power[b][k] = |sum over n of blocks[b][n] exp(+2 pi i n k / length)|^2
+struct SpectrumProblem {
+  class Kernel : public AnyKernel {
+  public:
+    //   blocks: [any number][length]; overwritten
+    //   power:  the same shape
+    virtual void run(Samples blocks, std::span<float> power) = 0;
+  };
+
+  std::size_t length = 0;  // a power of two
+
+  static const planner::Variants<SpectrumProblem>& variants();
+  auto operator<=>(const SpectrumProblem&) const = default;
+};
+
+void add_highway_spectrum(planner::Variants<SpectrumProblem>& variants);
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,53 @@
+#include "ebbwork/kernels/common/simd_targets.h"
+#include "ebbwork/kernels/spike/spike.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ebbwork/kernels/spike/highway.cpp"
+#include <hwy/foreach_target.h>
+
+#include "ebbwork/kernels/common/peak-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ebbwork::kernels::HWY_NAMESPACE {
+namespace {
+
+class HighwaySpike : public SpikeProblem::Kernel {
+public:
+  static std::optional<double> estimate(const SpikeProblem& problem) {
+    if (problem.length % kLanes != 0) return std::nullopt;
+    return kVectorCost;
+  }
+
+  explicit HighwaySpike(const SpikeProblem& problem) : length_(problem.length) {}
+
+  void run(std::span<const float> power, std::span<float> peaks) override {
+    for (std::size_t b = 0; b < peaks.size(); ++b) {
+      const float* const spectrum = &power[b * length_];
+      const auto powers = [spectrum](std::size_t k) HWY_ATTR { return load(spectrum + k); };
+      peaks[b] = peak_share(powers, length_) * static_cast<float>(length_);
+    }
+  }
+
+private:
+  std::size_t length_;
+};
+
+void add_variants(planner::Variants<SpikeProblem>& variants) {
+  variants.push_back(planner::variant_of<SpikeProblem, HighwaySpike>("highway", kTarget));
+}
+
+}  // namespace
+}  // namespace ebbwork::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ebbwork::kernels {
+
+HWY_EXPORT(add_variants);
+
+void add_highway_spike(planner::Variants<SpikeProblem>& variants) {
+  add_for_each_target<SpikeProblem>(HWY_DISPATCH_TABLE(add_variants), variants);
+}
+
+}  // namespace ebbwork::kernels
+#endif

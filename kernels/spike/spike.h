@@ -1,0 +1,25 @@
+#pragma once
+
+#include "ebbwork/kernels/common/family.h"
+#include "ebbwork/kernels/common/shapes.h"
+
+namespace ebbwork::kernels {
+
+// How far the strongest bin of each spectrum stands out.
+struct SpikeProblem {
+  class Kernel : public AnyKernel {
+  public:
+    // peaks[b] = the greatest of power[b][1...], over the mean of all of power[b]; 0 for silence.
+    //   power: [peaks.size()][length], none negative
+    virtual void run(std::span<const float> power, std::span<float> peaks) = 0;
+  };
+
+  std::size_t length = 0;  // at least 2
+
+  static const planner::Variants<SpikeProblem>& variants();
+  auto operator<=>(const SpikeProblem&) const = default;
+};
+
+void add_highway_spike(planner::Variants<SpikeProblem>& variants);
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "ebbwork/kernels/common/family.h"
+#include "ebbwork/kernels/common/shapes.h"
+
+namespace ebbwork::kernels {
+
+// Multiples of a window's mean. A point may count as a peak from `peak` up, and as a gap below
+// `gap`. The search proper has the two equal; an overlap finds all that rounding could make of it.
+struct TripletLevels {
+  float peak = 0;
+  float gap = 0;
+};
+
+// Three evenly spaced peaks, with a gap on each side of the middle one.
+struct Triplet {
+  std::size_t first = 0;
+  std::size_t last = 0;
+  float top = 0;  // the greatest of its peaks
+};
+
+// Calls `visit` on the window's triplets in SETI@home's order, for as long as it returns true.
+// Returns whether there were any. The same bits everywhere.
+bool find_triplets(std::span<const float> window, TripletLevels levels,
+                   const std::function<bool(const Triplet&)>& visit);
+
+inline bool has_triplet(std::span<const float> window, TripletLevels levels) {
+  return find_triplets(window, levels, [](const Triplet& /*triplet*/) { return false; });
+}
+
+struct WindowId {
+  std::uint32_t bin = 0;
+  std::uint32_t window = 0;
+
+  auto operator<=>(const WindowId&) const = default;
+};
+
+// Finds the windows of a spectrogram that hold a triplet.
+struct TripletProblem {
+  class Kernel : public AnyKernel {
+  public:
+    // Appends them in no particular order.
+    //   power: [grid.rows][grid.bins], none negative
+    virtual void run(std::span<const float> power, BinRange bins, TripletLevels levels,
+                     std::vector<WindowId>& found) = 0;
+  };
+
+  WindowGrid grid;
+
+  static const planner::Variants<TripletProblem>& variants();
+  auto operator<=>(const TripletProblem&) const = default;
+};
+
+void add_highway_triplet(planner::Variants<TripletProblem>& variants);
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace ebbwork {
+
+// The exit statuses of every ebbwork executable.
+inline constexpr int kExitDone = 0;
+inline constexpr int kExitFailed = 1;
+inline constexpr int kExitBadInput = 2;
+inline constexpr int kExitInterrupted = 130;
+
+// A failure whose message is fit to show to a user.
+class Error : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+// What is wrong with something that the user supplied, and where.
+struct Flaw {
+  std::string file;      // empty for a flaw in the command line
+  std::size_t line = 0;  // from 1; 0 for the file as a whole
+  std::string cause;
+
+  // "file:line: cause", without the parts that are absent.
+  [[nodiscard]] std::string message() const;
+};
+
+// A failure that running again cannot cure: the user has to change the input.
+class InputError : public Error {
+public:
+  explicit InputError(Flaw flaw);
+  InputError(std::string file, std::string cause);
+
+  [[nodiscard]] const Flaw& flaw() const { return flaw_; }
+
+private:
+  Flaw flaw_;
+};
+
+// Throws Error("<action>: <the text of errno>").
+[[noreturn]] void throw_errno(std::string_view action);
+
+}  // namespace ebbwork

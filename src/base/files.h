@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+
+#include "ebbwork/base/bytes.h"
+#include "ebbwork/base/fd.h"
+
+namespace ebbwork {
+
+namespace fs = std::filesystem;
+
+// Opens a regular file that the user named. Throws InputError if that is not possible.
+Fd open_input(const fs::path& path);
+
+// Opens a file to read and write, creating it if need be and keeping its contents.
+Fd open_or_create(const fs::path& path);
+
+// These work by position, since processes that share a descriptor also share its offset.
+// `name` is for error messages.
+std::uint64_t size_of(const Fd& file, std::string_view name);
+Bytes read_all(const Fd& file, std::string_view name);
+void write_at(const Fd& file, std::string_view name, std::uint64_t offset, ByteView bytes);
+void sync(const Fd& file, std::string_view name);
+
+Bytes read_file(const fs::path& path);
+
+// Reads in pieces, so that a large file costs no memory.
+std::uint64_t hash_file(const fs::path& path);
+
+// Renames, and waits until the new name would survive a power cut.
+void rename_durably(const fs::path& from, const fs::path& to);
+
+// After a crash at any moment, `path` has either its old contents or all of `bytes`.
+void write_atomically(const fs::path& path, ByteView bytes);
+
+// Creates a folder and its parents.
+void make_folder(const fs::path& path);
+
+// An exclusive lock belongs to the open file: it travels with the descriptor to other processes,
+// and ends when the last copy is closed.
+void lock(const Fd& file);
+[[nodiscard]] bool try_lock(const Fd& file);
+
+}  // namespace ebbwork

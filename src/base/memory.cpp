@@ -1,0 +1,54 @@
+#include "ebbwork/base/memory.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "ebbwork/base/error.h"
+#include "ebbwork/base/files.h"
+
+namespace ebbwork {
+
+Pages::Pages(std::size_t size) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  const bool huge = size >= kHugePage / 2;
+  // A huge page needs an aligned address and all of its length. The slack is never touched.
+  const std::size_t rounded = (size + kHugePage - 1) / kHugePage * kHugePage;
+  map(huge ? rounded + kHugePage : size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+  if (!huge) return;
+  void* start = bytes_.data();
+  std::size_t space = bytes_.size();
+  std::align(kHugePage, rounded, start, space);
+  madvise(start, rounded, MADV_HUGEPAGE);
+  bytes_ = {static_cast<std::byte*>(start), size};
+}
+
+Pages::Pages(const Fd& file, std::size_t size, int protection) {
+  map(size, protection, MAP_SHARED, file.get());
+}
+
+void Pages::map(std::size_t size, int protection, int flags, int fd) {
+  if (size == 0) return;
+  void* address = mmap(nullptr, size, protection, flags, fd, 0);
+  if (address == MAP_FAILED) throw_errno(fmt::format("cannot map {} bytes of memory", size));
+  mapping_ = {static_cast<std::byte*>(address), Unmap{size}};
+  bytes_ = {mapping_.get(), size};
+}
+
+void Pages::Unmap::operator()(std::byte* address) const {
+  munmap(address, size);
+}
+
+SharedMemory::SharedMemory(std::size_t size)
+    : file_(Fd::checked(memfd_create("ebbwork", MFD_CLOEXEC), "cannot create shared memory")) {
+  if (ftruncate(file_.get(), static_cast<off_t>(size)) != 0) {
+    throw_errno("cannot size shared memory");
+  }
+  pages_ = Pages(file_, size, PROT_READ | PROT_WRITE);
+}
+
+SharedMemory::SharedMemory(Fd file)
+    : file_(std::move(file)), pages_(file_, size_of(file_, "shared memory"), PROT_READ) {}
+
+}  // namespace ebbwork

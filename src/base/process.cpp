@@ -1,0 +1,134 @@
+#include "ebbwork/base/process.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+
+#include "ebbwork/base/error.h"
+#include "ebbwork/base/fd.h"
+
+namespace ebbwork {
+namespace {
+
+// All that the child needs is made before the fork, after which only system calls are safe.
+class Launch {
+public:
+  explicit Launch(const Command& command)
+      : command_(command),
+        program_(std::filesystem::absolute(command.program)),
+        descriptor_limit_(static_cast<int>(sysconf(_SC_OPEN_MAX))) {
+    words_.push_back(program_);
+    words_.insert(words_.end(), command.arguments.begin(), command.arguments.end());
+    for (std::string& word : words_) argv_.push_back(word.data());
+    argv_.push_back(nullptr);
+
+    const Fd null = Fd::checked(open("/dev/null", O_RDWR | O_CLOEXEC), "cannot open /dev/null");
+    std::map<int, int> wanted = command.descriptors;
+    wanted.insert({{0, null.get()}, {1, null.get()}, {2, null.get()}});
+    // The copies lie above every target, so that placing one cannot overwrite another.
+    const int floor = wanted.rbegin()->first + 1;
+    for (const auto& [target, source] : wanted) sources_[target] = copy_above(floor, source);
+
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot create a pipe");
+    failure_in_ = Fd(ends[0]);
+    failure_out_ = copy_above(floor, Fd(ends[1]).get());
+  }
+
+  // Returns the id of the direct child, which with `detach` exits at once.
+  pid_t fork_and_exec(bool detach) {
+    const pid_t pid = fork();
+    if (pid < 0) throw_errno(fmt::format("cannot start {}", program_));
+    if (pid == 0) {
+      if (detach) leave_family();
+      exec();
+    }
+    failure_out_ = Fd();
+    int code = 0;
+    if (TEMP_FAILURE_RETRY(read(failure_in_.get(), &code, sizeof code)) > 0) {
+      TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0));
+      errno = code;
+      throw_errno(fmt::format("cannot start {}", program_));
+    }
+    return pid;
+  }
+
+private:
+  static Fd copy_above(int floor, int fd) {
+    return Fd::checked(fcntl(fd, F_DUPFD_CLOEXEC, floor), "cannot copy a descriptor");
+  }
+
+  void leave_family() const {
+    setsid();
+    const pid_t pid = fork();
+    if (pid < 0) fail();
+    if (pid > 0) _exit(0);
+  }
+
+  [[noreturn]] void exec() const {
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, nullptr);
+    // Libraries open files without O_CLOEXEC. Kernels before 5.11 need the loop.
+    if (close_range(0, ~0U, CLOSE_RANGE_CLOEXEC) != 0) {
+      for (int fd = 0; fd < descriptor_limit_; ++fd) fcntl(fd, F_SETFD, FD_CLOEXEC);
+    }
+    for (const auto& [target, source] : sources_) {
+      if (dup2(source.get(), target) < 0) fail();
+    }
+    if (chdir(command_.folder.c_str()) == 0) execv(program_.c_str(), argv_.data());
+    fail();
+  }
+
+  [[noreturn]] void fail() const {
+    const int code = errno;
+    [[maybe_unused]] const ssize_t written = write(failure_out_.get(), &code, sizeof code);
+    _exit(kExitFailed);
+  }
+
+  const Command& command_;
+  std::string program_;
+  int descriptor_limit_;
+  std::vector<std::string> words_;
+  std::vector<char*> argv_;
+  std::map<int, Fd> sources_;
+  Fd failure_in_;  // carries errno if the exec fails, and closes if it works
+  Fd failure_out_;
+};
+
+}  // namespace
+
+Child::Child(const Command& command) : pid_(Launch(command).fork_and_exec(false)) {}
+
+Child::~Child() {
+  send_signal(SIGKILL);
+  wait();
+}
+
+void Child::send_signal(int signal) const {
+  if (status_ < 0) kill(pid_, signal);
+}
+
+int Child::wait() {
+  if (status_ < 0) {
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
+    status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  }
+  return status_;
+}
+
+void start_detached(const Command& command) {
+  const pid_t pid = Launch(command).fork_and_exec(true);
+  TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0));
+}
+
+std::filesystem::path sibling_executable(std::string_view name) {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
+}
+
+}  // namespace ebbwork

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace ebbwork {
+
+// A program to start. It gets no blocked signals, and no descriptors but those listed here.
+struct Command {
+  std::filesystem::path program;
+  std::vector<std::string> arguments = {};
+  std::filesystem::path folder = "/";
+  // The child's number for each of our descriptors. Of 0, 1 and 2, those left out are /dev/null.
+  std::map<int, int> descriptors = {};
+};
+
+// A running program. The destructor kills it, unless it has been waited for.
+class Child {
+public:
+  explicit Child(const Command& command);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
+  void send_signal(int signal) const;
+
+  // Blocks until it ends. Returns its exit status, or 128 plus the signal that killed it.
+  int wait();
+
+private:
+  pid_t pid_ = -1;
+  int status_ = -1;
+};
+
+// Starts a program that is no descendant of ours and has its own session, so that neither a
+// terminal nor a sweep of our process tree can reach it.
+void start_detached(const Command& command);
+
+// The path of an executable that lies in the same folder as the running one.
+std::filesystem::path sibling_executable(std::string_view name);
+
+}  // namespace ebbwork

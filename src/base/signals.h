@@ -1,0 +1,23 @@
+#pragma once
+
+#include "ebbwork/base/fd.h"
+
+namespace ebbwork {
+
+// Turns SIGINT, SIGTERM and SIGHUP into events for a poll loop, for the rest of the process's life.
+// Make it before any thread starts, so that all inherit the blocking of these signals.
+class StopSignals {
+public:
+  StopSignals();
+
+  // Readable while a signal is waiting.
+  [[nodiscard]] int fd() const { return fd_.get(); }
+
+  // Whether a signal has come since the last call.
+  bool take();
+
+private:
+  Fd fd_;
+};
+
+}  // namespace ebbwork

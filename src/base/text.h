@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "ebbwork/base/bytes.h"
+
+namespace ebbwork {
+
+// A file's text as UTF-8 without a byte order mark, from UTF-8 or from UTF-16 that has one.
+std::string decode_text(ByteView bytes);
+
+// Turns CRLF and lone CR into LF.
+std::string with_unix_line_ends(std::string_view text);
+
+// Changes ASCII letters only, so every offset stays valid.
+std::string to_lower(std::string_view text);
+
+std::string_view trim(std::string_view text);
+
+// The finite number that `text` is, apart from surrounding space, in any locale.
+std::optional<double> parse_number(std::string_view text);
+
+// Turns control characters into '?', so that a name cannot break a line or steer a terminal.
+std::string printable(std::string_view text);
+
+// A short, printable piece of a user's text in quotes, for an error message.
+std::string excerpt(std::string_view text);
+
+}  // namespace ebbwork

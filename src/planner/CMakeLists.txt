@@ -1,0 +1,1 @@
+ebbwork_module(planner PUBLIC ebbwork::device)

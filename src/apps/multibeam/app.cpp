@@ -1,0 +1,61 @@
+#include "ebbwork/multibeam/app.h"
+
+#include "ebbwork/base/error.h"
+#include "ebbwork/base/text.h"
+#include "ebbwork/multibeam/job.h"
+#include "ebbwork/multibeam/result/reader.h"
+#include "ebbwork/multibeam/search/screener.h"
+
+namespace ebbwork::multibeam {
+namespace {
+
+class MultibeamApp : public sdk::App {
+public:
+  [[nodiscard]] const sdk::AppInfo& info() const override { return info_; }
+
+  [[nodiscard]] std::unique_ptr<sdk::Job> open(const std::vector<sdk::Input>& inputs,
+                                               const sdk::Options& options) const override {
+    if (!options.empty()) {
+      throw InputError("", fmt::format("multibeam has no option {}; the work unit sets everything",
+                                       excerpt(options.begin()->first)));
+    }
+    return make_job(parse_work_unit(inputs.front().name, inputs.front().bytes));
+  }
+
+  [[nodiscard]] std::unique_ptr<sdk::SliceRunner> runner(
+      const planner::Planner& planner) const override {
+    return make_screener(planner);
+  }
+
+  [[nodiscard]] sdk::Summary summarise(ByteView output) const override {
+    return summarise_signals(parse_result(info_.outputs.front(), output));
+  }
+
+private:
+  sdk::AppInfo info_{.name = "multibeam",
+                     .inputs = {"work_unit.sah"},
+                     .outputs = {"result.sah"},
+                     .input_extension = ".wu",
+                     .repeatability = sdk::Repeatability::kExact};
+};
+
+}  // namespace
+
+const sdk::App& app() {
+  static const MultibeamApp instance;
+  return instance;
+}
+
+sdk::Summary summarise_signals(std::span<const Signal> signals) {
+  sdk::Summary summary{
+      .columns = {{"kind"}, {"power", 1}, {"frequency_hz", 2}, {"chirp_hz_per_s", 4}, {"fft_length"}},
+      .rows = {}};
+  for (const Signal& signal : signals) {
+    if (signal.best) continue;
+    summary.rows.push_back(
+        {signal.tag(), signal.peak_power, signal.freq, signal.chirp_rate, signal.fft_len});
+  }
+  return summary;
+}
+
+}  // namespace ebbwork::multibeam

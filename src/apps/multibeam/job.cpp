@@ -1,0 +1,87 @@
+#include "ebbwork/multibeam/job.h"
+
+#include "ebbwork/base/serial.h"
+#include "ebbwork/multibeam/result/writer.h"
+#include "ebbwork/multibeam/search/confirmer.h"
+
+namespace ebbwork::multibeam {
+namespace {
+
+// Covers the encoding of Findings, and the numbering of the steps.
+constexpr std::uint32_t kStateVersion = 1;
+
+void write(sdk::Outputs& outputs, std::string_view text) {
+  outputs.append(0, bytes_of(text));
+}
+
+class MultibeamJob : public sdk::Job {
+public:
+  explicit MultibeamJob(const WorkUnit& unit)
+      : header_(unit.header),
+        memory_(prepare_analysis(unit)),
+        analysis_(memory_.bytes()),
+        confirmer_(analysis_, header_.observation),
+        findings_(header_.settings.max_signals) {
+    costs_before_.reserve(analysis_.steps().size() + 1);
+    costs_before_.push_back(0);
+    for (const StepPlan& step : analysis_.steps()) {
+      costs_before_.push_back(costs_before_.back() + estimate_cost(analysis_.plan(step.pair), step));
+    }
+  }
+
+  [[nodiscard]] const SharedMemory& data() const override { return memory_; }
+  [[nodiscard]] sdk::Step steps() const override { return analysis_.steps().size(); }
+  [[nodiscard]] double cost_before(sdk::Step step) const override { return costs_before_[step]; }
+
+  void begin(sdk::Outputs& outputs) override { write(outputs, result_opening(header_.text)); }
+
+  sdk::AfterCommit commit(ByteView slice_output, sdk::Outputs& outputs) override {
+    for (const Nominee& nominee : decode<std::vector<Nominee>>(slice_output)) {
+      if (findings_.depends_on(nominee)) confirmer_.confirm(nominee, findings_);
+    }
+    for (const Signal& signal : findings_.take_reports()) write(outputs, result_record(signal));
+    return findings_.overflowed() ? sdk::AfterCommit::kEndJob : sdk::AfterCommit::kContinue;
+  }
+
+  std::string finish(sdk::Outputs& outputs) override {
+    // The server knows an overflow by these words, and its file simply stops.
+    if (findings_.overflowed()) return "SETI@Home Informational message -9 result_overflow";
+    for (const Signal& type : signal_types()) {
+      std::optional<Signal> best = findings_.best(type.kind);
+      // The validator expects a best Gaussian, even if it has to be all zeros.
+      if (!best && type.kind == Kind::kGaussian) best = type;
+      if (!best || !type.best) continue;
+      best->best = true;
+      write(outputs, result_record(*best));
+    }
+    write(outputs, kResultClosing);
+    return {};
+  }
+
+  [[nodiscard]] Bytes hints() const override { return encode(findings_.standing()); }
+  [[nodiscard]] Bytes save() const override { return encode(kStateVersion, findings_); }
+
+  void restore(ByteView state) override {
+    serial::Reader reader(state);
+    if (reader.next<std::uint32_t>() != kStateVersion) {
+      throw Error("it is from a newer version of the app");
+    }
+    findings_ = reader.next<Findings>();
+  }
+
+private:
+  Header header_;
+  SharedMemory memory_;
+  Analysis analysis_;
+  Confirmer confirmer_;
+  Findings findings_;
+  std::vector<double> costs_before_;
+};
+
+}  // namespace
+
+std::unique_ptr<sdk::Job> make_job(const WorkUnit& unit) {
+  return std::make_unique<MultibeamJob>(unit);
+}
+
+}  // namespace ebbwork::multibeam

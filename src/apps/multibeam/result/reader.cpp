@@ -1,0 +1,85 @@
+#include "ebbwork/multibeam/result/reader.h"
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "ebbwork/base/error.h"
+#include "ebbwork/base/text.h"
+#include "ebbwork/multibeam/markup.h"
+
+namespace ebbwork::multibeam {
+namespace {
+
+// Sets the signal's numbers from lookup(tag). Returns the complaint, if one that matters is absent.
+template <class Lookup>
+std::optional<std::string> fill(Signal& signal, const Lookup& lookup) {
+  for (const Field& field : fields_of(signal.kind)) {
+    if (field.value == nullptr) continue;
+    const std::optional<double> value = lookup(field.tag);
+    if (!value && field.compared()) {
+      return fmt::format("a {} has no usable {}", signal.tag(), field.tag);
+    }
+    signal.*field.value = value.value_or(0);
+  }
+  return std::nullopt;
+}
+
+std::vector<Signal> from_markup(const Element& root) {
+  std::map<const char*, Signal> by_position;
+  for (const Signal& type : signal_types()) {
+    for (const Element& record : root.find_all(type.tag())) {
+      Signal& signal = by_position[record.text().begin()] = type;
+      const auto complaint = fill(signal, [&record](std::string_view tag) {
+        const std::optional<Element> field = record.find(tag);
+        return field ? parse_number(field->text()) : std::nullopt;
+      });
+      if (complaint) record.fail(*complaint);
+    }
+  }
+  std::vector<Signal> signals;
+  signals.reserve(by_position.size());
+  for (auto& [position, signal] : by_position) signals.push_back(std::move(signal));
+  return signals;
+}
+
+Signal from_json(const std::string& file, const nlohmann::json& object) {
+  const auto tag = object.at("kind").get<std::string>();
+  const auto type = std::ranges::find(signal_types(), tag, &Signal::tag);
+  if (type == signal_types().end()) throw InputError(file, excerpt(tag) + " is no kind of signal");
+  Signal signal = *type;
+  const auto complaint = fill(signal, [&object](std::string_view name) -> std::optional<double> {
+    const auto value = object.find(name);
+    if (value == object.end()) return std::nullopt;
+    return value->is_string() ? parse_number(value->get<std::string>()) : value->get<double>();
+  });
+  if (complaint) throw InputError(file, *complaint);
+  return signal;
+}
+
+std::vector<Signal> list_from_json(const std::string& file, std::string_view text) {
+  try {
+    const auto json = nlohmann::json::parse(text);
+    const nlohmann::json& list = json.is_object() ? json.at("signals") : json;
+    std::vector<Signal> signals;
+    for (const nlohmann::json& object : list) signals.push_back(from_json(file, object));
+    return signals;
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view what = error.what();
+    throw InputError(file, "not a list of signals:" + printable(what.substr(what.find(' '))));
+  }
+}
+
+}  // namespace
+
+std::vector<Signal> parse_result(const std::string& file, ByteView bytes) {
+  const Document document(file, decode_text(bytes));
+  const std::string_view text = trim(document.root().text());
+  if (text.empty()) throw InputError(file, "the file is empty");
+  if (text.starts_with('[') || text.starts_with('{')) return list_from_json(file, text);
+  std::vector<Signal> signals = from_markup(document.root());
+  if (signals.empty()) throw InputError(file, "this is not a result: it has no signals");
+  return signals;
+}
+
+}  // namespace ebbwork::multibeam

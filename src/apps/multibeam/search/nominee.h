@@ -1,0 +1,49 @@
+// What passes between a job and its slices.
+#pragma once
+
+#include <cstdint>
+#include <tuple>
+
+#include "ebbwork/multibeam/result/signal.h"
+
+namespace ebbwork::multibeam {
+
+// How far a fast kernel's figure may lie from the exact one, relative to it. Single precision gives
+// about 1e-6, so this also covers a weak bin beside interference 60 dB stronger.
+inline constexpr float kMargin = 1e-3F;
+
+// A block, bin or window that may hold a signal or a new best. The exact search goes over all of it
+// again, since choices such as the top bin or the best fold can jump with the last digit.
+struct Nominee {
+  Kind kind = Kind::kSpike;
+  std::uint32_t step = 0;
+  std::uint32_t place = 0;  // the block of a spike or autocorrelation; otherwise the bin
+  std::uint32_t window = 0;
+  float score_bound = 0;  // the exact score is no greater
+  bool may_report = false;
+
+  static auto fields(auto& self) {
+    return std::tie(self.kind, self.step, self.place, self.window, self.score_bound,
+                    self.may_report);
+  }
+};
+
+// The state of a search, as far as it decides what is worth nominating. It only ever gets stricter,
+// so a slice that has an old copy nominates too much, never too little.
+struct Standing {
+  float best_spike = 0;
+  float best_autocorr = 0;
+  float best_gaussian = -12;
+  float best_pulse = 0;
+  // Once a Gaussian has been reported, only reported ones can be the best.
+  bool gaussian_reported = false;
+  // Until the first profile of the run has been fitted, any peak qualifies for a fit.
+  bool gaussian_fitted = false;
+
+  static auto fields(auto& self) {
+    return std::tie(self.best_spike, self.best_autocorr, self.best_gaussian, self.best_pulse,
+                    self.gaussian_reported, self.gaussian_fitted);
+  }
+};
+
+}  // namespace ebbwork::multibeam

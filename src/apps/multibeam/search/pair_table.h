@@ -1,0 +1,46 @@
+// Which searches run at which chirp rates and FFT lengths. Results depend on the last bit of this
+// arithmetic, so its operations keep SETI@home's order and precision.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ebbwork/kernels/common/shapes.h"
+#include "ebbwork/kernels/gaussian/gaussian.h"
+#include "ebbwork/multibeam/unit/header.h"
+
+namespace ebbwork::multibeam {
+
+// One chirp rate with one FFT length: a pass over all the samples.
+struct Pair {
+  std::int32_t chirp = 0;  // the rate, in quanta
+  std::uint32_t length = 0;
+  bool gaussians = false;
+  bool pulses = false;
+
+  bool operator==(const Pair&) const = default;
+};
+
+struct PairTable {
+  double quantum_hz_per_s = 0;
+  std::vector<Pair> pairs;  // in the order in which their signals are reported
+};
+
+// Eight times as many as the largest real unit has.
+inline constexpr std::size_t kMostPairs = 1'600'000;
+
+// Throws Error if the header's values together make no sense, or more than kMostPairs.
+PairTable make_pair_table(const Header& header);
+
+// What all pairs of one FFT length have in common.
+struct LengthPlan {
+  bool spikes = false;
+  bool autocorrs = false;
+  bool triplets = false;
+  kernels::WindowGrid grid;  // for triplets and pulses
+  kernels::GaussianProblem gaussian;
+};
+
+LengthPlan plan_length(const Settings& settings, std::size_t length);
+
+}  // namespace ebbwork::multibeam

@@ -1,0 +1,164 @@
+#include "ebbwork/multibeam/search/screener.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "ebbwork/base/serial.h"
+#include "ebbwork/kernels/autocorr/autocorr.h"
+#include "ebbwork/kernels/pulse/pulse.h"
+#include "ebbwork/kernels/spectrum/spectrum.h"
+#include "ebbwork/kernels/spike/spike.h"
+#include "ebbwork/kernels/triplet/triplet.h"
+#include "ebbwork/multibeam/search/analysis.h"
+#include "ebbwork/multibeam/search/shortlist.h"
+
+namespace ebbwork::multibeam {
+namespace {
+
+// One pair's power spectra, and the samples on their way there.
+class Workspace {
+public:
+  // Short blocks go through the kernels in batches that still fit the first-level cache.
+  static std::size_t batch_size(const Settings& settings, std::size_t length) {
+    return std::clamp<std::size_t>(2048, length, settings.samples);
+  }
+
+  void fit(const Settings& settings) {
+    const std::size_t batch = batch_size(settings, std::bit_floor(settings.analysis_fft_lengths));
+    if (settings.samples <= samples_ && batch <= batch_) return;
+    samples_ = settings.samples;
+    batch_ = batch;
+    pages_ = Pages((2 * (batch_ + kStagger) + samples_) * sizeof(float));
+  }
+
+  [[nodiscard]] kernels::Samples batch(std::size_t size) const {
+    return {floats().first(size), floats().subspan(batch_ + kStagger, size)};
+  }
+  [[nodiscard]] std::span<float> power() const { return floats().last(samples_); }
+
+private:
+  // The FFT's strides are powers of two. This offset keeps the arrays off each other's cache sets.
+  static constexpr std::size_t kStagger = 272;
+
+  [[nodiscard]] std::span<float> floats() const { return array_of<float>(pages_.bytes()); }
+
+  std::size_t samples_ = 0;
+  std::size_t batch_ = 0;
+  Pages pages_;
+};
+
+class Screener : public sdk::SliceRunner {
+public:
+  explicit Screener(const planner::Planner& planner)
+      : dechirp_(planner),
+        spectrum_(planner),
+        spike_(planner),
+        autocorr_(planner),
+        gaussian_(planner),
+        triplet_(planner),
+        pulse_(planner) {}
+
+  Bytes run(const sdk::JobData& data, const sdk::Slice& slice) override {
+    const Analysis analysis(data.bytes);
+    if (data.id != job_) held_ = {};
+    job_ = data.id;
+    workspace_.fit(analysis.settings());
+
+    Shortlist shortlist(analysis.settings(), decode<Standing>(slice.hints));
+    for (sdk::Step number = slice.first; number < slice.end; ++number) {
+      const StepPlan& step = analysis.steps()[number];
+      shortlist.begin_step(number);
+      if (step.opens_pair() || step.pair != held_) screen_spectra(analysis, step, shortlist);
+      if (step.opens_pair() && step.pair.gaussians) screen_gaussians(analysis, step, shortlist);
+      screen_windows(analysis, step, shortlist);
+    }
+    return encode(shortlist.take());
+  }
+
+private:
+  // Takes each batch through all its kernels while it is in the cache. De-chirping again for each
+  // pair costs less than storing the de-chirped samples and reading them back.
+  void screen_spectra(const Analysis& analysis, const StepPlan& step, Shortlist& shortlist) {
+    const LengthPlan& plan = analysis.plan(step.pair);
+    const std::size_t length = step.pair.length;
+    const std::size_t size = Workspace::batch_size(analysis.settings(), length);
+    const bool keep = step.pair.gaussians || step.pair.pulses || plan.triplets;
+    const kernels::Chirp chirp = analysis.chirp(step.pair);
+    const kernels::ConstSamples samples = analysis.samples();
+    const kernels::Samples batch = workspace_.batch(size);
+    auto& dechirp = dechirp_[{size}];
+    auto& spectrum = spectrum_[{length}];
+
+    held_ = keep ? step.pair : Pair{};
+    for (std::size_t start = 0; start < samples.size(); start += size) {
+      const std::span<float> power = workspace_.power().subspan(keep ? start : 0, size);
+      dechirp.run(samples.subspan(start, size), start, chirp, batch);
+      spectrum.run(batch, power);
+      if (step.opens_pair()) screen_blocks(plan, start / length, power, shortlist);
+    }
+  }
+
+  void screen_blocks(const LengthPlan& plan, std::size_t first_block, std::span<const float> power,
+                     Shortlist& shortlist) {
+    const std::size_t length = plan.grid.bins;
+    scores_.resize(power.size() / length);
+    if (plan.spikes) spike_[{length}].run(power, scores_);
+    for (std::size_t b = 0; b < scores_.size(); ++b) {
+      if (plan.spikes) shortlist.offer_spike(first_block + b, scores_[b]);
+      if (!plan.autocorrs) continue;
+      const float peak =
+          autocorr_[{length}].run(power.subspan(b * length, length), workspace_.batch(length));
+      shortlist.offer_autocorr(first_block + b, peak);
+    }
+  }
+
+  void screen_gaussians(const Analysis& analysis, const StepPlan& step, Shortlist& shortlist) {
+    std::vector<kernels::GaussianFit> fits;
+    auto& kernel = gaussian_[analysis.plan(step.pair).gaussian];
+    kernel.run(workspace_.power(), shortlist.gaussian_limits(), fits);
+    shortlist.offer_gaussians(std::move(fits));
+  }
+
+  void screen_windows(const Analysis& analysis, const StepPlan& step, Shortlist& shortlist) {
+    const LengthPlan& plan = analysis.plan(step.pair);
+    std::vector<kernels::WindowId> triplets;
+    if (plan.triplets) {
+      triplet_[{plan.grid}].run(workspace_.power(), step.bins(), shortlist.triplet_levels(),
+                                triplets);
+    }
+    for (const kernels::WindowId window : triplets) shortlist.offer_triplet(window);
+    if (!step.pair.pulses) return;
+
+    const std::size_t windows = plan.grid.windows();
+    scores_.resize(step.bins().size() * windows);
+    pulse_[{plan.grid}].run(workspace_.power(), step.bins(), analysis.pulse_thresholds(step.pair),
+                            scores_);
+    auto score = scores_.begin();
+    for (std::uint32_t bin = step.first_bin; bin < step.end_bin; ++bin) {
+      for (std::uint32_t index = 0; index < windows; ++index) {
+        shortlist.offer_pulse({bin, index}, *score++);
+      }
+    }
+  }
+
+  planner::Plans<kernels::DechirpProblem> dechirp_;
+  planner::Plans<kernels::SpectrumProblem> spectrum_;
+  planner::Plans<kernels::SpikeProblem> spike_;
+  planner::Plans<kernels::AutocorrProblem> autocorr_;
+  planner::Plans<kernels::GaussianProblem> gaussian_;
+  planner::Plans<kernels::TripletProblem> triplet_;
+  planner::Plans<kernels::PulseProblem> pulse_;
+
+  Workspace workspace_;
+  std::uint64_t job_ = 0;
+  Pair held_;  // whose spectra the workspace has
+  std::vector<float> scores_;
+};
+
+}  // namespace
+
+std::unique_ptr<sdk::SliceRunner> make_screener(const planner::Planner& planner) {
+  return std::make_unique<Screener>(planner);
+}
+
+}  // namespace ebbwork::multibeam

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "ebbwork/planner/planner.h"
+#include "ebbwork/sdk/slice.h"
+
+namespace ebbwork::multibeam {
+
+// The fast search. A slice's hints are a Standing, and its output is a list of Nominees in the
+// order in which signals are reported.
+std::unique_ptr<sdk::SliceRunner> make_screener(const planner::Planner& planner);
+
+}  // namespace ebbwork::multibeam

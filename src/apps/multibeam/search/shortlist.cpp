@@ -1,0 +1,116 @@
+#include "ebbwork/multibeam/search/shortlist.h"
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+
+namespace ebbwork::multibeam {
+namespace {
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+float raised(float value) {
+  return value * (1 + kMargin);
+}
+
+float lowered(float value) {
+  return value * (1 - kMargin);
+}
+
+// A peak is a difference of powers, so its error does not shrink as it nears zero.
+float lowered_ratio(float ratio) {
+  return lowered(ratio) - kMargin;
+}
+
+// Within a pair: each block's spike and autocorrelation, then the Gaussians, then each window's
+// triplets and pulse.
+auto report_order(const Nominee& nominee) {
+  const bool in_block = nominee.kind == Kind::kSpike || nominee.kind == Kind::kAutocorr;
+  return std::tuple(nominee.step, !in_block, nominee.kind != Kind::kGaussian, nominee.place,
+                    nominee.window, nominee.kind == Kind::kAutocorr || nominee.kind == Kind::kPulse);
+}
+
+}  // namespace
+
+Shortlist::Shortlist(const Settings& settings, const Standing& standing)
+    : settings_(settings),
+      standing_(standing),
+      gaussian_score_(settings),
+      least_null_(settings.gauss_null_chi_sq_thresh) {
+  floors_[Kind::kSpike] = standing.best_spike;
+  floors_[Kind::kAutocorr] = standing.best_autocorr;
+  floors_[Kind::kGaussian] = standing.gaussian_reported ? kInfinity : standing.best_gaussian;
+  floors_[Kind::kPulse] = std::max(standing.best_pulse, lowered(settings.pulse_display_thresh));
+  if (!standing.gaussian_reported) {
+    least_null_ = std::min(least_null_, gaussian_score_.least_null_to_beat(standing.best_gaussian));
+  }
+}
+
+kernels::GaussianLimits Shortlist::gaussian_limits() const {
+  const float min_power = lowered(settings_.gauss_power_thresh);
+  // The run's first fit has to be found, however poor it is.
+  if (!standing_.gaussian_fitted) return {min_power, lowered_ratio(0), kInfinity, 0};
+  return {min_power, lowered_ratio(settings_.gauss_peak_power_thresh / 3),
+          raised(settings_.gauss_chi_sq_thresh), lowered(least_null_)};
+}
+
+kernels::TripletLevels Shortlist::triplet_levels() const {
+  const auto level = static_cast<float>(settings_.triplet_thresh);
+  return {.peak = lowered(level), .gap = raised(level)};
+}
+
+void Shortlist::offer(Kind kind, kernels::WindowId place, float score, float threshold) {
+  const float bound = raised(score);
+  float& floor = floors_[kind];
+  if (bound <= threshold && bound <= floor) return;
+  nominees_.push_back({kind, step_, place.bin, place.window, bound, bound > threshold});
+  floor = std::max(floor, lowered(score));
+}
+
+void Shortlist::offer_spike(std::size_t block, float peak) {
+  offer(Kind::kSpike, {static_cast<std::uint32_t>(block), 0}, peak, settings_.spike_thresh);
+}
+
+void Shortlist::offer_autocorr(std::size_t block, float peak) {
+  offer(Kind::kAutocorr, {static_cast<std::uint32_t>(block), 0}, peak, settings_.autocorr_thresh);
+}
+
+void Shortlist::offer_pulse(kernels::WindowId window, float score) {
+  offer(Kind::kPulse, window, score, std::max(1.0F, settings_.pulse_display_thresh));
+}
+
+void Shortlist::offer_triplet(kernels::WindowId window) {
+  nominees_.push_back({Kind::kTriplet, step_, window.bin, window.window, kInfinity, true});
+}
+
+void Shortlist::offer_gaussians(std::vector<kernels::GaussianFit> fits) {
+  std::ranges::sort(fits, {}, &kernels::GaussianFit::bin);
+  for (auto fit = fits.begin(); fit != fits.end();) {
+    Nominee nominee{Kind::kGaussian, step_, fit->bin, 0, -kInfinity, false};
+    for (; fit != fits.end() && fit->bin == nominee.place; ++fit) {
+      if (fit->chi > raised(settings_.gauss_chi_sq_thresh)) continue;
+      if (fit->null < lowered(least_null_)) continue;
+      // The score is a difference of logarithms near zero, so the margin goes on its arguments.
+      const float bound = gaussian_score_(lowered(fit->chi), raised(fit->null));
+      nominee.score_bound = std::max(nominee.score_bound, bound);
+      nominee.may_report |= fit->ratio >= lowered_ratio(settings_.gauss_peak_power_thresh) &&
+                            fit->null >= lowered(settings_.gauss_null_chi_sq_thresh);
+    }
+    if (nominee.may_report || nominee.score_bound > floors_[Kind::kGaussian] ||
+        !standing_.gaussian_fitted) {
+      nominees_.push_back(nominee);
+    }
+  }
+}
+
+std::vector<Nominee> Shortlist::take() {
+  // A would-be best that a later one has surely beaten needs no confirming.
+  std::erase_if(nominees_, [this](const Nominee& nominee) {
+    return nominee.kind != Kind::kGaussian && !nominee.may_report &&
+           nominee.score_bound < floors_[nominee.kind];
+  });
+  std::ranges::sort(nominees_, {}, report_order);
+  return std::move(nominees_);
+}
+
+}  // namespace ebbwork::multibeam

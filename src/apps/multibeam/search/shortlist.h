@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "ebbwork/kernels/gaussian/gaussian.h"
+#include "ebbwork/kernels/triplet/triplet.h"
+#include "ebbwork/multibeam/search/nominee.h"
+#include "ebbwork/multibeam/search/statistics.h"
+
+namespace ebbwork::multibeam {
+
+// Turns one slice's approximate scores into nominees. Every use of kMargin is here: whatever could
+// pass a threshold or beat a best if it were that much better is kept.
+class Shortlist {
+public:
+  Shortlist(const Settings& settings, const Standing& standing);
+
+  void begin_step(std::uint64_t step) { step_ = static_cast<std::uint32_t>(step); }
+
+  [[nodiscard]] kernels::GaussianLimits gaussian_limits() const;
+  [[nodiscard]] kernels::TripletLevels triplet_levels() const;
+
+  void offer_spike(std::size_t block, float peak);
+  void offer_autocorr(std::size_t block, float peak);
+  void offer_gaussians(std::vector<kernels::GaussianFit> fits);
+  void offer_triplet(kernels::WindowId window);
+  void offer_pulse(kernels::WindowId window, float score);
+
+  // The nominees, in the order in which signals are reported.
+  std::vector<Nominee> take();
+
+private:
+  void offer(Kind kind, kernels::WindowId place, float score, float threshold);
+
+  const Settings& settings_;
+  Standing standing_;
+  GaussianScore gaussian_score_;
+  float least_null_;  // of a Gaussian that can matter
+  // By kind: the best of the whole run is sure to reach this score. An approximate Gaussian
+  // raises no floor, as it may yet fail the fit.
+  PerKind<float> floors_;
+  std::uint32_t step_ = 0;
+  std::vector<Nominee> nominees_;
+};
+
+}  // namespace ebbwork::multibeam

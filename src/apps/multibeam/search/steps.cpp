@@ -1,0 +1,49 @@
+#include "ebbwork/multibeam/search/steps.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace ebbwork::multibeam {
+namespace {
+
+// A power of two, so that steps divide where vectors of bins do.
+std::size_t bins_per_step(const kernels::WindowGrid& grid) {
+  constexpr std::size_t kOperationsPerStep = std::size_t{1} << 28;
+  const std::size_t per_window = grid.window * (2 * grid.window / 11 + 400);
+  return std::bit_floor(std::max<std::size_t>(kOperationsPerStep / per_window / grid.windows(), 1));
+}
+
+}  // namespace
+
+std::vector<StepPlan> cut_into_steps(const Settings& settings, const std::vector<Pair>& pairs) {
+  std::vector<StepPlan> steps;
+  for (const Pair& pair : pairs) {
+    const std::size_t width =
+        pair.pulses ? bins_per_step(plan_length(settings, pair.length).grid) : pair.length;
+    // Bin 0 is never searched.
+    for (std::uint32_t first = 1; first < pair.length; first = steps.back().end_bin) {
+      const std::size_t end = std::min<std::size_t>((first / width + 1) * width, pair.length);
+      steps.push_back({pair, first, static_cast<std::uint32_t>(end)});
+    }
+  }
+  return steps;
+}
+
+double estimate_cost(const LengthPlan& plan, const StepPlan& step) {
+  const kernels::WindowGrid& grid = plan.grid;
+  double cost = 0;
+  if (step.opens_pair()) {
+    const auto stages = static_cast<double>(std::bit_width(grid.bins) - 1);
+    const double per_sample =
+        0.8 + 0.1 * stages + (plan.autocorrs ? 1.0 : 0) + (step.pair.gaussians ? 0.8 : 0);
+    cost += per_sample * static_cast<double>(grid.bins * grid.rows);
+  }
+  if (plan.triplets || step.pair.pulses) {
+    const auto window = static_cast<double>(grid.window);
+    const double per_point = (plan.triplets ? 0.3 : 0) + (step.pair.pulses ? 1 + 0.013 * window : 0);
+    cost += per_point * window * static_cast<double>(step.bins().size() * grid.windows());
+  }
+  return cost;
+}
+
+}  // namespace ebbwork::multibeam

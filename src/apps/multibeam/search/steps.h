@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ebbwork/multibeam/search/pair_table.h"
+
+namespace ebbwork::multibeam {
+
+// A pair, or for one with much folding to do, the triplet and pulse searches of some of its bins.
+// A pair's other searches belong to its first step, so steps keep the order of the signals.
+struct StepPlan {
+  Pair pair;
+  std::uint32_t first_bin = 0;
+  std::uint32_t end_bin = 0;
+
+  [[nodiscard]] bool opens_pair() const { return first_bin == 1; }
+  [[nodiscard]] kernels::BinRange bins() const { return {first_bin, end_bin}; }
+};
+
+// Checkpoints hold step numbers, so the way in which pairs are cut is part of their format.
+std::vector<StepPlan> cut_into_steps(const Settings& settings, const std::vector<Pair>& pairs);
+
+// Roughly the nanoseconds that a step takes on one core. Only its proportions matter.
+double estimate_cost(const LengthPlan& plan, const StepPlan& step);
+
+}  // namespace ebbwork::multibeam

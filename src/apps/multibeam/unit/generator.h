@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ebbwork/multibeam/result/signal.h"
+#include "ebbwork/multibeam/unit/payload.h"
+
+namespace ebbwork::multibeam {
+
+struct Recipe {
+  std::uint64_t seed = 1;
+  std::size_t samples = std::size_t{1} << 20;  // a power of two, at least 2^17
+  // The chirp rates to search, as a share of a real unit's range. The running time follows it.
+  double chirp_share = 0.05;
+  int bits_per_sample = 4;
+  Encoding encoding = Encoding::kSetiathome;
+};
+
+struct GeneratedUnit {
+  std::string text;
+  // One of each kind, with its frequency, chirp rate, FFT length and rough power.
+  std::vector<Signal> planted;
+};
+
+// A work unit of noise, like one from Arecibo, with a signal of each kind that the analysis reports.
+// A recipe gives the same bytes on every machine.
+GeneratedUnit generate_unit(const Recipe& recipe);
+
+}  // namespace ebbwork::multibeam

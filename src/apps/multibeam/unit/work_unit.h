@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "ebbwork/base/bytes.h"
+#include "ebbwork/multibeam/unit/header.h"
+
+namespace ebbwork::multibeam {
+
+struct WorkUnit {
+  std::string file;  // its name in error messages
+  Header header;
+  Bytes samples;  // packed
+};
+
+// Throws InputError if `bytes` is no complete work unit.
+WorkUnit parse_work_unit(const std::string& file, ByteView bytes);
+
+}  // namespace ebbwork::multibeam

@@ -1,0 +1,1 @@
+ebbwork_module(sdk SOURCES app.cpp PUBLIC ebbwork::planner)

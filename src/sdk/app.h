@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ebbwork/planner/planner.h"
+#include "ebbwork/sdk/job.h"
+#include "ebbwork/sdk/slice.h"
+
+namespace ebbwork::sdk {
+
+enum class Repeatability : std::uint8_t {
+  kExact,  // the same bytes from every device and plan
+  kWithinTolerance,
+};
+
+struct AppInfo {
+  std::string name;
+  // BOINC's logical file names.
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  // Picks the inputs out of a folder, such as ".wu". Lower case.
+  std::string input_extension;
+  Repeatability repeatability = Repeatability::kWithinTolerance;
+};
+
+struct Input {
+  std::string name;  // as in AppInfo::inputs; the file to name in an InputError
+  Bytes bytes;
+};
+
+using Options = std::map<std::string, std::string>;
+
+// What a finished task found, in short.
+struct Summary {
+  struct Column {
+    std::string name;
+    int decimals = 0;  // for numbers shown to a person
+  };
+  using Cell = std::variant<std::string, double>;
+
+  std::vector<Column> columns;
+  std::vector<std::vector<Cell>> rows;
+};
+
+// A science application. It has no state of its own, and may be called from many threads at once.
+class App {
+public:
+  App() = default;
+  App(const App&) = delete;
+  App& operator=(const App&) = delete;
+  virtual ~App() = default;
+
+  [[nodiscard]] virtual const AppInfo& info() const = 0;
+
+  // Reads and prepares a task's inputs. Throws InputError for a bad input or option.
+  [[nodiscard]] virtual std::unique_ptr<Job> open(const std::vector<Input>& inputs,
+                                                  const Options& options) const = 0;
+
+  // `planner` outlives the runner.
+  [[nodiscard]] virtual std::unique_ptr<SliceRunner> runner(
+      const planner::Planner& planner) const = 0;
+
+  // Reads the first output of a finished task.
+  [[nodiscard]] virtual Summary summarise(ByteView /*output*/) const { return {}; }
+};
+
+// The apps that are linked into an executable. The first is the default.
+using Apps = std::vector<const App*>;
+
+// Throws InputError, listing the names, if there is no such app. An empty name means the default.
+const App& find_app(const Apps& apps, std::string_view name);
+
+}  // namespace ebbwork::sdk

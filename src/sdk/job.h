@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "ebbwork/base/memory.h"
+#include "ebbwork/sdk/slice.h"
+
+namespace ebbwork::sdk {
+
+// A job's output files, numbered as in AppInfo::outputs.
+class Outputs {
+public:
+  Outputs() = default;
+  Outputs(const Outputs&) = delete;
+  Outputs& operator=(const Outputs&) = delete;
+  virtual ~Outputs() = default;
+
+  virtual void append(std::size_t output, ByteView bytes) = 0;
+};
+
+enum class AfterCommit : std::uint8_t { kContinue, kEndJob };
+
+// An app's state for one task. Its life is begin() or restore(), then a commit() for each slice in
+// step order, then finish(). An exception from any of them fails this task alone.
+class Job {
+public:
+  Job() = default;
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  virtual ~Job() = default;
+
+  // The answers of these three never change, and they may be asked at any time, from any thread.
+  [[nodiscard]] virtual const SharedMemory& data() const = 0;
+  [[nodiscard]] virtual Step steps() const = 0;
+  // The estimated time of all steps before `step`, in any unit. It sizes slices and sets the
+  // fraction done.
+  [[nodiscard]] virtual double cost_before(Step step) const { return static_cast<double>(step); }
+
+  // The rest are called one at a time, though not always on the same thread.
+  virtual void begin(Outputs& /*outputs*/) {}
+  virtual AfterCommit commit(ByteView slice_output, Outputs& outputs) = 0;
+  // Returns a remark for the task's standard error, or nothing.
+  virtual std::string finish(Outputs& /*outputs*/) { return {}; }
+
+  // Facts that let later slices skip work. Slices run ahead of the commits, so hints that are out
+  // of date must lead to the same result. Must be quick.
+  [[nodiscard]] virtual Bytes hints() const { return {}; }
+
+  // All that the commits so far have changed, for a checkpoint. Must be quick.
+  [[nodiscard]] virtual Bytes save() const { return {}; }
+  // To refuse a state, throw Error and leave the job as it was; it then starts from the beginning.
+  virtual void restore(ByteView /*state*/) {}
+};
+
+}  // namespace ebbwork::sdk

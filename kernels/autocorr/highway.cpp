@@ -1,5 +1,5 @@
-#include "ebbwork/kernels/common/simd_targets.h"
 #include "ebbwork/kernels/autocorr/autocorr.h"
+#include "ebbwork/kernels/common/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ebbwork/kernels/autocorr/highway.cpp"

@@ -41,7 +41,8 @@ private:
     for (std::size_t numerator = highest; numerator > floor; --numerator) {
       const Period period{Stretches, numerator};
       std::array<const float*, Stretches> stretches{};
-      for (std::size_t h = 0; h < Stretches; ++h) stretches[h] = window() + period.offset(h) * Pitch;
+      for (std::size_t h = 0; h < Stretches; ++h)
+        stretches[h] = window() + period.offset(h) * Pitch;
 
       auto terms = static_cast<float>(Stretches);
       best = hn::Max(best, score(halve(stretches, period.length(), sums), terms, *thresholds++));
@@ -84,7 +85,8 @@ private:
     if constexpr (Pitch == kLanes) {
       return i < long_half ? max_power(top, add(stretches, i)) : top;
     } else {
-      const Floats first = hn::IfThenElseZero(hn::FirstN(kFloats, long_half - i), add(stretches, i));
+      const Floats first =
+          hn::IfThenElseZero(hn::FirstN(kFloats, long_half - i), add(stretches, i));
       const Floats second =
           hn::IfThenElseZero(hn::FirstN(kFloats, short_half - i), add(stretches, long_half + i));
       store(first + second, next + i);

@@ -23,6 +23,11 @@ inline std::string_view text_of(ByteView bytes) {
 // Checkpoints store its values, so it cannot change.
 class Hash {
 public:
+  Hash() = default;
+
+  // Goes on from an earlier value().
+  explicit Hash(std::uint64_t value) : value_(value) {}
+
   Hash& add(ByteView bytes) {
     for (const std::byte byte : bytes) {
       value_ = (value_ ^ std::to_integer<std::uint64_t>(byte)) * 0x100000001b3;

@@ -1,8 +1,11 @@
 #include "ebbwork/base/error.h"
 
 #include <cerrno>
+#include <cstdio>
 #include <system_error>
 #include <utility>
+
+#include "ebbwork/base/text.h"
 
 namespace ebbwork {
 
@@ -20,6 +23,11 @@ InputError::InputError(std::string file, std::string cause)
 void throw_errno(std::string_view action) {
   const int code = errno;
   throw Error(fmt::format("{}: {}", action, std::generic_category().message(code)));
+}
+
+int report_failure(std::string_view program, const std::exception& error) {
+  (void)std::fputs(fmt::format("{}: {}\n", program, printable(error.what())).c_str(), stderr);
+  return dynamic_cast<const InputError*>(&error) != nullptr ? kExitBadInput : kExitFailed;
 }
 
 }  // namespace ebbwork

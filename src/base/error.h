@@ -46,4 +46,7 @@ private:
 // Throws Error("<action>: <the text of errno>").
 [[noreturn]] void throw_errno(std::string_view action);
 
+// Prints "program: message" as one line on standard error, and returns the exit status that fits.
+int report_failure(std::string_view program, const std::exception& error);
+
 }  // namespace ebbwork

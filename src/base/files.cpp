@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <limits>
 #include <system_error>
 
 #include "ebbwork/base/error.h"
@@ -78,15 +80,20 @@ Bytes read_file(const fs::path& path) {
   return read_all(open_input(path), path.native());
 }
 
-std::uint64_t hash_file(const fs::path& path) {
-  const Fd file = open_input(path);
+std::uint64_t hash_of(const Fd& file, std::string_view name, std::uint64_t length) {
   Bytes buffer(std::size_t{1} << 16);
   Hash hash;
-  for (std::uint64_t offset = 0;; offset += buffer.size()) {
-    const ByteView piece = read_at(file, path.native(), offset, buffer);
+  for (std::uint64_t offset = 0; offset < length; offset += buffer.size()) {
+    buffer.resize(std::min<std::uint64_t>(buffer.size(), length - offset));
+    const ByteView piece = read_at(file, name, offset, buffer);
     hash.add(piece);
-    if (piece.size() < buffer.size()) return hash.value();
+    if (piece.size() < buffer.size()) break;
   }
+  return hash.value();
+}
+
+std::uint64_t hash_file(const fs::path& path) {
+  return hash_of(open_input(path), path.native(), std::numeric_limits<std::uint64_t>::max());
 }
 
 void rename_durably(const fs::path& from, const fs::path& to) {

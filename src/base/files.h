@@ -26,7 +26,8 @@ void sync(const Fd& file, std::string_view name);
 
 Bytes read_file(const fs::path& path);
 
-// Reads in pieces, so that a large file costs no memory.
+// The Hash of a file's first `length` bytes, or of all. A large file costs no memory.
+std::uint64_t hash_of(const Fd& file, std::string_view name, std::uint64_t length);
 std::uint64_t hash_file(const fs::path& path);
 
 // Renames, and waits until the new name would survive a power cut.

@@ -47,9 +47,12 @@ const sdk::App& app() {
 }
 
 sdk::Summary summarise_signals(std::span<const Signal> signals) {
-  sdk::Summary summary{
-      .columns = {{"kind"}, {"power", 1}, {"frequency_hz", 2}, {"chirp_hz_per_s", 4}, {"fft_length"}},
-      .rows = {}};
+  sdk::Summary summary{.columns = {{"kind"},
+                                   {"power", 1},
+                                   {"frequency_hz", 2},
+                                   {"chirp_hz_per_s", 4},
+                                   {"fft_length"}},
+                       .rows = {}};
   for (const Signal& signal : signals) {
     if (signal.best) continue;
     summary.rows.push_back(

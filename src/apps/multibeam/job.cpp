@@ -25,7 +25,8 @@ public:
     costs_before_.reserve(analysis_.steps().size() + 1);
     costs_before_.push_back(0);
     for (const StepPlan& step : analysis_.steps()) {
-      costs_before_.push_back(costs_before_.back() + estimate_cost(analysis_.plan(step.pair), step));
+      costs_before_.push_back(costs_before_.back() +
+                              estimate_cost(analysis_.plan(step.pair), step));
     }
   }
 

@@ -47,7 +47,8 @@ Element Document::element(std::string_view tag, std::size_t open, std::size_t en
   const std::size_t bracket = lower_.find('>', open);
   if (end >= limit || bracket >= end) {
     const bool truncated = limit == text_.size();
-    fail(open, fmt::format("<{}> is never closed{}", tag, truncated ? ": the file is cut short" : ""));
+    fail(open,
+         fmt::format("<{}> is never closed{}", tag, truncated ? ": the file is cut short" : ""));
   }
   Element found(*this);
   found.open_ = open;

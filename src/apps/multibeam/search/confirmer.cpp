@@ -48,7 +48,8 @@ std::vector<std::uint8_t> gaussian_plot(const GaussianSeries& series) {
   std::vector<std::uint8_t> plot;
   const double unit = series.greatest() / 255;
   for (const double point : series.points()) {
-    plot.push_back(static_cast<std::uint8_t>(std::clamp(std::ceil(point / unit - 0.5), 0.0, 255.0)));
+    plot.push_back(
+        static_cast<std::uint8_t>(std::clamp(std::ceil(point / unit - 0.5), 0.0, 255.0)));
   }
   return plot;
 }
@@ -150,7 +151,8 @@ void Confirmer::confirm_gaussians(const Pair& pair, std::size_t bin, Findings& f
   const GaussianSeries points(problem, beam, series(pair, bin), 1);
   const double least_ratio = settings.gauss_peak_power_thresh / 3;
   const auto fitted = [&findings] { return findings.standing().gaussian_fitted; };
-  if (points.greatest() <= settings.gauss_power_thresh || 2 * problem.edge >= problem.points) return;
+  if (points.greatest() <= settings.gauss_power_thresh || 2 * problem.edge >= problem.points)
+    return;
   if (fitted() && !passes_quick_test(problem, beam.reach(), points, least_ratio)) return;
 
   for (std::size_t centre = problem.edge; centre + problem.edge < problem.points; ++centre) {
@@ -211,8 +213,8 @@ void Confirmer::confirm_pulses(const Pair& pair, const Nominee& nominee, Finding
   const std::span<const float> window = series(pair, nominee.place).subspan(start, grid.window);
   const float mean = kernels::mean_of(window);
   const float display = settings.pulse_display_thresh;
-  const Signal blank =
-      signal_at(Kind::kPulse, pair, nominee.place, seconds(pair, static_cast<double>(middle) + 0.5));
+  const Signal blank = signal_at(Kind::kPulse, pair, nominee.place,
+                                 seconds(pair, static_cast<double>(middle) + 0.5));
 
   // A window reports the fold that is furthest over its limit, which need not have the best score.
   std::optional<Signal> furthest;
@@ -256,7 +258,8 @@ Signal Confirmer::signal_at(Kind kind, const Pair& pair, std::size_t bin, double
   signal.decl = pointing.dec_deg;
   signal.fft_len = pair.length;
   signal.chirp_rate = analysis_.rate_hz_per_s(pair);
-  signal.freq = kind == Kind::kAutocorr ? observation_.centre_hz : sky.frequency_hz(bin, pair.length);
+  signal.freq =
+      kind == Kind::kAutocorr ? observation_.centre_hz : sky.frequency_hz(bin, pair.length);
   signal.detection_freq = sky.into_band(signal.freq + signal.chirp_rate * offset_s);
   return signal;
 }

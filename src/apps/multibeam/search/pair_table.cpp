@@ -58,7 +58,8 @@ public:
   // The change of rate that moves a signal by `chirp_resolution` bins while it is analysed.
   [[nodiscard]] double chirp_step(std::size_t length) const {
     const double block_s = settings_.duration_s() / (samples_ / static_cast<double>(length));
-    const double beam_s = settings_.duration_s() / settings_.angle_range_deg * settings_.beam_width_deg;
+    const double beam_s =
+        settings_.duration_s() / settings_.angle_range_deg * settings_.beam_width_deg;
     double analysed_s = block_s;
     if (gaussians(length)) {
       analysed_s = 2 * beam_s;
@@ -80,7 +81,8 @@ private:
     const double rows = samples_ / static_cast<double>(length);
     const std::size_t window = nearest_count(rows / (settings_.pulse_beams * beams_), kMostSamples);
     const std::size_t fold = (window / 2 + 1) / 2;
-    return fold > 0 && pulse_threshold(settings_.pulse_thresh, 3, fold) <= static_cast<float>(window);
+    return fold > 0 &&
+           pulse_threshold(settings_.pulse_thresh, 3, fold) <= static_cast<float>(window);
   }
 
   const Settings& settings_;
@@ -179,8 +181,8 @@ LengthPlan plan_length(const Settings& settings, std::size_t length) {
   plan.grid = plan_windows(settings, length);
   const double shortest = std::max(
       {static_cast<double>(settings.triplet_min), std::ceil(3 * settings.triplet_thresh), 3.0});
-  plan.triplets = shortest <= static_cast<double>(plan.grid.window) &&
-                  plan.grid.window <= settings.triplet_max;
+  plan.triplets =
+      shortest <= static_cast<double>(plan.grid.window) && plan.grid.window <= settings.triplet_max;
 
   const std::size_t points = settings.gauss_pot_length;
   if (points > 0 && settings.angle_range_deg > 0) {

@@ -27,7 +27,8 @@ float lowered_ratio(float ratio) {
 auto report_order(const Nominee& nominee) {
   const bool in_block = nominee.kind == Kind::kSpike || nominee.kind == Kind::kAutocorr;
   return std::tuple(nominee.step, !in_block, nominee.kind != Kind::kGaussian, nominee.place,
-                    nominee.window, nominee.kind == Kind::kAutocorr || nominee.kind == Kind::kPulse);
+                    nominee.window,
+                    nominee.kind == Kind::kAutocorr || nominee.kind == Kind::kPulse);
 }
 
 }  // namespace

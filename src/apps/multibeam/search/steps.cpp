@@ -40,7 +40,8 @@ double estimate_cost(const LengthPlan& plan, const StepPlan& step) {
   }
   if (plan.triplets || step.pair.pulses) {
     const auto window = static_cast<double>(grid.window);
-    const double per_point = (plan.triplets ? 0.3 : 0) + (step.pair.pulses ? 1 + 0.013 * window : 0);
+    const double per_point =
+        (plan.triplets ? 0.3 : 0) + (step.pair.pulses ? 1 + 0.013 * window : 0);
     cost += per_point * window * static_cast<double>(step.bins().size() * grid.windows());
   }
   return cost;

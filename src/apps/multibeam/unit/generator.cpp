@@ -117,7 +117,7 @@ public:
   [[nodiscard]] const std::vector<Complex>& samples() const { return samples_; }
 
   Signal plant_spike() {
-    constexpr double kPower = 44;
+    constexpr double kPower = 50;
     const Place place = choose_place(8);
     set_power(place, 4 + below(4), kPower, random_());
     return describe(Kind::kSpike, place, kPower * kQuantisationLoss);
@@ -125,7 +125,7 @@ public:
 
   // An echo, in one block. It is scaled to give the same correlation whatever the noise adds.
   Signal plant_autocorr() {
-    constexpr double kPeak = 42;
+    constexpr double kPeak = 54;
     const Place place = choose_place(8);
     const std::size_t length = place.pair.length;
     const std::size_t start = (2 + below(2)) * length;

@@ -24,8 +24,8 @@ struct GeneratedUnit {
   std::vector<Signal> planted;
 };
 
-// A work unit of noise, like one from Arecibo, with a signal of each kind that the analysis reports.
-// A recipe gives the same bytes on every machine.
+// A work unit of noise, like one from Arecibo, with a signal of each kind that the analysis
+// reports. A recipe gives the same bytes on every machine.
 GeneratedUnit generate_unit(const Recipe& recipe);
 
 }  // namespace ebbwork::multibeam

@@ -14,7 +14,8 @@ namespace ebbwork::multibeam {
 
 enum class Encoding : std::uint8_t { kSetiathome, kBinary };
 
-// Returns exactly `size` bytes. Throws InputError if they are damaged or more than three are absent.
+// Returns exactly `size` bytes. Throws InputError if they are damaged or more than three are
+// absent.
 Bytes decode_payload(const Element& data, std::size_t size);
 
 // The whole <data> element.

@@ -1,0 +1,39 @@
+#include "ebbwork/dispatcher/checkpoint.h"
+
+#include "ebbwork/base/serial.h"
+
+namespace ebbwork::dispatcher {
+namespace {
+
+constexpr std::string_view kMagic = "ebbwork checkpoint\n";
+constexpr std::uint32_t kFormat = 1;
+
+void append(Bytes& bytes, ByteView more) {
+  bytes.insert(bytes.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+Bytes pack_checkpoint(const Checkpoint& checkpoint) {
+  Bytes bytes(bytes_of(kMagic).begin(), bytes_of(kMagic).end());
+  append(bytes, encode(kFormat, checkpoint));
+  append(bytes, encode(Hash().add(bytes).value()));
+  return bytes;
+}
+
+Checkpoint unpack_checkpoint(ByteView bytes) {
+  if (!text_of(bytes).starts_with(kMagic)) throw Error("it is not an ebbwork checkpoint");
+  serial::Reader reader(bytes.subspan(kMagic.size()));
+  if (const auto format = reader.next<std::uint32_t>(); format != kFormat) {
+    throw Error(fmt::format("it has format {}, and this version reads format {}", format, kFormat));
+  }
+  auto checkpoint = reader.next<Checkpoint>();
+  const auto hash = reader.next<std::uint64_t>();
+  reader.expect_end();
+  if (hash != Hash().add(bytes.first(bytes.size() - sizeof hash)).value()) {
+    throw Error("it is damaged");
+  }
+  return checkpoint;
+}
+
+}  // namespace ebbwork::dispatcher

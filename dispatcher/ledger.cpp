@@ -1,0 +1,96 @@
+#include "ebbwork/dispatcher/ledger.h"
+
+#include <unistd.h>
+
+#include <utility>
+
+#include "ebbwork/base/files.h"
+#include "ebbwork/base/serial.h"
+
+namespace ebbwork::dispatcher {
+
+Ledger::Ledger(Order order)
+    : output_names_(order.app->info().outputs),
+      outputs_(std::move(order.outputs)),
+      marks_(outputs_.size()) {
+  const sdk::AppInfo& info = order.app->info();
+  Hash hash;
+  hash.add(encode(info.name));
+  for (const auto& [key, value] : order.options) hash.add(encode(key, value));
+  std::vector<sdk::Input> inputs;
+  for (std::size_t i = 0; i < info.inputs.size(); ++i) {
+    inputs.push_back({info.inputs[i], read_all(order.inputs.at(i), info.inputs[i])});
+    hash.add(encode(std::uint64_t{inputs.back().bytes.size()})).add(inputs.back().bytes);
+  }
+  input_hash_ = hash.value();
+  job_ = order.app->open(inputs, order.options);
+
+  bool resumed = false;
+  try {
+    if (!order.checkpoint.empty()) {
+      resume(order.checkpoint);
+      resumed = true;
+    }
+  } catch (const Error& error) {
+    notices_.push_back(fmt::format("starting from the beginning, as the checkpoint is unusable: {}",
+                                   error.what()));
+  }
+  // What lies beyond the marks was written after the checkpoint, and will be written again.
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    if (ftruncate(outputs_[i].get(), static_cast<off_t>(marks_[i].length)) != 0) {
+      throw_errno(output_names_[i] + ": cannot write");
+    }
+  }
+  if (!resumed) job_->begin(*this);
+  if (next_step_ == job_->steps()) finish();
+}
+
+void Ledger::resume(ByteView bytes) {
+  const Checkpoint checkpoint = unpack_checkpoint(bytes);
+  if (checkpoint.input_hash != input_hash_ || checkpoint.next_step > job_->steps() ||
+      checkpoint.outputs.size() != outputs_.size()) {
+    throw Error("it belongs to another input");
+  }
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    const OutputMark& mark = checkpoint.outputs[i];
+    if (hash_of(outputs_[i], output_names_[i], mark.length) != mark.hash) {
+      throw Error(fmt::format("the unfinished {} has been changed or lost", output_names_[i]));
+    }
+  }
+  job_->restore(checkpoint.job_state);
+  marks_ = checkpoint.outputs;
+  next_step_ = checkpoint.next_step;
+  if (next_step_ == 0) return;
+  const double done = job_->cost_before(next_step_) / job_->cost_before(job_->steps());
+  notices_.push_back(fmt::format("resuming from the checkpoint at {:.1f}%", 100 * done));
+}
+
+void Ledger::commit(sdk::Step end, ByteView slice_output) {
+  if (finished_) return;
+  const sdk::AfterCommit after = job_->commit(slice_output, *this);
+  next_step_ = end;
+  if (after == sdk::AfterCommit::kEndJob || next_step_ == job_->steps()) finish();
+}
+
+void Ledger::finish() {
+  if (std::string remark = job_->finish(*this); !remark.empty()) {
+    notices_.push_back(std::move(remark));
+  }
+  finished_ = true;
+}
+
+void Ledger::append(std::size_t output, ByteView bytes) {
+  OutputMark& mark = marks_.at(output);
+  write_at(outputs_[output], output_names_[output], mark.length, bytes);
+  mark = {mark.length + bytes.size(), Hash(mark.hash).add(bytes).value()};
+}
+
+Bytes Ledger::checkpoint() const {
+  return pack_checkpoint({input_hash_, next_step_, marks_, job_->save()});
+}
+
+std::vector<std::string> Ledger::take_notices() {
+  return std::exchange(notices_, {});
+}
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ebbwork/base/fd.h"
+#include "ebbwork/dispatcher/checkpoint.h"
+#include "ebbwork/sdk/app.h"
+
+namespace ebbwork::dispatcher {
+
+// What a stub hands over.
+struct Order {
+  const sdk::App* app = nullptr;
+  sdk::Options options;
+  std::vector<Fd> inputs;
+  std::vector<Fd> outputs;
+  Bytes checkpoint;
+};
+
+// A job with its output files: the side of a task that must happen in step order. It is moved to
+// whichever thread works on it, and never shared.
+class Ledger : private sdk::Outputs {
+public:
+  // Opens the job, and resumes it if the order has a checkpoint that fits.
+  explicit Ledger(Order order);
+
+  // Only for the three things that may be asked of a job at any time.
+  [[nodiscard]] std::shared_ptr<const sdk::Job> job() const { return job_; }
+
+  [[nodiscard]] sdk::Step next_step() const { return next_step_; }
+  [[nodiscard]] bool finished() const { return finished_; }
+  [[nodiscard]] Bytes hints() const { return job_->hints(); }
+
+  // Folds in the output of the steps from next_step() up to `end`. Does nothing once finished.
+  void commit(sdk::Step end, ByteView slice_output);
+
+  // Not for a finished job.
+  [[nodiscard]] Bytes checkpoint() const;
+
+  // The lines for the task's standard error since the last call.
+  std::vector<std::string> take_notices();
+
+private:
+  void append(std::size_t output, ByteView bytes) override;
+  void resume(ByteView bytes);
+  void finish();
+
+  std::vector<std::string> output_names_;
+  std::vector<Fd> outputs_;
+  std::vector<OutputMark> marks_;
+  std::uint64_t input_hash_ = 0;
+  std::shared_ptr<sdk::Job> job_;
+  sdk::Step next_step_ = 0;
+  bool finished_ = false;
+  std::vector<std::string> notices_;
+};
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,6 @@
+#include "ebbwork/dispatcher/server.h"
+#include "ebbwork/multibeam/app.h"
+
+int main(int argc, char** argv) {
+  ebbwork::dispatcher::serve({&ebbwork::multibeam::app()}, argc, argv);
+}

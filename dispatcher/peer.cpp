@@ -1,0 +1,131 @@
+#include "ebbwork/dispatcher/peer.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "ebbwork/base/log.h"
+#include "ebbwork/base/text.h"
+
+namespace ebbwork::dispatcher {
+namespace {
+
+constexpr Seconds kReportInterval{0.2};
+
+void require_own_user(const Fd& socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) {
+    throw_errno("cannot tell who is connecting");
+  }
+  if (peer.uid != geteuid()) {
+    throw Error(
+        fmt::format("the dispatcher belongs to user {}, not to user {}", geteuid(), peer.uid));
+  }
+}
+
+}  // namespace
+
+Peer::Peer(TaskId id, Fd socket, const sdk::Apps& apps)
+    : id_(id), connection_(std::move(socket)), apps_(&apps) {}
+
+void Peer::listen(const StatusSource& status) {
+  try {
+    connection_.flush();
+    while (std::optional<protocol::Frame> frame = connection_.receive()) {
+      if (connection_.backed_up() && !task_) throw Error("it asks without reading the answers");
+      handle(std::move(*frame), status);
+    }
+  } catch (const std::exception& error) {
+    log::warning(fmt::format("dropped a connection: {}", printable(error.what())));
+    post(protocol::Failed::from(error));
+    dropped_ = true;
+  }
+  if (gone() && task_) log::info(fmt::format("task {}: its stub has left", name_));
+}
+
+void Peer::handle(protocol::Frame frame, const StatusSource& status) {
+  require_own_user(connection_.socket());
+  auto message = protocol::unpack(frame.body);
+  if (std::holds_alternative<protocol::AskStatus>(message)) {
+    post(status());
+  } else if (const auto* hello = std::get_if<protocol::Hello>(&message)) {
+    greet(*hello);
+  } else if (auto* order = std::get_if<protocol::Start>(&message)) {
+    start(std::move(*order), std::move(frame.files));
+  } else if (const auto* grant = std::get_if<protocol::Grant>(&message)) {
+    set_grant(*grant);
+  } else if (std::holds_alternative<protocol::SaveCheckpoint>(message)) {
+    // It may have crossed the task's last message on the way.
+    if (task_) task_->request_checkpoint();
+  } else {
+    throw Error("that message is not for a dispatcher");
+  }
+}
+
+void Peer::greet(const protocol::Hello& hello) {
+  if (app_ != nullptr) throw Error("a connection carries only one task");
+  app_ = &sdk::find_app(*apps_, hello.app);
+  post(protocol::Welcome{app_->info().inputs, app_->info().outputs});
+}
+
+void Peer::start(protocol::Start start, std::vector<Fd> files) {
+  if (app_ == nullptr || !name_.empty()) throw Error("a task must start once, after a greeting");
+  const sdk::AppInfo& info = app_->info();
+  if (files.size() != info.inputs.size() + info.outputs.size()) {
+    throw Error("a task must come with a descriptor for each of its files");
+  }
+  Order order;
+  order.app = app_;
+  order.checkpoint = std::move(start.checkpoint);
+  for (const auto& [key, value] : start.options) order.options[key] = value;
+  for (Fd& file : files) {
+    (order.inputs.size() < info.inputs.size() ? order.inputs : order.outputs)
+        .push_back(std::move(file));
+  }
+  set_grant(start.grant);
+  name_ = start.task.empty() ? "unnamed" : printable(start.task);
+  task_.emplace(id_, std::move(order));
+  log::info(fmt::format("task {}: {} starts with {} CPUs", name_, info.name, grant_.cpus));
+}
+
+void Peer::set_grant(protocol::Grant grant) {
+  const bool sensible = grant.cpus >= 0 && grant.cpus <= protocol::kMostCpus;
+  if (!sensible) throw Error(fmt::format("a grant of {} CPUs makes no sense", grant.cpus));
+  grant_ = grant;
+}
+
+void Peer::report() {
+  if (!task_) return;
+  for (const protocol::Message& message : task_->take_messages()) {
+    if (const auto* failed = std::get_if<protocol::Failed>(&message)) {
+      log::warning(fmt::format("task {}: {}", name_, printable(failed->flaw.message())));
+    }
+    post(message);
+  }
+  const protocol::Progress progress = task_->progress();
+  if (task_->ended()) {
+    log::info(fmt::format("task {}: ended after {:.1f} s of CPU time", name_, progress.cpu_s));
+    task_.reset();
+  } else if (progress.cpu_s != reported_.cpu_s && !connection_.backed_up() &&
+             now() >= next_report_) {
+    post(progress);
+    reported_ = progress;
+    next_report_ = now() + kReportInterval;
+  }
+}
+
+std::optional<protocol::TaskStatus> Peer::status() const {
+  if (!task_) return std::nullopt;
+  return protocol::TaskStatus{name_, app_->info().name, grant_, task_->progress()};
+}
+
+void Peer::post(const protocol::Message& message) {
+  try {
+    connection_.post(protocol::pack(message));
+  } catch (const Error& error) {
+    log::warning(fmt::format("dropped a connection: {}", error.what()));
+    dropped_ = true;
+  }
+}
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "ebbwork/dispatcher/scheduler.h"
+#include "ebbwork/dispatcher/task.h"
+#include "ebbwork/protocol/connection.h"
+
+namespace ebbwork::dispatcher {
+
+// The dispatcher's side of one connection: a stub with its task, or someone who wants the status.
+class Peer {
+public:
+  using StatusSource = std::function<protocol::Status()>;
+
+  // `apps` must outlive it.
+  Peer(TaskId id, Fd socket, const sdk::Apps& apps);
+
+  [[nodiscard]] TaskId id() const { return id_; }
+  [[nodiscard]] pollfd interest() const { return connection_.interest(); }
+
+  // Acts on all that has arrived. A peer that breaks the protocol is told why and dropped.
+  void listen(const StatusSource& status);
+
+  // Passes on the task's news.
+  void report();
+
+  [[nodiscard]] bool gone() const { return dropped_ || connection_.closed(); }
+
+  // Null before Start, and once the task has ended.
+  [[nodiscard]] Task* task() { return task_ ? &*task_ : nullptr; }
+  [[nodiscard]] double granted_cpus() const { return task_ ? grant_.cpus : 0; }
+  [[nodiscard]] std::optional<protocol::TaskStatus> status() const;
+
+private:
+  void handle(protocol::Frame frame, const StatusSource& status);
+  void greet(const protocol::Hello& hello);
+  void start(protocol::Start start, std::vector<Fd> files);
+  void set_grant(protocol::Grant grant);
+  void post(const protocol::Message& message);
+
+  TaskId id_;
+  protocol::Connection connection_;
+  const sdk::Apps* apps_;
+  bool dropped_ = false;
+
+  const sdk::App* app_ = nullptr;
+  std::string name_;
+  protocol::Grant grant_;
+  std::optional<Task> task_;
+  protocol::Progress reported_;
+  Instant next_report_;
+};
+
+}  // namespace ebbwork::dispatcher

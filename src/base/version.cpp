@@ -1,0 +1,9 @@
+#include "ebbwork/base/version.h"
+
+namespace ebbwork {
+
+std::string_view version() {
+  return EBBWORK_VERSION;
+}
+
+}  // namespace ebbwork

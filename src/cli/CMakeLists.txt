@@ -1,0 +1,10 @@
+ebbwork_module(cli
+  SOURCES
+    compare.cpp generate.cpp output.cpp run.cpp
+    offline/inputs.cpp offline/progress.cpp offline/task.cpp
+  PUBLIC ebbwork::protocol ebbwork::sdk nlohmann_json::nlohmann_json
+  PRIVATE ebbwork::multibeam)
+
+add_executable(ebbwork main.cpp)
+target_link_libraries(ebbwork PRIVATE ebbwork::cli ebbwork::multibeam CLI11::CLI11)
+add_dependencies(ebbwork ebbwork-stub)

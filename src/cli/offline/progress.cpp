@@ -1,0 +1,82 @@
+#include "ebbwork/cli/offline/progress.h"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "ebbwork/base/text.h"
+#include "ebbwork/cli/output.h"
+
+namespace ebbwork::cli {
+namespace {
+
+constexpr std::string_view kEraseLine = "\r\x1b[K";
+
+// Progress is not worth failing for.
+void write(std::string_view text) {
+  (void)std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+bool can_redraw() {
+  const char* const type = secure_getenv("TERM");
+  return isatty(STDERR_FILENO) != 0 && (type == nullptr || std::string_view(type) != "dumb");
+}
+
+std::size_t terminal_columns() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+std::string format_figures(double done, std::optional<Seconds> left) {
+  return fmt::format("{:3}% done{}", static_cast<int>(100 * done),
+                     left ? fmt::format(", {} left", format_duration(*left)) : "");
+}
+
+}  // namespace
+
+ProgressDisplay::ProgressDisplay() : terminal_(can_redraw()) {}
+
+void ProgressDisplay::update(double done, double done_here, std::string_view label) {
+  const Seconds elapsed = now() - start_;
+  std::optional<Seconds> left;
+  if (done_here > 0 && elapsed > Seconds(1)) left = elapsed * (1 - done) / done_here;
+
+  if (terminal_) {
+    write(fmt::format("{}{}", kEraseLine, format_bar(done, left, label, terminal_columns())));
+    bar_shown_ = true;
+  } else if (const int tenths = static_cast<int>(10 * done);
+             tenths > tenths_shown_ && done_here > 0) {
+    tenths_shown_ = tenths;
+    say(fmt::format("{}  {}", format_figures(done, left), label));
+  }
+}
+
+void ProgressDisplay::say(std::string_view line) {
+  clear();
+  write(printable(line) + '\n');
+}
+
+void ProgressDisplay::clear() {
+  if (bar_shown_) write(kEraseLine);
+  bar_shown_ = false;
+}
+
+std::string format_bar(double done, std::optional<Seconds> left, std::string_view label,
+                       std::size_t columns) {
+  const std::size_t width = std::min<std::size_t>(30, columns / 3);
+  std::string bar(static_cast<std::size_t>(std::clamp(done, 0.0, 1.0) * static_cast<double>(width)),
+                  '#');
+  bar.resize(width, '.');
+  std::string line = fmt::format("[{}] {}  {}", bar, format_figures(done, left), printable(label));
+  // A character takes no more columns than bytes, and must not be cut in two.
+  std::size_t end = std::min(line.size(), columns - 1);
+  while (end > 0 && (line[end] & 0xc0) == 0x80) --end;
+  line.resize(end);
+  return line;
+}
+
+}  // namespace ebbwork::cli

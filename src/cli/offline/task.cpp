@@ -1,0 +1,155 @@
+#include "ebbwork/cli/offline/task.h"
+
+#include "ebbwork/base/serial.h"
+#include "ebbwork/protocol/rendezvous.h"
+
+namespace ebbwork::cli {
+namespace {
+
+std::string hex_hash(ByteView bytes) {
+  return fmt::format("{:016x}", Hash().add(bytes).value());
+}
+
+}  // namespace
+
+OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
+    : context_(&context), input_(std::move(input)) {
+  try {
+    if (input_.flaw) throw InputError(*input_.flaw);
+    input_hash_ = hash_file(input_.path);
+    if (fs::exists(receipt_file()) && text_of(read_file(receipt_file())) == receipt()) {
+      state_ = State::kDoneBefore;
+    }
+  } catch (const std::exception& error) {
+    fail(protocol::Failed::from(error));
+  }
+}
+
+void OfflineTask::start(double cpus) {
+  try {
+    prepare_slot();
+    auto [ours, theirs] = protocol::socket_pair();
+    Command command{
+        .program = sibling_executable(protocol::kStubName),
+        .arguments = {"--supervised", "--app", context_->app->info().name, "--task", input_.name,
+                      "--nthreads", fmt::format("{}", cpus), "--state-dir", context_->state_dir},
+        .folder = slot(),
+        .descriptors = {{protocol::kInheritedSocket, theirs.get()}}};
+    for (const std::string& setting : context_->settings) {
+      command.arguments.insert(command.arguments.end(), {"--set", setting});
+    }
+    stub_ = std::make_unique<Child>(command);
+    connection_ = protocol::Connection(std::move(ours));
+    grant_ = {cpus};
+    started_ = now();
+    state_ = State::kRunning;
+  } catch (const std::exception& error) {
+    fail(protocol::Failed::from(error));
+  }
+}
+
+void OfflineTask::prepare_slot() {
+  make_folder(slot());
+  slot_lock_ = open_or_create(slot() / "run.lock");
+  if (!try_lock(slot_lock_)) throw Error("another `ebbwork run` is working on its result");
+  const fs::path link = slot() / context_->app->info().inputs.front();
+  fs::remove(link);
+  // Some file systems, such as those of memory cards, have no links.
+  std::error_code no_links;
+  fs::create_symlink(fs::absolute(input_.path), link, no_links);
+  if (no_links) write_atomically(link, read_file(input_.path));
+}
+
+void OfflineTask::set_grant(double cpus) {
+  if (cpus == grant_.cpus) return;
+  grant_ = {cpus};
+  connection_.send(protocol::pack(grant_));
+}
+
+void OfflineTask::quit() {
+  connection_.send(protocol::pack(protocol::Quit{}));
+}
+
+void OfflineTask::listen(const NoticeSink& notice) {
+  try {
+    while (state_ == State::kRunning) {
+      const std::optional<protocol::Frame> frame = connection_.receive();
+      if (!frame) break;
+      const protocol::Message message = protocol::unpack(frame->body);
+      if (const auto* progress = std::get_if<protocol::Progress>(&message)) {
+        progress_ = *progress;
+        if (!head_start_) head_start_ = progress_.fraction;
+      } else if (const auto* line = std::get_if<protocol::Notice>(&message)) {
+        notice(line->text);
+      } else if (const auto* failure = std::get_if<protocol::Failed>(&message)) {
+        stub_->wait();
+        fail(*failure);
+      } else if (std::holds_alternative<protocol::Done>(message)) {
+        stub_->wait();
+        conclude(State::kDone);
+      }
+    }
+    if (state_ != State::kRunning || !connection_.closed()) return;
+    const int status = stub_->wait();
+    if (status != kExitInterrupted) {
+      throw Error(fmt::format("its stub ended with status {}; run again to resume", status));
+    }
+    conclude(State::kInterrupted);
+  } catch (const std::exception& error) {
+    fail(protocol::Failed::from(error));
+  }
+}
+
+void OfflineTask::fail(protocol::Failed failure) {
+  failure_ = std::move(failure);
+  Flaw& flaw = failure_.flaw;
+  if (flaw.file.empty() || flaw.file == context_->app->info().inputs.front()) {
+    flaw.file = input_.path;
+  }
+  conclude(State::kFailed);
+}
+
+void OfflineTask::conclude(State state) {
+  if (state == State::kDone) {
+    const std::vector<std::string>& outputs = context_->app->info().outputs;
+    for (std::size_t i = 0; i < outputs.size(); ++i) rename_durably(slot() / outputs[i], result(i));
+    make_folder(receipt_file().parent_path());
+    write_atomically(receipt_file(), bytes_of(receipt()));
+  }
+  if (stub_) elapsed_ = now() - started_;
+  if (stub_ && (state == State::kDone || failure_.bad_input)) {
+    std::error_code ignored;
+    fs::remove_all(slot(), ignored);
+  }
+  stub_.reset();
+  connection_ = protocol::Connection(Fd());
+  slot_lock_ = Fd();
+  state_ = state;
+}
+
+fs::path OfflineTask::result(std::size_t output) const {
+  const std::string name = input_.name + '.' + context_->app->info().outputs.at(output);
+  return context_->output_dir == "." ? fs::path(name) : context_->output_dir / name;
+}
+
+fs::path OfflineTask::slot() const {
+  return context_->output_dir / (".ebbwork-" + hex_hash(bytes_of(input_.name)));
+}
+
+fs::path OfflineTask::receipt_file() const {
+  const std::string path = fs::weakly_canonical(fs::absolute(result()));
+  return context_->state_dir / "finished" / hex_hash(bytes_of(path));
+}
+
+// Stands for all that went into the results, and for the results as they are now. If that is what
+// was recorded when they were made, running again would change nothing.
+std::string OfflineTask::receipt() const {
+  const sdk::AppInfo& app = context_->app->info();
+  std::vector<std::uint64_t> results;
+  for (std::size_t i = 0; i < app.outputs.size(); ++i) {
+    results.push_back(fs::is_regular_file(result(i)) ? hash_file(result(i)) : 0);
+  }
+  return hex_hash(encode(context_->build, app.name, context_->settings, input_hash_, results));
+}
+
+}  // namespace ebbwork::cli

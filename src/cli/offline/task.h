@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ebbwork/base/process.h"
+#include "ebbwork/cli/offline/inputs.h"
+#include "ebbwork/protocol/connection.h"
+#include "ebbwork/protocol/messages.h"
+
+namespace ebbwork::cli {
+
+// What the tasks of one `ebbwork run` have in common.
+struct RunContext {
+  const sdk::App* app = nullptr;
+  std::vector<std::string> settings;
+  fs::path output_dir;
+  fs::path state_dir;
+  std::uint64_t build = 0;  // a hash of the dispatcher
+};
+
+// Plays the BOINC client's part for one input: gives it a slot and a stub, and collects the result.
+// The slot is a hidden folder beside the result, which stays while there is work to resume.
+class OfflineTask {
+public:
+  enum class State : std::uint8_t { kWaiting, kRunning, kDone, kDoneBefore, kFailed, kInterrupted };
+  using NoticeSink = std::function<void(const std::string&)>;
+
+  // `context` must outlive it. A task that cannot run, or need not, ends here.
+  OfflineTask(const RunContext& context, NamedInput input);
+
+  void start(double cpus);
+  void set_grant(double cpus);
+  void quit();
+
+  // Acts on the stub's messages. Call when interest() is ready.
+  void listen(const NoticeSink& notice);
+  [[nodiscard]] pollfd interest() const { return connection_.interest(); }
+
+  [[nodiscard]] State state() const { return state_; }
+  [[nodiscard]] const NamedInput& input() const { return input_; }
+  [[nodiscard]] fs::path result(std::size_t output = 0) const;
+  [[nodiscard]] const protocol::Failed& failure() const { return failure_; }
+  [[nodiscard]] const protocol::Progress& progress() const { return progress_; }
+  // The fraction that was done when this run first heard of the task.
+  [[nodiscard]] double head_start() const { return head_start_.value_or(0); }
+  [[nodiscard]] Seconds elapsed() const { return elapsed_; }
+
+private:
+  void prepare_slot();
+  void conclude(State state);
+  void fail(protocol::Failed failure);
+  [[nodiscard]] fs::path slot() const;
+  [[nodiscard]] fs::path receipt_file() const;
+  [[nodiscard]] std::string receipt() const;
+
+  const RunContext* context_;
+  NamedInput input_;
+  std::uint64_t input_hash_ = 0;
+  State state_ = State::kWaiting;
+
+  Fd slot_lock_;
+  std::unique_ptr<Child> stub_;
+  protocol::Connection connection_{Fd()};
+  protocol::Grant grant_;
+
+  Instant started_;
+  Seconds elapsed_{};
+  std::optional<double> head_start_;
+  protocol::Progress progress_;
+  protocol::Failed failure_;
+};
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,185 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "ebbwork/base/signals.h"
+#include "ebbwork/base/text.h"
+#include "ebbwork/cli/commands.h"
+#include "ebbwork/cli/offline/progress.h"
+#include "ebbwork/cli/offline/task.h"
+#include "ebbwork/cli/output.h"
+#include "ebbwork/protocol/rendezvous.h"
+
+namespace ebbwork::cli {
+namespace {
+
+using State = OfflineTask::State;
+
+std::string_view name_of(State state) {
+  switch (state) {
+    case State::kDone:
+      return "done";
+    case State::kDoneBefore:
+      return "already done";
+    case State::kFailed:
+      return "failed";
+    default:
+      return "interrupted";
+  }
+}
+
+bool succeeded(const OfflineTask& task) {
+  return task.state() == State::kDone || task.state() == State::kDoneBefore;
+}
+
+// Keeps as many tasks going as there are threads, and shares the threads among fewer at the end.
+class Queue {
+public:
+  Queue(const RunContext& context, const RunOptions& options, bool json)
+      : context_(context), threads_(options.threads), json_(json) {
+    for (NamedInput& input : list_inputs(options.inputs, context.app->info())) {
+      announce(tasks_.emplace_back(context, std::move(input)));
+    }
+  }
+
+  int run() {
+    for (start_tasks(); count(State::kRunning) > 0; start_tasks()) {
+      show_progress();
+      wait_and_listen();
+    }
+    display_.clear();
+    if (json_) print_json({{"tasks", tasks_json()}});
+    if (count(State::kInterrupted) + count(State::kWaiting) > 0) {
+      display_.say("ebbwork: interrupted; run the same command to resume");
+      return kExitInterrupted;
+    }
+    int status = kExitDone;
+    for (const OfflineTask& task : tasks_) {
+      if (task.state() == State::kFailed) status = std::max(status, task.failure().exit_status());
+    }
+    return status;
+  }
+
+private:
+  [[nodiscard]] std::size_t count(State state) const {
+    return std::ranges::count(tasks_, state, &OfflineTask::state);
+  }
+
+  [[nodiscard]] double grant() const {
+    const std::size_t unfinished = count(State::kRunning) + count(State::kWaiting);
+    return static_cast<double>(threads_) / static_cast<double>(std::min(unfinished, threads_));
+  }
+
+  void start_tasks() {
+    if (quitting_) return;
+    for (OfflineTask& task : tasks_) {
+      if (task.state() != State::kWaiting) continue;
+      if (count(State::kRunning) == threads_) break;
+      task.start(grant());
+      announce(task);
+    }
+    for (OfflineTask& task : tasks_) {
+      if (task.state() == State::kRunning) task.set_grant(grant());
+    }
+  }
+
+  void wait_and_listen() {
+    std::vector<pollfd> events = {readable(signals_.fd())};
+    for (const OfflineTask& task : tasks_) {
+      if (task.state() == State::kRunning) events.push_back(task.interest());
+    }
+    wait_for_any(events, kNever);
+    const bool stop = signals_.take();
+    quitting_ |= stop;
+    for (OfflineTask& task : tasks_) {
+      if (task.state() != State::kRunning) continue;
+      if (stop) task.quit();
+      task.listen([&](const std::string& text) {
+        display_.say(fmt::format("{}: {}", task.input().path.native(), text));
+      });
+      announce(task);
+    }
+  }
+
+  void show_progress() {
+    double done = 0;
+    double done_here = 0;
+    double total = 0;
+    std::string label;
+    for (const OfflineTask& task : tasks_) {
+      if (task.state() == State::kFailed || task.state() == State::kDoneBefore) continue;
+      ++total;
+      done += task.progress().fraction;
+      done_here += std::max(task.progress().fraction - task.head_start(), 0.0);
+      if (task.state() == State::kRunning) label += (label.empty() ? "" : ", ") + task.input().name;
+    }
+    display_.update(done / total, done_here / total, label);
+  }
+
+  [[nodiscard]] sdk::Summary summary_of(const OfflineTask& task) const {
+    return context_.app->summarise(read_file(task.result()));
+  }
+
+  // Says how the task ended, if it has.
+  void announce(const OfflineTask& task) {
+    if (task.state() == State::kFailed) display_.say("ebbwork: " + task.failure().flaw.message());
+    if (json_ || !succeeded(task)) return;
+    const sdk::Summary summary = summary_of(task);
+    const std::string time = fmt::format(" in {:.1f} s", task.elapsed().count());
+    display_.clear();
+    print(fmt::format("{}: {}{}{}\n{}", printable(task.result().native()), name_of(task.state()),
+                      task.state() == State::kDone ? time : "",
+                      summary.rows.empty() && !summary.columns.empty() ? ", nothing found" : "",
+                      format_table(summary)));
+  }
+
+  [[nodiscard]] Json tasks_json() const {
+    Json list = Json::array();
+    for (const OfflineTask& task : tasks_) {
+      Json& entry = list.emplace_back(Json{{"input", task.input().path},
+                                           {"status", name_of(task.state())},
+                                           {"elapsed_s", task.elapsed().count()},
+                                           {"cpu_s", task.progress().cpu_s}});
+      if (task.state() == State::kFailed) entry["error"] = task.failure().flaw.message();
+      if (!succeeded(task)) continue;
+      entry["result"] = task.result();
+      entry["found"] = table_json(summary_of(task));
+    }
+    return list;
+  }
+
+  const RunContext& context_;
+  std::size_t threads_;
+  bool json_;
+  StopSignals signals_;
+  ProgressDisplay display_;
+  std::vector<OfflineTask> tasks_;
+  bool quitting_ = false;
+};
+
+void require_writable_folder(const fs::path& folder) {
+  try {
+    make_folder(folder);
+    if (access(folder.c_str(), W_OK) != 0) throw_errno(folder.string() + ": cannot write there");
+  } catch (const Error& error) {
+    throw InputError("", error.what());
+  }
+}
+
+}  // namespace
+
+int run(const sdk::Apps& apps, const RunOptions& options, const CommonOptions& common) {
+  for (const std::string& setting : options.settings) protocol::Option::parse(setting);
+  const RunContext context{.app = &sdk::find_app(apps, options.app),
+                           .settings = options.settings,
+                           .output_dir = options.output_dir,
+                           .state_dir = common.state_dir.empty() ? protocol::default_state_dir()
+                                                                 : fs::absolute(common.state_dir),
+                           .build = hash_file(sibling_executable(protocol::kDispatcherName))};
+  require_writable_folder(context.output_dir);
+  require_writable_folder(context.state_dir);
+  return Queue(context, options, common.json).run();
+}
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,29 @@
+#include "ebbwork/protocol/messages.h"
+
+#include "ebbwork/base/serial.h"
+#include "ebbwork/base/text.h"
+
+namespace ebbwork::protocol {
+
+Option Option::parse(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string_view::npos) {
+    throw InputError("", fmt::format("--set is {}, expected KEY=VALUE", excerpt(text)));
+  }
+  return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
+}
+
+Failed Failed::from(const std::exception& error) {
+  if (const auto* input = dynamic_cast<const InputError*>(&error)) return {true, input->flaw()};
+  return {false, {"", 0, error.what()}};
+}
+
+Bytes pack(const Message& message) {
+  return encode(message);
+}
+
+Message unpack(ByteView bytes) {
+  return decode<Message>(bytes);
+}
+
+}  // namespace ebbwork::protocol

@@ -1,0 +1,154 @@
+// What stubs, the dispatcher and the command line say to each other. Any change here needs a new
+// kVersion.
+//
+//   stub                              dispatcher
+//   Hello                        ->
+//                                <-   Welcome, or Failed
+//   Start, with the task's files ->
+//   Grant, SaveCheckpoint        ->
+//                                <-   Progress, Notice, Checkpoint
+//                                <-   Done, or Failed
+//
+// Closing the connection ends the task and its grant. `ebbwork run` has a connection to each of its
+// stubs, on which it sends Grant and Quit, and gets Progress, Notice, and Done or Failed.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <variant>
+#include <vector>
+
+#include "ebbwork/base/bytes.h"
+#include "ebbwork/base/error.h"
+
+namespace ebbwork::protocol {
+
+struct Hello {
+  std::string app;  // empty for the dispatcher's default
+
+  static auto fields(auto& self) { return std::tie(self.app); }
+};
+
+// The logical names of the files that the app needs.
+struct Welcome {
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+
+  static auto fields(auto& self) { return std::tie(self.inputs, self.outputs); }
+};
+
+struct Grant {
+  double cpus = 0;  // 0 while the task is suspended
+
+  bool operator==(const Grant&) const = default;
+  static auto fields(auto& self) { return std::tie(self.cpus); }
+};
+
+inline constexpr int kMostCpus = 4096;
+
+struct Option {
+  std::string key;
+  std::string value;
+
+  // From "KEY=VALUE". Throws InputError.
+  static Option parse(std::string_view text);
+
+  static auto fields(auto& self) { return std::tie(self.key, self.value); }
+};
+
+// Comes with a descriptor for each input, then each output.
+struct Start {
+  std::string task;
+  std::vector<Option> options;
+  Grant grant;
+  Bytes checkpoint;  // empty to start from the beginning
+
+  static auto fields(auto& self) {
+    return std::tie(self.task, self.options, self.grant, self.checkpoint);
+  }
+};
+
+struct SaveCheckpoint {
+  static auto fields(auto& /*self*/) { return std::tuple(); }
+};
+
+// The answer to SaveCheckpoint. The outputs have to reach the disk before it does.
+struct Checkpoint {
+  Bytes bytes;  // empty if the task has not got far enough to have one
+
+  static auto fields(auto& self) { return std::tie(self.bytes); }
+};
+
+struct Progress {
+  double fraction = 0;
+  double cpu_s = 0;  // since Start
+
+  static auto fields(auto& self) { return std::tie(self.fraction, self.cpu_s); }
+};
+
+// A line for the task's standard error.
+struct Notice {
+  std::string text;
+
+  static auto fields(auto& self) { return std::tie(self.text); }
+};
+
+// The outputs are complete.
+struct Done {
+  static auto fields(auto& /*self*/) { return std::tuple(); }
+};
+
+struct Failed {
+  bool bad_input = false;
+  Flaw flaw;  // its file, if any, is a logical name
+
+  static Failed from(const std::exception& error);
+
+  [[nodiscard]] int exit_status() const { return bad_input ? kExitBadInput : kExitFailed; }
+
+  static auto fields(auto& self) {
+    return std::tie(self.bad_input, self.flaw.file, self.flaw.line, self.flaw.cause);
+  }
+};
+
+// Checkpoint and leave.
+struct Quit {
+  static auto fields(auto& /*self*/) { return std::tuple(); }
+};
+
+struct AskStatus {
+  static auto fields(auto& /*self*/) { return std::tuple(); }
+};
+
+struct TaskStatus {
+  std::string name;
+  std::string app;
+  Grant grant;
+  Progress progress;
+
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.app, self.grant, self.progress);
+  }
+};
+
+struct Status {
+  std::int32_t pid = 0;
+  double pool_cpus = 0;
+  std::uint32_t workers = 0;
+  std::vector<TaskStatus> tasks;
+
+  static auto fields(auto& self) {
+    return std::tie(self.pid, self.pool_cpus, self.workers, self.tasks);
+  }
+};
+
+using Message = std::variant<Hello, Welcome, Start, Grant, SaveCheckpoint, Checkpoint, Progress,
+                             Notice, Done, Failed, Quit, AskStatus, Status>;
+
+Bytes pack(const Message& message);
+
+// Throws Error if the bytes are no message.
+Message unpack(ByteView bytes);
+
+}  // namespace ebbwork::protocol

@@ -1,0 +1,113 @@
+#include "ebbwork/protocol/rendezvous.h"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+
+#include "ebbwork/base/error.h"
+#include "ebbwork/base/process.h"
+
+namespace ebbwork::protocol {
+namespace {
+
+// A socket's address holds only 108 bytes, so it goes by way of a descriptor for its folder.
+class Address {
+public:
+  explicit Address(const fs::path& socket)
+      : folder_(open(socket.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {
+    address_.sun_family = AF_UNIX;
+    fmt::format_to_n(address_.sun_path, sizeof address_.sun_path - 1, "/proc/self/fd/{}/{}",
+                     folder_.get(), socket.filename().native());
+  }
+
+  // Calls connect or bind. On failure errno says why.
+  bool apply(decltype(::connect)* call, const Fd& socket) const {
+    const auto* generic = reinterpret_cast<const sockaddr*>(&address_);
+    return folder_ && TEMP_FAILURE_RETRY(call(socket.get(), generic, sizeof address_)) == 0;
+  }
+
+private:
+  Fd folder_;
+  sockaddr_un address_{};
+};
+
+Fd new_socket() {
+  return Fd::checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot create a socket");
+}
+
+// Whoever creates or removes a socket in the folder holds this lock.
+Fd open_lock(const fs::path& socket) {
+  return open_or_create(socket.parent_path() / "start.lock");
+}
+
+}  // namespace
+
+fs::path default_state_dir() {
+  const char* const state = secure_getenv("XDG_STATE_HOME");
+  if (state != nullptr && fs::path(state).is_absolute()) return fs::path(state) / "ebbwork";
+  const char* const home = secure_getenv("HOME");
+  if (home != nullptr && fs::path(home).is_absolute()) {
+    return fs::path(home) / ".local/state/ebbwork";
+  }
+  passwd entry{};
+  passwd* user = nullptr;
+  std::array<char, 4096> strings{};
+  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &user);
+  if (user == nullptr) throw Error("there is no home folder; use --state-dir");
+  return fs::path(user->pw_dir) / ".local/state/ebbwork";
+}
+
+Rendezvous::Rendezvous(const fs::path& state_dir, fs::path dispatcher)
+    : dispatcher_(std::move(dispatcher)) {
+  if (access(dispatcher_.c_str(), R_OK | X_OK) != 0) {
+    throw_errno(fmt::format("{}: cannot run the dispatcher", dispatcher_.native()));
+  }
+  socket_ = fs::absolute(state_dir) / fmt::format("{:016x}.socket", hash_file(dispatcher_));
+}
+
+std::optional<Connection> Rendezvous::connect() const {
+  Fd socket = new_socket();
+  if (Address(socket_).apply(::connect, socket)) return Connection(std::move(socket));
+  // Only these mean that nobody is there. Denied access is no cue to start another.
+  if (errno == ENOENT || errno == ECONNREFUSED) return std::nullopt;
+  throw_errno(fmt::format("{}: cannot reach the dispatcher", socket_.native()));
+}
+
+Connection Rendezvous::connect_or_start() const {
+  make_folder(socket_.parent_path());
+  const Fd guard = open_lock(socket_);
+  lock(guard);
+  if (std::optional<Connection> connection = connect()) return std::move(*connection);
+
+  const Fd listener = new_socket();
+  unlink(socket_.c_str());
+  if (!Address(socket_).apply(bind, listener) || listen(listener.get(), SOMAXCONN) != 0) {
+    throw_errno(fmt::format("{}: cannot create the socket", socket_.native()));
+  }
+  start_detached({.program = dispatcher_,
+                  .arguments = {"--socket", socket_},
+                  .descriptors = {{kInheritedSocket, listener.get()}}});
+  if (std::optional<Connection> connection = connect()) return std::move(*connection);
+  throw Error(fmt::format("{}: the socket has vanished", socket_.native()));
+}
+
+bool Rendezvous::withdraw(const fs::path& socket, const Fd& listener) {
+  // With the state directory deleted, nobody can come.
+  std::error_code ignored;
+  if (!fs::exists(socket, ignored)) return true;
+  const Fd guard = open_lock(socket);
+  if (!try_lock(guard)) return false;
+  std::array waiting = {readable(listener.get())};
+  wait_for_any(waiting, now());
+  if (waiting[0].revents != 0) return false;
+  unlink(socket.c_str());
+  return true;
+}
+
+}  // namespace ebbwork::protocol

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "ebbwork/base/files.h"
+#include "ebbwork/protocol/connection.h"
+
+namespace ebbwork::protocol {
+
+// The BOINC client counts a process as foreign load unless its name has "boinc" in it.
+inline constexpr std::string_view kDispatcherName = "boinc-ebbwork";
+inline constexpr std::string_view kStubName = "ebbwork-stub";
+
+// The descriptor on which a process finds the socket that its starter made for it.
+inline constexpr int kInheritedSocket = 3;
+
+// $XDG_STATE_HOME/ebbwork, or ~/.local/state/ebbwork.
+fs::path default_state_dir();
+
+// The socket at which one build's dispatcher and its stubs meet.
+class Rendezvous {
+public:
+  // The socket is named after a hash of `dispatcher`, the executable.
+  Rendezvous(const fs::path& state_dir, fs::path dispatcher);
+
+  // Nothing if no dispatcher is listening.
+  [[nodiscard]] std::optional<Connection> connect() const;
+
+  // Processes that call this together all reach the same dispatcher. The socket is listening before
+  // the dispatcher starts, so nobody has to wait or poll for it.
+  [[nodiscard]] Connection connect_or_start() const;
+
+  // For a dispatcher that wants to leave: removes the socket, unless a stub may be on its way in.
+  [[nodiscard]] static bool withdraw(const fs::path& socket, const Fd& listener);
+
+private:
+  fs::path dispatcher_;
+  fs::path socket_;
+};
+
+}  // namespace ebbwork::protocol

@@ -1,0 +1,8 @@
+ebbwork_module(stub
+  SOURCES arguments.cpp boinc_client.cpp relay.cpp slot.cpp
+  PUBLIC ebbwork::protocol
+  PRIVATE boinc::api)
+
+add_executable(ebbwork-stub main.cpp)
+target_link_libraries(ebbwork-stub PRIVATE ebbwork::stub)
+add_dependencies(ebbwork-stub boinc-ebbwork)

@@ -1,0 +1,65 @@
+#include "ebbwork/stub/arguments.h"
+
+#include "ebbwork/base/text.h"
+
+namespace ebbwork::stub {
+namespace {
+
+double parse_threads(std::string_view text) {
+  const double threads = parse_number(text).value_or(0);
+  if (threads <= 0 || threads > protocol::kMostCpus) {
+    throw InputError("", fmt::format("--nthreads is {}, expected a number above 0 and up to {}",
+                                     excerpt(text), protocol::kMostCpus));
+  }
+  return threads;
+}
+
+}  // namespace
+
+Arguments parse_arguments(std::span<const std::string_view> words) {
+  Arguments arguments;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string_view flag = words[i];
+    const auto value = [&] {
+      if (++i == words.size()) throw InputError("", fmt::format("{} needs a value", flag));
+      return words[i];
+    };
+    if (flag == "--app") {
+      arguments.app = value();
+    } else if (flag == "--task") {
+      arguments.task = value();
+    } else if (flag == "--nthreads") {
+      arguments.threads = parse_threads(value());
+    } else if (flag == "--set") {
+      arguments.options.push_back(protocol::Option::parse(value()));
+    } else if (flag == "--state-dir") {
+      arguments.state_dir = value();
+    } else if (flag == "--supervised") {
+      arguments.supervised = true;
+    } else if (flag == "--help") {
+      arguments.help = true;
+    } else if (flag == "--version") {
+      arguments.version = true;
+    } else {
+      throw InputError("", fmt::format("there is no option {}; see --help", excerpt(flag)));
+    }
+  }
+  return arguments;
+}
+
+std::string_view usage() {
+  return R"(Usage: ebbwork-stub [OPTIONS]
+
+Hands the task in the current folder to the dispatcher, and waits for it.
+To analyse work units by hand, `ebbwork run` is easier.
+
+  --app NAME       The app to run; by default, the dispatcher's first
+  --task NAME      The task's name in the log
+  --nthreads N     The number of CPUs granted; 1 by default
+  --set KEY=VALUE  An option for the app
+  --state-dir DIR  Where the dispatcher's socket and log are
+  --version, --help
+)";
+}
+
+}  // namespace ebbwork::stub

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ebbwork/protocol/messages.h"
+
+namespace ebbwork::stub {
+
+struct Arguments {
+  std::string app;
+  std::string task;
+  std::optional<double> threads;
+  std::vector<protocol::Option> options;
+  std::filesystem::path state_dir;
+  bool supervised = false;  // by `ebbwork run`, on protocol::kInheritedSocket
+  bool help = false;
+  bool version = false;
+};
+
+// Throws InputError.
+Arguments parse_arguments(std::span<const std::string_view> words);
+
+std::string_view usage();
+
+}  // namespace ebbwork::stub

@@ -1,0 +1,24 @@
+#include <cstdio>
+#include <string_view>
+#include <vector>
+
+#include "ebbwork/base/version.h"
+#include "ebbwork/stub/relay.h"
+
+int main(int argc, char** argv) {
+  using namespace ebbwork;
+  try {
+    const std::vector<std::string_view> words(argv + 1, argv + argc);
+    const stub::Arguments arguments = stub::parse_arguments(words);
+    if (arguments.help) {
+      fmt::print("{}", stub::usage());
+    } else if (arguments.version) {
+      fmt::print("{} {}\n", protocol::kStubName, version());
+    } else {
+      stub::Relay(arguments).run();
+    }
+    return kExitDone;
+  } catch (const std::exception& error) {
+    return report_failure(protocol::kStubName, error);
+  }
+}

@@ -19,3 +19,8 @@ add_subdirectory(src/apps/multibeam)
 add_subdirectory(dispatcher)
 add_subdirectory(stub)
 add_subdirectory(src/cli)
+
+if(EBBWORK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

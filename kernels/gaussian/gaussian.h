@@ -8,14 +8,6 @@
 
 namespace ebbwork::kernels {
 
-// What a fit must reach to be worth a closer look.
-struct GaussianLimits {
-  float min_power = 0;  // some point of the series must exceed this multiple of its mean
-  float min_ratio = 0;  // of the peak to the baseline
-  float max_chi = 0;
-  float min_null = 0;
-};
-
 // A beam profile, fitted at one centre to one bin's power over time.
 struct GaussianFit {
   std::uint32_t bin = 0;
@@ -23,6 +15,18 @@ struct GaussianFit {
   float ratio = 0;  // of the peak to the baseline
   float chi = 0;    // the misfit of the profile
   float null = 0;   // the misfit of a flat line
+};
+
+// What a fit must reach to be worth a closer look.
+struct GaussianLimits {
+  float min_power = 0;  // some point of the series must exceed this multiple of its mean
+  float min_ratio = 0;  // of the peak to the baseline
+  float max_chi = 0;
+  float min_null = 0;
+
+  [[nodiscard]] bool admit(const GaussianFit& fit) const {
+    return fit.ratio >= min_ratio && fit.chi <= max_chi && fit.null >= min_null;
+  }
 };
 
 // Looks for the rise and fall in power of a source that drifts through the telescope's beam.

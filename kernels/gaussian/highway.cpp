@@ -127,7 +127,7 @@ private:
                       .centre = static_cast<std::uint32_t>(centre),
                       .ratio = lanes_of(ratio)[lane]};
       measure_misfit(lane, lanes_of(baseline)[lane], fit);
-      if (fit.chi <= limits.max_chi && fit.null >= limits.min_null) fits.push_back(fit);
+      if (limits.admit(fit)) fits.push_back(fit);
     }
   }
 

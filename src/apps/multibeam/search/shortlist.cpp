@@ -37,22 +37,24 @@ Shortlist::Shortlist(const Settings& settings, const Standing& standing)
     : settings_(settings),
       standing_(standing),
       gaussian_score_(settings),
-      least_null_(settings.gauss_null_chi_sq_thresh) {
+      limits_{.min_power = lowered(settings.gauss_power_thresh),
+              .min_ratio = lowered_ratio(settings.gauss_peak_power_thresh / 3),
+              .max_chi = raised(settings.gauss_chi_sq_thresh),
+              .min_null = lowered(settings.gauss_null_chi_sq_thresh)} {
   floors_[Kind::kSpike] = standing.best_spike;
   floors_[Kind::kAutocorr] = standing.best_autocorr;
   floors_[Kind::kGaussian] = standing.gaussian_reported ? kInfinity : standing.best_gaussian;
   floors_[Kind::kPulse] = std::max(standing.best_pulse, lowered(settings.pulse_display_thresh));
   if (!standing.gaussian_reported) {
-    least_null_ = std::min(least_null_, gaussian_score_.least_null_to_beat(standing.best_gaussian));
+    const float null_of_best = gaussian_score_.least_null_to_beat(standing.best_gaussian);
+    limits_.min_null = std::min(limits_.min_null, lowered(null_of_best));
   }
 }
 
 kernels::GaussianLimits Shortlist::gaussian_limits() const {
-  const float min_power = lowered(settings_.gauss_power_thresh);
   // The run's first fit has to be found, however poor it is.
-  if (!standing_.gaussian_fitted) return {min_power, lowered_ratio(0), kInfinity, 0};
-  return {min_power, lowered_ratio(settings_.gauss_peak_power_thresh / 3),
-          raised(settings_.gauss_chi_sq_thresh), lowered(least_null_)};
+  if (!standing_.gaussian_fitted) return {limits_.min_power, lowered_ratio(0), kInfinity, 0};
+  return limits_;
 }
 
 kernels::TripletLevels Shortlist::triplet_levels() const {
@@ -89,8 +91,7 @@ void Shortlist::offer_gaussians(std::vector<kernels::GaussianFit> fits) {
   for (auto fit = fits.begin(); fit != fits.end();) {
     Nominee nominee{Kind::kGaussian, step_, fit->bin, 0, -kInfinity, false};
     for (; fit != fits.end() && fit->bin == nominee.place; ++fit) {
-      if (fit->chi > raised(settings_.gauss_chi_sq_thresh)) continue;
-      if (fit->null < lowered(least_null_)) continue;
+      if (!limits_.admit(*fit)) continue;
       // The score is a difference of logarithms near zero, so the margin goes on its arguments.
       const float bound = gaussian_score_(lowered(fit->chi), raised(fit->null));
       nominee.score_bound = std::max(nominee.score_bound, bound);

@@ -35,7 +35,7 @@ private:
   const Settings& settings_;
   Standing standing_;
   GaussianScore gaussian_score_;
-  float least_null_;  // of a Gaussian that can matter
+  kernels::GaussianLimits limits_;  // of the fits that can be reported or be the best
   // By kind: the best of the whole run is sure to reach this score. An approximate Gaussian
   // raises no floor, as it may yet fail the fit.
   PerKind<float> floors_;

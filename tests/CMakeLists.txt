@@ -1,0 +1,51 @@
+# Labels: "slow" tests run only under `scripts/test --full`; "data" tests analyse real work units,
+# which takes too long under the sanitizers.
+find_package(GTest REQUIRED)
+find_program(PYTEST pytest-3 REQUIRED)
+include(GoogleTest)
+
+set(EBBWORK_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The folder of real work units")
+
+add_subdirectory(support)
+
+# The tests spend their time in the libraries, so their own code is compiled for build speed.
+add_executable(unit-tests
+  base/files_test.cpp base/serial_test.cpp base/text_test.cpp
+  dispatcher/ledger_test.cpp dispatcher/scheduler_test.cpp dispatcher/task_test.cpp
+  kernels/conformance_test.cpp kernels/exact_test.cpp
+  multibeam/pair_table_test.cpp multibeam/repeatability_test.cpp multibeam/result_test.cpp
+  multibeam/search_test.cpp multibeam/work_unit_test.cpp
+  planner/planner_test.cpp
+  protocol/connection_test.cpp)
+target_compile_options(unit-tests PRIVATE -O0)
+target_link_libraries(unit-tests PRIVATE ebbwork::test_support ebbwork::multibeam GTest::gtest_main)
+set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(unit-tests slice-host)
+
+set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "-Slow*" PROPERTIES TIMEOUT 600)
+gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "Slow*"
+  PROPERTIES TIMEOUT 3600 LABELS slow)
+
+# system_test(NAME [LABELS label]) runs system/test_NAME.py. These tests run alone, since workers at
+# idle priority would get no core beside another test.
+function(system_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABELS" "")
+  set(environment EBBWORK_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} EBBWORK_SHARED=${EBBWORK_SHARED}
+                  PYTHONDONTWRITEBYTECODE=1)
+  add_test(NAME system.${name}
+    COMMAND ${PYTEST} ${CMAKE_CURRENT_SOURCE_DIR}/system/test_${name}.py)
+  set_tests_properties(system.${name} PROPERTIES
+    ENVIRONMENT "${environment}"
+    LABELS "${arg_LABELS}"
+    RUN_SERIAL ON
+    SKIP_RETURN_CODE 77
+    TIMEOUT 7200)
+endfunction()
+
+system_test(bad_input)
+system_test(cases LABELS data)
+system_test(compare)
+system_test(pool)
+system_test(run)
+system_test(units LABELS slow)

@@ -1,0 +1,33 @@
+#include "ebbwork/base/text.h"
+
+#include <gtest/gtest.h>
+
+namespace ebbwork {
+namespace {
+
+using namespace std::literals;
+
+TEST(Text, byte_order_marks_and_utf16_are_decoded) {
+  EXPECT_EQ(decode_text(bytes_of("\xef\xbb\xbfx")), "x");
+  EXPECT_EQ(decode_text(bytes_of("\xff\xfex\0\xe9\0\xac\x20\x3d\xd8\x2d\xdd"sv)), "xé€🔭");
+  EXPECT_EQ(decode_text(bytes_of("\xfe\xff\0x\x20\xac"sv)), "x€");
+}
+
+TEST(Text, every_kind_of_line_end_becomes_lf) {
+  EXPECT_EQ(with_unix_line_ends("a\r\nb\rc\n\nd\r\n\r\n"), "a\nb\nc\n\nd\n\n");
+}
+
+TEST(Text, only_whole_finite_numbers_are_numbers) {
+  EXPECT_EQ(parse_number(" +1.5E2\r\n"), 150);
+  for (const char* text : {"", "1,5", "1 2", "nan", "inf", "1e999", "+-1", "0x10"}) {
+    EXPECT_EQ(parse_number(text), std::nullopt) << text;
+  }
+}
+
+TEST(Text, an_excerpt_is_one_short_harmless_line) {
+  EXPECT_EQ(excerpt("a\n\x1b[2J"), "\"a??[2J\"");
+  EXPECT_LT(excerpt(std::string(1000, 'x')).size(), 50);
+}
+
+}  // namespace
+}  // namespace ebbwork

@@ -1,0 +1,116 @@
+#include "ebbwork/dispatcher/task.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <random>
+
+#include "ebbwork/dispatcher/scheduler.h"
+#include "ebbwork/test_support/counting_app.h"
+#include "ebbwork/test_support/local_job.h"
+
+namespace ebbwork::dispatcher {
+namespace {
+
+// A task whose chores the test performs by hand, at a made-up pace.
+class HandDriven {
+public:
+  explicit HandDriven(std::string_view input)
+      : files_(test::counting_app(), input), task_(1, files_.order()) {}
+
+  Task* operator->() { return &task_; }
+  [[nodiscard]] std::string output() const { return files_.output(); }
+
+  void complete(Chore chore, Seconds per_step = Seconds(1)) {
+    bench_.perform(chore);
+    if (const auto* run = std::get_if<RunSlice>(&chore.work)) {
+      chore.cpu_time = per_step * (run->slice.end - run->slice.first);
+    }
+    task_.absorb(std::move(chore));
+  }
+
+  // Keeps four chores out, and completes them in a random order.
+  std::vector<protocol::Message> finish_shuffled(unsigned seed) {
+    std::mt19937 random(seed);
+    std::vector<Chore> out;
+    while (!task_.ended()) {
+      while (out.size() < 4 && task_.has_work(4)) out.push_back(task_.take_chore());
+      std::ranges::shuffle(out, random);
+      complete(std::move(out.back()), kSliceTime / (1 + random() % 6));
+      out.pop_back();
+    }
+    return task_.take_messages();
+  }
+
+private:
+  test::TaskFiles files_;
+  Task task_;
+  Workbench bench_{planner::Planner({})};
+};
+
+std::string alphabets(int count) {
+  std::string text;
+  for (int i = 0; i < 26 * count; ++i) text += static_cast<char>('a' + i % 26);
+  return text;
+}
+
+TEST(Task, commits_in_step_order_whichever_slice_ends_first) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    HandDriven task(alphabets(10));
+    EXPECT_TRUE(std::holds_alternative<protocol::Done>(task.finish_shuffled(seed).back()));
+    EXPECT_EQ(task.output(), '[' + alphabets(10) + "]260");
+  }
+}
+
+TEST(Task, a_commit_that_ends_the_job_discards_the_slices_after_it) {
+  HandDriven task("abc." + alphabets(3));
+  const std::vector<protocol::Message> messages = task.finish_shuffled(1);
+  EXPECT_EQ(std::get<protocol::Notice>(messages.front()).text, "ended early");
+  EXPECT_EQ(task.output(), "[abc]3");
+}
+
+TEST(Task, a_slice_that_throws_fails_the_task_with_its_reason) {
+  HandDriven task(alphabets(1) + '!');
+  const auto failure = std::get<protocol::Failed>(task.finish_shuffled(1).back());
+  EXPECT_EQ(failure.flaw.message(), "a slice went wrong");
+  EXPECT_EQ(failure.exit_status(), kExitFailed);
+}
+
+TEST(Task, runs_only_a_bounded_way_ahead_of_a_slice_that_is_stuck) {
+  HandDriven task(alphabets(10));
+  task.complete(task->take_chore());
+  Chore stuck = task->take_chore();
+  int ahead = 0;
+  for (; task->has_work(2); ++ahead) task.complete(task->take_chore());
+  EXPECT_EQ(ahead, 15);
+  EXPECT_EQ(task.output(), "[");
+  task.complete(std::move(stuck));
+  EXPECT_TRUE(task->has_work(2));
+}
+
+TEST(Task, sizes_slices_to_the_measured_pace) {
+  HandDriven task(alphabets(1000));
+  sdk::Step size = 0;
+  for (int i = 0; i < 40; ++i) {
+    Chore chore = task->take_chore();
+    if (const auto* run = std::get_if<RunSlice>(&chore.work))
+      size = run->slice.end - run->slice.first;
+    task.complete(std::move(chore), kSliceTime / 100);
+  }
+  EXPECT_NEAR(static_cast<double>(size), 100, 1);
+}
+
+TEST(Task, answers_a_checkpoint_request_after_the_commit_under_way) {
+  HandDriven task("abcdef");
+  task.complete(task->take_chore());
+  task.complete(task->take_chore());
+  Chore commit = task->take_chore();
+  task->request_checkpoint();
+  EXPECT_TRUE(task->take_messages().empty());
+  task.complete(std::move(commit));
+  const auto answer = std::get<protocol::Checkpoint>(task->take_messages().back());
+  EXPECT_EQ(unpack_checkpoint(answer.bytes).next_step, 1);
+}
+
+}  // namespace
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,128 @@
+// A result has the same bytes however the work is cut up, and wherever it runs.
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <deque>
+#include <random>
+
+#include "ebbwork/base/process.h"
+#include "ebbwork/base/serial.h"
+#include "ebbwork/multibeam/app.h"
+#include "ebbwork/multibeam/unit/generator.h"
+#include "ebbwork/protocol/rendezvous.h"
+#include "ebbwork/test_support/local_job.h"
+
+namespace ebbwork::multibeam {
+namespace {
+
+using dispatcher::Ledger;
+
+// The parameter is a case in the shared data, or one of these two.
+constexpr const char* kGenerated = "generated";
+constexpr const char* kGeneratedStill = "generated_still";
+
+std::string unit_named(const std::string& name) {
+  if (name != kGenerated && name != kGeneratedStill) {
+    return std::string(text_of(read_file(test::shared_multibeam() / "cases" / (name + ".wu"))));
+  }
+  const std::string unit = generate_unit({.samples = 1 << 17, .chirp_share = 0.005}).text;
+  // A telescope that hardly moves has long windows, so its pairs are cut into several steps.
+  return name == kGenerated ? unit : test::with_field(unit, "true_angle_range", "0.1");
+}
+
+class Repeatability : public testing::TestWithParam<std::string> {
+protected:
+  void SetUp() override {
+    if (!GetParam().starts_with(kGenerated)) {
+      EBBWORK_SKIP_WITHOUT_SHARED_DATA();
+    }
+    unit = unit_named(GetParam());
+    expected = test::run_job(app(), unit);
+  }
+
+  std::string unit;
+  std::string expected;
+  planner::Planner planner{device::Cpu::this_machine()};
+  std::mt19937 random{1};
+};
+
+TEST_P(Repeatability, with_random_slices_stale_hints_and_several_runners) {
+  const test::TaskFiles files(app(), unit);
+  Ledger ledger(files.order());
+  const std::array runners = {app().runner(planner), app().runner(planner), app().runner(planner)};
+  const sdk::Step steps = ledger.job()->steps();
+  std::deque<std::pair<sdk::Step, Bytes>> ahead;
+  for (sdk::Step next = 0; !ledger.finished(); ahead.pop_front()) {
+    for (const std::size_t depth = 1 + random() % 8; ahead.size() < depth && next < steps;) {
+      const sdk::Slice slice{next, std::min(next + 1 + random() % (1U << random() % 6), steps),
+                             ledger.hints()};
+      sdk::SliceRunner& runner = *runners[random() % runners.size()];
+      ahead.emplace_back(slice.end, runner.run({1, ledger.job()->data().bytes()}, slice));
+      next = slice.end;
+    }
+    ledger.commit(ahead.front().first, ahead.front().second);
+  }
+  EXPECT_TRUE(files.output() == expected);
+}
+
+TEST_P(Repeatability, with_slices_in_a_child_process) {
+  auto [ours, theirs] = protocol::socket_pair();
+  const Child child({.program = sibling_executable("slice-host"),
+                     .descriptors = {{2, 2}, {protocol::kInheritedSocket, theirs.get()}}});
+  theirs = Fd();
+  protocol::Connection host(std::move(ours));
+
+  const test::TaskFiles files(app(), unit);
+  Ledger ledger(files.order());
+  while (!ledger.finished()) {
+    const sdk::Step end = std::min(ledger.next_step() + 11, ledger.job()->steps());
+    host.send(encode(sdk::Slice{ledger.next_step(), end, ledger.hints()}),
+              std::array{ledger.job()->data().file().get()});
+    ledger.commit(end, host.receive(kNever).value_or(protocol::Frame()).body);
+  }
+  EXPECT_TRUE(files.output() == expected);
+}
+
+TEST_P(Repeatability, on_each_simd_target) {
+  const device::Cpu cpu = device::Cpu::this_machine();
+  for (const device::SimdTarget target : std::span(cpu.targets).subspan(1)) {
+    EXPECT_TRUE(test::run_job(app(), unit, cpu.up_to(target)) == expected) << name_of(target);
+  }
+}
+
+TEST_P(Repeatability, across_checkpoints) {
+  const test::TaskFiles files(app(), unit);
+  const std::unique_ptr<sdk::SliceRunner> runner = app().runner(planner);
+  Bytes checkpoint;
+  for (sdk::Step resume_at = 0, stride = 1;; stride *= 2) {
+    Ledger ledger(files.order(checkpoint));
+    ASSERT_EQ(ledger.next_step(), resume_at);
+    resume_at += stride;
+    test::advance(ledger, *runner, resume_at);
+    if (ledger.finished()) break;
+    checkpoint = ledger.checkpoint();
+    // This work is lost, though it may have reached the output.
+    test::advance(ledger, *runner, resume_at + 5);
+  }
+  EXPECT_TRUE(files.output() == expected);
+}
+
+TEST(ReferenceKernels, give_the_same_result_as_the_fast_ones) {
+  const std::string unit = unit_named(kGenerated);
+  EXPECT_TRUE(test::run_job(app(), unit, {}) == test::run_job(app(), unit));
+}
+
+std::string name_of_case(const testing::TestParamInfo<std::string>& unit) {
+  return unit.param;
+}
+
+INSTANTIATE_TEST_SUITE_P(Quick, Repeatability, testing::Values(kGenerated, kGeneratedStill),
+                         name_of_case);
+INSTANTIATE_TEST_SUITE_P(Slow, Repeatability,
+                         testing::Values("arecibo_gaussians", "gaussian_start_up", "overflow_mixed",
+                                         "vlar_long_pulses"),
+                         name_of_case);
+
+}  // namespace
+}  // namespace ebbwork::multibeam

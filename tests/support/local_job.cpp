@@ -1,0 +1,38 @@
+#include "ebbwork/test_support/local_job.h"
+
+#include <algorithm>
+
+namespace ebbwork::test {
+
+TaskFiles::TaskFiles(const sdk::App& app, std::string_view input) : app_(app) {
+  write_atomically(input_path(), bytes_of(input));
+}
+
+dispatcher::Order TaskFiles::order(ByteView checkpoint) const {
+  dispatcher::Order order;
+  order.app = &app_;
+  order.inputs.push_back(open_input(input_path()));
+  order.outputs.push_back(open_or_create(output_path()));
+  order.checkpoint.assign(checkpoint.begin(), checkpoint.end());
+  return order;
+}
+
+std::string TaskFiles::output() const {
+  return std::string(text_of(read_file(output_path())));
+}
+
+void advance(dispatcher::Ledger& ledger, sdk::SliceRunner& runner, sdk::Step end) {
+  const sdk::Slice slice{ledger.next_step(), std::min(end, ledger.job()->steps()), ledger.hints()};
+  ledger.commit(slice.end, runner.run({1, ledger.job()->data().bytes()}, slice));
+}
+
+std::string run_job(const sdk::App& app, std::string_view input, const device::Cpu& cpu) {
+  const TaskFiles files(app, input);
+  const planner::Planner planner(cpu);
+  const std::unique_ptr<sdk::SliceRunner> runner = app.runner(planner);
+  dispatcher::Ledger ledger(files.order());
+  while (!ledger.finished()) advance(ledger, *runner, ledger.next_step() + 8);
+  return files.output();
+}
+
+}  // namespace ebbwork::test

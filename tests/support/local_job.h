@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "ebbwork/dispatcher/ledger.h"
+#include "ebbwork/test_support/scratch.h"
+
+namespace ebbwork::test {
+
+// The files of a task with one input and one output.
+class TaskFiles {
+public:
+  TaskFiles(const sdk::App& app, std::string_view input);
+
+  [[nodiscard]] dispatcher::Order order(ByteView checkpoint = {}) const;
+  [[nodiscard]] fs::path input_path() const { return folder_ / "input"; }
+  [[nodiscard]] fs::path output_path() const { return folder_ / "output"; }
+  [[nodiscard]] std::string output() const;
+
+private:
+  const sdk::App& app_;
+  Scratch folder_;
+};
+
+// Runs the steps from the ledger's next one up to `end` as one slice, and commits it.
+void advance(dispatcher::Ledger& ledger, sdk::SliceRunner& runner, sdk::Step end);
+
+// The output of a whole job, run on this thread.
+std::string run_job(const sdk::App& app, std::string_view input,
+                    const device::Cpu& cpu = device::Cpu::this_machine());
+
+}  // namespace ebbwork::test

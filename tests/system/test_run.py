@@ -1,0 +1,142 @@
+"""`ebbwork run` and `generate`, as a user meets them."""
+
+import json
+import os
+import pty
+import re
+import signal
+
+import pytest
+from harness import BIN, wait_for, worker_threads
+
+
+def read_until(stream, text):
+    for line in stream:
+        if text in line:
+            return
+    pytest.fail(f"never saw {text!r}")
+
+
+def test_version(place):
+    for program in ("ebbwork", "ebbwork-stub", "boinc-ebbwork"):
+        output, _ = place.spawn([BIN / program, "--version"]).communicate()
+        assert re.fullmatch(rf"{program} \d+\.\d+\.\d+\n", output)
+
+
+def test_generate_depends_only_on_its_seed(place):
+    a, b, c = (place.generate(f"{i}.wu", seed=seed).read_bytes() for i, seed in enumerate([7, 7, 8]))
+    assert a == b != c
+
+
+def test_every_planted_signal_is_in_the_table(place):
+    made = place.ebbwork("generate", "-o", "a.wu", "--size", "tiny").stdout
+    found = place.ebbwork("run", "a.wu").stdout
+
+    def rows(table):
+        return {(kind, *rest) for kind, _, *rest in map(str.split, table.splitlines()[2:])}
+
+    assert {row[0] for row in rows(made)} == {"spike", "autocorr", "gaussian", "pulse", "triplet"}
+    assert rows(made) <= rows(found)
+
+
+def test_the_result_is_the_same_with_1_2_and_5_threads(place):
+    unit = place.generate("a.wu")
+    for threads in (1, 2, 5):
+        place.ebbwork("run", unit, "-o", threads, "--threads", threads)
+    assert len({(place / f"{n}/a.result.sah").read_bytes() for n in (1, 2, 5)}) == 1
+
+
+def test_a_folder_gives_a_result_for_each_unit_and_nothing_else(place):
+    for name in ("in/a.wu", "in/B.WU", "in/it's $(a) <b>.wu", "in/._a.wu", "in/notes.txt"):
+        place.generate(name)
+    report = json.loads(place.ebbwork("run", "in", "in/a.wu", "-o", "out/new", "--json").stdout)
+    assert [task["status"] for task in report["tasks"]] == ["done"] * 3
+    assert all(task["cpu_s"] > 0 and task["found"] for task in report["tasks"])
+    assert sorted(os.listdir(place / "out/new")) == [
+        "B.result.sah",
+        "a.result.sah",
+        "it's $(a) <b>.result.sah",
+    ]
+
+
+def test_the_last_task_gets_the_threads_that_the_others_left(place):
+    units = [place.generate("a.wu"), place.generate("b.wu", "large")]
+    run = place.start("run", *units, "--threads", 4)
+    read_until(run.stdout, "a.result.sah: done")
+    (pid,) = place.dispatchers()
+    wait_for(lambda: len(worker_threads(pid)) == 4, "four workers for one task")
+
+
+def test_a_finished_unit_is_skipped_until_it_or_its_result_changes(place):
+    def status():
+        return json.loads(place.ebbwork("run", "a.wu", "--json").stdout)["tasks"][0]["status"]
+
+    place.generate("a.wu")
+    assert [status(), status()] == ["done", "already done"]
+    place.generate("a.wu", seed=2)
+    assert status() == "done"
+    (place / "a.result.sah").write_text("spoilt")
+    assert status() == "done"
+
+
+@pytest.fixture
+def steady_unit(place):
+    """Takes a few seconds, and less memory and start-up time than a full-length one."""
+    unit = place.generate("a.wu")
+    unit.write_text(unit.read_text().replace("resolution>1.5<", "resolution>0.15<"))
+    unit.write_text(unit.read_text().replace("<max_signals>30<", "<max_signals>0<"))
+    return unit
+
+
+@pytest.mark.parametrize("ending", ["ctrl_c", "kill"])
+def test_an_interrupted_run_resumes_to_the_same_result(place, steady_unit, ending):
+    place.ebbwork("run", steady_unit, "-o", "whole")
+    run = place.start("run", steady_unit, "-o", "cut", "--threads", 1)
+    read_until(run.stderr, "% done")
+    if ending == "ctrl_c":
+        os.killpg(run.pid, signal.SIGINT)
+        assert run.wait() == 130
+        assert "run the same command to resume" in run.stderr.read()
+        assert not place.stubs()
+    else:
+        run.kill()
+        wait_for(lambda: not place.stubs(), "the stub to follow")
+    assert not list((place / "cut").rglob("*result.sah"))
+
+    again = place.ebbwork("run", steady_unit, "-o", "cut")
+    assert float(re.search(r"resuming from the checkpoint at (.*)%", again.stderr)[1]) >= 10
+    assert os.listdir(place / "cut") == ["a.result.sah"]
+    assert (place / "cut/a.result.sah").read_bytes() == (place / "whole/a.result.sah").read_bytes()
+
+
+def test_two_runs_do_not_share_a_result(place):
+    unit = place.generate("a.wu", "large")
+    first = place.start("run", unit)
+    wait_for(place.stubs, "the first run's stub")
+    assert "another `ebbwork run`" in place.ebbwork("run", unit, status=1).stderr
+    assert first.poll() is None
+
+
+def test_a_terminal_gets_a_bar_with_the_time_left(place):
+    unit = place.generate("a.wu", "large")
+    screen, terminal = pty.openpty()
+    place.start("run", unit, stderr=terminal, env=os.environ | {"TERM": "xterm"})
+    os.close(terminal)
+    shown = b""
+    while not re.search(rb"\r\x1b\[K\[[#.]+\] +\d+% done, [\d:]+ left  a", shown):
+        shown += os.read(screen, 4096)
+    os.close(screen)
+    assert b"\n" not in shown
+
+
+def test_a_pipe_gets_plain_lines(place, steady_unit):
+    lines = place.ebbwork("run", steady_unit).stderr.splitlines()
+    assert 1 <= len(lines) <= 10
+    assert all(re.fullmatch(r" *\d+% done(, [\d:]+ left)?  a", line) for line in lines)
+
+
+def test_an_overflow_is_a_result_and_says_so(place):
+    unit = place.generate("a.wu")
+    unit.write_text(unit.read_text().replace("<max_signals>30<", "<max_signals>3<"))
+    assert "SETI@Home Informational message -9 result_overflow" in place.ebbwork("run", unit).stderr
+    assert "</result>" not in (place / "a.result.sah").read_text()

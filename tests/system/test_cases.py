@@ -15,6 +15,7 @@ def test_case_is_strongly_similar(place, shared, name):
 
 
 def test_a_real_result_is_the_same_with_1_2_and_5_threads(place, shared):
+    unit = shared / "cases/overflow_mixed.wu"
     for threads in (1, 2, 5):
-        place.ebbwork("run", shared / "cases/overflow_mixed.wu", "-o", threads, "--threads", threads)
+        place.ebbwork("run", unit, "-o", threads, "--threads", threads)
     assert len({(place / f"{n}/overflow_mixed.result.sah").read_bytes() for n in (1, 2, 5)}) == 1

@@ -24,7 +24,7 @@ def test_version(place):
 
 
 def test_generate_depends_only_on_its_seed(place):
-    a, b, c = (place.generate(f"{i}.wu", seed=seed).read_bytes() for i, seed in enumerate([7, 7, 8]))
+    a, b, c = (place.generate("a.wu", seed=seed).read_bytes() for seed in (7, 7, 8))
     assert a == b != c
 
 

@@ -19,7 +19,11 @@ Ledger::Ledger(Order order)
   for (const auto& [key, value] : order.options) hash.add(encode(key, value));
   std::vector<sdk::Input> inputs;
   for (std::size_t i = 0; i < info.inputs.size(); ++i) {
-    inputs.push_back({info.inputs[i], read_all(order.inputs.at(i), info.inputs[i])});
+    if (size_of(order.inputs.at(i), info.inputs[i]) > info.largest_input_bytes) {
+      throw InputError(info.inputs[i], fmt::format("this is no input for {}: it is over {} MiB",
+                                                   info.name, info.largest_input_bytes >> 20));
+    }
+    inputs.push_back({info.inputs[i], read_all(order.inputs[i], info.inputs[i])});
     hash.add(encode(std::uint64_t{inputs.back().bytes.size()})).add(inputs.back().bytes);
   }
   input_hash_ = hash.value();

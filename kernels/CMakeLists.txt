@@ -10,3 +10,8 @@ ebbwork_module(kernels
     triplet/highway.cpp triplet/reference.cpp
   PUBLIC ebbwork::planner
   PRIVATE hwy::hwy)
+
+# Highway includes each of these once for every target, so they cannot be joined with others.
+get_target_property(highway_sources ebbwork_kernels SOURCES)
+list(FILTER highway_sources INCLUDE REGEX "highway")
+set_source_files_properties(${highway_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

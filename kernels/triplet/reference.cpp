@@ -25,33 +25,39 @@ private:
   std::vector<float> window_;
 };
 
+struct Points {
+  std::vector<std::size_t> peaks;
+  std::vector<std::size_t> next_gap;  // after each point; the window's size if there is none
+};
+
+Points classify(std::span<const float> window, float peak_power, float gap_power) {
+  Points points{.peaks = {}, .next_gap = std::vector(window.size(), window.size())};
+  for (std::size_t i = 0; i < window.size(); ++i) {
+    if (window[i] >= peak_power) points.peaks.push_back(i);
+  }
+  for (std::size_t i = window.size(); i-- > 1;) {
+    points.next_gap[i - 1] = window[i] < gap_power ? i : points.next_gap[i];
+  }
+  return points;
+}
+
 }  // namespace
 
 bool find_triplets(std::span<const float> window, TripletLevels levels,
                    const std::function<bool(const Triplet&)>& visit) {
   const float mean = mean_of(window);
   if (mean <= 0) return false;
-  const auto is_peak = [&](std::size_t i) { return window[i] >= levels.peak * mean; };
-  const auto gap_between = [&](std::size_t low, std::size_t high) {
-    for (std::size_t i = low + 1; i < high; ++i) {
-      if (window[i] < levels.gap * mean) return true;
-    }
-    return false;
-  };
-  std::vector<std::size_t> peaks;
-  for (std::size_t i = 0; i < window.size(); ++i) {
-    if (is_peak(i)) peaks.push_back(i);
-  }
+  const auto [peaks, next_gap] = classify(window, levels.peak * mean, levels.gap * mean);
 
   bool any = false;
   for (auto first = peaks.begin(); first != peaks.end(); ++first) {
     for (auto last = first + 1; last != peaks.end(); ++last) {
       const std::size_t middle = (*first + *last) / 2;
-      if (!gap_between(*first, middle) || !gap_between(middle, *last)) continue;
+      if (next_gap[*first] >= middle || next_gap[middle] >= *last) continue;
       Triplet triplet{*first, *last, std::max(window[*first], window[*last])};
       // A middle that falls between two points is tried at both, and the top carries over.
       for (std::size_t i = middle; i <= (*first + *last + 1) / 2; ++i) {
-        if (!is_peak(i)) continue;
+        if (window[i] < levels.peak * mean) continue;
         any = true;
         triplet.top = std::max(triplet.top, window[i]);
         if (!visit(triplet)) return true;

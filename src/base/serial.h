@@ -106,7 +106,7 @@ public:
   template <class T>
   void get(std::optional<T>& value) {
     value.reset();
-    if (next<bool>()) get(value.emplace());
+    if (next<bool>()) value = next<T>();
   }
 
   template <class... Ts>

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "ebbwork/base/error.h"
@@ -11,23 +10,11 @@
 #include "ebbwork/multibeam/unit/generator.h"
 
 namespace ebbwork::cli {
-namespace {
-
-struct Size {
-  std::string_view name;
-  std::size_t samples;
-  double chirp_share;
-};
-
-constexpr std::array kSizes = {Size{"tiny", 1 << 17, 0.02}, Size{"small", 1 << 20, 0.05},
-                               Size{"large", 1 << 20, 1}};
-
-}  // namespace
 
 std::vector<std::string> generated_sizes() {
   std::vector<std::string> names;
-  names.reserve(kSizes.size());
-  for (const Size& size : kSizes) names.emplace_back(size.name);
+  names.reserve(multibeam::kSizes.size());
+  for (const auto& [name, recipe] : multibeam::kSizes) names.emplace_back(name);
   return names;
 }
 
@@ -35,9 +22,10 @@ int generate(const GenerateOptions& options, const CommonOptions& common) {
   if (options.output.empty() || fs::is_directory(options.output)) {
     throw InputError(options.output, "--output must name a file");
   }
-  const Size& size = *std::ranges::find(kSizes, options.size, &Size::name);
-  const multibeam::GeneratedUnit unit = multibeam::generate_unit(
-      {.seed = options.seed, .samples = size.samples, .chirp_share = size.chirp_share});
+  const auto named = [&options](const auto& size) { return size.first == options.size; };
+  multibeam::Recipe recipe = std::ranges::find_if(multibeam::kSizes, named)->second;
+  recipe.seed = options.seed;
+  const multibeam::GeneratedUnit unit = multibeam::generate_unit(recipe);
   make_folder(fs::absolute(options.output).parent_path());
   write_atomically(options.output, bytes_of(unit.text));
 

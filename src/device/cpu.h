@@ -7,7 +7,7 @@
 namespace ebbwork::device {
 
 // An instruction set that Highway compiles for, as one of its target bits.
-enum class SimdTarget : std::int64_t { kNone = 0 };
+enum class SimdTarget : std::int64_t { kNone = 0 };  // NOLINT(performance-enum-size)
 
 std::string_view name_of(SimdTarget target);
 

@@ -25,6 +25,8 @@ struct AppInfo {
   std::vector<std::string> outputs;
   // Picks the inputs out of a folder, such as ".wu". Lower case.
   std::string input_extension;
+  // Inputs are read into the memory that all tasks share, so larger ones are refused unread.
+  std::uint64_t largest_input_bytes = std::uint64_t{1} << 30;
   Repeatability repeatability = Repeatability::kWithinTolerance;
 };
 

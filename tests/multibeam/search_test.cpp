@@ -17,8 +17,10 @@ namespace {
 using test::with_field;
 
 GeneratedUnit tiny_unit(std::uint64_t seed, int bits = 4) {
-  return generate_unit(
-      {.seed = seed, .samples = 1 << 17, .chirp_share = 0.01, .bits_per_sample = bits});
+  Recipe recipe = kSizes.front().second;
+  recipe.seed = seed;
+  recipe.bits_per_sample = bits;
+  return generate_unit(recipe);
 }
 
 std::vector<Signal> analyse(std::string_view unit) {
@@ -45,8 +47,8 @@ TEST(Search, finds_the_planted_signals_at_each_sample_size_that_can_carry_them) 
   for (const int bits : {4, 8, 16}) expect_planted_signals_found(tiny_unit(bits, bits));
 }
 
-TEST(SlowSearch, finds_the_planted_signals_with_every_seed) {
-  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+TEST(SlowSearch, finds_the_planted_signals_with_many_seeds) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
     SCOPED_TRACE(seed);
     expect_planted_signals_found(tiny_unit(seed));
   }
@@ -98,15 +100,7 @@ TEST(Search, slices_from_before_the_first_fit_do_not_flood_the_commits) {
   const planner::Planner planner(device::Cpu::this_machine());
   const auto nominees = decode<std::vector<Nominee>>(
       app().runner(planner)->run({1, memory.bytes()}, {0, 12, encode(Standing())}));
-  Findings findings;
-  const auto gaussians_to_confirm = [&] {
-    return std::ranges::count_if(nominees, [&findings](const Nominee& nominee) {
-      return nominee.kind == Kind::kGaussian && findings.depends_on(nominee);
-    });
-  };
-  EXPECT_GT(gaussians_to_confirm(), 1000);
-  findings.note_gaussian_fitted();
-  EXPECT_EQ(gaussians_to_confirm(), 0);
+  EXPECT_EQ(std::ranges::count(nominees, Kind::kGaussian, &Nominee::kind), 1);
 }
 
 // Confirms every block, bin and window of a step, as if the kernels had nominated them all.

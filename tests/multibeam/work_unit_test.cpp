@@ -16,7 +16,7 @@ namespace {
 using test::replaced;
 using test::with_field;
 
-const std::string& tiny_unit() {
+const std::string& unit_text() {
   static const std::string text = generate_unit({.samples = 1 << 17}).text;
   return text;
 }
@@ -60,7 +60,7 @@ TEST(WorkUnit, both_encodings_carry_the_same_samples) {
 }
 
 TEST(WorkUnit, up_to_three_missing_bytes_are_padded_as_stock_does) {
-  const std::string head = tiny_unit().substr(0, tiny_unit().find("<data "));
+  const std::string head = unit_text().substr(0, unit_text().find("<data "));
   const auto with_bytes = [&head](std::size_t count) {
     return head + encode_payload(Bytes(count), Encoding::kSetiathome);
   };
@@ -71,25 +71,25 @@ TEST(WorkUnit, up_to_three_missing_bytes_are_padded_as_stock_does) {
 }
 
 TEST(WorkUnit, is_read_the_same_however_an_editor_saved_it) {
-  const WorkUnit original = parse(tiny_unit());
+  const WorkUnit original = parse(unit_text());
   std::string crlf;
   std::string utf16 = "\xff\xfe";
-  for (const char c : tiny_unit()) {
+  for (const char c : unit_text()) {
     crlf += c == '\n' ? "\r\n" : std::string(1, c);
     utf16 += {c, '\0'};
   }
-  for (const std::string& text : {crlf, utf16, "\xef\xbb\xbf\n\n" + tiny_unit() + "\n\n"}) {
+  for (const std::string& text : {crlf, utf16, "\xef\xbb\xbf\n\n" + unit_text() + "\n\n"}) {
     EXPECT_EQ(parse(text).header.text, original.header.text);
     EXPECT_TRUE(parse(text).samples == original.samples);
   }
-  std::string upper = tiny_unit();
+  std::string upper = unit_text();
   std::ranges::transform(upper, upper.begin(), [](char c) { return std::toupper(c); });
   EXPECT_EQ(parse(upper).header.settings.spike_thresh, 28);
   EXPECT_TRUE(parse(upper).samples == original.samples);
 }
 
 TEST(WorkUnit, fields_are_read_from_their_own_element_and_default_to_zero) {
-  std::string text = replaced(tiny_unit(), "<receiver_cfg>",
+  std::string text = replaced(unit_text(), "<receiver_cfg>",
                               "<recorder_cfg><sample_rate>5</sample_rate></recorder_cfg> # remark\n"
                               "<receiver_cfg><beam_width_x>9</beam_width_x>");
   text = replaced(text, "<gauss_null_chi_sq_thresh>2.6</gauss_null_chi_sq_thresh>", "");
@@ -102,7 +102,7 @@ TEST(WorkUnit, fields_are_read_from_their_own_element_and_default_to_zero) {
 }
 
 TEST(WorkUnit, a_flaw_is_named_with_its_line) {
-  const std::string& unit = tiny_unit();
+  const std::string& unit = unit_text();
   const std::size_t payload = unit.find('\n', unit.find("<data ")) + 1;
   const std::vector<std::pair<std::string, std::string>> cases = {
       {with_field(unit, "spike_thresh", "2,5"),
@@ -110,6 +110,8 @@ TEST(WorkUnit, a_flaw_is_named_with_its_line) {
       {with_field(unit, "nsamples", "0"), "x.wu:9: <nsamples> is \"0\", expected 16 to 16777216"},
       {with_field(unit, "nsamples", "1000"),
        "x.wu:9: <nsamples> is \"1000\", expected a power of two"},
+      {replaced(unit, "<triplet_thresh>11</triplet_thresh>", ""),
+       "x.wu:24: <triplet_thresh> is missing, expected 1 to 1000000"},
       {with_field(unit, "data_type", "ascii"),
        "x.wu:20: <data_type> is \"ascii\", expected encoded or sun_binary"},
       {replaced(unit, "x-setiathome", "base64"),

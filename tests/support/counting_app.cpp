@@ -61,7 +61,7 @@ public:
   }
 
 private:
-  sdk::AppInfo info_{"counting", {"in"}, {"out"}, ".txt", sdk::Repeatability::kExact};
+  sdk::AppInfo info_{"counting", {"in"}, {"out"}, ".txt", 1 << 20, sdk::Repeatability::kExact};
 };
 
 }  // namespace

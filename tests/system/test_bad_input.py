@@ -13,6 +13,7 @@ SPOILERS = {
     "cut_in_samples": (lambda unit: unit[:-50], "the file is cut short"),
     "web_page": (lambda unit: b"<html>404</html>", "not a SETI@home work unit"),
     "noise": (lambda unit: random.Random(1).randbytes(5000), "not a SETI@home work unit"),
+    "huge": (lambda unit: bytes(65 << 20), "it is over 64 MiB"),
     "base64": (lambda unit: unit.replace(b"x-setiathome", b"base64"), 'encoding "base64"'),
 }
 

@@ -36,6 +36,7 @@ private:
                      .inputs = {"work_unit.sah"},
                      .outputs = {"result.sah"},
                      .input_extension = ".wu",
+                     .largest_input_bytes = 4 * kMostSamples,
                      .repeatability = sdk::Repeatability::kExact};
 };
 

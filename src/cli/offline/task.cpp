@@ -145,9 +145,9 @@ fs::path OfflineTask::receipt_file() const {
 // was recorded when they were made, running again would change nothing.
 std::string OfflineTask::receipt() const {
   const sdk::AppInfo& app = context_->app->info();
-  std::vector<std::uint64_t> results;
-  for (std::size_t i = 0; i < app.outputs.size(); ++i) {
-    results.push_back(fs::is_regular_file(result(i)) ? hash_file(result(i)) : 0);
+  std::vector<std::uint64_t> results(app.outputs.size());
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (fs::is_regular_file(result(i))) results[i] = hash_file(result(i));
   }
   return hex_hash(encode(context_->build, app.name, context_->settings, input_hash_, results));
 }

@@ -31,8 +31,8 @@ std::vector<Signal> from_markup(const Element& root) {
     for (const Element& record : root.find_all(type.tag())) {
       Signal& signal = by_position[record.text().begin()] = type;
       const auto complaint = fill(signal, [&record](std::string_view tag) {
-        const std::optional<Element> field = record.find(tag);
-        return field ? parse_number(field->text()) : std::nullopt;
+        const std::vector<Element> fields = record.find_all(tag);
+        return fields.empty() ? std::nullopt : parse_number(fields.back().text());
       });
       if (complaint) record.fail(*complaint);
     }

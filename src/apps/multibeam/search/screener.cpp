@@ -1,7 +1,6 @@
 #include "ebbwork/multibeam/search/screener.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "ebbwork/base/serial.h"
 #include "ebbwork/kernels/autocorr/autocorr.h"
@@ -113,10 +112,11 @@ private:
   }
 
   void screen_gaussians(const Analysis& analysis, const StepPlan& step, Shortlist& shortlist) {
+    const kernels::GaussianProblem& problem = analysis.plan(step.pair).gaussian;
+    shortlist.offer_first_fits(problem, workspace_.power());
     std::vector<kernels::GaussianFit> fits;
-    auto& kernel = gaussian_[analysis.plan(step.pair).gaussian];
-    kernel.run(workspace_.power(), shortlist.gaussian_limits(), fits);
-    shortlist.offer_gaussians(std::move(fits));
+    gaussian_[problem].run(workspace_.power(), shortlist.gaussian_limits(), fits);
+    shortlist.offer_gaussians(fits);
   }
 
   void screen_windows(const Analysis& analysis, const StepPlan& step, Shortlist& shortlist) {

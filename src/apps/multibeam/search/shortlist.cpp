@@ -7,7 +7,7 @@
 namespace ebbwork::multibeam {
 namespace {
 
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr float kNoLimit = std::numeric_limits<float>::infinity();
 
 float raised(float value) {
   return value * (1 + kMargin);
@@ -43,18 +43,12 @@ Shortlist::Shortlist(const Settings& settings, const Standing& standing)
               .min_null = lowered(settings.gauss_null_chi_sq_thresh)} {
   floors_[Kind::kSpike] = standing.best_spike;
   floors_[Kind::kAutocorr] = standing.best_autocorr;
-  floors_[Kind::kGaussian] = standing.gaussian_reported ? kInfinity : standing.best_gaussian;
+  floors_[Kind::kGaussian] = standing.gaussian_reported ? kNoLimit : standing.best_gaussian;
   floors_[Kind::kPulse] = std::max(standing.best_pulse, lowered(settings.pulse_display_thresh));
   if (!standing.gaussian_reported) {
     const float null_of_best = gaussian_score_.least_null_to_beat(standing.best_gaussian);
     limits_.min_null = std::min(limits_.min_null, lowered(null_of_best));
   }
-}
-
-kernels::GaussianLimits Shortlist::gaussian_limits() const {
-  // The run's first fit has to be found, however poor it is.
-  if (!standing_.gaussian_fitted) return {limits_.min_power, lowered_ratio(0), kInfinity, 0};
-  return limits_;
 }
 
 kernels::TripletLevels Shortlist::triplet_levels() const {
@@ -83,24 +77,37 @@ void Shortlist::offer_pulse(kernels::WindowId window, float score) {
 }
 
 void Shortlist::offer_triplet(kernels::WindowId window) {
-  nominees_.push_back({Kind::kTriplet, step_, window.bin, window.window, kInfinity, true});
+  nominees_.push_back({Kind::kTriplet, step_, window.bin, window.window, kNoLimit, true});
 }
 
-void Shortlist::offer_gaussians(std::vector<kernels::GaussianFit> fits) {
-  std::ranges::sort(fits, {}, &kernels::GaussianFit::bin);
-  for (auto fit = fits.begin(); fit != fits.end();) {
-    Nominee nominee{Kind::kGaussian, step_, fit->bin, 0, -kInfinity, false};
-    for (; fit != fits.end() && fit->bin == nominee.place; ++fit) {
-      if (!limits_.admit(*fit)) continue;
-      // The score is a difference of logarithms near zero, so the margin goes on its arguments.
-      const float bound = gaussian_score_(lowered(fit->chi), raised(fit->null));
-      nominee.score_bound = std::max(nominee.score_bound, bound);
-      nominee.may_report |= fit->ratio >= lowered_ratio(settings_.gauss_peak_power_thresh) &&
-                            fit->null >= lowered(settings_.gauss_null_chi_sq_thresh);
+void Shortlist::offer_first_fits(const kernels::GaussianProblem& problem,
+                                 std::span<const float> power) {
+  if (standing_.gaussian_fitted) return;
+  const kernels::BeamProfile beam(problem);
+  for (std::uint32_t bin = 1; bin < problem.bins && !standing_.gaussian_fitted; ++bin) {
+    const kernels::GaussianSeries series(problem, beam, power.subspan(bin), problem.bins);
+    if (series.greatest() <= limits_.min_power) continue;
+    double best_ratio = -1;
+    for (std::size_t centre = problem.edge; centre + problem.edge < problem.points; ++centre) {
+      const auto [baseline, peak] = series.estimate(centre);
+      if (baseline > 0) best_ratio = std::max(best_ratio, peak / baseline);
     }
-    if (nominee.may_report || nominee.score_bound > floors_[Kind::kGaussian] ||
-        !standing_.gaussian_fitted) {
-      nominees_.push_back(nominee);
+    if (best_ratio < -kMargin) continue;
+    nominees_.push_back({Kind::kGaussian, step_, bin, 0, -kNoLimit, false});
+    // If this bin is sure to be fitted, no later one can be the first.
+    standing_.gaussian_fitted =
+        best_ratio > kMargin && series.greatest() > raised(settings_.gauss_power_thresh);
+  }
+}
+
+void Shortlist::offer_gaussians(std::span<const kernels::GaussianFit> fits) {
+  for (const kernels::GaussianFit& fit : fits) {
+    // The score is a difference of logarithms near zero, so the margin goes on its arguments.
+    const float bound = gaussian_score_(lowered(fit.chi), raised(fit.null));
+    const bool may_report = fit.ratio >= lowered_ratio(settings_.gauss_peak_power_thresh) &&
+                            fit.null >= lowered(settings_.gauss_null_chi_sq_thresh);
+    if (may_report || bound > floors_[Kind::kGaussian]) {
+      nominees_.push_back({Kind::kGaussian, step_, fit.bin, 0, bound, may_report});
     }
   }
 }
@@ -112,7 +119,17 @@ std::vector<Nominee> Shortlist::take() {
            nominee.score_bound < floors_[nominee.kind];
   });
   std::ranges::sort(nominees_, {}, report_order);
-  return std::move(nominees_);
+
+  // A bin may have been nominated at several centres, and must be searched only once.
+  std::vector<Nominee> merged;
+  for (const Nominee& nominee : nominees_) {
+    if (merged.empty() || report_order(merged.back()) != report_order(nominee)) {
+      merged.push_back(nominee);
+    }
+    merged.back().score_bound = std::max(merged.back().score_bound, nominee.score_bound);
+    merged.back().may_report |= nominee.may_report;
+  }
+  return merged;
 }
 
 }  // namespace ebbwork::multibeam

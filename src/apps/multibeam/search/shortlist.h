@@ -17,12 +17,14 @@ public:
 
   void begin_step(std::uint64_t step) { step_ = static_cast<std::uint32_t>(step); }
 
-  [[nodiscard]] kernels::GaussianLimits gaussian_limits() const;
+  [[nodiscard]] const kernels::GaussianLimits& gaussian_limits() const { return limits_; }
   [[nodiscard]] kernels::TripletLevels triplet_levels() const;
 
   void offer_spike(std::size_t block, float peak);
   void offer_autocorr(std::size_t block, float peak);
-  void offer_gaussians(std::vector<kernels::GaussianFit> fits);
+  // The run's first fit counts however poor it is, and no kernel would keep it.
+  void offer_first_fits(const kernels::GaussianProblem& problem, std::span<const float> power);
+  void offer_gaussians(std::span<const kernels::GaussianFit> fits);
   void offer_triplet(kernels::WindowId window);
   void offer_pulse(kernels::WindowId window, float score);
 

@@ -118,7 +118,7 @@ public:
 
   Signal plant_spike() {
     constexpr double kPower = 50;
-    const Place place = choose_place(8);
+    const Place place = choose_place(Kind::kSpike, 8);
     set_power(place, 4 + below(4), kPower, random_());
     return describe(Kind::kSpike, place, kPower * kQuantisationLoss);
   }
@@ -126,7 +126,7 @@ public:
   // An echo, in one block. It is scaled to give the same correlation whatever the noise adds.
   Signal plant_autocorr() {
     constexpr double kPeak = 54;
-    const Place place = choose_place(8);
+    const Place place = choose_place(Kind::kAutocorr, 8);
     const std::size_t length = place.pair.length;
     const std::size_t start = (2 + below(2)) * length;
     const std::size_t delay = length / 8 + below(length / 16);
@@ -152,7 +152,7 @@ public:
   // A beam profile on a low and even baseline. The phases keep longer FFTs from adding it up.
   Signal plant_gaussian() {
     constexpr double kPeak = 9;
-    const Place place = choose_place(header_.settings.gauss_pot_length);
+    const Place place = choose_place(Kind::kGaussian, header_.settings.gauss_pot_length);
     const kernels::GaussianProblem problem = plan_of(place).gaussian;
     const kernels::BeamProfile beam(problem);
     const std::size_t centre = problem.points / 4 + below(problem.points / 2);
@@ -164,7 +164,7 @@ public:
 
   // Both of these lie in the first window, and reach into the half that no other window sees.
   Signal plant_pulse() {
-    const Place place = choose_place(2048);
+    const Place place = choose_place(Kind::kPulse, 2048);
     const std::size_t period = 9 + below(4);
     const std::size_t window = plan_of(place).grid.window;
     for (std::size_t row = 2; row < window; row += period) set_power(place, row, 6.5, random_());
@@ -172,7 +172,7 @@ public:
   }
 
   Signal plant_triplet() {
-    const Place place = choose_place(1024);
+    const Place place = choose_place(Kind::kTriplet, 1024);
     const std::size_t spacing = 36 + below(16);
     for (std::size_t i = 0; i < 3; ++i) set_power(place, 8 + i * spacing, 27, random_());
     return describe(Kind::kTriplet, place, 15);
@@ -196,7 +196,8 @@ private:
   }
 
   // A bin of a pair with this many blocks, which has the pulse search if any such pair does.
-  Place choose_place(std::size_t blocks) {
+  // Each kind starts in a part of the band of its own, so that none overwrites another.
+  Place choose_place(Kind kind, std::size_t blocks) {
     std::vector<Pair> pairs;
     for (const Pair& pair : table_.pairs) {
       if (pair.length * blocks != samples_.size()) continue;
@@ -204,8 +205,9 @@ private:
     }
     const Pair pair = pairs[below(pairs.size())];
     const auto rate = static_cast<float>(pair.chirp * table_.quantum_hz_per_s);
-    return {pair, kernels::Chirp::of(rate, header_.settings.sample_rate_hz),
-            1 + below(pair.length - 1)};
+    const std::size_t part = pair.length / 16;
+    const std::size_t bin = (3 * static_cast<std::size_t>(kind) + 1) * part + below(part);
+    return {pair, kernels::Chirp::of(rate, header_.settings.sample_rate_hz), bin};
   }
 
   // Replaces what one bin of one block holds, noise included, so the signal is as strong with every

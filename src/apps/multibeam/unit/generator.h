@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ebbwork/multibeam/result/signal.h"
@@ -17,6 +19,13 @@ struct Recipe {
   int bits_per_sample = 4;
   Encoding encoding = Encoding::kSetiathome;
 };
+
+// What `ebbwork generate --size` offers.
+inline constexpr std::array<std::pair<std::string_view, Recipe>, 3> kSizes = {{
+    {"tiny", {.samples = 1 << 17, .chirp_share = 0.02}},
+    {"small", {}},
+    {"large", {.chirp_share = 1}},
+}};
 
 struct GeneratedUnit {
   std::string text;

@@ -132,9 +132,9 @@ void read_time_series_settings(const Fields& fields, Settings& settings) {
   settings.pulse_display_thresh =
       static_cast<float>(fields.real("pulse_display_thresh", pulses ? kTiny : 0));
 
-  settings.triplet_thresh = fields.real("triplet_thresh");
   settings.triplet_min = fields.count("triplet_min");
   settings.triplet_max = fields.count("triplet_max");
+  settings.triplet_thresh = fields.real("triplet_thresh", settings.triplet_max > 0 ? 1 : 0);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@ find_package(spdlog REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(EXPAT REQUIRED)
 
 # BOINC ships no CMake package, and Debian's static libboinc_api.a is empty.
 find_path(BOINC_INCLUDE_DIR boinc_api.h PATH_SUFFIXES boinc REQUIRED)

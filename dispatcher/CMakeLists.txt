@@ -1,5 +1,7 @@
 ebbwork_module(dispatcher
-  SOURCES checkpoint.cpp chore.cpp crew.cpp ledger.cpp peer.cpp scheduler.cpp server.cpp task.cpp
+  SOURCES
+    checkpoint.cpp chore.cpp crew.cpp ledger.cpp manners.cpp peer.cpp scheduler.cpp server.cpp
+    task.cpp
   PUBLIC ebbwork::protocol ebbwork::sdk)
 
 add_executable(boinc-ebbwork main.cpp)

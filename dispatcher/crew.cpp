@@ -1,27 +1,17 @@
 #include "ebbwork/dispatcher/crew.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <thread>
 
+#include "ebbwork/base/log.h"
+#include "ebbwork/dispatcher/manners.h"
 #include "ebbwork/dispatcher/scheduler.h"
 
 namespace ebbwork::dispatcher {
-namespace {
-
-// On Linux both calls affect the calling thread alone. Neither needs a privilege.
-void yield_to_everything() {
-  setpriority(PRIO_PROCESS, gettid(), 19);
-  const sched_param parameters{};
-  sched_setscheduler(0, SCHED_IDLE, &parameters);
-}
-
-}  // namespace
 
 class Crew::Bell {
 public:
@@ -102,10 +92,15 @@ Instant Crew::employ(double pool_cpus, const Source& source) {
     dismiss(workers_[i]);
     workers_.erase(workers_.begin() + static_cast<std::ptrdiff_t>(i));
   }
-  while (workers_.size() < wanted) workers_.push_back(hire());
-
   const Instant time = now();
-  Instant wake = kNever;
+  try {
+    while (workers_.size() < wanted && time >= next_hiring_) workers_.push_back(hire());
+  } catch (const std::exception& error) {
+    log::warning(fmt::format("making do with {} workers: {}", workers_.size(), error.what()));
+    next_hiring_ = time + Seconds(10);
+  }
+
+  Instant wake = workers_.size() < wanted ? next_hiring_ : kNever;
   for (std::size_t i = 0; i < workers_.size(); ++i) {
     Worker& worker = workers_[i];
     if (worker.busy) continue;

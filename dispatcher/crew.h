@@ -26,7 +26,7 @@ public:
   std::vector<Chore> collect();
 
   // Adds or drops workers to fit the pool, and sets the free ones to work. A worker that is no
-  // longer wanted ends its chore first. Returns when the next rest is over.
+  // longer wanted ends its chore first. Returns when to call again at the latest.
   Instant employ(double pool_cpus, const Source& source);
 
   [[nodiscard]] std::size_t size() const { return workers_.size(); }
@@ -48,6 +48,7 @@ private:
   planner::Planner planner_;
   std::shared_ptr<Bell> finished_;
   std::vector<Worker> workers_;
+  Instant next_hiring_;  // after the system has refused a thread
 };
 
 }  // namespace ebbwork::dispatcher

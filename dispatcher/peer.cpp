@@ -1,8 +1,5 @@
 #include "ebbwork/dispatcher/peer.h"
 
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include "ebbwork/base/log.h"
 #include "ebbwork/base/text.h"
 
@@ -10,18 +7,6 @@ namespace ebbwork::dispatcher {
 namespace {
 
 constexpr Seconds kReportInterval{0.2};
-
-void require_own_user(const Fd& socket) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  if (getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) {
-    throw_errno("cannot tell who is connecting");
-  }
-  if (peer.uid != geteuid()) {
-    throw Error(
-        fmt::format("the dispatcher belongs to user {}, not to user {}", geteuid(), peer.uid));
-  }
-}
 
 }  // namespace
 
@@ -44,16 +29,17 @@ void Peer::listen(const StatusSource& status) {
 }
 
 void Peer::handle(protocol::Frame frame, const StatusSource& status) {
-  require_own_user(connection_.socket());
   auto message = protocol::unpack(frame.body);
   if (std::holds_alternative<protocol::AskStatus>(message)) {
     post(status());
+  } else if (!connection_.same_user()) {
+    throw Error("only the dispatcher's own user may hand it tasks");
   } else if (const auto* hello = std::get_if<protocol::Hello>(&message)) {
     greet(*hello);
   } else if (auto* order = std::get_if<protocol::Start>(&message)) {
     start(std::move(*order), std::move(frame.files));
   } else if (const auto* grant = std::get_if<protocol::Grant>(&message)) {
-    set_grant(*grant);
+    if (task_) set_grant(*grant);
   } else if (std::holds_alternative<protocol::SaveCheckpoint>(message)) {
     // It may have crossed the task's last message on the way.
     if (task_) task_->request_checkpoint();
@@ -91,11 +77,23 @@ void Peer::start(protocol::Start start, std::vector<Fd> files) {
 void Peer::set_grant(protocol::Grant grant) {
   const bool sensible = grant.cpus >= 0 && grant.cpus <= protocol::kMostCpus;
   if (!sensible) throw Error(fmt::format("a grant of {} CPUs makes no sense", grant.cpus));
-  grant_ = grant;
+  if (task_) pace_.observe(now(), task_->progress().fraction, grant_.cpus > 0);
+  grant_ = std::move(grant);
+}
+
+void Peer::enforce_memory_bound(Task& task) const {
+  const std::optional<sdk::Footprint> footprint = task.footprint();
+  if (!footprint || grant_.memory_bytes == 0 || task.ended()) return;
+  if (const std::uint64_t need = least_memory_for(*footprint); need > grant_.memory_bytes) {
+    task.fail(
+        Error(fmt::format("the task needs {} MiB of memory, and its rsc_memory_bound is {} MiB",
+                          (need >> 20) + 1, grant_.memory_bytes >> 20)));
+  }
 }
 
 void Peer::report() {
   if (!task_) return;
+  enforce_memory_bound(*task_);
   for (const protocol::Message& message : task_->take_messages()) {
     if (const auto* failed = std::get_if<protocol::Failed>(&message)) {
       log::warning(fmt::format("task {}: {}", name_, printable(failed->flaw.message())));
@@ -106,9 +104,11 @@ void Peer::report() {
   if (task_->ended()) {
     log::info(fmt::format("task {}: ended after {:.1f} s of CPU time", name_, progress.cpu_s));
     task_.reset();
+    grant_ = {};
   } else if (progress.cpu_s != reported_.cpu_s && !connection_.backed_up() &&
              now() >= next_report_) {
     post(progress);
+    pace_.observe(now(), progress.fraction, grant_.cpus > 0);
     reported_ = progress;
     next_report_ = now() + kReportInterval;
   }
@@ -116,7 +116,8 @@ void Peer::report() {
 
 std::optional<protocol::TaskStatus> Peer::status() const {
   if (!task_) return std::nullopt;
-  return protocol::TaskStatus{name_, app_->info().name, grant_, task_->progress()};
+  return protocol::TaskStatus{name_, app_->info().name, grant_, task_->progress(),
+                              pace_.fraction_per_s()};
 }
 
 void Peer::post(const protocol::Message& message) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "ebbwork/dispatcher/pace.h"
 #include "ebbwork/dispatcher/scheduler.h"
 #include "ebbwork/dispatcher/task.h"
 #include "ebbwork/protocol/connection.h"
@@ -27,11 +28,12 @@ public:
   // Passes on the task's news.
   void report();
 
+  [[nodiscard]] bool is_stub() const { return app_ != nullptr; }
   [[nodiscard]] bool gone() const { return dropped_ || connection_.closed(); }
 
   // Null before Start, and once the task has ended.
   [[nodiscard]] Task* task() { return task_ ? &*task_ : nullptr; }
-  [[nodiscard]] double granted_cpus() const { return task_ ? grant_.cpus : 0; }
+  [[nodiscard]] const protocol::Grant& grant() const { return grant_; }
   [[nodiscard]] std::optional<protocol::TaskStatus> status() const;
 
 private:
@@ -39,6 +41,7 @@ private:
   void greet(const protocol::Hello& hello);
   void start(protocol::Start start, std::vector<Fd> files);
   void set_grant(protocol::Grant grant);
+  void enforce_memory_bound(Task& task) const;
   void post(const protocol::Message& message);
 
   TaskId id_;
@@ -50,6 +53,7 @@ private:
   std::string name_;
   protocol::Grant grant_;
   std::optional<Task> task_;
+  Pace pace_;
   protocol::Progress reported_;
   Instant next_report_;
 };

@@ -9,6 +9,9 @@ namespace {
 constexpr Seconds kLoyalty = 5 * kSliceTime;
 constexpr Seconds kLargestCredit = 25 * kSliceTime;
 
+// The code, the libraries and the serving thread.
+constexpr std::uint64_t kOwnBytes = std::uint64_t{8} << 20;
+
 // Ten grants of 0.1 may add up to a hair over one CPU.
 constexpr double kRoundingCpus = 1e-6;
 
@@ -30,6 +33,28 @@ double pool_of(std::span<const Share> shares) {
   double pool = 0;
   for (const Share& share : shares) pool += share.cpus;
   return pool;
+}
+
+std::uint64_t least_memory_for(const sdk::Footprint& footprint) {
+  return kOwnBytes + footprint.job_bytes + footprint.worker_bytes;
+}
+
+double usable_pool(std::span<const Share> shares) {
+  const double pool = pool_of(shares);
+  std::uint64_t bounds = 0;
+  std::uint64_t jobs = kOwnBytes;
+  std::uint64_t per_worker = 0;
+  for (const Share& share : shares) {
+    if (!share.footprint) continue;
+    if (share.memory_bound == 0) return pool;
+    bounds += share.memory_bound;
+    jobs += share.footprint->job_bytes;
+    // Any worker may serve any task.
+    per_worker = std::max(per_worker, share.footprint->worker_bytes);
+  }
+  if (per_worker == 0) return pool;
+  const std::uint64_t workers = (bounds - std::min(bounds, jobs)) / per_worker;
+  return std::min(pool, static_cast<double>(std::max<std::uint64_t>(workers, 1)));
 }
 
 std::optional<std::size_t> choose_task(std::span<const Share> shares,

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "ebbwork/base/clock.h"
+#include "ebbwork/sdk/job.h"
 
 namespace ebbwork::dispatcher {
 
@@ -25,9 +26,18 @@ struct Share {
   std::size_t busy_workers = 0;
   bool has_work = false;
   Seconds credit{};  // the CPU time that it is behind its part of all the work done
+
+  std::uint64_t memory_bound = 0;                          // 0 for none
+  std::optional<sdk::Footprint> footprint = std::nullopt;  // known once its job is open
 };
 
 double pool_of(std::span<const Share> shares);
+
+// The memory of a dispatcher that has only this job and one worker.
+std::uint64_t least_memory_for(const sdk::Footprint& footprint);
+
+// The pool, less any workers for which the tasks' memory bounds together leave no room.
+double usable_pool(std::span<const Share> shares);
 
 // The task that a free worker should take on, if any. Each advances on its own grant, and what one
 // cannot use is lent to the others. A worker stays with the task that it `last` served, whose data

@@ -5,14 +5,17 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
 #include "ebbwork/base/log.h"
+#include "ebbwork/base/process.h"
 #include "ebbwork/base/signals.h"
 #include "ebbwork/base/version.h"
 #include "ebbwork/dispatcher/crew.h"
+#include "ebbwork/dispatcher/manners.h"
 #include "ebbwork/dispatcher/peer.h"
 #include "ebbwork/protocol/rendezvous.h"
 
@@ -21,6 +24,8 @@ namespace {
 
 // Long enough to bridge the gap between two tasks.
 constexpr Seconds kIdleTime{5};
+
+constexpr Seconds kLongestStop{2};
 
 // The serving thread's loop. It owns every peer and task, and makes every decision.
 class Server {
@@ -35,30 +40,49 @@ public:
   }
 
   void run() {
-    for (Instant leave = now() + kIdleTime;;) {
-      const Instant rested = employ_crew();
-      const std::vector<pollfd> events = wait(std::min(rested, peers_.empty() ? leave : kNever));
-      if (events[kSignals].revents != 0) return;
-      if (!peers_.empty()) leave = now() + kIdleTime;
-      collect_chores();
-      serve_peers(std::span(events).subspan(kFirstPeer));
-      if (events[kListener].revents != 0) accept_peers();
-      if (peers_.empty() && now() >= leave) {
-        if (protocol::Rendezvous::withdraw(socket_, listener_)) return;
+    for (Instant leave = now() + kIdleTime; !signals_.take();) {
+      const Instant wake = employ_crew();
+      const bool was_idle = idle();
+      serve_until(std::min(wake, was_idle ? leave : kNever));
+      if (!was_idle || !idle()) {
         leave = now() + kIdleTime;
+      } else if (now() >= leave) {
+        if (protocol::Rendezvous::withdraw(socket_, listener_)) return;
+        leave = now() + Seconds(0.1);
       }
     }
+    save_all();
   }
 
 private:
   enum Event : std::uint8_t { kSignals, kListener, kCrew, kFirstPeer };
 
-  std::vector<pollfd> wait(Instant deadline) {
-    std::vector<pollfd> events = {readable(signals_.fd()), readable(listener_.get()),
-                                  readable(crew_.fd())};
+  // Someone who only watches the status does not keep the dispatcher alive.
+  [[nodiscard]] bool idle() const { return std::ranges::none_of(peers_, &Peer::is_stub); }
+
+  // Waits for one round of events, and acts on them.
+  void serve_until(Instant deadline) {
+    const bool accepting = now() >= next_accept_;
+    std::vector<pollfd> events = {readable(signals_.fd()),
+                                  readable(accepting ? listener_.get() : -1), readable(crew_.fd())};
     for (const Peer& peer : peers_) events.push_back(peer.interest());
-    wait_for_any(events, deadline);
-    return events;
+    wait_for_any(events, accepting ? deadline : std::min(deadline, next_accept_));
+    collect_chores();
+    serve_peers(std::span(events).subspan(kFirstPeer));
+    if (events[kListener].revents != 0) accept_peers();
+  }
+
+  // A service manager ends the dispatcher along with the stubs, which need a last checkpoint.
+  void save_all() {
+    for (Peer& peer : peers_) {
+      if (Task* const task = peer.task()) task->request_checkpoint();
+      peer.report();
+    }
+    for (const Instant deadline = now() + kLongestStop; now() < deadline && !signals_.take();) {
+      crew_.employ(0, nullptr);
+      if (crew_.size() == 0) return;
+      serve_until(deadline);
+    }
   }
 
   void accept_peers() {
@@ -66,6 +90,8 @@ private:
       peers_.emplace_back(++last_id_, std::move(socket), apps_);
       shares_.emplace_back();
     }
+    // Without a free descriptor the listener stays readable, and waiting on it would spin.
+    if (errno != EAGAIN) next_accept_ = now() + Seconds(1);
   }
 
   void serve_peers(std::span<const pollfd> events) {
@@ -88,8 +114,13 @@ private:
   }
 
   Instant employ_crew() {
-    for (std::size_t i = 0; i < peers_.size(); ++i) shares_[i].cpus = peers_[i].granted_cpus();
-    const double pool = pool_of(shares_);
+    for (std::size_t i = 0; i < peers_.size(); ++i) {
+      const Task* const task = peers_[i].task();
+      shares_[i].cpus = peers_[i].grant().cpus;
+      shares_[i].memory_bound = peers_[i].grant().memory_bytes;
+      shares_[i].footprint = task != nullptr ? task->footprint() : std::nullopt;
+    }
+    const double pool = usable_pool(shares_);
     const auto update_share = [this, workers = workers_for(pool)](std::size_t i) {
       const Task* const task = peers_[i].task();
       shares_[i].has_work = task != nullptr && task->has_work(workers);
@@ -125,6 +156,7 @@ private:
   fs::path socket_;
   StopSignals signals_;
   Fd listener_;
+  Instant next_accept_;
   Crew crew_;
   TaskId last_id_ = 0;
   std::vector<Peer> peers_;    // by id
@@ -137,6 +169,8 @@ int run_server(const sdk::Apps& apps, const fs::path& socket) {
   try {
     log::open(socket.parent_path() / "dispatcher.log");
     log::info(fmt::format("{} {} starts", protocol::kDispatcherName, version()));
+    allow_many_files();
+    mind_process_manners();
     Server(apps, socket).run();
     log::info("leaving");
     return kExitDone;

@@ -101,6 +101,10 @@ void Task::absorb_ledger(std::unique_ptr<Ledger> ledger) {
   answer_checkpoint_request();
 }
 
+std::optional<sdk::Footprint> Task::footprint() const {
+  return job_ ? std::optional(job_->footprint()) : std::nullopt;
+}
+
 void Task::request_checkpoint() {
   checkpoint_requested_ = true;
   answer_checkpoint_request();

@@ -24,6 +24,11 @@ public:
   // The answer comes at once, or when the commit under way has ended.
   void request_checkpoint();
 
+  // Nothing until the job is open.
+  [[nodiscard]] std::optional<sdk::Footprint> footprint() const;
+
+  void fail(const Error& error) { end_with(protocol::Failed::from(error)); }
+
   // Done or Failed is the last message.
   std::vector<protocol::Message> take_messages();
   [[nodiscard]] bool ended() const { return ended_; }

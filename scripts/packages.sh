@@ -4,11 +4,21 @@
 # shellcheck disable=SC2034
 {
   build_packages=(
-    g++ cmake ninja-build libboinc-app-dev libcli11-dev libfmt-dev libhwy-dev libspdlog-dev
-    nlohmann-json3-dev libgtest-dev python3-pytest
+    g++ cmake ninja-build libboinc-app-dev libcli11-dev libexpat1-dev libfmt-dev libhwy-dev
+    libspdlog-dev nlohmann-json3-dev libgtest-dev python3-pytest
   )
+  boinc_client_packages=(libcurl4 libx11-6 libxss1)
   lint_packages=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
   bench_packages=(libfftw3-dev python3)
+}
+
+apt_as_root() {
+  local as_root=()
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || { echo "That needs root or sudo." >&2; return 1; }
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Acquire::Retries=3 "$@"
 }
 
 # Installs those of the named packages that are missing.
@@ -17,7 +27,7 @@ install_packages() {
     echo "This is not Debian, so make sure that you have the equivalents of: $*" >&2
     return
   fi
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")
@@ -25,11 +35,20 @@ install_packages() {
   ((${#missing[@]} > 0)) || return 0
 
   echo "Installing ${missing[*]}" >&2
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || { echo "That needs root or sudo." >&2; return 1; }
-    as_root=(sudo)
-  fi
-  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Acquire::Retries=3)
-  "${apt[@]}" update
-  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+  apt_as_root update
+  apt_as_root install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Puts Debian's BOINC client in build/boinc-client/. Installing its package would start a service.
+unpack_boinc_client() {
+  if command -v boinc >/dev/null || ! command -v apt-get >/dev/null; then return; fi
+  install_packages "${boinc_client_packages[@]}"
+  [[ ! -x build/boinc-client/usr/bin/boinc ]] || return 0
+  local folder
+  folder=$(mktemp -d)
+  download() { (cd "$folder" && apt-get -qq -o APT::Sandbox::User=root download boinc-client); }
+  download || { apt_as_root update && download; }
+  mkdir -p build
+  dpkg-deb --extract "$folder"/*.deb build/boinc-client
+  rm -r "$folder"
 }

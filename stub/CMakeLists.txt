@@ -1,5 +1,5 @@
 ebbwork_module(stub
-  SOURCES arguments.cpp boinc_client.cpp relay.cpp slot.cpp
+  SOURCES arguments.cpp boinc_client.cpp relay.cpp slot.cpp surroundings.cpp
   PUBLIC ebbwork::protocol
   PRIVATE boinc::api)
 

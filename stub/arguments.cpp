@@ -14,6 +14,14 @@ double parse_threads(std::string_view text) {
   return threads;
 }
 
+int parse_device(std::string_view text) {
+  const double device = parse_number(text).value_or(-1);
+  if (device < 0 || device > 1024) {
+    throw InputError("", fmt::format("--device is {}, expected a GPU's number", excerpt(text)));
+  }
+  return static_cast<int>(device);
+}
+
 }  // namespace
 
 Arguments parse_arguments(std::span<const std::string_view> words) {
@@ -30,6 +38,8 @@ Arguments parse_arguments(std::span<const std::string_view> words) {
       arguments.task = value();
     } else if (flag == "--nthreads") {
       arguments.threads = parse_threads(value());
+    } else if (flag == "--device") {
+      arguments.device = parse_device(value());
     } else if (flag == "--set") {
       arguments.options.push_back(protocol::Option::parse(value()));
     } else if (flag == "--state-dir") {
@@ -40,8 +50,8 @@ Arguments parse_arguments(std::span<const std::string_view> words) {
       arguments.help = true;
     } else if (flag == "--version") {
       arguments.version = true;
-    } else {
-      throw InputError("", fmt::format("there is no option {}; see --help", excerpt(flag)));
+    } else if (flag != "-standalone" && flag != "--standalone") {
+      arguments.unknown.emplace_back(flag);
     }
   }
   return arguments;
@@ -51,11 +61,13 @@ std::string_view usage() {
   return R"(Usage: ebbwork-stub [OPTIONS]
 
 Hands the task in the current folder to the dispatcher, and waits for it.
-To analyse work units by hand, `ebbwork run` is easier.
+Without a BOINC client it runs standalone: work_unit.sah gives result.sah.
 
   --app NAME       The app to run; by default, the dispatcher's first
   --task NAME      The task's name in the log
-  --nthreads N     The number of CPUs granted; 1 by default
+  --nthreads N     The CPUs to use; 1 by default. Under a client, at most those granted
+  --device N       The GPU granted, if init_data.xml names none
+  -standalone      Accepted for SETI@home's tools; changes nothing
   --set KEY=VALUE  An option for the app
   --state-dir DIR  Where the dispatcher's socket and log are
   --version, --help

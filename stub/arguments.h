@@ -15,11 +15,14 @@ struct Arguments {
   std::string app;
   std::string task;
   std::optional<double> threads;
+  std::optional<int> device;
   std::vector<protocol::Option> options;
   std::filesystem::path state_dir;
   bool supervised = false;  // by `ebbwork run`, on protocol::kInheritedSocket
   bool help = false;
   bool version = false;
+  // A project's command lines, and benchmark tools, carry options that are meant for other builds.
+  std::vector<std::string> unknown;
 };
 
 // Throws InputError.

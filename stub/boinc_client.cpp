@@ -1,17 +1,55 @@
 #include "ebbwork/stub/boinc_client.h"
 
 #include <boinc_api.h>
+#include <error_numbers.h>
 #include <fcntl.h>
 #include <unistd.h>
+#include <version.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
+#include <thread>
 
-#include "ebbwork/base/error.h"
 #include "ebbwork/base/text.h"
 
 namespace ebbwork::stub {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A server's update_versions, and `ebbwork attach`, look for this line in the executable. It comes
+// with a static libboinc_api, but not with a shared one.
+[[gnu::used]] constexpr std::string_view kApiVersionTag =
+    "\nAPI_VERSION_" BOINC_VERSION_STRING "\n";
+
+constexpr Seconds kStandaloneCheckpointInterval{30};
+
+Assignment assignment_of(const APP_INIT_DATA& data) {
+  Assignment assignment{.task = data.result_name[0] != '\0' ? data.result_name : data.wu_name,
+                        .data_dir = data.boinc_dir,
+                        .project_dir = data.project_dir,
+                        .grant = {},
+                        .checkpoint_interval = Seconds(std::max(data.checkpoint_period, 1.0)),
+                        .earlier_cpu_s = data.wu_cpu_time};
+  protocol::Grant& grant = assignment.grant;
+  grant.cpus = data.ncpus > 0 ? std::min<double>(data.ncpus, protocol::kMostCpus) : 1;
+  grant.memory_bytes = static_cast<std::uint64_t>(std::clamp(data.rsc_memory_bound, 0.0, 0x1p50));
+  if (data.gpu_usage > 0) {
+    grant.gpu = {data.gpu_type, data.gpu_device_num, data.gpu_opencl_dev_index, data.gpu_usage};
+  }
+  return assignment;
+}
+
+// The API's timer thread is still running, so its globals must not be destroyed.
+[[noreturn]] void leave(int status) {
+  (void)std::fflush(nullptr);
+  std::quick_exit(status);
+}
+
+}  // namespace
 
 BoincClient::BoincClient() : terminal_(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)) {
   // The API's alarm, ten times a second, serves only apps that let it stop their thread.
@@ -27,9 +65,62 @@ BoincClient::BoincClient() : terminal_(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0))
   if (const int code = boinc_init_options(&options); code != 0) {
     throw Error(fmt::format("the BOINC API cannot start in this folder (error {})", code));
   }
+  present_ = boinc_is_standalone() == 0;
+  if (!present_) {
+    assignment_.checkpoint_interval = kStandaloneCheckpointInterval;
+    return;
+  }
+  const auto data = std::make_unique<APP_INIT_DATA>();
+  boinc_get_init_data(*data);
+  assignment_ = assignment_of(*data);
+  if (data->client_pid == getppid()) client_pid_ = data->client_pid;
 }
 
-std::filesystem::path BoincClient::resolve(const std::string& logical_name) {
+BoincClient::Order BoincClient::order() const {
+  BOINC_STATUS status{};
+  boinc_get_status(&status);
+  if (status.abort_request != 0) return Order::kAbort;
+  if (status.quit_request != 0 || !alive()) return Order::kQuit;
+  return status.suspended != 0 ? Order::kSuspend : Order::kRun;
+}
+
+// The API takes up to 10 s to notice, and a new client may want the slot before then.
+bool BoincClient::alive() const {
+  BOINC_STATUS status{};
+  boinc_get_status(&status);
+  return status.no_heartbeat == 0 && (client_pid_ == 0 || client_pid_ == getppid());
+}
+
+// The API's flag for this can never be cleared, and not every change sets it.
+void BoincClient::refresh() {
+  std::error_code error;
+  const fs::file_time_type time = fs::last_write_time(INIT_DATA_FILE, error);
+  if (error || time == assignment_time_) return;
+  FILE* const file = std::fopen(INIT_DATA_FILE, "re");
+  if (file == nullptr) return;
+  const auto data = std::make_unique<APP_INIT_DATA>();
+  const bool complete = parse_init_data_file(file, *data) == 0;
+  (void)std::fclose(file);
+  if (!complete) return;
+  assignment_ = assignment_of(*data);
+  assignment_time_ = time;
+}
+
+void BoincClient::report(const Report& report) {
+  boinc_report_app_status(report.cpu_s, report.checkpoint_cpu_s, report.fraction);
+}
+
+void BoincClient::insist_on(const Report& report) const {
+  const Instant deadline = now() + Seconds(3);
+  while (boinc_report_app_status(report.cpu_s, report.checkpoint_cpu_s, report.fraction) != 0 &&
+         alive() && now() < deadline) {
+    std::this_thread::sleep_for(kPollInterval);
+  }
+}
+
+fs::path BoincClient::resolve(const std::string& logical_name) {
+  // A project may ask for real links, which the API leaves for the system to follow.
+  if (fs::is_symlink(logical_name)) return fs::read_symlink(logical_name);
   std::string path;
   boinc_resolve_filename_s(logical_name.c_str(), path);
   return path;
@@ -41,13 +132,33 @@ void BoincClient::note(std::string_view line) {
 
 void BoincClient::note_failure(std::string_view line) const {
   note(line);
-  dprintf(terminal_.get(), "%s\n", printable(line).c_str());
+  if (!present_) dprintf(terminal_.get(), "%s\n", printable(line).c_str());
 }
 
-void BoincClient::exit(int status) {
-  // The API's timer thread is still running, so its globals must not be destroyed.
-  (void)std::fflush(nullptr);
-  std::quick_exit(status);
+void BoincClient::finish(int status, const Report& last) const {
+  // boinc_finish waits 2 s for the client, which is time lost where there is none.
+  if (present_) {
+    insist_on(last);
+    boinc_finish(status);
+  }
+  leave(status);
+}
+
+// To the client, any status but 0 is a failed task.
+void BoincClient::quit(const Report& last) const {
+  insist_on(last);
+  leave(present_ ? kExitDone : kExitInterrupted);
+}
+
+void BoincClient::come_back_in(Seconds delay, const std::string& reason, const Report& last) const {
+  note(reason);
+  insist_on(last);
+  boinc_temporary_exit(static_cast<int>(delay.count()), reason.c_str());
+  leave(kExitDone);
+}
+
+void BoincClient::abort() {
+  leave(EXIT_ABORTED_BY_CLIENT);
 }
 
 }  // namespace ebbwork::stub

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
     } else if (arguments.version) {
       fmt::print("{} {}\n", protocol::kStubName, version());
     } else {
+      stub::anchor_library_path();
       stub::Relay(arguments).run();
     }
     return kExitDone;

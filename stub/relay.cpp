@@ -3,23 +3,26 @@
 #include <algorithm>
 #include <thread>
 
-#include "ebbwork/base/process.h"
+#include "ebbwork/base/text.h"
 
 namespace ebbwork::stub {
 namespace {
 
-constexpr Seconds kCheckpointInterval{30};
-
 // A commit at idle priority can hold up a checkpoint. The one before it is still good.
 constexpr Seconds kLongestQuit{5};
 
+constexpr Seconds kReportInterval{0.5};
 constexpr int kMostLosses = 5;
 
 }  // namespace
 
-Relay::Relay(Arguments arguments)
-    : arguments_(std::move(arguments)), grant_{arguments_.threads.value_or(1)} {
+Relay::Relay(Arguments arguments) : arguments_(std::move(arguments)) {
   if (arguments_.supervised) supervisor_.emplace(Fd(protocol::kInheritedSocket));
+  if (arguments_.task.empty()) arguments_.task = client_.assignment().task;
+  report_.cpu_s = report_.checkpoint_cpu_s = client_.assignment().earlier_cpu_s;
+  for (const std::string& word : arguments_.unknown) {
+    BoincClient::note(fmt::format("ignoring the unknown option {}", excerpt(word)));
+  }
 }
 
 void Relay::run() {
@@ -31,79 +34,75 @@ void Relay::run() {
 }
 
 void Relay::relay() {
+  if (client_.present() && Slot::marked_finished()) finish();
   connect();
   while (true) {
     wait();
     if (signals_.take()) begin_quitting();
+    if (PauseSignal::pending()) pause();
+    hear_client();
     hear_supervisor();
+    update_grant();
     while (const std::optional<protocol::Frame> frame = dispatcher_.receive()) {
       hear_dispatcher(protocol::unpack(frame->body));
     }
     if (quit_deadline_ != kNever) {
-      if (!awaiting_checkpoint_ || dispatcher_.closed() || now() >= quit_deadline_) {
-        BoincClient::exit(kExitInterrupted);
+      if (awaiting_checkpoint_ && !dispatcher_.closed() && now() < quit_deadline_) continue;
+      if (awaiting_checkpoint_ && !dispatcher_.closed()) {
+        notice("no new checkpoint came in time; the one before it stands");
       }
-    } else if (dispatcher_.closed()) {
-      reconnect();
-    } else if (now() >= next_checkpoint_) {
-      ask_for_checkpoint();
+      client_.quit(report_);
     }
+    if (dispatcher_.closed()) reconnect();
+    try_to_start();
+    if (now() >= next_checkpoint()) ask_for_checkpoint();
   }
 }
 
 void Relay::connect() {
-  const fs::path state_dir =
-      arguments_.state_dir.empty() ? protocol::default_state_dir() : arguments_.state_dir;
-  const protocol::Rendezvous rendezvous(state_dir, sibling_executable(protocol::kDispatcherName));
+  const protocol::Rendezvous rendezvous = find_rendezvous(arguments_, client_);
+  // The new dispatcher may not understand this stub, but the client can start a new stub.
+  if (client_.present() && !socket_.empty() && socket_ != rendezvous.socket()) {
+    client_.come_back_in(Seconds(1), "restarting, as ebbwork has been upgraded", report_);
+  }
+  socket_ = rendezvous.socket();
+  earlier_cpu_s_ = report_.cpu_s;
   dispatcher_ = rendezvous.connect_or_start();
-  tell_dispatcher(protocol::Hello{arguments_.app});
+  dispatcher_.send(protocol::pack(protocol::Hello{arguments_.app}));
 }
 
 void Relay::reconnect() {
   if (++losses_ > kMostLosses) {
-    throw Error("the dispatcher keeps stopping; see dispatcher.log in the state directory");
+    throw Error(fmt::format("the dispatcher keeps stopping; see {}",
+                            (socket_.parent_path() / "dispatcher.log").native()));
   }
   if (slot_) notice("the dispatcher has stopped; starting another");
   slot_.reset();
+  unclaimed_.reset();
   awaiting_checkpoint_ = false;
-  next_checkpoint_ = kNever;
-  earlier_cpu_s_ = cpu_s_;
   std::this_thread::sleep_for(Seconds(0.1) * (losses_ - 1));
   connect();
 }
 
 void Relay::wait() {
-  std::vector<pollfd> events = {readable(signals_.fd()), dispatcher_.interest()};
+  std::vector<pollfd> events = {readable(signals_.fd()), readable(pause_signal_.fd()),
+                                dispatcher_.interest()};
   if (supervisor_) events.push_back(supervisor_->interest());
-  wait_for_any(events, std::min(next_checkpoint_, quit_deadline_));
+  const Instant poll =
+      client_.present() || unclaimed_ ? now() + BoincClient::kPollInterval : kNever;
+  wait_for_any(events, std::min({poll, next_checkpoint(), quit_deadline_}));
 }
 
-void Relay::hear_dispatcher(protocol::Message message) {
-  if (auto* welcome = std::get_if<protocol::Welcome>(&message)) {
-    const Slot& slot = slot_.emplace(std::move(*welcome));
-    const protocol::Start start{arguments_.task, arguments_.options, grant_, Slot::checkpoint()};
-    dispatcher_.send(protocol::pack(start), slot.descriptors());
-    next_checkpoint_ = now() + kCheckpointInterval;
-  } else if (const auto* failure = std::get_if<protocol::Failed>(&message)) {
-    fail(*failure);
-  } else if (!slot_) {
-    throw Error("the dispatcher spoke of a task before it had one");
-  } else if (const auto* progress = std::get_if<protocol::Progress>(&message)) {
-    if (progress->fraction > furthest_) losses_ = 0;
-    furthest_ = std::max(furthest_, progress->fraction);
-    cpu_s_ = earlier_cpu_s_ + progress->cpu_s;
-    tell_supervisor(protocol::Progress{progress->fraction, cpu_s_});
-  } else if (const auto* checkpoint = std::get_if<protocol::Checkpoint>(&message)) {
-    if (!checkpoint->bytes.empty()) slot_->save_checkpoint(checkpoint->bytes);
-    awaiting_checkpoint_ = false;
-    next_checkpoint_ = now() + kCheckpointInterval;
-  } else if (const auto* line = std::get_if<protocol::Notice>(&message)) {
-    notice(line->text);
-  } else if (std::holds_alternative<protocol::Done>(message)) {
-    slot_->publish();
-    tell_supervisor(message);
-    BoincClient::exit(kExitDone);
-  }
+void Relay::hear_client() {
+  if (!client_.present()) return;
+  const BoincClient::Order order = client_.order();
+  if (order == BoincClient::Order::kAbort) BoincClient::abort();
+  if (order == BoincClient::Order::kQuit) begin_quitting();
+  suspended_ = order == BoincClient::Order::kSuspend;
+  if (now() < next_report_) return;
+  next_report_ = now() + kReportInterval;
+  client_.refresh();
+  BoincClient::report(report_);
 }
 
 void Relay::hear_supervisor() {
@@ -111,12 +110,9 @@ void Relay::hear_supervisor() {
   supervisor_->flush();
   while (const std::optional<protocol::Frame> frame = supervisor_->receive()) {
     const protocol::Message message = protocol::unpack(frame->body);
-    if (const auto* grant = std::get_if<protocol::Grant>(&message)) {
-      grant_ = *grant;
-      if (slot_) tell_dispatcher(grant_);
-    } else if (std::holds_alternative<protocol::Quit>(message)) {
-      begin_quitting();
-    }
+    if (const auto* grant = std::get_if<protocol::Grant>(&message))
+      arguments_.threads = grant->cpus;
+    if (std::holds_alternative<protocol::Quit>(message)) begin_quitting();
   }
   if (supervisor_->closed()) {
     supervisor_.reset();
@@ -124,23 +120,78 @@ void Relay::hear_supervisor() {
   }
 }
 
+void Relay::hear_dispatcher(protocol::Message message) {
+  if (auto* welcome = std::get_if<protocol::Welcome>(&message)) {
+    if (!unclaimed_.emplace(std::move(*welcome)).claim()) {
+      notice("waiting for the dispatcher to let go of this task's last run");
+    }
+  } else if (const auto* failure = std::get_if<protocol::Failed>(&message)) {
+    fail(*failure);
+  } else if (const auto* progress = std::get_if<protocol::Progress>(&message)) {
+    if (progress->fraction > furthest_) losses_ = 0;
+    furthest_ = std::max(furthest_, progress->fraction);
+    report_.fraction = progress->fraction;
+    report_.cpu_s = earlier_cpu_s_ + progress->cpu_s;
+    tell_supervisor(protocol::Progress{report_.fraction, report_.cpu_s});
+  } else if (const auto* checkpoint = std::get_if<protocol::Checkpoint>(&message)) {
+    store_checkpoint(*checkpoint);
+  } else if (const auto* line = std::get_if<protocol::Notice>(&message)) {
+    notice(line->text);
+  } else if (slot_ && std::holds_alternative<protocol::Done>(message)) {
+    slot_->publish();
+    // The client runs a task again if it ends in the 2 s that finishing takes.
+    if (client_.present()) Slot::mark_finished();
+    finish();
+  }
+}
+
+void Relay::try_to_start() {
+  if (!unclaimed_ || !unclaimed_->claim()) return;
+  const Slot& slot = slot_.emplace(std::move(*unclaimed_));
+  unclaimed_.reset();
+  const protocol::Start start{arguments_.task, arguments_.options, grant_, Slot::checkpoint()};
+  dispatcher_.send(protocol::pack(start), slot.descriptors());
+}
+
+// Ctrl-Z does not reach the dispatcher, so the grant is taken back before the stub stops.
+void Relay::pause() {
+  suspended_ = true;
+  update_grant();
+  PauseSignal::obey();
+  suspended_ = false;
+}
+
+void Relay::store_checkpoint(const protocol::Checkpoint& checkpoint) {
+  awaiting_checkpoint_ = false;
+  last_checkpoint_ = now();
+  if (!slot_ || checkpoint.bytes.empty()) return;
+  slot_->save_checkpoint(checkpoint.bytes);
+  report_.checkpoint_cpu_s = report_.cpu_s;
+}
+
+void Relay::update_grant() {
+  protocol::Grant grant = grant_of(arguments_, client_);
+  if (suspended_ || quit_deadline_ != kNever) grant.cpus = 0;
+  if (grant == grant_) return;
+  grant_ = std::move(grant);
+  if (slot_) dispatcher_.send(protocol::pack(grant_));
+}
+
 void Relay::begin_quitting() {
   if (quit_deadline_ != kNever) return;
   quit_deadline_ = now() + kLongestQuit;
-  grant_ = {};
-  if (!slot_) return;
-  tell_dispatcher(grant_);
-  ask_for_checkpoint();
+  if (slot_ && !awaiting_checkpoint_) ask_for_checkpoint();
 }
 
 void Relay::ask_for_checkpoint() {
   awaiting_checkpoint_ = true;
-  next_checkpoint_ = kNever;
-  tell_dispatcher(protocol::SaveCheckpoint{});
+  dispatcher_.send(protocol::pack(protocol::SaveCheckpoint{}));
 }
 
-void Relay::tell_dispatcher(const protocol::Message& message) {
-  dispatcher_.send(protocol::pack(message));
+// A task that has done nothing since its last checkpoint leaves the disk alone.
+Instant Relay::next_checkpoint() const {
+  if (!slot_ || awaiting_checkpoint_ || report_.cpu_s == report_.checkpoint_cpu_s) return kNever;
+  return last_checkpoint_ + client_.assignment().checkpoint_interval;
 }
 
 void Relay::tell_supervisor(const protocol::Message& message) {
@@ -157,12 +208,17 @@ void Relay::notice(const std::string& text) {
   tell_supervisor(protocol::Notice{text});
 }
 
+void Relay::finish() {
+  tell_supervisor(protocol::Done{});
+  client_.finish(kExitDone, {report_.cpu_s, report_.cpu_s, 1});
+}
+
 void Relay::fail(const protocol::Failed& failure) {
-  // After any other failure, the checkpoint may still serve.
-  if (failure.bad_input && slot_) slot_->discard();
+  dispatcher_ = protocol::Connection(Fd());
+  if (slot_) slot_->tidy();
   client_.note_failure(failure.flaw.message());
   tell_supervisor(failure);
-  BoincClient::exit(failure.exit_status());
+  client_.finish(failure.exit_status(), report_);
 }
 
 }  // namespace ebbwork::stub

@@ -3,15 +3,14 @@
 #include <optional>
 
 #include "ebbwork/base/signals.h"
-#include "ebbwork/protocol/rendezvous.h"
-#include "ebbwork/stub/arguments.h"
-#include "ebbwork/stub/boinc_client.h"
 #include "ebbwork/stub/slot.h"
+#include "ebbwork/stub/surroundings.h"
 
 namespace ebbwork::stub {
 
 // The stub's life: it hands its task to the dispatcher, then sleeps between messages, passing them
-// to and from whoever started it.
+// to and from whoever started it. That is the BOINC client, `ebbwork run` (its supervisor), or a
+// person.
 class Relay {
 public:
   explicit Relay(Arguments arguments);
@@ -24,30 +23,43 @@ private:
   void connect();
   void reconnect();
   void wait();
-  void hear_dispatcher(protocol::Message message);
+  void hear_client();
   void hear_supervisor();
+  void hear_dispatcher(protocol::Message message);
+  void try_to_start();
+  void pause();
+  void store_checkpoint(const protocol::Checkpoint& checkpoint);
+  void update_grant();
   void begin_quitting();
   void ask_for_checkpoint();
-  void tell_dispatcher(const protocol::Message& message);
+  [[nodiscard]] Instant next_checkpoint() const;
   void tell_supervisor(const protocol::Message& message);
   void notice(const std::string& text);
+  [[noreturn]] void finish();
   [[noreturn]] void fail(const protocol::Failed& failure);
 
   Arguments arguments_;
-  StopSignals signals_;  // before the BOINC API starts its thread
+  // These two come before the BOINC API starts its thread.
+  StopSignals signals_;
+  PauseSignal pause_signal_;
   BoincClient client_;
   std::optional<protocol::Connection> supervisor_;
+
+  fs::path socket_;  // of the build that the stub started with
   protocol::Connection dispatcher_{Fd()};
-  std::optional<Slot> slot_;  // once the dispatcher has named the files
+  std::optional<Slot> unclaimed_;  // once the dispatcher has named the files
+  std::optional<Slot> slot_;       // once it has them
+  protocol::Grant grant_;          // as the dispatcher knows it
+  bool suspended_ = false;
 
-  protocol::Grant grant_;
-  Instant next_checkpoint_ = kNever;
-  Instant quit_deadline_ = kNever;
+  Instant last_checkpoint_ = now();
   bool awaiting_checkpoint_ = false;
+  Instant quit_deadline_ = kNever;
 
+  Report report_;
+  Instant next_report_;
+  double earlier_cpu_s_ = 0;  // before this dispatcher
   double furthest_ = 0;       // fraction done
-  double cpu_s_ = 0;          // with every dispatcher so far
-  double earlier_cpu_s_ = 0;  // with those before this one
   int losses_ = 0;            // of a dispatcher, since the task last got further
 };
 

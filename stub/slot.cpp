@@ -2,12 +2,17 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
+#include "ebbwork/protocol/rendezvous.h"
 #include "ebbwork/stub/boinc_client.h"
 
 namespace ebbwork::stub {
 namespace {
 
-constexpr const char* kCheckpointFile = "ebbwork.checkpoint";
+using protocol::kCheckpointFile;
+
+constexpr const char* kFinishedFile = "ebbwork.finished";
 
 fs::path unfinished(const std::string& output) {
   return output + ".part";
@@ -21,8 +26,11 @@ Slot::Slot(protocol::Welcome names) : names_(std::move(names)) {
   }
   for (const std::string& name : names_.outputs) {
     outputs_.push_back(open_or_create(unfinished(name)));
-    lock(outputs_.back());
   }
+}
+
+bool Slot::claim() const {
+  return std::ranges::all_of(outputs_, try_lock);
 }
 
 std::vector<int> Slot::descriptors() const {
@@ -47,12 +55,20 @@ void Slot::publish() const {
   for (const std::string& name : names_.outputs) {
     rename_durably(unfinished(name), BoincClient::resolve(name));
   }
-  discard();
+  unlink(kCheckpointFile);
 }
 
-void Slot::discard() const {
-  unlink(kCheckpointFile);
+void Slot::tidy() const {
+  if (fs::exists(kCheckpointFile)) return;
   for (const std::string& name : names_.outputs) unlink(unfinished(name).c_str());
+}
+
+void Slot::mark_finished() {
+  write_atomically(kFinishedFile, {});
+}
+
+bool Slot::marked_finished() {
+  return fs::exists(kFinishedFile);
 }
 
 void Slot::sync_outputs() const {

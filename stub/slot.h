@@ -12,8 +12,10 @@ namespace ebbwork::stub {
 // with the real name is always complete.
 class Slot {
 public:
-  // Opens the files. Waits if a dispatcher is still writing to them for an earlier stub.
   explicit Slot(protocol::Welcome names);
+
+  // False while a dispatcher is still writing to the outputs for an earlier stub.
+  [[nodiscard]] bool claim() const;
 
   // The inputs, then the outputs.
   [[nodiscard]] std::vector<int> descriptors() const;
@@ -25,8 +27,11 @@ public:
   // Gives the outputs their real names.
   void publish() const;
 
-  // Removes all unfinished work.
-  void discard() const;
+  // Removes the unfinished outputs, unless there is a checkpoint to go on from.
+  void tidy() const;
+
+  static void mark_finished();
+  [[nodiscard]] static bool marked_finished();
 
 private:
   void sync_outputs() const;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include <system_error>
 
 #include "ebbwork/base/error.h"
+#include "ebbwork/base/memory.h"
 
 namespace ebbwork {
 namespace {
@@ -97,7 +99,13 @@ std::uint64_t hash_file(const fs::path& path) {
 }
 
 void rename_durably(const fs::path& from, const fs::path& to) {
-  if (::rename(from.c_str(), to.c_str()) != 0) throw_errno(to.string() + ": cannot write");
+  if (::rename(from.c_str(), to.c_str()) != 0) {
+    if (errno != EXDEV) throw_errno(to.string() + ": cannot write");
+    const Fd source = open_input(from);
+    write_atomically(to, Pages(source, size_of(source, from.native()), PROT_READ).bytes());
+    unlink(from.c_str());
+    return;
+  }
   // Some file systems cannot sync a folder, and the rename has happened either way.
   const Fd folder(open(fs::absolute(to).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
   if (folder) fsync(folder.get());

@@ -30,7 +30,8 @@ Bytes read_file(const fs::path& path);
 std::uint64_t hash_of(const Fd& file, std::string_view name, std::uint64_t length);
 std::uint64_t hash_file(const fs::path& path);
 
-// Renames, and waits until the new name would survive a power cut.
+// Renames, and waits until the new name would survive a power cut. Between file systems it copies,
+// and `to` still appears complete or not at all.
 void rename_durably(const fs::path& from, const fs::path& to);
 
 // After a crash at any moment, `path` has either its old contents or all of `bytes`.

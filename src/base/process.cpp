@@ -1,9 +1,11 @@
 #include "ebbwork/base/process.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -125,6 +127,13 @@ int Child::wait() {
 void start_detached(const Command& command) {
   const pid_t pid = Launch(command).fork_and_exec(true);
   TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0));
+}
+
+void allow_many_files() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 1 << 16));
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 std::filesystem::path sibling_executable(std::string_view name) {

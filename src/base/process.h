@@ -41,6 +41,9 @@ private:
 // terminal nor a sweep of our process tree can reach it.
 void start_detached(const Command& command);
 
+// Raises the limit on open files, often 1024, as far as it will go. Each task takes a few.
+void allow_many_files();
+
 // The path of an executable that lies in the same folder as the running one.
 std::filesystem::path sibling_executable(std::string_view name);
 

@@ -4,20 +4,35 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <initializer_list>
 
 namespace ebbwork {
+namespace {
 
-StopSignals::StopSignals() {
+sigset_t set_of(std::initializer_list<int> numbers) {
   sigset_t signals;
   sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  // A blocked signal is delivered even if it is ignored, which would defeat nohup.
-  struct sigaction hangup{};
-  sigaction(SIGHUP, nullptr, &hangup);
-  if (hangup.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);
+  for (const int number : numbers) sigaddset(&signals, number);
+  return signals;
+}
+
+Fd watch(const sigset_t& signals) {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  fd_ = Fd::checked(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "cannot watch for signals");
+  return Fd::checked(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
+                     "cannot watch for signals");
+}
+
+// A blocked signal is delivered even if it is ignored, which would defeat nohup.
+bool hangup_ignored() {
+  struct sigaction action{};
+  sigaction(SIGHUP, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
+}
+
+}  // namespace
+
+StopSignals::StopSignals()
+    : fd_(watch(hangup_ignored() ? set_of({SIGINT, SIGTERM}) : set_of({SIGINT, SIGTERM, SIGHUP}))) {
 }
 
 bool StopSignals::take() {
@@ -25,6 +40,20 @@ bool StopSignals::take() {
   signalfd_siginfo info{};
   while (read(fd_.get(), &info, sizeof info) > 0) any = true;
   return any;
+}
+
+PauseSignal::PauseSignal() : fd_(watch(set_of({SIGTSTP}))) {}
+
+bool PauseSignal::pending() {
+  sigset_t signals;
+  return sigpending(&signals) == 0 && sigismember(&signals, SIGTSTP) == 1;
+}
+
+// The signal is never read, so a SIGCONT that comes first cancels it.
+void PauseSignal::obey() {
+  const sigset_t signals = set_of({SIGTSTP});
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
 }  // namespace ebbwork

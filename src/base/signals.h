@@ -20,4 +20,20 @@ private:
   Fd fd_;
 };
 
+// Holds Ctrl-Z back until the process is ready to stop. Make it before any thread starts.
+class PauseSignal {
+public:
+  PauseSignal();
+
+  // Readable while the signal is waiting.
+  [[nodiscard]] int fd() const { return fd_.get(); }
+  [[nodiscard]] static bool pending();
+
+  // Lets the signal take effect, and returns when the process has been continued.
+  static void obey();
+
+private:
+  Fd fd_;
+};
+
 }  // namespace ebbwork

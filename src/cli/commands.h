@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "ebbwork/protocol/state_dir.h"
 #include "ebbwork/sdk/app.h"
 
 namespace ebbwork::cli {
@@ -12,6 +14,10 @@ namespace ebbwork::cli {
 struct CommonOptions {
   std::string state_dir;  // empty for the default
   bool json = false;
+
+  [[nodiscard]] fs::path offline_state_dir() const {
+    return state_dir.empty() ? protocol::default_state_dir() : fs::absolute(state_dir);
+  }
 };
 
 struct RunOptions {
@@ -36,5 +42,26 @@ struct CompareOptions {
   std::string actual;
 };
 int compare(const CompareOptions& options, const CommonOptions& common);
+
+struct ProjectOptions {
+  std::string project;
+  std::string boinc_dir;
+  bool dry_run = false;
+};
+int detach(const ProjectOptions& options, const CommonOptions& common);
+
+struct AttachOptions : ProjectOptions {
+  std::string app;
+  std::optional<std::string> app_name;
+  std::vector<int> threads;
+  std::vector<std::string> gpus;
+};
+int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOptions& common);
+
+struct StatusOptions {
+  std::string boinc_dir;
+  bool watch = false;
+};
+int status(const StatusOptions& options, const CommonOptions& common);
 
 }  // namespace ebbwork::cli

@@ -20,6 +20,9 @@ public:
     add_run();
     add_generate();
     add_compare();
+    add_attach();
+    add_detach();
+    add_status();
   }
 
   int execute(int argc, char** argv) {
@@ -88,6 +91,44 @@ private:
     command.add_option("actual", compare_.actual, "Another")->type_name("FILE")->required();
   }
 
+  static void add_boinc_dir(CLI::App& command, std::string& folder) {
+    command.add_option("--boinc-dir", folder, "The client's data directory, if it is not found")
+        ->type_name("DIR");
+  }
+
+  static void add_project_options(CLI::App& command, ProjectOptions& options) {
+    command.add_option("--project", options.project, "The project")->type_name("URL")->required();
+    add_boinc_dir(command, options.boinc_dir);
+    command.add_flag("--dry-run", options.dry_run, "Show the changes, and make none");
+  }
+
+  void add_attach() {
+    CLI::App& command = add("attach", "Install ebbwork as a project's app in a BOINC client.",
+                            [this] { return attach(apps_, attach_, common_); });
+    add_project_options(command, attach_);
+    command.add_option("--app", attach_.app, "ebbwork's app; multibeam by default")
+        ->type_name("NAME");
+    command.add_option("--app-name", attach_.app_name, "The project's name for it, if another")
+        ->type_name("NAME");
+    command
+        .add_option("--threads", attach_.threads, "CPUs for each task; 1 by default, 0 for none")
+        ->check(CLI::Range(0, protocol::kMostCpus));
+    command.add_option("--gpu", attach_.gpus, "Add a version for nvidia, amd or intel GPUs")
+        ->type_name("ID");
+  }
+
+  void add_detach() {
+    add_project_options(add("detach", "Undo attach.", [this] { return detach(detach_, common_); }),
+                        detach_);
+  }
+
+  void add_status() {
+    CLI::App& command =
+        add("status", "Show the pool and each task.", [this] { return status(status_, common_); });
+    add_boinc_dir(command, status_.boinc_dir);
+    command.add_flag("--watch", status_.watch, "Show it again every second, until Ctrl-C");
+  }
+
   sdk::Apps apps_;
   CLI::App root_{"A fast and polite worker for BOINC volunteer computing.", "ebbwork"};
   std::function<int()> chosen_;
@@ -95,6 +136,9 @@ private:
   RunOptions run_;
   GenerateOptions generate_;
   CompareOptions compare_;
+  AttachOptions attach_;
+  ProjectOptions detach_;
+  StatusOptions status_;
 };
 
 }  // namespace

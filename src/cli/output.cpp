@@ -1,7 +1,10 @@
 #include "ebbwork/cli/output.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "ebbwork/base/error.h"
@@ -59,15 +62,21 @@ std::string format_duration(Seconds duration) {
   return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
+bool can_redraw(int fd) {
+  const char* const type = secure_getenv("TERM");
+  return isatty(fd) != 0 && (type == nullptr || std::string_view(type) != "dumb");
+}
+
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw_errno("cannot write to standard output");
   }
 }
 
-void print_json(const Json& json) {
+void print_json(const Json& json, JsonLayout layout) {
+  const int indent = layout == JsonLayout::kIndented ? 2 : -1;
   // A file name need not be valid UTF-8.
-  print(json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  print(json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 
 }  // namespace ebbwork::cli

@@ -1,6 +1,7 @@
 // The look of what commands print.
 #pragma once
 
+#include <cstdint>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
@@ -20,8 +21,13 @@ Json table_json(const sdk::Summary& table);
 // "0:07", "12:34" or "1:02:03".
 std::string format_duration(Seconds duration);
 
+// Whether it is a terminal that understands the codes for erasing.
+bool can_redraw(int fd);
+
+enum class JsonLayout : std::uint8_t { kIndented, kOneLine };
+
 // To standard output. Throw Error if that fails.
 void print(std::string_view text);
-void print_json(const Json& json);
+void print_json(const Json& json, JsonLayout layout = JsonLayout::kIndented);
 
 }  // namespace ebbwork::cli

@@ -43,6 +43,14 @@ public:
     }
   }
 
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+
+  // Only an error leaves tasks running. They get to checkpoint all the same.
+  ~Queue() {
+    for (OfflineTask& task : tasks_) task.abandon();
+  }
+
   int run() {
     for (start_tasks(); count(State::kRunning) > 0; start_tasks()) {
       show_progress();
@@ -174,11 +182,11 @@ int run(const sdk::Apps& apps, const RunOptions& options, const CommonOptions& c
   const RunContext context{.app = &sdk::find_app(apps, options.app),
                            .settings = options.settings,
                            .output_dir = options.output_dir,
-                           .state_dir = common.state_dir.empty() ? protocol::default_state_dir()
-                                                                 : fs::absolute(common.state_dir),
+                           .state_dir = common.offline_state_dir(),
                            .build = hash_file(sibling_executable(protocol::kDispatcherName))};
   require_writable_folder(context.output_dir);
   require_writable_folder(context.state_dir);
+  allow_many_files();
   return Queue(context, options, common.json).run();
 }
 

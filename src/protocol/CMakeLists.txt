@@ -1,1 +1,3 @@
-ebbwork_module(protocol SOURCES connection.cpp messages.cpp rendezvous.cpp PUBLIC ebbwork::base)
+ebbwork_module(protocol
+  SOURCES connection.cpp messages.cpp rendezvous.cpp state_dir.cpp
+  PUBLIC ebbwork::base)

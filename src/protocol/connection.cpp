@@ -155,6 +155,13 @@ std::optional<Frame> Connection::take_frame() {
   return frame;
 }
 
+bool Connection::same_user() const {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  return getsockopt(socket_.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+         peer.uid == geteuid();
+}
+
 pollfd Connection::interest() const {
   pollfd interest = readable(socket_.get());
   if (backed_up()) interest.events |= POLLOUT;

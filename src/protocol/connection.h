@@ -41,6 +41,9 @@ public:
   [[nodiscard]] bool closed() const { return closed_; }
   [[nodiscard]] const Fd& socket() const { return socket_; }
 
+  // Whether the other end belongs to the same user as this process.
+  [[nodiscard]] bool same_user() const;
+
   // What to wait for, once receive() has returned nothing.
   [[nodiscard]] pollfd interest() const;
 

@@ -10,10 +10,12 @@
 //                                <-   Done, or Failed
 //
 // Closing the connection ends the task and its grant. `ebbwork run` has a connection to each of its
-// stubs, on which it sends Grant and Quit, and gets Progress, Notice, and Done or Failed.
+// stubs, on which it sends Grant and Quit, and gets Progress, Notice, and Done or Failed. Anyone
+// who can reach the dispatcher may send AskStatus, and gets Status.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <variant>
@@ -38,11 +40,26 @@ struct Welcome {
   static auto fields(auto& self) { return std::tie(self.inputs, self.outputs); }
 };
 
+// A GPU, as the BOINC client names it.
+struct GpuShare {
+  std::string type;
+  std::int32_t device = -1;        // counted by vendor
+  std::int32_t opencl_index = -1;  // counted by OpenCL platform
+  double share = 1;
+
+  bool operator==(const GpuShare&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.type, self.device, self.opencl_index, self.share);
+  }
+};
+
 struct Grant {
-  double cpus = 0;  // 0 while the task is suspended
+  double cpus = 0;                 // 0 while the task is suspended
+  std::uint64_t memory_bytes = 0;  // 0 for no bound
+  std::optional<GpuShare> gpu = std::nullopt;
 
   bool operator==(const Grant&) const = default;
-  static auto fields(auto& self) { return std::tie(self.cpus); }
+  static auto fields(auto& self) { return std::tie(self.cpus, self.memory_bytes, self.gpu); }
 };
 
 inline constexpr int kMostCpus = 4096;
@@ -126,9 +143,10 @@ struct TaskStatus {
   std::string app;
   Grant grant;
   Progress progress;
+  double fraction_per_s = 0;  // lately; 0 if not known yet
 
   static auto fields(auto& self) {
-    return std::tie(self.name, self.app, self.grant, self.progress);
+    return std::tie(self.name, self.app, self.grant, self.progress, self.fraction_per_s);
   }
 };
 

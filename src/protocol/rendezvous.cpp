@@ -1,17 +1,18 @@
 #include "ebbwork/protocol/rendezvous.h"
 
 #include <fcntl.h>
-#include <pwd.h>
+#include <sched.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <cstdlib>
 
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/process.h"
+#include "ebbwork/protocol/state_dir.h"
 
 namespace ebbwork::protocol {
 namespace {
@@ -48,19 +49,19 @@ Fd open_lock(const fs::path& socket) {
 
 }  // namespace
 
-fs::path default_state_dir() {
-  const char* const state = secure_getenv("XDG_STATE_HOME");
-  if (state != nullptr && fs::path(state).is_absolute()) return fs::path(state) / "ebbwork";
-  const char* const home = secure_getenv("HOME");
-  if (home != nullptr && fs::path(home).is_absolute()) {
-    return fs::path(home) / ".local/state/ebbwork";
-  }
-  passwd entry{};
-  passwd* user = nullptr;
-  std::array<char, 4096> strings{};
-  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &user);
-  if (user == nullptr) throw Error("there is no home folder; use --state-dir");
-  return fs::path(user->pw_dir) / ".local/state/ebbwork";
+std::optional<Connection> connect_to(const fs::path& socket) {
+  Fd fd = new_socket();
+  if (Address(socket).apply(::connect, fd)) return Connection(std::move(fd));
+  // Only these mean that nobody is there. Denied access is no cue to start another.
+  if (errno == ENOENT || errno == ECONNREFUSED) return std::nullopt;
+  if (errno == EACCES) throw Error(explain_denial(socket));
+  throw_errno(fmt::format("{}: cannot reach the dispatcher", socket.native()));
+}
+
+std::vector<fs::path> sockets_in(const fs::path& state_dir) {
+  std::vector<fs::path> paths = list_folder(state_dir);
+  std::erase_if(paths, [](const fs::path& path) { return path.extension() != ".socket"; });
+  return paths;
 }
 
 Rendezvous::Rendezvous(const fs::path& state_dir, fs::path dispatcher)
@@ -68,32 +69,33 @@ Rendezvous::Rendezvous(const fs::path& state_dir, fs::path dispatcher)
   if (access(dispatcher_.c_str(), R_OK | X_OK) != 0) {
     throw_errno(fmt::format("{}: cannot run the dispatcher", dispatcher_.native()));
   }
-  socket_ = fs::absolute(state_dir) / fmt::format("{:016x}.socket", hash_file(dispatcher_));
-}
-
-std::optional<Connection> Rendezvous::connect() const {
-  Fd socket = new_socket();
-  if (Address(socket_).apply(::connect, socket)) return Connection(std::move(socket));
-  // Only these mean that nobody is there. Denied access is no cue to start another.
-  if (errno == ENOENT || errno == ECONNREFUSED) return std::nullopt;
-  throw_errno(fmt::format("{}: cannot reach the dispatcher", socket_.native()));
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof cores, &cores);
+  const Hash name = Hash(hash_file(dispatcher_)).add(std::as_bytes(std::span(&cores, 1)));
+  socket_ = fs::absolute(state_dir) / fmt::format("{:016x}.socket", name.value());
 }
 
 Connection Rendezvous::connect_or_start() const {
   make_folder(socket_.parent_path());
   const Fd guard = open_lock(socket_);
   lock(guard);
-  if (std::optional<Connection> connection = connect()) return std::move(*connection);
+  if (std::optional<Connection> connection = connect_to(socket_)) {
+    if (!connection->same_user()) throw Error(socket_.string() + ": it belongs to another user");
+    return std::move(*connection);
+  }
 
+  // The socket's mode decides who may read the status.
+  const mode_t mode = is_shared(socket_.parent_path()) ? 0660 : 0600;
   const Fd listener = new_socket();
   unlink(socket_.c_str());
-  if (!Address(socket_).apply(bind, listener) || listen(listener.get(), SOMAXCONN) != 0) {
+  if (!Address(socket_).apply(bind, listener) || chmod(socket_.c_str(), mode) != 0 ||
+      listen(listener.get(), SOMAXCONN) != 0) {
     throw_errno(fmt::format("{}: cannot create the socket", socket_.native()));
   }
   start_detached({.program = dispatcher_,
                   .arguments = {"--socket", socket_},
                   .descriptors = {{kInheritedSocket, listener.get()}}});
-  if (std::optional<Connection> connection = connect()) return std::move(*connection);
+  if (std::optional<Connection> connection = connect_to(socket_)) return std::move(*connection);
   throw Error(fmt::format("{}: the socket has vanished", socket_.native()));
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ebbwork/base/files.h"
 #include "ebbwork/protocol/connection.h"
@@ -16,17 +17,23 @@ inline constexpr std::string_view kStubName = "ebbwork-stub";
 // The descriptor on which a process finds the socket that its starter made for it.
 inline constexpr int kInheritedSocket = 3;
 
-// $XDG_STATE_HOME/ebbwork, or ~/.local/state/ebbwork.
-fs::path default_state_dir();
+// In a slot, while there is work to resume.
+inline constexpr const char* kCheckpointFile = "ebbwork.checkpoint";
+
+// Nothing if no dispatcher is listening.
+std::optional<Connection> connect_to(const fs::path& socket);
+
+// Those of every build. Some may have been left by a dispatcher that was killed.
+std::vector<fs::path> sockets_in(const fs::path& state_dir);
 
 // The socket at which one build's dispatcher and its stubs meet.
 class Rendezvous {
 public:
-  // The socket is named after a hash of `dispatcher`, the executable.
+  // The socket is named after a hash of `dispatcher`, the executable, and of the cores that this
+  // process may use, since a dispatcher inherits those from the stub that starts it.
   Rendezvous(const fs::path& state_dir, fs::path dispatcher);
 
-  // Nothing if no dispatcher is listening.
-  [[nodiscard]] std::optional<Connection> connect() const;
+  [[nodiscard]] const fs::path& socket() const { return socket_; }
 
   // Processes that call this together all reach the same dispatcher. The socket is listening before
   // the dispatcher starts, so nobody has to wait or poll for it.

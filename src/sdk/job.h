@@ -21,6 +21,12 @@ public:
 
 enum class AfterCommit : std::uint8_t { kContinue, kEndJob };
 
+// The most memory that a job takes, so that the dispatcher can keep within its task's bound.
+struct Footprint {
+  std::uint64_t job_bytes = 0;  // its data and state, and what opening and commits use in passing
+  std::uint64_t worker_bytes = 0;  // for each thread that runs its slices
+};
+
 // An app's state for one task. Its life is begin() or restore(), then a commit() for each slice in
 // step order, then finish(). An exception from any of them fails this task alone.
 class Job {
@@ -30,9 +36,10 @@ public:
   Job& operator=(const Job&) = delete;
   virtual ~Job() = default;
 
-  // The answers of these three never change, and they may be asked at any time, from any thread.
+  // The answers of these four never change, and they may be asked at any time, from any thread.
   [[nodiscard]] virtual const SharedMemory& data() const = 0;
   [[nodiscard]] virtual Step steps() const = 0;
+  [[nodiscard]] virtual Footprint footprint() const { return {data().bytes().size(), 0}; }
   // The estimated time of all steps before `step`, in any unit. It sizes slices and sets the
   // fraction done.
   [[nodiscard]] virtual double cost_before(Step step) const { return static_cast<double>(step); }

@@ -63,6 +63,17 @@ TEST(Scheduler, a_grant_that_its_task_cannot_use_is_lent_and_not_repaid) {
   EXPECT_NEAR(simulate(shares)[1], 1, 0.01);
 }
 
+TEST(Scheduler, has_no_more_workers_than_the_memory_bounds_allow) {
+  constexpr std::uint64_t kMiB = 1 << 20;
+  std::vector<Share> shares = hungry({64, 0});
+  shares[0].footprint = shares[1].footprint = {16 * kMiB, 10 * kMiB};
+  shares[0].memory_bound = shares[1].memory_bound = 64 * kMiB;
+  EXPECT_EQ(usable_pool(shares), 8);
+  EXPECT_EQ(usable_pool(std::span(shares).first(1)), 4);
+  shares[0].memory_bound = 0;
+  EXPECT_EQ(usable_pool(shares), 64);
+}
+
 TEST(Scheduler, a_suspended_task_gets_nothing) {
   std::vector<Share> shares = hungry({0, 1});
   shares[1].has_work = false;

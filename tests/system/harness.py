@@ -1,7 +1,10 @@
 """Starts the built executables, and watches them through /proc."""
 
 import contextlib
+import json
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -34,14 +37,21 @@ def read_proc(pid, name):
         return ""
 
 
-def processes_mentioning(folder, program):
-    """The live processes of a program that have `folder` on their command line."""
-    return [
-        int(entry.name)
-        for entry in Path("/proc").glob("[0-9]*")
-        if read_proc(entry.name, "comm").startswith(program)
-        and f"{folder}/" in read_proc(entry.name, "cmdline")
-    ]
+def processes_within(folder, program):
+    """The live processes of a program that work in `folder`, or have it on their command line."""
+
+    def within(pid):
+        with contextlib.suppress(OSError):
+            if os.readlink(f"/proc/{pid}/cwd").startswith(f"{folder}/"):
+                return True
+        return f"{folder}/" in read_proc(pid, "cmdline")
+
+    pids = (int(entry.name) for entry in Path("/proc").glob("[0-9]*"))
+    return [pid for pid in pids if read_proc(pid, "comm").startswith(program) and within(pid)]
+
+
+def memory_kib(pid, field):
+    return int(re.search(rf"{field}:\s*(\d+)", read_proc(pid, "status"))[1])
 
 
 def worker_threads(pid):
@@ -68,7 +78,10 @@ class Workplace:
 
     def __init__(self, folder):
         self.folder = folder
-        self.state = folder / "state"
+        # It is also the default state directory of the processes started here.
+        self.state = folder / "ebbwork"
+        self.environment = os.environ | {"HOME": str(folder), "XDG_STATE_HOME": str(folder)}
+        self.bin = BIN
         self.started = []
 
     def __truediv__(self, name):
@@ -77,12 +90,13 @@ class Workplace:
     def spawn(self, command, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         defaults = {"cwd": self.folder, "text": True, "start_new_session": True, **pipes}
+        defaults["env"] = self.environment
         process = subprocess.Popen([str(word) for word in command], **defaults | options)
         self.started.append(process)
         return process
 
     def start(self, *arguments, **options):
-        return self.spawn([BIN / "ebbwork", *arguments, "--state-dir", self.state], **options)
+        return self.spawn([self.bin / "ebbwork", *arguments], **options)
 
     def ebbwork(self, *arguments, status=0, timeout=PATIENCE_S, **options):
         process = self.start(*arguments, **options)
@@ -94,23 +108,49 @@ class Workplace:
         self.ebbwork("generate", "-o", name, "--size", size, "--seed", seed)
         return self / name
 
-    def start_stub(self, slot, unit, *arguments):
+    def generate_steady(self, name, fineness=10):
+        """A unit that takes about `fineness` / 4 seconds, with little memory and start-up time."""
+        unit = self.generate(name)
+        text = unit.read_text().replace("resolution>1.5<", f"resolution>{1.5 / fineness}<")
+        # A finer search would report each signal too often.
+        unit.write_text(re.sub(r"<(\w+_thresh)>(28|22|26|11|2\.6)<", r"<\1>60<", text))
+        return unit
+
+    def use_own_copy(self, name, upgraded=False):
+        """Goes on with a copy of the executables, which any user may run."""
+        self.bin = shutil.copytree(BIN, self / name)
+        if upgraded:
+            with open(self.bin / "boinc-ebbwork", "ab") as dispatcher:
+                dispatcher.write(b"another build")
+
+    def status(self, *arguments, **options):
+        """The dispatchers of this folder, as `ebbwork status` sees them."""
+        run = self.ebbwork("status", "--json", *arguments, status=None, **options)
+        everywhere = json.loads(run.stdout)["dispatchers"]
+        return [one for one in everywhere if one["state_dir"].startswith(f"{self.folder}/")]
+
+    def tasks(self):
+        return {task["name"]: task for one in self.status() for task in one["tasks"]}
+
+    def start_stub(self, slot, unit, *arguments, **options):
         (self / slot).mkdir(exist_ok=True)
         (self / slot / "work_unit.sah").write_bytes(unit.read_bytes())
-        command = [BIN / "ebbwork-stub", "--state-dir", self.state, *arguments]
-        return self.spawn(command, cwd=self / slot)
+        command = [self.bin / "ebbwork-stub", *arguments]
+        return self.spawn(command, cwd=self / slot, **options)
 
     def dispatchers(self):
-        return processes_mentioning(self.folder, "boinc-ebbwork")
+        return processes_within(self.folder, "boinc-ebbwork")
 
     def stubs(self):
-        return processes_mentioning(self.folder, "ebbwork-stub")
+        return processes_within(self.folder, "ebbwork-stub")
 
     def close(self):
         for process in self.started:
-            process.kill()
+            # Each leads a process group, which holds whatever it started and did not detach.
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
             process.wait()
-        # Only processes that this test caused have its folder on their command line.
+        # Only processes that this test caused are within its folder.
         for find in (self.stubs, self.dispatchers):
             for pid in find():
                 with contextlib.suppress(ProcessLookupError):

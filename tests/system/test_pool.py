@@ -1,12 +1,14 @@
 """Real stubs and the dispatcher that they share."""
 
 import os
+import resource
+import shutil
 import signal
 import socket
 import time
 
 import pytest
-from harness import cpu_seconds, wait_for, worker_threads
+from harness import cpu_seconds, read_proc, wait_for, worker_threads
 
 
 @pytest.fixture
@@ -52,23 +54,61 @@ def test_workers_run_at_idle_priority_and_the_serving_thread_does_not(place, lon
     assert os.sched_getscheduler(pid) == os.sched_getscheduler(0)
 
 
-def test_a_fraction_of_a_cpu_is_never_exceeded(place, long_unit):
-    place.start_stub("slot", long_unit, "--nthreads", 0.25)
+def test_the_dispatcher_gives_way_to_other_sessions(place, long_unit):
+    if not read_proc("self", "autogroup"):
+        pytest.skip("this kernel has no autogroups")
+    place.start_stub("slot", long_unit)
+    assert read_proc(the_dispatcher(place, workers=1), "autogroup").endswith("nice 19\n")
+
+
+def test_a_fraction_of_a_cpu_is_never_exceeded(place):
+    place.start_stub("slot", place.generate_steady("a.wu", 100), "--nthreads", 0.25)
     pid = the_dispatcher(place, workers=1)
+    wait_for(lambda: cpu_seconds(pid) > 0.3, "the job to open")
     start, before = time.monotonic(), cpu_seconds(pid)
-    wait_for(lambda: cpu_seconds(pid) > before + 1.5, "some work")
-    # The last chore's rest is still to come, and the longest takes well under a second.
-    assert time.monotonic() - start > (1.5 - 1) / 0.25
+    wait_for(lambda: cpu_seconds(pid) > before + 1, "a second of work")
+    assert time.monotonic() - start > 1 / 0.3
 
 
-def test_a_killed_dispatcher_is_replaced_and_the_result_is_the_same(place):
-    unit = place.generate("a.wu", "tiny")
+def test_a_dispatcher_that_is_told_to_stop_leaves_a_checkpoint_to_go_on_from(place):
+    unit = place.generate_steady("a.wu")
     place.ebbwork("run", unit)
-    stub = place.start_stub("slot", unit, "--nthreads", 0.2)
-    os.kill(the_dispatcher(place, workers=1), signal.SIGKILL)
+    stub = place.start_stub("slot", unit, "--task", "a")
+    wait_for(lambda: place.tasks().get("a", {}).get("fraction_done", 0) > 0.1, "some progress")
+    os.kill(the_dispatcher(place, workers=1), signal.SIGTERM)
     assert stub.wait() == 0
-    assert "starting another" in (place / "slot/stderr.txt").read_text()
+    assert "starting another\nresuming from" in (place / "slot/stderr.txt").read_text()
     assert (place / "slot/result.sah").read_bytes() == (place / "a.result.sah").read_bytes()
+
+
+def test_stubs_of_two_builds_work_side_by_side(place):
+    unit = place.generate_steady("a.wu")
+    old = place.start_stub("old", unit)
+    place.use_own_copy("new_build", upgraded=True)
+    new = place.start_stub("new", unit)
+    wait_for(lambda: len(place.dispatchers()) == 2, "a dispatcher for each")
+    assert (old.wait(), new.wait()) == (0, 0)
+    assert (place / "old/result.sah").read_bytes() == (place / "new/result.sah").read_bytes()
+
+
+def test_a_stub_that_is_pinned_to_a_core_does_not_pin_the_others(place, long_unit):
+    cores = os.sched_getaffinity(0)
+    if len(cores) < 2:
+        pytest.skip("there is only one core")
+    place.start_stub("pinned", long_unit, preexec_fn=lambda: os.sched_setaffinity(0, [min(cores)]))
+    pinned = the_dispatcher(place, workers=1)
+    place.start_stub("free", long_unit)
+    (free,) = wait_for(lambda: set(place.dispatchers()) - {pinned}, "another dispatcher")
+    assert os.sched_getaffinity(free) == cores
+
+
+def test_many_tasks_run_under_a_low_limit_on_open_files(place):
+    def limit_files():
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (24, most))
+
+    units = [shutil.copy(place.generate("a.wu"), place / f"{n}.wu") for n in range(10)]
+    place.ebbwork("run", *units, "--threads", 10, preexec_fn=limit_files)
 
 
 def test_a_connection_that_talks_nonsense_harms_no_task(place, long_unit):
@@ -86,5 +126,6 @@ def test_a_connection_that_talks_nonsense_harms_no_task(place, long_unit):
 
 
 def test_a_state_directory_may_be_deeper_than_a_socket_address_is_long(place):
-    place.state = place / ("deep" * 40) / "state"
-    place.ebbwork("run", place.generate("a.wu"))
+    state = place / ("deep" * 40) / "state"
+    place.ebbwork("run", place.generate("a.wu"), "--state-dir", state)
+    assert (state / "dispatcher.log").exists()

@@ -7,7 +7,7 @@ import re
 import signal
 
 import pytest
-from harness import BIN, wait_for, worker_threads
+from harness import BIN, wait_for
 
 
 def read_until(stream, text):
@@ -63,8 +63,7 @@ def test_the_last_task_gets_the_threads_that_the_others_left(place):
     units = [place.generate("a.wu"), place.generate("b.wu", "large")]
     run = place.start("run", *units, "--threads", 4)
     read_until(run.stdout, "a.result.sah: done")
-    (pid,) = place.dispatchers()
-    wait_for(lambda: len(worker_threads(pid)) == 4, "four workers for one task")
+    wait_for(lambda: place.tasks()["b"]["granted_cpus"] == 4, "four CPUs for one task")
 
 
 def test_a_finished_unit_is_skipped_until_it_or_its_result_changes(place):
@@ -81,11 +80,7 @@ def test_a_finished_unit_is_skipped_until_it_or_its_result_changes(place):
 
 @pytest.fixture
 def steady_unit(place):
-    """Takes a few seconds, and less memory and start-up time than a full-length one."""
-    unit = place.generate("a.wu")
-    unit.write_text(unit.read_text().replace("resolution>1.5<", "resolution>0.15<"))
-    unit.write_text(unit.read_text().replace("<max_signals>30<", "<max_signals>0<"))
-    return unit
+    return place.generate_steady("a.wu")
 
 
 @pytest.mark.parametrize("ending", ["ctrl_c", "kill"])
@@ -103,10 +98,22 @@ def test_an_interrupted_run_resumes_to_the_same_result(place, steady_unit, endin
         wait_for(lambda: not place.stubs(), "the stub to follow")
     assert not list((place / "cut").rglob("*result.sah"))
 
+    place.ebbwork("run", steady_unit, "-o", "cut", "--set", "a=slip", status=2)
     again = place.ebbwork("run", steady_unit, "-o", "cut")
     assert float(re.search(r"resuming from the checkpoint at (.*)%", again.stderr)[1]) >= 10
     assert os.listdir(place / "cut") == ["a.result.sah"]
     assert (place / "cut/a.result.sah").read_bytes() == (place / "whole/a.result.sah").read_bytes()
+
+
+def test_ctrl_z_stops_the_work(place):
+    # A group without a parent in its session would ignore the signal.
+    options = {"start_new_session": False, "preexec_fn": os.setpgrp}
+    run = place.start("run", place.generate("a.wu", "large"), **options)
+    wait_for(place.tasks, "the task to start")
+    os.killpg(run.pid, signal.SIGTSTP)
+    wait_for(lambda: place.status()[0]["workers"] == 0, "the workers to go")
+    os.killpg(run.pid, signal.SIGCONT)
+    wait_for(lambda: place.status()[0]["workers"] > 0, "the workers to come back")
 
 
 def test_two_runs_do_not_share_a_result(place):
@@ -120,7 +127,7 @@ def test_two_runs_do_not_share_a_result(place):
 def test_a_terminal_gets_a_bar_with_the_time_left(place):
     unit = place.generate("a.wu", "large")
     screen, terminal = pty.openpty()
-    place.start("run", unit, stderr=terminal, env=os.environ | {"TERM": "xterm"})
+    place.start("run", unit, stderr=terminal, env=place.environment | {"TERM": "xterm"})
     os.close(terminal)
     shown = b""
     while not re.search(rb"\r\x1b\[K\[[#.]+\] +\d+% done, [\d:]+ left  a", shown):

@@ -3,6 +3,7 @@
 #include "ebbwork/base/serial.h"
 #include "ebbwork/multibeam/result/writer.h"
 #include "ebbwork/multibeam/search/confirmer.h"
+#include "ebbwork/multibeam/search/screener.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -33,6 +34,14 @@ public:
   [[nodiscard]] const SharedMemory& data() const override { return memory_; }
   [[nodiscard]] sdk::Step steps() const override { return analysis_.steps().size(); }
   [[nodiscard]] double cost_before(sdk::Step step) const override { return costs_before_[step]; }
+
+  [[nodiscard]] sdk::Footprint footprint() const override {
+    const Settings& settings = header_.settings;
+    // Confirming an autocorrelation takes the most: a spectrum, its transform and their tables.
+    const std::size_t confirming = 32 * settings.lengths().back();
+    return {memory_.bytes().size() + sizeof(double) * costs_before_.size() + confirming,
+            screener_bytes(settings)};
+  }
 
   void begin(sdk::Outputs& outputs) override { write(outputs, result_opening(header_.text)); }
 

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 
 #include "ebbwork/base/text.h"
 #include "ebbwork/cli/output.h"
@@ -21,11 +20,6 @@ void write(std::string_view text) {
   (void)std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-bool can_redraw() {
-  const char* const type = secure_getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && (type == nullptr || std::string_view(type) != "dumb");
-}
-
 std::size_t terminal_columns() {
   winsize size{};
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
@@ -38,7 +32,7 @@ std::string format_figures(double done, std::optional<Seconds> left) {
 
 }  // namespace
 
-ProgressDisplay::ProgressDisplay() : terminal_(can_redraw()) {}
+ProgressDisplay::ProgressDisplay() : terminal_(can_redraw(STDERR_FILENO)) {}
 
 void ProgressDisplay::update(double done, double done_here, std::string_view label) {
   const Seconds elapsed = now() - start_;

@@ -49,6 +49,7 @@ void OfflineTask::start(double cpus) {
 }
 
 void OfflineTask::prepare_slot() {
+  if (fs::is_directory(result())) throw InputError(result(), "a folder has the result's name");
   make_folder(slot());
   slot_lock_ = open_or_create(slot() / "run.lock");
   if (!try_lock(slot_lock_)) throw Error("another `ebbwork run` is working on its result");
@@ -68,6 +69,11 @@ void OfflineTask::set_grant(double cpus) {
 
 void OfflineTask::quit() {
   connection_.send(protocol::pack(protocol::Quit{}));
+}
+
+void OfflineTask::abandon() {
+  connection_ = protocol::Connection(Fd());
+  if (stub_) stub_->wait();
 }
 
 void OfflineTask::listen(const NoticeSink& notice) {
@@ -117,10 +123,10 @@ void OfflineTask::conclude(State state) {
     write_atomically(receipt_file(), bytes_of(receipt()));
   }
   if (stub_) elapsed_ = now() - started_;
-  if (stub_ && (state == State::kDone || failure_.bad_input)) {
-    std::error_code ignored;
-    fs::remove_all(slot(), ignored);
-  }
+  std::error_code ignored;
+  const bool holds_work = fs::exists(slot() / protocol::kCheckpointFile, ignored) ||
+                          fs::exists(slot() / context_->app->info().outputs.front(), ignored);
+  if (stub_ && !holds_work) fs::remove_all(slot(), ignored);
   stub_.reset();
   connection_ = protocol::Connection(Fd());
   slot_lock_ = Fd();

@@ -36,6 +36,8 @@ public:
   void start(double cpus);
   void set_grant(double cpus);
   void quit();
+  // Hangs up on the stub, which takes that as a quit, and waits for it.
+  void abandon();
 
   // Acts on the stub's messages. Call when interest() is ready.
   void listen(const NoticeSink& notice);

@@ -22,12 +22,14 @@ public:
     return std::clamp<std::size_t>(2048, length, settings.samples);
   }
 
+  static std::size_t bytes_for(const Settings& settings) {
+    return (2 * (longest_batch(settings) + kStagger) + settings.samples) * sizeof(float);
+  }
+
   void fit(const Settings& settings) {
-    const std::size_t batch = batch_size(settings, std::bit_floor(settings.analysis_fft_lengths));
-    if (settings.samples <= samples_ && batch <= batch_) return;
     samples_ = settings.samples;
-    batch_ = batch;
-    pages_ = Pages((2 * (batch_ + kStagger) + samples_) * sizeof(float));
+    batch_ = longest_batch(settings);
+    if (bytes_for(settings) > pages_.bytes().size()) pages_ = Pages(bytes_for(settings));
   }
 
   [[nodiscard]] kernels::Samples batch(std::size_t size) const {
@@ -38,6 +40,10 @@ public:
 private:
   // The FFT's strides are powers of two. This offset keeps the arrays off each other's cache sets.
   static constexpr std::size_t kStagger = 272;
+
+  static std::size_t longest_batch(const Settings& settings) {
+    return batch_size(settings, std::bit_floor(settings.analysis_fft_lengths));
+  }
 
   [[nodiscard]] std::span<float> floats() const { return array_of<float>(pages_.bytes()); }
 
@@ -156,6 +162,12 @@ private:
 };
 
 }  // namespace
+
+std::size_t screener_bytes(const Settings& settings) {
+  // The workspace is rounded up to huge pages, and the kernels have tables and buffers.
+  constexpr std::size_t kExtra = std::size_t{3} << 20;
+  return Workspace::bytes_for(settings) + kExtra;
+}
 
 std::unique_ptr<sdk::SliceRunner> make_screener(const planner::Planner& planner) {
   return std::make_unique<Screener>(planner);

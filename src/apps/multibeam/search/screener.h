@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "ebbwork/multibeam/unit/header.h"
 #include "ebbwork/planner/planner.h"
 #include "ebbwork/sdk/slice.h"
 
@@ -10,5 +11,8 @@ namespace ebbwork::multibeam {
 // The fast search. A slice's hints are a Standing, and its output is a list of Nominees in the
 // order in which signals are reported.
 std::unique_ptr<sdk::SliceRunner> make_screener(const planner::Planner& planner);
+
+// The most memory that one screener takes for such a unit.
+std::size_t screener_bytes(const Settings& settings);
 
 }  // namespace ebbwork::multibeam

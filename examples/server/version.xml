@@ -1,0 +1,11 @@
+<version>
+  <file>
+    <physical_name>ebbwork-stub_1.00_x86_64-pc-linux-gnu</physical_name>
+    <main_program/>
+  </file>
+  <file>
+    <physical_name>ebbwork-dispatcher_1.00_x86_64-pc-linux-gnu</physical_name>
+    <logical_name>boinc-ebbwork</logical_name>
+  </file>
+  <is_wrapper/>
+</version>

@@ -1,0 +1,192 @@
+#include "ebbwork/cli/boinc/app_info.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <set>
+
+#include "ebbwork/base/error.h"
+#include "ebbwork/base/text.h"
+#include "ebbwork/protocol/rendezvous.h"
+
+namespace ebbwork::cli {
+namespace {
+
+constexpr std::array kFiles = {protocol::kStubName, protocol::kDispatcherName};
+constexpr int kFirstVersion = 100;
+
+// Marks the elements that the volunteer might just as well have written. The client skips comments
+// and attributes.
+constexpr std::string_view kAddedApp = "<!-- added by ebbwork attach -->";
+constexpr std::string_view kAddedFlag =
+    R"(<fraction_done_exact added_by="ebbwork">1</fraction_done_exact>)";
+
+bool runs_stub(const XmlNode& version) {
+  return std::ranges::any_of(version.all("file_ref"), [](const XmlNode* file) {
+    return (*file)["file_name"] == protocol::kStubName;
+  });
+}
+
+bool declares_file(const XmlNode& node, std::string_view name) {
+  return (node.name == "file_info" || node.name == "file") && node["name"] == name;
+}
+
+const XmlNode* find(const XmlFile& file, const std::function<bool(const XmlNode&)>& wanted) {
+  const auto node = std::ranges::find_if(file.root().children, wanted);
+  return node == file.root().children.end() ? nullptr : &*node;
+}
+
+const XmlNode* find_app(const XmlFile& file, std::string_view name) {
+  return find(file,
+              [name](const XmlNode& node) { return node.name == "app" && node["name"] == name; });
+}
+
+void remove_all(XmlFile& file, const std::function<bool(const XmlNode&)>& unwanted) {
+  while (const XmlNode* node = find(file, unwanted)) file.remove(*node);
+}
+
+// A new number is above the app's others, so that the project prefers it.
+std::string choose_number(const XmlFile& app_info, std::string_view project_app) {
+  for (const VersionKey& key : versions_in(app_info, true)) {
+    if (key.app == project_app && parse_number(key.number)) return key.number;
+  }
+  double number = kFirstVersion;
+  for (const VersionKey& key : versions_in(app_info, false)) {
+    if (key.app == project_app) number = std::max(number, parse_number(key.number).value_or(0) + 1);
+  }
+  return fmt::format("{:.0f}", number);
+}
+
+// <is_wrapper/> makes the client start every stub at the same, moderate priority. The dispatcher
+// inherits it from one of them and could not raise it again.
+std::string version_entry(const Attachment& attachment, std::string_view number,
+                          const Version& version) {
+  std::string xml = fmt::format(
+      "  <app_version>\n"
+      "    <app_name>{}</app_name>\n"
+      "    <version_num>{}</version_num>\n"
+      "    <api_version>{}</api_version>\n",
+      attachment.project_app, number, attachment.api_version);
+  if (!version.plan_class.empty()) {
+    xml += fmt::format("    <plan_class>{}</plan_class>\n", version.plan_class);
+  }
+  if (!version.gpu_type.empty()) {
+    xml +=
+        fmt::format("    <coproc>\n      <type>{}</type>\n      <count>1</count>\n    </coproc>\n",
+                    version.gpu_type);
+  }
+  xml += fmt::format(
+      "    <avg_ncpus>{}</avg_ncpus>\n"
+      "    <cmdline>--app {}</cmdline>\n"
+      "    <is_wrapper/>\n",
+      version.cpus, attachment.app);
+  for (const std::string_view file : kFiles) {
+    xml += fmt::format("    <file_ref>\n      <file_name>{}</file_name>\n{}    </file_ref>\n", file,
+                       file == protocol::kStubName ? "      <main_program/>\n" : "");
+  }
+  return xml + "  </app_version>\n";
+}
+
+}  // namespace
+
+Version cpu_version(int threads) {
+  return {threads > 1 ? "mt" : "", threads, ""};
+}
+
+Version gpu_version(std::string_view vendor) {
+  const std::string name = to_lower(vendor);
+  if (name == "nvidia") return {"opencl_nvidia", 1, "NVIDIA"};
+  if (name == "amd") return {"opencl_ati", 1, "ATI"};
+  if (name == "intel") return {"opencl_intel_gpu", 1, "intel_gpu"};
+  throw InputError("", fmt::format("--gpu is {}, expected nvidia, amd or intel", excerpt(vendor)));
+}
+
+void add_entries(XmlFile& app_info, const Attachment& attachment) {
+  const std::string number = choose_number(app_info, attachment.project_app);
+  remove_all(app_info, [&attachment](const XmlNode& node) {
+    return runs_stub(node) && node["app_name"] == attachment.project_app;
+  });
+  if (find_app(app_info, attachment.project_app) == nullptr) {
+    app_info.append(app_info.root(), fmt::format("  <app>\n    {}\n    <name>{}</name>\n  </app>\n",
+                                                 kAddedApp, attachment.project_app));
+  }
+  add_exact_fraction(app_info, attachment.project_app);
+  for (const std::string_view file : kFiles) {
+    if (find(app_info, [file](const XmlNode& node) { return declares_file(node, file); }) !=
+        nullptr) {
+      continue;
+    }
+    app_info.append(
+        app_info.root(),
+        fmt::format("  <file_info>\n    <name>{}</name>\n    <executable/>\n  </file_info>\n",
+                    file));
+  }
+  for (const Version& version : attachment.versions) {
+    app_info.append(app_info.root(), version_entry(attachment, number, version));
+  }
+}
+
+void remove_entries(XmlFile& app_info) {
+  remove_all(app_info, [](const XmlNode& node) {
+    return runs_stub(node) || std::ranges::any_of(kFiles, [&node](std::string_view file) {
+             return declares_file(node, file);
+           });
+  });
+  const std::vector<VersionKey> others = versions_in(app_info, false);
+  remove_all(app_info, [&](const XmlNode& node) {
+    return app_info.source_of(node).find(kAddedApp) != std::string_view::npos &&
+           std::ranges::find(others, node["name"], &VersionKey::app) == others.end();
+  });
+  remove_exact_fraction(app_info);
+}
+
+std::vector<VersionKey> versions_in(const XmlFile& app_info, bool ours) {
+  std::vector<VersionKey> keys;
+  for (const XmlNode* version : app_info.root().all("app_version")) {
+    if (runs_stub(*version) != ours) continue;
+    keys.push_back({(*version)["app_name"], (*version)["version_num"], (*version)["plan_class"]});
+  }
+  return keys;
+}
+
+void check_entries(const XmlFile& app_info) {
+  std::set<std::string> apps;
+  std::set<std::string> files;
+  std::set<VersionKey> versions;
+  for (const XmlNode& node : app_info.root().children) {
+    if (node.name == "app") apps.insert(node["name"]);
+    if (declares_file(node, node["name"])) files.insert(node["name"]);
+    if (node.name != "app_version") continue;
+    const VersionKey key{node["app_name"], node["version_num"], node["plan_class"]};
+    const bool unique = versions.insert(key).second;
+    const bool declared = apps.contains(key.app) &&
+                          std::ranges::all_of(node.all("file_ref"), [&files](const XmlNode* file) {
+                            return files.contains((*file)["file_name"]);
+                          });
+    if (runs_stub(node) && !(unique && declared)) {
+      throw Error(fmt::format("version {} of {} in app_info.xml {}", key.number, key.app,
+                              unique ? "comes before its app or files" : "would be there twice"));
+    }
+  }
+}
+
+void add_exact_fraction(XmlFile& file, std::string_view project_app) {
+  const XmlNode* const app = find_app(file, project_app);
+  if (app != nullptr && !app->has("fraction_done_exact")) {
+    file.append(*app, fmt::format("    {}\n", kAddedFlag));
+  }
+}
+
+void remove_exact_fraction(XmlFile& file) {
+  const auto next_flag = [&file]() -> const XmlNode* {
+    for (const XmlNode* app : file.root().all("app")) {
+      for (const XmlNode& flag : app->children) {
+        if (file.source_of(flag) == kAddedFlag) return &flag;
+      }
+    }
+    return nullptr;
+  };
+  while (const XmlNode* flag = next_flag()) file.remove(*flag);
+}
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,56 @@
+// ebbwork's entries in a project's app_info.xml and app_config.xml, among the volunteer's others.
+#pragma once
+
+#include <compare>
+#include <string>
+#include <vector>
+
+#include "ebbwork/cli/boinc/xml_file.h"
+
+namespace ebbwork::cli {
+
+// What the client tells app versions apart by. It discards a task whose version has gone.
+struct VersionKey {
+  std::string app;
+  std::string number;
+  std::string plan_class;
+
+  auto operator<=>(const VersionKey&) const = default;
+};
+
+struct Version {
+  std::string plan_class;
+  int cpus = 1;
+  std::string gpu_type;  // BOINC's name for the vendor; empty for none
+};
+
+// For one of "nvidia", "amd" and "intel". Throws InputError for anything else.
+Version gpu_version(std::string_view vendor);
+Version cpu_version(int threads);
+
+struct Attachment {
+  std::string project_app;  // the project's name for the app
+  std::string app;          // ebbwork's
+  std::string api_version;
+  std::vector<Version> versions;
+};
+
+// Replaces ebbwork's versions of that app, keeping their number so that queued tasks survive.
+void add_entries(XmlFile& app_info, const Attachment& attachment);
+
+// Removes ebbwork's versions of every app, and what only they needed.
+void remove_entries(XmlFile& app_info);
+
+// Those that run the stub, or all the others.
+std::vector<VersionKey> versions_in(const XmlFile& app_info, bool ours);
+
+// The client drops a version whose app or files are not declared before it, and deletes the files
+// that nothing then refers to. Throws Error if that would befall one of ebbwork's.
+void check_entries(const XmlFile& app_info);
+
+// Makes the client trust the fraction done in its estimates. That is a setting of <app>, in
+// app_config.xml if the app is in there, and otherwise in app_info.xml.
+void add_exact_fraction(XmlFile& file, std::string_view project_app);
+void remove_exact_fraction(XmlFile& file);
+
+}  // namespace ebbwork::cli

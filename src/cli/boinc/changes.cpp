@@ -1,0 +1,123 @@
+#include "ebbwork/cli/boinc/changes.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <nlohmann/json.hpp>
+
+#include "ebbwork/base/error.h"
+#include "ebbwork/base/text.h"
+#include "ebbwork/cli/output.h"
+#include "ebbwork/protocol/state_dir.h"
+
+namespace ebbwork::cli {
+namespace {
+
+std::optional<Bytes> contents_of(const fs::path& path) {
+  if (!fs::exists(path)) return std::nullopt;
+  return read_file(path);
+}
+
+void require_writable(fs::path folder) {
+  while (access(folder.c_str(), W_OK | X_OK) != 0) {
+    if (errno == EACCES) throw Error(protocol::explain_denial(folder));
+    if (errno != ENOENT) throw_errno(folder.string() + ": cannot write there");
+    folder = folder.parent_path();
+  }
+}
+
+// The client runs as another user and must be able to use and delete the file, whatever our umask.
+// Only root can give it the owner, and only a member the group; the mode alone is enough.
+void hand_to_client(const fs::path& path, const fs::path& data_dir, mode_t mode) {
+  struct stat client{};
+  if (stat(data_dir.c_str(), &client) != 0) throw_errno(data_dir.string() + ": cannot read");
+  const uid_t owner = geteuid() == 0 ? client.st_uid : geteuid();
+  [[maybe_unused]] const int result = lchown(path.c_str(), owner, client.st_gid);
+  if (chmod(path.c_str(), mode) != 0) throw_errno(path.string() + ": cannot set its permissions");
+}
+
+}  // namespace
+
+void Changes::install(std::string_view name, Bytes executable) {
+  const fs::path path = project_.folder() / name;
+  if (contents_of(path) == executable && access(path.c_str(), X_OK) == 0) return;
+  changes_.push_back({"install", path, std::move(executable), true});
+}
+
+void Changes::uninstall(std::string_view name) {
+  const fs::path path = project_.folder() / name;
+  if (fs::exists(path)) changes_.push_back({"remove", path, std::nullopt});
+}
+
+void Changes::save(const XmlFile& file) {
+  const fs::path path = project_.folder() / (file.root().name + ".xml");
+  const std::optional<Bytes> old = contents_of(path);
+  const bool wanted = !file.root().children.empty();
+  if (old ? decode_text(*old) == file.text() : !wanted) return;
+
+  for (int number = 1; old; ++number) {
+    const fs::path backup = fmt::format("{}.backup-{}", path.native(), number);
+    const std::optional<Bytes> earlier = contents_of(backup);
+    if (!earlier) changes_.push_back({"back up to", backup, old});
+    if (!earlier || earlier == old) break;
+  }
+  const ByteView text = bytes_of(file.text());
+  changes_.push_back(wanted ? Change{"write", path, Bytes(text.begin(), text.end())}
+                            : Change{"remove", path, std::nullopt});
+}
+
+std::size_t Changes::warn_of_orphans(const std::function<bool(const VersionKey&)>& doomed) {
+  const auto count = std::ranges::count_if(project_.unfinished_tasks(), doomed);
+  if (count > 0) {
+    advise(
+        fmt::format("When the client next starts it will discard {} unfinished task{} of this "
+                    "project, whose app "
+                    "version is no longer listed. To keep that work, first set \"No new tasks\" "
+                    "and let it finish.",
+                    count, count == 1 ? "" : "s"));
+  }
+  return count;
+}
+
+void Changes::apply(const Change& change) const {
+  if (!change.contents) {
+    fs::remove(change.path);
+    return;
+  }
+  for (const fs::path& folder : {project_.folder().parent_path(), project_.folder()}) {
+    if (fs::create_directory(folder)) hand_to_client(folder, project_.data_dir(), 0771);
+  }
+  // A running client may start the file at any moment, so it appears complete with its mode.
+  const fs::path fresh = change.path.string() + ".new";
+  write_atomically(fresh, *change.contents);
+  hand_to_client(fresh, project_.data_dir(), change.executable ? 0775 : 0664);
+  if (contents_of(fresh) != change.contents) {
+    throw Error(fresh.string() + ": it does not read back as it was written");
+  }
+  rename_durably(fresh, change.path);
+}
+
+void Changes::carry_out(bool dry_run, bool json) const {
+  if (!dry_run && !empty()) require_writable(fs::absolute(project_.folder()));
+  Json list = Json::array();
+  for (const Change& change : changes_) {
+    if (!dry_run) apply(change);
+    Json& entry = list.emplace_back(Json{{"action", change.verb}, {"path", change.path}});
+    const bool shown = change.verb == "write" && change.contents;
+    if (shown) entry["text"] = text_of(*change.contents);
+    if (json) continue;
+    print(fmt::format("{}{} {}\n", dry_run ? "would " : "", change.verb,
+                      printable(change.path.native())));
+    if (shown && dry_run) print(fmt::format("\n{}\n", text_of(*change.contents)));
+  }
+  if (json) {
+    print_json({{"dry_run", dry_run}, {"changes", list}, {"advice", advice_}});
+    return;
+  }
+  if (empty()) print("There is nothing to change.\n");
+  for (const std::string& advice : advice_) print(fmt::format("\n{}\n", printable(advice)));
+}
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,169 @@
+#include "ebbwork/cli/boinc/project.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <map>
+#include <optional>
+#include <sstream>
+
+#include "ebbwork/base/error.h"
+#include "ebbwork/base/text.h"
+#include "ebbwork/protocol/state_dir.h"
+
+namespace ebbwork::cli {
+namespace {
+
+constexpr std::string_view kAccountPrefix = "account_";
+
+// Where `attach` keeps a link to each data directory that it has used.
+fs::path links_folder(const fs::path& state_dir) {
+  return state_dir / "attached";
+}
+
+bool can_access(const fs::path& path, int mode) {
+  if (access(path.c_str(), mode) == 0) return true;
+  if (errno == EACCES) throw Error(protocol::explain_denial(path));
+  return false;
+}
+
+// The account files hold keys, so only their names are looked at.
+std::vector<std::string> joined_projects(const fs::path& data_dir) {
+  std::vector<std::string> names;
+  for (const fs::path& path : protocol::list_folder(data_dir)) {
+    const std::string stem = path.stem();
+    if (stem.starts_with(kAccountPrefix) && path.extension() == ".xml") {
+      names.push_back(stem.substr(kAccountPrefix.size()));
+    }
+  }
+  return names;
+}
+
+bool has_project(const fs::path& data_dir, const std::string& name) {
+  return can_access(data_dir / fmt::format("{}{}.xml", kAccountPrefix, name), F_OK);
+}
+
+fs::path find_data_dir(const std::string& name, const fs::path& state_dir) {
+  const std::vector<fs::path> known = known_data_dirs(state_dir);
+  std::vector<fs::path> found;
+  std::optional<Error> denial;
+  for (const fs::path& data_dir : known) {
+    try {
+      if (has_project(data_dir, name)) found.push_back(data_dir);
+    } catch (const Error& error) {
+      denial = error;
+    }
+  }
+  if (found.size() > 1) {
+    throw InputError("", fmt::format("both {} and {} have that project; choose with --boinc-dir",
+                                     found[0].native(), found[1].native()));
+  }
+  if (!found.empty()) return found.front();
+  if (denial) throw Error(*denial);
+  throw InputError("", known.empty() ? "found no BOINC data directory; name it with --boinc-dir"
+                                     : fmt::format("{} has no project {}; add the project in BOINC "
+                                                   "first, or use --boinc-dir",
+                                                   known.front().native(), name));
+}
+
+// The text between the tags, if `line` is "<tag>text</tag>".
+std::optional<std::string> field(std::string_view line, std::string_view tag) {
+  const std::string opening = fmt::format("<{}>", tag);
+  if (!line.starts_with(opening)) return std::nullopt;
+  return std::string(line.substr(opening.size(), line.rfind('<') - opening.size()));
+}
+
+}  // namespace
+
+std::string project_folder_name(std::string_view url) {
+  url = trim(url);
+  if (const std::size_t scheme = url.find("://"); scheme != std::string_view::npos) {
+    url.remove_prefix(scheme + 3);
+  }
+  std::string name;
+  for (std::size_t i = 0; i < url.size(); ++i) {
+    const char c = url[i];
+    if (c == '/' && (i + 1 == url.size() || url[i + 1] == '/')) continue;
+    name += std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '.' || c == '-' ? c : '_';
+  }
+  return name;
+}
+
+std::vector<fs::path> known_data_dirs(const fs::path& state_dir) {
+  std::vector<fs::path> candidates = protocol::list_folder(links_folder(state_dir));
+  candidates.insert(candidates.end(),
+                    {"/var/lib/boinc-client", "/var/lib/boinc", protocol::home_dir() / "BOINC",
+                     protocol::home_dir() / ".var/app/edu.berkeley.BOINC"});
+  std::vector<fs::path> found;
+  for (const fs::path& candidate : candidates) {
+    std::error_code absent;
+    const fs::path real = fs::canonical(candidate, absent);
+    if (!absent && std::ranges::find(found, real) == found.end()) found.push_back(real);
+  }
+  return found;
+}
+
+void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir) {
+  const fs::path real = fs::canonical(data_dir);
+  if (std::ranges::count(known_data_dirs(state_dir), real) > 0) return;
+  make_folder(links_folder(state_dir));
+  const std::string name = fmt::format("{:016x}", Hash().add(bytes_of(real.native())).value());
+  fs::create_directory_symlink(real, links_folder(state_dir) / name);
+}
+
+Project::Project(const std::string& url, const fs::path& data_dir, const fs::path& state_dir)
+    : name_(project_folder_name(url)), data_dir_(data_dir) {
+  if (name_.find_first_not_of("._") == std::string::npos) {
+    throw InputError("", fmt::format("--project is {}, expected the project's URL", excerpt(url)));
+  }
+  if (data_dir_.empty()) data_dir_ = find_data_dir(name_, state_dir);
+  if (!can_access(data_dir_ / "", X_OK)) throw InputError(data_dir_, "there is no such folder");
+  if (joined() || can_access(folder(), F_OK)) return;
+  // A client without projects is being set up. Beside other projects, this is a slip of the pen.
+  if (const std::vector<std::string> others = joined_projects(data_dir_); !others.empty()) {
+    std::string list;
+    for (const std::string& other : others) list += (list.empty() ? "" : ", ") + other;
+    throw InputError(data_dir_,
+                     fmt::format("it has no project {}, only {}; add the project in BOINC "
+                                 "first",
+                                 name_, list));
+  }
+}
+
+bool Project::joined() const {
+  return has_project(data_dir_, name_);
+}
+
+XmlFile Project::read_xml(std::string_view root) const {
+  const fs::path path = folder() / fmt::format("{}.xml", root);
+  return {path, can_access(path, R_OK) ? decode_text(read_file(path)) : "", root};
+}
+
+// The client writes one field on each line, and what lies between them is not always well formed.
+std::vector<VersionKey> Project::unfinished_tasks() const {
+  const fs::path path = data_dir_ / "client_state.xml";
+  if (access(path.c_str(), R_OK) != 0) return {};
+  std::istringstream lines(decode_text(read_file(path)));
+  std::map<std::string, std::string> app_of_unit;
+  std::map<std::string, std::string> fields;  // of the current work unit or task
+  std::vector<VersionKey> tasks;
+  bool ours = false;
+  for (std::string raw; std::getline(lines, raw);) {
+    const std::string_view line = trim(raw);
+    if (const auto url = field(line, "master_url")) ours = project_folder_name(*url) == name_;
+    if (line == "<workunit>" || line == "<result>") fields.clear();
+    for (const char* tag : {"name", "app_name", "wu_name", "version_num", "plan_class", "state"}) {
+      if (const auto value = field(line, tag)) fields.emplace(tag, *value);
+    }
+    if (ours && line == "</workunit>") app_of_unit[fields["name"]] = fields["app_name"];
+    // States 0 to 2 are new, downloading, and ready to run.
+    if (ours && line == "</result>" && parse_number(fields["state"]).value_or(0) <= 2) {
+      tasks.push_back(
+          {app_of_unit[fields["wu_name"]], fields["version_num"], fields["plan_class"]});
+    }
+  }
+  return tasks;
+}
+
+}  // namespace ebbwork::cli

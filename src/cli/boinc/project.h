@@ -1,0 +1,42 @@
+// Finding a BOINC client's data directory, and a project in it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ebbwork/base/files.h"
+#include "ebbwork/cli/boinc/app_info.h"
+
+namespace ebbwork::cli {
+
+// The name that the client gives a project's folder: "https://a.org/b/" becomes "a.org_b".
+std::string project_folder_name(std::string_view url);
+
+// Those that `attach` has used, then those where packages and installers put one, if they exist.
+std::vector<fs::path> known_data_dirs(const fs::path& state_dir);
+void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir);
+
+class Project {
+public:
+  // Looks among the known data directories if `data_dir` is empty. Throws InputError if the project
+  // is in none of them, or in several.
+  Project(const std::string& url, const fs::path& data_dir, const fs::path& state_dir);
+
+  [[nodiscard]] const fs::path& data_dir() const { return data_dir_; }
+  [[nodiscard]] fs::path folder() const { return data_dir_ / "projects" / name_; }
+
+  // Whether the client has an account with it.
+  [[nodiscard]] bool joined() const;
+
+  // One of the folder's files; an empty one if it is not there.
+  [[nodiscard]] XmlFile read_xml(std::string_view root) const;
+
+  // The version of each task that the client holds and has not finished.
+  [[nodiscard]] std::vector<VersionKey> unfinished_tasks() const;
+
+private:
+  std::string name_;
+  fs::path data_dir_;
+};
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ebbwork::cli {
+
+struct XmlNode {
+  std::string name;
+  std::string text;  // directly inside it, trimmed
+  std::vector<XmlNode> children;
+  // Offsets of its '<', of its closing tag's '<', and of what follows that tag.
+  std::size_t begin = 0;
+  std::size_t closing = 0;
+  std::size_t end = 0;
+
+  [[nodiscard]] std::vector<const XmlNode*> all(std::string_view child) const;
+  [[nodiscard]] bool has(std::string_view child) const { return !all(child).empty(); }
+
+  // The text of the first such child; empty if there is none.
+  [[nodiscard]] std::string operator[](std::string_view child) const;
+};
+
+// One of the volunteer's files. Edits leave every other byte as it was, comments and layout
+// included.
+class XmlFile {
+public:
+  // Throws InputError if the text is not well formed, or has another root. Blank text is an empty
+  // root.
+  XmlFile(std::string name, std::string text, std::string_view root);
+
+  // An edit invalidates all nodes.
+  [[nodiscard]] const XmlNode& root() const { return root_; }
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] std::string_view source_of(const XmlNode& node) const;
+
+  // Adds whole lines, with the file's own line ends, at the end of an element.
+  void append(const XmlNode& parent, std::string_view lines);
+
+  // Also removes the line, if nothing else is on it.
+  void remove(const XmlNode& node);
+
+private:
+  void parse();
+  [[nodiscard]] std::size_t start_of_blank_before(std::size_t offset) const;
+
+  std::string name_;
+  std::string text_;
+  XmlNode root_;
+};
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,55 @@
+#include "ebbwork/stub/surroundings.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+
+#include "ebbwork/base/process.h"
+#include "ebbwork/protocol/state_dir.h"
+
+namespace ebbwork::stub {
+
+void anchor_library_path() {
+  const char* const inherited = secure_getenv("LD_LIBRARY_PATH");
+  if (inherited == nullptr) return;
+  const fs::path slot = fs::current_path();
+  std::istringstream entries(inherited);
+  std::string anchored;
+  for (std::string entry; std::getline(entries, entry, ':');) {
+    // The loader expands $ORIGIN and its kin.
+    const fs::path folder =
+        entry.starts_with('$') ? fs::path(entry) : (slot / entry).lexically_normal();
+    if (folder / "" == slot / "") continue;
+    anchored.append(anchored.empty() ? "" : ":").append(folder);
+  }
+  setenv("LD_LIBRARY_PATH", anchored.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): no threads yet
+}
+
+protocol::Rendezvous find_rendezvous(const Arguments& arguments, const BoincClient& client) {
+  fs::path state_dir = arguments.state_dir;
+  if (state_dir.empty() && client.present()) {
+    const Assignment& assignment = client.assignment();
+    state_dir =
+        protocol::make_client_state_dir(assignment.data_dir, assignment.project_dir.filename());
+  } else if (state_dir.empty()) {
+    state_dir = protocol::default_state_dir();
+  }
+  // A project gives its files versioned names, and puts the logical ones in the slot.
+  const std::string name(protocol::kDispatcherName);
+  const bool in_slot = client.present() && fs::exists(name);
+  return {state_dir, in_slot ? fs::absolute(BoincClient::resolve(name)) : sibling_executable(name)};
+}
+
+protocol::Grant grant_of(const Arguments& arguments, const BoincClient& client) {
+  protocol::Grant grant = client.assignment().grant;
+  grant.cpus = client.present() ? std::min(grant.cpus, arguments.threads.value_or(grant.cpus))
+                                : arguments.threads.value_or(1);
+  // Clients say it on the command line if they take the app for an old one.
+  if (arguments.device && (!grant.gpu || grant.gpu->device < 0)) {
+    grant.gpu = grant.gpu.value_or(protocol::GpuShare());
+    grant.gpu->device = *arguments.device;
+  }
+  return grant;
+}
+
+}  // namespace ebbwork::stub

@@ -1,0 +1,20 @@
+// Where the stub finds its dispatcher, and what it lets that inherit.
+#pragma once
+
+#include "ebbwork/protocol/rendezvous.h"
+#include "ebbwork/stub/arguments.h"
+#include "ebbwork/stub/boinc_client.h"
+
+namespace ebbwork::stub {
+
+// The client sets LD_LIBRARY_PATH relative to the slot, which the dispatcher leaves and outlives.
+// Call before any thread starts.
+void anchor_library_path();
+
+// Creates the state directory if need be.
+protocol::Rendezvous find_rendezvous(const Arguments& arguments, const BoincClient& client);
+
+// What the client or the command line has granted, whichever is less.
+protocol::Grant grant_of(const Arguments& arguments, const BoincClient& client);
+
+}  // namespace ebbwork::stub

@@ -1,0 +1,134 @@
+"""Debian's BOINC client in a private data directory, with projects on the loopback interface."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import ROOT, wait_for
+
+ACCOUNT_KEY = "5ec2e7acc0a9ffee5ec2e7acc0a9ffee"
+SEARCH_PATH = f"{os.environ['PATH']}:{ROOT}/build/boinc-client/usr/bin"
+BOINC = shutil.which("boinc", path=SEARCH_PATH)
+BOINCCMD = shutil.which("boinccmd", path=SEARCH_PATH)
+
+# The proxy, which is the project itself, keeps any stray request on loopback.
+CONFIG = """<cc_config><options>
+<dont_contact_ref_site>1</dont_contact_ref_site>
+<no_info_fetch>1</no_info_fetch>
+<no_gpus>1</no_gpus>
+<skip_cpu_benchmarks>1</skip_cpu_benchmarks>
+<report_results_immediately>1</report_results_immediately>
+<unsigned_apps_ok>1</unsigned_apps_ok>
+<ncpus>{cpus}</ncpus>
+<proxy_info>
+<use_http_proxy/>
+<http_server_name>127.0.0.1</http_server_name>
+<http_server_port>{port}</http_server_port>
+<no_proxy>127.0.0.1</no_proxy>
+</proxy_info>
+</options></cc_config>
+"""
+ALWAYS_RUN = {"run_if_user_active": 1, "run_on_batteries": 1, "suspend_cpu_usage": 0}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Project:
+    def __init__(self, place, units, *options, app="multibeam"):
+        self.units = units
+        self.uploads = place / f"uploads_{app}"
+        self.log = place / f"project_{app}.log"
+        script = Path(__file__).with_name("loopback_project.py")
+        command = [sys.executable, script, "--app", app, "--uploads", self.uploads, *options]
+        with self.log.open("w") as log:
+            place.spawn([*command, *units], stdout=log, stderr=subprocess.DEVNULL)
+        self.url = wait_for(self.lines, "the project to start")[0]
+        self.port = int(self.url.rstrip("/").rpartition(":")[2])
+        self.folder_name = f"127.0.0.1_{self.port}"
+
+    def lines(self):
+        return self.log.read_text().split("\n")[:-1]
+
+    def reports(self):
+        return {report["name"]: report for report in map(json.loads, self.lines()[1:])}
+
+    def wait_for_reports(self, timeout=300):
+        wait_for(lambda: len(self.reports()) == len(self.units), "all reports", timeout)
+        return self.reports()
+
+    def upload(self, index):
+        return self.uploads / f"task_{index}_out"
+
+
+class Client:
+    def __init__(self, place, *projects, cpus=2):
+        self.place = place
+        self.projects = projects
+        self.data = place / "boinc"
+        self.log = place / "client.log"
+        self.port = free_port()
+        self.process = None
+        self.data.mkdir()
+        (self.data / "cc_config.xml").write_text(CONFIG.format(cpus=cpus, port=projects[0].port))
+        (self.data / "gui_rpc_auth.cfg").write_text("password")
+        self.write_preferences(ALWAYS_RUN)
+        for project in projects:
+            (self.data / f"account_{project.folder_name}.xml").write_text(
+                f"<account>\n<master_url>{project.url}</master_url>\n"
+                f"<authenticator>{ACCOUNT_KEY}</authenticator>\n</account>\n"
+            )
+
+    def write_preferences(self, values):
+        lines = "".join(f"<{tag}>{value}</{tag}>\n" for tag, value in values.items())
+        text = f"<global_preferences>\n{lines}</global_preferences>\n"
+        (self.data / "global_prefs_override.xml").write_text(text)
+
+    def change_preferences(self, **values):
+        self.write_preferences(ALWAYS_RUN | values)
+        self.command("--read_global_prefs_override")
+
+    def attach(self, *arguments, **options):
+        where = ["--project", self.projects[0].url, "--boinc-dir", self.data]
+        return self.place.ebbwork("attach", *where, *arguments, **options)
+
+    def start(self, wrapper=(), program=BOINC, **options):
+        command = [program, "--dir", self.data, "--allow_multiple_clients"]
+        command += ["--gui_rpc_port", self.port]
+        command += ["--sched_retry_delay_min", 1, "--sched_retry_delay_max", 2]
+        with self.log.open("a") as log:
+            self.process = self.place.spawn([*wrapper, *command], stdout=log, stderr=log, **options)
+
+    def command(self, *arguments):
+        where = ["--host", f"127.0.0.1:{self.port}", "--passwd", "password"]
+        words = [str(word) for word in (BOINCCMD, *where, *arguments)]
+        return subprocess.run(words, capture_output=True, text=True, check=True).stdout
+
+    def task(self, name, action):
+        self.command("--task", self.projects[0].url, name, action)
+
+    def quit(self):
+        self.command("--quit")
+        assert self.process.wait(timeout=60) == 0
+
+    def slot_of(self, task):
+        (slot,) = (
+            path.parent
+            for path in self.data.glob("slots/*/init_data.xml")
+            if f"<result_name>{task}<" in path.read_text()
+        )
+        return slot
+
+    def fractions_done(self):
+        """By task, as the client knows them."""
+        pattern = r"\n   name: (\S+)(?:(?!\n   name:).)*?fraction done: (\S+)"
+        found = re.findall(pattern, self.command("--get_tasks"), re.S)
+        return {name: float(fraction) for name, fraction in found}

@@ -1,0 +1,161 @@
+"""`ebbwork attach` and `detach`, on the files of a client that is not running."""
+
+import json
+import os
+from xml.etree import ElementTree
+
+import pytest
+from harness import BIN
+
+URL = "https://example.org/seti/"
+THEIR_APPS = """<app_info>
+\t<!-- Tuned by hand, café included -->
+\t<app><name>astropulse</name></app>
+\t<app>
+\t\t<name>multibeam</name>
+\t</app>
+\t<file_info><name>theirs</name><executable/></file_info>
+\t<app_version>
+\t\t<app_name>multibeam</app_name><version_num>800</version_num>
+\t\t<file_ref><file_name>theirs</file_name><main_program/></file_ref>
+\t</app_version>
+</app_info>
+"""
+THEIR_CONFIG = """<app_config>
+  <app>
+    <name>multibeam</name>
+    <max_concurrent>3</max_concurrent>
+  </app>
+</app_config>
+"""
+
+
+@pytest.fixture
+def project(place):
+    """In one of the usual data directories."""
+    folder = place / "BOINC/projects/example.org_seti"
+    folder.mkdir(parents=True)
+    (place / "BOINC/account_example.org_seti.xml").write_text("<account/>")
+    return folder
+
+
+def attach(place, *arguments, **options):
+    return place.ebbwork("attach", "--project", URL, *arguments, **options)
+
+
+def snapshot(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def versions(project):
+    fields = ("app_name", "version_num", "plan_class", "avg_ncpus", "coproc/type")
+    entries = ElementTree.parse(project / "app_info.xml").findall("app_version")
+    return [tuple(entry.findtext(field) for field in fields) for entry in entries]
+
+
+def test_attach_installs_copies_and_says_what_to_do_next(place, project):
+    assert "Restart the BOINC client" in attach(place).stdout
+    assert sorted(snapshot(project)) == ["app_info.xml", "boinc-ebbwork", "ebbwork-stub"]
+    for name in ("boinc-ebbwork", "ebbwork-stub"):
+        assert (project / name).read_bytes() == (BIN / name).read_bytes()
+        assert os.access(project / name, os.X_OK) and not (project / name).is_symlink()
+    assert versions(project) == [("multibeam", "100", None, "1", None)]
+    assert "nothing to change" in attach(place).stdout
+
+
+def test_versions_are_as_asked_and_replace_the_earlier_ones(place, project):
+    attach(place, "--threads", 8)
+    attach(place, "--threads", 1, "--threads", 4, "--gpu", "NVIDIA")
+    attach(place, "--app-name", "second", "--threads", 0, "--gpu", "amd")
+    assert versions(project) == [
+        ("multibeam", "100", None, "1", None),
+        ("multibeam", "100", "mt", "4", None),
+        ("multibeam", "100", "opencl_nvidia", "1", "NVIDIA"),
+        ("second", "100", "opencl_ati", "1", "ATI"),
+    ]
+    place.ebbwork("detach", "--project", "example.org/seti")
+    assert all("backup" in name for name in snapshot(project))
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_the_volunteers_entries_are_kept_and_detach_restores_every_byte(place, project, line_end):
+    for name, text in [("app_info.xml", THEIR_APPS), ("app_config.xml", THEIR_CONFIG)]:
+        (project / name).write_bytes(text.replace("\n", line_end).encode())
+    before = snapshot(project)
+
+    assert "Your other versions of multibeam" in attach(place).stdout
+    assert [version[1] for version in versions(project)] == ["800", "801"]
+    assert ElementTree.parse(project / "app_config.xml").findtext("app/fraction_done_exact") == "1"
+    written = (project / "app_info.xml").read_bytes()
+    assert written.count(b"\n") == written.count(line_end.encode())
+    assert all((project / f"{name}.backup-1").read_bytes() == before[name] for name in before)
+
+    place.ebbwork("detach", "--project", URL)
+    assert {n: text for n, text in snapshot(project).items() if "backup" not in n} == before
+
+
+@pytest.mark.parametrize(
+    "text", ["", "<app_info/>", "\ufeff\n<?xml version='1.0'?><app_info></app_info>"]
+)
+def test_an_app_info_without_entries_is_filled(place, project, text):
+    (project / "app_info.xml").write_text(text)
+    attach(place)
+    assert len(ElementTree.fromstring((project / "app_info.xml").read_text().strip())) == 4
+
+
+def test_a_dry_run_shows_all_that_the_real_one_does_and_changes_nothing(place, project):
+    (project / "app_info.xml").write_text(THEIR_APPS)
+    before = snapshot(project)
+    assert "<is_wrapper/>" in attach(place, "--dry-run").stdout
+    shown = json.loads(attach(place, "--dry-run", "--json").stdout)
+    assert snapshot(project) == before
+    assert shown["changes"] == json.loads(attach(place, "--json").stdout)["changes"]
+    assert shown["changes"][-1]["text"] == (project / "app_info.xml").read_text()
+
+
+def test_a_data_directory_that_was_named_once_is_found_again(place, project):
+    data = (place / "BOINC").rename(place / "elsewhere")
+    attach(place, "--boinc-dir", data)
+    assert "remove" in place.ebbwork("detach", "--project", URL).stdout
+
+
+def test_unfinished_tasks_that_would_be_lost_are_pointed_out(place, project):
+    def queue(version):
+        (place / "BOINC/client_state.xml").write_text(
+            f"<master_url>{URL}</master_url>\n"
+            "<workunit>\n<name>w</name>\n<app_name>multibeam</app_name>\n</workunit>\n"
+            f"<result>\n<state>2</state>\n<version_num>{version}</version_num>\n"
+            "<wu_name>w</wu_name>\n</result>\n"
+        )
+
+    queue(800)
+    assert "will discard 1 unfinished task " in attach(place).stdout
+    queue(100)
+    assert "discard" not in attach(place).stdout
+    assert "will discard 1 unfinished task " in place.ebbwork("detach", "--project", URL).stdout
+    assert (project / "ebbwork-stub").exists()
+
+
+@pytest.mark.parametrize(
+    "app_info, arguments, cause",
+    [
+        (THEIR_APPS.replace("</app_version>", ""), [], "app_info.xml:12: the XML is broken"),
+        (THEIR_CONFIG, [], "it starts with <app_config>, and BOINC needs <app_info>"),
+        (THEIR_APPS, ["--app-name", "a</name>"], "--app-name is"),
+        (THEIR_APPS, ["--gpu", "voodoo"], "expected nvidia, amd or intel"),
+        (THEIR_APPS, ["--threads", 2, "--threads", 3], "one for several threads"),
+        (THEIR_APPS, ["--threads", 0], "leaves no version"),
+        (THEIR_APPS, ["--boinc-dir", "nowhere"], "nowhere: there is no such folder"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_changes_nothing(place, project, app_info, arguments, cause):
+    (project / "app_info.xml").write_text(app_info)
+    before = snapshot(project)
+    (line,) = attach(place, *arguments, status=2).stderr.splitlines()
+    assert cause in line
+    assert snapshot(project) == before
+
+
+def test_a_mistyped_project_is_not_created(place, project):
+    run = place.ebbwork("attach", "--project", "example.org/set", "--boinc-dir", "BOINC", status=2)
+    assert "it has no project example.org_set, only example.org_seti" in run.stderr

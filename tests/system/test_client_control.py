@@ -1,0 +1,215 @@
+"""What the real BOINC client does to running tasks."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from boinc_harness import Client, Project
+from harness import BIN, ROOT, memory_kib, read_proc, wait_for, worker_threads
+
+pytestmark = pytest.mark.usefixtures("boinc")
+
+SERVER = ROOT / "examples/server"
+ABORTED_VIA_GUI = 203
+
+
+def running(place):
+    return {name for name, task in place.tasks().items() if task["state"] == "running"}
+
+
+def expect_running(place, count):
+    def settled():
+        statuses = place.status()
+        return [s["workers"] for s in statuses] == [count] and len(running(place)) == count
+
+    wait_for(settled, f"{count} running tasks")
+    return sorted(running(place))
+
+
+def seconds_to_stop(place, client, task):
+    """From the moment that the client writes its message, until the task's worker has gone."""
+    (pid,) = place.dispatchers()
+    channel = client.slot_of(task) / "boinc_mmap_file"
+    workers = len(worker_threads(pid))
+    client.task(task, "suspend")
+    while b"<suspend/>" not in channel.read_bytes()[:1024]:
+        time.sleep(0.002)
+    sent = time.monotonic()
+    while len(worker_threads(pid)) == workers:
+        time.sleep(0.002)
+    return time.monotonic() - sent
+
+
+def assert_valid(place, project, index):
+    """By the server's validator script, against an offline run."""
+    folder = place / "server_bin"
+    folder.mkdir(exist_ok=True)
+    shutil.copy(BIN / "ebbwork", folder)
+    validate = shutil.copy(SERVER / "multibeam_validate", folder)
+    unit = project.units[index]
+    place.ebbwork("run", unit)
+    expected = unit.with_suffix(".result.sah")
+    assert project.reports()[f"task_{index}"]["exit_status"] == 0
+    assert project.upload(index).read_bytes() == expected.read_bytes()
+    for files, status in [([expected], 0), ([expected, project.upload(index)], 0), ([unit], 2)]:
+        assert subprocess.run([validate, *files], capture_output=True).returncode == status
+
+
+def test_tasks_survive_all_that_a_volunteer_does_to_the_client(place):
+    unit = place.generate_steady("a.wu", 160)
+    project = Project(place, [unit] * 3)
+    client = Client(place, project)
+    client.attach()
+    client.start()
+    expect_running(place, 2)
+    (pid,) = place.dispatchers()
+    doomed = expect_running(place, 2)[0]
+
+    # Whichever stub started the dispatcher, that one ends in this part.
+    client.task(doomed, "abort")
+    wait_for(lambda: doomed not in place.tasks(), "the abort")
+    first, second = expect_running(place, 2)
+    delay = seconds_to_stop(place, client, first)
+    print(f"work stopped {delay:.2f} s after the client's message")
+    assert delay < 0.5
+    assert expect_running(place, 1) == [second]
+    # A suspended task stands still, so the client has to come to the same figure.
+    done = place.tasks()[first]["fraction_done"]
+    wait_for(lambda: abs(client.fractions_done()[first] - done) < 0.005, "the client to know", 10)
+    client.task(first, "resume")
+    expect_running(place, 2)
+
+    client.change_preferences(max_ncpus_pct=50, disk_interval=1)
+    (task,) = expect_running(place, 1)
+    checkpoint = client.slot_of(task) / "ebbwork.checkpoint"
+    saved = wait_for(lambda: checkpoint.exists() and checkpoint.read_bytes(), "a checkpoint", 10)
+    wait_for(lambda: checkpoint.read_bytes() != saved, "the next checkpoint", 10)
+    client.change_preferences(max_ncpus_pct=100, disk_interval=1)
+    expect_running(place, 2)
+
+    client.quit()
+    assert not place.stubs()
+    client.start()
+    expect_running(place, 2)
+    assert place.dispatchers() == [pid], "the dispatcher outlives the stubs that started it"
+
+    client.process.kill()
+    client.process.wait()
+    wait_for(lambda: not place.stubs(), "the stubs to notice", 5)
+    client.start()
+    expect_running(place, 2)
+    os.kill(place.dispatchers()[0], signal.SIGKILL)
+
+    reports = project.wait_for_reports()
+    assert reports.pop(doomed)["exit_status"] == ABORTED_VIA_GUI
+    for name, report in reports.items():
+        assert report["stderr"].count("resuming from the checkpoint") >= 2
+        assert_valid(place, project, int(name[-1]))
+
+
+def test_a_multi_threaded_task_keeps_within_its_memory_bound(place):
+    bound = 64 << 20
+    project = Project(place, [place.generate("a.wu", "small")], "--memory-bound", bound)
+    client = Client(place, project, cpus=16)
+    client.attach("--threads", 16)
+    client.start()
+    wait_for(lambda: place.tasks().get("task_0", {}).get("fraction_done", 0) > 0.2, "progress")
+    (status,) = place.status()
+    assert status["pool_cpus"] == 16 and 1 < status["workers"] < 16
+    wait_for(lambda: not place.tasks(), "the task to end")
+    peak = memory_kib(status["pid"], "VmHWM") << 10
+    print(f"{status['workers']} workers took {peak / 2**20:.0f} MiB")
+    assert peak <= bound
+    assert project.wait_for_reports()["task_0"]["plan_class"] == "mt"
+    assert_valid(place, project, 0)
+
+
+def test_a_task_that_cannot_fit_its_memory_bound_says_so(place):
+    project = Project(place, [place.generate("a.wu", "small")], "--memory-bound", 16 << 20)
+    client = Client(place, project)
+    client.attach()
+    client.start()
+    report = project.wait_for_reports()["task_0"]
+    assert report["exit_status"] == 1
+    assert "its rsc_memory_bound is 16 MiB" in report["stderr"]
+
+
+def test_deployed_by_a_project_under_default_preferences(place):
+    version = place / "version"
+    version.mkdir()
+    shutil.copy(SERVER / "version.xml", version)
+    shutil.copy(BIN / "ebbwork-stub", version / "ebbwork-stub_1.00_x86_64-pc-linux-gnu")
+    shutil.copy(BIN / "boinc-ebbwork", version / "ebbwork-dispatcher_1.00_x86_64-pc-linux-gnu")
+    unit = place.generate_steady("a.wu", 130)
+    project = Project(place, [unit] * 2, "--deploy", version)
+    client = Client(place, project)
+    (client.data / "global_prefs_override.xml").unlink()
+    client.start()
+
+    # The client looks for foreign load every 10 s.
+    reports = project.wait_for_reports()
+    assert min(report["elapsed_time"] for report in reports.values()) > 15
+    assert "Suspend if non-BOINC CPU load exceeds 25%" in client.log.read_text()
+    assert "CPU is busy" not in client.log.read_text()
+    assert_valid(place, project, 0)
+    assert_valid(place, project, 1)
+
+
+OTHER_APP = """<app_info>
+<app><name>spinner</name></app>
+<file_info><name>spinner</name><executable/></file_info>
+<app_version>
+<app_name>spinner</app_name><version_num>100</version_num><api_version>7.20.5</api_version>
+<file_ref><file_name>spinner</file_name><main_program/></file_ref>
+</app_version>
+</app_info>
+"""
+
+
+def test_another_projects_cpu_is_left_alone(place):
+    unit = place.generate_steady("a.wu", 20)
+    ours = Project(place, [unit] * 3)
+    theirs = Project(place, [unit], app="spinner")
+    client = Client(place, ours, theirs)
+    client.attach()
+    folder = client.data / "projects" / theirs.folder_name
+    folder.mkdir()
+    (folder / "app_info.xml").write_text(OTHER_APP)
+    (folder / "spinner").write_text(f"#!/bin/sh\necho $$ >{place}/spinner\nwhile :; do :; done\n")
+    (folder / "spinner").chmod(0o755)
+    client.start()
+
+    workers_beside_spinner = []
+
+    def watch():
+        before = len(place.stubs())
+        workers = sum(status["workers"] for status in place.status())
+        assert workers <= max(before, len(place.stubs()))
+        if (place / "spinner").exists() and len(place.stubs()) == 1:
+            workers_beside_spinner.append(workers)
+        return len(ours.reports()) == 3
+
+    wait_for(watch, "all reports", 300)
+    assert "spinner" in read_proc((place / "spinner").read_text().strip(), "cmdline")
+    assert workers_beside_spinner.count(1) > 20
+    assert_valid(place, ours, 2)
+
+
+def test_attaching_a_new_build_leaves_running_tasks_alone(place):
+    unit = place.generate_steady("a.wu", 40)
+    project = Project(place, [unit] * 2)
+    client = Client(place, project)
+    client.write_preferences({"suspend_cpu_usage": 0, "max_ncpus_pct": 50})
+    client.attach()
+    client.start()
+    expect_running(place, 1)
+    place.use_own_copy("new_build", upgraded=True)
+    assert "discard" not in client.attach().stdout
+    client.change_preferences(max_ncpus_pct=100)
+    wait_for(lambda: [s["workers"] for s in place.status()] == [1, 1], "a dispatcher for each")
+    project.wait_for_reports()
+    assert_valid(place, project, 0)
+    assert_valid(place, project, 1)

@@ -1,0 +1,37 @@
+"""`ebbwork status`."""
+
+import json
+import re
+import signal
+
+from harness import wait_for
+
+
+def test_with_nothing_running_it_says_so(place):
+    assert place.ebbwork("status", "--state-dir", place.state).stdout == "No tasks are running.\n"
+
+
+def test_it_shows_the_pool_and_each_tasks_progress_rate_time_left_and_devices(place):
+    unit = place.generate_steady("a.wu", 400)
+    place.start_stub("slot", unit, "--task", "a\x1b[2J", "--nthreads", 1.5)
+    (task,) = wait_for(lambda: [t for t in place.tasks().values() if t["time_left_s"]], "a rate")
+    assert 0 < task["fraction_done"] < 1 and task["cpu_s"] > 0 and task["devices"] == ["cpu"]
+    assert task["time_left_s"] == (1 - task["fraction_done"]) / task["fraction_per_s"]
+
+    lines = place.ebbwork("status", "--state-dir", place.state).stdout.splitlines()
+    assert lines[:2] == [
+        f"Dispatcher {place.dispatchers()[0]} in {place.state}",
+        "Pool: 1.5 CPUs, 2 workers",
+    ]
+    assert re.fullmatch(r"  a\?\[2J +multibeam +[\d.]+ +[\d.]+ +[\d:]+ +1.5 CPUs", lines[3])
+
+
+def test_watching_follows_a_task_and_does_not_keep_the_dispatcher_alive(place):
+    watch = place.start("status", "--watch", "--json", "--state-dir", place.state)
+    samples = (json.loads(line)["dispatchers"] for line in watch.stdout)
+    assert next(samples) == []
+    place.start_stub("slot", place.generate("a.wu"))
+    assert any(samples)
+    assert [] in samples
+    watch.send_signal(signal.SIGINT)
+    assert watch.wait() == 0

@@ -100,18 +100,17 @@ private:
   FloatBuffer sums_;
 };
 
-// For short windows: no lane is ever idle and every load is aligned, but the data is kLanes times
-// as large.
+// For all but the longest windows: folds have no ragged ends and every load is aligned, but the
+// data is kLanes times as large.
 class PulseAcrossBins : public PulseProblem::Kernel {
 public:
   static std::optional<double> estimate(const PulseProblem& problem) {
-    constexpr std::size_t kLongestWindow = 4096;
+    // Beyond this, the vectors of a window overflow the second-level cache.
+    constexpr std::size_t kLongestWindow = 8192;
     if (problem.grid.bins % kLanes != 0 || problem.grid.window > kLongestWindow) {
       return std::nullopt;
     }
-    constexpr std::size_t kNearestCache = std::size_t{64} << 10;
-    const bool cached = problem.grid.window * kLanes * sizeof(float) <= kNearestCache;
-    return kVectorCost * (cached ? 1 : 1.6);
+    return kVectorCost * kLanes / static_cast<double>(std::min(problem.bins_per_run, kLanes));
   }
 
   explicit PulseAcrossBins(const PulseProblem& problem)
@@ -136,10 +135,14 @@ private:
     float* const window = folder_.window();
     const WindowGrid grid = grid_;
     Floats total = zeros();
-    for (std::size_t row = 0; row < grid.window; ++row) {
-      const Floats point = load(columns + row * grid.bins);
-      total = total + point;
-      store(point, window + row * kLanes);
+    for (std::size_t row = 0; row < grid.window;) {
+      Floats run = zeros();
+      for (const std::size_t end = std::min(row + kSumRun, grid.window); row < end; ++row) {
+        const Floats point = load(columns + row * grid.bins);
+        run = run + point;
+        store(point, window + row * kLanes);
+      }
+      total = total + run;
     }
     const Floats scale =
         hn::IfThenElseZero(total > zeros(), splat(static_cast<float>(grid.window)) / total);
@@ -156,7 +159,7 @@ private:
 class PulseAlongTime : public PulseProblem::Kernel {
 public:
   static std::optional<double> estimate(const PulseProblem& problem) {
-    return kVectorCost * (1.2 + 32.0 * kLanes / static_cast<double>(problem.grid.window));
+    return kVectorCost * (1.4 + 32.0 * kLanes / static_cast<double>(problem.grid.window));
   }
 
   explicit PulseAlongTime(const PulseProblem& problem)

@@ -19,7 +19,8 @@ struct PulseProblem {
                      std::span<float> scores) = 0;
   };
 
-  WindowGrid grid;  // with windows of at least kShortestPulseWindow
+  WindowGrid grid;               // with windows of at least kShortestPulseWindow
+  std::size_t bins_per_run = 1;  // as a rule; any range of bins may be asked for
 
   static const planner::Variants<PulseProblem>& variants();
   auto operator<=>(const PulseProblem&) const = default;

@@ -148,24 +148,28 @@ Json survey_json(const Survey& survey) {
   return {{"dispatchers", dispatchers}};
 }
 
+void show(const Survey& survey, bool watching, bool json) {
+  if (json) {
+    print_json(survey_json(survey), watching ? JsonLayout::kOneLine : JsonLayout::kIndented);
+  } else if (watching) {
+    print((can_redraw(STDOUT_FILENO) ? "\x1b[H\x1b[J" : "") + format_survey(survey) + '\n');
+  } else {
+    print(format_survey(survey));
+  }
+  for (const std::string& problem : survey.problems) report_failure("ebbwork", Error(problem));
+}
+
 }  // namespace
 
 int status(const StatusOptions& options, const CommonOptions& common) {
-  if (std::error_code error;
-      !options.boinc_dir.empty() && !fs::exists(options.boinc_dir, error) && !error) {
+  std::error_code denied;
+  if (!options.boinc_dir.empty() && !fs::exists(options.boinc_dir, denied) && !denied) {
     throw InputError(options.boinc_dir, "there is no such folder");
   }
   StopSignals signals;
-  for (bool first = true;; first = false) {
+  while (true) {
     const Survey survey = take_survey(options, common);
-    if (common.json) {
-      print_json(survey_json(survey), options.watch ? JsonLayout::kOneLine : JsonLayout::kIndented);
-    } else {
-      const bool redraw = options.watch && can_redraw(STDOUT_FILENO);
-      if (redraw || !first) print(redraw ? "\x1b[H\x1b[J" : "\n");
-      print(format_survey(survey));
-    }
-    for (const std::string& problem : survey.problems) report_failure("ebbwork", Error(problem));
+    show(survey, options.watch, common.json);
     if (!options.watch) return survey.problems.empty() ? kExitDone : kExitFailed;
     std::array events = {readable(signals.fd())};
     wait_for_any(events, now() + kWatchInterval);

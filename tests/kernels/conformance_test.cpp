@@ -256,7 +256,7 @@ TEST_P(Conformance, pulse) {
         kernel.run(Guarded(power).span(), bins, Guarded(thresholds).span(), scores.span());
         return scores.values();
       };
-      check_close(PulseProblem{grid}, run, 0.1F);
+      check_close(PulseProblem{grid, bins.size()}, run, 0.1F);
     }
   }
 }

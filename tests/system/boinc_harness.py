@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import ROOT, wait_for
+from harness import PATIENCE_S, ROOT, wait_for
 
 ACCOUNT_KEY = "5ec2e7acc0a9ffee5ec2e7acc0a9ffee"
 SEARCH_PATH = f"{os.environ['PATH']}:{ROOT}/build/boinc-client/usr/bin"
@@ -23,7 +23,6 @@ CONFIG = """<cc_config><options>
 <no_gpus>1</no_gpus>
 <skip_cpu_benchmarks>1</skip_cpu_benchmarks>
 <report_results_immediately>1</report_results_immediately>
-<unsigned_apps_ok>1</unsigned_apps_ok>
 <ncpus>{cpus}</ncpus>
 <proxy_info>
 <use_http_proxy/>
@@ -61,7 +60,7 @@ class Project:
     def reports(self):
         return {report["name"]: report for report in map(json.loads, self.lines()[1:])}
 
-    def wait_for_reports(self, timeout=300):
+    def wait_for_reports(self, timeout=3 * PATIENCE_S):
         wait_for(lambda: len(self.reports()) == len(self.units), "all reports", timeout)
         return self.reports()
 

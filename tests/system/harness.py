@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("EBBWORK_BIN", ROOT / "build/bin"))
 
 # For things that take a moment. Only a broken build, or a swamped machine, comes near it.
-PATIENCE_S = 120
+PATIENCE_S = float(os.environ.get("EBBWORK_PATIENCE_S", 120))
 
 
 def shared_multibeam():

@@ -59,7 +59,7 @@ def assert_valid(place, project, index):
 
 
 def test_tasks_survive_all_that_a_volunteer_does_to_the_client(place):
-    unit = place.generate_steady("a.wu", 160)
+    unit = place.generate_steady("a.wu", 140)
     project = Project(place, [unit] * 3)
     client = Client(place, project)
     client.attach()
@@ -143,7 +143,7 @@ def test_deployed_by_a_project_under_default_preferences(place):
     shutil.copy(SERVER / "version.xml", version)
     shutil.copy(BIN / "ebbwork-stub", version / "ebbwork-stub_1.00_x86_64-pc-linux-gnu")
     shutil.copy(BIN / "boinc-ebbwork", version / "ebbwork-dispatcher_1.00_x86_64-pc-linux-gnu")
-    unit = place.generate_steady("a.wu", 130)
+    unit = place.generate_steady("a.wu", 110)
     project = Project(place, [unit] * 2, "--deploy", version)
     client = Client(place, project)
     (client.data / "global_prefs_override.xml").unlink()
@@ -152,8 +152,11 @@ def test_deployed_by_a_project_under_default_preferences(place):
     # The client looks for foreign load every 10 s.
     reports = project.wait_for_reports()
     assert min(report["elapsed_time"] for report in reports.values()) > 15
-    assert "Suspend if non-BOINC CPU load exceeds 25%" in client.log.read_text()
     assert "CPU is busy" not in client.log.read_text()
+    spinners = [place.spawn(["sh", "-c", "while :; do :; done"]) for _ in range(os.cpu_count())]
+    wait_for(lambda: "CPU is busy" in client.log.read_text(), "real foreign load to count")
+    for spinner in spinners:
+        spinner.kill()
     assert_valid(place, project, 0)
     assert_valid(place, project, 1)
 

@@ -112,8 +112,8 @@ void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir) {
   fs::create_directory_symlink(real, links_folder(state_dir) / name);
 }
 
-Project::Project(const std::string& url, const fs::path& data_dir, const fs::path& state_dir)
-    : name_(project_folder_name(url)), data_dir_(data_dir) {
+Project::Project(const std::string& url, fs::path data_dir, const fs::path& state_dir)
+    : name_(project_folder_name(url)), data_dir_(std::move(data_dir)) {
   if (name_.find_first_not_of("._") == std::string::npos) {
     throw InputError("", fmt::format("--project is {}, expected the project's URL", excerpt(url)));
   }

@@ -20,7 +20,7 @@ class Project {
 public:
   // Looks among the known data directories if `data_dir` is empty. Throws InputError if the project
   // is in none of them, or in several.
-  Project(const std::string& url, const fs::path& data_dir, const fs::path& state_dir);
+  Project(const std::string& url, fs::path data_dir, const fs::path& state_dir);
 
   [[nodiscard]] const fs::path& data_dir() const { return data_dir_; }
   [[nodiscard]] fs::path folder() const { return data_dir_ / "projects" / name_; }

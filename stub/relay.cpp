@@ -67,14 +67,24 @@ void Relay::connect() {
   }
   socket_ = rendezvous.socket();
   earlier_cpu_s_ = report_.cpu_s;
-  dispatcher_ = rendezvous.connect_or_start();
+  try {
+    dispatcher_ = rendezvous.connect_or_start();
+  } catch (const Error& error) {
+    give_up_on_dispatcher(error.what());
+  }
   dispatcher_.send(protocol::pack(protocol::Hello{arguments_.app}));
+}
+
+// The cause may be passing, or another task's doing. The client fails a task that keeps asking.
+void Relay::give_up_on_dispatcher(const std::string& reason) const {
+  if (client_.present()) client_.come_back_in(std::chrono::minutes(5), reason, report_);
+  throw Error(reason);
 }
 
 void Relay::reconnect() {
   if (++losses_ > kMostLosses) {
-    throw Error(fmt::format("the dispatcher keeps stopping; see {}",
-                            (socket_.parent_path() / "dispatcher.log").native()));
+    give_up_on_dispatcher(fmt::format("the dispatcher keeps stopping; see {}",
+                                      (socket_.parent_path() / "dispatcher.log").native()));
   }
   if (slot_) notice("the dispatcher has stopped; starting another");
   slot_.reset();

@@ -22,6 +22,7 @@ private:
   [[noreturn]] void relay();
   void connect();
   void reconnect();
+  [[noreturn]] void give_up_on_dispatcher(const std::string& reason) const;
   void wait();
   void hear_client();
   void hear_supervisor();

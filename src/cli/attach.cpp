@@ -89,14 +89,19 @@ void advise_on_neighbours(const XmlFile& app_info, const XmlFile& app_config,
 int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOptions& common) {
   const std::string app = sdk::find_app(apps, options.app).info().name;
   Bytes stub = read_file(sibling_executable(protocol::kStubName));
+  const Project project(options.project, options.boinc_dir, common.offline_state_dir());
   const Attachment attachment{.project_app = checked_app_name(options.app_name.value_or(app)),
                               .app = app,
                               .api_version = api_version_of(stub),
-                              .versions = versions_for(options)};
-  const Project project(options.project, options.boinc_dir, common.offline_state_dir());
+                              .versions = versions_for(options),
+                              .number = options.version_num,
+                              .clients_versions = project.holdings().versions};
   XmlFile app_info = project.read_xml("app_info");
   XmlFile app_config = project.read_xml("app_config");
   const bool first_app = app_info.root().children.empty();
+  const bool again =
+      std::ranges::count(versions_in(app_info, true), attachment.project_app, &VersionKey::app) > 0;
+  const std::string before = app_info.text();
   add_entries(app_info, attachment);
   check_entries(app_info);
   add_exact_fraction(app_config, attachment.project_app);
@@ -119,13 +124,21 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
                     "It must call this one {}; if not, use --app-name.",
                     attachment.project_app));
   }
+  if (again && app_info.text() != before) {
+    changes.advise(
+        "ebbwork's earlier entries for this app are replaced. Any edits that you made to "
+        "them are in the backup; app_config.xml is the place for lasting ones.");
+  }
   advise_on_neighbours(app_info, app_config, attachment.project_app, changes);
   if (!options.gpus.empty()) {
     changes.advise("This build has no GPU kernels. A GPU task holds its GPU, and runs on one CPU.");
   }
   if (!project.joined()) changes.advise("Add the project in BOINC; the client has no account yet.");
   changes.advise(std::string(kRestart));
-  changes.advise("Then `ebbwork status` shows the tasks.");
+  changes.advise(
+      options.boinc_dir.empty()
+          ? "Then `ebbwork status` shows the tasks."
+          : "Then `ebbwork status` shows the tasks. Other users must give it --boinc-dir.");
   changes.carry_out(options.dry_run, common.json);
   if (!options.dry_run) remember_data_dir(common.offline_state_dir(), project.data_dir());
   return kExitDone;
@@ -134,18 +147,21 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
 int detach(const ProjectOptions& options, const CommonOptions& common) {
   const Project project(options.project, options.boinc_dir, common.offline_state_dir());
   XmlFile app_info = project.read_xml("app_info");
-  XmlFile app_config = project.read_xml("app_config");
   const std::vector<VersionKey> ours = versions_in(app_info, true);
   remove_entries(app_info);
-  remove_exact_fraction(app_config);
-
   Changes changes(project);
   changes.save(app_info);
-  changes.save(app_config);
-  // A running client still needs the executables for its tasks, and deletes them when it restarts.
-  if (changes.warn_of_orphans([&ours](const VersionKey& task) { return contains(ours, task); }) ==
-          0 &&
-      !ours.empty()) {
+  try {
+    XmlFile app_config = project.read_xml("app_config");
+    remove_exact_fraction(app_config);
+    changes.save(app_config);
+  } catch (const InputError& error) {
+    changes.advise(fmt::format("Left as it is: {}", error.what()));
+  }
+  // A client that may still start the executables deletes them itself, when it restarts.
+  const bool has_tasks =
+      changes.warn_of_orphans([&ours](const VersionKey& task) { return contains(ours, task); });
+  if (!ours.empty() && !has_tasks && !project.client_running()) {
     changes.uninstall(protocol::kStubName);
     changes.uninstall(protocol::kDispatcherName);
   }

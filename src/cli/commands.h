@@ -53,6 +53,7 @@ int detach(const ProjectOptions& options, const CommonOptions& common);
 struct AttachOptions : ProjectOptions {
   std::string app;
   std::optional<std::string> app_name;
+  std::optional<int> version_num;
   std::vector<int> threads;
   std::vector<std::string> gpus;
 };

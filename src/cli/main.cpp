@@ -113,6 +113,10 @@ private:
     command
         .add_option("--threads", attach_.threads, "CPUs for each task; 1 by default, 0 for none")
         ->check(CLI::Range(0, protocol::kMostCpus));
+    command
+        .add_option("--version-num", attach_.version_num,
+                    "Such as 800, if the project has a minimum")
+        ->check(CLI::Range(1, 99999));
     command.add_option("--gpu", attach_.gpus, "Add a version for nvidia, amd or intel GPUs")
         ->type_name("ID");
   }

@@ -1,5 +1,6 @@
 """`ebbwork attach` and `detach`, on the files of a client that is not running."""
 
+import fcntl
 import json
 import os
 from xml.etree import ElementTree
@@ -9,7 +10,7 @@ from harness import BIN
 
 URL = "https://example.org/seti/"
 THEIR_APPS = """<app_info>
-\t<!-- Tuned by hand, café included -->
+\t<!-- Tuned by hand -- café included -->
 \t<app><name>astropulse</name></app>
 \t<app>
 \t\t<name>multibeam</name>
@@ -48,8 +49,9 @@ def snapshot(folder):
 
 
 def versions(project):
+    text = (project / "app_info.xml").read_text().replace(" -- ", " ")
     fields = ("app_name", "version_num", "plan_class", "avg_ncpus", "coproc/type")
-    entries = ElementTree.parse(project / "app_info.xml").findall("app_version")
+    entries = ElementTree.fromstring(text).findall("app_version")
     return [tuple(entry.findtext(field) for field in fields) for entry in entries]
 
 
@@ -84,7 +86,7 @@ def test_the_volunteers_entries_are_kept_and_detach_restores_every_byte(place, p
     before = snapshot(project)
 
     assert "Your other versions of multibeam" in attach(place).stdout
-    assert [version[1] for version in versions(project)] == ["800", "801"]
+    assert [version[1:3] for version in versions(project)] == [("800", None), ("800", "ebbwork")]
     assert ElementTree.parse(project / "app_config.xml").findtext("app/fraction_done_exact") == "1"
     written = (project / "app_info.xml").read_bytes()
     assert written.count(b"\n") == written.count(line_end.encode())
@@ -119,21 +121,28 @@ def test_a_data_directory_that_was_named_once_is_found_again(place, project):
     assert "remove" in place.ebbwork("detach", "--project", URL).stdout
 
 
-def test_unfinished_tasks_that_would_be_lost_are_pointed_out(place, project):
-    def queue(version):
-        (place / "BOINC/client_state.xml").write_text(
-            f"<master_url>{URL}</master_url>\n"
-            "<workunit>\n<name>w</name>\n<app_name>multibeam</app_name>\n</workunit>\n"
-            f"<result>\n<state>2</state>\n<version_num>{version}</version_num>\n"
-            "<wu_name>w</wu_name>\n</result>\n"
-        )
-
-    queue(800)
-    assert "will discard 1 unfinished task " in attach(place).stdout
-    queue(100)
+def test_the_clients_tasks_are_kept_or_their_loss_is_pointed_out(place, project):
+    version = "<version_num>800</version_num>\n"
+    (place / "BOINC/client_state.xml").write_text(
+        f"<master_url>{URL}</master_url>\n"
+        f"<app_version>\n<app_name>multibeam</app_name>\n{version}</app_version>\n"
+        "<workunit>\n<name>w</name>\n<app_name>multibeam</app_name>\n</workunit>\n"
+        f"<result>\n<state>5</state>\n{version}<wu_name>w</wu_name>\n</result>\n"
+    )
+    assert "will discard 1 task " in attach(place, "--version-num", 801, "--dry-run").stdout
     assert "discard" not in attach(place).stdout
-    assert "will discard 1 unfinished task " in place.ebbwork("detach", "--project", URL).stdout
+    assert versions(project)[0][1] == "800"
+    assert "will discard 1 task " in place.ebbwork("detach", "--project", URL).stdout
     assert (project / "ebbwork-stub").exists()
+
+
+def test_detach_spares_a_running_clients_executables_and_a_broken_config(place, project):
+    attach(place)
+    (project / "app_config.xml").write_text("<app_config>")
+    with open(place / "BOINC/lockfile", "w") as lockfile:
+        fcntl.lockf(lockfile, fcntl.LOCK_EX)
+        assert "Left as it is" in place.ebbwork("detach", "--project", URL).stdout
+    assert (project / "ebbwork-stub").exists() and not (project / "app_info.xml").exists()
 
 
 @pytest.mark.parametrize(

@@ -201,6 +201,23 @@ def test_another_projects_cpu_is_left_alone(place):
     assert_valid(place, ours, 2)
 
 
+def test_the_client_keeps_the_volunteers_own_version_of_the_app(place):
+    project = Project(place, [place.generate("a.wu")], app="unwanted")
+    client = Client(place, project)
+    folder = client.data / "projects" / project.folder_name
+    folder.mkdir(parents=True)
+    (folder / "app_info.xml").write_text(OTHER_APP)
+    (folder / "spinner").write_text("#!/bin/sh\n")
+    client.attach("--app-name", "spinner", "--version-num", 200)
+    for starts in (1, 2):
+        client.start()
+        wait_for(lambda: client.log.read_text().count("Initialization comp") == starts, "a start")
+        client.quit()
+    assert (folder / "spinner").exists()
+    state = (client.data / "client_state.xml").read_text()
+    assert state.count("<app_version>") == 2 and "<fraction_done_exact/>" in state
+
+
 def test_attaching_a_new_build_leaves_running_tasks_alone(place):
     unit = place.generate_steady("a.wu", 40)
     project = Project(place, [unit] * 2)

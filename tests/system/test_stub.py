@@ -127,3 +127,11 @@ def test_a_stub_that_loses_its_dispatcher_after_an_upgrade_asks_to_be_restarted(
     os.kill(place.dispatchers()[0], signal.SIGKILL)
     assert stub.wait() == 0
     assert "upgraded" in (place / "slots/0/boinc_temporary_exit").read_text()
+
+
+def test_a_dispatcher_that_keeps_dying_fails_no_task_under_the_client(place):
+    place.use_own_copy("bin")
+    (place / "bin/boinc-ebbwork").write_text("#!/bin/sh\nsleep 0.2\n")
+    assert start_in_slot(place, place.generate("a.wu"), {}).wait() == 0
+    assert "keeps stopping" in (place / "slots/0/boinc_temporary_exit").read_text()
+    assert place.start_stub("standalone", place / "a.wu").wait() == 1

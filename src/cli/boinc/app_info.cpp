@@ -45,16 +45,31 @@ void remove_all(XmlFile& file, const std::function<bool(const XmlNode&)>& unwant
   while (const XmlNode* node = find(file, unwanted)) file.remove(*node);
 }
 
-// A new number is above the app's others, so that the project prefers it.
-std::string choose_number(const XmlFile& app_info, std::string_view project_app) {
+// A project sends no work for a number below its minimum, so a new one matches the highest in
+// sight.
+std::string choose_number(const XmlFile& app_info, const Attachment& attachment) {
+  if (attachment.number) return std::to_string(*attachment.number);
   for (const VersionKey& key : versions_in(app_info, true)) {
-    if (key.app == project_app && parse_number(key.number)) return key.number;
+    if (key.app == attachment.project_app && parse_number(key.number)) return key.number;
   }
   double number = kFirstVersion;
-  for (const VersionKey& key : versions_in(app_info, false)) {
-    if (key.app == project_app) number = std::max(number, parse_number(key.number).value_or(0) + 1);
+  for (const auto& keys : {versions_in(app_info, false), attachment.clients_versions}) {
+    for (const VersionKey& key : keys) {
+      if (key.app != attachment.project_app) continue;
+      number = std::max(number, parse_number(key.number).value_or(0));
+    }
   }
   return fmt::format("{:.0f}", number);
+}
+
+// Of two versions with one plan class, the client drops the older and deletes its files.
+Version in_a_class_of_its_own(Version version, const XmlFile& app_info, std::string_view app) {
+  for (const VersionKey& other : versions_in(app_info, false)) {
+    if (other.app != app || other.plan_class != version.plan_class) continue;
+    version.plan_class += version.plan_class.empty() ? "ebbwork" : "_ebbwork";
+    break;
+  }
+  return version;
 }
 
 // <is_wrapper/> makes the client start every stub at the same, moderate priority. The dispatcher
@@ -102,7 +117,7 @@ Version gpu_version(std::string_view vendor) {
 }
 
 void add_entries(XmlFile& app_info, const Attachment& attachment) {
-  const std::string number = choose_number(app_info, attachment.project_app);
+  const std::string number = choose_number(app_info, attachment);
   remove_all(app_info, [&attachment](const XmlNode& node) {
     return runs_stub(node) && node["app_name"] == attachment.project_app;
   });
@@ -122,7 +137,8 @@ void add_entries(XmlFile& app_info, const Attachment& attachment) {
                     file));
   }
   for (const Version& version : attachment.versions) {
-    app_info.append(app_info.root(), version_entry(attachment, number, version));
+    const Version distinct = in_a_class_of_its_own(version, app_info, attachment.project_app);
+    app_info.append(app_info.root(), version_entry(attachment, number, distinct));
   }
 }
 

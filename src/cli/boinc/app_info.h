@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compare>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,8 @@ struct Attachment {
   std::string app;          // ebbwork's
   std::string api_version;
   std::vector<Version> versions;
+  std::optional<int> number;                 // of the versions, if the volunteer chose one
+  std::vector<VersionKey> clients_versions;  // that the client has now
 };
 
 // Replaces ebbwork's versions of that app, keeping their number so that queued tasks survive.

@@ -57,6 +57,9 @@ void Changes::save(const XmlFile& file) {
   const bool wanted = !file.root().children.empty();
   if (old ? decode_text(*old) == file.text() : !wanted) return;
 
+  if (fs::is_symlink(path)) {
+    throw InputError(path, "this is a link, and others may use its target; replace it with a copy");
+  }
   for (int number = 1; old; ++number) {
     const fs::path backup = fmt::format("{}.backup-{}", path.native(), number);
     const std::optional<Bytes> earlier = contents_of(backup);
@@ -68,17 +71,19 @@ void Changes::save(const XmlFile& file) {
                             : Change{"remove", path, std::nullopt});
 }
 
-std::size_t Changes::warn_of_orphans(const std::function<bool(const VersionKey&)>& doomed) {
-  const auto count = std::ranges::count_if(project_.unfinished_tasks(), doomed);
-  if (count > 0) {
-    advise(
-        fmt::format("When the client next starts it will discard {} unfinished task{} of this "
-                    "project, whose app "
-                    "version is no longer listed. To keep that work, first set \"No new tasks\" "
-                    "and let it finish.",
-                    count, count == 1 ? "" : "s"));
-  }
-  return count;
+bool Changes::warn_of_orphans(const std::function<bool(const VersionKey&)>& doomed) {
+  const Holdings held = project_.holdings();
+  const auto count = std::ranges::count_if(held.tasks, doomed);
+  if (count == 0 && !held.unreadable) return false;
+  const std::string tasks = held.unreadable
+                                ? "any tasks (client_state.xml is unreadable)"
+                                : fmt::format("{} task{}", count, count == 1 ? "" : "s");
+  advise(fmt::format(
+      "When the client next starts it will discard {} of this project whose app version is not "
+      "listed. To keep that work, first set \"No new tasks\", let it finish, and report it with "
+      "\"Update\".",
+      tasks));
+  return true;
 }
 
 void Changes::apply(const Change& change) const {

@@ -23,8 +23,8 @@ public:
 
   void advise(std::string advice) { advice_.push_back(std::move(advice)); }
 
-  // Advises of the unfinished tasks for which `doomed` holds, and returns their number.
-  std::size_t warn_of_orphans(const std::function<bool(const VersionKey&)>& doomed);
+  // Advises of the client's tasks for which `doomed` holds. Returns whether there may be any.
+  bool warn_of_orphans(const std::function<bool(const VersionKey&)>& doomed);
 
   [[nodiscard]] bool empty() const { return changes_.empty(); }
 

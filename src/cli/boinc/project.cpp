@@ -1,5 +1,6 @@
 #include "ebbwork/cli/boinc/project.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -141,29 +142,41 @@ XmlFile Project::read_xml(std::string_view root) const {
 }
 
 // The client writes one field on each line, and what lies between them is not always well formed.
-std::vector<VersionKey> Project::unfinished_tasks() const {
+Holdings Project::holdings() const {
   const fs::path path = data_dir_ / "client_state.xml";
-  if (access(path.c_str(), R_OK) != 0) return {};
+  Holdings held;
+  if (access(path.c_str(), R_OK) != 0) {
+    held.unreadable = errno != ENOENT;
+    return held;
+  }
   std::istringstream lines(decode_text(read_file(path)));
   std::map<std::string, std::string> app_of_unit;
-  std::map<std::string, std::string> fields;  // of the current work unit or task
-  std::vector<VersionKey> tasks;
+  std::map<std::string, std::string> fields;  // of the current version, work unit or task
   bool ours = false;
   for (std::string raw; std::getline(lines, raw);) {
     const std::string_view line = trim(raw);
     if (const auto url = field(line, "master_url")) ours = project_folder_name(*url) == name_;
-    if (line == "<workunit>" || line == "<result>") fields.clear();
-    for (const char* tag : {"name", "app_name", "wu_name", "version_num", "plan_class", "state"}) {
+    if (!ours) continue;
+    if (line == "<app_version>" || line == "<workunit>" || line == "<result>") fields.clear();
+    for (const char* tag : {"name", "app_name", "wu_name", "version_num", "plan_class"}) {
       if (const auto value = field(line, tag)) fields.emplace(tag, *value);
     }
-    if (ours && line == "</workunit>") app_of_unit[fields["name"]] = fields["app_name"];
-    // States 0 to 2 are new, downloading, and ready to run.
-    if (ours && line == "</result>" && parse_number(fields["state"]).value_or(0) <= 2) {
-      tasks.push_back(
-          {app_of_unit[fields["wu_name"]], fields["version_num"], fields["plan_class"]});
-    }
+    const auto version_of = [&fields](const std::string& app) {
+      return VersionKey{app, fields["version_num"], fields["plan_class"]};
+    };
+    if (line == "</app_version>") held.versions.push_back(version_of(fields["app_name"]));
+    if (line == "</workunit>") app_of_unit[fields["name"]] = fields["app_name"];
+    if (line == "</result>") held.tasks.push_back(version_of(app_of_unit[fields["wu_name"]]));
   }
-  return tasks;
+  return held;
+}
+
+bool Project::client_running() const {
+  const Fd file(open((data_dir_ / "lockfile").c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return errno != ENOENT;
+  struct flock holder{};
+  holder.l_type = F_WRLCK;
+  return fcntl(file.get(), F_GETLK, &holder) != 0 || holder.l_type != F_UNLCK;
 }
 
 }  // namespace ebbwork::cli

@@ -16,6 +16,13 @@ std::string project_folder_name(std::string_view url);
 std::vector<fs::path> known_data_dirs(const fs::path& state_dir);
 void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir);
 
+// What a client's state file says of one project.
+struct Holdings {
+  bool unreadable = false;
+  std::vector<VersionKey> versions;
+  std::vector<VersionKey> tasks;  // the version of each that has not been reported yet
+};
+
 class Project {
 public:
   // Looks among the known data directories if `data_dir` is empty. Throws InputError if the project
@@ -31,8 +38,8 @@ public:
   // One of the folder's files; an empty one if it is not there.
   [[nodiscard]] XmlFile read_xml(std::string_view root) const;
 
-  // The version of each task that the client holds and has not finished.
-  [[nodiscard]] std::vector<VersionKey> unfinished_tasks() const;
+  [[nodiscard]] Holdings holdings() const;
+  [[nodiscard]] bool client_running() const;
 
 private:
   std::string name_;

@@ -13,6 +13,15 @@ namespace {
 
 constexpr std::size_t kDeepest = 32;
 
+// BOINC allows "--" in a comment, and XML does not. Offsets stay as they are.
+std::string with_blank_comments(std::string text) {
+  for (std::size_t at = text.find("<!--"); at != std::string::npos; at = text.find("<!--", at)) {
+    const std::size_t end = std::min(text.find("-->", at + 4), text.size());
+    for (at += 4; at < end; ++at) text[at] = ' ';
+  }
+  return text;
+}
+
 class TreeBuilder {
 public:
   // Latin-1 accepts every byte, and edits pass the bytes through unchanged.
@@ -95,7 +104,7 @@ void XmlFile::parse() {
   // BOINC allows blank lines before an XML declaration.
   const std::size_t skipped = text_.find_first_not_of(" \t\r\n");
   TreeBuilder builder(skipped);
-  if (!builder.feed(std::string_view(text_).substr(skipped))) {
+  if (!builder.feed(with_blank_comments(text_.substr(skipped)))) {
     const auto breaks = std::ranges::count(text_.substr(0, builder.offset()), '\n');
     throw InputError({name_, static_cast<std::size_t>(breaks) + 1,
                       fmt::format("the XML is broken: {}", builder.complaint())});

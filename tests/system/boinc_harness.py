@@ -17,7 +17,9 @@ BOINC = shutil.which("boinc", path=SEARCH_PATH)
 BOINCCMD = shutil.which("boinccmd", path=SEARCH_PATH)
 
 # The proxy, which is the project itself, keeps any stray request on loopback.
-CONFIG = """<cc_config><options>
+CONFIG = """<cc_config>
+<log_flags><unparsed_xml>1</unparsed_xml></log_flags>
+<options>
 <dont_contact_ref_site>1</dont_contact_ref_site>
 <no_info_fetch>1</no_info_fetch>
 <no_gpus>1</no_gpus>

@@ -215,7 +215,9 @@ def test_the_client_keeps_the_volunteers_own_version_of_the_app(place):
         client.quit()
     assert (folder / "spinner").exists()
     state = (client.data / "client_state.xml").read_text()
-    assert state.count("<app_version>") == 2 and "<fraction_done_exact/>" in state
+    assert state.count("<app_version>") == 2
+    assert "unparsed_xml" in client.log.read_text().partition("log flags:")[2].splitlines()[0]
+    assert "[unparsed_xml] APP" not in client.log.read_text()
 
 
 def test_attaching_a_new_build_leaves_running_tasks_alone(place):

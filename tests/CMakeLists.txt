@@ -1,5 +1,5 @@
-# Labels: "slow" tests run only under `scripts/test --full`; "data" tests analyse real work units,
-# which takes too long under the sanitizers.
+# Labels: "slow" tests run only under `scripts/test --full`. "heavy" tests do more analysis than
+# is bearable under the sanitizers, which make the kernels twenty times slower.
 find_package(GTest REQUIRED)
 find_program(PYTEST pytest-3 REQUIRED)
 include(GoogleTest)
@@ -45,12 +45,12 @@ endfunction()
 
 system_test(attach)
 system_test(bad_input)
-system_test(cases LABELS data)
-system_test(client)
+system_test(cases LABELS heavy)
+system_test(client LABELS heavy)
 system_test(client_control LABELS slow)
 system_test(compare)
-system_test(pool)
-system_test(run)
+system_test(pool LABELS heavy)
+system_test(run LABELS heavy)
 system_test(status)
 system_test(stub)
 system_test(units LABELS slow)

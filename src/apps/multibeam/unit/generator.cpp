@@ -174,8 +174,11 @@ public:
   Signal plant_triplet() {
     const Place place = choose_place(Kind::kTriplet, 1024);
     const std::size_t spacing = 36 + below(16);
+    // Stronger peaks would be spikes, so they stand out by way of a quiet window instead.
+    const std::size_t window = plan_of(place).grid.window;
+    for (std::size_t row = 0; row < window; ++row) set_power(place, row, 0.4, random_());
     for (std::size_t i = 0; i < 3; ++i) set_power(place, 8 + i * spacing, 27, random_());
-    return describe(Kind::kTriplet, place, 15);
+    return describe(Kind::kTriplet, place, 22);
   }
 
 private:

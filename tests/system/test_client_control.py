@@ -7,7 +7,7 @@ import subprocess
 import time
 
 import pytest
-from boinc_harness import Client, Project
+from boinc_harness import ACCOUNT_KEY, Client, Project
 from harness import BIN, ROOT, memory_kib, read_proc, wait_for, worker_threads
 
 pytestmark = pytest.mark.usefixtures("boinc")
@@ -181,9 +181,14 @@ def test_another_projects_cpu_is_left_alone(place):
     folder = client.data / "projects" / theirs.folder_name
     folder.mkdir()
     (folder / "app_info.xml").write_text(OTHER_APP)
-    (folder / "spinner").write_text(f"#!/bin/sh\necho $$ >{place}/spinner\nwhile :; do :; done\n")
+    script = f"#!/bin/sh\necho $$ >{place.folder}/spinner\nwhile :; do :; done\n"
+    (folder / "spinner").write_text(script)
     (folder / "spinner").chmod(0o755)
+    # The client meets our project second, so that the other has its CPU first.
+    (client.data / f"account_{ours.folder_name}.xml").unlink()
     client.start()
+    wait_for((place / "spinner").exists, "the other project's task")
+    client.command("--project_attach", ours.url, ACCOUNT_KEY)
 
     workers_beside_spinner = []
 
@@ -191,7 +196,7 @@ def test_another_projects_cpu_is_left_alone(place):
         before = len(place.stubs())
         workers = sum(status["workers"] for status in place.status())
         assert workers <= max(before, len(place.stubs()))
-        if (place / "spinner").exists() and len(place.stubs()) == 1:
+        if len(place.stubs()) == 1:
             workers_beside_spinner.append(workers)
         return len(ours.reports()) == 3
 

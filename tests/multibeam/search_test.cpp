@@ -161,7 +161,7 @@ TEST(Search, screening_loses_nothing_that_confirming_everything_finds) {
                                    {"gauss_null_chi_sq_thresh", "1.2"},
                                    {"gauss_peak_power_thresh", "1.6"},
                                    {"pulse_thresh", "7"},
-                                   {"triplet_thresh", "4.6"}}) {
+                                   {"triplet_thresh", "4.2"}}) {
     unit = with_field(unit, tag, value);
   }
   const std::string screened = test::run_job(app(), unit);

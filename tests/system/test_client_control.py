@@ -138,6 +138,8 @@ def test_a_task_that_cannot_fit_its_memory_bound_says_so(place):
 
 
 def test_deployed_by_a_project_under_default_preferences(place):
+    if os.nice(0) == 19:
+        pytest.skip("the client takes nothing at nice 19 for foreign load")
     version = place / "version"
     version.mkdir()
     shutil.copy(SERVER / "version.xml", version)

@@ -11,6 +11,7 @@ include(cmake/Modules.cmake)
 
 add_subdirectory(src/base)
 add_subdirectory(src/protocol)
+add_subdirectory(rules)
 add_subdirectory(src/device)
 add_subdirectory(src/planner)
 add_subdirectory(kernels)

@@ -8,10 +8,26 @@ namespace ebbwork {
 using Seconds = std::chrono::duration<double>;
 using Instant = std::chrono::time_point<std::chrono::steady_clock, Seconds>;
 
+// The calendar's time, which the user can set and which goes on while the machine sleeps.
+using WallTime = std::chrono::time_point<std::chrono::system_clock, Seconds>;
+
 inline constexpr Instant kNever = Instant::max();
 
 inline Instant now() {
   return std::chrono::steady_clock::now();
+}
+
+inline WallTime wall_time() {
+  return std::chrono::system_clock::now();
+}
+
+// In the time zone that the machine has now.
+inline std::tm local_time(WallTime time) {
+  const auto seconds = static_cast<std::time_t>(time.time_since_epoch().count());
+  std::tm parts{};
+  tzset();
+  localtime_r(&seconds, &parts);
+  return parts;
 }
 
 // The CPU time that the calling thread has used.

@@ -111,12 +111,15 @@ void rename_durably(const fs::path& from, const fs::path& to) {
   if (folder) fsync(folder.get());
 }
 
-void write_atomically(const fs::path& path, ByteView bytes) {
+void write_atomically(const fs::path& path, ByteView bytes, std::optional<fs::perms> permissions) {
   if (fs::is_other(path)) throw Error(path.string() + ": cannot write: not a regular file");
   const fs::path temporary = fmt::format("{}.{}.tmp", path.native(), getpid());
   const std::string action = path.string() + ": cannot write";
+  // In a shared folder, what lies under that name may be another user's, or a link.
+  unlink(temporary.c_str());
   const Fd file =
-      Fd::checked(open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), action);
+      Fd::checked(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), action);
+  if (permissions) fchmod(file.get(), static_cast<mode_t>(*permissions));
   try {
     write_at(file, path.native(), 0, bytes);
     sync(file, path.native());

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string_view>
 
 #include "ebbwork/base/bytes.h"
@@ -35,7 +36,9 @@ std::uint64_t hash_file(const fs::path& path);
 void rename_durably(const fs::path& from, const fs::path& to);
 
 // After a crash at any moment, `path` has either its old contents or all of `bytes`.
-void write_atomically(const fs::path& path, ByteView bytes);
+// Without `permissions`, the umask decides them.
+void write_atomically(const fs::path& path, ByteView bytes,
+                      std::optional<fs::perms> permissions = std::nullopt);
 
 // Creates a folder and its parents.
 void make_folder(const fs::path& path);

@@ -66,6 +66,20 @@ std::string to_lower(std::string_view text) {
   return result;
 }
 
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t begin = text.find_first_not_of(separators); begin < text.size();) {
+    const std::size_t end = text.find_first_of(separators, begin);
+    pieces.push_back(text.substr(begin, end - begin));
+    begin = text.find_first_not_of(separators, end);
+  }
+  return pieces;
+}
+
+bool is_among(std::string_view word, std::string_view list) {
+  return std::ranges::count(split(list, " "), word) > 0;
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   const std::size_t first = text.find_first_not_of(kSpace);

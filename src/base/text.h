@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ebbwork/base/bytes.h"
 
@@ -16,6 +17,16 @@ std::string with_unix_line_ends(std::string_view text);
 
 // Changes ASCII letters only, so every offset stays valid.
 std::string to_lower(std::string_view text);
+
+inline bool is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+// The pieces between runs of `separators`; none is empty.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+// Whether `word` is one of those in `list`, which has a space between each and the next.
+bool is_among(std::string_view word, std::string_view list);
 
 std::string_view trim(std::string_view text);
 

@@ -1,0 +1,39 @@
+// The statements that set limits.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ebbwork/rules/language/expressions.h"
+
+namespace ebbwork::rules {
+
+class Actions {
+public:
+  Actions(Lexer& lexer, Draft& draft) : lexer_(lexer), draft_(draft), expressions_(lexer, draft) {}
+
+  // These compile the statement that began with `name`, which stands in a branch with `condition`.
+  // They return false, and take no token, if there is no such action or setting.
+  bool parse_call(const Token& name, const std::string& condition);
+  bool parse_setting(const Token& name, const std::string& condition);
+
+  static std::vector<std::string_view> call_names();
+  static std::vector<std::string_view> setting_names();
+
+private:
+  // These two return how many targets they have pushed.
+  std::size_t apps();
+  std::size_t gpu();
+
+  void throttle();
+  void choice(std::string_view what, std::span<const std::string_view> names);
+  void amount(std::string_view what, Type type, double least, double most, std::string_view range);
+  void emit(Op op, std::size_t targets, const Token& name, const std::string& condition);
+
+  Lexer& lexer_;
+  Draft& draft_;
+  Expressions expressions_;
+};
+
+}  // namespace ebbwork::rules

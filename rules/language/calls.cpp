@@ -1,0 +1,137 @@
+// The functions that expressions can call.
+
+#include <algorithm>
+
+#include "ebbwork/base/text.h"
+#include "ebbwork/rules/language/expressions.h"
+#include "ebbwork/rules/sensors/sensors.h"
+
+namespace ebbwork::rules {
+
+std::vector<std::string_view> Expressions::function_names() {
+  std::vector<std::string_view> names = {"isRunning", "during", "held", "linger",
+                                         "keepBelow", "min",    "max"};
+  for (const SensorInfo& info : all_sensors()) names.push_back(info.name);
+  return names;
+}
+
+Operand Expressions::call(const Token& name) {
+  lexer_.require("(", name.key == "isrunning" ? Expect::kName : Expect::kCode);
+  Operand result;
+  if (name.key == "isrunning") {
+    result = is_running();
+  } else if (name.key == "during") {
+    result = during(name);
+  } else if (name.key == "held" || name.key == "linger") {
+    result =
+        remembering(name.key == "held" ? Op::kHeld : Op::kLinger, Type::kTruth, Type::kDuration);
+  } else if (name.key == "keepbelow") {
+    result = remembering(Op::kKeepBelow, Type::kNumber, Type::kNumber);
+  } else if (name.key == "min" || name.key == "max") {
+    result = extreme(name.key == "min" ? Op::kMin : Op::kMax);
+  } else if (const SensorInfo* info = find_sensor(name.key)) {
+    result = sensor(*info, name, info->per_gpu && !lexer_.at(")") && !lexer_.accept("all"));
+  } else {
+    lexer_.fail(name.span, fmt::format("there is no function {}{}", excerpt(name.text),
+                                       did_you_mean(name.text, function_names())));
+  }
+  lexer_.require(")");
+  result.span = lexer_.since(name.span);
+  return result;
+}
+
+Operand Expressions::sensor(const SensorInfo& info, const Token& name, bool of_one_gpu) {
+  if (of_one_gpu) parse_gpu_number();
+  draft_.emit(of_one_gpu ? Op::kSenseGpu : Op::kSense, static_cast<std::size_t>(info.sensor),
+              lexer_.origin_of(name.span));
+  return {info.type, name.span};
+}
+
+Operand Expressions::is_running() {
+  draft_.emit_constant(0);
+  do {
+    const Token::Kind kind = lexer_.peek().kind;
+    if (kind != Token::Kind::kWord && kind != Token::Kind::kQuoted) {
+      lexer_.fail_expecting("a program's name");
+    }
+    const Token name = lexer_.take(Expect::kName);
+    if (draft_.variables.contains(name.key)) {
+      check(named(name), Type::kName);
+    } else {
+      program_name(name);
+      draft_.bare_programs.insert(name.key);
+    }
+    const bool goes_on = lexer_.peek().kind == Token::Kind::kWord || lexer_.at("/");
+    if (goes_on && !Expressions::is_keyword(lexer_.peek().key)) {
+      lexer_.fail(name.span, "put commas between names, and quotes around one with a space or a /");
+    }
+    draft_.emit(Op::kRunning, 0, lexer_.origin_of(name.span));
+    draft_.emit(Op::kOr);
+  } while (lexer_.accept(",", Expect::kName));
+  return {Type::kTruth, {}};
+}
+
+// Any days, then any ranges of hours.
+Operand Expressions::during(const Token& name) {
+  std::size_t chosen = 0;
+  const auto at_day = [this] {
+    const Token& token = lexer_.peek();
+    return word_literal(token.key) && !draft_.variables.contains(token.key);
+  };
+  bool more = true;
+  for (; more && at_day(); more = lexer_.accept(",")) chosen |= days();
+  if (chosen == 0) chosen = 0x7f;
+
+  draft_.emit_constant(0);
+  do {
+    if (more) {
+      check(primary(), Type::kTime);
+      if (!lexer_.accept("to")) lexer_.require("-");
+      check(primary(), Type::kTime);
+    } else {
+      draft_.emit_constant(0);
+      draft_.emit_constant(kSecondsPerDay);
+    }
+    draft_.emit(Op::kDuring, chosen, lexer_.origin_of(name.span));
+    draft_.emit(Op::kOr);
+  } while (lexer_.accept(","));
+  return {Type::kTruth, {}};
+}
+
+// A day, or a range of days, with a bit for each.
+std::size_t Expressions::days() {
+  const auto take_day = [this] {
+    const std::optional<Literal> day = word_literal(lexer_.peek().key);
+    if (!day || day->type != Type::kDay) lexer_.fail_expecting(describe(Type::kDay));
+    lexer_.take();
+    return static_cast<std::size_t>(day->value);
+  };
+  std::size_t day = take_day();
+  const std::size_t last = lexer_.accept("-") || lexer_.accept("to") ? take_day() : day;
+  std::size_t bits = std::size_t{1} << last;
+  for (; day != last; day = (day + 1) % 7) bits |= std::size_t{1} << day;
+  return bits;
+}
+
+Operand Expressions::extreme(Op op) {
+  Operand result = parse();
+  require_quantity(result);
+  lexer_.require(",");
+  do {
+    result = combine(op, result.type, result, parse());
+  } while (lexer_.accept(","));
+  return result;
+}
+
+Operand Expressions::remembering(Op op, Type first, Type second) {
+  parse(first);
+  lexer_.require(",");
+  const Operand amount = parse(second);
+  if (op == Op::kKeepBelow && amount.constant.value_or(1) <= 0) {
+    lexer_.fail(amount.span, "the target must be above 0");
+  }
+  draft_.emit(op, draft_.program.memories++);
+  return {first, {}};
+}
+
+}  // namespace ebbwork::rules

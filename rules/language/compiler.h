@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "ebbwork/base/bytes.h"
+#include "ebbwork/rules/language/diagnostic.h"
+#include "ebbwork/rules/language/program.h"
+
+namespace ebbwork::rules {
+
+// A file that does not say `version = N` is of version 1.
+inline constexpr int kLanguageVersion = 1;
+
+// These count a rule file together with all that it includes.
+inline constexpr std::size_t kMostBytes = 256 << 10;
+inline constexpr std::size_t kMostIncludes = 32;
+inline constexpr std::size_t kDeepestInclude = 8;
+inline constexpr std::size_t kMostNames = 1000;
+inline constexpr int kDeepestNesting = 64;
+
+inline constexpr std::string_view kRuleFileExtension = ".rules";
+
+// Throws InputError if the file cannot be had.
+using FileReader = std::function<Bytes(const std::filesystem::path&)>;
+
+// Reads from the disk, and refuses a file of over kMostBytes unread.
+Bytes read_rule_file(const std::filesystem::path& path);
+
+struct Compiled {
+  Program program;
+  std::vector<Diagnostic> warnings;
+};
+
+// `apps` are the names that the rules may address. Throws RuleError for the first mistake, or
+// InputError if `file` cannot be read.
+Compiled compile(const std::filesystem::path& file, const std::vector<std::string>& apps,
+                 const FileReader& reader = read_rule_file);
+
+}  // namespace ebbwork::rules

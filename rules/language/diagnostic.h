@@ -1,0 +1,61 @@
+// Telling a volunteer what is wrong with a rule file, and where.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "ebbwork/base/error.h"
+
+namespace ebbwork::rules {
+
+struct Source {
+  std::string name;
+  std::string text;  // UTF-8, with Unix line ends
+};
+
+struct Span {
+  std::size_t begin = 0;  // in bytes
+  std::size_t end = 0;
+  std::uint32_t line = 1;
+  std::uint32_t column = 1;  // in characters
+};
+
+struct Diagnostic {
+  std::string place;  // "file:line:column"
+  std::string cause;
+  std::string picture;  // the line, and a caret under it
+
+  Diagnostic(const Source& source, const Span& span, std::string why);
+};
+
+class RuleError : public InputError {
+public:
+  explicit RuleError(const Diagnostic& diagnostic)
+      : InputError(diagnostic.place, diagnostic.cause), picture_(diagnostic.picture) {}
+
+  [[nodiscard]] const std::string& picture() const { return picture_; }
+
+private:
+  std::string picture_;
+};
+
+// The name that `word` is most likely a slip for, in any letter case.
+std::optional<std::string_view> closest(std::string_view word,
+                                        std::span<const std::string_view> names);
+
+// "; did you mean X?", or else `otherwise`.
+std::string did_you_mean(std::string_view word, std::span<const std::string_view> names,
+                         std::string_view otherwise = "");
+
+// "a, b or c"
+std::string one_of(std::span<const std::string_view> names);
+
+// Whether the byte is part of a UTF-8 character, and not its first.
+inline bool continues_character(char byte) {
+  return (byte & 0xc0) == 0x80;
+}
+
+}  // namespace ebbwork::rules

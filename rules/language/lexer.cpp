@@ -1,0 +1,243 @@
+#include "ebbwork/rules/language/lexer.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "ebbwork/base/text.h"
+
+namespace ebbwork::rules {
+namespace {
+
+using Texts = std::span<const std::string_view>;
+using Pair = std::pair<std::string_view, std::string_view>;
+
+// Word processors and web pages bring their own spaces, quotes and dashes.
+constexpr auto kSpaces = std::to_array<std::string_view>(
+    {" ", "\t", "\n", "\f", "\v", "\u00a0", "\u2009", "\u200b", "\u202f", "\u3000", "\ufeff"});
+constexpr auto kDoubleQuotes = std::to_array<std::string_view>({"\"", "“", "”", "„", "«", "»"});
+constexpr auto kSingleQuotes = std::to_array<std::string_view>({"'", "‘", "’", "‚"});
+
+// Each spelling, with its meaning or its cure.
+constexpr auto kSymbols = std::to_array<Pair>(
+    {{"==", "=="}, {"!=", "!="}, {"<>", "!="}, {"<=", "<="}, {">=", ">="}, {"≠", "!="},
+     {"≤", "<="},  {"≥", ">="},  {"–", "-"},   {"—", "-"},   {"−", "-"},   {"=", "="},
+     {"<", "<"},   {">", ">"},   {"+", "+"},   {"-", "-"},   {"*", "*"},   {"/", "/"},
+     {"(", "("},   {")", ")"},   {",", ","},   {";", ";"}});
+constexpr auto kForeignSymbols = std::to_array<Pair>({
+    {"&", "write and"},
+    {"|", "write or"},
+    {"!", "write not"},
+    {"..", "write a range with a dash, as in mon-fri"},
+    {"{\\rtf", "this is rich text; save the file as plain text"},
+    {"{", "a block is written if ... then ... endif"},
+});
+
+// The one of `texts` that `text` starts with; empty if none.
+std::string_view leading(std::string_view text, Texts texts) {
+  const auto found =
+      std::ranges::find_if(texts, [text](std::string_view one) { return text.starts_with(one); });
+  return found != texts.end() ? *found : "";
+}
+
+bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+// In bytes; 0 if `text` does not start with a UTF-8 character.
+std::size_t character_length(std::string_view text) {
+  const auto length = static_cast<std::size_t>(std::countl_one<unsigned char>(text.front()));
+  if (length == 0) return 1;
+  const bool whole = length >= 2 && length <= std::min<std::size_t>(text.size(), 4);
+  return whole && std::ranges::all_of(text.substr(1, length - 1), continues_character) ? length : 0;
+}
+
+// Letters from À to ǿ, and the alphabets from Greek on, count along with ASCII's.
+std::size_t letter_length(std::string_view text) {
+  if (is_letter(text.front()) || is_digit(text.front()) || text.front() == '_') return 1;
+  const auto lead = static_cast<unsigned char>(text.front());
+  return lead >= 0xc3 && lead != 0xe2 && leading(text, kSpaces).empty() ? character_length(text)
+                                                                        : 0;
+}
+
+std::size_t word_length(std::string_view text, Expect expect) {
+  const std::string_view extras = expect == Expect::kName ? ".-+*?@" : "";
+  std::size_t end = 0;
+  while (end < text.size()) {
+    const bool extra = extras.find(text[end]) != std::string_view::npos;
+    const std::size_t length = extra ? 1 : letter_length(text.substr(end));
+    if (length == 0) break;
+    end += length;
+  }
+  return end;
+}
+
+std::string describe_stray(std::string_view text) {
+  const std::size_t length = character_length(text);
+  if (length == 0) return "this is not UTF-8; save the file as UTF-8";
+  if (printable(text.substr(0, 1)) == "?" && text.front() != '?') {
+    return fmt::format("there is a control character here (code {})", int{text.front()});
+  }
+  return fmt::format("{} has no meaning here", excerpt(text.substr(0, length)));
+}
+
+}  // namespace
+
+Lexer::Lexer(const Source& source) : source_(source) {
+  if (const std::size_t zero = source.text.find('\0'); zero != std::string::npos) {
+    skip(zero);
+    fail(here_,
+         "there is a zero byte: this is not text, or is UTF-32, or UTF-16 without a byte order "
+         "mark; save the file as UTF-8");
+  }
+  scan(Expect::kCode);
+}
+
+Token Lexer::take(Expect next) {
+  Token taken = std::exchange(token_, {});
+  last_ = taken.span;
+  scan(next);
+  return taken;
+}
+
+bool Lexer::accept(std::string_view key, Expect next) {
+  if (!at(key)) return false;
+  take(next);
+  return true;
+}
+
+void Lexer::require(std::string_view key, Expect next) {
+  if (accept(key, next)) return;
+  const std::string quoted = fmt::format("\"{}\"", key);
+  if (at("=")) fail(token_.span, fmt::format("expected {}; to compare, write ==", quoted));
+  fail_expecting(quoted);
+}
+
+Span Lexer::since(const Span& start) const {
+  return {start.begin, last_.end, start.line, start.column};
+}
+
+Origin Lexer::origin_of(const Span& span) const {
+  constexpr std::size_t kLongest = 70;
+  std::string text;
+  for (const char c : std::string_view(source_.text).substr(span.begin, span.end - span.begin)) {
+    if (text.size() >= kLongest && !continues_character(c)) {
+      text += "...";
+      break;
+    }
+    const bool space = c == ' ' || c == '\t' || c == '\n';
+    if (!space || !text.ends_with(' ')) text += space ? ' ' : c;
+  }
+  return {source_.name, span.line, span.column, printable(text), ""};
+}
+
+void Lexer::fail(const Span& span, std::string cause) const {
+  throw RuleError(Diagnostic(source_, span, std::move(cause)));
+}
+
+void Lexer::fail_expecting(std::string_view what) const {
+  if (token_.kind == Token::Kind::kEnd) {
+    fail(last_, fmt::format("expected {} after this, but the file ends", what));
+  }
+  const std::string found = excerpt(token_.text);
+  // What is missing from the end of a line is better shown there.
+  if (token_.starts_line && last_.end > 0) {
+    fail(last_, fmt::format("expected {} after this, but the next line has {}", what, found));
+  }
+  fail(token_.span, fmt::format("expected {}, found {}", what, found));
+}
+
+std::string_view Lexer::rest() const {
+  return std::string_view(source_.text).substr(here_.begin);
+}
+
+void Lexer::skip(std::size_t bytes) {
+  for (const char c : rest().substr(0, bytes)) {
+    if (c == '\n') ++here_.line;
+    if (!continues_character(c)) here_.column = c == '\n' ? 1 : here_.column + 1;
+    here_.end = ++here_.begin;
+  }
+}
+
+void Lexer::skip_space_and_comments() {
+  while (true) {
+    if (rest().starts_with('#') || rest().starts_with("//")) {
+      skip(rest().find('\n'));
+    } else if (rest().starts_with("/*")) {
+      const std::size_t end = rest().find("*/", 2);
+      if (end == std::string_view::npos) fail(here_, "this comment is never closed with */");
+      skip(end + 2);
+    } else if (const std::string_view space = leading(rest(), kSpaces); !space.empty()) {
+      skip(space.size());
+    } else {
+      return;
+    }
+  }
+}
+
+void Lexer::scan(Expect expect) {
+  skip_space_and_comments();
+  token_.span = here_;
+  token_.starts_line = here_.line > last_.line;
+  const std::string_view text = rest();
+  if (text.empty()) return;
+
+  const bool numeric =
+      is_digit(text[0]) || (text[0] == '.' && text.size() > 1 && is_digit(text[1]));
+  std::size_t length = word_length(text, expect);
+  if (numeric && expect == Expect::kCode) {
+    token_.kind = Token::Kind::kLiteral;
+    try {
+      token_.literal = scan_literal(text);
+    } catch (const Error& error) {
+      fail(here_, error.what());
+    }
+    length = token_.literal.length;
+  } else if (length > 0) {
+    token_.kind = Token::Kind::kWord;
+    token_.key = to_lower(text.substr(0, length));
+  } else if (!leading(text, kDoubleQuotes).empty()) {
+    length = scan_quoted(kDoubleQuotes);
+  } else if (!leading(text, kSingleQuotes).empty()) {
+    length = scan_quoted(kSingleQuotes);
+  } else {
+    length = scan_symbol();
+  }
+  if (token_.kind != Token::Kind::kQuoted) token_.text = text.substr(0, length);
+  token_.span.end += length;
+  skip(length);
+}
+
+// There are no escapes, so that a Windows path can be pasted.
+std::size_t Lexer::scan_quoted(Texts quotes) {
+  const std::string_view text = rest();
+  const std::size_t begin = leading(text, quotes).size();
+  for (std::size_t end = begin; end < text.size() && text[end] != '\n';) {
+    if (const std::string_view closing = leading(text.substr(end), quotes); !closing.empty()) {
+      token_.kind = Token::Kind::kQuoted;
+      token_.text = text.substr(begin, end - begin);
+      return end + closing.size();
+    }
+    const std::size_t length = character_length(text.substr(end));
+    if (length == 0) fail(here_, describe_stray(text.substr(end)));
+    end += length;
+  }
+  fail(here_, "this quote is not closed on its line");
+}
+
+std::size_t Lexer::scan_symbol() {
+  for (const auto& [spelling, key] : kSymbols) {
+    if (!rest().starts_with(spelling)) continue;
+    token_.kind = Token::Kind::kSymbol;
+    token_.key = key;
+    return spelling.size();
+  }
+  for (const auto& [spelling, cure] : kForeignSymbols) {
+    if (rest().starts_with(spelling))
+      fail(here_, fmt::format("{}; {}", describe_stray(rest()), cure));
+  }
+  fail(here_, describe_stray(rest()));
+}
+
+}  // namespace ebbwork::rules

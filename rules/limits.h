@@ -1,0 +1,133 @@
+// What the rules allow at one moment, and why.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace ebbwork::rules {
+
+// A piece of a rule file.
+struct Origin {
+  std::string file;  // empty for `ebbwork pause`
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+  std::string text;       // on one line, and cut short if it is long
+  std::string condition;  // of the branch that it stands in, such as "if onBattery" or "else"
+
+  // "gaming.rules:7: pause() (if onBattery)"
+  [[nodiscard]] std::string describe() const;
+
+  bool operator==(const Origin&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.file, self.line, self.column, self.text, self.condition);
+  }
+};
+
+template <class T>
+struct Limit {
+  T value{};
+  std::optional<Origin> origin = std::nullopt;  // nothing for a default
+
+  bool operator==(const Limit&) const = default;
+  static auto fields(auto& self) { return std::tie(self.value, self.origin); }
+};
+
+enum class Priority : std::uint8_t { kIdle, kLow, kNormal };
+enum class Placement : std::uint8_t { kOwn, kPooled };
+
+// The words of the language for each value of an enumeration, in order.
+std::span<const std::string_view> names_of(Priority);
+std::span<const std::string_view> names_of(Placement);
+
+template <class Choice>
+std::string_view name_of(Choice choice) {
+  return names_of(choice)[static_cast<std::size_t>(choice)];
+}
+
+struct AppLimits {
+  std::string app;
+  Limit<double> throttle_percent{100};
+  Limit<bool> paused{};
+
+  bool operator==(const AppLimits&) const = default;
+  static auto fields(auto& self) { return std::tie(self.app, self.throttle_percent, self.paused); }
+};
+
+struct GpuLimits {
+  std::int32_t gpu = -1;
+  Limit<bool> excluded{};
+  Limit<std::optional<double>> throttle_percent{};  // if set, it stands in for the app's
+
+  bool operator==(const GpuLimits&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.gpu, self.excluded, self.throttle_percent);
+  }
+};
+
+// As constructed, these are the defaults, which limit nothing.
+struct Limits {
+  std::vector<AppLimits> apps;
+  Limit<std::optional<double>> threads;  // as the rules ask; the pool may be smaller
+  std::vector<GpuLimits> gpus;           // by number
+  GpuLimits other_gpus;
+  Limit<Priority> priority;
+  Limit<Placement> placement;
+
+  // A task that gets no time for this long returns its grant to the client, and stays away for
+  // that long. The client itself looks for tasks to start only once a minute.
+  Limit<double> hand_back_after_s{60};
+  Limit<double> return_after_s{30};
+
+  [[nodiscard]] const AppLimits& of_app(std::string_view app) const;
+  [[nodiscard]] const GpuLimits& of_gpu(int gpu) const;
+
+  // Gives the GPU an entry of its own, if it has none.
+  GpuLimits& single_out(int gpu);
+
+  // The rule that leaves an app no CPU time at all; null if there is none.
+  [[nodiscard]] const Origin* stopper_of(std::string_view app) const;
+
+  bool operator==(const Limits&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.apps, self.threads, self.gpus, self.other_gpus, self.priority,
+                    self.placement, self.hand_back_after_s, self.return_after_s);
+  }
+};
+
+// One limit in words, such as "throttle of multibeam" and "20%".
+struct LimitLine {
+  std::string name;
+  std::string value;
+  std::optional<Origin> origin;
+};
+
+// The throttles, the threads and the priority, and whatever else a rule has set.
+std::vector<LimitLine> list_limits(const Limits& limits);
+
+// What a sensor said. Its origin is where the rules first ask for it.
+struct Reading {
+  Origin origin;
+  std::optional<std::string> value;  // as a rule file would write it; nothing if unknown
+
+  static auto fields(auto& self) { return std::tie(self.origin, self.value); }
+};
+
+// The outcome of one evaluation of the rules.
+struct Ruling {
+  Limits limits;
+  std::vector<Reading> readings;
+  std::string file;                  // empty if there is no rule file
+  std::string profile;               // the shipped profile that the file is a copy of, if any
+  std::optional<std::string> error;  // why the file as it is now cannot be used
+
+  static auto fields(auto& self) {
+    return std::tie(self.limits, self.readings, self.file, self.profile, self.error);
+  }
+};
+
+}  // namespace ebbwork::rules

@@ -1,0 +1,74 @@
+#include "ebbwork/rules/sensors/gpus.h"
+
+#include <algorithm>
+#include <array>
+
+#include "ebbwork/rules/sensors/hwmon.h"
+#include "ebbwork/rules/sensors/kernel_files.h"
+#include "ebbwork/rules/sensors/nvml.h"
+
+namespace ebbwork::rules {
+namespace {
+
+struct VendorInfo {
+  std::string_view pci_id;
+  std::string_view name;
+  std::string_view boinc_type;
+};
+
+// In the order of Gpu::Vendor.
+constexpr std::array kVendors = {VendorInfo{"0x10de", "NVIDIA", "NVIDIA"},
+                                 VendorInfo{"0x1002", "AMD", "ATI"},
+                                 VendorInfo{"0x8086", "Intel", "intel_gpu"}};
+
+const VendorInfo& info_of(const Gpu& gpu) {
+  return kVendors[static_cast<std::size_t>(gpu.vendor)];
+}
+
+double read_from_sys(const Gpu& gpu, Sensor sensor) {
+  if (sensor == Sensor::kGpuLoad) return read_number(gpu.folder / "gpu_busy_percent");
+  double value = kUnknown;
+  for (const fs::path& chip : entries_of(gpu.folder / "hwmon")) {
+    value = highest(value, sensor == Sensor::kGpuPower ? total_watts(power_meter_of(chip))
+                                                       : highest_celsius(thermometers_of(chip)));
+  }
+  return value;
+}
+
+}  // namespace
+
+std::string_view Gpu::vendor_name() const {
+  return info_of(*this).name;
+}
+
+std::vector<Gpu> find_gpus(const fs::path& sys) {
+  std::vector<Gpu> gpus;
+  for (const fs::path& device : entries_of(sys / "bus/pci/devices")) {
+    // Display controllers, and processing accelerators.
+    const std::string kind = read_line(device / "class");
+    if (!kind.starts_with("0x03") && !kind.starts_with("0x12")) continue;
+    const auto* const vendor =
+        std::ranges::find(kVendors, read_line(device / "vendor"), &VendorInfo::pci_id);
+    if (vendor == kVendors.end() || (kind.starts_with("0x12") && vendor->name != "AMD")) continue;
+    gpus.push_back({static_cast<Gpu::Vendor>(vendor - kVendors.begin()), device});
+  }
+  return gpus;
+}
+
+std::optional<int> number_of(std::span<const Gpu> gpus, std::string_view type, int device) {
+  for (std::size_t number = 0; number < gpus.size(); ++number) {
+    if (info_of(gpus[number]).boinc_type == type && device-- == 0) return static_cast<int>(number);
+  }
+  return std::nullopt;
+}
+
+double read_gpu(const Gpu& gpu, Sensor sensor) {
+  if (read_line(gpu.folder / "power/runtime_status") == "suspended") {
+    return sensor == Sensor::kGpuLoad ? 0 : kUnknown;
+  }
+  const double value = read_from_sys(gpu, sensor);
+  return known(value) || gpu.vendor != Gpu::Vendor::kNvidia ? value
+                                                            : read_nvml(gpu.address(), sensor);
+}
+
+}  // namespace ebbwork::rules

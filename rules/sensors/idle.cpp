@@ -1,0 +1,52 @@
+#include "ebbwork/rules/sensors/idle.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "ebbwork/rules/language/values.h"
+#include "ebbwork/rules/sensors/kernel_files.h"
+
+namespace ebbwork::rules {
+namespace {
+
+// These give the Unix time of the last input.
+
+double input_by_daemon(const fs::path& root, double time) {
+  const std::string bytes = read_text(root / "dev/shm/idle_detect_shmem");
+  std::array<std::int64_t, 2> times{};
+  if (bytes.size() < sizeof times) return kUnknown;
+  std::memcpy(times.data(), bytes.data(), sizeof times);
+  const auto [updated, input] = times;
+  const double age = time - static_cast<double>(updated);
+  return age <= 60 && age >= -10 && input > 0 ? static_cast<double>(input) : kUnknown;
+}
+
+// The kernel notes a terminal's last input as its time of access, to within 8 s.
+double input_by_terminals(const fs::path& root) {
+  if (!entries_of(root / "sys/class/input", "mouse").empty()) return kUnknown;
+  std::vector<fs::path> terminals = entries_of(root / "dev/pts");
+  for (const char* name : {"tty1", "tty2", "tty3", "tty4", "tty5", "tty6", "ttyS0"}) {
+    terminals.push_back(root / "dev" / name);
+  }
+  double latest = kUnknown;
+  for (const fs::path& terminal : terminals) {
+    struct stat status{};
+    if (terminal.filename() == "ptmx" || stat(terminal.c_str(), &status) != 0) continue;
+    latest = highest(latest, static_cast<double>(status.st_atime));
+  }
+  return latest;
+}
+
+}  // namespace
+
+double idle_seconds(const fs::path& root, WallTime time) {
+  const double unix_time = time.time_since_epoch().count();
+  double input = input_by_daemon(root, unix_time);
+  if (!known(input)) input = input_by_terminals(root);
+  return known(input) ? std::max(unix_time - input, 0.0) : kUnknown;
+}
+
+}  // namespace ebbwork::rules

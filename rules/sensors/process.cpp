@@ -1,0 +1,82 @@
+#include "ebbwork/rules/sensors/process.h"
+
+#include <dirent.h>
+#include <fmt/core.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <memory>
+
+#include "ebbwork/base/text.h"
+#include "ebbwork/rules/sensors/kernel_files.h"
+
+namespace ebbwork::rules {
+namespace {
+
+// The fields of /proc/PID/stat, numbered as in proc(5).
+enum StatField : std::uint8_t {
+  kState = 3,
+  kFlags = 9,
+  kMinorFaults = 10,
+  kUserTime = 14,
+  kSystemTime = 15,
+  kThreads = 20,
+  kStartTime = 22,
+  kExitSignal = 38,
+  kPolicy = 41,
+};
+
+constexpr std::uint64_t kKernelThreadFlag = 0x00200000;
+
+std::int64_t to_integer(std::string_view text) {
+  std::int64_t value = 0;
+  std::from_chars(text.begin(), text.end(), value);
+  return value;
+}
+
+}  // namespace
+
+std::vector<pid_t> list_pids(const std::string& proc) {
+  std::vector<pid_t> pids;
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(proc.c_str()), closedir);
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream
+  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
+    if (const auto pid = static_cast<pid_t>(to_integer(entry->d_name)); pid > 0)
+      pids.push_back(pid);
+  }
+  return pids;
+}
+
+std::optional<ProcessStat> read_stat(const std::string& proc, pid_t pid) {
+  const std::string text = read_text(fmt::format("{}/{}/stat", proc, pid));
+  // The name may hold brackets and spaces itself.
+  const std::size_t open = text.find('(');
+  const std::size_t close = text.rfind(')');
+  if (close == std::string::npos || open > close) return std::nullopt;
+  const std::vector<std::string_view> fields = split(std::string_view(text).substr(close + 1), " ");
+  if (fields.size() <= kPolicy - kState) return std::nullopt;
+  const auto field = [&fields](StatField number) { return to_integer(fields[number - kState]); };
+
+  ProcessStat stat;
+  stat.comm = text.substr(open + 1, close - open - 1);
+  stat.start_ticks = field(kStartTime);
+  stat.faults = field(kMinorFaults);
+  stat.cpu_time = from_ticks(static_cast<double>(field(kUserTime) + field(kSystemTime)));
+  const bool ended = (fields[0] == "Z" || fields[0] == "X") && field(kThreads) <= 1;
+  stat.is_no_program =
+      ended || field(kExitSignal) == -1 || (field(kFlags) & kKernelThreadFlag) != 0;
+  stat.is_background =
+      field(kPolicy) == SCHED_IDLE || to_lower(stat.comm).find("boinc") != std::string::npos;
+  return stat;
+}
+
+ProgramNames read_names(const std::string& proc, pid_t pid, const ProcessStat& stat) {
+  return {stat.comm, read_text(fmt::format("{}/{}/cmdline", proc, pid))};
+}
+
+Seconds from_ticks(double ticks) {
+  return Seconds(ticks / static_cast<double>(sysconf(_SC_CLK_TCK)));
+}
+
+}  // namespace ebbwork::rules

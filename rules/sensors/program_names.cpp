@@ -1,0 +1,99 @@
+#include "ebbwork/rules/sensors/program_names.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "ebbwork/base/text.h"
+
+namespace ebbwork::rules {
+namespace {
+
+constexpr std::size_t kLongestComm = 15;
+
+constexpr std::string_view kShells = "sh ash bash dash zsh ksh csh tcsh fish";
+constexpr std::string_view kRuntimes =
+    "python pypy perl ruby node nodejs php lua luajit tclsh wish java mono dotnet wine";
+constexpr std::string_view kOptionsWithValue =
+    "-o -W -X -I -cp -classpath --class-path --module-path --rcfile";
+constexpr std::string_view kExtensions =
+    ".exe .sh .bash .py .pl .rb .js .jar .dll .bin .appimage .x86 .x86_64";
+
+std::string_view base_name(std::string_view path) {
+  return path.substr(path.find_last_of("/\\") + 1);
+}
+
+// Some programs write their whole command line over the first argument.
+std::string_view without_arguments(std::string_view command) {
+  const std::size_t exe = to_lower(command).find(".exe ");
+  if (exe != std::string::npos) return command.substr(0, exe + 4);
+  // A login shell has a dash in front.
+  return command.substr(0, command.find(" --")).substr(command.starts_with('-') ? 1 : 0);
+}
+
+std::optional<std::string_view> script_among(std::span<const std::string_view> arguments,
+                                             bool of_shell) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::string_view word = arguments[i];
+    if (!word.starts_with('-')) return word;
+    const bool code_follows =
+        of_shell ? !word.starts_with("--") && word.find('c') != std::string_view::npos
+                 : word == "-c" || word == "-e" || word == "--eval";
+    if (code_follows) break;
+    if (is_among(word, kOptionsWithValue)) ++i;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool matches_glob(const std::string& pattern, const std::string& text) {
+  return pattern == text || fnmatch(pattern.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
+}
+
+std::string normalised(std::string_view name) {
+  std::string result = to_lower(name);
+  std::ranges::replace(result, '\\', '/');
+  return result;
+}
+
+ProgramNames::ProgramNames(std::string_view comm, std::string_view cmdline) : best_(comm) {
+  const std::vector<std::string_view> words = split(cmdline, std::string_view("\0", 1));
+  if (!words.empty()) {
+    const std::string_view program = without_arguments(words.front());
+    add(program);
+    const std::string_view name = base_name(program);
+    const std::string_view unversioned = name.substr(0, name.find_last_not_of("0123456789.") + 1);
+    is_interpreter_ = is_among(unversioned, kShells) || is_among(unversioned, kRuntimes);
+    // The kernel names a process that was started through #! after its script.
+    const auto script = script_among(std::span(words).subspan(1), is_among(unversioned, kShells));
+    if (script && (is_interpreter_ || base_name(*script).substr(0, kLongestComm) == comm))
+      add(*script);
+  }
+  const std::string own = to_lower(comm);
+  const auto extends = [&own](const std::string& name) { return name.starts_with(own); };
+  if (own.size() == kLongestComm && std::ranges::none_of(names_, extends)) stump_ = own;
+  names_.push_back(own);
+}
+
+void ProgramNames::add(std::string_view path) {
+  if (base_name(path).empty()) return;
+  best_ = base_name(path);
+  paths_.push_back(normalised(path));
+  const std::string name = to_lower(best_);
+  names_.push_back(name);
+  const std::size_t dot = name.rfind('.');
+  if (dot != std::string::npos && is_among(name.substr(dot), kExtensions)) {
+    names_.push_back(name.substr(0, dot));
+  }
+}
+
+bool ProgramNames::match(const std::string& pattern) const {
+  const auto matches = [&pattern](const std::string& text) { return matches_glob(pattern, text); };
+  if (pattern.find('/') != std::string::npos) return std::ranges::any_of(paths_, matches);
+  return std::ranges::any_of(names_, matches) || (!stump_.empty() && pattern.starts_with(stump_));
+}
+
+}  // namespace ebbwork::rules

@@ -1,0 +1,104 @@
+#include "ebbwork/rules/stored.h"
+
+#include <algorithm>
+#include <array>
+
+#include "ebbwork/base/serial.h"
+#include "ebbwork/base/text.h"
+#include "ebbwork/rules/language/values.h"
+#include "ebbwork/rules/sensors/kernel_files.h"
+
+namespace ebbwork::rules {
+namespace {
+
+constexpr std::string_view kLastGoodFile = "last-good-rules";
+constexpr std::string_view kLastGoodHeader = "ebbwork last good rules 1\n";
+
+// The header, then a Unix time or the word "resume".
+constexpr std::string_view kPauseFile = "pause";
+constexpr std::string_view kPauseHeader = "ebbwork pause 1\nuntil ";
+
+void write_or_remove(const fs::path& path, const std::optional<std::string>& text) {
+  std::error_code error;
+  if (text) {
+    write_shared(path, bytes_of(*text));
+  } else if (!fs::remove(path, error) && error) {
+    throw Error(fmt::format("{}: cannot remove: {}", path.native(), error.message()));
+  }
+}
+
+}  // namespace
+
+void write_shared(const fs::path& path, ByteView bytes) {
+  using enum fs::perms;
+  write_atomically(path, bytes, owner_read | owner_write | group_read | group_write | others_read);
+}
+
+FileReader Bundle::recorder(FileReader reader) {
+  return [this, reader = std::move(reader)](const fs::path& path) {
+    const File file{path.filename(), reader(path)};
+    if (std::ranges::count(files, file.name, &File::name) == 0) files.push_back(file);
+    return file.bytes;
+  };
+}
+
+FileReader Bundle::player() const {
+  return [this](const fs::path& path) {
+    const auto file = std::ranges::find(files, path.filename().native(), &File::name);
+    if (file == files.end()) throw InputError(path, "there is no such file");
+    return file->bytes;
+  };
+}
+
+std::optional<Bundle> load_last_good(const fs::path& state_dir) {
+  try {
+    const Bytes bytes = read_file(state_dir / kLastGoodFile);
+    if (!text_of(bytes).starts_with(kLastGoodHeader)) return std::nullopt;
+    return Bundle{
+        decode<std::vector<Bundle::File>>(std::span(bytes).subspan(kLastGoodHeader.size()))};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void save_last_good(const fs::path& state_dir, const std::optional<Bundle>& bundle) {
+  std::optional<std::string> text;
+  if (bundle) {
+    const std::optional<Bundle> saved = load_last_good(state_dir);
+    if (saved && saved->files == bundle->files) return;
+    text = std::string(kLastGoodHeader).append(text_of(encode(bundle->files)));
+  }
+  write_or_remove(state_dir / kLastGoodFile, text);
+}
+
+// Someone wanted a pause, so a file that makes no sense means one without an end.
+std::optional<WallTime> load_pause(const fs::path& state_dir, WallTime time) {
+  const std::string text = read_text(state_dir / kPauseFile);
+  if (text.empty()) return std::nullopt;
+  const double until =
+      text.starts_with(kPauseHeader) ? to_number(text.substr(kPauseHeader.size())) : kUnknown;
+  constexpr double kYear3000 = 3.25e10;
+  const WallTime end = until < kYear3000 ? WallTime(Seconds(until)) : kUntilResumed;
+  return time < end ? std::optional(end) : std::nullopt;
+}
+
+void save_pause(const fs::path& state_dir, std::optional<WallTime> end) {
+  std::optional<std::string> text;
+  if (end == kUntilResumed) {
+    text = fmt::format("{}resume\n", kPauseHeader);
+  } else if (end) {
+    text = fmt::format("{}{:.3f}\n", kPauseHeader, end->time_since_epoch().count());
+  }
+  write_or_remove(state_dir / kPauseFile, text);
+}
+
+std::string describe_pause(WallTime end, WallTime time) {
+  if (end == kUntilResumed) return "until `ebbwork resume`";
+  const std::tm parts = local_time(end);
+  std::array<char, 40> text{};
+  const bool soon = end - time < std::chrono::hours(12);
+  return {text.data(),
+          std::strftime(text.data(), text.size(), soon ? "until %T" : "until %F %T", &parts)};
+}
+
+}  // namespace ebbwork::rules

@@ -1,8 +1,8 @@
 ebbwork_module(dispatcher
   SOURCES
-    checkpoint.cpp chore.cpp crew.cpp ledger.cpp manners.cpp peer.cpp scheduler.cpp server.cpp
-    task.cpp
-  PUBLIC ebbwork::protocol ebbwork::sdk
+    allotment.cpp checkpoint.cpp chore.cpp crew.cpp governor.cpp ledger.cpp manners.cpp peer.cpp
+    scheduler.cpp server.cpp starvation.cpp task.cpp
+  PUBLIC ebbwork::protocol ebbwork::rules ebbwork::sdk
   PRIVATE ebbwork_log)
 
 add_executable(boinc-ebbwork main.cpp)

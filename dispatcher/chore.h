@@ -9,12 +9,11 @@
 #include <vector>
 
 #include "ebbwork/base/clock.h"
+#include "ebbwork/dispatcher/allotment.h"
 #include "ebbwork/dispatcher/ledger.h"
 #include "ebbwork/protocol/messages.h"
 
 namespace ebbwork::dispatcher {
-
-using TaskId = std::uint64_t;
 
 struct OpenJob {
   Order order;

@@ -1,124 +1,154 @@
 #include "ebbwork/dispatcher/crew.h"
 
 #include <pthread.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <thread>
+#include <utility>
 
 #include "ebbwork/base/log.h"
 #include "ebbwork/dispatcher/manners.h"
-#include "ebbwork/dispatcher/scheduler.h"
+#include "ebbwork/sdk/give_way.h"
 
 namespace ebbwork::dispatcher {
 
-class Crew::Bell {
+// What a worker's thread and the serving thread share.
+class Crew::Desk {
 public:
-  explicit Bell(int flags)
-      : fd_(Fd::checked(eventfd(0, EFD_CLOEXEC | flags), "cannot create an event")) {}
+  explicit Desk(std::shared_ptr<Bell> turn_ended) : turn_ended_(std::move(turn_ended)) {}
 
-  void ring() const { eventfd_write(fd_.get(), 1); }
+  // These belong to the worker from start_turn() until turn_has_ended(), and else to the server.
+  Chore chore;
+  bool chore_done = false;
+  Seconds turn_cpu_time{};
 
-  // Blocks, unless the bell was made with EFD_NONBLOCK.
-  void answer() const {
-    eventfd_t rings = 0;
-    TEMP_FAILURE_RETRY(eventfd_read(fd_.get(), &rings));
+  void start_turn(Seconds length) {
+    length_ = length;
+    workers_turn_ = true;
+    bell_.ring();
   }
 
-  [[nodiscard]] int fd() const { return fd_.get(); }
+  [[nodiscard]] bool turn_has_ended() const { return !workers_turn_; }
+
+  void dismiss() {
+    dismissed_ = true;
+    bell_.ring();
+  }
+
+  // The worker's thread.
+  void work(const planner::Planner& planner) {
+    Workbench bench(planner);
+    const sdk::GiveWayHook hook([this] {
+      if (now() < overtime_ || dismissed_) return;
+      end_turn(false);
+      await_turn();
+    });
+    for (await_turn(); !dismissed_; await_turn()) {
+      bench.perform(chore);
+      if (!dismissed_) end_turn(true);
+    }
+  }
 
 private:
-  Fd fd_;
+  void await_turn() {
+    while (!workers_turn_ && !dismissed_) bell_.answer();
+    if (dismissed_) return;
+    // Most slices end by themselves before this.
+    overtime_ = now() + 1.5 * length_;
+  }
+
+  void end_turn(bool done) {
+    const Seconds cpu_time = thread_cpu_time();
+    turn_cpu_time = cpu_time - std::exchange(cpu_time_, cpu_time);
+    chore_done = done;
+    workers_turn_ = false;
+    turn_ended_->ring();
+  }
+
+  Bell bell_;
+  std::shared_ptr<Bell> turn_ended_;
+  std::atomic<bool> dismissed_ = false;
+  std::atomic<bool> workers_turn_ = false;
+  Seconds length_{};
+  Instant overtime_;
+  Seconds cpu_time_{};
 };
 
-// What a worker's thread and the serving thread share.
-struct Crew::Desk {
-  Bell bell{0};
-  std::atomic<bool> dismissed = false;
-  std::atomic<bool> workers_turn = false;  // says which thread may touch `chore`
-  Chore chore;
-};
-
-Crew::Crew(planner::Planner planner)
-    : planner_(std::move(planner)), finished_(std::make_shared<Bell>(EFD_NONBLOCK)) {}
+Crew::Crew(planner::Planner planner, Scheduler& scheduler)
+    : planner_(std::move(planner)),
+      scheduler_(scheduler),
+      turn_ended_(std::make_shared<Bell>(EFD_NONBLOCK)) {}
 
 Crew::~Crew() {
-  for (const Worker& worker : workers_) dismiss(worker);
-}
-
-int Crew::fd() const {
-  return finished_->fd();
-}
-
-Crew::Worker Crew::hire() {
-  Worker worker;
-  worker.desk = std::make_shared<Desk>();
-  std::thread([desk = worker.desk, finished = finished_, planner = planner_] {
-    pthread_setname_np(pthread_self(), "ebbwork-worker");
-    yield_to_everything();
-    Workbench bench(planner);
-    for (desk->bell.answer(); !desk->dismissed; desk->bell.answer()) {
-      if (!desk->workers_turn) continue;
-      bench.perform(desk->chore);
-      desk->workers_turn = false;
-      finished->ring();
-    }
-  }).detach();
-  return worker;
-}
-
-void Crew::dismiss(const Worker& worker) {
-  worker.desk->dismissed = true;
-  worker.desk->bell.ring();
+  for (const Worker& worker : workers_) worker.desk->dismiss();
 }
 
 std::vector<Chore> Crew::collect() {
-  finished_->answer();
+  turn_ended_->answer();
   std::vector<Chore> chores;
   for (Worker& worker : workers_) {
-    if (!worker.busy || worker.desk->workers_turn) continue;
-    worker.busy = false;
-    worker.last_cpu_time = worker.desk->chore.cpu_time;
-    chores.push_back(std::move(worker.desk->chore));
+    if (!worker.working || !worker.desk->turn_has_ended()) continue;
+    worker.working = false;
+    scheduler_.end_turn(worker.turn, worker.desk->turn_cpu_time);
+    worker.has_chore = !worker.desk->chore_done;
+    if (!worker.has_chore) chores.push_back(std::move(worker.desk->chore));
   }
   return chores;
 }
 
-Instant Crew::employ(double pool_cpus, const Source& source) {
-  const std::size_t wanted = workers_for(pool_cpus);
-  for (std::size_t i = workers_.size(); i-- > 0 && workers_.size() > wanted;) {
-    if (workers_[i].busy) continue;
-    dismiss(workers_[i]);
+// A thread cannot take back a priority that it gave up, so a change takes new ones.
+void Crew::resize(rules::Priority priority) {
+  const std::size_t wanted = scheduler_.workers();
+  for (std::size_t i = workers_.size(); i-- > 0;) {
+    const bool unwanted = workers_.size() > wanted || workers_[i].priority != priority;
+    if (!unwanted || workers_[i].has_chore) continue;
+    workers_[i].desk->dismiss();
     workers_.erase(workers_.begin() + static_cast<std::ptrdiff_t>(i));
   }
-  const Instant time = now();
   try {
-    while (workers_.size() < wanted && time >= next_hiring_) workers_.push_back(hire());
+    while (workers_.size() < wanted && now() >= next_hiring_) {
+      auto desk = std::make_shared<Desk>(turn_ended_);
+      std::thread([desk, priority, planner = planner_] {
+        pthread_setname_np(pthread_self(), "ebbwork-worker");
+        set_thread_priority(priority);
+        desk->work(planner);
+      }).detach();
+      workers_.push_back({std::move(desk), priority});
+    }
   } catch (const std::exception& error) {
     log::warning(fmt::format("making do with {} workers: {}", workers_.size(), error.what()));
-    next_hiring_ = time + Seconds(10);
+    next_hiring_ = now() + Seconds(10);
   }
+}
 
-  Instant wake = workers_.size() < wanted ? next_hiring_ : kNever;
-  for (std::size_t i = 0; i < workers_.size(); ++i) {
-    Worker& worker = workers_[i];
-    if (worker.busy) continue;
-    // Time that the worker spent waiting for a core counts as rest.
-    const Instant rested = worker.last_start + worker.last_cpu_time +
-                           rest_after(worker.last_cpu_time, duty_of(i, pool_cpus));
-    if (rested > time) {
-      wake = std::min(wake, rested);
-    } else if (std::optional<Chore> chore = source(worker.last_task)) {
-      worker.busy = true;
-      worker.last_task = chore->task;
-      worker.last_start = time;
-      worker.desk->chore = std::move(*chore);
-      worker.desk->workers_turn = true;
-      worker.desk->bell.ring();
-    }
+Instant Crew::employ(rules::Priority priority, const Source& source) {
+  resize(priority);
+  // Chores under way come first. Then, the longest rested, which spreads a throttled load evenly.
+  std::vector<Worker*> waiting;
+  for (Worker& worker : workers_) {
+    if (!worker.working) waiting.push_back(&worker);
   }
-  return wake;
+  std::ranges::sort(waiting, {},
+                    [](const Worker* w) { return std::pair(!w->has_chore, w->turn_number); });
+  for (Worker* const worker : waiting) {
+    std::optional<Turn> turn = worker->has_chore
+                                   ? scheduler_.further_turn(worker->turn.task)
+                                   : scheduler_.next_turn(worker->turn.task, source.has_work);
+    if (!turn && !worker->has_chore) break;
+    if (!turn) continue;
+    if (!worker->has_chore) worker->desk->chore = source.take_chore(*turn);
+    start(*worker, std::move(*turn));
+  }
+  const Instant hiring = workers_.size() < scheduler_.workers() ? next_hiring_ : kNever;
+  return std::min(hiring, scheduler_.next_wake());
+}
+
+void Crew::start(Worker& worker, Turn turn) {
+  worker.has_chore = worker.working = true;
+  worker.turn = std::move(turn);
+  worker.turn_number = ++turns_;
+  worker.desk->start_turn(worker.turn.length);
 }
 
 }  // namespace ebbwork::dispatcher

@@ -5,7 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include "ebbwork/dispatcher/bell.h"
 #include "ebbwork/dispatcher/chore.h"
+#include "ebbwork/dispatcher/scheduler.h"
 
 namespace ebbwork::dispatcher {
 
@@ -13,41 +15,47 @@ namespace ebbwork::dispatcher {
 // core for seconds, so nothing here waits for one: not to hand over a chore, nor to end it.
 class Crew {
 public:
-  // Gives a free worker its next chore, if there is one, knowing whose chore it did last.
-  using Source = std::function<std::optional<Chore>(TaskId last)>;
+  // The tasks' side of things.
+  struct Source {
+    std::function<bool(TaskId)> has_work;
+    std::function<Chore(const Turn&)> take_chore;
+  };
 
-  explicit Crew(planner::Planner planner);
+  // `scheduler` must outlive it.
+  Crew(planner::Planner planner, Scheduler& scheduler);
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
   ~Crew();
 
-  // Readable when collect() has something.
-  [[nodiscard]] int fd() const;
+  // Readable when a turn has ended. collect() books those, and returns the chores that are done.
+  [[nodiscard]] int fd() const { return turn_ended_->fd(); }
   std::vector<Chore> collect();
 
-  // Adds or drops workers to fit the pool, and sets the free ones to work. A worker that is no
-  // longer wanted ends its chore first. Returns when to call again at the latest.
-  Instant employ(double pool_cpus, const Source& source);
+  // Adds or drops workers to suit the scheduler, and gives out the turns that it allows. A worker
+  // that is no longer wanted ends its chore first. Returns when to call again at the latest.
+  Instant employ(rules::Priority priority, const Source& source);
 
   [[nodiscard]] std::size_t size() const { return workers_.size(); }
 
 private:
-  class Bell;
-  struct Desk;
+  class Desk;
   struct Worker {
     std::shared_ptr<Desk> desk;
-    bool busy = false;
-    TaskId last_task = 0;
-    Seconds last_cpu_time{};
-    Instant last_start;
+    rules::Priority priority{};
+    bool has_chore = false;
+    bool working = false;
+    Turn turn = {};  // the latest
+    std::uint64_t turn_number = 0;
   };
 
-  Worker hire();
-  static void dismiss(const Worker& worker);
+  void resize(rules::Priority priority);
+  void start(Worker& worker, Turn turn);
 
   planner::Planner planner_;
-  std::shared_ptr<Bell> finished_;
+  Scheduler& scheduler_;
+  std::shared_ptr<Bell> turn_ended_;
   std::vector<Worker> workers_;
+  std::uint64_t turns_ = 0;
   Instant next_hiring_;  // after the system has refused a thread
 };
 

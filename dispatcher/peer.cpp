@@ -21,9 +21,8 @@ void Peer::listen(const StatusSource& status) {
       handle(std::move(*frame), status);
     }
   } catch (const std::exception& error) {
-    log::warning(fmt::format("dropped a connection: {}", printable(error.what())));
     post(protocol::Failed::from(error));
-    dropped_ = true;
+    drop(error);
   }
   if (gone() && task_) log::info(fmt::format("task {}: its stub has left", name_));
 }
@@ -69,6 +68,7 @@ void Peer::start(protocol::Start start, std::vector<Fd> files) {
         .push_back(std::move(file));
   }
   set_grant(start.grant);
+  returning_ = start.returning;
   name_ = start.task.empty() ? "unnamed" : printable(start.task);
   task_.emplace(id_, std::move(order));
   log::info(fmt::format("task {}: {} starts with {} CPUs", name_, info.name, grant_.cpus));
@@ -77,8 +77,19 @@ void Peer::start(protocol::Start start, std::vector<Fd> files) {
 void Peer::set_grant(protocol::Grant grant) {
   const bool sensible = grant.cpus >= 0 && grant.cpus <= protocol::kMostCpus;
   if (!sensible) throw Error(fmt::format("a grant of {} CPUs makes no sense", grant.cpus));
-  if (task_) pace_.observe(now(), task_->progress().fraction, grant_.cpus > 0);
+  if (task_) pace_.observe(now(), task_->progress().fraction, may_work());
   grant_ = std::move(grant);
+}
+
+void Peer::restrain(const protocol::Restraint& restraint) {
+  if (!task_ || restraint == restraint_) return;
+  pace_.observe(now(), task_->progress().fraction, may_work());
+  restraint_ = restraint;
+  post(restraint_);
+}
+
+bool Peer::may_work() const {
+  return grant_.cpus > 0 && restraint_.degree < protocol::Restraint::Degree::kStopped;
 }
 
 void Peer::enforce_memory_bound(Task& task) const {
@@ -108,7 +119,7 @@ void Peer::report() {
   } else if (progress.cpu_s != reported_.cpu_s && !connection_.backed_up() &&
              now() >= next_report_) {
     post(progress);
-    pace_.observe(now(), progress.fraction, grant_.cpus > 0);
+    pace_.observe(now(), progress.fraction, may_work());
     reported_ = progress;
     next_report_ = now() + kReportInterval;
   }
@@ -124,9 +135,13 @@ void Peer::post(const protocol::Message& message) {
   try {
     connection_.post(protocol::pack(message));
   } catch (const Error& error) {
-    log::warning(fmt::format("dropped a connection: {}", error.what()));
-    dropped_ = true;
+    drop(error);
   }
+}
+
+void Peer::drop(const std::exception& error) {
+  log::warning(fmt::format("dropped a connection: {}", printable(error.what())));
+  dropped_ = true;
 }
 
 }  // namespace ebbwork::dispatcher

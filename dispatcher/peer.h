@@ -5,7 +5,6 @@
 #include <string>
 
 #include "ebbwork/dispatcher/pace.h"
-#include "ebbwork/dispatcher/scheduler.h"
 #include "ebbwork/dispatcher/task.h"
 #include "ebbwork/protocol/connection.h"
 
@@ -28,11 +27,16 @@ public:
   // Passes on the task's news.
   void report();
 
+  // Tells the stub, if it is news.
+  void restrain(const protocol::Restraint& restraint);
+
   [[nodiscard]] bool is_stub() const { return app_ != nullptr; }
   [[nodiscard]] bool gone() const { return dropped_ || connection_.closed(); }
 
   // Null before Start, and once the task has ended.
   [[nodiscard]] Task* task() { return task_ ? &*task_ : nullptr; }
+  [[nodiscard]] const std::string& app_name() const { return app_->info().name; }
+  [[nodiscard]] bool returning() const { return returning_; }
   [[nodiscard]] const protocol::Grant& grant() const { return grant_; }
   [[nodiscard]] std::optional<protocol::TaskStatus> status() const;
 
@@ -42,6 +46,8 @@ private:
   void start(protocol::Start start, std::vector<Fd> files);
   void set_grant(protocol::Grant grant);
   void enforce_memory_bound(Task& task) const;
+  [[nodiscard]] bool may_work() const;
+  void drop(const std::exception& error);
   void post(const protocol::Message& message);
 
   TaskId id_;
@@ -52,6 +58,8 @@ private:
   const sdk::App* app_ = nullptr;
   std::string name_;
   protocol::Grant grant_;
+  bool returning_ = false;
+  protocol::Restraint restraint_;
   std::optional<Task> task_;
   Pace pace_;
   protocol::Progress reported_;

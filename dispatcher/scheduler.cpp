@@ -1,7 +1,7 @@
 #include "ebbwork/dispatcher/scheduler.h"
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -9,81 +9,114 @@ namespace {
 constexpr Seconds kLoyalty = 5 * kSliceTime;
 constexpr Seconds kLargestCredit = 25 * kSliceTime;
 
-// The code, the libraries and the serving thread.
-constexpr std::uint64_t kOwnBytes = std::uint64_t{8} << 20;
-
-// Ten grants of 0.1 may add up to a hair over one CPU.
-constexpr double kRoundingCpus = 1e-6;
+// Waking on time must not leave a rounding error to wait for.
+constexpr Seconds kRoundingTime{1e-7};
 
 }  // namespace
 
-std::size_t workers_for(double pool_cpus) {
-  return static_cast<std::size_t>(std::ceil(pool_cpus - kRoundingCpus));
+bool Scheduler::Team::rests() const {
+  return rate() < static_cast<double>(workers_for(threads)) - kRoundingCpus;
 }
 
-double duty_of(std::size_t worker, double pool_cpus) {
-  return std::clamp(pool_cpus - static_cast<double>(worker), 0.0, 1.0);
+bool Scheduler::Team::ready() const {
+  return turns < workers_for(threads) && balance >= -kRoundingTime;
 }
 
-Seconds rest_after(Seconds busy, double duty) {
-  return duty > 0 ? busy * (1 / duty - 1) : Seconds::max();
+// Enough to make up for waking late, and too little to show as a burst.
+void Scheduler::Team::limit_savings() {
+  balance = std::min(balance, rate() * turn_length());
 }
 
-double pool_of(std::span<const Share> shares) {
-  double pool = 0;
-  for (const Share& share : shares) pool += share.cpus;
-  return pool;
-}
-
-std::uint64_t least_memory_for(const sdk::Footprint& footprint) {
-  return kOwnBytes + footprint.job_bytes + footprint.worker_bytes;
-}
-
-double usable_pool(std::span<const Share> shares) {
-  const double pool = pool_of(shares);
-  std::uint64_t bounds = 0;
-  std::uint64_t jobs = kOwnBytes;
-  std::uint64_t per_worker = 0;
-  for (const Share& share : shares) {
-    if (!share.footprint) continue;
-    if (share.memory_bound == 0) return pool;
-    bounds += share.memory_bound;
-    jobs += share.footprint->job_bytes;
-    // Any worker may serve any task.
-    per_worker = std::max(per_worker, share.footprint->worker_bytes);
+void Scheduler::advance(Instant time) {
+  const Seconds elapsed = time - std::exchange(time_, time);
+  for (auto& [name, team] : teams_) {
+    team.balance += team.rate() * elapsed;
+    // A turn that runs long is paid for when it ends, out of what was earned meanwhile.
+    if (team.turns == 0) team.limit_savings();
   }
-  if (per_worker == 0) return pool;
-  const std::uint64_t workers = (bounds - std::min(bounds, jobs)) / per_worker;
-  return std::min(pool, static_cast<double>(std::max<std::uint64_t>(workers, 1)));
 }
 
-std::optional<std::size_t> choose_task(std::span<const Share> shares,
-                                       std::optional<std::size_t> last) {
-  std::optional<std::size_t> chosen;
+void Scheduler::update(const Stakes& stakes, const rules::Limits& limits) {
+  for (auto& [name, team] : teams_) team.threads = 0;
+  std::erase_if(members_, [&stakes](const auto& entry) { return !stakes.contains(entry.first); });
+  double threads = 0;
+  for (const auto& [id, allowance] : allot(stakes, limits)) {
+    Member& member = members_[id];
+    member.allowance = allowance;
+    if (allowance.cpus() <= 0) continue;
+    member.team = allowance.throttle < 1 ? stakes.at(id).app : "";
+    Team& team = teams_[member.team];
+    team.threads += allowance.threads;
+    team.throttle = allowance.throttle;
+    threads += allowance.threads;
+  }
+  workers_ = workers_for(threads);
+  for (auto& [name, team] : teams_) {
+    if (!team.rests()) team.balance = {};
+  }
+}
+
+Allowance Scheduler::allowance_of(TaskId task) const {
+  const auto member = members_.find(task);
+  return member != members_.end() ? member->second.allowance : Allowance();
+}
+
+std::optional<Turn> Scheduler::next_turn(TaskId last, const std::function<bool(TaskId)>& has_work) {
+  std::optional<TaskId> chosen;
   Seconds greatest_claim{};
-  for (std::size_t i = 0; i < shares.size(); ++i) {
-    const Share& share = shares[i];
-    if (!share.has_work || share.cpus <= 0) continue;
-    // Chores under way have not been charged yet.
-    const Seconds claim = share.credit +
-                          (share.cpus - static_cast<double>(share.busy_workers)) * kSliceTime +
-                          (i == last ? kLoyalty : Seconds());
-    if (!chosen || claim > greatest_claim) {
-      chosen = i;
+  for (const auto& [id, member] : members_) {
+    if (member.allowance.cpus() <= 0 || !teams_.at(member.team).ready()) continue;
+    // Turns under way have not been charged yet.
+    const Seconds claim =
+        member.credit +
+        (member.allowance.threads - static_cast<double>(member.turns)) * kSliceTime +
+        (id == last ? kLoyalty : Seconds());
+    if ((!chosen || claim > greatest_claim) && has_work(id)) {
+      chosen = id;
       greatest_claim = claim;
     }
   }
-  return chosen;
+  return chosen ? std::optional(begin_turn(*chosen)) : std::nullopt;
 }
 
-void charge(std::span<Share> shares, std::size_t task, Seconds cpu_time) {
-  const double pool = pool_of(shares);
-  if (pool <= 0) return;
-  shares[task].credit -= cpu_time;
-  for (Share& share : shares) {
-    share.credit =
-        std::clamp(share.credit + cpu_time * share.cpus / pool, -kLargestCredit, kLargestCredit);
+std::optional<Turn> Scheduler::further_turn(TaskId task) {
+  if (allowance_of(task).cpus() <= 0) return Turn{task};
+  return teams_.at(members_.at(task).team).ready() ? std::optional(begin_turn(task)) : std::nullopt;
+}
+
+Turn Scheduler::begin_turn(TaskId task) {
+  Member& member = members_.at(task);
+  Team& team = teams_.at(member.team);
+  ++member.turns;
+  ++team.turns;
+  if (team.rests()) team.balance -= team.turn_length();
+  return {task, team.turn_length(), member.team};
+}
+
+void Scheduler::end_turn(const Turn& turn, Seconds cpu_time) {
+  if (!turn.team) return;
+  Team& team = teams_.at(*turn.team);
+  --team.turns;
+  if (team.rests()) team.balance -= cpu_time - turn.length;
+  team.limit_savings();
+
+  const auto served = members_.find(turn.task);
+  if (served == members_.end()) return;
+  --served->second.turns;
+  if (team.threads <= 0) return;
+  for (auto& [id, member] : members_) {
+    if (member.team != turn.team) continue;
+    const double part = member.allowance.threads / team.threads - (id == turn.task ? 1 : 0);
+    member.credit = std::clamp(member.credit + cpu_time * part, -kLargestCredit, kLargestCredit);
   }
+}
+
+Instant Scheduler::next_wake() const {
+  Instant wake = kNever;
+  for (const auto& [name, team] : teams_) {
+    if (team.balance < -kRoundingTime) wake = std::min(wake, time_ - team.balance / team.rate());
+  }
+  return wake;
 }
 
 }  // namespace ebbwork::dispatcher

@@ -1,51 +1,85 @@
-// Who works, and on what. These are pure functions: they know no threads, sockets or clocks.
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <optional>
-#include <span>
+#include <string>
 
 #include "ebbwork/base/clock.h"
-#include "ebbwork/sdk/job.h"
+#include "ebbwork/dispatcher/allotment.h"
 
 namespace ebbwork::dispatcher {
 
 // What slices are sized for. Estimates can be off by a factor of two, and 50 ms is the promise.
 inline constexpr Seconds kSliceTime{0.02};
+inline constexpr Seconds kThrottledSliceTime{0.01};
 
-// A pool of 1.5 CPUs is two workers, the last of them busy half the time.
-std::size_t workers_for(double pool_cpus);
-double duty_of(std::size_t worker, double pool_cpus);
-
-// How long a worker has to rest after being busy, to keep to its duty.
-Seconds rest_after(Seconds busy, double duty);
-
-// A task's stake in the pool.
-struct Share {
-  double cpus = 0;  // its grant
-  std::size_t busy_workers = 0;
-  bool has_work = false;
-  Seconds credit{};  // the CPU time that it is behind its part of all the work done
-
-  std::uint64_t memory_bound = 0;                          // 0 for none
-  std::optional<sdk::Footprint> footprint = std::nullopt;  // known once its job is open
+// Leave for one worker to spend about a slice's time on a task. Most chores take one turn.
+struct Turn {
+  TaskId task = 0;
+  Seconds length = kSliceTime;
+  std::optional<std::string> team = std::nullopt;  // that pays for it, if any
 };
 
-double pool_of(std::span<const Share> shares);
+// Says who works, on what and when. It knows no threads or sockets, and is told the time.
+//
+// Tasks work in teams: one for each throttled app, and one for all the others. Within a team each
+// task gets its share, and what one cannot use is lent to the rest. A team earns CPU time at the
+// rate that it is allowed, and a turn starts only when the one before has been earned. So turns are
+// evenly spaced, whichever workers take them, and a throttle never starts or stops all at once.
+class Scheduler {
+public:
+  // Call before the others whenever time has passed.
+  void advance(Instant time);
 
-// The memory of a dispatcher that has only this job and one worker.
-std::uint64_t least_memory_for(const sdk::Footprint& footprint);
+  void update(const Stakes& stakes, const rules::Limits& limits);
 
-// The pool, less any workers for which the tasks' memory bounds together leave no room.
-double usable_pool(std::span<const Share> shares);
+  [[nodiscard]] std::size_t workers() const { return workers_; }
+  [[nodiscard]] Allowance allowance_of(TaskId task) const;
 
-// The task that a free worker should take on, if any. Each advances on its own grant, and what one
-// cannot use is lent to the others. A worker stays with the task that it `last` served, whose data
-// it has at hand, unless another is well behind.
-std::optional<std::size_t> choose_task(std::span<const Share> shares,
-                                       std::optional<std::size_t> last);
+  // For a free worker. It stays with the task that it `last` served, whose data it has at hand,
+  // unless another is well behind.
+  std::optional<Turn> next_turn(TaskId last, const std::function<bool(TaskId)>& has_work);
 
-// Books the CPU time of a chore. Debts are capped, so a loan is not repaid in a long burst.
-void charge(std::span<Share> shares, std::size_t task, Seconds cpu_time);
+  // For a worker that is part-way through a chore. If the task may not work at all, the chore gets
+  // to end, as nothing else can be done with the task or the worker until it has.
+  std::optional<Turn> further_turn(TaskId task);
+
+  // Debts are capped, so a loan is not repaid in a long burst.
+  void end_turn(const Turn& turn, Seconds cpu_time);
+
+  // When a team that is resting may go on.
+  [[nodiscard]] Instant next_wake() const;
+
+private:
+  struct Team {
+    double threads = 0;
+    double throttle = 1;
+    std::size_t turns = 0;  // under way
+    Seconds balance{};      // earned, less spent; turns under way count at their planned length
+
+    [[nodiscard]] double rate() const { return threads * throttle; }
+    [[nodiscard]] Seconds turn_length() const {
+      return throttle < 1 ? kThrottledSliceTime : kSliceTime;
+    }
+    [[nodiscard]] bool rests() const;
+    [[nodiscard]] bool ready() const;
+    void limit_savings();
+  };
+  struct Member {
+    Allowance allowance;
+    std::string team;
+    std::size_t turns = 0;
+    Seconds credit{};  // the CPU time that it is behind its part of its team's work
+  };
+
+  Turn begin_turn(TaskId task);
+
+  Instant time_;
+  std::size_t workers_ = 0;
+  std::map<std::string, Team> teams_;  // by app; the team of the unthrottled has no name
+  std::map<TaskId, Member> members_;
+};
 
 }  // namespace ebbwork::dispatcher

@@ -12,12 +12,16 @@
 
 #include "ebbwork/base/log.h"
 #include "ebbwork/base/process.h"
+#include "ebbwork/base/serial.h"
 #include "ebbwork/base/signals.h"
 #include "ebbwork/base/version.h"
 #include "ebbwork/dispatcher/crew.h"
+#include "ebbwork/dispatcher/governor.h"
 #include "ebbwork/dispatcher/manners.h"
 #include "ebbwork/dispatcher/peer.h"
+#include "ebbwork/dispatcher/starvation.h"
 #include "ebbwork/protocol/rendezvous.h"
+#include "ebbwork/rules/sensors/gpus.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -30,11 +34,12 @@ constexpr Seconds kLongestStop{2};
 // The serving thread's loop. It owns every peer and task, and makes every decision.
 class Server {
 public:
-  Server(const sdk::Apps& apps, fs::path socket)
+  Server(const sdk::Apps& apps, fs::path socket, const fs::path& rule_file)
       : apps_(apps),
         socket_(std::move(socket)),
         listener_(protocol::kInheritedSocket),
-        crew_(planner::Planner(device::Cpu::this_machine())) {
+        governor_(socket_.parent_path(), rule_file, sdk::names_of(apps)),
+        crew_(planner::Planner(device::Cpu::this_machine()), scheduler_) {
     if (fcntl(listener_.get(), F_SETFL, O_NONBLOCK) != 0)
       throw_errno("there is no socket to serve");
   }
@@ -55,7 +60,7 @@ public:
   }
 
 private:
-  enum Event : std::uint8_t { kSignals, kListener, kCrew, kFirstPeer };
+  enum Event : std::uint8_t { kSignals, kListener, kCrew, kGovernor, kFirstPeer };
 
   // Someone who only watches the status does not keep the dispatcher alive.
   [[nodiscard]] bool idle() const { return std::ranges::none_of(peers_, &Peer::is_stub); }
@@ -64,10 +69,15 @@ private:
   void serve_until(Instant deadline) {
     const bool accepting = now() >= next_accept_;
     std::vector<pollfd> events = {readable(signals_.fd()),
-                                  readable(accepting ? listener_.get() : -1), readable(crew_.fd())};
+                                  readable(accepting ? listener_.get() : -1), readable(crew_.fd()),
+                                  readable(governor_.fd())};
     for (const Peer& peer : peers_) events.push_back(peer.interest());
     wait_for_any(events, accepting ? deadline : std::min(deadline, next_accept_));
-    collect_chores();
+    if (events[kGovernor].revents != 0) decision_ = governor_.latest();
+    scheduler_.advance(now());
+    for (Chore& chore : crew_.collect()) {
+      if (Task* const task = task_of(chore.task)) task->absorb(std::move(chore));
+    }
     serve_peers(std::span(events).subspan(kFirstPeer));
     if (events[kListener].revents != 0) accept_peers();
   }
@@ -78,8 +88,9 @@ private:
       if (Task* const task = peer.task()) task->request_checkpoint();
       peer.report();
     }
+    scheduler_.update({}, {});
     for (const Instant deadline = now() + kLongestStop; now() < deadline && !signals_.take();) {
-      crew_.employ(0, nullptr);
+      crew_.employ({}, {});
       if (crew_.size() == 0) return;
       serve_until(deadline);
     }
@@ -88,82 +99,111 @@ private:
   void accept_peers() {
     while (Fd socket{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
       peers_.emplace_back(++last_id_, std::move(socket), apps_);
-      shares_.emplace_back();
     }
     // Without a free descriptor the listener stays readable, and waiting on it would spin.
     if (errno != EAGAIN) next_accept_ = now() + Seconds(1);
   }
 
   void serve_peers(std::span<const pollfd> events) {
-    for (std::size_t i = peers_.size(); i-- > 0;) {
+    for (std::size_t i = 0; i < peers_.size(); ++i) {
       if (events[i].revents != 0) peers_[i].listen([this] { return status(); });
       peers_[i].report();
-      if (!peers_[i].gone()) continue;
-      peers_.erase(peers_.begin() + static_cast<std::ptrdiff_t>(i));
-      shares_.erase(shares_.begin() + static_cast<std::ptrdiff_t>(i));
     }
+    std::erase_if(peers_, [](const Peer& peer) { return peer.gone(); });
   }
 
-  void collect_chores() {
-    for (Chore& chore : crew_.collect()) {
-      const std::optional<std::size_t> index = index_of(chore.task);
-      if (!index || peers_[*index].task() == nullptr) continue;
-      charge(shares_, *index, chore.cpu_time);
-      peers_[*index].task()->absorb(std::move(chore));
-    }
-  }
-
+  // No work starts before the rules have had their say. Returns when to call again at the latest.
   Instant employ_crew() {
-    for (std::size_t i = 0; i < peers_.size(); ++i) {
-      const Task* const task = peers_[i].task();
-      shares_[i].cpus = peers_[i].grant().cpus;
-      shares_[i].memory_bound = peers_[i].grant().memory_bytes;
-      shares_[i].footprint = task != nullptr ? task->footprint() : std::nullopt;
+    const Stakes stakes = gather_stakes();
+    governor_.set_pool(pool_of(stakes));
+    if (!decision_) return kNever;
+    const rules::Limits& limits = decision_->ruling.limits;
+    scheduler_.update(stakes, limits);
+    const Instant wake = crew_.employ(
+        limits.priority.value,
+        {.has_work = [this](TaskId id) { return task_of(id)->has_work(scheduler_.workers()); },
+         .take_chore =
+             [this](const Turn& turn) { return task_of(turn.task)->take_chore(turn.length); }});
+    // Limits that were meant for another pool are about to be replaced.
+    if (decision_->pool_cpus != pool_of(stakes)) return wake;
+    starvation_.update(stakes, limits, now());
+    for (Peer& peer : peers_) {
+      if (peer.task() != nullptr) peer.restrain(restraint_of(peer, limits));
     }
-    const double pool = usable_pool(shares_);
-    const auto update_share = [this, workers = workers_for(pool)](std::size_t i) {
-      const Task* const task = peers_[i].task();
-      shares_[i].has_work = task != nullptr && task->has_work(workers);
-      shares_[i].busy_workers = task != nullptr ? task->chores_out() : 0;
-    };
-    for (std::size_t i = 0; i < peers_.size(); ++i) update_share(i);
-
-    return crew_.employ(pool, [&](TaskId last) -> std::optional<Chore> {
-      const std::optional<std::size_t> index = choose_task(shares_, index_of(last));
-      if (!index) return std::nullopt;
-      Chore chore = peers_[*index].task()->take_chore();
-      update_share(*index);
-      return chore;
-    });
+    return std::min(wake, starvation_.next_wake());
   }
 
-  [[nodiscard]] std::optional<std::size_t> index_of(TaskId id) const {
+  Stakes gather_stakes() {
+    Stakes stakes;
+    for (Peer& peer : peers_) {
+      if (peer.task() == nullptr) continue;
+      const protocol::Grant& grant = peer.grant();
+      stakes[peer.id()] = {.app = peer.app_name(),
+                           .cpus = grant.cpus,
+                           .gpu = gpu_number(grant),
+                           .gpu_share = grant.gpu ? grant.gpu->share : 0,
+                           .memory_bound = grant.memory_bytes,
+                           .footprint = peer.task()->footprint(),
+                           .returning = peer.returning()};
+    }
+    return stakes;
+  }
+
+  [[nodiscard]] std::optional<int> gpu_number(const protocol::Grant& grant) const {
+    return grant.gpu ? rules::number_of(gpus_, grant.gpu->type, grant.gpu->device) : std::nullopt;
+  }
+
+  [[nodiscard]] protocol::Restraint restraint_of(const Peer& peer,
+                                                 const rules::Limits& limits) const {
+    using enum protocol::Restraint::Degree;
+    if (const rules::Origin* rule = limits.stopper_of(peer.app_name())) {
+      if (!starvation_.starved(peer.id())) return {kStopped, rule->describe()};
+      return {kStarved, rule->describe(), limits.return_after_s.value};
+    }
+    const bool slowed =
+        scheduler_.allowance_of(peer.id()).cpus() < peer.grant().cpus - kRoundingCpus;
+    return {slowed ? kSlowed : kNone};
+  }
+
+  // Null if it has ended.
+  [[nodiscard]] Task* task_of(TaskId id) {
     const auto peer = std::ranges::lower_bound(peers_, id, {}, &Peer::id);
-    if (peer == peers_.end() || peer->id() != id) return std::nullopt;
-    return peer - peers_.begin();
+    return peer != peers_.end() && peer->id() == id ? peer->task() : nullptr;
   }
 
-  [[nodiscard]] protocol::Status status() const {
-    protocol::Status status{
-        getpid(), pool_of(shares_), static_cast<std::uint32_t>(crew_.size()), {}};
+  [[nodiscard]] protocol::Status status() {
+    protocol::Status status{getpid(), 0, static_cast<std::uint32_t>(crew_.size()), {}, {}};
+    // The readings change without the limits doing so.
+    decision_ = governor_.latest();
+    if (decision_) status.ruling = encode(decision_->ruling);
     for (const Peer& peer : peers_) {
-      if (std::optional<protocol::TaskStatus> task = peer.status()) status.tasks.push_back(*task);
+      std::optional<protocol::TaskStatus> task = peer.status();
+      if (!task) continue;
+      const Allowance allowance = scheduler_.allowance_of(peer.id());
+      task->allowed_cpus = allowance.cpus();
+      if (gpu_number(task->grant)) task->allowed_gpu = allowance.gpu;
+      status.pool_cpus += task->grant.cpus;
+      status.tasks.push_back(*task);
     }
     return status;
   }
 
   const sdk::Apps& apps_;
   fs::path socket_;
-  StopSignals signals_;
+  StopSignals signals_;  // before any thread starts
   Fd listener_;
   Instant next_accept_;
+  std::vector<rules::Gpu> gpus_ = rules::find_gpus("/sys");
+  Governor governor_;
+  std::shared_ptr<const Governor::Decision> decision_;
+  Scheduler scheduler_;
+  Starvation starvation_;
   Crew crew_;
   TaskId last_id_ = 0;
-  std::vector<Peer> peers_;    // by id
-  std::vector<Share> shares_;  // one for each peer
+  std::vector<Peer> peers_;  // by id
 };
 
-int run_server(const sdk::Apps& apps, const fs::path& socket) {
+int run_server(const sdk::Apps& apps, const fs::path& socket, const fs::path& rule_file) {
   // A file size limit then fails the one task that hit it.
   (void)std::signal(SIGXFSZ, SIG_IGN);
   try {
@@ -171,7 +211,7 @@ int run_server(const sdk::Apps& apps, const fs::path& socket) {
     log::info(fmt::format("{} {} starts", protocol::kDispatcherName, version()));
     allow_many_files();
     mind_process_manners();
-    Server(apps, socket).run();
+    Server(apps, socket, rule_file).run();
     log::info("leaving");
     return kExitDone;
   } catch (const std::exception& error) {
@@ -185,8 +225,9 @@ int run_server(const sdk::Apps& apps, const fs::path& socket) {
 void serve(const sdk::Apps& apps, int argc, char** argv) {
   const std::vector<std::string_view> arguments(argv + 1, argv + argc);
   int status = kExitDone;
-  if (arguments.size() == 2 && arguments[0] == "--socket") {
-    status = run_server(apps, arguments[1]);
+  const bool has_rules = arguments.size() == 4 && arguments[2] == "--rules";
+  if ((arguments.size() == 2 || has_rules) && arguments[0] == "--socket") {
+    status = run_server(apps, arguments[1], has_rules ? arguments[3] : "");
   } else if (arguments.size() == 1 && arguments[0] == "--version") {
     fmt::print("{} {}\n", protocol::kDispatcherName, version());
   } else {

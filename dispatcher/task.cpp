@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "ebbwork/dispatcher/scheduler.h"
-
 namespace ebbwork::dispatcher {
 
 Task::Task(TaskId id, Order order) : id_(id), app_(order.app), order_(std::move(order)) {}
@@ -21,7 +19,7 @@ bool Task::can_commit() const {
   return ledger_ && waiting_.contains(ledger_->next_step());
 }
 
-Chore Task::take_chore() {
+Chore Task::take_chore(Seconds slice_time) {
   ++chores_out_;
   if (order_) {
     Chore chore{id_, OpenJob{std::move(*order_), nullptr}};
@@ -36,14 +34,14 @@ Chore Task::take_chore() {
     }
     return {id_, std::move(commit)};
   }
-  const sdk::Slice slice{next_step_, end_of_next_slice(), hints_};
+  const sdk::Slice slice{next_step_, end_of_next_slice(slice_time), hints_};
   next_step_ = slice.end;
   return {id_, RunSlice{app_, job_, slice, {}}};
 }
 
-sdk::Step Task::end_of_next_slice() const {
+sdk::Step Task::end_of_next_slice(Seconds slice_time) const {
   // Slices start at one step, and grow no faster than the evidence for the pace does.
-  const double budget = recent_cost_ * kSliceTime / std::max(recent_time_, kSliceTime / 4);
+  const double budget = recent_cost_ * slice_time / std::max(recent_time_, slice_time / 4);
   sdk::Step fits = next_step_ + 1;
   for (sdk::Step too_long = job_->steps() + 1; too_long - fits > 1;) {
     const sdk::Step middle = fits + (too_long - fits) / 2;

@@ -17,9 +17,8 @@ public:
 
   // `workers` bounds how far slices may run ahead of the commits.
   [[nodiscard]] bool has_work(std::size_t workers) const;
-  Chore take_chore();
+  Chore take_chore(Seconds slice_time);
   void absorb(Chore chore);
-  [[nodiscard]] std::size_t chores_out() const { return chores_out_; }
 
   // The answer comes at once, or when the commit under way has ended.
   void request_checkpoint();
@@ -37,7 +36,7 @@ public:
 
 private:
   [[nodiscard]] bool can_commit() const;
-  [[nodiscard]] sdk::Step end_of_next_slice() const;
+  [[nodiscard]] sdk::Step end_of_next_slice(Seconds slice_time) const;
   [[nodiscard]] double cost_between(sdk::Step first, sdk::Step end) const;
   void absorb_slice(RunSlice run, Seconds cpu_time);
   void absorb_ledger(std::unique_ptr<Ledger> ledger);

@@ -1,5 +1,5 @@
 ebbwork_module(stub
-  SOURCES arguments.cpp boinc_client.cpp relay.cpp slot.cpp surroundings.cpp
+  SOURCES arguments.cpp boinc_client.cpp relay.cpp reprieve.cpp slot.cpp surroundings.cpp time_limit.cpp
   PUBLIC ebbwork::protocol
   PRIVATE boinc::api)
 

@@ -44,6 +44,8 @@ Arguments parse_arguments(std::span<const std::string_view> words) {
       arguments.options.push_back(protocol::Option::parse(value()));
     } else if (flag == "--state-dir") {
       arguments.state_dir = value();
+    } else if (flag == "--rules") {
+      arguments.rule_file = std::filesystem::absolute(value());
     } else if (flag == "--supervised") {
       arguments.supervised = true;
     } else if (flag == "--help") {
@@ -69,7 +71,8 @@ Without a BOINC client it runs standalone: work_unit.sah gives result.sah.
   --device N       The GPU granted, if init_data.xml names none
   -standalone      Accepted for SETI@home's tools; changes nothing
   --set KEY=VALUE  An option for the app
-  --state-dir DIR  Where the dispatcher's socket and log are
+  --rules FILE     The rule file, in place of the state directory's
+  --state-dir DIR  Where the dispatcher's socket, rules and log are
   --version, --help
 )";
 }

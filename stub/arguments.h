@@ -18,7 +18,8 @@ struct Arguments {
   std::optional<int> device;
   std::vector<protocol::Option> options;
   std::filesystem::path state_dir;
-  bool supervised = false;  // by `ebbwork run`, on protocol::kInheritedSocket
+  std::filesystem::path rule_file;  // absolute; empty for the state directory's own
+  bool supervised = false;          // by `ebbwork run`, on protocol::kInheritedSocket
   bool help = false;
   bool version = false;
   // A project's command lines, and benchmark tools, carry options that are meant for other builds.

@@ -33,7 +33,12 @@ Assignment assignment_of(const APP_INIT_DATA& data) {
                         .project_dir = data.project_dir,
                         .grant = {},
                         .checkpoint_interval = Seconds(std::max(data.checkpoint_period, 1.0)),
-                        .earlier_cpu_s = data.wu_cpu_time};
+                        .earlier_cpu_s = data.wu_cpu_time,
+                        .earlier_elapsed = Seconds(data.starting_elapsed_time),
+                        .app = data.app_name,
+                        .version = data.app_version,
+                        .fpops_bound = data.rsc_fpops_bound,
+                        .cpu_flops = data.host_info.p_fpops};
   protocol::Grant& grant = assignment.grant;
   grant.cpus = data.ncpus > 0 ? std::min<double>(data.ncpus, protocol::kMostCpus) : 1;
   grant.memory_bytes = static_cast<std::uint64_t>(std::clamp(data.rsc_memory_bound, 0.0, 0x1p50));
@@ -118,6 +123,12 @@ void BoincClient::insist_on(const Report& report) const {
   }
 }
 
+// There is room for a second report only once the first has been taken.
+void BoincClient::deliver(const Report& report) const {
+  insist_on(report);
+  insist_on(report);
+}
+
 fs::path BoincClient::resolve(const std::string& logical_name) {
   // A project may ask for real links, which the API leaves for the system to follow.
   if (fs::is_symlink(logical_name)) return fs::read_symlink(logical_name);
@@ -151,7 +162,6 @@ void BoincClient::quit(const Report& last) const {
 }
 
 void BoincClient::come_back_in(Seconds delay, const std::string& reason, const Report& last) const {
-  note(reason);
   insist_on(last);
   boinc_temporary_exit(static_cast<int>(delay.count()), reason.c_str());
   leave(kExitDone);

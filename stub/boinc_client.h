@@ -17,7 +17,14 @@ struct Assignment {
   std::filesystem::path project_dir;
   protocol::Grant grant;
   Seconds checkpoint_interval{};
-  double earlier_cpu_s = 0;  // up to the checkpoint that this run starts from
+  double earlier_cpu_s = 0;   // up to the checkpoint that this run starts from
+  Seconds earlier_elapsed{};  // likewise
+
+  // For finding the time limit.
+  std::string app;
+  int version = 0;
+  double fpops_bound = 0;
+  double cpu_flops = 0;
 };
 
 struct Report {
@@ -50,6 +57,9 @@ public:
   // The client takes one a second; until it has, further ones are dropped.
   static void report(const Report& report);
 
+  // Returns once the client has read it, which a report made just before an exit cannot be sure of.
+  void deliver(const Report& report) const;
+
   // The path behind a logical file name.
   [[nodiscard]] static std::filesystem::path resolve(const std::string& logical_name);
 
@@ -60,7 +70,7 @@ public:
   void note_failure(std::string_view line) const;
 
   // These end the process: with the task done or failed; to be resumed; to be resumed after a
-  // delay; or aborted.
+  // delay, for a reason that the volunteer sees and the project does not; or aborted.
   [[noreturn]] void finish(int status, const Report& last) const;
   [[noreturn]] void quit(const Report& last) const;
   [[noreturn]] void come_back_in(Seconds delay, const std::string& reason,

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 #include "ebbwork/base/text.h"
+#include "ebbwork/stub/time_limit.h"
 
 namespace ebbwork::stub {
 namespace {
@@ -14,12 +16,14 @@ constexpr Seconds kLongestQuit{5};
 constexpr Seconds kReportInterval{0.5};
 constexpr int kMostLosses = 5;
 
+constexpr const char* kReprieveFile = "ebbwork.reprieve";
+
 }  // namespace
 
 Relay::Relay(Arguments arguments) : arguments_(std::move(arguments)) {
   if (arguments_.supervised) supervisor_.emplace(Fd(protocol::kInheritedSocket));
   if (arguments_.task.empty()) arguments_.task = client_.assignment().task;
-  report_.cpu_s = report_.checkpoint_cpu_s = client_.assignment().earlier_cpu_s;
+  saved_cpu_s_ = report_.cpu_s = report_.checkpoint_cpu_s = client_.assignment().earlier_cpu_s;
   for (const std::string& word : arguments_.unknown) {
     BoincClient::note(fmt::format("ignoring the unknown option {}", excerpt(word)));
   }
@@ -34,6 +38,7 @@ void Relay::run() {
 }
 
 void Relay::relay() {
+  if (client_.present()) take_up_reprieve();
   if (client_.present() && Slot::marked_finished()) finish();
   connect();
   while (true) {
@@ -48,15 +53,25 @@ void Relay::relay() {
     }
     if (quit_deadline_ != kNever) {
       if (awaiting_checkpoint_ && !dispatcher_.closed() && now() < quit_deadline_) continue;
-      if (awaiting_checkpoint_ && !dispatcher_.closed()) {
-        notice("no new checkpoint came in time; the one before it stands");
-      }
-      client_.quit(report_);
+      quit();
     }
     if (dispatcher_.closed()) reconnect();
     try_to_start();
     if (now() >= next_checkpoint()) ask_for_checkpoint();
   }
+}
+
+void Relay::take_up_reprieve() {
+  const Assignment& assignment = client_.assignment();
+  Reprieve& reprieve = reprieve_.emplace(
+      kReprieveFile, Reprieve::Terms{assignment.earlier_elapsed, assignment.grant.cpus,
+                                     [this] { return find_time_limit(client_.assignment()); }});
+  saved_cpu_s_ = report_.cpu_s = std::max(report_.cpu_s, reprieve.saved_cpu_s());
+  if (!reprieve.exits_running_out()) return;
+  // The figure has to differ from the last, and the client is given only seven digits of it.
+  saved_cpu_s_ = report_.checkpoint_cpu_s = report_.cpu_s = report_.cpu_s * (1 + 1e-5) + 1e-3;
+  client_.deliver(report_);
+  reprieve.note_checkpoint(saved_cpu_s_, true);
 }
 
 void Relay::connect() {
@@ -77,8 +92,9 @@ void Relay::connect() {
 
 // The cause may be passing, or another task's doing. The client fails a task that keeps asking.
 void Relay::give_up_on_dispatcher(const std::string& reason) const {
-  if (client_.present()) client_.come_back_in(std::chrono::minutes(5), reason, report_);
-  throw Error(reason);
+  if (!client_.present()) throw Error(reason);
+  BoincClient::note(reason);
+  client_.come_back_in(std::chrono::minutes(5), reason, report_);
 }
 
 void Relay::reconnect() {
@@ -104,11 +120,17 @@ void Relay::wait() {
 }
 
 void Relay::hear_client() {
-  if (!client_.present()) return;
+  if (!reprieve_) return;
   const BoincClient::Order order = client_.order();
   if (order == BoincClient::Order::kAbort) BoincClient::abort();
   if (order == BoincClient::Order::kQuit) begin_quitting();
+  const Instant last_heard = std::exchange(last_heard_, now());
+  if (!suspended_) reprieve_->note_elapsed(last_heard_ - last_heard);
   suspended_ = order == BoincClient::Order::kSuspend;
+  if (reprieve_->must_restart(report_.cpu_s)) {
+    leave_for(
+        {Seconds(1), "restarting, so that time lost to ebbwork's rules does not count", false});
+  }
   if (now() < next_report_) return;
   next_report_ = now() + kReportInterval;
   client_.refresh();
@@ -147,6 +169,8 @@ void Relay::hear_dispatcher(protocol::Message message) {
     store_checkpoint(*checkpoint);
   } else if (const auto* line = std::get_if<protocol::Notice>(&message)) {
     notice(line->text);
+  } else if (const auto* restraint = std::get_if<protocol::Restraint>(&message)) {
+    hear_restraint(*restraint);
   } else if (slot_ && std::holds_alternative<protocol::Done>(message)) {
     slot_->publish();
     // The client runs a task again if it ends in the 2 s that finishing takes.
@@ -155,11 +179,28 @@ void Relay::hear_dispatcher(protocol::Message message) {
   }
 }
 
+void Relay::hear_restraint(const protocol::Restraint& restraint) {
+  using enum protocol::Restraint::Degree;
+  const bool stopped = restraint.degree >= kStopped;
+  const bool news = std::exchange(stopped_by_rules_, stopped) != stopped;
+  // Under a client the project reads the notices, and the volunteer's rules are none of its
+  // business.
+  if (!reprieve_) {
+    if (news) notice(stopped ? "waiting: " + restraint.rule : "going on");
+    return;
+  }
+  if (restraint.degree != kNone) reprieve_->note_restraint();
+  if (restraint.degree == kStarved) {
+    leave_for({Seconds(restraint.return_after_s), "paused by " + restraint.rule, true});
+  }
+}
+
 void Relay::try_to_start() {
   if (!unclaimed_ || !unclaimed_->claim()) return;
   const Slot& slot = slot_.emplace(std::move(*unclaimed_));
   unclaimed_.reset();
-  const protocol::Start start{arguments_.task, arguments_.options, grant_, Slot::checkpoint()};
+  const protocol::Start start{arguments_.task, arguments_.options, grant_, Slot::checkpoint(),
+                              reprieve_ && reprieve_->returning()};
   dispatcher_.send(protocol::pack(start), slot.descriptors());
 }
 
@@ -176,7 +217,12 @@ void Relay::store_checkpoint(const protocol::Checkpoint& checkpoint) {
   last_checkpoint_ = now();
   if (!slot_ || checkpoint.bytes.empty()) return;
   slot_->save_checkpoint(checkpoint.bytes);
-  report_.checkpoint_cpu_s = report_.cpu_s;
+  saved_cpu_s_ = report_.cpu_s;
+  if (!reprieve_) return;
+  const bool announced =
+      !absence_ && reprieve_->may_announce() && report_.checkpoint_cpu_s != saved_cpu_s_;
+  if (announced) report_.checkpoint_cpu_s = saved_cpu_s_;
+  reprieve_->note_checkpoint(saved_cpu_s_, announced);
 }
 
 void Relay::update_grant() {
@@ -193,6 +239,20 @@ void Relay::begin_quitting() {
   if (slot_ && !awaiting_checkpoint_) ask_for_checkpoint();
 }
 
+void Relay::leave_for(Absence absence) {
+  if (quit_deadline_ == kNever) absence_ = std::move(absence);
+  begin_quitting();
+}
+
+void Relay::quit() {
+  if (awaiting_checkpoint_ && !dispatcher_.closed()) {
+    notice("no new checkpoint came in time; the one before it stands");
+  }
+  if (!absence_ || !reprieve_) client_.quit(report_);
+  reprieve_->note_exit(absence_->handing_back);
+  client_.come_back_in(absence_->delay, absence_->reason, report_);
+}
+
 void Relay::ask_for_checkpoint() {
   awaiting_checkpoint_ = true;
   dispatcher_.send(protocol::pack(protocol::SaveCheckpoint{}));
@@ -200,7 +260,7 @@ void Relay::ask_for_checkpoint() {
 
 // A task that has done nothing since its last checkpoint leaves the disk alone.
 Instant Relay::next_checkpoint() const {
-  if (!slot_ || awaiting_checkpoint_ || report_.cpu_s == report_.checkpoint_cpu_s) return kNever;
+  if (!slot_ || awaiting_checkpoint_ || report_.cpu_s == saved_cpu_s_) return kNever;
   return last_checkpoint_ + client_.assignment().checkpoint_interval;
 }
 

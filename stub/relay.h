@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "ebbwork/base/signals.h"
+#include "ebbwork/stub/reprieve.h"
 #include "ebbwork/stub/slot.h"
 #include "ebbwork/stub/surroundings.h"
 
@@ -19,7 +20,15 @@ public:
   [[noreturn]] void run();
 
 private:
+  // A temporary exit.
+  struct Absence {
+    Seconds delay;
+    std::string reason;
+    bool handing_back;
+  };
+
   [[noreturn]] void relay();
+  void take_up_reprieve();
   void connect();
   void reconnect();
   [[noreturn]] void give_up_on_dispatcher(const std::string& reason) const;
@@ -27,11 +36,14 @@ private:
   void hear_client();
   void hear_supervisor();
   void hear_dispatcher(protocol::Message message);
+  void hear_restraint(const protocol::Restraint& restraint);
   void try_to_start();
   void pause();
   void store_checkpoint(const protocol::Checkpoint& checkpoint);
   void update_grant();
   void begin_quitting();
+  void leave_for(Absence absence);
+  [[noreturn]] void quit();
   void ask_for_checkpoint();
   [[nodiscard]] Instant next_checkpoint() const;
   void tell_supervisor(const protocol::Message& message);
@@ -55,7 +67,13 @@ private:
 
   Instant last_checkpoint_ = now();
   bool awaiting_checkpoint_ = false;
+  double saved_cpu_s_ = 0;  // at the last checkpoint
   Instant quit_deadline_ = kNever;
+
+  std::optional<Reprieve> reprieve_;  // only under a client
+  std::optional<Absence> absence_;    // that the quitting is for
+  Instant last_heard_ = now();
+  bool stopped_by_rules_ = false;
 
   Report report_;
   Instant next_report_;

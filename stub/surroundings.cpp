@@ -37,7 +37,8 @@ protocol::Rendezvous find_rendezvous(const Arguments& arguments, const BoincClie
   // A project gives its files versioned names, and puts the logical ones in the slot.
   const std::string name(protocol::kDispatcherName);
   const bool in_slot = client.present() && fs::exists(name);
-  return {state_dir, in_slot ? fs::absolute(BoincClient::resolve(name)) : sibling_executable(name)};
+  return {state_dir, in_slot ? fs::absolute(BoincClient::resolve(name)) : sibling_executable(name),
+          arguments.rule_file};
 }
 
 protocol::Grant grant_of(const Arguments& arguments, const BoincClient& client) {

@@ -11,16 +11,22 @@ add_subdirectory(support)
 # The tests spend their time in the libraries, so their own code is compiled for build speed.
 add_executable(unit-tests
   base/files_test.cpp base/serial_test.cpp base/text_test.cpp
-  dispatcher/ledger_test.cpp dispatcher/scheduler_test.cpp dispatcher/task_test.cpp
+  dispatcher/ledger_test.cpp dispatcher/scheduler_test.cpp dispatcher/starvation_test.cpp
+  dispatcher/task_test.cpp
   kernels/conformance_test.cpp kernels/exact_test.cpp
   multibeam/pair_table_test.cpp multibeam/repeatability_test.cpp multibeam/result_test.cpp
   multibeam/search_test.cpp multibeam/work_unit_test.cpp
   planner/planner_test.cpp
-  protocol/connection_test.cpp)
+  protocol/connection_test.cpp
+  rules/language_test.cpp rules/mistakes_test.cpp rules/processes_test.cpp rules/property_test.cpp
+  rules/rulebook_test.cpp rules/sensors_test.cpp
+  stub/reprieve_test.cpp)
 target_compile_options(unit-tests PRIVATE -O0)
-target_link_libraries(unit-tests PRIVATE ebbwork::test_support ebbwork::multibeam GTest::gtest_main)
+target_link_libraries(unit-tests PRIVATE
+  ebbwork::test_support ebbwork::multibeam ebbwork::stub GTest::gtest_main)
+target_compile_definitions(unit-tests PRIVATE EBBWORK_MOCK_NVML="$<TARGET_FILE:mock-nvml>")
 set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_dependencies(unit-tests slice-host)
+add_dependencies(unit-tests mock-nvml slice-host)
 
 set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "-Slow*" PROPERTIES TIMEOUT 600)
@@ -50,6 +56,9 @@ system_test(client LABELS heavy)
 system_test(client_control LABELS slow)
 system_test(compare)
 system_test(pool LABELS heavy)
+system_test(rule_tools)
+system_test(rules LABELS heavy)
+system_test(rules_under_client LABELS slow)
 system_test(run LABELS heavy)
 system_test(status)
 system_test(stub)

@@ -1,9 +1,12 @@
 ebbwork_module(cli
   SOURCES
-    attach.cpp compare.cpp generate.cpp output.cpp run.cpp status.cpp
+    attach.cpp compare.cpp devices.cpp generate.cpp output.cpp pause.cpp places.cpp run.cpp
+    status.cpp
     boinc/app_info.cpp boinc/changes.cpp boinc/project.cpp boinc/xml_file.cpp
     offline/inputs.cpp offline/progress.cpp offline/task.cpp
-  PUBLIC ebbwork::protocol ebbwork::sdk nlohmann_json::nlohmann_json
+    rules/check.cpp rules/explain.cpp rules/list.cpp rules/rule_file.cpp rules/ruling.cpp
+    rules/suggest.cpp rules/use.cpp
+  PUBLIC ebbwork::protocol ebbwork::rules ebbwork::sdk nlohmann_json::nlohmann_json
   PRIVATE ebbwork::multibeam EXPAT::EXPAT)
 
 add_executable(ebbwork main.cpp)

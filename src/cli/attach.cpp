@@ -89,7 +89,7 @@ void advise_on_neighbours(const XmlFile& app_info, const XmlFile& app_config,
 int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOptions& common) {
   const std::string app = sdk::find_app(apps, options.app).info().name;
   Bytes stub = read_file(sibling_executable(protocol::kStubName));
-  const Project project(options.project, options.boinc_dir, common.offline_state_dir());
+  const Project project(options.project, common.boinc_dir, common.offline_state_dir());
   const Attachment attachment{.project_app = checked_app_name(options.app_name.value_or(app)),
                               .app = app,
                               .api_version = api_version_of(stub),
@@ -136,7 +136,7 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
   if (!project.joined()) changes.advise("Add the project in BOINC; the client has no account yet.");
   changes.advise(std::string(kRestart));
   changes.advise(
-      options.boinc_dir.empty()
+      common.boinc_dir.empty()
           ? "Then `ebbwork status` shows the tasks."
           : "Then `ebbwork status` shows the tasks. Other users must give it --boinc-dir.");
   changes.carry_out(options.dry_run, common.json);
@@ -145,7 +145,7 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
 }
 
 int detach(const ProjectOptions& options, const CommonOptions& common) {
-  const Project project(options.project, options.boinc_dir, common.offline_state_dir());
+  const Project project(options.project, common.boinc_dir, common.offline_state_dir());
   XmlFile app_info = project.read_xml("app_info");
   const std::vector<VersionKey> ours = versions_in(app_info, true);
   remove_entries(app_info);

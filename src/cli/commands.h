@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ebbwork/base/error.h"
 #include "ebbwork/protocol/state_dir.h"
 #include "ebbwork/sdk/app.h"
 
@@ -13,6 +14,7 @@ namespace ebbwork::cli {
 
 struct CommonOptions {
   std::string state_dir;  // empty for the default
+  std::string boinc_dir;  // likewise
   bool json = false;
 
   [[nodiscard]] fs::path offline_state_dir() const {
@@ -25,6 +27,7 @@ struct RunOptions {
   std::string output_dir = ".";
   int threads = 0;
   std::string app;
+  std::string rules;
   std::vector<std::string> settings;
 };
 int run(const sdk::Apps& apps, const RunOptions& options, const CommonOptions& common);
@@ -45,7 +48,6 @@ int compare(const CompareOptions& options, const CommonOptions& common);
 
 struct ProjectOptions {
   std::string project;
-  std::string boinc_dir;
   bool dry_run = false;
 };
 int detach(const ProjectOptions& options, const CommonOptions& common);
@@ -60,9 +62,28 @@ struct AttachOptions : ProjectOptions {
 int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOptions& common);
 
 struct StatusOptions {
-  std::string boinc_dir;
   bool watch = false;
 };
-int status(const StatusOptions& options, const CommonOptions& common);
+int status(const sdk::Apps& apps, const StatusOptions& options, const CommonOptions& common);
+
+struct RulesOptions {
+  std::string name;  // of a file or a profile
+  std::vector<std::string> assumptions;
+  std::string duration = "20s";
+};
+int check_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOptions& common);
+int explain_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOptions& common);
+int suggest_rules(const RulesOptions& options, const CommonOptions& common);
+int list_rules(const CommonOptions& common);
+int show_rules(const RulesOptions& options, const CommonOptions& common);
+int use_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOptions& common);
+
+struct PauseOptions {
+  std::optional<std::string> duration;
+};
+int pause(const PauseOptions& options, const CommonOptions& common);
+int resume(const CommonOptions& common);
+
+int devices(const CommonOptions& common);
 
 }  // namespace ebbwork::cli

@@ -4,10 +4,12 @@
 #include <functional>
 
 #include "ebbwork/base/error.h"
+#include "ebbwork/base/text.h"
 #include "ebbwork/base/version.h"
 #include "ebbwork/cli/commands.h"
 #include "ebbwork/multibeam/app.h"
 #include "ebbwork/protocol/messages.h"
+#include "ebbwork/rules/language/diagnostic.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -23,6 +25,10 @@ public:
     add_attach();
     add_detach();
     add_status();
+    add_rules();
+    add_pause();
+    add("devices", "List the CPU, and the GPUs with their numbers.",
+        [this] { return devices(common_); });
   }
 
   int execute(int argc, char** argv) {
@@ -39,11 +45,13 @@ public:
   }
 
 private:
-  CLI::App& add(const char* name, const char* description, std::function<int()> action) {
-    CLI::App& command = *root_.add_subcommand(name, description);
+  CLI::App& add(const char* name, const char* description, std::function<int()> action,
+                CLI::App* parent = nullptr) {
+    CLI::App& command = *(parent != nullptr ? *parent : root_).add_subcommand(name, description);
     command.callback([this, action = std::move(action)] { chosen_ = action; });
     command
-        .add_option("--state-dir", common_.state_dir, "Where the dispatcher's socket and log are")
+        .add_option("--state-dir", common_.state_dir,
+                    "Where the dispatcher's socket, rules and log are")
         ->type_name("DIR");
     command.add_flag("--json", common_.json, "Print JSON");
     return command;
@@ -66,6 +74,8 @@ private:
     command.add_option("--app", run_.app, "The app to run")
         ->type_name("NAME")
         ->capture_default_str();
+    command.add_option("--rules", run_.rules, "A rule file or a profile, for this run alone")
+        ->type_name("FILE");
     command.add_option("--set", run_.settings, "An option for the app")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
@@ -91,14 +101,16 @@ private:
     command.add_option("actual", compare_.actual, "Another")->type_name("FILE")->required();
   }
 
-  static void add_boinc_dir(CLI::App& command, std::string& folder) {
-    command.add_option("--boinc-dir", folder, "The client's data directory, if it is not found")
+  void add_boinc_dir(CLI::App& command) {
+    command
+        .add_option("--boinc-dir", common_.boinc_dir,
+                    "The client's data directory, if it is not found")
         ->type_name("DIR");
   }
 
-  static void add_project_options(CLI::App& command, ProjectOptions& options) {
+  void add_project_options(CLI::App& command, ProjectOptions& options) {
     command.add_option("--project", options.project, "The project")->type_name("URL")->required();
-    add_boinc_dir(command, options.boinc_dir);
+    add_boinc_dir(command);
     command.add_flag("--dry-run", options.dry_run, "Show the changes, and make none");
   }
 
@@ -127,10 +139,64 @@ private:
   }
 
   void add_status() {
-    CLI::App& command =
-        add("status", "Show the pool and each task.", [this] { return status(status_, common_); });
-    add_boinc_dir(command, status_.boinc_dir);
+    CLI::App& command = add("status", "Show the pool, the limits and each task.",
+                            [this] { return status(apps_, status_, common_); });
+    add_boinc_dir(command);
     command.add_flag("--watch", status_.watch, "Show it again every second, until Ctrl-C");
+  }
+
+  void add_rules() {
+    CLI::App* const rules = root_.add_subcommand("rules", "Choose, check and try out rule files.");
+    rules->require_subcommand(0, 1);
+    const auto add_name = [this](CLI::App& command, const char* description) {
+      return command.add_option("name", rules_.name, description)->type_name("NAME");
+    };
+    CLI::App& list = add(
+        "list", "List the shipped profiles, and say which is in use.",
+        [this] { return list_rules(common_); }, rules);
+    add_boinc_dir(list);
+
+    CLI::App& show = add(
+        "show", "Print a shipped profile, to read or to start from.",
+        [this] { return show_rules(rules_, common_); }, rules);
+    add_name(show, "A profile")->required();
+
+    CLI::App& use = add(
+        "use", "Put a profile or a rule file in force.",
+        [this] { return use_rules(apps_, rules_, common_); }, rules);
+    add_name(use, "A profile, or a rule file")->required();
+    add_boinc_dir(use);
+
+    CLI::App& check = add(
+        "check", "Look for mistakes, and for sensors that this machine lacks.",
+        [this] { return check_rules(apps_, rules_, common_); }, rules);
+    add_name(check, "A rule file, or a profile")->required();
+
+    CLI::App& explain = add(
+        "explain", "Show the limits, and the line that sets each.",
+        [this] { return explain_rules(apps_, rules_, common_); }, rules);
+    add_name(explain, "A rule file, or a profile; by default, the rules in use");
+    explain.add_option("--assume", rules_.assumptions, "Such as running=steam, or time=23:00")
+        ->type_name("SENSOR=VALUE")
+        ->allow_extra_args(false);
+    add_boinc_dir(explain);
+
+    CLI::App& suggest = add(
+        "suggest", "Watch the machine, and print rules for its heavy programs.",
+        [this] { return suggest_rules(rules_, common_); }, rules);
+    suggest.add_option("duration", rules_.duration, "How long to watch")
+        ->type_name("DURATION")
+        ->capture_default_str();
+  }
+
+  void add_pause() {
+    CLI::App& command = add("pause", "Stop all work, whatever the rules say.",
+                            [this] { return pause(pause_, common_); });
+    command
+        .add_option("duration", pause_.duration, "Such as 90min or 1h; by default, until resume")
+        ->type_name("DURATION");
+    add_boinc_dir(command);
+    add_boinc_dir(add("resume", "End a pause.", [this] { return resume(common_); }));
   }
 
   sdk::Apps apps_;
@@ -143,6 +209,8 @@ private:
   AttachOptions attach_;
   ProjectOptions detach_;
   StatusOptions status_;
+  RulesOptions rules_;
+  PauseOptions pause_;
 };
 
 }  // namespace
@@ -151,6 +219,10 @@ private:
 int main(int argc, char** argv) {
   try {
     return ebbwork::cli::CommandLine({&ebbwork::multibeam::app()}).execute(argc, argv);
+  } catch (const ebbwork::rules::RuleError& error) {
+    // In the form that editors can jump to.
+    std::cerr << ebbwork::printable(error.what()) << '\n' << error.picture();
+    return ebbwork::kExitBadInput;
   } catch (const std::exception& error) {
     return ebbwork::report_failure("ebbwork", error);
   }

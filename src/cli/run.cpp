@@ -9,6 +9,7 @@
 #include "ebbwork/cli/offline/progress.h"
 #include "ebbwork/cli/offline/task.h"
 #include "ebbwork/cli/output.h"
+#include "ebbwork/cli/rules/rule_file.h"
 #include "ebbwork/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
@@ -179,11 +180,13 @@ void require_writable_folder(const fs::path& folder) {
 
 int run(const sdk::Apps& apps, const RunOptions& options, const CommonOptions& common) {
   for (const std::string& setting : options.settings) protocol::Option::parse(setting);
-  const RunContext context{.app = &sdk::find_app(apps, options.app),
-                           .settings = options.settings,
-                           .output_dir = options.output_dir,
-                           .state_dir = common.offline_state_dir(),
-                           .build = hash_file(sibling_executable(protocol::kDispatcherName))};
+  const RunContext context{
+      .app = &sdk::find_app(apps, options.app),
+      .settings = options.settings,
+      .output_dir = options.output_dir,
+      .state_dir = common.offline_state_dir(),
+      .rule_file = rules_for_run(options.rules, apps, common.offline_state_dir()),
+      .build = hash_file(sibling_executable(protocol::kDispatcherName))};
   require_writable_folder(context.output_dir);
   require_writable_folder(context.state_dir);
   allow_many_files();

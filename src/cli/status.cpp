@@ -1,16 +1,19 @@
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "ebbwork/base/serial.h"
 #include "ebbwork/base/signals.h"
 #include "ebbwork/base/text.h"
-#include "ebbwork/cli/boinc/project.h"
 #include "ebbwork/cli/commands.h"
 #include "ebbwork/cli/output.h"
+#include "ebbwork/cli/places.h"
+#include "ebbwork/cli/rules/ruling.h"
 #include "ebbwork/protocol/messages.h"
 #include "ebbwork/protocol/rendezvous.h"
-#include "ebbwork/protocol/state_dir.h"
+#include "ebbwork/rules/rulebook.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -18,20 +21,19 @@ namespace {
 constexpr Seconds kPatience{5};
 constexpr Seconds kWatchInterval{1};
 
-struct Survey {
-  std::vector<std::pair<fs::path, protocol::Status>> dispatchers;  // with their state directories
-  std::vector<std::string> problems;
+struct Dispatcher {
+  fs::path state_dir;
+  protocol::Status status;
+  std::optional<rules::Ruling> ruling;
 };
 
-// One build's dispatcher must not hide another's, so problems are collected rather than thrown.
-template <class Action>
-void attempt(Survey& survey, const Action& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    survey.problems.emplace_back(error.what());
-  }
-}
+struct Survey {
+  std::vector<Dispatcher> dispatchers;
+  // The state directories that have no dispatcher, but have rules or a pause. Tasks that have
+  // handed their grants back leave nothing else to see.
+  std::vector<std::pair<fs::path, rules::Ruling>> dormant;
+  std::vector<std::string> problems;
+};
 
 std::optional<protocol::Status> ask(const fs::path& socket) {
   std::optional<protocol::Connection> connection = protocol::connect_to(socket);
@@ -49,34 +51,45 @@ std::optional<protocol::Status> ask(const fs::path& socket) {
   }
 }
 
-void survey_state_dir(const fs::path& state_dir, Survey& survey) {
+void survey_state_dir(const sdk::Apps& apps, const fs::path& state_dir, Survey& survey) {
+  const std::size_t before = survey.dispatchers.size();
   for (const fs::path& socket : protocol::sockets_in(state_dir)) {
-    attempt(survey, [&] {
-      if (auto status = ask(socket)) survey.dispatchers.emplace_back(state_dir, std::move(*status));
-    });
+    // One build's dispatcher must not hide another's.
+    try {
+      std::optional<protocol::Status> status = ask(socket);
+      if (!status) continue;
+      std::optional<rules::Ruling> ruling;
+      if (!status->ruling.empty()) ruling = decode<rules::Ruling>(status->ruling);
+      survey.dispatchers.push_back({state_dir, std::move(*status), std::move(ruling)});
+    } catch (const Error& error) {
+      survey.problems.emplace_back(error.what());
+    }
   }
+  const bool has_rules =
+      fs::exists(state_dir / rules::kActiveRules) || rules::load_pause(state_dir, wall_time());
+  if (survey.dispatchers.size() > before || !has_rules) return;
+  rules::Machine machine;
+  const rules::Moment moment{static_cast<double>(device::usable_cores())};
+  survey.dormant.emplace_back(
+      state_dir,
+      rules::Rulebook(state_dir, {}, sdk::names_of(apps)).evaluate(machine, machine, moment));
 }
 
-Survey take_survey(const StatusOptions& options, const CommonOptions& common) {
+Survey take_survey(const sdk::Apps& apps, const CommonOptions& common) {
   Survey survey;
-  std::vector<fs::path> data_dirs = {options.boinc_dir};
-  if (options.boinc_dir.empty()) {
-    attempt(survey, [&] { survey_state_dir(common.offline_state_dir(), survey); });
-    data_dirs.clear();
-    if (common.state_dir.empty()) data_dirs = known_data_dirs(common.offline_state_dir());
-  }
-  for (const fs::path& data_dir : data_dirs) {
-    attempt(survey, [&] {
-      for (const fs::path& state_dir : protocol::client_state_dirs(data_dir)) {
-        survey_state_dir(state_dir, survey);
-      }
-    });
-  }
+  const auto look = [&](const fs::path& state_dir) { survey_state_dir(apps, state_dir, survey); };
+  const std::vector<std::string> failures = for_each_state_dir(common, false, look);
+  survey.problems.insert(survey.problems.end(), failures.begin(), failures.end());
   return survey;
 }
 
 bool running(const protocol::TaskStatus& task) {
-  return task.grant.cpus > 0;
+  return task.grant.cpus > 0 && task.allowed_cpus > 0;
+}
+
+std::string_view state_of(const protocol::TaskStatus& task) {
+  if (task.grant.cpus <= 0) return "suspended";
+  return running(task) ? "running" : "paused";
 }
 
 std::optional<double> seconds_left(const protocol::TaskStatus& task) {
@@ -89,43 +102,59 @@ std::string format_cpus(double cpus) {
 }
 
 std::string format_devices(const protocol::TaskStatus& task) {
-  if (!running(task)) return "suspended";
-  const std::optional<protocol::GpuShare>& gpu = task.grant.gpu;
-  return format_cpus(task.grant.cpus) +
-         (gpu ? fmt::format(", {} GPU {} (unused)", gpu->type, gpu->device) : "");
+  if (!running(task)) return std::string(state_of(task));
+  std::string text = format_cpus(task.grant.cpus);
+  if (task.allowed_cpus < 0.9999 * task.grant.cpus)
+    text = fmt::format("{:.3g} of {}", task.allowed_cpus, text);
+  if (const std::optional<protocol::GpuShare>& gpu = task.grant.gpu) {
+    text += fmt::format(", {} GPU {} ({})", gpu->type, gpu->device,
+                        task.allowed_gpu == 0 ? "excluded" : "unused");
+  }
+  return text;
+}
+
+std::string format_dispatcher(const Dispatcher& dispatcher) {
+  const protocol::Status& status = dispatcher.status;
+  sdk::Summary table{
+      .columns = {{"task"}, {"app"}, {"% done", 1}, {"% a minute", 1}, {"left"}, {"devices"}},
+      .rows = {}};
+  for (const protocol::TaskStatus& task : status.tasks) {
+    const std::optional<double> left = seconds_left(task);
+    table.rows.push_back({task.name, task.app, 100 * task.progress.fraction,
+                          left ? 6000 * task.fraction_per_s : 0,
+                          left ? format_duration(Seconds(*left)) : "-", format_devices(task)});
+  }
+  return fmt::format("Dispatcher {} in {}\nPool: {}, {} worker{}\n{}{}", status.pid,
+                     printable(dispatcher.state_dir.native()), format_cpus(status.pool_cpus),
+                     status.workers, status.workers == 1 ? "" : "s",
+                     status.tasks.empty() ? "No tasks.\n" : format_table(table),
+                     dispatcher.ruling ? format_ruling(*dispatcher.ruling) : "");
 }
 
 std::string format_survey(const Survey& survey) {
-  if (survey.dispatchers.empty()) return survey.problems.empty() ? "No tasks are running.\n" : "";
-  std::string text;
-  for (const auto& [state_dir, status] : survey.dispatchers) {
-    sdk::Summary table{
-        .columns = {{"task"}, {"app"}, {"% done", 1}, {"% a minute", 1}, {"left"}, {"devices"}},
-        .rows = {}};
-    for (const protocol::TaskStatus& task : status.tasks) {
-      const std::optional<double> left = seconds_left(task);
-      table.rows.push_back({task.name, task.app, 100 * task.progress.fraction,
-                            left ? 6000 * task.fraction_per_s : 0,
-                            left ? format_duration(Seconds(*left)) : "-", format_devices(task)});
-    }
-    text += fmt::format(
-        "{}Dispatcher {} in {}\nPool: {}, {} worker{}\n{}", text.empty() ? "" : "\n", status.pid,
-        printable(state_dir.native()), format_cpus(status.pool_cpus), status.workers,
-        status.workers == 1 ? "" : "s", status.tasks.empty() ? "No tasks.\n" : format_table(table));
+  std::vector<std::string> parts;
+  parts.reserve(survey.dispatchers.size() + survey.dormant.size());
+  for (const Dispatcher& dispatcher : survey.dispatchers)
+    parts.push_back(format_dispatcher(dispatcher));
+  for (const auto& [state_dir, ruling] : survey.dormant) {
+    parts.push_back(fmt::format("No tasks are running in {}\n{}", printable(state_dir.native()),
+                                format_ruling(ruling)));
   }
-  return text;
+  if (parts.empty() && survey.problems.empty()) return "No tasks are running.\n";
+  return fmt::to_string(fmt::join(parts, "\n"));
 }
 
 Json task_json(const protocol::TaskStatus& task) {
   const std::optional<double> left = seconds_left(task);
   Json json = {{"name", task.name},
                {"app", task.app},
-               {"state", running(task) ? "running" : "suspended"},
+               {"state", state_of(task)},
                {"fraction_done", task.progress.fraction},
                {"fraction_per_s", left ? task.fraction_per_s : 0},
                {"time_left_s", left ? Json(*left) : Json()},
                {"cpu_s", task.progress.cpu_s},
                {"granted_cpus", task.grant.cpus},
+               {"allowed_cpus", task.allowed_cpus},
                {"granted_gpu", nullptr},
                {"devices", running(task) ? Json::array({"cpu"}) : Json::array()}};
   if (const std::optional<protocol::GpuShare>& gpu = task.grant.gpu) {
@@ -136,16 +165,21 @@ Json task_json(const protocol::TaskStatus& task) {
 
 Json survey_json(const Survey& survey) {
   Json dispatchers = Json::array();
-  for (const auto& [state_dir, status] : survey.dispatchers) {
+  for (const auto& [state_dir, status, ruling] : survey.dispatchers) {
     Json tasks = Json::array();
     for (const protocol::TaskStatus& task : status.tasks) tasks.push_back(task_json(task));
     dispatchers.push_back({{"state_dir", state_dir},
                            {"pid", status.pid},
                            {"pool_cpus", status.pool_cpus},
                            {"workers", status.workers},
-                           {"tasks", tasks}});
+                           {"tasks", tasks},
+                           {"rules", ruling ? ruling_json(*ruling) : Json()}});
   }
-  return {{"dispatchers", dispatchers}};
+  Json dormant = Json::array();
+  for (const auto& [state_dir, ruling] : survey.dormant) {
+    dormant.push_back({{"state_dir", state_dir}, {"rules", ruling_json(ruling)}});
+  }
+  return {{"dispatchers", dispatchers}, {"dormant", dormant}};
 }
 
 void show(const Survey& survey, bool watching, bool json) {
@@ -156,21 +190,17 @@ void show(const Survey& survey, bool watching, bool json) {
   } else {
     print(format_survey(survey));
   }
-  for (const std::string& problem : survey.problems) report_failure("ebbwork", Error(problem));
 }
 
 }  // namespace
 
-int status(const StatusOptions& options, const CommonOptions& common) {
-  std::error_code denied;
-  if (!options.boinc_dir.empty() && !fs::exists(options.boinc_dir, denied) && !denied) {
-    throw InputError(options.boinc_dir, "there is no such folder");
-  }
+int status(const sdk::Apps& apps, const StatusOptions& options, const CommonOptions& common) {
   StopSignals signals;
   while (true) {
-    const Survey survey = take_survey(options, common);
+    const Survey survey = take_survey(apps, common);
     show(survey, options.watch, common.json);
-    if (!options.watch) return survey.problems.empty() ? kExitDone : kExitFailed;
+    const int outcome = report_failures(survey.problems);
+    if (!options.watch) return outcome;
     std::array events = {readable(signals.fd())};
     wait_for_any(events, now() + kWatchInterval);
     if (signals.take()) return kExitDone;

@@ -6,7 +6,7 @@
 //                                <-   Welcome, or Failed
 //   Start, with the task's files ->
 //   Grant, SaveCheckpoint        ->
-//                                <-   Progress, Notice, Checkpoint
+//                                <-   Progress, Notice, Checkpoint, Restraint
 //                                <-   Done, or Failed
 //
 // Closing the connection ends the task and its grant. `ebbwork run` has a connection to each of its
@@ -79,10 +79,11 @@ struct Start {
   std::string task;
   std::vector<Option> options;
   Grant grant;
-  Bytes checkpoint;  // empty to start from the beginning
+  Bytes checkpoint;        // empty to start from the beginning
+  bool returning = false;  // from handing its grant back
 
   static auto fields(auto& self) {
-    return std::tie(self.task, self.options, self.grant, self.checkpoint);
+    return std::tie(self.task, self.options, self.grant, self.checkpoint, self.returning);
   }
 };
 
@@ -109,6 +110,23 @@ struct Notice {
   std::string text;
 
   static auto fields(auto& self) { return std::tie(self.text); }
+};
+
+// What the rules are doing to a task. It is sent when that changes.
+struct Restraint {
+  enum class Degree : std::uint8_t {
+    kNone,
+    kSlowed,
+    kStopped,
+    kStarved,  // stopped for so long that the grant should go back to the client
+  };
+
+  Degree degree = Degree::kNone;
+  std::string rule = {};      // that has stopped it
+  double return_after_s = 0;  // if it is starved
+
+  bool operator==(const Restraint&) const = default;
+  static auto fields(auto& self) { return std::tie(self.degree, self.rule, self.return_after_s); }
 };
 
 // The outputs are complete.
@@ -143,10 +161,13 @@ struct TaskStatus {
   std::string app;
   Grant grant;
   Progress progress;
-  double fraction_per_s = 0;  // lately; 0 if not known yet
+  double fraction_per_s = 0;                         // lately; 0 if not known yet
+  double allowed_cpus = 0;                           // under the limits
+  std::optional<double> allowed_gpu = std::nullopt;  // nothing without a GPU that rules can name
 
   static auto fields(auto& self) {
-    return std::tie(self.name, self.app, self.grant, self.progress, self.fraction_per_s);
+    return std::tie(self.name, self.app, self.grant, self.progress, self.fraction_per_s,
+                    self.allowed_cpus, self.allowed_gpu);
   }
 };
 
@@ -155,14 +176,15 @@ struct Status {
   double pool_cpus = 0;
   std::uint32_t workers = 0;
   std::vector<TaskStatus> tasks;
+  Bytes ruling;  // an encoded rules::Ruling; empty before the first
 
   static auto fields(auto& self) {
-    return std::tie(self.pid, self.pool_cpus, self.workers, self.tasks);
+    return std::tie(self.pid, self.pool_cpus, self.workers, self.tasks, self.ruling);
   }
 };
 
 using Message = std::variant<Hello, Welcome, Start, Grant, SaveCheckpoint, Checkpoint, Progress,
-                             Notice, Done, Failed, Quit, AskStatus, Status>;
+                             Notice, Done, Failed, Quit, AskStatus, Status, Restraint>;
 
 Bytes pack(const Message& message);
 

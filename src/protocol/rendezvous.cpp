@@ -64,14 +64,16 @@ std::vector<fs::path> sockets_in(const fs::path& state_dir) {
   return paths;
 }
 
-Rendezvous::Rendezvous(const fs::path& state_dir, fs::path dispatcher)
-    : dispatcher_(std::move(dispatcher)) {
+Rendezvous::Rendezvous(const fs::path& state_dir, fs::path dispatcher, fs::path rule_file)
+    : dispatcher_(std::move(dispatcher)), rule_file_(std::move(rule_file)) {
   if (access(dispatcher_.c_str(), R_OK | X_OK) != 0) {
     throw_errno(fmt::format("{}: cannot run the dispatcher", dispatcher_.native()));
   }
   cpu_set_t cores{};
   sched_getaffinity(0, sizeof cores, &cores);
-  const Hash name = Hash(hash_file(dispatcher_)).add(std::as_bytes(std::span(&cores, 1)));
+  const Hash name = Hash(hash_file(dispatcher_))
+                        .add(std::as_bytes(std::span(&cores, 1)))
+                        .add(bytes_of(rule_file_.native()));
   socket_ = fs::absolute(state_dir) / fmt::format("{:016x}.socket", name.value());
 }
 
@@ -92,9 +94,12 @@ Connection Rendezvous::connect_or_start() const {
       listen(listener.get(), SOMAXCONN) != 0) {
     throw_errno(fmt::format("{}: cannot create the socket", socket_.native()));
   }
-  start_detached({.program = dispatcher_,
+  Command command{.program = dispatcher_,
                   .arguments = {"--socket", socket_},
-                  .descriptors = {{kInheritedSocket, listener.get()}}});
+                  .descriptors = {{kInheritedSocket, listener.get()}}};
+  if (!rule_file_.empty())
+    command.arguments.insert(command.arguments.end(), {"--rules", rule_file_});
+  start_detached(command);
   if (std::optional<Connection> connection = connect_to(socket_)) return std::move(*connection);
   throw Error(fmt::format("{}: the socket has vanished", socket_.native()));
 }

@@ -30,8 +30,9 @@ std::vector<fs::path> sockets_in(const fs::path& state_dir);
 class Rendezvous {
 public:
   // The socket is named after a hash of `dispatcher`, the executable, and of the cores that this
-  // process may use, since a dispatcher inherits those from the stub that starts it.
-  Rendezvous(const fs::path& state_dir, fs::path dispatcher);
+  // process may use, since a dispatcher inherits those from the stub that starts it. A
+  // dispatcher follows one rule file, so a `rule_file` other than the state directory's counts too.
+  Rendezvous(const fs::path& state_dir, fs::path dispatcher, fs::path rule_file = {});
 
   [[nodiscard]] const fs::path& socket() const { return socket_; }
 
@@ -44,6 +45,7 @@ public:
 
 private:
   fs::path dispatcher_;
+  fs::path rule_file_;
   fs::path socket_;
 };
 

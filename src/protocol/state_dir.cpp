@@ -1,5 +1,6 @@
 #include "ebbwork/protocol/state_dir.h"
 
+#include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
 #include <sys/stat.h>
@@ -32,14 +33,19 @@ std::string group_name(gid_t id) {
   return found != nullptr ? found->gr_name : std::to_string(id);
 }
 
-// Safe for stubs that start together: each sets the same group and mode before it goes on.
-void make_shared_folder(const fs::path& folder, gid_t group) {
+// Safe for stubs that start together: each sets the same group and mode before it goes on. The
+// volunteer, or root, may be the first to need the folder.
+void make_shared_folder(const fs::path& folder, const struct stat& data_dir) {
   if (mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+    if (errno == EACCES) throw Error(explain_denial(folder));
     throw_errno(folder.string() + ": cannot create the folder");
   }
-  // If the client's user is not in that group, the folder stays its own.
-  if (chown(folder.c_str(), static_cast<uid_t>(-1), group) == 0) {
-    chmod(folder.c_str(), S_ISGID | S_IRWXU | S_IRWXG);
+  // Root must not be led elsewhere by a link. If the client's user is not in that group, the folder
+  // stays its own.
+  const Fd opened(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  const uid_t owner = geteuid() == 0 ? data_dir.st_uid : static_cast<uid_t>(-1);
+  if (opened && fchown(opened.get(), owner, data_dir.st_gid) == 0) {
+    fchmod(opened.get(), S_ISGID | S_IRWXU | S_IRWXG);
   }
 }
 
@@ -65,8 +71,8 @@ fs::path make_client_state_dir(const fs::path& data_dir, const fs::path& project
   if (stat(data_dir.c_str(), &status) != 0) {
     throw_errno(data_dir.string() + ": cannot find the client's data directory");
   }
-  make_shared_folder(data_dir / kClientStateFolder, status.st_gid);
-  make_shared_folder(data_dir / kClientStateFolder / project, status.st_gid);
+  make_shared_folder(data_dir / kClientStateFolder, status);
+  make_shared_folder(data_dir / kClientStateFolder / project, status);
   return data_dir / kClientStateFolder / project;
 }
 

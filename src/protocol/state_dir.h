@@ -1,4 +1,4 @@
-// The state directory holds a dispatcher's socket and log.
+// The state directory holds a dispatcher's socket, rules and log.
 #pragma once
 
 #include <vector>

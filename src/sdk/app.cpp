@@ -5,6 +5,12 @@
 
 namespace ebbwork::sdk {
 
+std::vector<std::string> names_of(const Apps& apps) {
+  std::vector<std::string> names;
+  for (const App* app : apps) names.push_back(app->info().name);
+  return names;
+}
+
 const App& find_app(const Apps& apps, std::string_view name) {
   std::string known;
   for (const App* app : apps) {

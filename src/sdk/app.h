@@ -74,6 +74,8 @@ public:
 // The apps that are linked into an executable. The first is the default.
 using Apps = std::vector<const App*>;
 
+std::vector<std::string> names_of(const Apps& apps);
+
 // Throws InputError, listing the names, if there is no such app. An empty name means the default.
 const App& find_app(const Apps& apps, std::string_view name);
 

@@ -2,53 +2,99 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <random>
+#include <set>
 #include <vector>
+
+#include "ebbwork/test_support/made_up.h"
 
 namespace ebbwork::dispatcher {
 namespace {
 
-std::vector<Share> hungry(const std::vector<double>& grants) {
-  std::vector<Share> shares;
-  shares.reserve(grants.size());
-  for (const double cpus : grants) shares.push_back({.cpus = cpus, .has_work = true});
-  return shares;
+Stakes stakes_of(const std::vector<double>& grants) {
+  Stakes stakes;
+  for (TaskId id = 0; id < grants.size(); ++id) stakes[id] = {"multibeam", grants[id]};
+  return stakes;
 }
 
-// Runs equal slices on all workers in turn. Returns the CPUs' worth that each task got.
-std::vector<double> simulate(std::vector<Share>& shares, int rounds = 4000) {
-  std::vector<std::optional<std::size_t>> serving(workers_for(pool_of(shares)));
-  std::vector<double> got(shares.size());
-  for (int round = 0; round < rounds; ++round) {
-    for (std::optional<std::size_t>& task : serving) {
-      if (task) {
-        --shares[*task].busy_workers;
-        charge(shares, *task, kSliceTime);
-        got[*task] += 1.0 / rounds;
+// Workers whose turns take from half to twice their planned length, on a made-up clock.
+class Simulation {
+public:
+  explicit Simulation(const std::vector<double>& grants, std::string_view rules = "")
+      : stakes(stakes_of(grants)), limits(test::Trial(rules).limits()) {}
+
+  // Returns the CPUs' worth that each task got.
+  std::vector<double> run(Seconds length) {
+    std::vector<double> got(stakes.size());
+    most_at_once = 0;
+    scheduler_.update(stakes, limits);
+    for (const Instant end = time_ + length; time_ < end;) {
+      start_turns();
+      Instant next = std::min(scheduler_.next_wake(), end);
+      for (const Worker& worker : workers_) next = std::min(next, worker.end);
+      for (Worker& worker : workers_) {
+        if (worker.end != kNever) got[worker.turn.task] += (next - time_) / length;
       }
-      task = choose_task(shares, task);
-      if (task) ++shares[*task].busy_workers;
+      scheduler_.advance(time_ = next);
+      for (Worker& worker : workers_) {
+        if (worker.end > time_) continue;
+        scheduler_.end_turn(worker.turn, worker.cpu_time);
+        worker.end = kNever;
+      }
     }
+    return got;
   }
-  for (Share& share : shares) share.busy_workers = 0;
-  return got;
-}
+
+  Stakes stakes;
+  rules::Limits limits;
+  std::set<TaskId> without_work;
+  std::size_t most_at_once = 0;
+
+private:
+  struct Worker {
+    Turn turn;
+    Seconds cpu_time{};
+    Instant end = kNever;
+  };
+
+  void start_turns() {
+    workers_.resize(std::max(workers_.size(), scheduler_.workers()));
+    std::size_t busy = workers_.size() - std::ranges::count(workers_, kNever, &Worker::end);
+    for (Worker& worker : workers_) {
+      if (worker.end != kNever || busy >= scheduler_.workers()) continue;
+      const auto turn = scheduler_.next_turn(
+          worker.turn.task, [this](TaskId id) { return !without_work.contains(id); });
+      if (!turn) break;
+      const Seconds cpu_time =
+          turn->length * std::exp2(std::uniform_real_distribution(-1.0, 1.0)(random_));
+      worker = {*turn, cpu_time, time_ + cpu_time};
+      ++busy;
+    }
+    most_at_once = std::max(most_at_once, busy);
+  }
+
+  Scheduler scheduler_;
+  std::vector<Worker> workers_;
+  Instant time_;
+  std::mt19937 random_{1};
+};
 
 TEST(Scheduler, a_fraction_of_a_cpu_is_a_worker_that_rests) {
   EXPECT_EQ(workers_for(0), 0);
-  EXPECT_EQ(workers_for(1.5), 2);
-  EXPECT_EQ(workers_for(pool_of(hungry(std::vector(30, 0.1)))), 3);
-  EXPECT_EQ(duty_of(0, 1.5), 1);
-  EXPECT_EQ(duty_of(1, 1.5), 0.5);
-  EXPECT_EQ(rest_after(Seconds(1), 1), Seconds(0));
-  EXPECT_EQ(rest_after(Seconds(1), 0.25), Seconds(3));
+  EXPECT_EQ(workers_for(pool_of(stakes_of(std::vector(30, 0.1)))), 3);
+  for (const double cpus : {0.05, 1.5, 1.9}) {
+    Simulation simulation({cpus});
+    EXPECT_NEAR(simulation.run(Seconds(60))[0], cpus, 0.02 * cpus);
+    EXPECT_EQ(simulation.most_at_once, std::ceil(cpus));
+  }
 }
 
 TEST(Scheduler, each_task_advances_on_its_own_grant) {
   std::vector<double> large_host(128, 1);
   large_host.push_back(128);
   for (const std::vector<double>& grants : {{1, 1}, {0.25, 0.75}, {0.5, 1.5, 4}, large_host}) {
-    std::vector<Share> shares = hungry(grants);
-    const std::vector<double> got = simulate(shares, 1000);
+    const std::vector<double> got = Simulation(grants).run(Seconds(grants.size() > 9 ? 10 : 60));
     for (std::size_t i = 0; i < grants.size(); ++i) {
       EXPECT_NEAR(got[i], grants[i], 0.03 * grants[i]) << "task " << i << " of " << grants.size();
     }
@@ -56,36 +102,112 @@ TEST(Scheduler, each_task_advances_on_its_own_grant) {
 }
 
 TEST(Scheduler, a_grant_that_its_task_cannot_use_is_lent_and_not_repaid) {
-  std::vector<Share> shares = hungry({1, 1});
-  shares[0].has_work = false;
-  EXPECT_NEAR(simulate(shares)[1], 2, 0.01);
-  shares[0].has_work = true;
-  EXPECT_NEAR(simulate(shares)[1], 1, 0.01);
+  Simulation simulation({1, 1});
+  simulation.without_work = {0};
+  EXPECT_NEAR(simulation.run(Seconds(80))[1], 2, 0.01);
+  simulation.without_work = {};
+  EXPECT_NEAR(simulation.run(Seconds(80))[1], 1, 0.01);
+}
+
+TEST(Scheduler, time_that_a_rule_took_away_is_not_lent) {
+  for (const auto& [rule, share] :
+       std::map<std::string, double>{{"setThrottle(primes, 20)", 0.2}, {"pause(primes)", 0}}) {
+    Simulation simulation({1, 1}, rule);
+    simulation.stakes[0].app = "primes";
+    const std::vector<double> got = simulation.run(Seconds(20));
+    EXPECT_NEAR(got[0], share, 0.005);
+    EXPECT_NEAR(got[1], 1, 0.005);
+  }
+}
+
+TEST(Scheduler, a_limit_on_threads_takes_the_same_share_from_every_task) {
+  Simulation simulation({1, 3, 0}, "numthreads = 2; setThrottle(all, 50)");
+  const std::vector<double> got = simulation.run(Seconds(60));
+  EXPECT_NEAR(got[0], 0.25, 0.01);
+  EXPECT_NEAR(got[1], 0.75, 0.01);
+  EXPECT_EQ(got[2], 0);
+  EXPECT_LE(simulation.most_at_once, 2);
+}
+
+TEST(Scheduler, a_throttle_holds_over_every_two_seconds) {
+  for (const double cpus : {1, 8}) {
+    for (const int percent : {1, 10, 25, 50, 75, 95}) {
+      Simulation simulation({cpus}, fmt::format("setThrottle(all, {})", percent));
+      for (int window = 0; window < 20; ++window) {
+        ASSERT_NEAR(100 * simulation.run(Seconds(2))[0] / cpus, percent, 1.5) << cpus;
+      }
+    }
+  }
+}
+
+TEST(Scheduler, throttled_workers_take_turns_and_do_not_surge_together) {
+  Simulation simulation({16}, "setThrottle(all, 25)");
+  simulation.run(Seconds(10));
+  EXPECT_LE(simulation.most_at_once, 8);
+}
+
+TEST(Scheduler, a_throttle_leaves_no_debt_and_idleness_no_savings) {
+  Simulation simulation({1}, "setThrottle(all, 0.1%)");
+  simulation.run(Seconds(1));
+  simulation.limits = test::Trial("").limits();
+  EXPECT_NEAR(simulation.run(Seconds(0.1))[0], 1, 1e-6);
+  simulation.limits = test::Trial("setThrottle(all, 50)").limits();
+  simulation.without_work = {0};
+  simulation.run(Seconds(60));
+  simulation.without_work = {};
+  EXPECT_NEAR(simulation.run(Seconds(1))[0], 0.5, 0.03);
+}
+
+TEST(Scheduler, a_chore_under_way_waits_for_a_throttle_but_not_for_a_pause) {
+  Scheduler scheduler;
+  scheduler.update(stakes_of({1}), test::Trial("setThrottle(all, 10)").limits());
+  scheduler.end_turn(scheduler.further_turn(0).value_or(Turn()), Seconds(0.02));
+  EXPECT_FALSE(scheduler.further_turn(0));
+  EXPECT_NEAR(scheduler.next_wake().time_since_epoch().count(), 0.2, 1e-9);
+  scheduler.update(stakes_of({1}), test::Trial("pause()").limits());
+  EXPECT_TRUE(scheduler.further_turn(0));
+  EXPECT_FALSE(scheduler.next_turn(0, [](TaskId) { return true; }));
+  EXPECT_EQ(scheduler.next_wake(), kNever);
+}
+
+TEST(Scheduler, a_worker_stays_with_its_task_until_another_is_well_behind) {
+  Scheduler scheduler;
+  scheduler.update(stakes_of({1, 1}), {});
+  int turns = 0;
+  for (Turn turn; turn.task == 0 && turns < 99; ++turns) {
+    turn = scheduler.next_turn(0, [](TaskId) { return true; }).value_or(Turn());
+    scheduler.end_turn(turn, kSliceTime);
+  }
+  EXPECT_NEAR(turns, 7, 1);
 }
 
 TEST(Scheduler, has_no_more_workers_than_the_memory_bounds_allow) {
   constexpr std::uint64_t kMiB = 1 << 20;
-  std::vector<Share> shares = hungry({64, 0});
-  shares[0].footprint = shares[1].footprint = {16 * kMiB, 10 * kMiB};
-  shares[0].memory_bound = shares[1].memory_bound = 64 * kMiB;
-  EXPECT_EQ(usable_pool(shares), 8);
-  EXPECT_EQ(usable_pool(std::span(shares).first(1)), 4);
-  shares[0].memory_bound = 0;
-  EXPECT_EQ(usable_pool(shares), 64);
+  Stakes stakes = stakes_of({64, 0});
+  stakes[0].footprint = stakes[1].footprint = {16 * kMiB, 10 * kMiB};
+  stakes[0].memory_bound = stakes[1].memory_bound = 64 * kMiB;
+  EXPECT_EQ(allot(stakes, {})[0].threads, 8);
+  stakes.erase(1);
+  EXPECT_EQ(allot(stakes, {})[0].threads, 4);
+  stakes[0].memory_bound = 0;
+  EXPECT_EQ(allot(stakes, {})[0].threads, 64);
 }
 
-TEST(Scheduler, a_suspended_task_gets_nothing) {
-  std::vector<Share> shares = hungry({0, 1});
-  shares[1].has_work = false;
-  EXPECT_EQ(choose_task(shares, 0), std::nullopt);
-}
-
-TEST(Scheduler, a_worker_stays_with_its_task_until_another_is_well_behind) {
-  std::vector<Share> shares = hungry({1, 1});
-  shares[1].credit = kSliceTime;
-  EXPECT_EQ(choose_task(shares, 0), 0);
-  shares[1].credit = 10 * kSliceTime;
-  EXPECT_EQ(choose_task(shares, 0), 1);
+TEST(Scheduler, a_gpu_is_excluded_included_and_throttled_by_itself) {
+  const Stakes stakes = {
+      {0, {"multibeam", 1, 0, 1}}, {1, {"multibeam", 1, 1, 0.5}}, {2, {"multibeam", 1}}};
+  Scheduler scheduler;
+  const auto gpus = [&](const char* rules) {
+    scheduler.update(stakes, test::Trial(rules).limits());
+    EXPECT_EQ(scheduler.allowance_of(2).gpu, 0) << "it was granted none";
+    return std::pair(scheduler.allowance_of(0).gpu, scheduler.allowance_of(1).gpu);
+  };
+  EXPECT_EQ(gpus("excludeGPU(0)"), std::pair(0.0, 0.5));
+  EXPECT_EQ(scheduler.allowance_of(0).cpus(), 1);
+  EXPECT_EQ(gpus("includeGPU(all)"), std::pair(1.0, 0.5));
+  EXPECT_EQ(gpus("excludeGPU(all); includeGPU(0)"), std::pair(1.0, 0.0));
+  EXPECT_EQ(gpus("setThrottle(all, 50); setGPUThrottle(0, 75)"), std::pair(0.75, 0.25));
+  EXPECT_EQ(gpus("setGPUThrottle(all, 100); pause()"), std::pair(0.0, 0.0));
 }
 
 }  // namespace

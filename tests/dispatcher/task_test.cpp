@@ -34,7 +34,7 @@ public:
     std::mt19937 random(seed);
     std::vector<Chore> out;
     while (!task_.ended()) {
-      while (out.size() < 4 && task_.has_work(4)) out.push_back(task_.take_chore());
+      while (out.size() < 4 && task_.has_work(4)) out.push_back(task_.take_chore(kSliceTime));
       std::ranges::shuffle(out, random);
       complete(std::move(out.back()), kSliceTime / (1 + random() % 6));
       out.pop_back();
@@ -78,10 +78,10 @@ TEST(Task, a_slice_that_throws_fails_the_task_with_its_reason) {
 
 TEST(Task, runs_only_a_bounded_way_ahead_of_a_slice_that_is_stuck) {
   HandDriven task(alphabets(10));
-  task.complete(task->take_chore());
-  Chore stuck = task->take_chore();
+  task.complete(task->take_chore(kSliceTime));
+  Chore stuck = task->take_chore(kSliceTime);
   int ahead = 0;
-  for (; task->has_work(2); ++ahead) task.complete(task->take_chore());
+  for (; task->has_work(2); ++ahead) task.complete(task->take_chore(kSliceTime));
   EXPECT_EQ(ahead, 15);
   EXPECT_EQ(task.output(), "[");
   task.complete(std::move(stuck));
@@ -92,7 +92,7 @@ TEST(Task, sizes_slices_to_the_measured_pace) {
   HandDriven task(alphabets(1000));
   sdk::Step size = 0;
   for (int i = 0; i < 40; ++i) {
-    Chore chore = task->take_chore();
+    Chore chore = task->take_chore(kSliceTime);
     if (const auto* run = std::get_if<RunSlice>(&chore.work))
       size = run->slice.end - run->slice.first;
     task.complete(std::move(chore), kSliceTime / 100);
@@ -102,9 +102,9 @@ TEST(Task, sizes_slices_to_the_measured_pace) {
 
 TEST(Task, answers_a_checkpoint_request_after_the_commit_under_way) {
   HandDriven task("abcdef");
-  task.complete(task->take_chore());
-  task.complete(task->take_chore());
-  Chore commit = task->take_chore();
+  task.complete(task->take_chore(kSliceTime));
+  task.complete(task->take_chore(kSliceTime));
+  Chore commit = task->take_chore(kSliceTime);
   task->request_checkpoint();
   EXPECT_TRUE(task->take_messages().empty());
   task.complete(std::move(commit));

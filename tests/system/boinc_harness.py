@@ -36,6 +36,11 @@ CONFIG = """<cc_config>
 """
 ALWAYS_RUN = {"run_if_user_active": 1, "run_on_batteries": 1, "suspend_cpu_usage": 0}
 
+# How to start a process as each of three users.
+CLIENT = {"user": 61001, "group": 61000, "extra_groups": []}
+VOLUNTEER = {"user": 61002, "group": 61002, "extra_groups": [61000]}
+STRANGER = {"user": 61003, "group": 61003, "extra_groups": []}
+
 
 def free_port():
     with socket.socket() as probe:
@@ -87,6 +92,19 @@ class Client:
                 f"<account>\n<master_url>{project.url}</master_url>\n"
                 f"<authenticator>{ACCOUNT_KEY}</authenticator>\n</account>\n"
             )
+
+    def hand_to_users(self):
+        """Gives the data directory to CLIENT, as Debian does, and the other users homes."""
+        (self.data / "projects").mkdir()
+        (self.data / "projects").chmod(0o771)
+        self.data.chmod(0o775)
+        for path in (self.data, *self.data.iterdir()):
+            os.chown(path, CLIENT["user"], CLIENT["group"])
+        for user in (VOLUNTEER, STRANGER):
+            home = self.place / str(user["user"])
+            home.mkdir()
+            os.chown(home, user["user"], user["group"])
+            user["env"] = self.place.environment | {"HOME": str(home), "XDG_STATE_HOME": ""}
 
     def write_preferences(self, values):
         lines = "".join(f"<{tag}>{value}</{tag}>\n" for tag, value in values.items())

@@ -17,6 +17,18 @@ BIN = Path(os.environ.get("EBBWORK_BIN", ROOT / "build/bin"))
 # For things that take a moment. Only a broken build, or a swamped machine, comes near it.
 PATIENCE_S = float(os.environ.get("EBBWORK_PATIENCE_S", 120))
 
+EXAMPLE_RULES = """low_percent = 20;  high_percent = 100;
+if isRunning(XYZ) then
+    setThrottle(multibeam, low_percent);
+    excludeGPU(0);
+    numthreads = 1;
+else
+    setThrottle(multibeam, high_percent);
+    includeGPU(0);
+    numthreads = 8;
+endif
+"""
+
 
 def shared_multibeam():
     return Path(os.environ.get("EBBWORK_SHARED", ROOT.parent / "shared")).resolve() / "multibeam"
@@ -137,6 +149,12 @@ class Workplace:
         (self / slot / "work_unit.sah").write_bytes(unit.read_bytes())
         command = [self.bin / "ebbwork-stub", *arguments]
         return self.spawn(command, cwd=self / slot, **options)
+
+    def start_program(self, name, **options):
+        """A process of that name that does nothing."""
+        if not (self / name).exists():
+            shutil.copy("/bin/sleep", self / name)
+        return self.spawn([self / name, 10000], **options)
 
     def dispatchers(self):
         return processes_within(self.folder, "boinc-ebbwork")

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from boinc_harness import ACCOUNT_KEY, BOINC, Client, Project
+from boinc_harness import ACCOUNT_KEY, BOINC, CLIENT, STRANGER, VOLUNTEER, Client, Project
 from harness import read_proc, wait_for, worker_threads
 
 pytestmark = pytest.mark.usefixtures("boinc")
@@ -42,10 +42,6 @@ def test_four_units_run_two_at_a_time_on_one_dispatcher(place):
     assert not any(ACCOUNT_KEY in path.read_text() for path in ours)
 
 
-CLIENT = {"user": 61001, "group": 61000, "extra_groups": []}
-VOLUNTEER = {"user": 61002, "group": 61002, "extra_groups": [61000]}
-STRANGER = {"user": 61003, "group": 61003, "extra_groups": []}
-
 # As Debian's service unit has it: all is read-only but the data directory.
 SANDBOX = """set -e
 mount --bind "$1" "$1"
@@ -62,15 +58,7 @@ def test_a_sandboxed_client_a_volunteer_in_its_group_and_a_stranger(public_place
     (place / "bad.wu").write_text("<html>Not found</html>")
     project = Project(place, [place.generate_steady("a.wu", 400), place / "bad.wu"])
     client = Client(place, project)
-    (client.data / "projects").mkdir()
-    (client.data / "projects").chmod(0o771)
-    for path in (client.data, *client.data.iterdir()):
-        os.chown(path, CLIENT["user"], CLIENT["group"])
-    for user in (VOLUNTEER, STRANGER):
-        home = place / str(user["user"])
-        home.mkdir()
-        os.chown(home, user["user"], user["group"])
-        user["env"] = place.environment | {"HOME": str(home), "XDG_STATE_HOME": ""}
+    client.hand_to_users()
 
     assert "you are not in its group, 61000" in client.attach(status=1, **STRANGER).stderr
     client.attach(umask=0o077, **VOLUNTEER)

@@ -38,6 +38,9 @@ void OfflineTask::start(double cpus) {
     for (const std::string& setting : context_->settings) {
       command.arguments.insert(command.arguments.end(), {"--set", setting});
     }
+    if (!context_->rule_file.empty()) {
+      command.arguments.insert(command.arguments.end(), {"--rules", context_->rule_file});
+    }
     stub_ = std::make_unique<Child>(command);
     connection_ = protocol::Connection(std::move(ours));
     grant_ = {cpus};

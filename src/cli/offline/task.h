@@ -20,6 +20,7 @@ struct RunContext {
   std::vector<std::string> settings;
   fs::path output_dir;
   fs::path state_dir;
+  fs::path rule_file;       // empty for the state directory's own
   std::uint64_t build = 0;  // a hash of the dispatcher
 };
 

@@ -9,12 +9,15 @@
 #include "ebbwork/kernels/pulse/folds.h"
 #include "ebbwork/kernels/triplet/triplet.h"
 #include "ebbwork/multibeam/search/sky.h"
+#include "ebbwork/sdk/give_way.h"
 
 namespace ebbwork::multibeam {
 namespace {
 
 using kernels::Complex;
 using kernels::GaussianSeries;
+
+constexpr std::size_t kSamplesBetweenPauses = 1 << 16;
 
 // The first index from 1 up with the greatest value below `ceiling`; 0 if there is none.
 std::size_t top_below(std::span<const float> values, float ceiling) {
@@ -70,6 +73,7 @@ Confirmer::Confirmer(const Analysis& analysis, const Observation& observation)
     : analysis_(analysis), observation_(observation), gaussian_score_(analysis.settings()) {}
 
 void Confirmer::confirm(const Nominee& nominee, Findings& findings) {
+  sdk::give_way();
   const Pair& pair = analysis_.steps()[nominee.step].pair;
   switch (nominee.kind) {
     case Kind::kSpike:
@@ -110,6 +114,7 @@ std::span<const float> Confirmer::series(const Pair& pair, std::size_t bin) {
   const kernels::Chirp chirp = analysis_.chirp(pair);
   const kernels::Phase tone = kernels::turns(bin, pair.length);
   for (std::size_t start = 0; start < samples.size(); start += pair.length) {
+    if (start % kSamplesBetweenPauses == 0) sdk::give_way();
     Complex sum;
     for (std::size_t n = start; n < start + pair.length; ++n) {
       sum = sum + Complex{samples.re[n], samples.im[n]} * kernels::phasor(chirp.at(n) + tone * n);
@@ -221,6 +226,7 @@ void Confirmer::confirm_pulses(const Pair& pair, const Nominee& nominee, Finding
   float furthest_excess = 0;
   auto threshold = analysis_.pulse_thresholds(pair).begin();
   kernels::fold_window(window, [&](const kernels::Fold& fold, auto profile, float top) {
+    if (fold.level == 0) sdk::give_way();
     const auto terms = static_cast<float>(fold.terms());
     const float gate = ((*threshold++ - terms) * display + terms) * mean;
     if (top <= gate) return;

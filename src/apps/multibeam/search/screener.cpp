@@ -10,6 +10,7 @@
 #include "ebbwork/kernels/triplet/triplet.h"
 #include "ebbwork/multibeam/search/analysis.h"
 #include "ebbwork/multibeam/search/shortlist.h"
+#include "ebbwork/sdk/give_way.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -72,6 +73,7 @@ public:
     Shortlist shortlist(analysis.settings(), decode<Standing>(slice.hints));
     for (sdk::Step number = slice.first; number < slice.end; ++number) {
       const StepPlan& step = analysis.steps()[number];
+      sdk::give_way();
       shortlist.begin_step(number);
       if (step.opens_pair() || step.pair != held_) screen_spectra(analysis, step, shortlist);
       if (step.opens_pair() && step.pair.gaussians) screen_gaussians(analysis, step, shortlist);

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ebbwork/base/files.h"
+#include "ebbwork/rules/limits.h"
+
+namespace ebbwork::dispatcher {
+
+// Evaluates the rules four times a second, and whenever the pool changes. It has a thread of its
+// own, since a sensor can block: a driver may be slow, and a command line may be in swap.
+class Governor {
+public:
+  struct Decision {
+    rules::Ruling ruling;
+    double pool_cpus = 0;  // that it was made for
+  };
+
+  // An empty `rule_file` means the state directory's own.
+  Governor(const fs::path& state_dir, const fs::path& rule_file, std::vector<std::string> apps);
+  Governor(const Governor&) = delete;
+  Governor& operator=(const Governor&) = delete;
+  ~Governor();
+
+  void set_pool(double cpus);
+
+  // Readable, until latest() is called, once the limits have changed or caught up with the pool.
+  [[nodiscard]] int fd() const;
+
+  // Null before the first.
+  [[nodiscard]] std::shared_ptr<const Decision> latest() const;
+
+private:
+  struct Desk;
+  class Clerk;
+
+  std::shared_ptr<Desk> desk_;
+};
+
+}  // namespace ebbwork::dispatcher

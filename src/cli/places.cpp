@@ -1,0 +1,75 @@
+#include "ebbwork/cli/places.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "ebbwork/cli/boinc/project.h"
+#include "ebbwork/protocol/rendezvous.h"
+
+namespace ebbwork::cli {
+namespace {
+
+// A project that is attached but has yet to run a task has no state directory.
+void make_state_dirs(const fs::path& data_dir) {
+  std::error_code ignored;
+  for (fs::directory_iterator project(data_dir / "projects", ignored), end; project != end;
+       project.increment(ignored)) {
+    if (fs::exists(project->path() / protocol::kStubName, ignored)) {
+      protocol::make_client_state_dir(data_dir, project->path().filename());
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> for_each_state_dir(const CommonOptions& common, bool writing,
+                                            const std::function<void(const fs::path&)>& action) {
+  std::error_code denied;
+  if (!common.boinc_dir.empty() && !fs::exists(common.boinc_dir, denied) && !denied) {
+    throw InputError(common.boinc_dir, "there is no such folder");
+  }
+  std::vector<std::string> failures;
+  const auto attempt = [&failures](const auto& step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      failures.emplace_back(error.what());
+    }
+  };
+  const auto visit = [&](const fs::path& state_dir) {
+    if (writing) make_folder(state_dir);
+    if (access(state_dir.c_str(), writing ? W_OK | X_OK : R_OK | X_OK) == 0) {
+      action(state_dir);
+    } else if (errno == EACCES) {
+      throw Error(protocol::explain_denial(state_dir));
+    } else if (writing) {
+      throw_errno(state_dir.string() + ": cannot write there");
+    }
+  };
+
+  std::vector<fs::path> data_dirs;
+  if (common.boinc_dir.empty() || !common.state_dir.empty()) {
+    attempt([&] { visit(common.offline_state_dir()); });
+    if (common.state_dir.empty()) data_dirs = known_data_dirs(common.offline_state_dir());
+  }
+  if (!common.boinc_dir.empty()) data_dirs = {fs::absolute(common.boinc_dir)};
+  for (const fs::path& data_dir : data_dirs) {
+    attempt([&] {
+      if (writing) make_state_dirs(data_dir);
+      const std::vector<fs::path> state_dirs = protocol::client_state_dirs(data_dir);
+      if (writing && state_dirs.empty() && !common.boinc_dir.empty()) {
+        throw Error(data_dir.string() + ": no project there has ebbwork; see `ebbwork attach`");
+      }
+      for (const fs::path& state_dir : state_dirs) attempt([&] { visit(state_dir); });
+    });
+  }
+  return failures;
+}
+
+int report_failures(const std::vector<std::string>& failures) {
+  for (const std::string& failure : failures) report_failure("ebbwork", Error(failure));
+  return failures.empty() ? kExitDone : kExitFailed;
+}
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,57 @@
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "ebbwork/base/text.h"
+#include "ebbwork/cli/commands.h"
+#include "ebbwork/cli/output.h"
+#include "ebbwork/cli/rules/rule_file.h"
+#include "ebbwork/rules/rulebook.h"
+
+namespace ebbwork::cli {
+namespace {
+
+Json verdict_json(const Json& error, const Json& warnings, const Json& unknown) {
+  return {{"valid", error.is_null()},
+          {"error", error},
+          {"warnings", warnings},
+          {"unknown_sensors", unknown}};
+}
+
+void show_verdict(RuleFile file, bool json) {
+  rules::Interpreter interpreter(std::move(file.compiled.program));
+  rules::Machine machine;
+  const rules::Moment moment{static_cast<double>(device::usable_cores())};
+  std::vector<rules::Reading> unknown =
+      rules::evaluate_now(interpreter, machine, machine, moment).readings;
+  std::erase_if(unknown, [](const rules::Reading& reading) { return reading.value.has_value(); });
+  if (json) {
+    Json warnings = Json::array();
+    for (const rules::Diagnostic& one : file.compiled.warnings)
+      warnings.push_back(one.place + ": " + one.cause);
+    Json names = Json::array();
+    for (const rules::Reading& reading : unknown) names.push_back(reading.origin.text);
+    print_json(verdict_json(nullptr, warnings, names));
+    return;
+  }
+  file.print_warnings();
+  for (const auto& [origin, value] : unknown) {
+    print(fmt::format(
+        "{}:{}:{}: note: {} is unknown on this machine, so its conditions take the else branch\n",
+        printable(origin.file), origin.line, origin.column, origin.text));
+  }
+  print(fmt::format("{}: no errors\n", printable(file.path.native())));
+}
+
+}  // namespace
+
+int check_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOptions& common) {
+  try {
+    show_verdict(RuleFile(options.name, apps), common.json);
+  } catch (const InputError& error) {
+    if (common.json) print_json(verdict_json(error.what(), Json::array(), Json::array()));
+    throw;
+  }
+  return kExitDone;
+}
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,50 @@
+#include <nlohmann/json.hpp>
+
+#include "ebbwork/cli/commands.h"
+#include "ebbwork/cli/places.h"
+#include "ebbwork/cli/rules/rule_file.h"
+#include "ebbwork/cli/rules/ruling.h"
+#include "ebbwork/rules/rulebook.h"
+#include "ebbwork/rules/sensors/assumptions.h"
+
+namespace ebbwork::cli {
+namespace {
+
+// The last that has rules, which is a client's if any has; otherwise the last of all.
+fs::path likeliest_state_dir(const CommonOptions& common) {
+  fs::path chosen = common.offline_state_dir();
+  bool has_rules = false;
+  const std::vector<std::string> failures =
+      for_each_state_dir(common, false, [&](const fs::path& dir) {
+        const bool these = fs::exists(dir / rules::kActiveRules);
+        if (these || !has_rules) chosen = dir;
+        has_rules |= these;
+      });
+  if (!failures.empty() && !has_rules) throw Error(failures.front());
+  return chosen;
+}
+
+}  // namespace
+
+int explain_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOptions& common) {
+  rules::Machine machine;
+  rules::Assumptions sensors(machine);
+  for (const std::string& assumption : options.assumptions) sensors.add(assumption);
+  const rules::Moment moment{static_cast<double>(device::usable_cores())};
+
+  rules::Ruling ruling;
+  if (options.name.empty()) {
+    ruling = rules::Rulebook(likeliest_state_dir(common), {}, sdk::names_of(apps))
+                 .evaluate(machine, sensors, moment);
+  } else {
+    RuleFile file(options.name, apps);
+    file.print_warnings();
+    rules::Interpreter interpreter(std::move(file.compiled.program));
+    ruling = rules::evaluate_now(interpreter, machine, sensors, moment);
+    ruling.file = file.path;
+  }
+  common.json ? print_json(ruling_json(ruling)) : print(format_ruling(ruling));
+  return ruling.error ? kExitBadInput : kExitDone;
+}
+
+}  // namespace ebbwork::cli

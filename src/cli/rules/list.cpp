@@ -1,0 +1,44 @@
+// `ebbwork rules list`, and `rules show`.
+
+#include <nlohmann/json.hpp>
+
+#include "ebbwork/base/text.h"
+#include "ebbwork/cli/commands.h"
+#include "ebbwork/cli/output.h"
+#include "ebbwork/cli/places.h"
+#include "ebbwork/rules/profiles.h"
+#include "ebbwork/rules/stored.h"
+
+namespace ebbwork::cli {
+
+int list_rules(const CommonOptions& common) {
+  sdk::Summary shipped{.columns = {{"name"}, {"summary"}}, .rows = {}};
+  for (const rules::Profile& profile : rules::profiles()) {
+    shipped.rows.push_back({std::string(profile.name), std::string(profile.summary())});
+  }
+  std::string text = "Profiles:\n" + format_table(shipped);
+  Json in_use = Json::array();
+  const std::vector<std::string> failures =
+      for_each_state_dir(common, false, [&](const fs::path& dir) {
+        const fs::path file = dir / rules::kActiveRules;
+        if (!fs::exists(file)) return;
+        const rules::Profile* const profile =
+            rules::profile_with(text_of(rules::read_rule_file(file)));
+        in_use.push_back(
+            {{"file", file}, {"profile", profile != nullptr ? Json(profile->name) : Json()}});
+        text += fmt::format("In use: {}, in {}\n",
+                            profile != nullptr ? profile->name : "your own rules",
+                            printable(file.native()));
+      });
+  if (in_use.empty()) text += "None is in use, which is the same as default.\n";
+  common.json ? print_json({{"profiles", table_json(shipped)}, {"in_use", in_use}}) : print(text);
+  return report_failures(failures);
+}
+
+int show_rules(const RulesOptions& options, const CommonOptions& common) {
+  const rules::Profile& profile = rules::profile_named(options.name);
+  common.json ? print_json({{"name", profile.name}, {"text", profile.text}}) : print(profile.text);
+  return kExitDone;
+}
+
+}  // namespace ebbwork::cli

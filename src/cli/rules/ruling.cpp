@@ -1,0 +1,105 @@
+#include "ebbwork/cli/rules/ruling.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "ebbwork/base/text.h"
+#include "ebbwork/rules/sensors/gpus.h"
+
+namespace ebbwork::cli {
+namespace {
+
+Json number_json(std::optional<double> value) {
+  if (!value) return nullptr;
+  const bool whole = *value == std::floor(*value) && std::abs(*value) < 1e15;
+  return whole ? Json(static_cast<std::int64_t>(*value)) : Json(*value);
+}
+
+Json text_json(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+// Those that the rules name, and those that the machine has.
+void add_gpus(rules::Limits limits, Json& json) {
+  const auto count = static_cast<int>(rules::find_gpus("/sys").size());
+  for (int gpu = 0; gpu < count; ++gpu) limits.single_out(gpu);
+  Json excluded = Json::array();
+  Json throttles = Json::object();
+  for (const rules::GpuLimits& gpu : limits.gpus) {
+    if (gpu.excluded.value) excluded.push_back(gpu.gpu);
+    if (gpu.throttle_percent.value) {
+      throttles[std::to_string(gpu.gpu)] = number_json(gpu.throttle_percent.value);
+    }
+  }
+  json["excluded_gpus"] = excluded;
+  json["gpu_throttle"] = throttles;
+  json["other_gpus"] = {{"excluded", limits.other_gpus.excluded.value},
+                        {"throttle", number_json(limits.other_gpus.throttle_percent.value)}};
+}
+
+Json origins_json(const rules::Limits& limits) {
+  Json list = Json::array();
+  for (const auto& [name, value, origin] : rules::list_limits(limits)) {
+    if (!origin) continue;
+    list.push_back({{"limit", name},
+                    {"file", text_json(origin->file)},
+                    {"line", origin->file.empty() ? Json() : Json(origin->line)},
+                    {"text", origin->text},
+                    {"condition", text_json(origin->condition)}});
+  }
+  return list;
+}
+
+}  // namespace
+
+std::string format_ruling(const rules::Ruling& ruling) {
+  std::string text =
+      fmt::format("Rules: {}", ruling.file.empty() ? "none" : printable(ruling.file));
+  if (!ruling.profile.empty()) text += fmt::format(" (the {} profile)", ruling.profile);
+  text += '\n';
+  if (ruling.error) {
+    text += fmt::format("Error: {}\n       {} stay in force until that is mended.\n",
+                        printable(*ruling.error),
+                        ruling.file.empty() ? "The defaults" : "The last good rules");
+  }
+  sdk::Summary limits{.columns = {{"limit"}, {"value"}, {"set by"}}, .rows = {}};
+  bool any_rule = !ruling.file.empty();
+  for (const auto& [name, value, origin] : rules::list_limits(ruling.limits)) {
+    limits.rows.push_back({name, value, origin ? origin->describe() : "default"});
+    any_rule |= origin.has_value();
+  }
+  sdk::Summary readings{.columns = {{"sensor"}, {"reading"}}, .rows = {}};
+  for (const auto& [origin, value] : ruling.readings) {
+    readings.rows.push_back(
+        {origin.text, value.value_or("unknown, so its conditions take the else branch")});
+  }
+  return text + (any_rule ? format_table(limits) : "") + format_table(readings);
+}
+
+Json ruling_json(const rules::Ruling& ruling) {
+  const rules::Limits& limits = ruling.limits;
+  Json json = {{"file", text_json(ruling.file)},
+               {"profile", text_json(ruling.profile)},
+               {"error", text_json(ruling.error.value_or(""))},
+               {"throttle", Json::object()},
+               {"paused", Json::object()},
+               {"numthreads", number_json(limits.threads.value)}};
+  for (const rules::AppLimits& app : limits.apps) {
+    json["throttle"][app.app] = number_json(app.throttle_percent.value);
+    json["paused"][app.app] = app.paused.value;
+  }
+  add_gpus(limits, json);
+  json["priority"] = name_of(limits.priority.value);
+  json["placement"] = name_of(limits.placement.value);
+  json["hand_back_after_s"] = number_json(limits.hand_back_after_s.value);
+  json["return_after_s"] = number_json(limits.return_after_s.value);
+  json["set_by"] = origins_json(limits);
+  Json& sensors = json["sensors"] = Json::object();
+  for (const auto& [origin, value] : ruling.readings)
+    sensors[origin.text] = text_json(value.value_or(""));
+  return json;
+}
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,67 @@
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+#include "ebbwork/base/text.h"
+#include "ebbwork/cli/commands.h"
+#include "ebbwork/cli/output.h"
+#include "ebbwork/cli/places.h"
+#include "ebbwork/cli/rules/rule_file.h"
+
+namespace ebbwork::cli {
+namespace {
+
+// The file may hold the only copy of someone's edits. Returns where they now are.
+std::optional<fs::path> back_up(const fs::path& file, ByteView replacement) {
+  if (!fs::is_regular_file(file)) return std::nullopt;
+  const Bytes old = read_file(file);
+  if (std::ranges::equal(old, replacement) || rules::profile_with(text_of(old)) != nullptr) {
+    return std::nullopt;
+  }
+  for (int number = 1;; ++number) {
+    const fs::path backup = fmt::format("{}.backup-{}", file.native(), number);
+    if (!fs::exists(backup)) rules::write_shared(backup, old);
+    if (fs::is_regular_file(backup) && read_file(backup) == old) return backup;
+  }
+}
+
+}  // namespace
+
+// The client's user cannot see into a home folder, so it gets copies.
+int use_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOptions& common) {
+  RuleFile source(options.name, apps);
+  source.print_warnings();
+  std::vector<rules::Bundle::File>& files = source.bundle.files;
+  if (std::ranges::count(files | std::views::drop(1), rules::kActiveRules,
+                         &rules::Bundle::File::name) > 0) {
+    throw InputError(source.path,
+                     fmt::format("it includes {}, which it is to replace", rules::kActiveRules));
+  }
+  files.front().name = rules::kActiveRules;
+
+  Json written = Json::array();
+  Json backups = Json::array();
+  std::string text;
+  const std::vector<std::string> failures =
+      for_each_state_dir(common, true, [&](const fs::path& dir) {
+        // What it includes has to be there first.
+        for (const auto& [name, bytes] : std::views::reverse(files)) {
+          if (const std::optional<fs::path> backup = back_up(dir / name, bytes)) {
+            backups.push_back(*backup);
+            text += fmt::format("The old {} is kept as {}\n", printable(name),
+                                printable(backup->native()));
+          }
+          rules::write_shared(dir / name, bytes);
+          written.push_back(dir / name);
+        }
+        rules::save_last_good(dir, source.bundle);
+        text += fmt::format("Using {} as {}\n", printable(source.path.native()),
+                            printable((dir / rules::kActiveRules).native()));
+      });
+  if (!written.empty() && source.profile == nullptr) {
+    text += "That is a copy: edit it there, or run this command again after an edit.\n";
+  }
+  common.json ? print_json({{"written", written}, {"backups", backups}}) : print(text);
+  return report_failures(failures);
+}
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ebbwork/stub/boinc_client.h"
+
+namespace ebbwork::stub {
+
+// The elapsed time at which the client fails the task, or less. The client divides the task's bound
+// by the speed of its app version, which it gives only in its state file.
+Seconds find_time_limit(const Assignment& assignment);
+
+}  // namespace ebbwork::stub

@@ -1,0 +1,129 @@
+#include <gtest/gtest.h>
+
+#include "ebbwork/test_support/made_up.h"
+
+namespace ebbwork::rules {
+namespace {
+
+using namespace std::string_view_literals;
+
+std::string refusal_of(std::string_view text, const test::Texts& others = {}) {
+  return test::error_of([&] { test::compile_text(text, others); });
+}
+
+std::string repeated(std::string_view text, std::size_t count) {
+  std::string result;
+  for (; count > 0; --count) result += text;
+  return result;
+}
+
+TEST(RuleMistakes, each_gets_its_place_and_its_cause) {
+  const std::initializer_list<std::array<std::string_view, 3>> cases = {
+      {"\nsetThrottle(all, 140%)", "2:18", "the throttle is 140%, expected 0% to 100%"},
+      {"t = 70 * 2; setThrottle(all, t)", "1:30", "the throttle is 140%"},
+      {"setThrottle(all, 12,5)", "1:20", "12.5 has a point"},
+      {"setThrottle(20%)", "1:13", "expected an app's name, or all"},
+      {"setTrottle(all, 5)", "1:1", "did you mean setThrottle?"},
+      {"setThrottle(multibem, 5)", "1:13", "did you mean multibeam?"},
+      {"numthread = 1", "1:1", "did you mean numthreads?"},
+      {"throttle = 20", "1:1", "did you mean setThrottle"},
+      {"low = 1; numthreads = lwo", "1:23", "did you mean low?"},
+      {"numthreads = -1", "1:14", "numthreads is -1, expected 0 or more"},
+      {"numthreads = 1 / 0", "1:18", "divides by zero"},
+      {"numthreads = 1 numthreads = 2", "1:16", "expected \";\""},
+      {"granted = 99", "1:1", "the client decides"},
+      {"priority = idel", "1:12", "did you mean idle?"},
+      {"excludeGPU(1.5)", "1:12", "expected a number from `ebbwork devices`"},
+      {"pause", "1:1", "expected \"(\""},
+      {"x = 1; x = 1s", "1:12", "this is a duration"},
+      {"if isRuning(x) then endif", "1:4", "did you mean isRunning?"},
+      {"if isRunning(my game) then endif", "1:14", "quotes around one with a space"},
+      {"if isRunning(g) then endif; g = 'x'", "1:29", "set it before that"},
+      {"if cpuTemprature > 5 then endif", "1:4", "did you mean cpuTemperature?"},
+      {"if idleTime > 5 then endif", "1:15", "expected a duration (such as 30s or 5min)"},
+      {"if idleTime > 5x then endif", "1:15", "\"x\" is not a unit"},
+      {"if time > 25:00 then endif", "1:11", "not a time of day"},
+      {"if weekday < fri then endif", "1:12", "write during(mon-fri)"},
+      {"if cpuLoad then endif", "1:4", "expected a condition"},
+      {"if cpuLoad = 5 then endif", "1:12", "to compare, write =="},
+      {"if 1 < cpuLoad < 5 then endif", "1:16", "join two comparisons with and"},
+      {"if true && true then endif", "1:9", "write and"},
+      {"if true\n pause()\nendif", "1:4", "expected \"then\" after this"},
+      {"\tif true then\n", "1:2", "this if has no endif"},
+      {"if true then else if true then endif", "1:1", "did you mean elseif"},
+      {"if true then end if", "1:14", "did you mean endif?"},
+      {"if true then else else endif", "1:19", "else comes last"},
+      {"endif", "1:1", "belongs to no if"},
+      {"while true", "1:1", "is not an action"},
+      {"system('ls')", "1:1", "is not an action"},
+      {"é = “a\npause()", "1:5", "quote is not closed"},
+      {"/* a", "1:1", "never closed"},
+      {"version = 2", "1:11", "needs a newer ebbwork"},
+      {"x = 'caf\xe9'", "1:5", "save the file as UTF-8"},
+      {"p\0a\0u\0s\0e\0"sv, "1:2", "UTF-16 without a byte order mark"},
+      {"{\\rtf1\\ansi", "1:1", "save the file as plain text"},
+      {"include gamin", "1:9", "did you mean gaming?"},
+      {"include 'gone.rules'", "1:9", "gone.rules: there is no such file"},
+      {"include '../secret.rules'", "1:9", "only a file in the same folder"},
+      {"include 'account.xml'", "1:9", "name a file that ends in .rules"},
+      {"include test.rules", "1:9", "includes itself"},
+  };
+  for (const auto& [text, place, cause] : cases) {
+    const std::string message = refusal_of(text);
+    EXPECT_TRUE(message.starts_with(fmt::format("test.rules:{}: ", place))) << text << '\n'
+                                                                            << message;
+    EXPECT_NE(message.find(cause), std::string::npos) << text << '\n' << message;
+  }
+}
+
+TEST(RuleMistakes, what_is_legal_but_unlikely_gets_a_warning) {
+  for (const auto& [text, cause] : test::Texts{{"setThrottle(all, 0.5)", "did you mean 50%?"},
+                                               {"numthreads = granted * 50%", "multiply by 0.5"},
+                                               {"pause(astropulse)", "there is no app"},
+                                               {"spare = 1", "never used"}}) {
+    const std::vector<Diagnostic> warnings = test::compile_text(text).warnings;
+    ASSERT_EQ(warnings.size(), 1) << text;
+    EXPECT_NE(warnings[0].cause.find(cause), std::string::npos) << warnings[0].cause;
+  }
+}
+
+TEST(RuleMistakes, the_caret_stands_under_the_place_whatever_is_before_it) {
+  const auto picture = [](const std::string& text) {
+    return test::compile_text(text).warnings.at(0).picture;
+  };
+  EXPECT_EQ(picture("#\n\t/* é\x1b */ x = 1\n"), "     /* é? */ x = 1\n              ^\n");
+  const std::string long_line =
+      picture(repeated("pause();", 99) + "x = 1;" + repeated("pause();", 99));
+  EXPECT_LT(long_line.size(), 210);
+  EXPECT_EQ(long_line.find('x'), long_line.find('^') - long_line.find('\n') - 1);
+}
+
+TEST(RuleMistakes, depth_and_size_have_limits) {
+  for (const char* opening : {"(", "not ", "-", "min("}) {
+    EXPECT_NE(refusal_of("x = " + repeated(opening, 50000)).find("more than 64 deep"),
+              std::string::npos);
+  }
+  EXPECT_NE(refusal_of(repeated("if true then ", 9999)).find("more than 64 deep"),
+            std::string::npos);
+  EXPECT_NE(refusal_of(repeated("x = 'a';", 1001)).find("more than 1000 programs"),
+            std::string::npos);
+
+  test::Texts chain = {{"9.rules", ""}, {"big.rules", std::string(kMostBytes / 2, ' ')}};
+  for (int i = 1; i < 9; ++i)
+    chain[fmt::format("{}.rules", i)] = fmt::format("include {}.rules", i + 1);
+  EXPECT_NO_THROW(test::compile_text("include 2.rules", chain));
+  EXPECT_NO_THROW(test::compile_text(repeated("include 9.rules;", 32), chain));
+  for (const std::string& text : {repeated("include 1.rules;", 1), repeated("include 9.rules;", 33),
+                                  repeated("include big.rules;", 2)}) {
+    EXPECT_NE(refusal_of(text, chain).find("8 deep, 32 files and 256 KiB"), std::string::npos);
+  }
+}
+
+TEST(RuleMistakes, length_alone_is_no_depth) {
+  EXPECT_EQ(test::Trial("numthreads = 0" + repeated("+1", 100000)).limits().threads.value, 100000);
+  const std::string chain = "if false then " + repeated("elseif false then ", 9999);
+  EXPECT_EQ(test::Trial(chain + "else setThrottle(all, 7) endif").throttle(), 7);
+}
+
+}  // namespace
+}  // namespace ebbwork::rules

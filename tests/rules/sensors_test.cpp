@@ -1,0 +1,226 @@
+// The files' names, units and words are those of the kernel's documentation: sysfs-class-power,
+// -hwmon, -thermal and -powercap in ABI/testing, hwmon/k10temp, and filesystems/proc.
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <gtest/gtest.h>
+#include <sched.h>
+#include <sys/stat.h>
+
+#include "ebbwork/base/serial.h"
+#include "ebbwork/rules/sensors/machine.h"
+#include "ebbwork/test_support/made_up.h"
+
+namespace ebbwork::rules {
+namespace {
+
+using enum Sensor;
+
+class SensorTest : public testing::Test {
+protected:
+  static constexpr std::int64_t kUnixTime = 1'800'000'000;
+
+  // Each reading is a few minutes after the one before, so nothing is cached.
+  double read(Sensor sensor, std::optional<int> gpu = std::nullopt) {
+    time += Seconds(100);
+    machine.advance({3, time, WallTime(Seconds(kUnixTime))});
+    return machine.read(sensor, gpu);
+  }
+
+  void add_gpu(const std::string& address, const std::string& vendor) const {
+    root.put("sys/bus/pci/devices/" + address, {{"class", "0x030000"}, {"vendor", vendor}});
+  }
+
+  test::MadeUpRoot root;
+  Machine machine{root / ""};
+  Instant time;
+};
+
+TEST_F(SensorTest, all_that_a_bare_machine_lacks_are_unknown) {
+  for (const SensorInfo& info : all_sensors()) {
+    const bool always = info.sensor == kGranted || info.sensor == kTime || info.sensor == kWeekday;
+    read(info.sensor);
+    EXPECT_EQ(known(read(info.sensor)), always) << info.name;
+    EXPECT_EQ(&all_sensors()[static_cast<std::size_t>(info.sensor)], &info);
+  }
+}
+
+TEST_F(SensorTest, the_time_and_the_day_follow_the_time_zone) {
+  // NOLINTBEGIN(concurrency-mt-unsafe): the test has one thread
+  setenv("TZ", "UTC0", 1);
+  EXPECT_EQ(format_value(read(kTime), Type::kTime), "8:00");
+  EXPECT_EQ(format_value(read(kWeekday), Type::kDay), "friday");
+  setenv("TZ", "XXX9:30", 1);
+  EXPECT_EQ(format_value(read(kTime), Type::kTime), "22:30");
+  EXPECT_EQ(format_value(read(kWeekday), Type::kDay), "thursday");
+  unsetenv("TZ");
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+TEST_F(SensorTest, a_desktops_mouse_and_ports_do_not_put_it_on_battery) {
+  root.put(
+      "sys/class/power_supply/mouse",
+      {{"type", "Battery"}, {"scope", "Device"}, {"status", "Discharging"}, {"capacity", "5"}});
+  root.put("sys/class/power_supply/usb", {{"type", "USB"}, {"online", "0"}});
+  root.put("sys/class/power_supply/bay",
+           {{"type", "Battery"}, {"present", "0"}, {"capacity", "0"}});
+  EXPECT_FALSE(known(read(kOnBattery)));
+  EXPECT_FALSE(known(read(kBatteryCharge)));
+}
+
+TEST_F(SensorTest, a_laptop_has_a_charge_and_on_battery_a_power_draw) {
+  root.put("sys/class/power_supply/AC", {{"type", "Mains"}, {"online", "0"}});
+  root.put("sys/class/power_supply/BAT0", {{"type", "Battery"},
+                                           {"status", "Discharging"},
+                                           {"capacity", "20"},
+                                           {"energy_full", "60000000"},
+                                           {"power_now", "12500000"}});
+  root.put("sys/class/power_supply/BAT1", {{"type", "Battery"},
+                                           {"status", "Not charging"},
+                                           {"energy_now", "20000000"},
+                                           {"energy_full", "20000000"}});
+  EXPECT_EQ(read(kOnBattery), 1);
+  EXPECT_EQ(read(kBatteryCharge), 40);
+  EXPECT_EQ(read(kPowerDraw), 12.5);
+  // A charge limit can make a battery discharge on the mains.
+  root.put("sys/class/power_supply/AC", {{"online", "1"}});
+  EXPECT_EQ(read(kOnBattery), 0);
+  EXPECT_FALSE(known(read(kPowerDraw)));
+}
+
+TEST_F(SensorTest, a_battery_may_report_charge_and_a_negative_current) {
+  root.put("sys/class/power_supply/battery", {{"type", "Battery"},
+                                              {"status", "Discharging"},
+                                              {"charge_now", "1000000"},
+                                              {"charge_full", "4000000"},
+                                              {"current_now", "-2000000"},
+                                              {"voltage_now", "7500000"}});
+  EXPECT_EQ(read(kOnBattery), 1);
+  EXPECT_EQ(read(kBatteryCharge), 25);
+  EXPECT_EQ(read(kPowerDraw), 15);
+}
+
+TEST_F(SensorTest, the_cpu_temperature_comes_from_the_best_source_there_is) {
+  root.put("sys/class/hwmon/hwmon0", {{"name", "nvme"}, {"temp1_input", "99000"}});
+  root.put("sys/class/thermal/thermal_zone0", {{"type", "iwlwifi_1"}, {"temp", "98000"}});
+  EXPECT_FALSE(known(read(kCpuTemperature)));
+  root.put("sys/class/thermal/thermal_zone1", {{"type", "cpu-thermal"}, {"temp", "48200"}});
+  EXPECT_EQ(read(kCpuTemperature), 48.2);
+  root.put("sys/class/hwmon/hwmon1", {{"name", "k10temp"},
+                                      {"temp1_label", "Tctl"},
+                                      {"temp1_input", "81500"},
+                                      {"temp2_label", "Tdie"},
+                                      {"temp2_input", "61500"}});
+  EXPECT_EQ(read(kCpuTemperature), 61.5);
+  root.put("sys/class/hwmon/hwmon2",
+           {{"name", "coretemp"}, {"temp1_label", "Package id 1"}, {"temp1_input", "70000"}});
+  EXPECT_EQ(read(kCpuTemperature), 70);
+  root.put("sys/class/hwmon/hwmon2", {{"temp1_fault", "1"}});
+  EXPECT_EQ(read(kCpuTemperature), 61.5);
+}
+
+TEST_F(SensorTest, the_fan_speed_is_the_fastest_fans) {
+  root.put(
+      "sys/class/hwmon/hwmon0",
+      {{"fan1_input", "0"}, {"fan1_max", "9000"}, {"fan2_input", "65535"}, {"fan3_input", ""}});
+  EXPECT_EQ(read(kFanSpeed), 0);
+  root.put("sys/class/hwmon/hwmon1", {{"fan1_input", "1450"}});
+  EXPECT_EQ(read(kFanSpeed), 1450);
+}
+
+TEST_F(SensorTest, a_server_has_a_power_meter) {
+  root.put("sys/class/hwmon/hwmon0", {{"name", "power_meter"}});
+  root.put("sys/class/hwmon/hwmon0/device",
+           {{"power1_average", "312000000"}, {"power1_average_interval", "1000"}});
+  EXPECT_EQ(read(kPowerDraw), 312);
+}
+
+TEST_F(SensorTest, cpu_power_is_the_packages_energy_over_time_also_as_a_counter_wraps) {
+  const auto count = [this](const char* microjoules) {
+    root.put("sys/class/powercap/intel-rapl:0", {{"name", "package-0"},
+                                                 {"energy_uj", microjoules},
+                                                 {"max_energy_range_uj", "10000000000"}});
+    root.put("sys/class/powercap/intel-rapl:0:0", {{"name", "core"}, {"energy_uj", microjoules}});
+    return read(kCpuPower);
+  };
+  EXPECT_FALSE(known(count("4000000000")));
+  EXPECT_EQ(count("9000000000"), 50);
+  EXPECT_EQ(count("2000000000"), 30);
+}
+
+TEST_F(SensorTest, cpu_load_leaves_out_ebbwork_and_other_boinc_tasks) {
+  const auto load = [this](const char* columns, int ticks) {
+    root.put("proc", {{"stat", fmt::format("cpu  {}\ncpu0 1 1 1 1 1 1 1 1 1 1", columns)}});
+    root.run(7, {.comm = "boinc-ebbwork", .cpu_ticks = 3 * ticks});
+    root.run(8, {.comm = "einstein", .cpu_ticks = ticks, .policy = SCHED_IDLE});
+    root.run(9, {.comm = "blender", .cpu_ticks = 2 * ticks});
+    return read(kCpuLoad);
+  };
+  EXPECT_FALSE(known(load("0 0 0 0 0 0 0 0 0 0", 0)));
+  // user, nice, system, idle, iowait, irq, softirq, steal, and the guests' part of the first two
+  EXPECT_NEAR(load("200 400 30 200 100 10 10 50 150 0", 100), 25, 1e-9);
+}
+
+TEST_F(SensorTest, free_memory_is_what_the_kernel_calls_available) {
+  root.put("proc",
+           {{"meminfo", "MemTotal:  8000 kB\nMemFree:   100 kB\nMemAvailable:    3000 kB"}});
+  EXPECT_EQ(read(kFreeMemory), 3000 * 1024);
+}
+
+TEST_F(SensorTest, idle_time_comes_from_a_live_daemon_or_from_a_headless_machines_terminals) {
+  root.put("dev/pts", {{"0", ""}, {"ptmx", ""}});
+  const std::array<timespec, 2> times = {{{kUnixTime - 600, 0}, {kUnixTime, 0}}};
+  ASSERT_EQ(utimensat(AT_FDCWD, (root / "dev/pts/0").c_str(), times.data(), 0), 0);
+  EXPECT_EQ(read(kIdleTime), 600);
+  root.put("sys/class/input/mouse0", {});
+  EXPECT_FALSE(known(read(kIdleTime)));
+
+  root.put("dev/shm", {});
+  const auto by_daemon = [this](std::int64_t age_s) {
+    test::write_text(root / "dev/shm/idle_detect_shmem",
+                     text_of(encode(kUnixTime - age_s, kUnixTime - 90)));
+    return read(kIdleTime);
+  };
+  EXPECT_EQ(by_daemon(60), 90);
+  EXPECT_FALSE(known(by_daemon(61)));
+  EXPECT_FALSE(known(by_daemon(-11)));
+}
+
+TEST_F(SensorTest, gpus_are_numbered_by_pci_address) {
+  add_gpu("0000:0a:00.0", "0x1002");
+  add_gpu("0000:03:00.0", "0x1002");
+  add_gpu("0000:02:00.0", "0x1a03");  // a server's console
+  add_gpu("0000:00:02.0", "0x8086");
+  root.put("sys/bus/pci/devices/0000:03:00.1", {{"class", "0x040300"}, {"vendor", "0x1002"}});
+  const std::vector<Gpu> gpus = find_gpus(root / "sys");
+  ASSERT_EQ(gpus.size(), 3);
+  EXPECT_EQ(gpus[1].address(), "0000:03:00.0");
+  EXPECT_EQ(number_of(gpus, "ATI", 1), 2);
+  EXPECT_EQ(number_of(gpus, "intel_gpu", 0), 0);
+  EXPECT_EQ(number_of(gpus, "NVIDIA", 0), std::nullopt);
+}
+
+TEST_F(SensorTest, each_gpu_has_its_own_readings_and_a_sleeping_one_is_left_asleep) {
+  ASSERT_NE(dlopen(EBBWORK_MOCK_NVML, RTLD_NOW), nullptr);
+  add_gpu("0000:01:00.0", "0x10de");
+  add_gpu("0000:03:00.0", "0x1002");
+  root.put("sys/bus/pci/devices/0000:03:00.0", {{"gpu_busy_percent", "97"}});
+  root.put("sys/bus/pci/devices/0000:03:00.0/hwmon/hwmon4", {{"temp1_label", "edge"},
+                                                             {"temp1_input", "55000"},
+                                                             {"temp2_label", "junction"},
+                                                             {"temp2_input", "80000"},
+                                                             {"power1_average", "42000000"}});
+  EXPECT_EQ(read(kGpuTemperature, 0), 71);
+  EXPECT_EQ(read(kGpuPower, 0), 180.5);
+  EXPECT_EQ(read(kGpuLoad, 0), 64);
+  EXPECT_EQ(read(kGpuTemperature, 1), 55);
+  EXPECT_EQ(read(kGpuPower, 1), 42);
+  EXPECT_EQ(read(kGpuLoad), 97);
+  EXPECT_FALSE(known(read(kGpuLoad, 2)));
+  root.put("sys/bus/pci/devices/0000:01:00.0/power", {{"runtime_status", "suspended"}});
+  EXPECT_EQ(read(kGpuLoad, 0), 0);
+  EXPECT_EQ(read(kGpuTemperature), 55);
+}
+
+}  // namespace
+}  // namespace ebbwork::rules

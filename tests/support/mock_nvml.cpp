@@ -1,0 +1,42 @@
+// Stands in for NVIDIA's management library, with one GPU at 0000:01:00.0.
+
+#include <string_view>
+
+namespace {
+
+constexpr int kNotFound = 6;
+int the_gpu = 0;
+
+int answer(const void* gpu, unsigned* figure, unsigned value) {
+  *figure = value;
+  return gpu == &the_gpu ? 0 : kNotFound;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): the library's own names
+extern "C" {
+
+int nvmlInit_v2() {
+  return 0;
+}
+
+int nvmlDeviceGetHandleByPciBusId_v2(const char* address, void** gpu) {
+  *gpu = &the_gpu;
+  return std::string_view(address) == "0000:01:00.0" ? 0 : kNotFound;
+}
+
+int nvmlDeviceGetTemperature(void* gpu, int sensor, unsigned* celsius) {
+  return sensor == 0 ? answer(gpu, celsius, 71) : kNotFound;
+}
+
+int nvmlDeviceGetPowerUsage(void* gpu, unsigned* milliwatts) {
+  return answer(gpu, milliwatts, 180500);
+}
+
+int nvmlDeviceGetUtilizationRates(void* gpu, unsigned* percents) {
+  percents[1] = 5;
+  return answer(gpu, percents, 64);
+}
+}
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,203 @@
+#!/usr/bin/env python3
+"""Measures how rules give way to other programs, beside the BOINC client's own controls."""
+
+import argparse
+import contextlib
+import os
+import random
+import statistics
+import sys
+import tempfile
+import time
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
+from against_stock import cpu_name  # noqa: E402
+from boinc_harness import Client, Project  # noqa: E402
+from harness import EXAMPLE_RULES, Workplace, read_proc, shared_multibeam  # noqa: E402
+from harness import wait_for, worker_threads  # noqa: E402
+
+CORES = len(os.sched_getaffinity(0))
+THROTTLES = (10, 25, 50, 75)
+
+# About a second of work that lives in the second-level cache.
+FOREGROUND = """import random, time, zlib
+data = bytes(random.Random(1).choices(range(32), k=1 << 20))
+start = time.monotonic()
+for _ in range(25):
+    zlib.compress(data)
+print(time.monotonic() - start)
+"""
+
+
+def unit(name: str) -> Path:
+    return Path(shared_multibeam() / f"units/{name}.wu")
+
+
+@contextlib.contextmanager
+def workplace() -> Iterator[Workplace]:
+    with tempfile.TemporaryDirectory() as folder:
+        place = Workplace(Path(folder))
+        try:
+            yield place
+        finally:
+            place.close()
+
+
+def start_work(place: Workplace, rules: str, name: str = "16dc18ab", threads: int = CORES) -> int:
+    """Returns the dispatcher's pid."""
+    place.state.mkdir()
+    (place.state / "active.rules").write_text(rules)
+    place.start_stub("slot", unit(name), "--nthreads", threads)
+    return int(wait_for(place.dispatchers, "a dispatcher")[0])
+
+
+def process_cpu_s(pid: int) -> float:
+    """By the clock that clock_getcpuclockid gives, which counts in nanoseconds."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def seconds_until(condition: Callable[[], bool], start: float) -> float:
+    while not condition():
+        time.sleep(0.003)
+    return time.monotonic() - start
+
+
+def time_reactions(place: Workplace, label: str, workers: int, trials: int, gap_s: float) -> None:
+    """From the start of XYZ until only `workers` are left, and from its end until all are back."""
+    (pid,) = wait_for(place.dispatchers, "a dispatcher")
+    wait_for(lambda: len(worker_threads(pid)) == CORES, "the workers")
+    drops, returns = [], []
+    for _ in range(trials):
+        time.sleep(random.uniform(0.3, gap_s))
+        start = time.monotonic()
+        program = place.start_program("XYZ")
+        drops.append(seconds_until(lambda: len(worker_threads(pid)) == workers, start))
+        time.sleep(random.uniform(0.3, gap_s))
+        program.kill()
+        program.wait()
+        returns.append(seconds_until(lambda: len(worker_threads(pid)) == CORES, time.monotonic()))
+    figures = (f(times) for times in (drops, returns) for f in (statistics.median, max))
+    print(f"{label:34}" + "".join(f"{figure:14.2f}" for figure in figures) + f"{trials:8}")
+
+
+def start_client(place: Workplace, options: str = "") -> Client:
+    client = Client(place, Project(place, [unit("16dc18ab")] * CORES), cpus=CORES)
+    config = client.data / "cc_config.xml"
+    config.write_text(config.read_text().replace("<options>", f"<options>\n{options}"))
+    client.attach()
+    client.start()
+    return client
+
+
+def reaction() -> None:
+    columns = ("drop: median", "worst", "back: median", "worst")
+    print(f"\n{'Reaction, s':34}" + "".join(f"{name:>14}" for name in columns) + "  trials")
+    for label, rules, workers in [
+        ("1 thread at 20%", EXAMPLE_RULES.replace("= 8", "= granted"), 1),
+        ("pause()", "if isRunning(XYZ) then pause() endif", 0),
+    ]:
+        with workplace() as place:
+            start_work(place, rules)
+            time_reactions(place, f"ebbwork, {label}", workers, 30, 0.8)
+    with workplace() as place:
+        start_client(place, "<exclusive_app>XYZ</exclusive_app>")
+        time_reactions(place, "BOINC, exclusive_app", 0, 5, 10)
+
+
+def print_ripple(label: str, pid: int, threads: int, percent: int, length_s: float) -> None:
+    times, used = [time.monotonic()], [process_cpu_s(pid)]
+    while times[-1] < times[0] + length_s:
+        time.sleep(0.01)
+        times.append(time.monotonic())
+        used.append(process_cpu_s(pid))
+
+    def loads(window_s: float) -> list[float]:
+        ends = ((i, bisect_left(times, start + window_s)) for i, start in enumerate(times))
+        spans = ((used[j] - used[i], times[j] - times[i]) for i, j in ends if j < len(times))
+        return [100 * cpu_s / span_s / threads for cpu_s, span_s in spans]
+
+    mean = 100 * (used[-1] - used[0]) / (times[-1] - times[0]) / threads
+    worst = max(abs(load - percent) for load in loads(2))
+    brief = f"{min(loads(0.25)):.0f} to {max(loads(0.25)):.0f}"
+    print(f"{label:34}{percent:9}{mean:9.1f}{worst:21.1f}{brief:>16}")
+
+
+def throttle() -> None:
+    print(f"\n{'Throttle, %':34}{'asked':>9}{'mean':>9}{'worst 2 s is off by':>21}{'any 0.25 s':>16}")
+    for name, threads in (("PG0395", CORES), ("PG0009", 1)):
+        for percent in THROTTLES:
+            with workplace() as place:
+                pid = start_work(place, f"setThrottle(all, {percent})", name, threads)
+                wait_for(lambda: worker_threads(pid), "a worker")
+                print_ripple(f"ebbwork, {name} on {threads}", pid, threads, percent, 15)
+    with workplace() as place:
+        client = start_client(place)
+        (pid,) = wait_for(place.dispatchers, "a dispatcher")
+        for percent in THROTTLES:
+            client.change_preferences(cpu_usage_limit=percent)
+            time.sleep(11)
+            print_ripple("BOINC, cpu_usage_limit", pid, CORES, percent, 20)
+
+
+def cost() -> None:
+    print("\nThe rules' thread, with 500 more processes, 20 of them shells, and 4 new ones a second")
+    everything = "include gaming; include laptop; include office-hours; include quiet"
+    for label, rules in (("isRunning alone", EXAMPLE_RULES), ("four profiles", everything)):
+        with workplace() as place:
+            for _ in range(460):
+                place.start_program("bystander", stdout=None, stderr=None)
+            for _ in range(20):
+                place.spawn(["sh", "-c", "sleep 1000; :"])
+            place.spawn(["sh", "-c", "while :; do sleep 0.25; done"])
+            pid = start_work(place, rules)
+            time.sleep(3)
+            threads = os.listdir(f"/proc/{pid}/task")
+            (own,) = (t for t in threads if read_proc(pid, f"task/{t}/comm") == "ebbwork-rules\n")
+            before = int(read_proc(pid, f"task/{own}/schedstat").split()[0])
+            time.sleep(30)
+            after = int(read_proc(pid, f"task/{own}/schedstat").split()[0])
+            print(f"{label:34}{(after - before) / 30e9:.2%} of a core")
+
+
+def time_foreground(rules: str | None, processes: int) -> float:
+    with workplace() as place:
+        game = place / "steamapps/common/game.py"
+        game.parent.mkdir(parents=True)
+        game.write_text(FOREGROUND)
+        if rules is not None:
+            start_work(place, rules)
+            time.sleep(1)
+        players = [place.spawn([sys.executable, game]) for _ in range(processes)]
+        return statistics.mean(float(player.communicate()[0]) for player in players)
+
+
+def foreground() -> None:
+    cases = {"no rule": "", "gaming": "include gaming", "priority = normal": "priority = normal"}
+    print(f"\n{'Foreground slowdown, median of 9':34}" + "".join(f"{name:>20}" for name in cases))
+    for processes in sorted({1, CORES}):
+        ratios: dict[str, list[float]] = {name: [] for name in cases}
+        for _ in range(9):
+            alone = time_foreground(None, processes)
+            for name, rules in cases.items():
+                ratios[name].append(time_foreground(rules, processes) / alone - 1)
+        medians = "".join(f"{statistics.median(values):20.1%}" for values in ratios.values())
+        print(f"{f'{processes} busy of {CORES} cores':34}{medians}")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (reaction, throttle, cost, foreground)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append", help="may be repeated")
+    chosen = parser.parse_args().only or parts
+    if not shared_multibeam().is_dir() or CORES < 2:
+        sys.exit(f"this needs two cores, and the real work units at {shared_multibeam()}")
+    print(f"{cpu_name()}, {CORES} cores")
+    for name in chosen:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "ebbwork/base/clock.h"
 #include "ebbwork/rules/limits.h"
 #include "ebbwork/sdk/job.h"
 
@@ -21,7 +22,8 @@ struct Stake {
   double gpu_share = 0;
   std::uint64_t memory_bound = 0;                          // 0 for none
   std::optional<sdk::Footprint> footprint = std::nullopt;  // known once its job is open
-  bool returning = false;  // whether its last run ended by handing its grant back
+  std::uint64_t identity = 0;                              // the same in each run of the task
+  Seconds waited{};  // before it handed its grant back, if its last run ended so
 };
 
 using Stakes = std::map<TaskId, Stake>;

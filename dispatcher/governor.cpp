@@ -67,7 +67,8 @@ private:
   void decide() {
     const bool reloaded = rulebook_.refresh() || !machine_;
     // The old one would go on watching for programs that the rules no longer name.
-    if (reloaded) machine_ = std::make_unique<rules::Machine>();
+    if (!machine_ || (reloaded && !rulebook_.error()))
+      machine_ = std::make_unique<rules::Machine>();
     const rules::Moment moment{desk_->pool_cpus};
     const auto decision = std::make_shared<const Decision>(
         Decision{rulebook_.evaluate(*machine_, *machine_, moment), moment.granted_cpus});
@@ -90,6 +91,7 @@ private:
                                ruling.file.empty() ? "the defaults" : "the last good rules"));
     } else if (!ruling.file.empty()) {
       log::info(fmt::format("read the rules in {}", printable(ruling.file)));
+      for (const std::string& warning : ruling.warnings) log::warning(warning);
     }
   }
 

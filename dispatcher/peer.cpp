@@ -68,7 +68,7 @@ void Peer::start(protocol::Start start, std::vector<Fd> files) {
         .push_back(std::move(file));
   }
   set_grant(start.grant);
-  returning_ = start.returning;
+  waited_ = Seconds(start.waited_s);
   name_ = start.task.empty() ? "unnamed" : printable(start.task);
   task_.emplace(id_, std::move(order));
   log::info(fmt::format("task {}: {} starts with {} CPUs", name_, info.name, grant_.cpus));
@@ -79,6 +79,16 @@ void Peer::set_grant(protocol::Grant grant) {
   if (!sensible) throw Error(fmt::format("a grant of {} CPUs makes no sense", grant.cpus));
   if (task_) pace_.observe(now(), task_->progress().fraction, may_work());
   grant_ = std::move(grant);
+}
+
+Stake Peer::stake() const {
+  return {.app = app_->info().name,
+          .cpus = grant_.cpus,
+          .gpu_share = grant_.gpu ? grant_.gpu->share : 0,
+          .memory_bound = grant_.memory_bytes,
+          .footprint = task_ ? task_->footprint() : std::nullopt,
+          .identity = Hash().add(bytes_of(name_)).value(),
+          .waited = waited_};
 }
 
 void Peer::restrain(const protocol::Restraint& restraint) {

@@ -35,8 +35,8 @@ public:
 
   // Null before Start, and once the task has ended.
   [[nodiscard]] Task* task() { return task_ ? &*task_ : nullptr; }
-  [[nodiscard]] const std::string& app_name() const { return app_->info().name; }
-  [[nodiscard]] bool returning() const { return returning_; }
+  // Only while it has a task. It does not know its GPU's number.
+  [[nodiscard]] Stake stake() const;
   [[nodiscard]] const protocol::Grant& grant() const { return grant_; }
   [[nodiscard]] std::optional<protocol::TaskStatus> status() const;
 
@@ -58,7 +58,7 @@ private:
   const sdk::App* app_ = nullptr;
   std::string name_;
   protocol::Grant grant_;
-  bool returning_ = false;
+  Seconds waited_{};
   protocol::Restraint restraint_;
   std::optional<Task> task_;
   Pace pace_;

@@ -30,6 +30,7 @@ namespace {
 constexpr Seconds kIdleTime{5};
 
 constexpr Seconds kLongestStop{2};
+constexpr Seconds kLongestDecision{5};
 
 // The serving thread's loop. It owns every peer and task, and makes every decision.
 class Server {
@@ -112,23 +113,33 @@ private:
     std::erase_if(peers_, [](const Peer& peer) { return peer.gone(); });
   }
 
-  // No work starts before the rules have had their say. Returns when to call again at the latest.
+  // Returns when to call again at the latest.
   Instant employ_crew() {
     const Stakes stakes = gather_stakes();
-    governor_.set_pool(pool_of(stakes));
-    if (!decision_) return kNever;
-    const rules::Limits& limits = decision_->ruling.limits;
+    const double pool = pool_of(stakes);
+    governor_.set_pool(pool);
+    // Limits that were meant for another pool are about to be replaced, unless a sensor is stuck.
+    // Until they are, no job opens, and no stub is told of them.
+    const bool current = decision_ && decision_->pool_cpus == pool;
+    awaited_until_ = current ? kNever : std::min(awaited_until_, now() + kLongestDecision);
+    const bool settled = current || now() >= awaited_until_;
+
+    static const rules::Limits no_rules;
+    const rules::Limits& limits = decision_ ? decision_->ruling.limits : no_rules;
     scheduler_.update(stakes, limits);
-    const Instant wake = crew_.employ(
-        limits.priority.value,
-        {.has_work = [this](TaskId id) { return task_of(id)->has_work(scheduler_.workers()); },
-         .take_chore =
-             [this](const Turn& turn) { return task_of(turn.task)->take_chore(turn.length); }});
-    // Limits that were meant for another pool are about to be replaced.
-    if (decision_->pool_cpus != pool_of(stakes)) return wake;
+    const auto has_work = [&](TaskId id) {
+      return (settled || stakes.at(id).footprint) && task_of(id)->has_work(scheduler_.workers());
+    };
+    const auto take_chore = [this](const Turn& turn) {
+      return task_of(turn.task)->take_chore(turn.length);
+    };
+    const Instant wake = crew_.employ(limits.priority.value, {has_work, take_chore});
+    if (!settled) return std::min(wake, awaited_until_);
+
     starvation_.update(stakes, limits, now());
     for (Peer& peer : peers_) {
-      if (peer.task() != nullptr) peer.restrain(restraint_of(peer, limits));
+      if (peer.task() != nullptr)
+        peer.restrain(restraint_of(peer.id(), stakes.at(peer.id()), limits));
     }
     return std::min(wake, starvation_.next_wake());
   }
@@ -136,15 +147,7 @@ private:
   Stakes gather_stakes() {
     Stakes stakes;
     for (Peer& peer : peers_) {
-      if (peer.task() == nullptr) continue;
-      const protocol::Grant& grant = peer.grant();
-      stakes[peer.id()] = {.app = peer.app_name(),
-                           .cpus = grant.cpus,
-                           .gpu = gpu_number(grant),
-                           .gpu_share = grant.gpu ? grant.gpu->share : 0,
-                           .memory_bound = grant.memory_bytes,
-                           .footprint = peer.task()->footprint(),
-                           .returning = peer.returning()};
+      if (peer.task() != nullptr) (stakes[peer.id()] = peer.stake()).gpu = gpu_number(peer.grant());
     }
     return stakes;
   }
@@ -153,16 +156,15 @@ private:
     return grant.gpu ? rules::number_of(gpus_, grant.gpu->type, grant.gpu->device) : std::nullopt;
   }
 
-  [[nodiscard]] protocol::Restraint restraint_of(const Peer& peer,
+  [[nodiscard]] protocol::Restraint restraint_of(TaskId id, const Stake& stake,
                                                  const rules::Limits& limits) const {
     using enum protocol::Restraint::Degree;
-    if (const rules::Origin* rule = limits.stopper_of(peer.app_name())) {
-      if (!starvation_.starved(peer.id())) return {kStopped, rule->describe()};
-      return {kStarved, rule->describe(), limits.return_after_s.value};
+    if (const rules::Origin* rule = limits.stopper_of(stake.app)) {
+      const std::optional<Starvation::HandBack> due = starvation_.hand_back(id);
+      if (!due) return {kStopped, rule->describe()};
+      return {kStarved, rule->describe(), due->return_after.count(), due->waited.count()};
     }
-    const bool slowed =
-        scheduler_.allowance_of(peer.id()).cpus() < peer.grant().cpus - kRoundingCpus;
-    return {slowed ? kSlowed : kNone};
+    return {scheduler_.allowance_of(id).cpus() < stake.cpus - kRoundingCpus ? kSlowed : kNone};
   }
 
   // Null if it has ended.
@@ -196,6 +198,7 @@ private:
   std::vector<rules::Gpu> gpus_ = rules::find_gpus("/sys");
   Governor governor_;
   std::shared_ptr<const Governor::Decision> decision_;
+  Instant awaited_until_ = kNever;  // a decision for the present pool
   Scheduler scheduler_;
   Starvation starvation_;
   Crew crew_;

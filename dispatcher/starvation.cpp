@@ -1,6 +1,7 @@
 #include "ebbwork/dispatcher/starvation.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -8,35 +9,54 @@ namespace {
 // Rules may depend on the pool, so tasks that the client starts together must get to meet.
 constexpr Seconds kShortestStay{2};
 
+// The client tries its queued tasks one after another, each for a few seconds. Were the first back
+// before the last had left, no other project would get a turn. So each further task on a CPU stays
+// away longer.
+constexpr Seconds kDelayForEachQueued{10};
+constexpr Seconds kLongestQueueDelay = std::chrono::minutes(10);
+
 }  // namespace
 
 void Starvation::update(const Stakes& stakes, const rules::Limits& limits, Instant time) {
   time_ = time;
   for (const rules::AppLimits& app : limits.apps) {
-    if (limits.stopper_of(app.app) != nullptr) {
-      stopped_since_.try_emplace(app.app, time);
-    } else {
-      stopped_since_.erase(app.app);
+    if (limits.stopper_of(app.app) == nullptr) {
+      stoppages_.erase(app.app);
+      continue;
     }
+    double& largest = stoppages_.try_emplace(app.app, Stoppage{time}).first->second.largest_pool;
+    largest = std::max(largest, pool_of(stakes));
   }
   std::erase_if(tasks_, [&stakes](const auto& entry) { return !stakes.contains(entry.first); });
   const Seconds patience(limits.hand_back_after_s.value);
   for (const auto& [id, stake] : stakes) {
-    Wait& wait = tasks_.try_emplace(id, Wait{stake.returning}).first->second;
-    const auto stopped = stopped_since_.find(stake.app);
-    if (stopped == stopped_since_.end() || stake.cpus <= 0) {
-      wait = {.returning = wait.returning && stopped != stopped_since_.end()};
+    Wait& wait = tasks_.try_emplace(id, Wait{stake.waited}).first->second;
+    const auto found = stoppages_.find(stake.app);
+    if (found == stoppages_.end()) {
+      wait = {};
       continue;
     }
+    Stoppage& stoppage = found->second;
     wait.start = std::min(wait.start, time);
-    wait.end = wait.start + std::min(patience, kShortestStay);
-    if (!wait.returning) wait.end = std::max(wait.end, stopped->second + patience);
+    const Instant served = std::min(stoppage.start, wait.start - wait.earlier) + patience;
+    wait.end = std::max(served, wait.start + std::min(patience, kShortestStay));
+    // A suspended task has nothing to hand back.
+    if (time < wait.end || stake.cpus <= 0) {
+      wait.hand_back.reset();
+    } else if (!wait.hand_back) {
+      stoppage.gone.insert(stake.identity);
+      const double ahead =
+          std::floor(static_cast<double>(stoppage.gone.size() - 1) / stoppage.largest_pool);
+      wait.hand_back = {std::max(patience, wait.earlier),
+                        Seconds(limits.return_after_s.value) +
+                            std::min(ahead * kDelayForEachQueued, kLongestQueueDelay)};
+    }
   }
 }
 
-bool Starvation::starved(TaskId task) const {
+std::optional<Starvation::HandBack> Starvation::hand_back(TaskId task) const {
   const auto wait = tasks_.find(task);
-  return wait != tasks_.end() && time_ >= wait->second.end;
+  return wait != tasks_.end() ? wait->second.hand_back : std::nullopt;
 }
 
 Instant Starvation::next_wake() const {

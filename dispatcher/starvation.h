@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 
 #include "ebbwork/base/clock.h"
@@ -8,28 +10,41 @@
 
 namespace ebbwork::dispatcher {
 
-// Says when a task that the rules have stopped should hand its grant back.
+// Says when a task that the rules have stopped should hand its grant back, and for how long.
 //
 // The wait counts from when the task's app was stopped, so the next task that the client tries does
 // not sit through it again. Nor does one that comes back and finds nothing changed.
 class Starvation {
 public:
+  struct HandBack {
+    Seconds waited;
+    Seconds return_after;
+  };
+
   void update(const Stakes& stakes, const rules::Limits& limits, Instant time);
 
-  [[nodiscard]] bool starved(TaskId task) const;
+  // Nothing unless it is time.
+  [[nodiscard]] std::optional<HandBack> hand_back(TaskId task) const;
 
-  // When the next task will be.
+  // When it will be for the next task.
   [[nodiscard]] Instant next_wake() const;
 
 private:
+  // Of one app.
+  struct Stoppage {
+    Instant start;
+    std::set<std::uint64_t> gone = {};  // the identities of the tasks that have handed back
+    double largest_pool = 1;
+  };
   struct Wait {
-    bool returning = false;
+    Seconds earlier{};  // in the task's last run, if it has been stopped ever since
     Instant start = kNever;
     Instant end = kNever;
+    std::optional<HandBack> hand_back = std::nullopt;
   };
 
   Instant time_;
-  std::map<std::string, Instant> stopped_since_;  // by app
+  std::map<std::string, Stoppage> stoppages_;
   std::map<TaskId, Wait> tasks_;
 };
 

@@ -124,9 +124,10 @@ struct Ruling {
   std::string file;                  // empty if there is no rule file
   std::string profile;               // the shipped profile that the file is a copy of, if any
   std::optional<std::string> error;  // why the file as it is now cannot be used
+  std::vector<std::string> warnings;
 
   static auto fields(auto& self) {
-    return std::tie(self.limits, self.readings, self.file, self.profile, self.error);
+    return std::tie(self.limits, self.readings, self.file, self.profile, self.error, self.warnings);
   }
 };
 

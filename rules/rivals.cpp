@@ -87,10 +87,12 @@ void RivalWatch::sample(Instant time) {
     add_gpu_use(pid, usage);
     // All that a process new since the last sample has used, it has used since then.
     const Usage before = processes_[{pid, stat->start_ticks}];
+    // A GPU's counter may dip, and then catches up.
+    usage.gpu = std::max(usage.gpu, before.gpu);
     if (recent_.empty() || (usage.cpu == before.cpu && usage.gpu == before.gpu)) continue;
     Usage& sum = latest.totals[read_names(proc_, pid, *stat).best()];
     sum.cpu += usage.cpu - before.cpu;
-    sum.gpu += std::max(usage.gpu - before.gpu, Seconds(0));
+    sum.gpu += usage.gpu - before.gpu;
     sum.has_nvidia_gpu |= usage.has_nvidia_gpu;
   }
   processes_ = std::move(alive);

@@ -100,7 +100,9 @@ void Rulebook::load() {
 
 void Rulebook::adopt(const FileReader& reader) {
   Bundle bundle;
-  interpreter_ = Interpreter(compile(file_, apps_, bundle.recorder(reader)).program);
+  Compiled compiled = compile(file_, apps_, bundle.recorder(reader));
+  interpreter_ = Interpreter(std::move(compiled.program));
+  warnings_ = headlines_of(compiled.warnings);
   good_ = std::move(bundle);
 }
 
@@ -113,6 +115,7 @@ Ruling Rulebook::evaluate(Machine& machine, Sensors& sensors, const Moment& mome
   ruling.error = error_;
   if (good_) {
     ruling.file = file_;
+    ruling.warnings = warnings_;
     const Profile* const profile = profile_with(text_of(good_->files.front().bytes));
     if (profile != nullptr) ruling.profile = profile->name;
   }

@@ -52,6 +52,7 @@ private:
   Snapshot seen_;
   std::optional<Bundle> good_;  // nothing while the defaults are in force
   Interpreter interpreter_;
+  std::vector<std::string> warnings_;
   std::optional<std::string> error_;
 };
 

@@ -128,8 +128,7 @@ void Relay::hear_client() {
   if (!suspended_) reprieve_->note_elapsed(last_heard_ - last_heard);
   suspended_ = order == BoincClient::Order::kSuspend;
   if (reprieve_->must_restart(report_.cpu_s)) {
-    leave_for(
-        {Seconds(1), "restarting, so that time lost to ebbwork's rules does not count", false});
+    leave_for({Seconds(0), "restarting, so that time lost to ebbwork's limits does not count"});
   }
   if (now() < next_report_) return;
   next_report_ = now() + kReportInterval;
@@ -191,7 +190,8 @@ void Relay::hear_restraint(const protocol::Restraint& restraint) {
   }
   if (restraint.degree != kNone) reprieve_->note_restraint();
   if (restraint.degree == kStarved) {
-    leave_for({Seconds(restraint.return_after_s), "paused by " + restraint.rule, true});
+    leave_for(
+        {Seconds(restraint.return_after_s), "paused by " + restraint.rule, restraint.waited_s});
   }
 }
 
@@ -200,7 +200,7 @@ void Relay::try_to_start() {
   const Slot& slot = slot_.emplace(std::move(*unclaimed_));
   unclaimed_.reset();
   const protocol::Start start{arguments_.task, arguments_.options, grant_, Slot::checkpoint(),
-                              reprieve_ && reprieve_->returning()};
+                              reprieve_ ? reprieve_->waited_s() : 0};
   dispatcher_.send(protocol::pack(start), slot.descriptors());
 }
 
@@ -222,7 +222,8 @@ void Relay::store_checkpoint(const protocol::Checkpoint& checkpoint) {
   const bool announced =
       !absence_ && reprieve_->may_announce() && report_.checkpoint_cpu_s != saved_cpu_s_;
   if (announced) report_.checkpoint_cpu_s = saved_cpu_s_;
-  reprieve_->note_checkpoint(saved_cpu_s_, announced);
+  // The client does not count a checkpoint that it learns of from a task's last report.
+  reprieve_->note_checkpoint(saved_cpu_s_, announced && quit_deadline_ == kNever);
 }
 
 void Relay::update_grant() {
@@ -249,7 +250,7 @@ void Relay::quit() {
     notice("no new checkpoint came in time; the one before it stands");
   }
   if (!absence_ || !reprieve_) client_.quit(report_);
-  reprieve_->note_exit(absence_->handing_back);
+  reprieve_->note_exit(absence_->waited_s);
   client_.come_back_in(absence_->delay, absence_->reason, report_);
 }
 

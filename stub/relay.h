@@ -24,7 +24,7 @@ private:
   struct Absence {
     Seconds delay;
     std::string reason;
-    bool handing_back;
+    double waited_s = 0;
   };
 
   [[noreturn]] void relay();

@@ -1,5 +1,6 @@
 #include "ebbwork/stub/reprieve.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "ebbwork/base/serial.h"
@@ -12,6 +13,9 @@ constexpr std::uint32_t kMostExits = 50;
 
 // A restart that wins less than this wins nothing.
 constexpr Seconds kLeastGain{5};
+
+// The client's limit for a task whose bound it finds too small.
+constexpr Seconds kLeastRunaway = std::chrono::hours(12);
 
 }  // namespace
 
@@ -29,7 +33,7 @@ Reprieve::Reprieve(fs::path file, Terms terms)
   } catch (const Error&) {
     record_.exits = kMostExits;
   }
-  returning_ = std::exchange(record_.handed_back, false);
+  waited_s_ = std::exchange(record_.waited_s, 0);
 }
 
 bool Reprieve::exits_running_out() const {
@@ -41,7 +45,7 @@ void Reprieve::note_restraint() {
 }
 
 bool Reprieve::may_announce() const {
-  return !limit_ || elapsed_ < *limit_ / 2;
+  return !limit_ || elapsed_ < *limit_ / 4;
 }
 
 void Reprieve::note_checkpoint(double cpu_s, bool announced) {
@@ -54,15 +58,16 @@ void Reprieve::note_checkpoint(double cpu_s, bool announced) {
 }
 
 bool Reprieve::must_restart(double cpu_s) const {
-  if (!limit_ || Seconds(cpu_s / terms_.cpus) >= *limit_) return false;
-  // The rest of the margin is for the checkpoint, and for a limit that was misjudged.
+  if (!limit_ || Seconds(cpu_s / terms_.cpus) >= std::max(2 * *limit_, kLeastRunaway)) return false;
+  // The rest of the margin is for the checkpoint, and for a limit that the client has set from
+  // an earlier figure for the app's speed.
   const Seconds gain = elapsed_ - announced_elapsed_;
-  return gain >= kLeastGain && gain >= 0.6 * (*limit_ - announced_elapsed_);
+  return gain >= kLeastGain && gain >= 0.4 * (*limit_ - announced_elapsed_);
 }
 
-void Reprieve::note_exit(bool handing_back) {
+void Reprieve::note_exit(double waited_s) {
   ++record_.exits;
-  record_.handed_back = handing_back;
+  record_.waited_s = waited_s;
   save();
 }
 

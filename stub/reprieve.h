@@ -13,10 +13,10 @@ namespace ebbwork::stub {
 //
 // The client fails a task whose elapsed time passes a limit, or that exits 100 times without a
 // checkpoint. When a task restarts, its elapsed time goes back to that of the last checkpoint which
-// the client was told of. So once a task that rules have held back has used half its limit, its
-// checkpoints are no longer announced, and it restarts before the limit. After many exits it
-// announces one as it starts, when that costs the least time. A task that has used its limit in
-// real work gets no such help.
+// the client was told of. So once a task that rules have held back has used a quarter of its limit,
+// its checkpoints are no longer announced, and it restarts before the limit. After many exits it
+// announces one as it starts, when that costs the least time. A task that has done far more real
+// work than its limit allows gets no such help.
 class Reprieve {
 public:
   struct Terms {
@@ -31,8 +31,8 @@ public:
   // Up to the latest checkpoint, even if that was not announced; 0 if rules never had a say.
   [[nodiscard]] double saved_cpu_s() const { return record_.cpu_s; }
 
-  // Whether the task's last run ended by handing its grant back.
-  [[nodiscard]] bool returning() const { return returning_; }
+  // How long it had been stopped, if its last run ended by handing its grant back.
+  [[nodiscard]] double waited_s() const { return waited_s_; }
 
   // Whether to announce a checkpoint now, for the sake of the count of exits.
   [[nodiscard]] bool exits_running_out() const;
@@ -46,17 +46,17 @@ public:
   void note_checkpoint(double cpu_s, bool announced);
 
   [[nodiscard]] bool must_restart(double cpu_s) const;
-  void note_exit(bool handing_back);
+  void note_exit(double waited_s);
 
 private:
   struct Record {
     std::uint32_t version = 1;
     double cpu_s = 0;
     std::uint32_t exits = 0;  // since a checkpoint was announced
-    bool handed_back = false;
+    double waited_s = 0;
 
     static auto fields(auto& self) {
-      return std::tie(self.version, self.cpu_s, self.exits, self.handed_back);
+      return std::tie(self.version, self.cpu_s, self.exits, self.waited_s);
     }
   };
 
@@ -65,7 +65,7 @@ private:
   fs::path file_;
   Terms terms_;
   Record record_;
-  bool returning_ = false;
+  double waited_s_ = 0;
   std::optional<Seconds> limit_;  // nothing until rules have held the task back
   Seconds elapsed_;
   Seconds announced_elapsed_;

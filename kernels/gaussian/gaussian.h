@@ -35,7 +35,8 @@ struct GaussianProblem {
   public:
     // Appends the fits of bins 1 and up that are within `limits`, in no particular order.
     //   power: [rows][bins]
-    virtual void run(std::span<const float> power, const GaussianLimits& limits,
+    // `bins` starts and ends at a multiple of 64, or at the last bin.
+    virtual void run(std::span<const float> power, BinRange bins, const GaussianLimits& limits,
                      std::vector<GaussianFit>& fits) = 0;
   };
 

@@ -47,12 +47,12 @@ public:
     }
   }
 
-  void run(std::span<const float> power, const GaussianLimits& limits,
+  void run(std::span<const float> power, BinRange bins, const GaussianLimits& limits,
            std::vector<GaussianFit>& fits) override {
     // The bound is a small difference of terms near `points`, so their rounding is allowed for.
     const auto points = static_cast<float>(problem_.points);
     const Floats constant = splat(points * (1 + 1e-5F) - limits.min_null / scale_);
-    for (std::size_t bin = 0; bin < problem_.bins; bin += kLanes) {
+    for (std::size_t bin = bins.first; bin < bins.end; bin += kLanes) {
       const Moments moments = gather(&power[bin]);
       const Mask searched = hn::Not(hn::FirstN(kFloats, bin == 0 ? 1 : 0));
       const Mask bright =

@@ -10,9 +10,10 @@ class ReferenceGaussian : public Reference<GaussianProblem> {
 public:
   explicit ReferenceGaussian(const GaussianProblem& problem) : problem_(problem), beam_(problem) {}
 
-  void run(std::span<const float> power, const GaussianLimits& limits,
+  void run(std::span<const float> power, BinRange bins, const GaussianLimits& limits,
            std::vector<GaussianFit>& fits) override {
-    for (std::uint32_t bin = 1; bin < problem_.bins; ++bin) {
+    for (auto bin = static_cast<std::uint32_t>(std::max<std::size_t>(bins.first, 1));
+         bin < bins.end; ++bin) {
       const GaussianSeries series(problem_, beam_, power.subspan(bin), problem_.bins);
       if (series.greatest() <= limits.min_power) continue;
       for (std::size_t centre = problem_.edge; centre + problem_.edge < problem_.points; ++centre) {

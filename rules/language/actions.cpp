@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ebbwork/base/text.h"
+#include "ebbwork/rules/language/compiler.h"
 #include "ebbwork/rules/sensors/program_names.h"
 
 namespace ebbwork::rules {
@@ -47,7 +48,7 @@ bool Actions::parse_setting(const Token& name, const std::string& condition) {
   draft_.emit_constant(kEvery);
   Op op = Op::kSetThreads;
   if (name.key == "numthreads") {
-    amount("numthreads", Type::kNumber, 0, kEvery, "0 or more");
+    threads();
   } else if (name.key == "priority") {
     op = Op::kSetPriority;
     choice("the priority", names_of(Priority()));
@@ -108,6 +109,14 @@ std::size_t Actions::gpu() {
   return 1;
 }
 
+void Actions::threads() {
+  if (lexer_.at("all")) lexer_.fail(lexer_.peek().span, "for all the threads, write granted");
+  const Operand count = amount("numthreads", Type::kNumber, 0, kEvery, "0 or more");
+  if (count.constant && lexer_.ends_in_percent(count.span)) {
+    lexer_.fail(count.span, "numthreads is a count; for half of them, write granted / 2");
+  }
+}
+
 void Actions::throttle() {
   const Operand value = expressions_.parse(Type::kNumber);
   const double percent = value.constant.value_or(100);
@@ -115,7 +124,7 @@ void Actions::throttle() {
     lexer_.fail(value.span, fmt::format("the throttle is {:g}%, expected 0% to 100%", percent));
   }
   if (lexer_.at(",")) lexer_.fail(lexer_.peek().span, "one value is enough; 12.5 has a point");
-  if (percent > 0 && percent < 1 && lexer_.source().text[value.span.end - 1] != '%') {
+  if (percent > 0 && percent < 1 && !lexer_.ends_in_percent(value.span)) {
     draft_.warn(lexer_.source(), value.span,
                 fmt::format("this throttle is {:g}%; did you mean {:g}%?", percent, 100 * percent));
   }
@@ -135,16 +144,20 @@ void Actions::choice(std::string_view what, std::span<const std::string_view> na
   draft_.emit_constant(static_cast<double>(found - names.begin()));
 }
 
-void Actions::amount(std::string_view what, Type type, double least, double most,
-                     std::string_view range) {
+Operand Actions::amount(std::string_view what, Type type, double least, double most,
+                        std::string_view range) {
   const Operand operand = expressions_.parse(type);
   const double value = operand.constant.value_or(least);
-  if (value >= least && value <= most) return;
+  if (value >= least && value <= most) return operand;
   lexer_.fail(operand.span,
               fmt::format("{} is {}, expected {}", what, format_value(value, type), range));
 }
 
 void Actions::emit(Op op, std::size_t targets, const Token& name, const std::string& condition) {
+  draft_.actions += targets;
+  if (draft_.actions > kMostActions) {
+    lexer_.fail(name.span, fmt::format("the rules set more than {} limits", kMostActions));
+  }
   Origin origin = lexer_.origin_of(lexer_.since(name.span));
   origin.condition = condition;
   draft_.emit(op, targets, std::move(origin));

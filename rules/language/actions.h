@@ -26,9 +26,11 @@ private:
   std::size_t apps();
   std::size_t gpu();
 
+  void threads();
   void throttle();
   void choice(std::string_view what, std::span<const std::string_view> names);
-  void amount(std::string_view what, Type type, double least, double most, std::string_view range);
+  Operand amount(std::string_view what, Type type, double least, double most,
+                 std::string_view range);
   void emit(Op op, std::size_t targets, const Token& name, const std::string& condition);
 
   Lexer& lexer_;

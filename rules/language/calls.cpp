@@ -52,17 +52,22 @@ Operand Expressions::is_running() {
   do {
     const Token::Kind kind = lexer_.peek().kind;
     if (kind != Token::Kind::kWord && kind != Token::Kind::kQuoted) {
-      lexer_.fail_expecting("a program's name");
+      lexer_.fail_expecting("a program's name, in quotes if it is a path");
     }
     const Token name = lexer_.take(Expect::kName);
     if (draft_.variables.contains(name.key)) {
-      check(named(name), Type::kName);
+      if (named(name).type != Type::kName) {
+        lexer_.fail(
+            name.span,
+            fmt::format("{0} is a variable, and holds no name; for the program, write \"{0}\"",
+                        name.text));
+      }
     } else {
       program_name(name);
       draft_.bare_programs.insert(name.key);
     }
     const bool goes_on = lexer_.peek().kind == Token::Kind::kWord || lexer_.at("/");
-    if (goes_on && !Expressions::is_keyword(lexer_.peek().key)) {
+    if (goes_on && !lexer_.at("then")) {
       lexer_.fail(name.span, "put commas between names, and quotes around one with a space or a /");
     }
     draft_.emit(Op::kRunning, 0, lexer_.origin_of(name.span));

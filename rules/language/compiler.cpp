@@ -101,8 +101,7 @@ private:
       const bool call = lexer_.at("(");
       lexer_.fail(name.span,
                   fmt::format("{} is not an action{}{}", excerpt(name.text),
-                              call ? "" : ", and no = follows it",
-                              did_you_mean(name.key == "end" ? "endif" : name.text, names)));
+                              call ? "" : ", and no = follows it", did_you_mean(name.text, names)));
     }
   }
 
@@ -110,7 +109,7 @@ private:
     if (lexer_.peek().kind != Token::Kind::kLiteral)
       lexer_.fail_expecting("the language's version");
     const Token number = lexer_.take();
-    if (number.text == std::to_string(kLanguageVersion)) return;
+    if (number.literal.type == Type::kNumber && number.literal.value == kLanguageVersion) return;
     lexer_.fail(number.span, fmt::format("this ebbwork reads rules of version {} only; a later one "
                                          "needs a newer ebbwork",
                                          kLanguageVersion));
@@ -184,11 +183,10 @@ private:
 // A misspelt setting looks like a variable, and would otherwise be ignored in silence.
 void check_unused_variables(Draft& draft) {
   const std::vector<std::string_view> settings = Actions::setting_names();
+  const std::vector<std::string_view> calls = Actions::call_names();
   for (const auto& [key, variable] : draft.variables) {
     if (variable.used) continue;
-    std::string hint = did_you_mean(key, settings);
-    if (key == "throttle") hint = "; did you mean setThrottle(all, ...)?";
-    if (key == "pause" || key == "paused") hint = "; did you mean pause()?";
+    const std::string hint = did_you_mean(key, settings, did_you_mean(key, calls));
     const std::string cause = fmt::format("{} is not a setting, and is never used as a variable{}",
                                           excerpt(variable.name.text), hint);
     if (!hint.empty()) throw RuleError(Diagnostic(*variable.source, variable.name.span, cause));

@@ -19,6 +19,7 @@ inline constexpr std::size_t kMostBytes = 256 << 10;
 inline constexpr std::size_t kMostIncludes = 32;
 inline constexpr std::size_t kDeepestInclude = 8;
 inline constexpr std::size_t kMostNames = 1000;
+inline constexpr std::size_t kMostActions = 2000;
 inline constexpr int kDeepestNesting = 64;
 
 inline constexpr std::string_view kRuleFileExtension = ".rules";

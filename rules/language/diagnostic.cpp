@@ -1,6 +1,7 @@
 #include "ebbwork/rules/language/diagnostic.h"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 #include <vector>
 
@@ -51,6 +52,12 @@ Diagnostic::Diagnostic(const Source& source, const Span& span, std::string why)
       cause(std::move(why)),
       picture(draw(source.text, span.begin)) {}
 
+std::vector<std::string> headlines_of(std::span<const Diagnostic> diagnostics) {
+  std::vector<std::string> lines;
+  for (const Diagnostic& one : diagnostics) lines.push_back(one.place + ": " + one.cause);
+  return lines;
+}
+
 std::optional<std::string_view> closest(std::string_view word,
                                         std::span<const std::string_view> names) {
   constexpr std::size_t kLongestWord = 40;
@@ -67,7 +74,21 @@ std::optional<std::string_view> closest(std::string_view word,
 
 std::string did_you_mean(std::string_view word, std::span<const std::string_view> names,
                          std::string_view otherwise) {
-  const std::optional<std::string_view> name = closest(word, names);
+  // Words from other languages, which no spelling would lead to.
+  constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"elif elsif", "elseif"},
+       {"fi end", "endif"},
+       {"threads cpus ncpus cores", "numthreads"},
+       {"nice", "priority"},
+       {"throttle", "setThrottle"},
+       {"running", "isRunning"},
+       {"temp temperature", "cpuTemperature"},
+       {"battery", "batteryCharge"},
+       {"idle", "idleTime"}});
+  std::optional<std::string_view> name = closest(word, names);
+  for (const auto& [words, meant] : kSynonyms) {
+    if (is_among(to_lower(word), words) && std::ranges::count(names, meant) > 0) name = meant;
+  }
   return name ? fmt::format("; did you mean {}?", *name) : std::string(otherwise);
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ebbwork/base/error.h"
 
@@ -30,6 +31,9 @@ struct Diagnostic {
 
   Diagnostic(const Source& source, const Span& span, std::string why);
 };
+
+// "file:line:column: cause" for each.
+std::vector<std::string> headlines_of(std::span<const Diagnostic> diagnostics);
 
 class RuleError : public InputError {
 public:

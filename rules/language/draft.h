@@ -17,6 +17,10 @@ struct Operand {
   Type type = Type::kNumber;
   Span span;
   std::optional<double> constant = std::nullopt;  // if no sensor has a say in it
+
+  // For a comparison of `time` with a constant: the times of day at which it holds.
+  double earliest = 0;
+  double latest = kSecondsPerDay;
 };
 
 // A program while it is being compiled: what a rule file and those that it includes have in common.
@@ -35,6 +39,7 @@ struct Draft {
   std::map<std::string, Variable> variables;  // by name in lower case
   std::set<std::string> bare_programs;        // likewise
   std::vector<Diagnostic> warnings;
+  std::size_t actions = 0;  // one for each target
   int nesting = 0;
 
   void emit(Op op, std::size_t index = 0) { program.code.push_back({op, index}); }

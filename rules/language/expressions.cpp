@@ -95,7 +95,16 @@ Operand Expressions::conjunction() {
   Operand left = negation();
   while (lexer_.accept("and")) {
     check(left, Type::kTruth);
-    left = combine(Op::kAnd, Type::kTruth, left, negation());
+    const Operand right = negation();
+    const double earliest = std::max(left.earliest, right.earliest);
+    const double latest = std::min(left.latest, right.latest);
+    left = combine(Op::kAnd, Type::kTruth, left, right);
+    if (earliest > latest) {
+      draft_.warn(lexer_.source(), left.span,
+                  "this is never true; across midnight, write during(22:00-6:00)");
+    } else {
+      std::tie(left.earliest, left.latest) = std::pair(earliest, latest);
+    }
   }
   return left;
 }
@@ -117,7 +126,12 @@ Operand Expressions::comparison() {
     lexer_.fail(symbol, fmt::format("{} cannot be compared like this{}", describe(left.type),
                                     left.type == Type::kDay ? "; write during(mon-fri)" : ""));
   }
-  const Operand result = combine(*op, Type::kTruth, left, sum());
+  const Operand right = sum();
+  Operand result = combine(*op, Type::kTruth, left, right);
+  if (left.type == Type::kTime && !left.constant && right.constant) {
+    if (op == Op::kGreater || op == Op::kGreaterOrEqual) result.earliest = *right.constant;
+    if (op == Op::kLess || op == Op::kLessOrEqual) result.latest = *right.constant;
+  }
   if (comparison_at(lexer_)) lexer_.fail(lexer_.peek().span, "join two comparisons with and");
   return result;
 }
@@ -139,7 +153,7 @@ Operand Expressions::product() {
     const Operand right = primary();
     for (const Operand& factor : {left, right}) {
       require_quantity(factor);
-      if (op == Op::kMultiply && lexer_.source().text[factor.span.end - 1] == '%') {
+      if (op == Op::kMultiply && lexer_.ends_in_percent(factor.span)) {
         draft_.warn(lexer_.source(), factor.span,
                     "50% is the number 50; for half of something, multiply by 0.5");
       }
@@ -197,6 +211,8 @@ Operand Expressions::named(const Token& name) {
 
   std::vector<std::string_view> names = function_names();
   if (std::ranges::count(names, name.key, to_lower) > 0) lexer_.require("(");
+  if (is_among(name.key, "weekend weekends weekdays"))
+    lexer_.fail(name.span, "write days as in during(sat-sun)");
   names.insert(names.end(), day_names().begin(), day_names().end());
   for (const auto& [key, variable] : draft_.variables) names.push_back(variable.name.text);
   lexer_.fail(name.span, fmt::format("{} is not a sensor, or a variable set above{}",

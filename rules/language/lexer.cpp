@@ -41,10 +41,6 @@ std::string_view leading(std::string_view text, Texts texts) {
   return found != texts.end() ? *found : "";
 }
 
-bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
 // In bytes; 0 if `text` does not start with a UTF-8 character.
 std::size_t character_length(std::string_view text) {
   const auto length = static_cast<std::size_t>(std::countl_one<unsigned char>(text.front()));
@@ -163,7 +159,13 @@ void Lexer::skip(std::size_t bytes) {
 void Lexer::skip_space_and_comments() {
   while (true) {
     if (rest().starts_with('#') || rest().starts_with("//")) {
-      skip(rest().find('\n'));
+      const std::string_view comment = rest().substr(0, rest().find('\n'));
+      if (comment[0] == '/' && here_.line == last_.line && last_.end > 0 &&
+          parse_number(comment.substr(2))) {
+        fail(here_,
+             "// starts a comment; to divide, write /, and for a comment that is a number, #");
+      }
+      skip(comment.size());
     } else if (rest().starts_with("/*")) {
       const std::size_t end = rest().find("*/", 2);
       if (end == std::string_view::npos) fail(here_, "this comment is never closed with */");

@@ -41,6 +41,9 @@ public:
 
   // From `start` to the end of the last token taken.
   [[nodiscard]] Span since(const Span& start) const;
+  [[nodiscard]] bool ends_in_percent(const Span& span) const {
+    return source_.text[span.end - 1] == '%';
+  }
   [[nodiscard]] Origin origin_of(const Span& span) const;
 
   // These throw RuleError. The second is about the token in view.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <utility>
 
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/text.h"
@@ -46,7 +47,8 @@ public:
     const Unit* unit = take_unit();
     if (unit == nullptr) return {Type::kNumber, number, end_};
     Literal literal{unit->type, number * unit->factor, 0};
-    while (literal.type == Type::kDuration && at_digit()) {
+    while (literal.type == Type::kDuration && is_digit_at(after_spaces(end_))) {
+      end_ = after_spaces(end_);
       const double more = take_number();
       unit = take_unit();
       if (unit == nullptr || unit->type != Type::kDuration) {
@@ -66,8 +68,8 @@ private:
   };
 
   [[nodiscard]] bool at(char c) const { return text_.substr(end_).starts_with(c); }
-  [[nodiscard]] bool at_digit() const {
-    return end_ < text_.size() && text_[end_] >= '0' && text_[end_] <= '9';
+  [[nodiscard]] bool is_digit_at(std::size_t place) const {
+    return place < text_.size() && is_digit(text_[place]);
   }
 
   double take_number() {
@@ -81,10 +83,20 @@ private:
     return number;
   }
 
+  // French typography puts a space that does not break before a unit.
+  [[nodiscard]] std::size_t after_spaces(std::size_t at) const {
+    for (std::size_t before = text_.size() + 1; std::exchange(before, at) != at;) {
+      for (const std::string_view space : {" ", "\t", "\u00a0", "\u202f"}) {
+        if (text_.substr(at).starts_with(space)) at += space.size();
+      }
+    }
+    return at;
+  }
+
   // The letters after the number, on its line.
   [[nodiscard]] Suffix suffix() const {
     constexpr std::string_view kDegree = "°";
-    const std::size_t begin = std::min(text_.find_first_not_of(" \t", end_), text_.size());
+    const std::size_t begin = after_spaces(end_);
     if (text_.substr(begin).starts_with('%')) return {"%", begin == end_, begin + 1};
     std::size_t end = begin + (text_.substr(begin).starts_with(kDegree) ? kDegree.size() : 0);
     while (end < text_.size() && (is_letter(text_[end]) || text_[end] == '_')) ++end;
@@ -109,7 +121,7 @@ private:
     bool valid = hours == std::floor(hours);
     if (at(':')) {
       const std::size_t begin = ++end_;
-      if (at_digit()) minutes = take_number();
+      if (is_digit_at(end_)) minutes = take_number();
       valid &= end_ == begin + 2 && minutes < 60 && !at(':');
     }
     if (const Suffix half = suffix(); half.word == "am" || half.word == "pm") {

@@ -18,7 +18,7 @@ void Assumptions::add(std::string_view assumption) {
   }
   if (to_lower(key[0]) == "running") {
     real_programs_hidden_ |= value == "none";
-    if (value != "none") programs_.emplace_back(value, value);
+    if (value != "none") programs_.push_back(ProgramNames::started_as(value));
     return;
   }
   const SensorInfo* const info = find_sensor(key[0]);
@@ -54,7 +54,7 @@ double Assumptions::read(Sensor sensor, std::optional<int> gpu) {
 }
 
 double Assumptions::running(const std::string& pattern) {
-  const auto matches = [key = normalised(pattern)](const ProgramNames& names) {
+  const auto matches = [key = normalised_pattern(pattern)](const ProgramNames& names) {
     return names.match(key);
   };
   if (std::ranges::any_of(programs_, matches)) return 1;

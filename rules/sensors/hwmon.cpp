@@ -74,7 +74,13 @@ Channels cpu_thermometers(const fs::path& sys) {
 }
 
 Channels fans(const fs::path& sys) {
-  return gather(sys, {}, [](const fs::path& chip) { return entries_of(chip, "fan", "_input"); });
+  Channels all =
+      gather(sys, {}, [](const fs::path& chip) { return entries_of(chip, "fan", "_input"); });
+  // A water pump runs fast whatever the load.
+  std::erase_if(all, [](const fs::path& fan) {
+    return to_lower(read_line(sibling(fan, "label"))).find("pump") != std::string::npos;
+  });
+  return all;
 }
 
 // The ACPI driver keeps its files in the chip's device.

@@ -1,5 +1,7 @@
 #include "ebbwork/rules/sensors/machine.h"
 
+#include <unistd.h>
+
 #include "ebbwork/rules/sensors/idle.h"
 #include "ebbwork/rules/sensors/kernel_files.h"
 #include "ebbwork/rules/sensors/power_supply.h"
@@ -19,6 +21,7 @@ Seconds shelf_life(Sensor sensor) {
       return Seconds(0);
     case Sensor::kIdleTime:
       return Seconds(0.45);
+    case Sensor::kCores:
     case Sensor::kBatteryCharge:
       return Seconds(9.9);
     case Sensor::kOnBattery:
@@ -54,6 +57,8 @@ double Machine::measure(Sensor sensor, std::optional<int> gpu) {
   switch (sensor) {
     case Sensor::kGranted:
       return moment_.granted_cpus;
+    case Sensor::kCores:
+      return static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN));
     case Sensor::kTime: {
       const std::tm clock = local_time(moment_.wall);
       return 3600 * clock.tm_hour + 60 * clock.tm_min;

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "ebbwork/base/clock.h"
+
 namespace ebbwork::rules {
 namespace {
 
@@ -15,16 +17,22 @@ bool call_nvml(void* library, const char* name, Arguments... arguments) {
          reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
 }
 
-// It stays loaded, as its threads may outlive a shutdown.
-void* load_nvml() {
-  void* const library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
-  return call_nvml(library, "nvmlInit_v2") ? library : nullptr;
+// It stays loaded, as its threads may outlive a shutdown. The driver may come later than ebbwork.
+void* loaded_nvml() {
+  thread_local void* library = nullptr;
+  thread_local Instant next_try = Instant::min();
+  if (library == nullptr && now() >= next_try) {
+    next_try = now() + std::chrono::minutes(1);
+    void* const opened = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (call_nvml(opened, "nvmlInit_v2")) library = opened;
+  }
+  return library;
 }
 
 }  // namespace
 
 double read_nvml(const std::string& pci_address, Sensor sensor) {
-  static void* const library = load_nvml();
+  void* const library = loaded_nvml();
   void* gpu = nullptr;
   if (!call_nvml(library, "nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(), &gpu)) {
     return kUnknown;

@@ -130,7 +130,7 @@ void ProcessTable::forget(pid_t pid) {
 }
 
 double ProcessTable::running(const std::string& pattern) {
-  const auto [entry, is_new] = matches_.try_emplace(normalised(pattern));
+  const auto [entry, is_new] = matches_.try_emplace(normalised_pattern(pattern));
   auto& [key, pids] = *entry;
   if (is_new) {
     for (const auto& [pid, process] : processes_) {

@@ -1,5 +1,6 @@
 #include "ebbwork/rules/sensors/program_names.h"
 
+#include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -17,9 +18,21 @@ constexpr std::string_view kShells = "sh ash bash dash zsh ksh csh tcsh fish";
 constexpr std::string_view kRuntimes =
     "python pypy perl ruby node nodejs php lua luajit tclsh wish java mono dotnet wine";
 constexpr std::string_view kOptionsWithValue =
-    "-o -W -X -I -cp -classpath --class-path --module-path --rcfile";
+    "-o -W -X -cp -classpath --class-path --module-path --rcfile";
 constexpr std::string_view kExtensions =
     ".exe .sh .bash .py .pl .rb .js .jar .dll .bin .appimage .x86 .x86_64";
+
+// In lower case, with plain apostrophes, and with a Windows path's backslashes as slashes.
+std::string normalised(std::string_view name) {
+  constexpr std::string_view kApostrophe = "’";
+  std::string result = to_lower(name);
+  std::ranges::replace(result, '\\', '/');
+  for (auto at = result.find(kApostrophe); at != std::string::npos;
+       at = result.find(kApostrophe, at)) {
+    result.replace(at, kApostrophe.size(), 1, '\'');
+  }
+  return result;
+}
 
 std::string_view base_name(std::string_view path) {
   return path.substr(path.find_last_of("/\\") + 1);
@@ -53,10 +66,17 @@ bool matches_glob(const std::string& pattern, const std::string& text) {
   return pattern == text || fnmatch(pattern.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
 }
 
-std::string normalised(std::string_view name) {
-  std::string result = to_lower(name);
-  std::ranges::replace(result, '\\', '/');
-  return result;
+std::string normalised_pattern(std::string_view pattern) {
+  std::string text = normalised(pattern);
+  const std::size_t slash = text.find('/');
+  if (slash == std::string::npos || slash == 0 || text.starts_with('*') || text[slash - 1] == ':')
+    return text;
+  const bool placeholder = text.starts_with("~/") || text.starts_with("./");
+  return fmt::format("*{}", text.substr(placeholder ? 1 : 0));
+}
+
+ProgramNames ProgramNames::started_as(std::string_view path) {
+  return {base_name(path).substr(0, kLongestComm), path};
 }
 
 ProgramNames::ProgramNames(std::string_view comm, std::string_view cmdline) : best_(comm) {
@@ -67,12 +87,14 @@ ProgramNames::ProgramNames(std::string_view comm, std::string_view cmdline) : be
     const std::string_view name = base_name(program);
     const std::string_view unversioned = name.substr(0, name.find_last_not_of("0123456789.") + 1);
     is_interpreter_ = is_among(unversioned, kShells) || is_among(unversioned, kRuntimes);
+    // Steam starts each game through a helper with this argument, and a name too common to go by.
+    if (words.size() > 1 && words[1] == "SteamLaunch") names_.emplace_back("steamlaunch");
     // The kernel names a process that was started through #! after its script.
     const auto script = script_among(std::span(words).subspan(1), is_among(unversioned, kShells));
     if (script && (is_interpreter_ || base_name(*script).substr(0, kLongestComm) == comm))
       add(*script);
   }
-  const std::string own = to_lower(comm);
+  const std::string own = normalised(comm);
   const auto extends = [&own](const std::string& name) { return name.starts_with(own); };
   if (own.size() == kLongestComm && std::ranges::none_of(names_, extends)) stump_ = own;
   names_.push_back(own);
@@ -82,7 +104,7 @@ void ProgramNames::add(std::string_view path) {
   if (base_name(path).empty()) return;
   best_ = base_name(path);
   paths_.push_back(normalised(path));
-  const std::string name = to_lower(best_);
+  const std::string name = normalised(best_);
   names_.push_back(name);
   const std::size_t dot = name.rfind('.');
   if (dot != std::string::npos && is_among(name.substr(dot), kExtensions)) {

@@ -10,8 +10,8 @@ namespace ebbwork::rules {
 // With `*`, `?` and `[...]`. A text also matches itself, whatever is in it.
 bool matches_glob(const std::string& pattern, const std::string& text);
 
-// In lower case, and with a Windows path's backslashes as slashes.
-std::string normalised(std::string_view name);
+// In the form in which names are kept. A path with no start, such as ~/games/*, gets a wildcard.
+std::string normalised_pattern(std::string_view pattern);
 
 class ProgramNames {
 public:
@@ -19,6 +19,9 @@ public:
 
   // From /proc/PID/comm and cmdline, which any user may read, unlike /proc/PID/exe.
   ProgramNames(std::string_view comm, std::string_view cmdline);
+
+  // Those of a program that was started by that name or path.
+  static ProgramNames started_as(std::string_view path);
 
   // A pattern with a slash is matched against paths. It must be normalised.
   [[nodiscard]] bool match(const std::string& pattern) const;

@@ -13,6 +13,7 @@ namespace ebbwork::rules {
 
 enum class Sensor : std::uint8_t {
   kGranted,
+  kCores,
   kTime,
   kWeekday,
   kIdleTime,
@@ -34,6 +35,7 @@ struct SensorInfo {
   std::string_view name;
   Type type;
   bool per_gpu = false;
+  std::string_view needs = {};  // if it is often missing where it could be had
 };
 
 // In the order of the enumeration.
@@ -42,7 +44,7 @@ std::span<const SensorInfo> all_sensors();
 // In any letter case; null if there is none.
 const SensorInfo* find_sensor(std::string_view name);
 
-inline constexpr int kHighestGpuNumber = 255;
+inline constexpr int kHighestGpuNumber = 63;
 
 class Sensors {
 public:

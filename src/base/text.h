@@ -18,6 +18,10 @@ std::string with_unix_line_ends(std::string_view text);
 // Changes ASCII letters only, so every offset stays valid.
 std::string to_lower(std::string_view text);
 
+inline bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
 inline bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }

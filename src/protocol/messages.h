@@ -79,11 +79,11 @@ struct Start {
   std::string task;
   std::vector<Option> options;
   Grant grant;
-  Bytes checkpoint;        // empty to start from the beginning
-  bool returning = false;  // from handing its grant back
+  Bytes checkpoint;     // empty to start from the beginning
+  double waited_s = 0;  // from the Restraint on which its last run ended, if any
 
   static auto fields(auto& self) {
-    return std::tie(self.task, self.options, self.grant, self.checkpoint, self.returning);
+    return std::tie(self.task, self.options, self.grant, self.checkpoint, self.waited_s);
   }
 };
 
@@ -112,7 +112,7 @@ struct Notice {
   static auto fields(auto& self) { return std::tie(self.text); }
 };
 
-// What the rules are doing to a task. It is sent when that changes.
+// What the limits are doing to a task. It is sent when that changes.
 struct Restraint {
   enum class Degree : std::uint8_t {
     kNone,
@@ -124,9 +124,12 @@ struct Restraint {
   Degree degree = Degree::kNone;
   std::string rule = {};      // that has stopped it
   double return_after_s = 0;  // if it is starved
+  double waited_s = 0;        // likewise
 
   bool operator==(const Restraint&) const = default;
-  static auto fields(auto& self) { return std::tie(self.degree, self.rule, self.return_after_s); }
+  static auto fields(auto& self) {
+    return std::tie(self.degree, self.rule, self.return_after_s, self.waited_s);
+  }
 };
 
 // The outputs are complete.

@@ -34,19 +34,21 @@ std::string group_name(gid_t id) {
 }
 
 // Safe for stubs that start together: each sets the same group and mode before it goes on. The
-// volunteer, or root, may be the first to need the folder.
-void make_shared_folder(const fs::path& folder, const struct stat& data_dir) {
-  if (mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
-    if (errno == EACCES) throw Error(explain_denial(folder));
-    throw_errno(folder.string() + ": cannot create the folder");
-  }
-  // Root must not be led elsewhere by a link. If the client's user is not in that group, the folder
-  // stays its own.
-  const Fd opened(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-  const uid_t owner = geteuid() == 0 ? data_dir.st_uid : static_cast<uid_t>(-1);
-  if (opened && fchown(opened.get(), owner, data_dir.st_gid) == 0) {
+// volunteer, or root, may be the first to need the folder, and root must not be led off by a link.
+Fd make_shared_folder(const Fd& parent, const fs::path& folder, const struct stat& data_dir) {
+  const fs::path name = folder.filename();
+  const bool root = geteuid() == 0;
+  const bool made = mkdirat(parent.get(), name.c_str(), S_IRWXU) == 0 || errno == EEXIST;
+  Fd opened(made ? openat(parent.get(), name.c_str(),
+                          O_RDONLY | O_DIRECTORY | O_CLOEXEC | (root ? O_NOFOLLOW : 0))
+                 : -1);
+  if (!opened && errno == EACCES) throw Error(explain_denial(folder));
+  if (!opened) throw_errno(folder.string() + ": cannot create the folder");
+  // If the client's user is not in that group, the folder stays its own.
+  if (fchown(opened.get(), root ? data_dir.st_uid : static_cast<uid_t>(-1), data_dir.st_gid) == 0) {
     fchmod(opened.get(), S_ISGID | S_IRWXU | S_IRWXG);
   }
+  return opened;
 }
 
 }  // namespace
@@ -68,11 +70,12 @@ fs::path default_state_dir() {
 
 fs::path make_client_state_dir(const fs::path& data_dir, const fs::path& project) {
   struct stat status{};
-  if (stat(data_dir.c_str(), &status) != 0) {
+  const Fd data(open(data_dir.c_str(), O_PATH | O_CLOEXEC));
+  if (!data || fstat(data.get(), &status) != 0) {
     throw_errno(data_dir.string() + ": cannot find the client's data directory");
   }
-  make_shared_folder(data_dir / kClientStateFolder, status);
-  make_shared_folder(data_dir / kClientStateFolder / project, status);
+  const Fd states = make_shared_folder(data, data_dir / kClientStateFolder, status);
+  make_shared_folder(states, data_dir / kClientStateFolder / project, status);
   return data_dir / kClientStateFolder / project;
 }
 

@@ -205,7 +205,9 @@ TEST_P(Conformance, gaussian) {
       SCOPED_TRACE(testing::Message() << "sigma " << problem.sigma << ", " << limits.min_null);
       const auto run = [&](GaussianProblem::Kernel& kernel) {
         std::vector<GaussianFit> fits;
-        kernel.run(Guarded(power).span(), limits, fits);
+        const std::size_t split = std::min<std::size_t>(problem.bins, 64);
+        kernel.run(Guarded(power).span(), {0, split}, limits, fits);
+        kernel.run(Guarded(power).span(), {split, problem.bins}, limits, fits);
         return fits;
       };
       check(problem, run, [&limits](const auto& actual, const auto& expected) {

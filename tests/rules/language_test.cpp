@@ -94,8 +94,8 @@ TEST(Rules, arithmetic_and_logic_bind_as_usual) {
        {"1 + 2 * 3 == 7", "(1 + 2) * 3 == 9", "8 - 2 - 1 == 5", "8 / 2 / 2 == 2", "-2 * -2 == 4",
         "true or true and false", "not false and true", "not 1 > 2", "1 <= 1 and 1 >= 1 and 1 != 2",
         "min(3, 1, 2) == 1 and max(3, 1, 2) == 3", "20% == 20", ".5 == 0.5",
-        "1h30min == 90 minutes", "2 * 30s == 1m", "1min / 20s == 3", "1GiB > 1GB", "80 °C == 80",
-        "9:30pm == 21:30", "12am == 0:00"}) {
+        "1h 30min == 90\u00a0minutes", "2 * 30s == 1m", "1min / 20s == 3", "1GiB > 1GB",
+        "80 °C == 80", "9:30pm == 21:30", "12am == 0:00"}) {
     EXPECT_EQ(truth_of(condition), 1) << condition;
   }
   EXPECT_EQ(Trial("numthreads = granted - 1").limits("granted=6").threads.value, 5);
@@ -236,7 +236,7 @@ TEST(Profiles, have_no_warnings_and_can_be_combined) {
     all += fmt::format("include {}\n", profile.name);
   }
   EXPECT_EQ(profiles().size(), 6);
-  EXPECT_EQ(Trial(all).throttle("cpuLoad=90 granted=4 weekday=mon time=12:00"), 25);
+  EXPECT_EQ(Trial(all).throttle("cpuLoad=90 cores=4 granted=4 weekday=mon time=12:00"), 25);
 }
 
 TEST(Profiles, do_what_their_first_lines_say) {
@@ -245,7 +245,7 @@ TEST(Profiles, do_what_their_first_lines_say) {
   };
   EXPECT_EQ(limits("Full speed", "").priority.value, Priority::kNormal);
   EXPECT_TRUE(limits("gaming", "running=Z:\\steamapps\\common\\A\\a.exe").apps[0].paused.value);
-  EXPECT_EQ(limits("gaming", "running=steam cpuLoad=5"), Trial("").limits());
+  EXPECT_EQ(limits("gaming", "running=steam cpuLoad=5 cores=8"), Trial("").limits());
   EXPECT_TRUE(limits("laptop", "onBattery=true").apps[0].paused.value);
   EXPECT_EQ(limits("laptop", ""), Trial("").limits());
   EXPECT_EQ(limits("office_hours", "weekday=tue time=10:00 granted=8").threads.value, 2);

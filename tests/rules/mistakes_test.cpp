@@ -31,6 +31,13 @@ TEST(RuleMistakes, each_gets_its_place_and_its_cause) {
       {"numthreads = -1", "1:14", "numthreads is -1, expected 0 or more"},
       {"numthreads = 1 / 0", "1:18", "divides by zero"},
       {"numthreads = 1 numthreads = 2", "1:16", "expected \";\""},
+      {"numthreads = 50%", "1:14", "write granted / 2"},
+      {"numthreads = granted // 2", "1:22", "starts a comment"},
+      {"threads = 1", "1:1", "did you mean numthreads?"},
+      {"excludeGPU = 0", "1:1", "did you mean excludeGPU?"},
+      {"if true then elif", "1:14", "did you mean elseif?"},
+      {"x = 1; if isRunning(x) then endif", "1:21", "for the program, write \"x\""},
+      {"if isRunning(a or b) then endif", "1:14", "put commas between names"},
       {"granted = 99", "1:1", "the client decides"},
       {"priority = idel", "1:12", "did you mean idle?"},
       {"excludeGPU(1.5)", "1:12", "expected a number from `ebbwork devices`"},
@@ -77,10 +84,12 @@ TEST(RuleMistakes, each_gets_its_place_and_its_cause) {
 }
 
 TEST(RuleMistakes, what_is_legal_but_unlikely_gets_a_warning) {
-  for (const auto& [text, cause] : test::Texts{{"setThrottle(all, 0.5)", "did you mean 50%?"},
-                                               {"numthreads = granted * 50%", "multiply by 0.5"},
-                                               {"pause(astropulse)", "there is no app"},
-                                               {"spare = 1", "never used"}}) {
+  for (const auto& [text, cause] :
+       test::Texts{{"setThrottle(all, 0.5)", "did you mean 50%?"},
+                   {"numthreads = granted * 50%", "multiply by 0.5"},
+                   {"pause(astropulse)", "there is no app"},
+                   {"if time > 22:00 and time < 6:00 then endif", "never true"},
+                   {"spare = 1", "never used"}}) {
     const std::vector<Diagnostic> warnings = test::compile_text(text).warnings;
     ASSERT_EQ(warnings.size(), 1) << text;
     EXPECT_NE(warnings[0].cause.find(cause), std::string::npos) << warnings[0].cause;
@@ -107,6 +116,7 @@ TEST(RuleMistakes, depth_and_size_have_limits) {
             std::string::npos);
   EXPECT_NE(refusal_of(repeated("x = 'a';", 1001)).find("more than 1000 programs"),
             std::string::npos);
+  EXPECT_NE(refusal_of(repeated("pause();", 2001)).find("more than 2000"), std::string::npos);
 
   test::Texts chain = {{"9.rules", ""}, {"big.rules", std::string(kMostBytes / 2, ' ')}};
   for (int i = 1; i < 9; ++i)

@@ -61,6 +61,8 @@ TEST_F(ProcessesTest, a_program_is_known_by_the_names_that_people_use) {
       {{"launch-the-big-", "/bin/odd-shell|./launch-the-big-game"}, {"launch-the-big-game"}, {}},
       {{"java", "java|-cp|lib|-jar|Minecraft.jar"}, {"minecraft"}, {"lib"}},
       {{"bash", "-bash|-lc|xyz"}, {"bash"}, {"xyz"}},
+      {{"reaper", "/s/reaper|SteamLaunch|AppId=1"}, {"SteamLaunch"}, {"appid*"}},
+      {{"it's", "/home/a/games/it's"}, {"It’s", "~/games/*", "games/*"}, {"/games/*"}},
       {{"vim", "vim|xyz"}, {"vim"}, {"xyz"}},
       {{"chrome", "/opt/chrome --dir=/a/b"}, {"chrome"}, {"b"}},
       {{"a) S (b [1]", ""}, {"a) S (b [1]"}, {"a"}},

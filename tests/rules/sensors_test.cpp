@@ -38,7 +38,8 @@ protected:
 
 TEST_F(SensorTest, all_that_a_bare_machine_lacks_are_unknown) {
   for (const SensorInfo& info : all_sensors()) {
-    const bool always = info.sensor == kGranted || info.sensor == kTime || info.sensor == kWeekday;
+    const bool always = info.sensor == kGranted || info.sensor == kCores || info.sensor == kTime ||
+                        info.sensor == kWeekday;
     read(info.sensor);
     EXPECT_EQ(known(read(info.sensor)), always) << info.name;
     EXPECT_EQ(&all_sensors()[static_cast<std::size_t>(info.sensor)], &info);
@@ -124,7 +125,8 @@ TEST_F(SensorTest, the_fan_speed_is_the_fastest_fans) {
       "sys/class/hwmon/hwmon0",
       {{"fan1_input", "0"}, {"fan1_max", "9000"}, {"fan2_input", "65535"}, {"fan3_input", ""}});
   EXPECT_EQ(read(kFanSpeed), 0);
-  root.put("sys/class/hwmon/hwmon1", {{"fan1_input", "1450"}});
+  root.put("sys/class/hwmon/hwmon1",
+           {{"fan1_input", "1450"}, {"fan2_input", "3000"}, {"fan2_label", "AIO Pump"}});
   EXPECT_EQ(read(kFanSpeed), 1450);
 }
 

@@ -36,7 +36,7 @@ protected:
       if (reprieve.may_announce()) checkpoint(true);
     }
     checkpoint(false);
-    reprieve.note_exit(throttle == 0);
+    reprieve.note_exit(0);
     return elapsed_s <= kLimitS && ++exits <= 100;
   }
 
@@ -58,8 +58,8 @@ TEST_F(ReprieveTest, a_throttled_task_finishes_in_many_times_its_limit) {
 
 TEST_F(ReprieveTest, a_task_that_never_ends_still_meets_its_limit) {
   int runs = 0;
-  while (run(0.5, 1e9)) ASSERT_LT(++runs, 99);
-  EXPECT_GE(cpu_s, kLimitS);
+  while (run(0.5, 1e9)) ASSERT_LT(++runs, 200);
+  EXPECT_GE(cpu_s, 12 * 3600);
 }
 
 TEST_F(ReprieveTest, without_rules_the_client_hears_of_every_checkpoint) {

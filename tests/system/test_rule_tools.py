@@ -55,11 +55,12 @@ def test_check_shows_the_place_the_line_and_the_cure(place):
 
 
 def test_check_and_status_say_which_sensors_are_unknown(place):
-    (place / "a.rules").write_text("if gpuLoad(200) > 5 then pause() endif")
-    assert "a.rules:1:4: note: gpuLoad(200) is unknown" in rules(place, "check", "a.rules").stdout
+    (place / "a.rules").write_text("if gpuLoad(60) > 5 then pause(steam) endif")
+    assert "a.rules:1:4: note: gpuLoad(60) is unknown" in rules(place, "check", "a.rules").stdout
     rules(place, "use", "a.rules")
     status = place.ebbwork("status", "--state-dir", place.state).stdout
-    assert re.search(r"gpuLoad\(200\) +unknown", status)
+    assert re.search(r"gpuLoad\(60\) +unknown", status)
+    assert 'active.rules:1:31: there is no app "steam"' in status
 
 
 @pytest.mark.parametrize("name", ["pipe.rules", "folder.rules", "/dev/zero", "huge.rules", "x.y"])

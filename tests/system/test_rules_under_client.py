@@ -94,16 +94,19 @@ def test_tasks_outlast_the_cap_on_exits_and_a_throttle_that_would_break_their_ti
 
     # Left alone, the client looks for tasks to start once a minute.
     while client.log.read_text().count("paused by") <= 105:
-        assert not stopped.reports() and not slowed.reports()
+        assert not stopped.reports() and not slowed.reports() and time.monotonic() < start + 900
         client.command("--read_global_prefs_override")
         time.sleep(0.5)
     time.sleep(max(0, start + 1.5 * TIME_LIMIT_S - time.monotonic()))
     state = (client.data / "client_state.xml").read_text()
     assert set(re.findall(r"<flops>(\d+)", state)) == {"1000000000"}
-    assert "time lost to ebbwork's rules" in client.log.read_text()
+    assert "time lost to ebbwork's limits" in client.log.read_text()
 
     for project in (stopped, slowed):
         rule(project, "")
     client.command("--read_global_prefs_override")
-    cpu_s = [assert_all_valid(place, p)["task_0"]["cpu_time"] for p in (stopped, slowed)]
-    assert min(cpu_s) > 0
+    assert_all_valid(place, stopped)
+    log = client.data / "ebbwork" / slowed.folder_name / "dispatcher.log"
+    reported_s = assert_all_valid(place, slowed)["task_0"]["cpu_time"]
+    last_run_s = float(re.search(r"ended after (\S+) s", log.read_text())[1])
+    assert reported_s > last_run_s + 0.005 * 1.5 * TIME_LIMIT_S, "the earlier runs count too"

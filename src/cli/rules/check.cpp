@@ -5,6 +5,7 @@
 #include "ebbwork/cli/commands.h"
 #include "ebbwork/cli/output.h"
 #include "ebbwork/cli/rules/rule_file.h"
+#include "ebbwork/cli/rules/ruling.h"
 #include "ebbwork/rules/rulebook.h"
 
 namespace ebbwork::cli {
@@ -25,19 +26,16 @@ void show_verdict(RuleFile file, bool json) {
       rules::evaluate_now(interpreter, machine, machine, moment).readings;
   std::erase_if(unknown, [](const rules::Reading& reading) { return reading.value.has_value(); });
   if (json) {
-    Json warnings = Json::array();
-    for (const rules::Diagnostic& one : file.compiled.warnings)
-      warnings.push_back(one.place + ": " + one.cause);
     Json names = Json::array();
     for (const rules::Reading& reading : unknown) names.push_back(reading.origin.text);
-    print_json(verdict_json(nullptr, warnings, names));
+    print_json(verdict_json(nullptr, rules::headlines_of(file.compiled.warnings), names));
     return;
   }
   file.print_warnings();
-  for (const auto& [origin, value] : unknown) {
-    print(fmt::format(
-        "{}:{}:{}: note: {} is unknown on this machine, so its conditions take the else branch\n",
-        printable(origin.file), origin.line, origin.column, origin.text));
+  for (const rules::Reading& reading : unknown) {
+    const rules::Origin& at = reading.origin;
+    print(fmt::format("{}:{}:{}: note: {} is {}\n", printable(at.file), at.line, at.column, at.text,
+                      explain_unknown(reading)));
   }
   print(fmt::format("{}: no errors\n", printable(file.path.native())));
 }

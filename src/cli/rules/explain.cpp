@@ -38,10 +38,10 @@ int explain_rules(const sdk::Apps& apps, const RulesOptions& options, const Comm
                  .evaluate(machine, sensors, moment);
   } else {
     RuleFile file(options.name, apps);
-    file.print_warnings();
     rules::Interpreter interpreter(std::move(file.compiled.program));
     ruling = rules::evaluate_now(interpreter, machine, sensors, moment);
     ruling.file = file.path;
+    ruling.warnings = rules::headlines_of(file.compiled.warnings);
   }
   common.json ? print_json(ruling_json(ruling)) : print(format_ruling(ruling));
   return ruling.error ? kExitBadInput : kExitDone;

@@ -30,7 +30,7 @@ int list_rules(const CommonOptions& common) {
                             profile != nullptr ? profile->name : "your own rules",
                             printable(file.native()));
       });
-  if (in_use.empty()) text += "None is in use, which is the same as default.\n";
+  if (in_use.empty() && failures.empty()) text += "None is in use, which is the same as default.\n";
   common.json ? print_json({{"profiles", table_json(shipped)}, {"in_use", in_use}}) : print(text);
   return report_failures(failures);
 }

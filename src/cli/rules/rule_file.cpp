@@ -9,7 +9,14 @@ namespace ebbwork::cli {
 RuleFile::RuleFile(const std::string& name, const sdk::Apps& apps) : path(name) {
   std::error_code ignored;
   rules::FileReader reader = rules::read_rule_file;
-  if (name.find_first_of("/.") == std::string::npos && !fs::is_regular_file(path, ignored)) {
+  const bool bare = name.find_first_of("/.") == std::string::npos;
+  if (bare && !fs::is_regular_file(path, ignored)) {
+    const std::string file = name + std::string(rules::kRuleFileExtension);
+    if (fs::exists(file, ignored)) {
+      report_failure(
+          "ebbwork: note",
+          Error(fmt::format("{} means a shipped profile; for your file, write {}", name, file)));
+    }
     profile = &rules::profile_named(name);
     path = profile->name;
     reader = [bytes = bytes_of(profile->text)](const fs::path&) {

@@ -54,6 +54,15 @@ Json origins_json(const rules::Limits& limits) {
 
 }  // namespace
 
+std::string explain_unknown(const rules::Reading& reading) {
+  const rules::SensorInfo* const info = rules::find_sensor(reading.origin.text);
+  const std::string_view needs = info != nullptr ? info->needs : "";
+  return fmt::format(
+      "unknown here{}{}; an unknown condition takes the else branch, and an unknown value sets "
+      "nothing",
+      needs.empty() ? "" : ", for want of ", needs);
+}
+
 std::string format_ruling(const rules::Ruling& ruling) {
   std::string text =
       fmt::format("Rules: {}", ruling.file.empty() ? "none" : printable(ruling.file));
@@ -64,6 +73,7 @@ std::string format_ruling(const rules::Ruling& ruling) {
                         printable(*ruling.error),
                         ruling.file.empty() ? "The defaults" : "The last good rules");
   }
+  for (const std::string& warning : ruling.warnings) text += fmt::format("Warning: {}\n", warning);
   sdk::Summary limits{.columns = {{"limit"}, {"value"}, {"set by"}}, .rows = {}};
   bool any_rule = !ruling.file.empty();
   for (const auto& [name, value, origin] : rules::list_limits(ruling.limits)) {
@@ -71,9 +81,9 @@ std::string format_ruling(const rules::Ruling& ruling) {
     any_rule |= origin.has_value();
   }
   sdk::Summary readings{.columns = {{"sensor"}, {"reading"}}, .rows = {}};
-  for (const auto& [origin, value] : ruling.readings) {
+  for (const rules::Reading& reading : ruling.readings) {
     readings.rows.push_back(
-        {origin.text, value.value_or("unknown, so its conditions take the else branch")});
+        {reading.origin.text, reading.value.value_or(explain_unknown(reading))});
   }
   return text + (any_rule ? format_table(limits) : "") + format_table(readings);
 }
@@ -83,6 +93,7 @@ Json ruling_json(const rules::Ruling& ruling) {
   Json json = {{"file", text_json(ruling.file)},
                {"profile", text_json(ruling.profile)},
                {"error", text_json(ruling.error.value_or(""))},
+               {"warnings", ruling.warnings},
                {"throttle", Json::object()},
                {"paused", Json::object()},
                {"numthreads", number_json(limits.threads.value)}};

@@ -123,7 +123,14 @@ private:
     const kernels::GaussianProblem& problem = analysis.plan(step.pair).gaussian;
     shortlist.offer_first_fits(problem, workspace_.power());
     std::vector<kernels::GaussianFit> fits;
-    gaussian_[problem].run(workspace_.power(), shortlist.gaussian_limits(), fits);
+    // Until there is a best score to beat, nearly every centre is fitted, and that takes long.
+    constexpr std::size_t kBinsAtOnce = 256;
+    auto& kernel = gaussian_[problem];
+    for (std::size_t first = 0; first < problem.bins; first += kBinsAtOnce) {
+      sdk::give_way();
+      kernel.run(workspace_.power(), {first, std::min(first + kBinsAtOnce, problem.bins)},
+                 shortlist.gaussian_limits(), fits);
+    }
     shortlist.offer_gaussians(fits);
   }
 

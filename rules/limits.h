@@ -41,8 +41,8 @@ enum class Priority : std::uint8_t { kIdle, kLow, kNormal };
 enum class Placement : std::uint8_t { kOwn, kPooled };
 
 // The words of the language for each value of an enumeration, in order.
-std::span<const std::string_view> names_of(Priority);
-std::span<const std::string_view> names_of(Placement);
+std::span<const std::string_view> names_of(Priority /*any*/);
+std::span<const std::string_view> names_of(Placement /*any*/);
 
 template <class Choice>
 std::string_view name_of(Choice choice) {

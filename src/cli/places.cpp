@@ -21,6 +21,15 @@ void make_state_dirs(const fs::path& data_dir) {
   }
 }
 
+// False if there is nothing to read. Throws Error, with the cure, if the user is kept out.
+bool usable(const fs::path& state_dir, bool writing) {
+  if (writing) make_folder(state_dir);
+  if (access(state_dir.c_str(), writing ? W_OK | X_OK : R_OK | X_OK) == 0) return true;
+  if (errno == EACCES) throw Error(protocol::explain_denial(state_dir));
+  if (writing) throw_errno(state_dir.string() + ": cannot write there");
+  return false;
+}
+
 }  // namespace
 
 std::vector<std::string> for_each_state_dir(const CommonOptions& common, bool writing,
@@ -38,14 +47,7 @@ std::vector<std::string> for_each_state_dir(const CommonOptions& common, bool wr
     }
   };
   const auto visit = [&](const fs::path& state_dir) {
-    if (writing) make_folder(state_dir);
-    if (access(state_dir.c_str(), writing ? W_OK | X_OK : R_OK | X_OK) == 0) {
-      action(state_dir);
-    } else if (errno == EACCES) {
-      throw Error(protocol::explain_denial(state_dir));
-    } else if (writing) {
-      throw_errno(state_dir.string() + ": cannot write there");
-    }
+    if (usable(state_dir, writing)) action(state_dir);
   };
 
   std::vector<fs::path> data_dirs;

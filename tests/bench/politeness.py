@@ -79,7 +79,7 @@ def time_reactions(place: Workplace, label: str, workers: int, trials: int, gap_
         program.kill()
         program.wait()
         returns.append(seconds_until(lambda: len(worker_threads(pid)) == CORES, time.monotonic()))
-    figures = (f(times) for times in (drops, returns) for f in (statistics.median, max))
+    figures = (statistics.median(drops), max(drops), statistics.median(returns), max(returns))
     print(f"{label:34}" + "".join(f"{figure:14.2f}" for figure in figures) + f"{trials:8}")
 
 
@@ -126,7 +126,7 @@ def print_ripple(label: str, pid: int, threads: int, percent: int, length_s: flo
 
 
 def throttle() -> None:
-    print(f"\n{'Throttle, %':34}{'asked':>9}{'mean':>9}{'worst 2 s is off by':>21}{'any 0.25 s':>16}")
+    print(f"\n{'Throttle, %':34}    asked     mean  worst 2 s is off by      any 0.25 s")
     for name, threads in (("PG0395", CORES), ("PG0009", 1)):
         for percent in THROTTLES:
             with workplace() as place:
@@ -143,7 +143,7 @@ def throttle() -> None:
 
 
 def cost() -> None:
-    print("\nThe rules' thread, with 500 more processes, 20 of them shells, and 4 new ones a second")
+    print("\nThe rules' thread, beside 500 processes, 20 of them shells, and 4 new a second")
     everything = "include gaming; include laptop; include office-hours; include quiet"
     for label, rules in (("isRunning alone", EXAMPLE_RULES), ("four profiles", everything)):
         with workplace() as place:

@@ -33,7 +33,7 @@ public:
       start_turns();
       Instant next = std::min(scheduler_.next_wake(), end);
       for (const Worker& worker : workers_) next = std::min(next, worker.end);
-      for (Worker& worker : workers_) {
+      for (const Worker& worker : workers_) {
         if (worker.end != kNever) got[worker.turn.task] += (next - time_) / length;
       }
       scheduler_.advance(time_ = next);

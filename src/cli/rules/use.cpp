@@ -18,7 +18,7 @@ std::optional<fs::path> back_up(const fs::path& file, ByteView replacement) {
     return std::nullopt;
   }
   for (int number = 1;; ++number) {
-    const fs::path backup = fmt::format("{}.backup-{}", file.native(), number);
+    fs::path backup = fmt::format("{}.backup-{}", file.native(), number);
     if (!fs::exists(backup)) rules::write_shared(backup, old);
     if (fs::is_regular_file(backup) && read_file(backup) == old) return backup;
   }

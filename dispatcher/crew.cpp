@@ -7,9 +7,9 @@
 #include <thread>
 #include <utility>
 
+#include "ebbwork/base/give_way.h"
 #include "ebbwork/base/log.h"
 #include "ebbwork/dispatcher/manners.h"
-#include "ebbwork/sdk/give_way.h"
 
 namespace ebbwork::dispatcher {
 
@@ -39,7 +39,7 @@ public:
   // The worker's thread.
   void work(const planner::Planner& planner) {
     Workbench bench(planner);
-    const sdk::GiveWayHook hook([this] {
+    const GiveWayHook hook([this] {
       if (now() < overtime_ || dismissed_) return;
       end_turn(false);
       await_turn();

@@ -11,8 +11,8 @@ add_subdirectory(support)
 # The tests spend their time in the libraries, so their own code is compiled for build speed.
 add_executable(unit-tests
   base/files_test.cpp base/serial_test.cpp base/text_test.cpp
-  dispatcher/ledger_test.cpp dispatcher/scheduler_test.cpp dispatcher/starvation_test.cpp
-  dispatcher/task_test.cpp
+  dispatcher/crew_test.cpp dispatcher/ledger_test.cpp dispatcher/scheduler_test.cpp
+  dispatcher/starvation_test.cpp dispatcher/task_test.cpp
   kernels/conformance_test.cpp kernels/exact_test.cpp
   multibeam/pair_table_test.cpp multibeam/repeatability_test.cpp multibeam/result_test.cpp
   multibeam/search_test.cpp multibeam/work_unit_test.cpp

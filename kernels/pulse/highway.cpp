@@ -1,3 +1,4 @@
+#include "ebbwork/base/give_way.h"
 #include "ebbwork/kernels/common/simd_targets.h"
 #include "ebbwork/kernels/pulse/pulse.h"
 
@@ -39,6 +40,8 @@ private:
     const std::size_t levels = levels_;
     const auto [highest, floor] = numerators(length_, Stretches);
     for (std::size_t numerator = highest; numerator > floor; --numerator) {
+      // One bin's long windows can take over 0.1 s.
+      if (numerator % 1024 == 0) give_way();
       const Period period{Stretches, numerator};
       std::array<const float*, Stretches> stretches{};
       for (std::size_t h = 0; h < Stretches; ++h)

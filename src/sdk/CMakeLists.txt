@@ -1,1 +1,1 @@
-ebbwork_module(sdk SOURCES app.cpp give_way.cpp PUBLIC ebbwork::planner)
+ebbwork_module(sdk SOURCES app.cpp PUBLIC ebbwork::planner)

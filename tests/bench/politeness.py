@@ -15,7 +15,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 from against_stock import cpu_name  # noqa: E402
-from boinc_harness import Client, Project  # noqa: E402
+from boinc_harness import ALWAYS_RUN, Client, Project  # noqa: E402
 from harness import EXAMPLE_RULES, Workplace, read_proc, shared_multibeam  # noqa: E402
 from harness import wait_for, worker_threads  # noqa: E402
 
@@ -61,6 +61,8 @@ def process_cpu_s(pid: int) -> float:
 
 def seconds_until(condition: Callable[[], bool], start: float) -> float:
     while not condition():
+        if time.monotonic() > start + 120:
+            sys.exit("the workers did not follow within two minutes")
         time.sleep(0.003)
     return time.monotonic() - start
 
@@ -87,6 +89,7 @@ def start_client(place: Workplace, options: str = "") -> Client:
     client = Client(place, Project(place, [unit("16dc18ab")] * CORES), cpus=CORES)
     config = client.data / "cc_config.xml"
     config.write_text(config.read_text().replace("<options>", f"<options>\n{options}"))
+    client.write_preferences(ALWAYS_RUN | {"leave_apps_in_memory": 1})
     client.attach()
     client.start()
     return client
@@ -137,7 +140,7 @@ def throttle() -> None:
         client = start_client(place)
         (pid,) = wait_for(place.dispatchers, "a dispatcher")
         for percent in THROTTLES:
-            client.change_preferences(cpu_usage_limit=percent)
+            client.change_preferences(cpu_usage_limit=percent, leave_apps_in_memory=1)
             time.sleep(11)
             print_ripple("BOINC, cpu_usage_limit", pid, CORES, percent, 20)
 

@@ -4,11 +4,11 @@
 #include <map>
 
 #include "ebbwork/base/error.h"
+#include "ebbwork/base/give_way.h"
 #include "ebbwork/kernels/pulse/folds.h"
 #include "ebbwork/multibeam/search/baseline.h"
 #include "ebbwork/multibeam/search/statistics.h"
 #include "ebbwork/multibeam/unit/payload.h"
-#include "ebbwork/sdk/give_way.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -25,7 +25,7 @@ std::vector<float> tabulate_pulse_thresholds(double pulse_thresh, std::size_t wi
   kernels::for_each_fold(window, [&](const kernels::Fold& fold) {
     Latest& latest = by_level[fold.level];
     if (latest.terms != fold.terms() || latest.length != fold.length()) {
-      sdk::give_way();
+      give_way();
       latest = {fold.terms(), fold.length(),
                 pulse_threshold(pulse_thresh, fold.terms(), fold.length())};
     }

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "ebbwork/base/give_way.h"
 #include "ebbwork/kernels/common/exact_fft.h"
-#include "ebbwork/sdk/give_way.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -31,7 +31,7 @@ void smooth_baseline(kernels::Samples samples, std::size_t chunk, std::size_t bo
   const kernels::ExactFft fft(chunk);
   std::vector<Complex> values(chunk);
   for (std::size_t start = 0; start < samples.size(); start += chunk) {
-    sdk::give_way();
+    give_way();
     const kernels::Samples part = samples.subspan(start, chunk);
     for (std::size_t n = 0; n < chunk; ++n) values[n] = {part.re[n], part.im[n]};
     fft.transform(values);

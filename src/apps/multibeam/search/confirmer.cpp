@@ -4,12 +4,12 @@
 #include <cmath>
 #include <limits>
 
+#include "ebbwork/base/give_way.h"
 #include "ebbwork/kernels/autocorr/autocorr.h"
 #include "ebbwork/kernels/common/exact_fft.h"
 #include "ebbwork/kernels/pulse/folds.h"
 #include "ebbwork/kernels/triplet/triplet.h"
 #include "ebbwork/multibeam/search/sky.h"
-#include "ebbwork/sdk/give_way.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -73,7 +73,7 @@ Confirmer::Confirmer(const Analysis& analysis, const Observation& observation)
     : analysis_(analysis), observation_(observation), gaussian_score_(analysis.settings()) {}
 
 void Confirmer::confirm(const Nominee& nominee, Findings& findings) {
-  sdk::give_way();
+  give_way();
   const Pair& pair = analysis_.steps()[nominee.step].pair;
   switch (nominee.kind) {
     case Kind::kSpike:
@@ -114,7 +114,7 @@ std::span<const float> Confirmer::series(const Pair& pair, std::size_t bin) {
   const kernels::Chirp chirp = analysis_.chirp(pair);
   const kernels::Phase tone = kernels::turns(bin, pair.length);
   for (std::size_t start = 0; start < samples.size(); start += pair.length) {
-    if (start % kSamplesBetweenPauses == 0) sdk::give_way();
+    if (start % kSamplesBetweenPauses == 0) give_way();
     Complex sum;
     for (std::size_t n = start; n < start + pair.length; ++n) {
       sum = sum + Complex{samples.re[n], samples.im[n]} * kernels::phasor(chirp.at(n) + tone * n);
@@ -226,7 +226,7 @@ void Confirmer::confirm_pulses(const Pair& pair, const Nominee& nominee, Finding
   float furthest_excess = 0;
   auto threshold = analysis_.pulse_thresholds(pair).begin();
   kernels::fold_window(window, [&](const kernels::Fold& fold, auto profile, float top) {
-    if (fold.level == 0) sdk::give_way();
+    if (fold.level == 0) give_way();
     const auto terms = static_cast<float>(fold.terms());
     const float gate = ((*threshold++ - terms) * display + terms) * mean;
     if (top <= gate) return;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ebbwork/base/give_way.h"
 #include "ebbwork/base/serial.h"
 #include "ebbwork/kernels/autocorr/autocorr.h"
 #include "ebbwork/kernels/pulse/pulse.h"
@@ -10,7 +11,6 @@
 #include "ebbwork/kernels/triplet/triplet.h"
 #include "ebbwork/multibeam/search/analysis.h"
 #include "ebbwork/multibeam/search/shortlist.h"
-#include "ebbwork/sdk/give_way.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -73,7 +73,7 @@ public:
     Shortlist shortlist(analysis.settings(), decode<Standing>(slice.hints));
     for (sdk::Step number = slice.first; number < slice.end; ++number) {
       const StepPlan& step = analysis.steps()[number];
-      sdk::give_way();
+      give_way();
       shortlist.begin_step(number);
       if (step.opens_pair() || step.pair != held_) screen_spectra(analysis, step, shortlist);
       if (step.opens_pair() && step.pair.gaussians) screen_gaussians(analysis, step, shortlist);
@@ -123,11 +123,11 @@ private:
     const kernels::GaussianProblem& problem = analysis.plan(step.pair).gaussian;
     shortlist.offer_first_fits(problem, workspace_.power());
     std::vector<kernels::GaussianFit> fits;
-    // Until there is a best score to beat, nearly every centre is fitted, and that takes long.
+    // In parts, since a bin takes far longer while there is no best score to beat.
     constexpr std::size_t kBinsAtOnce = 256;
     auto& kernel = gaussian_[problem];
     for (std::size_t first = 0; first < problem.bins; first += kBinsAtOnce) {
-      sdk::give_way();
+      give_way();
       kernel.run(workspace_.power(), {first, std::min(first + kBinsAtOnce, problem.bins)},
                  shortlist.gaussian_limits(), fits);
     }

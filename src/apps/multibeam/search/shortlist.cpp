@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <tuple>
-#include "ebbwork/sdk/give_way.h"
+#include "ebbwork/base/give_way.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -86,7 +86,7 @@ void Shortlist::offer_first_fits(const kernels::GaussianProblem& problem,
   if (standing_.gaussian_fitted) return;
   const kernels::BeamProfile beam(problem);
   for (std::uint32_t bin = 1; bin < problem.bins && !standing_.gaussian_fitted; ++bin) {
-    sdk::give_way();
+    give_way();
     const kernels::GaussianSeries series(problem, beam, power.subspan(bin), problem.bins);
     if (series.greatest() <= limits_.min_power) continue;
     double best_ratio = -1;
@@ -104,7 +104,7 @@ void Shortlist::offer_first_fits(const kernels::GaussianProblem& problem,
 
 void Shortlist::offer_gaussians(std::span<const kernels::GaussianFit> fits) {
   for (const kernels::GaussianFit& fit : fits) {
-    sdk::give_way();
+    give_way();
     // The score is a difference of logarithms near zero, so the margin goes on its arguments.
     const float bound = gaussian_score_(lowered(fit.chi), raised(fit.null));
     const bool may_report = fit.ratio >= lowered_ratio(settings_.gauss_peak_power_thresh) &&

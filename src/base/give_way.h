@@ -2,7 +2,7 @@
 
 #include <functional>
 
-namespace ebbwork::sdk {
+namespace ebbwork {
 
 // Marks a place where the calling thread may be held for a while, to keep a throttle smooth. Call
 // it now and then in anything that can take over 10 ms in one go, and never with a lock held.
@@ -21,4 +21,4 @@ private:
   std::function<void()> hook_;
 };
 
-}  // namespace ebbwork::sdk
+}  // namespace ebbwork

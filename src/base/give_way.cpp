@@ -1,6 +1,6 @@
-#include "ebbwork/sdk/give_way.h"
+#include "ebbwork/base/give_way.h"
 
-namespace ebbwork::sdk {
+namespace ebbwork {
 namespace {
 
 thread_local const std::function<void()>* threads_hook = nullptr;
@@ -19,4 +19,4 @@ GiveWayHook::~GiveWayHook() {
   threads_hook = nullptr;
 }
 
-}  // namespace ebbwork::sdk
+}  // namespace ebbwork

@@ -29,11 +29,6 @@ void write_or_remove(const fs::path& path, const std::optional<std::string>& tex
 
 }  // namespace
 
-void write_shared(const fs::path& path, ByteView bytes) {
-  using enum fs::perms;
-  write_atomically(path, bytes, owner_read | owner_write | group_read | group_write | others_read);
-}
-
 FileReader Bundle::recorder(FileReader reader) {
   return [this, reader = std::move(reader)](const fs::path& path) {
     const File file{path.filename(), reader(path)};

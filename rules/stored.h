@@ -13,10 +13,6 @@ namespace ebbwork::rules {
 
 inline constexpr std::string_view kActiveRules = "active.rules";
 
-// The client's user and the volunteer must both be able to use the file, whatever their umasks.
-// The state directory keeps everyone else out.
-void write_shared(const fs::path& path, ByteView bytes);
-
 // The files that went into a program, the first of which includes the others.
 struct Bundle {
   struct File {

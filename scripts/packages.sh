@@ -4,12 +4,12 @@
 # shellcheck disable=SC2034
 {
   build_packages=(
-    g++ cmake ninja-build libboinc-app-dev libcli11-dev libexpat1-dev libfmt-dev libhwy-dev
-    libspdlog-dev nlohmann-json3-dev libgtest-dev python3-pytest
+    g++ cmake ninja-build libboinc-app-dev libcli11-dev libexpat1-dev libfftw3-dev libfmt-dev
+    libhwloc-dev libhwy-dev libspdlog-dev nlohmann-json3-dev libgtest-dev python3-pytest
   )
   boinc_client_packages=(libcurl4 libx11-6 libxss1)
   lint_packages=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
-  bench_packages=(libfftw3-dev python3)
+  bench_packages=(python3)
 }
 
 apt_as_root() {

@@ -92,13 +92,4 @@ std::string did_you_mean(std::string_view word, std::span<const std::string_view
   return name ? fmt::format("; did you mean {}?", *name) : std::string(otherwise);
 }
 
-std::string one_of(std::span<const std::string_view> names) {
-  std::string text;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (i > 0) text += i + 1 < names.size() ? ", " : " or ";
-    text += names[i];
-  }
-  return text;
-}
-
 }  // namespace ebbwork::rules

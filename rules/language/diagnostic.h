@@ -54,9 +54,6 @@ std::optional<std::string_view> closest(std::string_view word,
 std::string did_you_mean(std::string_view word, std::span<const std::string_view> names,
                          std::string_view otherwise = "");
 
-// "a, b or c"
-std::string one_of(std::span<const std::string_view> names);
-
 // Whether the byte is part of a UTF-8 character, and not its first.
 inline bool continues_character(char byte) {
   return (byte & 0xc0) == 0x80;

@@ -30,11 +30,15 @@ inline std::tm local_time(WallTime time) {
   return parts;
 }
 
+inline Seconds read_clock(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 // The CPU time that the calling thread has used.
 inline Seconds thread_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 }  // namespace ebbwork

@@ -130,6 +130,11 @@ void write_atomically(const fs::path& path, ByteView bytes, std::optional<fs::pe
   }
 }
 
+void write_shared(const fs::path& path, ByteView bytes) {
+  using enum fs::perms;
+  write_atomically(path, bytes, owner_read | owner_write | group_read | group_write | others_read);
+}
+
 void make_folder(const fs::path& path) {
   std::error_code error;
   fs::create_directories(path, error);

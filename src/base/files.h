@@ -40,6 +40,10 @@ void rename_durably(const fs::path& from, const fs::path& to);
 void write_atomically(const fs::path& path, ByteView bytes,
                       std::optional<fs::perms> permissions = std::nullopt);
 
+// The same, for a state directory: the client's user and the volunteer must both be able to use the
+// file, whatever their umasks. The folder keeps everyone else out.
+void write_shared(const fs::path& path, ByteView bytes);
+
 // Creates a folder and its parents.
 void make_folder(const fs::path& path);
 

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <utility>
 
 #include "ebbwork/base/error.h"
@@ -31,6 +32,9 @@ Pages::Pages(const Fd& file, std::size_t size, int protection) {
 void Pages::map(std::size_t size, int protection, int flags, int fd) {
   if (size == 0) return;
   void* address = mmap(nullptr, size, protection, flags, fd, 0);
+  if (address == MAP_FAILED && errno == ENOMEM) {
+    throw OutOfMemory(fmt::format("there is not enough memory for {} more bytes", size));
+  }
   if (address == MAP_FAILED) throw_errno(fmt::format("cannot map {} bytes of memory", size));
   mapping_ = {static_cast<std::byte*>(address), Unmap{size}};
   bytes_ = {mapping_.get(), size};

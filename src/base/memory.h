@@ -5,9 +5,15 @@
 #include <span>
 
 #include "ebbwork/base/bytes.h"
+#include "ebbwork/base/error.h"
 #include "ebbwork/base/fd.h"
 
 namespace ebbwork {
+
+class OutOfMemory : public Error {
+public:
+  using Error::Error;
+};
 
 // Whole pages, straight from the kernel and straight back to it. They start as zeros.
 class Pages {

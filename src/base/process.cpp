@@ -1,6 +1,7 @@
 #include "ebbwork/base/process.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -43,12 +44,8 @@ public:
 
   // Returns the id of the direct child, which with `detach` exits at once.
   pid_t fork_and_exec(bool detach) {
-    const pid_t pid = fork();
+    const pid_t pid = detach ? fork_detached() : fork_child();
     if (pid < 0) throw_errno(fmt::format("cannot start {}", program_));
-    if (pid == 0) {
-      if (detach) leave_family();
-      exec();
-    }
     failure_out_ = Fd();
     int code = 0;
     if (TEMP_FAILURE_RETRY(read(failure_in_.get(), &code, sizeof code)) > 0) {
@@ -64,14 +61,24 @@ private:
     return Fd::checked(fcntl(fd, F_DUPFD_CLOEXEC, floor), "cannot copy a descriptor");
   }
 
-  void leave_family() const {
+  // A plain fork would break up the huge pages that other threads are writing to.
+  [[nodiscard]] pid_t fork_child() const {
+    const pid_t pid = vfork();  // NOLINT(*vfork, *unsafe-functions)
+    if (pid == 0) exec();       // NOLINT(*Vfork)
+    return pid;
+  }
+
+  [[nodiscard]] pid_t fork_detached() const {
+    if (const pid_t child = fork(); child != 0) return child;
     setsid();
-    const pid_t pid = fork();
-    if (pid < 0) fail();
-    if (pid > 0) _exit(0);
+    const pid_t grandchild = fork();
+    if (grandchild < 0) fail();
+    if (grandchild > 0) _exit(0);
+    exec();
   }
 
   [[noreturn]] void exec() const {
+    if (command_.leashed && (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0)) fail();
     sigset_t none;
     sigemptyset(&none);
     pthread_sigmask(SIG_SETMASK, &none, nullptr);
@@ -104,7 +111,8 @@ private:
 
 }  // namespace
 
-Child::Child(const Command& command) : pid_(Launch(command).fork_and_exec(false)) {}
+Child::Child(const Command& command)
+    : pid_(Launch(command).fork_and_exec(false)), leashed_(command.leashed) {}
 
 Child::~Child() {
   send_signal(SIGKILL);
@@ -112,7 +120,7 @@ Child::~Child() {
 }
 
 void Child::send_signal(int signal) const {
-  if (status_ < 0) kill(pid_, signal);
+  if (status_ < 0) kill(leashed_ ? -pid_ : pid_, signal);
 }
 
 int Child::wait() {

@@ -16,6 +16,9 @@ struct Command {
   std::filesystem::path folder = "/";
   // The child's number for each of our descriptors. Of 0, 1 and 2, those left out are /dev/null.
   std::map<int, int> descriptors = {};
+  // It leads a process group, all of which gets its signals, and it dies with the thread that
+  // started it.
+  bool leashed = false;
 };
 
 // A running program. The destructor kills it, unless it has been waited for.
@@ -34,6 +37,7 @@ public:
 
 private:
   pid_t pid_ = -1;
+  bool leashed_;
   int status_ = -1;
 };
 

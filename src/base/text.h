@@ -37,6 +37,9 @@ std::string_view trim(std::string_view text);
 // The finite number that `text` is, apart from surrounding space, in any locale.
 std::optional<double> parse_number(std::string_view text);
 
+// "a, b or c"
+std::string one_of(std::span<const std::string_view> names);
+
 // Turns control characters into '?', so that a name cannot break a line or steer a terminal.
 std::string printable(std::string_view text);
 

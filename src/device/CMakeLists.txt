@@ -1,1 +1,4 @@
-ebbwork_module(device SOURCES cpu.cpp PUBLIC ebbwork::base PRIVATE hwy::hwy)
+ebbwork_module(device
+  SOURCES cpu.cpp topology.cpp
+  PUBLIC ebbwork::base
+  PRIVATE hwloc::hwloc hwy::hwy)

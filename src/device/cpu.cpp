@@ -4,20 +4,60 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <fstream>
 #include <thread>
 
+#include "ebbwork/base/text.h"
+
 namespace ebbwork::device {
+
+namespace {
+
+// From the first processor's entry. Arm's has numbers in place of a name.
+std::string read_model() {
+  std::ifstream info("/proc/cpuinfo");
+  std::string model;
+  for (std::string line; std::getline(info, line) && !line.empty();) {
+    const std::size_t colon = std::min(line.find(':'), line.size() - 1);
+    const std::string_view field = trim(std::string_view(line).substr(0, colon));
+    const std::string_view value = trim(std::string_view(line).substr(colon + 1));
+    if (field == "model name") model.insert(0, value);
+    if (field == "cpu family" || field == "model" || field == "CPU implementer" ||
+        field == "CPU part") {
+      model.append(", ").append(field).append(" ").append(value);
+    }
+  }
+  return model.substr(model.starts_with(", ") ? 2 : 0);
+}
+
+std::vector<int> affinity() {
+  std::vector<int> cores;
+  cpu_set_t mask;
+  if (sched_getaffinity(0, sizeof mask, &mask) != 0) return cores;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &mask)) cores.push_back(core);
+  }
+  return cores;
+}
+
+}  // namespace
 
 std::string_view name_of(SimdTarget target) {
   return target == SimdTarget::kNone ? "none" : hwy::TargetName(static_cast<std::int64_t>(target));
 }
 
 Cpu Cpu::this_machine() {
-  Cpu cpu;
+  Cpu cpu{{}, read_model(), {}, affinity()};
   for (const std::int64_t bit : hwy::SupportedAndGeneratedTargets()) {
     cpu.targets.push_back(SimdTarget{bit});
   }
   return cpu;
+}
+
+std::string Cpu::identity() const {
+  std::string text = model + (kind.empty() ? "" : ", ") + kind + ';';
+  for (const SimdTarget target : targets) text.append(" ").append(name_of(target));
+  return text;
 }
 
 bool Cpu::runs(SimdTarget target) const {
@@ -25,13 +65,18 @@ bool Cpu::runs(SimdTarget target) const {
 }
 
 Cpu Cpu::up_to(SimdTarget target) const {
-  return {{std::ranges::find(targets, target), targets.end()}};
+  return {{std::ranges::find(targets, target), targets.end()}, model, kind, cores};
 }
 
 int usable_cores() {
-  cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof mask, &mask) == 0) return CPU_COUNT(&mask);
+  if (const std::size_t count = affinity().size(); count > 0) return static_cast<int>(count);
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
+
+void confine_to(const Cpu& cpu) {
+  cpu_set_t mask{};
+  for (const int core : cpu.cores) CPU_SET(core, &mask);
+  if (!cpu.cores.empty()) sched_setaffinity(0, sizeof mask, &mask);
 }
 
 }  // namespace ebbwork::device

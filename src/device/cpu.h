@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace ebbwork::device {
@@ -14,17 +16,31 @@ std::string_view name_of(SimdTarget target);
 // A kind of processor core, as far as the choice of kernels cares.
 struct Cpu {
   std::vector<SimdTarget> targets;  // best first
+  std::string model = {};
+  std::string kind = {};        // empty if the machine has only one
+  std::vector<int> cores = {};  // the usable ones, by the system's numbers, in order
 
+  // With all its usable cores as one kind.
   static Cpu this_machine();
+
+  // The model, the kind and the targets. Timings carry over between CPUs that have the same.
+  [[nodiscard]] std::string identity() const;
 
   // Every CPU runs SimdTarget::kNone, which is plain C++.
   [[nodiscard]] bool runs(SimdTarget target) const;
 
   // An older model, whose best instruction set is `target`.
   [[nodiscard]] Cpu up_to(SimdTarget target) const;
+
+  static auto fields(auto& self) {
+    return std::tie(self.targets, self.model, self.kind, self.cores);
+  }
 };
 
 // The cores that this process's affinity mask allows.
 int usable_cores();
+
+// Keeps the calling thread, and those that it starts, on the CPU's cores if it has any.
+void confine_to(const Cpu& cpu);
 
 }  // namespace ebbwork::device

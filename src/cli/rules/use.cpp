@@ -19,7 +19,7 @@ std::optional<fs::path> back_up(const fs::path& file, ByteView replacement) {
   }
   for (int number = 1;; ++number) {
     fs::path backup = fmt::format("{}.backup-{}", file.native(), number);
-    if (!fs::exists(backup)) rules::write_shared(backup, old);
+    if (!fs::exists(backup)) write_shared(backup, old);
     if (fs::is_regular_file(backup) && read_file(backup) == old) return backup;
   }
 }
@@ -50,7 +50,7 @@ int use_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOp
             text += fmt::format("The old {} is kept as {}\n", printable(name),
                                 printable(backup->native()));
           }
-          rules::write_shared(dir / name, bytes);
+          write_shared(dir / name, bytes);
           written.push_back(dir / name);
         }
         rules::save_last_good(dir, source.bundle);

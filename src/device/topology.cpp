@@ -1,0 +1,85 @@
+#include "ebbwork/device/topology.h"
+
+#include <hwloc.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <set>
+
+namespace ebbwork::device {
+namespace {
+
+// hwloc also tells cores apart by their top frequency, which changes no choice of kernel. Intel's
+// hybrid CPUs give a type for each core, and Arm's a capacity.
+std::string design_of(hwloc_topology* topology, int kind) {
+  unsigned count = 0;
+  hwloc_info_s* infos = nullptr;
+  hwloc_cpukinds_get_info(topology, kind, nullptr, nullptr, &count, &infos, 0);
+  std::string design;
+  for (const hwloc_info_s& info : std::span(infos, count)) {
+    if (std::string_view(info.name) == "CoreType") return info.value;
+    if (std::string_view(info.name) == "LinuxCapacity")
+      design.assign("capacity").append(info.value);
+  }
+  return design;
+}
+
+// By the core's number.
+std::map<int, std::string> designs_in(hwloc_topology* topology) {
+  const std::unique_ptr<hwloc_bitmap_s, void (*)(hwloc_bitmap_t)> cores(hwloc_bitmap_alloc(),
+                                                                        hwloc_bitmap_free);
+  std::map<int, std::string> designs;
+  std::set<std::string> distinct;
+  for (int kind = 0; kind < hwloc_cpukinds_get_nr(topology, 0); ++kind) {
+    hwloc_cpukinds_get_info(topology, kind, cores.get(), nullptr, nullptr, nullptr, 0);
+    const std::string& design = *distinct.insert(design_of(topology, kind)).first;
+    for (int core = -1; (core = hwloc_bitmap_next(cores.get(), core)) >= 0;) designs[core] = design;
+  }
+  if (distinct.size() == 1) designs.clear();
+  return designs;
+}
+
+}  // namespace
+
+std::vector<Cpu> core_kinds(const Cpu& machine, hwloc_topology* topology,
+                            std::span<const int> mask) {
+  std::map<int, std::string> designs = designs_in(topology);
+  std::vector<Cpu> kinds;
+  for (const int core : mask) {
+    if (hwloc_bitmap_isset(hwloc_topology_get_allowed_cpuset(topology), core) == 0) continue;
+    auto kind = std::ranges::find(kinds, designs[core], &Cpu::kind);
+    if (kind == kinds.end()) {
+      kind = kinds.insert(kind, {machine.targets, machine.model, designs[core]});
+    }
+    kind->cores.push_back(core);
+  }
+  return kinds.empty() ? std::vector{machine} : kinds;
+}
+
+std::vector<Cpu> core_kinds() {
+  const Cpu machine = Cpu::this_machine();
+  // Its plug-ins would load GPU drivers into this process.
+  setenv("HWLOC_PLUGINS_PATH", "", 1);  // NOLINT(concurrency-mt-unsafe)
+  hwloc_topology* topology = nullptr;
+  if (hwloc_topology_init(&topology) != 0) return {machine};
+  const std::unique_ptr<hwloc_topology, void (*)(hwloc_topology*)> owner(topology,
+                                                                         hwloc_topology_destroy);
+  hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
+  // So that a kind has the same name whatever the cpuset leaves of the others.
+  hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+  if (hwloc_topology_load(topology) != 0) return {machine};
+  return core_kinds(machine, topology, machine.cores);
+}
+
+const Cpu& current_kind(std::span<const Cpu> kinds) {
+  const int core = sched_getcpu();
+  for (const Cpu& kind : kinds) {
+    if (std::ranges::binary_search(kind.cores, core)) return kind;
+  }
+  return kinds.front();
+}
+
+}  // namespace ebbwork::device

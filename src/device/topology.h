@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "ebbwork/device/cpu.h"
+
+struct hwloc_topology;
+
+namespace ebbwork::device {
+
+// The kinds of core that this process's affinity mask and cpuset allow. There is at least one.
+// It sets an environment variable, so call it before any thread starts.
+std::vector<Cpu> core_kinds();
+
+// The same for any loaded topology, and for the cores in `mask`.
+std::vector<Cpu> core_kinds(const Cpu& machine, hwloc_topology* topology,
+                            std::span<const int> mask);
+
+// The kind that the calling thread is running on, or else the first.
+const Cpu& current_kind(std::span<const Cpu> kinds);
+
+}  // namespace ebbwork::device

@@ -1,7 +1,8 @@
 ebbwork_module(dispatcher
   SOURCES
     allotment.cpp checkpoint.cpp chore.cpp crew.cpp governor.cpp ledger.cpp manners.cpp peer.cpp
-    scheduler.cpp server.cpp starvation.cpp task.cpp
+    planning/agenda.cpp planning/checks.cpp planning/shared_wisdom.cpp planning/study.cpp
+    planning/tutor.cpp scheduler.cpp server.cpp starvation.cpp task.cpp
   PUBLIC ebbwork::protocol ebbwork::rules ebbwork::sdk
   PRIVATE ebbwork_log)
 

@@ -11,6 +11,7 @@
 #include "ebbwork/base/clock.h"
 #include "ebbwork/dispatcher/allotment.h"
 #include "ebbwork/dispatcher/ledger.h"
+#include "ebbwork/dispatcher/planning/tutor.h"
 #include "ebbwork/protocol/messages.h"
 
 namespace ebbwork::dispatcher {
@@ -38,23 +39,30 @@ struct Chore {
 
   // The outcome.
   Seconds cpu_time{};
+  Seconds trial_time{};  // of the planner's processes, besides
   std::optional<protocol::Failed> failure = std::nullopt;
+  bool postponed = false;  // a slice that has yet to run
 };
 
 // One worker's means of doing chores: a runner for each app that it has met.
 class Workbench {
 public:
-  explicit Workbench(planner::Planner planner) : planner_(std::move(planner)) {}
+  explicit Workbench(std::shared_ptr<Planning> planning) : tutor_(std::move(planning)) {}
   Workbench(const Workbench&) = delete;
   Workbench& operator=(const Workbench&) = delete;
 
   // Whatever goes wrong ends up in chore.failure.
   void perform(Chore& chore);
 
+  void set_task_stopped(bool stopped) { tutor_.set_task_stopped(stopped); }
+
+  // All that the calling thread has taken from the pool, itself or through trials.
+  [[nodiscard]] Seconds time_used() const { return thread_cpu_time() + tutor_.time_lent(); }
+
 private:
   void run_slice(TaskId task, RunSlice& work);
 
-  planner::Planner planner_;
+  Tutor tutor_;
   std::map<const sdk::App*, std::unique_ptr<sdk::SliceRunner>> runners_;
 };
 

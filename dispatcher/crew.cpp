@@ -23,8 +23,9 @@ public:
   bool chore_done = false;
   Seconds turn_cpu_time{};
 
-  void start_turn(Seconds length) {
-    length_ = length;
+  void start_turn(const Turn& turn) {
+    length_ = turn.length;
+    task_stopped_ = !turn.team;
     workers_turn_ = true;
     bell_.ring();
   }
@@ -37,29 +38,29 @@ public:
   }
 
   // The worker's thread.
-  void work(const planner::Planner& planner) {
-    Workbench bench(planner);
-    const GiveWayHook hook([this] {
+  void work(std::shared_ptr<Planning> planning) {
+    Workbench bench(std::move(planning));
+    const GiveWayHook hook([this, &bench] {
       if (now() < overtime_ || dismissed_) return;
-      end_turn(false);
-      await_turn();
+      end_turn(false, bench.time_used());
+      await_turn(bench);
     });
-    for (await_turn(); !dismissed_; await_turn()) {
+    for (await_turn(bench); !dismissed_; await_turn(bench)) {
       bench.perform(chore);
-      if (!dismissed_) end_turn(true);
+      if (!dismissed_) end_turn(true, bench.time_used());
     }
   }
 
 private:
-  void await_turn() {
+  void await_turn(Workbench& bench) {
     while (!workers_turn_ && !dismissed_) bell_.answer();
+    bench.set_task_stopped(dismissed_ || task_stopped_);
     if (dismissed_) return;
     // Most slices end by themselves before this.
     overtime_ = now() + 1.5 * length_;
   }
 
-  void end_turn(bool done) {
-    const Seconds cpu_time = thread_cpu_time();
+  void end_turn(bool done, Seconds cpu_time) {
     turn_cpu_time = cpu_time - std::exchange(cpu_time_, cpu_time);
     chore_done = done;
     workers_turn_ = false;
@@ -71,13 +72,14 @@ private:
   std::atomic<bool> dismissed_ = false;
   std::atomic<bool> workers_turn_ = false;
   Seconds length_{};
+  bool task_stopped_ = false;
   Instant overtime_;
   Seconds cpu_time_{};
 };
 
-Crew::Crew(planner::Planner planner, Scheduler& scheduler)
-    : planner_(std::move(planner)),
-      scheduler_(scheduler),
+Crew::Crew(Scheduler& scheduler, std::shared_ptr<Planning> planning)
+    : scheduler_(scheduler),
+      planning_(std::move(planning)),
       turn_ended_(std::make_shared<Bell>(EFD_NONBLOCK)) {}
 
 Crew::~Crew() {
@@ -100,6 +102,7 @@ std::vector<Chore> Crew::collect() {
 // A thread cannot take back a priority that it gave up, so a change takes new ones.
 void Crew::resize(rules::Priority priority) {
   const std::size_t wanted = scheduler_.workers();
+  if (wanted > 0) planning_->workers = static_cast<int>(wanted);
   for (std::size_t i = workers_.size(); i-- > 0;) {
     const bool unwanted = workers_.size() > wanted || workers_[i].priority != priority;
     if (!unwanted || workers_[i].has_chore) continue;
@@ -109,10 +112,10 @@ void Crew::resize(rules::Priority priority) {
   try {
     while (workers_.size() < wanted && now() >= next_hiring_) {
       auto desk = std::make_shared<Desk>(turn_ended_);
-      std::thread([desk, priority, planner = planner_] {
+      std::thread([desk, priority, planning = planning_] {
         pthread_setname_np(pthread_self(), "ebbwork-worker");
         set_thread_priority(priority);
-        desk->work(planner);
+        desk->work(planning);
       }).detach();
       workers_.push_back({std::move(desk), priority});
     }
@@ -148,7 +151,7 @@ void Crew::start(Worker& worker, Turn turn) {
   worker.has_chore = worker.working = true;
   worker.turn = std::move(turn);
   worker.turn_number = ++turns_;
-  worker.desk->start_turn(worker.turn.length);
+  worker.desk->start_turn(worker.turn);
 }
 
 }  // namespace ebbwork::dispatcher

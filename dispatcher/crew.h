@@ -22,7 +22,7 @@ public:
   };
 
   // `scheduler` must outlive it.
-  Crew(planner::Planner planner, Scheduler& scheduler);
+  Crew(Scheduler& scheduler, std::shared_ptr<Planning> planning);
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
   ~Crew();
@@ -51,8 +51,8 @@ private:
   void resize(rules::Priority priority);
   void start(Worker& worker, Turn turn);
 
-  planner::Planner planner_;
   Scheduler& scheduler_;
+  std::shared_ptr<Planning> planning_;
   std::shared_ptr<Bell> turn_ended_;
   std::vector<Worker> workers_;
   std::uint64_t turns_ = 0;

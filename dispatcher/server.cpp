@@ -15,6 +15,7 @@
 #include "ebbwork/base/serial.h"
 #include "ebbwork/base/signals.h"
 #include "ebbwork/base/version.h"
+#include "ebbwork/device/topology.h"
 #include "ebbwork/dispatcher/crew.h"
 #include "ebbwork/dispatcher/governor.h"
 #include "ebbwork/dispatcher/manners.h"
@@ -35,12 +36,13 @@ constexpr Seconds kLongestDecision{5};
 // The serving thread's loop. It owns every peer and task, and makes every decision.
 class Server {
 public:
-  Server(const sdk::Apps& apps, fs::path socket, const fs::path& rule_file)
+  Server(const sdk::Apps& apps, fs::path socket, const fs::path& rule_file,
+         std::vector<device::Cpu> kinds)
       : apps_(apps),
         socket_(std::move(socket)),
         listener_(protocol::kInheritedSocket),
         governor_(socket_.parent_path(), rule_file, sdk::names_of(apps)),
-        crew_(planner::Planner(device::Cpu::this_machine()), scheduler_) {
+        crew_(scheduler_, std::make_shared<Planning>(socket_.parent_path(), std::move(kinds))) {
     if (fcntl(listener_.get(), F_SETFL, O_NONBLOCK) != 0)
       throw_errno("there is no socket to serve");
   }
@@ -214,7 +216,7 @@ int run_server(const sdk::Apps& apps, const fs::path& socket, const fs::path& ru
     log::info(fmt::format("{} {} starts", protocol::kDispatcherName, version()));
     allow_many_files();
     mind_process_manners();
-    Server(apps, socket, rule_file).run();
+    Server(apps, socket, rule_file, device::core_kinds()).run();
     log::info("leaving");
     return kExitDone;
   } catch (const std::exception& error) {
@@ -231,6 +233,8 @@ void serve(const sdk::Apps& apps, int argc, char** argv) {
   const bool has_rules = arguments.size() == 4 && arguments[2] == "--rules";
   if ((arguments.size() == 2 || has_rules) && arguments[0] == "--socket") {
     status = run_server(apps, arguments[1], has_rules ? arguments[3] : "");
+  } else if (arguments.size() == 1 && arguments[0] == Study::kFlag) {
+    status = Study::serve();
   } else if (arguments.size() == 1 && arguments[0] == "--version") {
     fmt::print("{} {}\n", protocol::kDispatcherName, version());
   } else {

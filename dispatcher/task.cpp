@@ -9,7 +9,7 @@ Task::Task(TaskId id, Order order) : id_(id), app_(order.app), order_(std::move(
 
 bool Task::has_work(std::size_t workers) const {
   if (ended_) return false;
-  if (order_ || can_commit()) return true;
+  if (order_ || can_commit() || !postponed_.empty()) return true;
   // Enough for the other workers to go on through a slow slice or commit.
   const std::size_t most_ahead = 8 * workers;
   return job_ && next_step_ < job_->steps() && chores_out_ + waiting_.size() < most_ahead;
@@ -34,6 +34,7 @@ Chore Task::take_chore(Seconds slice_time) {
     }
     return {id_, std::move(commit)};
   }
+  if (!postponed_.empty()) return {id_, std::move(postponed_.extract(postponed_.begin()).mapped())};
   const sdk::Slice slice{next_step_, end_of_next_slice(slice_time), hints_};
   next_step_ = slice.end;
   return {id_, RunSlice{app_, job_, slice, {}}};
@@ -56,10 +57,13 @@ double Task::cost_between(sdk::Step first, sdk::Step end) const {
 
 void Task::absorb(Chore chore) {
   --chores_out_;
-  progress_.cpu_s += chore.cpu_time.count();
+  progress_.cpu_s += (chore.cpu_time + chore.trial_time).count();
   if (ended_) return;
   if (chore.failure) {
     end_with(*chore.failure);
+  } else if (chore.postponed) {
+    const RunSlice& slice = std::get<RunSlice>(chore.work);
+    postponed_.emplace(slice.slice.first, slice);
   } else if (auto* run = std::get_if<RunSlice>(&chore.work)) {
     absorb_slice(std::move(*run), chore.cpu_time);
   } else if (auto* commit = std::get_if<CommitSlices>(&chore.work)) {
@@ -123,6 +127,7 @@ void Task::end_with(protocol::Message message) {
   ended_ = true;
   ledger_.reset();
   waiting_.clear();
+  postponed_.clear();
   messages_.emplace_back(progress_);
   messages_.push_back(std::move(message));
 }

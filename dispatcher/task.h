@@ -52,6 +52,7 @@ private:
 
   sdk::Step next_step_ = 0;                // the first that no slice has taken
   std::map<sdk::Step, RunSlice> waiting_;  // for their commit, by first step
+  std::map<sdk::Step, RunSlice> postponed_;
   std::size_t chores_out_ = 0;
 
   // Recent slices, with the older ones counting less. They give the pace.

@@ -11,25 +11,30 @@ add_subdirectory(support)
 # The tests spend their time in the libraries, so their own code is compiled for build speed.
 add_executable(unit-tests
   base/files_test.cpp base/serial_test.cpp base/text_test.cpp
-  dispatcher/crew_test.cpp dispatcher/ledger_test.cpp dispatcher/scheduler_test.cpp
-  dispatcher/starvation_test.cpp dispatcher/task_test.cpp
+  device/topology_test.cpp
+  dispatcher/agenda_test.cpp dispatcher/crew_test.cpp dispatcher/ledger_test.cpp
+  dispatcher/scheduler_test.cpp dispatcher/starvation_test.cpp dispatcher/task_test.cpp
+  dispatcher/tutor_test.cpp
   kernels/conformance_test.cpp kernels/exact_test.cpp
   multibeam/pair_table_test.cpp multibeam/repeatability_test.cpp multibeam/result_test.cpp
   multibeam/search_test.cpp multibeam/work_unit_test.cpp
-  planner/planner_test.cpp
+  planner/measurer_test.cpp planner/planner_test.cpp planner/race_test.cpp planner/wisdom_test.cpp
   protocol/connection_test.cpp
   rules/language_test.cpp rules/mistakes_test.cpp rules/processes_test.cpp rules/property_test.cpp
   rules/rulebook_test.cpp rules/sensors_test.cpp
   stub/reprieve_test.cpp)
 target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE
-  ebbwork::test_support ebbwork::multibeam ebbwork::stub GTest::gtest_main)
+  ebbwork::test_support ebbwork::multibeam ebbwork::stub GTest::gtest_main hwloc::hwloc)
 target_compile_definitions(unit-tests PRIVATE EBBWORK_MOCK_NVML="$<TARGET_FILE:mock-nvml>")
 set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_dependencies(unit-tests mock-nvml slice-host)
+add_dependencies(unit-tests doubling-dispatcher mock-nvml slice-host)
 
 set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
-gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "-Slow*" PROPERTIES TIMEOUT 600)
+gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "-Slow*:*AnyKernels*"
+  PROPERTIES TIMEOUT 600)
+gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "Quick/AnyKernels*"
+  PROPERTIES TIMEOUT 600 LABELS heavy)
 gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "Slow*"
   PROPERTIES TIMEOUT 3600 LABELS slow)
 
@@ -51,10 +56,12 @@ endfunction()
 
 system_test(attach)
 system_test(bad_input)
+system_test(bench LABELS heavy)
 system_test(cases LABELS heavy)
 system_test(client LABELS heavy)
 system_test(client_control LABELS slow)
 system_test(compare)
+system_test(planning LABELS heavy)
 system_test(pool LABELS heavy)
 system_test(rule_tools)
 system_test(rules LABELS heavy)

@@ -25,6 +25,10 @@ struct AutocorrProblem {
   std::size_t length = 0;  // a power of two, at least 4
 
   static const planner::Variants<AutocorrProblem>& variants();
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] AutocorrProblem specimen() const { return *this; }
+  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
+  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
   auto operator<=>(const AutocorrProblem&) const = default;
 };
 

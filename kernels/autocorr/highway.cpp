@@ -16,10 +16,11 @@ namespace {
 // complex numbers v[2n] + i v[2n + 1]. With Z their transform and t = exp(i pi d / (2 length)),
 // twice the cosine transform is
 //   Re(t (Z[d] + conj Z[H - d])) + Im(t^5 (Z[d] - conj Z[H - d]))
+template <std::size_t Radix>
 class HighwayAutocorr : public AutocorrProblem::Kernel {
 public:
   static std::optional<double> estimate(const AutocorrProblem& problem) {
-    if (problem.length / 2 < VectorFft::kShortest) return std::nullopt;
+    if (problem.length / 2 < VectorFft<Radix>::kShortest) return std::nullopt;
     return kVectorCost;
   }
 
@@ -80,13 +81,14 @@ private:
   }
 
   std::size_t half_;
-  VectorFft fft_;
+  VectorFft<Radix> fft_;
   PhasorTable fine_;                            // t and t^5 for d < kLanes
   std::vector<std::array<Twiddle, 2>> coarse_;  // the same for d = 0, kLanes, 2 kLanes, ...
 };
 
 void add_variants(planner::Variants<AutocorrProblem>& variants) {
-  variants.push_back(planner::variant_of<AutocorrProblem, HighwayAutocorr>("highway", kTarget));
+  variants.push_back(planner::variant_of<AutocorrProblem, HighwayAutocorr<8>>("radix8", kTarget));
+  variants.push_back(planner::variant_of<AutocorrProblem, HighwayAutocorr<4>>("radix4", kTarget));
 }
 
 }  // namespace

@@ -9,6 +9,9 @@ namespace ebbwork::kernels {
 // The base of each family's kernel interface.
 class AnyKernel {
 public:
+  // A variant hides this with a higher one whenever a change could alter its speed or its results.
+  static constexpr int kRevision = 1;
+
   AnyKernel() = default;
   AnyKernel(const AnyKernel&) = delete;
   AnyKernel& operator=(const AnyKernel&) = delete;

@@ -13,19 +13,29 @@ HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {
 
 // The greatest of `count` powers, leaving out the first, over the sum of all; 0 if that is 0.
-// powers(i) gives the vector that starts at power i, and `count` is a multiple of kLanes.
-template <class Powers>
+// powers(i) gives the vector that starts at power i, and `count` is a multiple of Chains * kLanes.
+// Several chains of sums hide the latency of an addition.
+template <std::size_t Chains = 1, class Powers>
 HWY_INLINE float peak_share(const Powers& powers, std::size_t count) {
+  constexpr std::size_t kStride = Chains * kLanes;
   Floats total = powers(0);
   Floats top = hn::IfThenZeroElse(hn::FirstN(kFloats, 1), total);
-  for (std::size_t i = kLanes; i < count;) {
-    Floats run = zeros();
-    for (const std::size_t end = std::min(i + kSumRun * kLanes, count); i < end; i += kLanes) {
-      const Floats power = powers(i);
-      run = run + power;
-      top = max_power(top, power);
+  for (std::size_t c = 1; c < Chains; ++c) {
+    total = total + powers(c * kLanes);
+    top = max_power(top, powers(c * kLanes));
+  }
+  for (std::size_t i = kStride; i < count;) {
+    std::array<Floats, Chains> runs{};
+    runs.fill(zeros());
+    for (const std::size_t end = std::min(i + kSumRun * kStride, count); i < end; i += kStride) {
+      HWY_UNROLL(4)
+      for (std::size_t c = 0; c < Chains; ++c) {
+        const Floats power = powers(i + c * kLanes);
+        runs[c] = runs[c] + power;
+        top = max_power(top, power);
+      }
     }
-    total = total + run;
+    for (const Floats run : runs) total = total + run;
   }
   const float sum = sum_of(total);
   return sum > 0 ? max_of(top) / sum : 0;

@@ -46,6 +46,13 @@ HWY_INLINE void store(Floats values, float* to) {
   hn::StoreU(values, kFloats, to);
 }
 
+// Asks for the cache line `ahead` floats on, which need not exist.
+HWY_INLINE void prefetch(const float* from, std::size_t ahead) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved out of its array
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from) +
+                                                   ahead * sizeof(float)));
+}
+
 HWY_INLINE Floats splat(float value) {
   return hn::Set(kFloats, value);
 }

@@ -30,6 +30,10 @@ struct DechirpProblem {
   std::size_t count = 0;
 
   static const planner::Variants<DechirpProblem>& variants();
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] DechirpProblem specimen() const { return *this; }
+  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
+  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
   auto operator<=>(const DechirpProblem&) const = default;
 };
 

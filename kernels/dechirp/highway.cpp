@@ -40,6 +40,8 @@ HWY_INLINE Complexes phasors(Ints phase) {
 
 // A quadratic phase needs only two additions a step. In 32 bits their error grows with the square
 // of the steps, to 2.4e-7 turn in a run of 64, so each run starts afresh from the exact phase.
+// Hardware stops fetching ahead at the end of each page; with `Ahead`, software does not.
+template <std::size_t Ahead>
 class HighwayDechirp : public DechirpProblem::Kernel {
 public:
   static std::optional<double> estimate(const DechirpProblem& problem) {
@@ -64,6 +66,10 @@ public:
       Ints slope = hn::LoadU(kInts, slopes.data());
       const std::size_t end = std::min(start + kRun, in.size());
       for (std::size_t i = start; i < end; i += kLanes) {
+        if constexpr (Ahead > 0) {
+          prefetch(&in.re[i], Ahead);
+          prefetch(&in.im[i], Ahead);
+        }
         const Complexes value = multiply({load(&in.re[i]), load(&in.im[i])}, phasors(phase));
         store(value.re, &out.re[i]);
         store(value.im, &out.im[i]);
@@ -75,7 +81,8 @@ public:
 };
 
 void add_variants(planner::Variants<DechirpProblem>& variants) {
-  variants.push_back(planner::variant_of<DechirpProblem, HighwayDechirp>("highway", kTarget));
+  variants.push_back(planner::variant_of<DechirpProblem, HighwayDechirp<0>>("stream", kTarget));
+  variants.push_back(planner::variant_of<DechirpProblem, HighwayDechirp<512>>("prefetch", kTarget));
 }
 
 }  // namespace

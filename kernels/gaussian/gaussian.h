@@ -47,6 +47,10 @@ struct GaussianProblem {
   float sigma = 0;         // the beam's width, in points
 
   static const planner::Variants<GaussianProblem>& variants();
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] GaussianProblem specimen() const;
+  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
+  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
   auto operator<=>(const GaussianProblem&) const = default;
 };
 

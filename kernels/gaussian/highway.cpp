@@ -17,7 +17,9 @@ namespace {
 // Screens one bin in each lane, with a bound that costs five operations a centre. Every variance is
 // at least 1, so for a baseline b
 //   null <= scale * sum of (g / b - 1)^2 = scale * (sum of g^2 / b^2 - 2 sum of g / b + points)
-// The few centres that remain are fitted one by one, with the points across the lanes.
+// The few centres that remain are fitted one by one, with the points across the lanes. A column's
+// rows lie too far apart for hardware to fetch them ahead; with `Prefetch`, software does.
+template <bool Prefetch>
 class HighwayGaussian : public GaussianProblem::Kernel {
 public:
   static std::optional<double> estimate(const GaussianProblem& problem) {
@@ -91,6 +93,11 @@ private:
     return problem_.points - 1 - centre;
   }
 
+  static HWY_INLINE Floats fetch(const float* columns) {
+    if constexpr (Prefetch) prefetch(columns, 32);
+    return load(columns);
+  }
+
   HWY_INLINE Moments gather(const float* columns) {
     Moments moments{zeros(), zeros(), zeros()};
     float* const series = series_.data();
@@ -99,9 +106,9 @@ private:
     const std::size_t rows_per_point = rows_per_point_;
     for (std::size_t i = 0, points = problem_.points; i < points; ++i) {
       const float* const first = columns + i * rows_per_point * bins;
-      Floats point = load(first);
+      Floats point = fetch(first);
       for (std::size_t row = 1; row < rows_per_point; ++row) {
-        point = point + load(first + row * bins);
+        point = point + fetch(first + row * bins);
       }
       moments = {moments.sum + point, hn::MulAdd(point, point, moments.squares),
                  max_power(moments.greatest, point)};
@@ -163,7 +170,10 @@ private:
 };
 
 void add_variants(planner::Variants<GaussianProblem>& variants) {
-  variants.push_back(planner::variant_of<GaussianProblem, HighwayGaussian>("highway", kTarget));
+  variants.push_back(
+      planner::variant_of<GaussianProblem, HighwayGaussian<false>>("columns", kTarget));
+  variants.push_back(
+      planner::variant_of<GaussianProblem, HighwayGaussian<true>>("prefetch", kTarget));
 }
 
 }  // namespace

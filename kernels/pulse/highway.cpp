@@ -38,8 +38,8 @@ private:
   HWY_INLINE Floats fold_periods(const float*& thresholds, Floats best) const {
     float* const sums = sums_.data();
     const std::size_t levels = levels_;
-    const auto [highest, floor] = numerators(length_, Stretches);
-    for (std::size_t numerator = highest; numerator > floor; --numerator) {
+    const auto range = numerators(length_, Stretches);
+    for (std::size_t numerator = range.highest; numerator > range.floor; --numerator) {
       // One bin's long windows can take over 0.1 s.
       if (numerator % 1024 == 0) give_way();
       const Period period{Stretches, numerator};

@@ -23,6 +23,10 @@ struct PulseProblem {
   std::size_t bins_per_run = 1;  // as a rule; any range of bins may be asked for
 
   static const planner::Variants<PulseProblem>& variants();
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] PulseProblem specimen() const;
+  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
+  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
   auto operator<=>(const PulseProblem&) const = default;
 };
 

@@ -102,44 +102,35 @@ struct StridedVectors {
   }
 };
 
-class VectorFft {
+// One transform in each lane, in place, with no shuffles.
+template <std::size_t Radix>
+class LaneFft {
 public:
-  static constexpr std::size_t kShortest = kLanes * kLanes;
-
-  // `length` is a power of two, at least kShortest.
-  explicit VectorFft(std::size_t length)
-      : vectors_(length / kLanes), coarse_(vectors_ / kLanes), fine_(kLanes) {
-    for (leaf_ = vectors_; leaf_ > kLargestLeaf; leaf_ /= kRadix) {
-      for (std::size_t j = 0; j < leaf_ / kRadix; ++j) {
-        for (std::size_t q = 1; q < kRadix; ++q) twiddles_.emplace_back(turns(j * q, leaf_));
+  // `vectors` is a power of two.
+  explicit LaneFft(std::size_t vectors) : vectors_(vectors) {
+    for (leaf_ = vectors_; leaf_ > kLargestLeaf; leaf_ /= Radix) {
+      for (std::size_t j = 0; j < leaf_ / Radix; ++j) {
+        for (std::size_t q = 1; q < Radix; ++q) twiddles_.emplace_back(turns(j * q, leaf_));
       }
     }
     for (std::size_t k = 0; k < vectors_; ++k) positions_.push_back(position_of(k));
-    for (std::size_t k = 0; k < vectors_; k += kLanes) coarse_.set(k / kLanes, turns(k, length));
-    for (std::size_t j = 0; j < kLanes; ++j) fine_.set(j, turns(j, length));
   }
 
-  // Calls sink(k, bins) for k = 0, V, 2V, ... in some order, with the bins k to k + V - 1.
-  // Overwrites the input.
-  template <class Sink>
-  HWY_INLINE void run(StridedVectors data, const Sink& sink) const {
+  HWY_INLINE void run(StridedVectors data) const {
     transform_vectors(data, vectors_, twiddles_.data());
-    for (std::size_t k = 0; k < vectors_; k += kLanes) {
-      const std::array<Complexes, kLanes> bins = join_lanes(data, k);
-      HWY_UNROLL(16)
-      for (std::size_t q = 0; q < kLanes; ++q) sink(k + vectors_ * q, bins[q]);
-    }
   }
+
+  // The vector in which run() leaves bin k.
+  [[nodiscard]] HWY_INLINE std::size_t position(std::size_t k) const { return positions_[k]; }
 
 private:
-  static constexpr std::size_t kRadix = 8;
-  static constexpr std::size_t kLargestLeaf = 16;
+  // A radix of 4 is for targets that lack the registers for more.
+  static constexpr std::size_t kLargestLeaf = 2 * Radix;
 
-  // Where transform_vectors leaves Z[k].
   [[nodiscard]] std::uint32_t position_of(std::size_t k) const {
     std::size_t position = 0;
-    for (std::size_t size = vectors_; size > leaf_; size /= kRadix, k /= kRadix) {
-      position += k % kRadix * (size / kRadix);
+    for (std::size_t size = vectors_; size > leaf_; size /= Radix, k /= Radix) {
+      position += k % Radix * (size / Radix);
     }
     return static_cast<std::uint32_t>(position + k);
   }
@@ -150,21 +141,21 @@ private:
       transform_leaves(data, 1);
       return;
     }
-    const std::size_t part = size / kRadix;
-    for (std::size_t j = 0; j < part; ++j, twiddles += kRadix - 1) {
+    const std::size_t part = size / Radix;
+    for (std::size_t j = 0; j < part; ++j, twiddles += Radix - 1) {
       const StridedVectors column = data.from(j, part);
-      const auto out = small_dft<kRadix>(column);
+      const auto out = small_dft<Radix>(column);
       column.set(0, out[0]);
       HWY_UNROLL(8)
-      for (std::size_t q = 1; q < kRadix; ++q) {
+      for (std::size_t q = 1; q < Radix; ++q) {
         column.set(q, multiply(out[q], twiddles[q - 1].lanes()));
       }
     }
     if (part == leaf_) {
-      transform_leaves(data, kRadix);
+      transform_leaves(data, Radix);
       return;
     }
-    for (std::size_t q = 0; q < kRadix; ++q) transform_vectors(data.from(q * part), part, twiddles);
+    for (std::size_t q = 0; q < Radix; ++q) transform_vectors(data.from(q * part), part, twiddles);
   }
 
   template <std::size_t N = kLargestLeaf>
@@ -183,6 +174,37 @@ private:
     }
   }
 
+  std::size_t vectors_;
+  std::size_t leaf_ = 0;           // the size at which the recursion ends
+  std::vector<Twiddle> twiddles_;  // for each size, largest first: [size / Radix][Radix - 1]
+  std::vector<std::uint32_t> positions_;
+};
+
+template <std::size_t Radix>
+class VectorFft {
+public:
+  static constexpr std::size_t kShortest = kLanes * kLanes;
+
+  // `length` is a power of two, at least kShortest.
+  explicit VectorFft(std::size_t length)
+      : vectors_(length / kLanes), lanes_(vectors_), coarse_(vectors_ / kLanes), fine_(kLanes) {
+    for (std::size_t k = 0; k < vectors_; k += kLanes) coarse_.set(k / kLanes, turns(k, length));
+    for (std::size_t j = 0; j < kLanes; ++j) fine_.set(j, turns(j, length));
+  }
+
+  // Calls sink(k, bins) for k = 0, V, 2V, ... in some order, with the bins k to k + V - 1.
+  // Overwrites the input.
+  template <class Sink>
+  HWY_INLINE void run(StridedVectors data, const Sink& sink) const {
+    lanes_.run(data);
+    for (std::size_t k = 0; k < vectors_; k += kLanes) {
+      const std::array<Complexes, kLanes> bins = join_lanes(data, k);
+      HWY_UNROLL(16)
+      for (std::size_t q = 0; q < kLanes; ++q) sink(k + vectors_ * q, bins[q]);
+    }
+  }
+
+private:
   [[nodiscard]] HWY_INLINE std::array<Complexes, kLanes> join_lanes(StridedVectors data,
                                                                     std::size_t k) const {
     // w^(l (k + j)) comes from two small tables; one of length L would crowd out the data.
@@ -190,7 +212,7 @@ private:
     Square square{};
     HWY_UNROLL(16)
     for (std::size_t j = 0; j < kLanes; ++j) {
-      const Complexes row = multiply(data(positions_[k + j]), multiply(coarse, fine_[j]));
+      const Complexes row = multiply(data(lanes_.position(k + j)), multiply(coarse, fine_[j]));
       square.re[j] = row.re;
       square.im[j] = row.im;
     }
@@ -205,9 +227,7 @@ private:
   };
 
   std::size_t vectors_;
-  std::size_t leaf_ = 0;           // the size at which the recursion ends
-  std::vector<Twiddle> twiddles_;  // for each size, largest first: [size / kRadix][kRadix - 1]
-  std::vector<std::uint32_t> positions_;
+  LaneFft<Radix> lanes_;
   PhasorTable coarse_;  // w^(l k) for k = 0, V, 2V, ...
   PhasorTable fine_;    // w^(l j) for j < V
 };

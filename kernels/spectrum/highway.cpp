@@ -11,18 +11,23 @@ HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {
 namespace {
 
+HWY_INLINE Floats power_of(Complexes bins) {
+  return hn::MulAdd(bins.re, bins.re, bins.im * bins.im);
+}
+
 struct StorePower {
   float* power;
 
   HWY_INLINE void operator()(std::size_t k, Complexes bins) const {
-    store(hn::MulAdd(bins.re, bins.re, bins.im * bins.im), power + k);
+    store(power_of(bins), power + k);
   }
 };
 
+template <std::size_t Radix>
 class HighwaySpectrum : public SpectrumProblem::Kernel {
 public:
   static std::optional<double> estimate(const SpectrumProblem& problem) {
-    if (problem.length < VectorFft::kShortest) return std::nullopt;
+    if (problem.length < VectorFft<Radix>::kShortest) return std::nullopt;
     return kVectorCost;
   }
 
@@ -37,11 +42,78 @@ public:
 
 private:
   std::size_t length_;
-  VectorFft fft_;
+  VectorFft<Radix> fft_;
+};
+
+// For short blocks, which have no work to spare for joining lanes: each lane takes a whole block.
+class SpectrumAcrossBlocks : public SpectrumProblem::Kernel {
+public:
+  static std::optional<double> estimate(const SpectrumProblem& problem) {
+    // Beyond this, a vector of blocks overflows the first-level cache.
+    constexpr std::size_t kLongest = 256;
+    if (problem.length < kLanes || problem.length > kLongest) return std::nullopt;
+    return 1.2 * kVectorCost;
+  }
+
+  explicit SpectrumAcrossBlocks(const SpectrumProblem& problem)
+      : length_(problem.length),
+        group_(kLanes * length_),
+        fft_(length_),
+        work_(2 * group_),
+        rest_(2 * group_) {}
+
+  void run(Samples blocks, std::span<float> power) override {
+    std::size_t start = 0;
+    for (; start + group_ <= blocks.size(); start += group_)
+      transform(&blocks.re[start], &blocks.im[start], &power[start]);
+    if (start == blocks.size()) return;
+    // Lanes never mix, so those left over may hold anything.
+    float* const rest = rest_.data();
+    std::ranges::copy(blocks.re.subspan(start), rest);
+    std::ranges::copy(blocks.im.subspan(start), rest + group_);
+    transform(rest, rest + group_, rest);
+    std::copy_n(rest, blocks.size() - start, &power[start]);
+  }
+
+private:
+  void spread(const float* blocks, float* vectors) const {
+    for (std::size_t n = 0; n < length_; n += kLanes) {
+      std::array<Floats, kLanes> rows{};
+      HWY_UNROLL(16)
+      for (std::size_t b = 0; b < kLanes; ++b) rows[b] = load(blocks + b * length_ + n);
+      rows = transposed(rows);
+      HWY_UNROLL(16)
+      for (std::size_t i = 0; i < kLanes; ++i) store(rows[i], vectors + (n + i) * kLanes);
+    }
+  }
+
+  void transform(const float* re, const float* im, float* power) const {
+    const StridedVectors data{work_.data(), work_.data() + group_};
+    spread(re, data.re);
+    spread(im, data.im);
+    fft_.run(data);
+    for (std::size_t k = 0; k < length_; k += kLanes) {
+      std::array<Floats, kLanes> rows{};
+      HWY_UNROLL(16)
+      for (std::size_t i = 0; i < kLanes; ++i) rows[i] = power_of(data(fft_.position(k + i)));
+      rows = transposed(rows);
+      HWY_UNROLL(16)
+      for (std::size_t b = 0; b < kLanes; ++b) store(rows[b], power + b * length_ + k);
+    }
+  }
+
+  std::size_t length_;
+  std::size_t group_;  // the samples of one block for each lane
+  LaneFft<8> fft_;
+  FloatBuffer work_;
+  FloatBuffer rest_;
 };
 
 void add_variants(planner::Variants<SpectrumProblem>& variants) {
-  variants.push_back(planner::variant_of<SpectrumProblem, HighwaySpectrum>("highway", kTarget));
+  variants.push_back(planner::variant_of<SpectrumProblem, HighwaySpectrum<8>>("radix8", kTarget));
+  variants.push_back(planner::variant_of<SpectrumProblem, HighwaySpectrum<4>>("radix4", kTarget));
+  variants.push_back(
+      planner::variant_of<SpectrumProblem, SpectrumAcrossBlocks>("across_blocks", kTarget));
 }
 
 }  // namespace

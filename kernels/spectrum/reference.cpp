@@ -31,7 +31,12 @@ private:
 }  // namespace
 
 const planner::Variants<SpectrumProblem>& SpectrumProblem::variants() {
+#ifdef EBBWORK_FFTW
+  return variant_list<SpectrumProblem, ReferenceSpectrum, add_highway_spectrum,
+                      add_fftw_spectrum>();
+#else
   return variant_list<SpectrumProblem, ReferenceSpectrum, add_highway_spectrum>();
+#endif
 }
 
 }  // namespace ebbwork::kernels

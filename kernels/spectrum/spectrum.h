@@ -18,9 +18,14 @@ struct SpectrumProblem {
   std::size_t length = 0;  // a power of two
 
   static const planner::Variants<SpectrumProblem>& variants();
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] SpectrumProblem specimen() const { return *this; }
+  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
+  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
   auto operator<=>(const SpectrumProblem&) const = default;
 };
 
+void add_fftw_spectrum(planner::Variants<SpectrumProblem>& variants);
 void add_highway_spectrum(planner::Variants<SpectrumProblem>& variants);
 
 }  // namespace ebbwork::kernels

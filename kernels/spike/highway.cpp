@@ -11,11 +11,12 @@ HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {
 namespace {
 
+template <std::size_t Chains>
 class HighwaySpike : public SpikeProblem::Kernel {
 public:
   static std::optional<double> estimate(const SpikeProblem& problem) {
-    if (problem.length % kLanes != 0) return std::nullopt;
-    return kVectorCost;
+    if (problem.length % (Chains * kLanes) != 0) return std::nullopt;
+    return kVectorCost * (Chains > 1 ? 0.8 : 1);
   }
 
   explicit HighwaySpike(const SpikeProblem& problem) : length_(problem.length) {}
@@ -24,7 +25,7 @@ public:
     for (std::size_t b = 0; b < peaks.size(); ++b) {
       const float* const spectrum = &power[b * length_];
       const auto powers = [spectrum](std::size_t k) HWY_ATTR { return load(spectrum + k); };
-      peaks[b] = peak_share(powers, length_) * static_cast<float>(length_);
+      peaks[b] = peak_share<Chains>(powers, length_) * static_cast<float>(length_);
     }
   }
 
@@ -33,7 +34,8 @@ private:
 };
 
 void add_variants(planner::Variants<SpikeProblem>& variants) {
-  variants.push_back(planner::variant_of<SpikeProblem, HighwaySpike>("highway", kTarget));
+  variants.push_back(planner::variant_of<SpikeProblem, HighwaySpike<1>>("one_chain", kTarget));
+  variants.push_back(planner::variant_of<SpikeProblem, HighwaySpike<4>>("four_chains", kTarget));
 }
 
 }  // namespace

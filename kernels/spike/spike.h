@@ -17,6 +17,10 @@ struct SpikeProblem {
   std::size_t length = 0;  // at least 2
 
   static const planner::Variants<SpikeProblem>& variants();
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] SpikeProblem specimen() const { return *this; }
+  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
+  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
   auto operator<=>(const SpikeProblem&) const = default;
 };
 

@@ -14,12 +14,14 @@ namespace ebbwork::kernels::HWY_NAMESPACE {
 namespace {
 
 // Screens one bin in each lane for three peaks anywhere, which noise seldom has, and leaves their
-// spacing to the reference's search.
+// spacing to the reference's search. A strip of several vectors uses more of each page and cache
+// line that it touches, and needs more registers.
+template <std::size_t Vectors>
 class HighwayTriplet : public TripletProblem::Kernel {
 public:
   static std::optional<double> estimate(const TripletProblem& problem) {
-    if (problem.grid.bins % kLanes != 0) return std::nullopt;
-    return kVectorCost;
+    if (problem.grid.bins % kStrip != 0) return std::nullopt;
+    return kVectorCost * (kStrip > kLanes ? 0.8 : 1);
   }
 
   explicit HighwayTriplet(const TripletProblem& problem)
@@ -28,7 +30,7 @@ public:
   void run(std::span<const float> power, BinRange bins, TripletLevels levels,
            std::vector<WindowId>& found) override {
     const std::size_t windows = grid_.windows();
-    for (std::size_t group = bins.first / kLanes * kLanes; group < bins.end; group += kLanes) {
+    for (std::size_t group = bins.first / kStrip * kStrip; group < bins.end; group += kStrip) {
       for (std::uint32_t index = 0; index < windows; ++index) {
         const float* const columns = &power[grid_.start_of(index) * grid_.bins + group];
         for (std::uint64_t bits = screen(columns, levels.peak); bits != 0; bits &= bits - 1) {
@@ -42,26 +44,48 @@ public:
   }
 
 private:
-  // The lanes whose third greatest point may be a peak.
+  static constexpr std::size_t kStrip = Vectors * kLanes;
+  static_assert(kStrip <= 64);
+
+  struct Tally {
+    Floats total;
+    Floats run;
+    Floats first;
+    Floats second;
+    Floats third;
+
+    HWY_INLINE void add(Floats point) {
+      run = run + point;
+      third = max_power(third, hn::Min(second, point));
+      second = max_power(second, hn::Min(first, point));
+      first = max_power(first, point);
+    }
+  };
+
+  // The bins of a strip whose third greatest point may be a peak.
   [[nodiscard]] std::uint64_t screen(const float* columns, float peak_level) const {
-    Floats total = zeros();
-    Floats first = zeros();
-    Floats second = zeros();
-    Floats third = zeros();
+    std::array<Tally, Vectors> tallies;
+    tallies.fill({zeros(), zeros(), zeros(), zeros(), zeros()});
     for (std::size_t row = 0; row < grid_.window;) {
-      Floats run = zeros();
       for (const std::size_t end = std::min(row + kSumRun, grid_.window); row < end; ++row) {
-        const Floats point = load(columns + row * grid_.bins);
-        run = run + point;
-        third = max_power(third, hn::Min(second, point));
-        second = max_power(second, hn::Min(first, point));
-        first = max_power(first, point);
+        HWY_UNROLL(4)
+        for (std::size_t v = 0; v < Vectors; ++v)
+          tallies[v].add(load(columns + row * grid_.bins + v * kLanes));
       }
-      total = total + run;
+      for (Tally& tally : tallies) {
+        tally.total = tally.total + tally.run;
+        tally.run = zeros();
+      }
     }
     constexpr float kRounding = 1 - 1e-4F;
-    const float level = peak_level * kRounding / static_cast<float>(grid_.window);
-    return bits_of(hn::And(third >= total * splat(level), total > zeros()));
+    const Floats level = splat(peak_level * kRounding / static_cast<float>(grid_.window));
+    std::uint64_t bits = 0;
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      const Tally& tally = tallies[v];
+      bits |= bits_of(hn::And(tally.third >= tally.total * level, tally.total > zeros()))
+              << (v * kLanes);
+    }
+    return bits;
   }
 
   WindowGrid grid_;
@@ -69,7 +93,8 @@ private:
 };
 
 void add_variants(planner::Variants<TripletProblem>& variants) {
-  variants.push_back(planner::variant_of<TripletProblem, HighwayTriplet>("highway", kTarget));
+  variants.push_back(planner::variant_of<TripletProblem, HighwayTriplet<1>>("strip1", kTarget));
+  variants.push_back(planner::variant_of<TripletProblem, HighwayTriplet<4>>("strip4", kTarget));
 }
 
 }  // namespace

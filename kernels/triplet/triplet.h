@@ -52,6 +52,10 @@ struct TripletProblem {
   WindowGrid grid;
 
   static const planner::Variants<TripletProblem>& variants();
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] TripletProblem specimen() const;
+  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
+  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
   auto operator<=>(const TripletProblem&) const = default;
 };
 

@@ -2,6 +2,7 @@ ebbwork_module(cli
   SOURCES
     attach.cpp compare.cpp devices.cpp generate.cpp output.cpp pause.cpp places.cpp run.cpp
     status.cpp
+    bench/bench.cpp bench/findings.cpp bench/scope.cpp
     boinc/app_info.cpp boinc/changes.cpp boinc/project.cpp boinc/xml_file.cpp
     offline/inputs.cpp offline/progress.cpp offline/task.cpp
     rules/check.cpp rules/explain.cpp rules/list.cpp rules/rule_file.cpp rules/ruling.cpp

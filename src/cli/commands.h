@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ebbwork/base/error.h"
+#include "ebbwork/planner/wisdom.h"
 #include "ebbwork/protocol/state_dir.h"
 #include "ebbwork/sdk/app.h"
 
@@ -83,6 +84,18 @@ struct PauseOptions {
 };
 int pause(const PauseOptions& options, const CommonOptions& common);
 int resume(const CommonOptions& common);
+
+struct BenchOptions {
+  planner::Effort effort = planner::Effort::kMeasure;
+  bool again = false;
+  bool show = false;
+  std::vector<std::string> kernels;
+  std::vector<std::string> devices;
+  std::vector<std::string> units;
+  std::string export_to;
+  std::string import_from;
+};
+int bench(const sdk::Apps& apps, const BenchOptions& options, const CommonOptions& common);
 
 int devices(const CommonOptions& common);
 

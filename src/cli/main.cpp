@@ -1,6 +1,7 @@
 // The flags of every command. They stand together because CLI11 is slow to compile.
 
 #include <CLI/CLI.hpp>
+#include <array>
 #include <functional>
 
 #include "ebbwork/base/error.h"
@@ -25,6 +26,7 @@ public:
     add_attach();
     add_detach();
     add_status();
+    add_bench();
     add_rules();
     add_pause();
     add("devices", "List the CPU, and the GPUs with their numbers.",
@@ -145,6 +147,38 @@ private:
     command.add_flag("--watch", status_.watch, "Show it again every second, until Ctrl-C");
   }
 
+  void add_bench() {
+    CLI::App& command =
+        add("bench", "Find the fastest kernels for this machine, and remember them.",
+            [this] { return bench(apps_, bench_, common_); });
+    const auto add_effort = [&](const char* flag, planner::Effort effort, const char* description) {
+      return command.add_flag_callback(
+          flag, [this, effort] { bench_.effort = effort; }, description);
+    };
+    const std::array modes = {
+        add_effort("--estimate", planner::Effort::kEstimate,
+                   "Only check the kernels that estimates choose"),
+        add_effort("--quick", planner::Effort::kQuick, "Time the likeliest kernels, briefly"),
+        add_effort("--patient", planner::Effort::kPatient, "Time every kernel at length"),
+        command.add_flag("--show", bench_.show, "Show the plans, and measure nothing"),
+        command.add_option("--export", bench_.export_to, "Write the plans to a file")
+            ->type_name("FILE"),
+        command.add_option("--import", bench_.import_from, "Check a file's plans, and take them")
+            ->type_name("FILE")};
+    for (CLI::Option* const mode : modes) {
+      for (CLI::Option* const other : modes) {
+        if (other != mode) mode->excludes(other);
+      }
+    }
+    command.add_flag("--again", bench_.again, "Also measure what has a plan already");
+    command.add_option("--kernel", bench_.kernels, "Only this family, such as spectrum")
+        ->type_name("NAME");
+    command.add_option("--device", bench_.devices, "Only this device: cpu, or a kind of core")
+        ->type_name("ID");
+    command.add_option("--unit", bench_.units, "Only what this work unit needs")->type_name("FILE");
+    add_boinc_dir(command);
+  }
+
   void add_rules() {
     CLI::App* const rules = root_.add_subcommand("rules", "Choose, check and try out rule files.");
     rules->require_subcommand(0, 1);
@@ -209,6 +243,7 @@ private:
   AttachOptions attach_;
   ProjectOptions detach_;
   StatusOptions status_;
+  BenchOptions bench_;
   RulesOptions rules_;
   PauseOptions pause_;
 };

@@ -1,60 +1,121 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <limits>
 #include <map>
-#include <memory>
+#include <optional>
+#include <string>
 #include <utility>
 
+#include "ebbwork/base/clock.h"
 #include "ebbwork/device/cpu.h"
+#include "ebbwork/planner/brief.h"
 #include "ebbwork/planner/variant.h"
 
 namespace ebbwork::planner {
 
-// Chooses among the variants of any family, by their own estimates. Safe to share between threads.
-class Planner {
-public:
-  explicit Planner(device::Cpu cpu) : cpu_(std::move(cpu)) {}
+// A variant that has passed its check on this machine.
+struct Pick {
+  std::string name;
+  int revision = 0;
+  std::optional<Seconds> time = std::nullopt;  // of one call on the specimen
 
-  // The cheapest variant that applies and that the CPU can run; the first, of equals.
-  template <Family Problem>
-  [[nodiscard]] const Variant<Problem>& choose(const Problem& problem) const {
-    const Variant<Problem>* best = &Problem::variants().front();
-    double best_cost = std::numeric_limits<double>::infinity();
-    for (const Variant<Problem>& variant : Problem::variants()) {
-      if (!cpu_.runs(variant.target)) continue;
-      const std::optional<double> cost = variant.estimate(problem);
-      if (cost && *cost < best_cost) {
-        best = &variant;
-        best_cost = *cost;
-      }
-    }
-    return *best;
-  }
-
-private:
-  device::Cpu cpu_;
+  bool operator==(const Pick&) const = default;
 };
 
-// One thread's built kernels of one family. Kernels own tables and scratch memory, so they are
-// worth keeping and cannot be shared.
-template <Family Problem>
-class Plans {
-public:
-  explicit Plans(const Planner& planner) : planner_(&planner) {}
+// What wisdom has to say about one device with some number of workers, by the problem's key.
+using Advice = std::map<std::string, Pick>;
 
-  // Valid until the next call.
-  typename Problem::Kernel& operator[](const Problem& problem) {
-    if (const auto found = kernels_.find(problem); found != kernels_.end()) return *found->second;
-    // Shapes differ from job to job, and a worker may live for weeks.
-    if (kernels_.size() == kMostKept) kernels_.clear();
-    return *kernels_.emplace(problem, planner_->choose(problem).build(problem)).first->second;
+// What a problem's real calls have taken.
+struct Use {
+  Seconds time{};
+  // The part of it that was for calls like those of the trials, and what the trials foretold.
+  Seconds comparable{};
+  Seconds foretold{};
+
+  void add(const Use& more) {
+    time += more.time;
+    comparable += more.comparable;
+    foretold += more.foretold;
+  }
+};
+
+// Runs the trials for a planner, and hears how its plans fare.
+class Overseer {
+public:
+  Overseer() = default;
+  Overseer(const Overseer&) = delete;
+  Overseer& operator=(const Overseer&) = delete;
+  virtual ~Overseer() = default;
+
+  // For a problem that the advice does not cover. Nothing if there can be no trials just now.
+  virtual std::optional<Pick> check(const Brief& brief) = 0;
+  virtual void observe(const Brief& brief, const Use& use) = 0;
+};
+
+template <class Problem>
+struct Choice {
+  const Variant<Problem>* variant = nullptr;
+  std::optional<Seconds> time = std::nullopt;
+};
+
+// Chooses among the variants of any family. With an overseer, it belongs to one thread.
+class Planner {
+public:
+  // The overseer outlives it.
+  explicit Planner(device::Cpu cpu, Advice advice = {}, Overseer* overseer = nullptr)
+      : cpu_(std::move(cpu)), advice_(std::move(advice)), overseer_(overseer) {}
+
+  // Kernels that have been built stay in use, unless the new advice names another.
+  void follow(Advice advice) {
+    advice_ = std::move(advice);
+    ++edition_;
   }
 
-private:
-  static constexpr std::size_t kMostKept = 64;
+  // Always a variant that applies and that the CPU can run: the advised one if possible. Failing
+  // that, it is the overseer's or the reference, or with no overseer the cheapest by estimate.
+  template <Family Problem>
+  [[nodiscard]] Choice<Problem> choose(const Problem& problem) const {
+    if (const auto advised = advice_.find(key_of(problem)); advised != advice_.end()) {
+      if (const auto* variant = find(problem, advised->second))
+        return {variant, advised->second.time};
+    }
+    if (overseer_ == nullptr) return {&cheapest(problem)};
+    if (const std::optional<Pick> checked = overseer_->check(Brief::of(problem))) {
+      if (const auto* variant = find(problem, *checked)) return {variant, checked->time};
+    }
+    return {&Problem::variants().front()};
+  }
 
-  const Planner* planner_;
-  std::map<Problem, std::unique_ptr<typename Problem::Kernel>> kernels_;
+  // It changes whenever choose() might.
+  [[nodiscard]] std::uint64_t edition() const { return edition_; }
+  [[nodiscard]] Overseer* overseer() const { return overseer_; }
+
+private:
+  template <Family Problem>
+  [[nodiscard]] const Variant<Problem>* find(const Problem& problem, const Pick& pick) const {
+    for (const Variant<Problem>& variant : Problem::variants()) {
+      if (variant.name() != pick.name || variant.revision != pick.revision) continue;
+      if (cpu_.runs(variant.target) && variant.estimate(problem)) return &variant;
+    }
+    return nullptr;
+  }
+
+  // The first, of equals.
+  template <Family Problem>
+  [[nodiscard]] const Variant<Problem>& cheapest(const Problem& problem) const {
+    return *std::ranges::min_element(Problem::variants(), {}, [&](const Variant<Problem>& variant) {
+      const std::optional<double> cost =
+          cpu_.runs(variant.target) ? variant.estimate(problem) : std::nullopt;
+      return cost.value_or(std::numeric_limits<double>::infinity());
+    });
+  }
+
+  device::Cpu cpu_;
+  Advice advice_;
+  Overseer* overseer_;
+  std::uint64_t edition_ = 1;
 };
 
 }  // namespace ebbwork::planner

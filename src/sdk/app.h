@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ebbwork/planner/planner.h"
+#include "ebbwork/planner/subject.h"
 #include "ebbwork/sdk/job.h"
 #include "ebbwork/sdk/slice.h"
 
@@ -66,6 +67,11 @@ public:
   // `planner` outlives the runner.
   [[nodiscard]] virtual std::unique_ptr<SliceRunner> runner(
       const planner::Planner& planner) const = 0;
+
+  // Adds the problems that its runners ask the planner about, for `ebbwork bench` to plan: those of
+  // these inputs, or with none, those of typical ones. Throws InputError for a bad input.
+  virtual void list_problems(const std::vector<Input>& /*inputs*/,
+                             planner::Syllabus& /*syllabus*/) const {}
 
   // Reads the first output of a finished task.
   [[nodiscard]] virtual Summary summarise(ByteView /*output*/) const { return {}; }

@@ -38,7 +38,8 @@ TEST(Crew, holds_a_long_chore_between_turns_and_lets_it_end_under_a_pause) {
   const test::TaskFiles files(app, "abc");
   const Stakes stakes = {{1, {"multibeam", 1}}};
   Scheduler scheduler;
-  Crew crew(planner::Planner({}), scheduler);
+  const test::Scratch state;
+  Crew crew(scheduler, std::make_shared<Planning>(state / "", std::vector{device::Cpu()}));
   const Crew::Source source{[](TaskId) { return true; },
                             [&](const Turn&) { return Chore{1, OpenJob{files.order(), nullptr}}; }};
   const auto take_turn = [&](Seconds patience) {

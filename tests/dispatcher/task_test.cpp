@@ -45,7 +45,8 @@ public:
 private:
   test::TaskFiles files_;
   Task task_;
-  Workbench bench_{planner::Planner({})};
+  test::Scratch state_;
+  Workbench bench_{std::make_shared<Planning>(state_ / "", std::vector{device::Cpu()})};
 };
 
 std::string alphabets(int count) {

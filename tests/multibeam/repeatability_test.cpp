@@ -84,11 +84,37 @@ TEST_P(Repeatability, with_slices_in_a_child_process) {
   EXPECT_TRUE(files.output() == expected);
 }
 
-TEST_P(Repeatability, on_each_simd_target) {
-  const device::Cpu cpu = device::Cpu::this_machine();
-  for (const device::SimdTarget target : std::span(cpu.targets).subspan(1)) {
-    EXPECT_TRUE(test::run_job(app(), unit, cpu.up_to(target)) == expected) << name_of(target);
+class AnyKernels : public Repeatability {};
+
+// For each subject, the variant of that rank among those of `target` and those of none.
+planner::Advice forcing(const planner::Syllabus& syllabus, device::SimdTarget target,
+                        std::size_t rank) {
+  planner::Advice advice;
+  for (const planner::Subject& subject : syllabus.subjects()) {
+    std::size_t seen = 0;
+    for (const planner::Candidate& one : std::span(subject.candidates).subspan(1)) {
+      if (one.target != target && one.target != device::SimdTarget::kNone) continue;
+      if (seen++ == rank) advice[subject.key] = {one.name, one.revision};
+    }
   }
+  return advice;
+}
+
+// With AVX-512 off, then AVX2 too, and so on.
+TEST_P(AnyKernels, with_each_variant_of_each_simd_target_forced) {
+  const device::Cpu cpu = device::Cpu::this_machine();
+  planner::Syllabus syllabus;
+  const ByteView bytes = bytes_of(unit);
+  app().list_problems({{"unit", {bytes.begin(), bytes.end()}}}, syllabus);
+  std::size_t runs = 0;
+  for (const device::SimdTarget target : cpu.targets) {
+    for (std::size_t rank = 0; !forcing(syllabus, target, rank).empty(); ++rank, ++runs) {
+      const planner::Planner forced(cpu.up_to(target), forcing(syllabus, target, rank));
+      EXPECT_TRUE(test::run_job(app(), unit, forced) == expected)
+          << name_of(target) << ", " << rank;
+    }
+  }
+  EXPECT_GE(runs, 2 * cpu.targets.size());
 }
 
 TEST_P(Repeatability, across_checkpoints) {
@@ -110,7 +136,7 @@ TEST_P(Repeatability, across_checkpoints) {
 
 TEST(ReferenceKernels, give_the_same_result_as_the_fast_ones) {
   const std::string unit = unit_named(kGenerated);
-  EXPECT_TRUE(test::run_job(app(), unit, {}) == test::run_job(app(), unit));
+  EXPECT_TRUE(test::run_job(app(), unit, planner::Planner({})) == test::run_job(app(), unit));
 }
 
 std::string name_of_case(const testing::TestParamInfo<std::string>& unit) {
@@ -122,6 +148,15 @@ INSTANTIATE_TEST_SUITE_P(Quick, Repeatability, testing::Values(kGenerated, kGene
 INSTANTIATE_TEST_SUITE_P(Slow, Repeatability,
                          testing::Values("arecibo_gaussians", "gaussian_start_up", "overflow_mixed",
                                          "vlar_long_pulses"),
+                         name_of_case);
+INSTANTIATE_TEST_SUITE_P(Quick, AnyKernels, testing::Values(kGenerated, kGeneratedStill),
+                         name_of_case);
+INSTANTIATE_TEST_SUITE_P(Slow, AnyKernels,
+                         testing::Values("arecibo_gaussians", "autocorrelations", "blc04_pulses",
+                                         "blc13_wide_chirp", "blc23_fine_chirp",
+                                         "gaussian_start_up", "legacy_reference", "overflow_mixed",
+                                         "overflow_spikes", "real_thresholds", "shorty_triplets",
+                                         "vlar_long_pulses", "vlar_two_bit_wide_chirp"),
                          name_of_case);
 
 }  // namespace

@@ -2,59 +2,93 @@
 
 #include <gtest/gtest.h>
 
+#include "ebbwork/planner/plans.h"
+#include "ebbwork/test_support/doubling.h"
+
 namespace ebbwork::planner {
 namespace {
 
-constexpr device::SimdTarget kWide{1};
-constexpr device::SimdTarget kNarrow{2};
-
-struct FakeProblem {
-  struct Kernel {
-    virtual ~Kernel() = default;
-  };
-
-  std::size_t size = 0;
-
-  static const Variants<FakeProblem>& variants();
-  auto operator<=>(const FakeProblem&) const = default;
-};
-
-template <std::size_t Multiple>
-struct Fake : FakeProblem::Kernel {
-  explicit Fake(const FakeProblem& /*problem*/) {}
-
-  static std::optional<double> estimate(const FakeProblem& problem) {
-    if (problem.size % Multiple != 0) return std::nullopt;
-    return 1.0 / Multiple;
+class PlannerTest : public testing::Test {
+protected:
+  PlannerTest() {
+    reset_doublers();
+    register_doubler<Doubler<1, 4>>("narrow", kNarrow);
+    register_doubler<Doubler<1, 16>>("wide", kWide);
   }
+
+  [[nodiscard]] std::string chosen(std::size_t size, const Advice& advice = {}) const {
+    return Planner(cpu, advice).choose(DoublingProblem{size}).variant->algorithm;
+  }
+
+  device::Cpu cpu{{kWide, kNarrow}};
 };
 
-const Variants<FakeProblem>& FakeProblem::variants() {
-  static const Variants<FakeProblem> all = {variant_of<FakeProblem, Fake<1>>("reference"),
-                                            variant_of<FakeProblem, Fake<4>>("narrow", kNarrow),
-                                            variant_of<FakeProblem, Fake<16>>("wide", kWide)};
-  return all;
+TEST_F(PlannerTest, picks_the_cheapest_variant_that_applies) {
+  EXPECT_EQ(chosen(32), "wide");
+  EXPECT_EQ(chosen(8), "narrow");
+  EXPECT_EQ(chosen(7), "reference");
 }
 
-TEST(Planner, picks_the_cheapest_variant_that_applies) {
-  const Planner planner({{kWide, kNarrow}});
-  EXPECT_EQ(planner.choose(FakeProblem{32}).algorithm, "wide");
-  EXPECT_EQ(planner.choose(FakeProblem{8}).algorithm, "narrow");
-  EXPECT_EQ(planner.choose(FakeProblem{7}).algorithm, "reference");
+TEST_F(PlannerTest, never_picks_a_target_that_the_cpu_lacks) {
+  const Advice wide{{"doubling size=32", {DoublingProblem::variants()[2].name(), 1}}};
+  cpu = cpu.up_to(kNarrow);
+  EXPECT_EQ(chosen(32, wide), "narrow");
+  cpu = {};
+  EXPECT_EQ(chosen(32, wide), "reference");
 }
 
-TEST(Planner, never_picks_a_target_that_the_cpu_lacks) {
-  const device::Cpu cpu{{kWide, kNarrow}};
-  EXPECT_EQ(Planner(cpu.up_to(kNarrow)).choose(FakeProblem{32}).algorithm, "narrow");
-  EXPECT_EQ(Planner({}).choose(FakeProblem{32}).algorithm, "reference");
+TEST_F(PlannerTest, follows_advice_only_for_its_problem_and_revision_and_where_it_applies) {
+  const std::string narrow = DoublingProblem::variants()[1].name();
+  const Advice advice{{"doubling size=32", {narrow, 1}},
+                      {"doubling size=48", {narrow, 2}},
+                      {"doubling size=7", {narrow, 1}},
+                      {"doubling size=80", {"gone", 1}}};
+  EXPECT_EQ(chosen(32, advice), "narrow");
+  EXPECT_EQ(chosen(7, advice), "reference");
+  for (const std::size_t size : {48, 64, 80}) EXPECT_EQ(chosen(size, advice), "wide");
 }
 
-TEST(Plans, builds_a_kernel_once_for_each_problem) {
-  const Planner planner({{kWide}});
-  Plans<FakeProblem> plans(planner);
-  const FakeProblem::Kernel* const first = &plans[{16}];
-  EXPECT_NE(&plans[{32}], first);
-  EXPECT_EQ(&plans[{16}], first);
+// It has one answer for every problem, and keeps what it hears.
+struct Listener : Overseer {
+  std::optional<Pick> check(const Brief& brief) override {
+    checked.push_back(brief.subject().key);
+    return answer;
+  }
+  void observe(const Brief& /*brief*/, const Use& use) override { total.add(use); }
+
+  std::optional<Pick> answer;
+  std::vector<std::string> checked;
+  Use total;
+};
+
+TEST_F(PlannerTest, with_an_overseer_it_never_goes_by_an_unchecked_estimate) {
+  Listener listener;
+  const Planner planner(cpu, {}, &listener);
+  EXPECT_EQ(planner.choose(DoublingProblem{32}).variant->algorithm, "reference");
+  listener.answer = {DoublingProblem::variants()[1].name(), 1};
+  EXPECT_EQ(planner.choose(DoublingProblem{64}).variant->algorithm, "narrow");
+  EXPECT_EQ(listener.checked, (std::vector<std::string>{"doubling size=32", "doubling size=64"}));
+}
+
+TEST_F(PlannerTest, a_kernel_is_chosen_once_until_the_advice_changes_and_its_calls_are_metered) {
+  register_doubler<Doubler<1, 1, Vice::kWrong>>("copy");
+  Listener listener;
+  Planner planner(cpu, {}, &listener);
+  Plans<DoublingProblem> plans(planner);
+  const auto run = [&plans] {
+    std::array<float, 1> in = {1};
+    std::array<float, 1> out = {};
+    plans[{1}].run(in, out);
+    return out[0];
+  };
+  EXPECT_EQ(run() + run(), 4);
+  EXPECT_EQ(listener.checked.size(), 1);
+  EXPECT_GT(listener.total.time, Seconds());
+  EXPECT_EQ(listener.total.comparable, Seconds());
+
+  planner.follow({{"doubling size=1", {"copy", 1, Seconds(1)}}});
+  for (int i = 0; i < 100'000; ++i) ASSERT_EQ(run(), 1);
+  EXPECT_NEAR(listener.total.foretold.count(), 100'000, 10'001) << "but for the last stride";
 }
 
 }  // namespace

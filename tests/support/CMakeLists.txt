@@ -1,12 +1,15 @@
 add_executable(slice-host slice_host.cpp)
 target_link_libraries(slice-host PRIVATE ebbwork::protocol ebbwork::multibeam)
-set_target_properties(slice-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
+add_executable(doubling-dispatcher doubling_dispatcher.cpp)
+target_link_libraries(doubling-dispatcher PRIVATE ebbwork::test_support)
+set_target_properties(slice-host doubling-dispatcher
+  PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
 
 # It has the real library's name, so that once a test has loaded it, the sensors find it.
 add_library(mock-nvml SHARED mock_nvml.cpp)
 set_target_properties(mock-nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
 
 ebbwork_module(test_support
-  SOURCES local_job.cpp counting_app.cpp made_up.cpp scratch.cpp
+  SOURCES local_job.cpp counting_app.cpp doubling_app.cpp made_up.cpp scratch.cpp
   PUBLIC ebbwork::dispatcher GTest::gtest)
 target_compile_definitions(ebbwork_test_support PRIVATE EBBWORK_SHARED="${EBBWORK_SHARED}")

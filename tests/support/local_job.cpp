@@ -26,9 +26,8 @@ void advance(dispatcher::Ledger& ledger, sdk::SliceRunner& runner, sdk::Step end
   ledger.commit(slice.end, runner.run({1, ledger.job()->data().bytes()}, slice));
 }
 
-std::string run_job(const sdk::App& app, std::string_view input, const device::Cpu& cpu) {
+std::string run_job(const sdk::App& app, std::string_view input, const planner::Planner& planner) {
   const TaskFiles files(app, input);
-  const planner::Planner planner(cpu);
   const std::unique_ptr<sdk::SliceRunner> runner = app.runner(planner);
   dispatcher::Ledger ledger(files.order());
   while (!ledger.finished()) advance(ledger, *runner, ledger.next_step() + 8);

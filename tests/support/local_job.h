@@ -27,7 +27,8 @@ private:
 void advance(dispatcher::Ledger& ledger, sdk::SliceRunner& runner, sdk::Step end);
 
 // The output of a whole job, run on this thread.
-std::string run_job(const sdk::App& app, std::string_view input,
-                    const device::Cpu& cpu = device::Cpu::this_machine());
+std::string run_job(
+    const sdk::App& app, std::string_view input,
+    const planner::Planner& planner = planner::Planner(device::Cpu::this_machine()));
 
 }  // namespace ebbwork::test

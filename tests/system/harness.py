@@ -73,9 +73,22 @@ def worker_threads(pid):
     return []
 
 
+def stat_fields(pid):
+    """From the third, the state, on."""
+    return read_proc(pid, "stat").rpartition(")")[2].split()
+
+
+def descendants(pid):
+    """Of a dispatcher: its studies, and their trials."""
+    pids = sorted(int(entry.name) for entry in Path("/proc").glob("[0-9]*"))
+    parents = {one: int(fields[1]) for one in pids if (fields := stat_fields(one))}
+    return [one for one, parent in parents.items() if pid in (parent, parents.get(parent))]
+
+
 def cpu_seconds(pid):
-    fields = read_proc(pid, "stat").rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    """With that of its descendants, living and dead."""
+    ticks = [int(field) for one in (pid, *descendants(pid)) for field in stat_fields(one)[11:15]]
+    return sum(ticks) / os.sysconf("SC_CLK_TCK")
 
 
 def reference_verdict(expected, actual):

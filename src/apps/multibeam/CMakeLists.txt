@@ -3,7 +3,8 @@ ebbwork_module(multibeam
     app.cpp job.cpp markup.cpp
     result/reader.cpp result/signal.cpp result/validator.cpp result/writer.cpp
     search/analysis.cpp search/baseline.cpp search/confirmer.cpp search/findings.cpp
-    search/pair_table.cpp search/screener.cpp search/shortlist.cpp search/sky.cpp
+    search/pair_table.cpp search/problems.cpp
+    search/screener.cpp search/shortlist.cpp search/sky.cpp
     search/statistics.cpp search/steps.cpp
     unit/generator.cpp unit/header.cpp unit/payload.cpp unit/work_unit.cpp
   PUBLIC ebbwork::sdk ebbwork::kernels

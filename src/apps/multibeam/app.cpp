@@ -4,6 +4,7 @@
 #include "ebbwork/base/text.h"
 #include "ebbwork/multibeam/job.h"
 #include "ebbwork/multibeam/result/reader.h"
+#include "ebbwork/multibeam/search/problems.h"
 #include "ebbwork/multibeam/search/screener.h"
 
 namespace ebbwork::multibeam {
@@ -25,6 +26,20 @@ public:
   [[nodiscard]] std::unique_ptr<sdk::SliceRunner> runner(
       const planner::Planner& planner) const override {
     return make_screener(planner);
+  }
+
+  void list_problems(const std::vector<sdk::Input>& inputs,
+                     planner::Syllabus& syllabus) const override {
+    if (inputs.empty()) {
+      add_typical_problems(syllabus);
+      return;
+    }
+    const WorkUnit unit = parse_work_unit(inputs.front().name, inputs.front().bytes);
+    try {
+      add_problems(unit.header, syllabus);
+    } catch (const Error& error) {
+      throw InputError(unit.file, error.what());
+    }
   }
 
   [[nodiscard]] sdk::Summary summarise(ByteView output) const override {

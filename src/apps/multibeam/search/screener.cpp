@@ -11,6 +11,7 @@
 #include "ebbwork/kernels/triplet/triplet.h"
 #include "ebbwork/multibeam/search/analysis.h"
 #include "ebbwork/multibeam/search/shortlist.h"
+#include "ebbwork/planner/plans.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -18,11 +19,6 @@ namespace {
 // One pair's power spectra, and the samples on their way there.
 class Workspace {
 public:
-  // Short blocks go through the kernels in batches that still fit the first-level cache.
-  static std::size_t batch_size(const Settings& settings, std::size_t length) {
-    return std::clamp<std::size_t>(2048, length, settings.samples);
-  }
-
   static std::size_t bytes_for(const Settings& settings) {
     return (2 * (longest_batch(settings) + kStagger) + settings.samples) * sizeof(float);
   }
@@ -88,7 +84,7 @@ private:
   void screen_spectra(const Analysis& analysis, const StepPlan& step, Shortlist& shortlist) {
     const LengthPlan& plan = analysis.plan(step.pair);
     const std::size_t length = step.pair.length;
-    const std::size_t size = Workspace::batch_size(analysis.settings(), length);
+    const std::size_t size = batch_size(analysis.settings(), length);
     const bool keep = step.pair.gaussians || step.pair.pulses || plan.triplets;
     const kernels::Chirp chirp = analysis.chirp(step.pair);
     const kernels::ConstSamples samples = analysis.samples();
@@ -128,8 +124,8 @@ private:
     auto& kernel = gaussian_[problem];
     for (std::size_t first = 0; first < problem.bins; first += kBinsAtOnce) {
       give_way();
-      kernel.run(workspace_.power(), {first, std::min(first + kBinsAtOnce, problem.bins)},
-                 shortlist.gaussian_limits(), fits);
+      const kernels::BinRange bins{first, std::min(first + kBinsAtOnce, problem.bins)};
+      kernel.run(workspace_.power(), bins, shortlist.gaussian_limits(), fits);
     }
     shortlist.offer_gaussians(fits);
   }

@@ -24,4 +24,9 @@ std::vector<StepPlan> cut_into_steps(const Settings& settings, const std::vector
 // Roughly the nanoseconds that a step takes on one core. Only its proportions matter.
 double estimate_cost(const LengthPlan& plan, const StepPlan& step);
 
+// Short blocks go through the kernels in batches that still fit the first-level cache.
+inline std::size_t batch_size(const Settings& settings, std::size_t length) {
+  return std::clamp<std::size_t>(2048, length, settings.samples);
+}
+
 }  // namespace ebbwork::multibeam

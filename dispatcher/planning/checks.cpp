@@ -1,0 +1,45 @@
+#include "ebbwork/dispatcher/planning/checks.h"
+
+#include "ebbwork/base/give_way.h"
+
+namespace ebbwork::dispatcher {
+
+std::optional<planner::Pick> Checks::pick(
+    const planner::PlanKey& key, const std::function<std::optional<planner::Pick>()>& check) {
+  const Id id(key.device, key.problem);
+  std::unique_lock lock(mutex_);
+  // The other worker may need this one's turn to go on.
+  while (!check_ended_.wait_for(lock, Seconds(0.01), [&] { return !under_way_.contains(id); })) {
+    lock.unlock();
+    give_way();
+    lock.lock();
+  }
+  std::optional<planner::Pick> pick = passed_winner(key);
+  if (pick) return pick;
+  under_way_.insert(id);
+  lock.unlock();
+  std::exception_ptr failure;
+  try {
+    pick = check();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  lock.lock();
+  under_way_.erase(id);
+  check_ended_.notify_all();
+  if (failure) std::rethrow_exception(failure);
+  if (pick) passed_.emplace(id, pick->name, pick->revision);
+  return pick;
+}
+
+std::optional<planner::Pick> Checks::passed_winner(const planner::PlanKey& key) {
+  const std::shared_ptr<const planner::Wisdom> wisdom = wisdom_.known();
+  const planner::Wisdom::Entry* const entry = wisdom->nearest(key);
+  if (entry == nullptr) return std::nullopt;
+  const planner::Pick pick = entry->second.pick();
+  const bool sound = passed_.contains({{key.device, key.problem}, pick.name, pick.revision}) &&
+                     !wisdom->quarantine(key.device).holds(key.problem, pick.name, pick.revision);
+  return sound ? std::optional(pick) : std::nullopt;
+}
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "ebbwork/dispatcher/planning/shared_wisdom.h"
+
+namespace ebbwork::dispatcher {
+
+// Sees to it that each problem is checked once, however many workers come to it at the same time.
+class Checks {
+public:
+  explicit Checks(SharedWisdom& wisdom) : wisdom_(wisdom) {}
+
+  // The winner that the wisdom names, if it has passed in this process and is not in quarantine.
+  // Failing that, it calls `check`, or waits for the worker that has.
+  std::optional<planner::Pick> pick(const planner::PlanKey& key,
+                                    const std::function<std::optional<planner::Pick>()>& check);
+
+private:
+  using Id = std::pair<std::string, std::string>;  // a device and a problem
+
+  std::optional<planner::Pick> passed_winner(const planner::PlanKey& key);
+
+  SharedWisdom& wisdom_;
+  std::mutex mutex_;
+  std::condition_variable check_ended_;
+  std::set<Id> under_way_;
+  // Machines that share a state directory overwrite each other's marks in the wisdom.
+  std::set<std::tuple<Id, std::string, int>> passed_;
+};
+
+}  // namespace ebbwork::dispatcher

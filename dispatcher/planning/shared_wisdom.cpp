@@ -1,0 +1,83 @@
+#include "ebbwork/dispatcher/planning/shared_wisdom.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <utility>
+
+#include "ebbwork/base/log.h"
+#include "ebbwork/base/text.h"
+#include "ebbwork/planner/wisdom_file.h"
+
+namespace ebbwork::dispatcher {
+namespace {
+
+void warn(const std::string& line) {
+  log::warning(printable(line));
+}
+
+}  // namespace
+
+std::shared_ptr<const planner::Wisdom> SharedWisdom::current(Instant time) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (time < next_look_) return wisdom_;
+    next_look_ = time + Seconds(1);
+    reload();
+    if (time < next_save_) return wisdom_;
+  }
+  save();
+  return known();
+}
+
+std::shared_ptr<const planner::Wisdom> SharedWisdom::known() {
+  const std::scoped_lock lock(mutex_);
+  return wisdom_;
+}
+
+// The other workers wait meanwhile, or the first of them would check what needs no check.
+void SharedWisdom::reload() {
+  struct stat status{};
+  stat((state_dir_ / planner::kWisdomFile).c_str(), &status);
+  const Stamp stamp(status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  if (std::exchange(stamp_, stamp) == stamp) return;
+  const Instant start = now();
+  auto wisdom = std::make_shared<planner::Wisdom>(planner::load_wisdom(state_dir_, warn));
+  log::info(fmt::format("the wisdom has {} plans, read in {:.1f} ms", wisdom->plans().size(),
+                        1e3 * (now() - start).count()));
+  wisdom->merge(unsaved_);
+  wisdom_ = std::move(wisdom);
+}
+
+void SharedWisdom::learn(const planner::Wisdom& news) {
+  const std::scoped_lock lock(mutex_);
+  auto wisdom = std::make_shared<planner::Wisdom>(*wisdom_);
+  wisdom->merge(news);
+  wisdom_ = std::move(wisdom);
+  unsaved_.merge(news);
+  save_due_ = true;
+}
+
+// Only the worker that saves waits for the disk.
+void SharedWisdom::save() {
+  std::unique_lock lock(mutex_);
+  if (!std::exchange(save_due_, false)) return;
+  const planner::Wisdom news = unsaved_;
+  lock.unlock();
+  std::string complaint;
+  try {
+    planner::store_wisdom(state_dir_, news, warn, planner::IfBusy::kFail);
+  } catch (const std::exception& error) {
+    complaint = error.what();
+  }
+  lock.lock();
+  if (complaint.empty()) {
+    if (unsaved_ == news) unsaved_ = {};
+    return;
+  }
+  save_due_ = true;
+  next_save_ = now() + Seconds(30);
+  if (std::exchange(complaint_, complaint) != complaint) warn("cannot save plans: " + complaint);
+}
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,139 @@
+#include "ebbwork/dispatcher/planning/tutor.h"
+
+#include <algorithm>
+
+#include "ebbwork/base/give_way.h"
+#include "ebbwork/base/log.h"
+#include "ebbwork/base/text.h"
+#include "ebbwork/device/topology.h"
+#include "ebbwork/dispatcher/scheduler.h"
+#include "ebbwork/planner/measurer.h"
+
+namespace ebbwork::dispatcher {
+namespace {
+
+constexpr Seconds kShortestLoan{0.005};
+
+// While checks cannot be held, the references run.
+constexpr Seconds kCheckRetry{30};
+
+// What a look through the agenda is taken to cost, which spaces such looks out.
+constexpr Seconds kFruitlessLook{0.5};
+
+}  // namespace
+
+Tutor::Tutor(std::shared_ptr<Planning> planning)
+    : planning_(std::move(planning)), planner_(planning_->kinds.front(), {}, this) {}
+
+Tutor::~Tutor() {
+  if (study_) end_study(std::nullopt);
+}
+
+void Tutor::before_slice() {
+  std::shared_ptr<const planner::Wisdom> wisdom = planning_->wisdom.current(now());
+  const device::Cpu* const kind = &device::current_kind(planning_->kinds);
+  const int workers = planning_->workers;
+  const bool retry = now() >= next_check_;
+  if (wisdom == wisdom_ && kind == kind_ && workers == workers_ && !retry) return;
+  if (retry) next_check_ = kNever;
+  wisdom_ = std::move(wisdom);
+  kind_ = kind;
+  workers_ = workers;
+  planner_.follow(wisdom_->advise(kind->identity(), workers));
+}
+
+std::optional<planner::Pick> Tutor::check(const planner::Brief& brief) {
+  return planning_->checks.pick({kind_->identity(), brief.key, workers_},
+                                [&] { return hold_check(brief); });
+}
+
+std::optional<planner::Pick> Tutor::hold_check(const planner::Brief& brief) {
+  if (next_check_ != kNever) return std::nullopt;
+  try {
+    Study study(planning_->program, {brief, *kind_, workers_, planner::Effort::kEstimate},
+                *planning_->wisdom.current(now()));
+    for (; !study.ended(); give_way()) {
+      if (task_stopped_) throw Postponed();
+      lent_ += study.run_for(kShortestLoan);
+    }
+    return learn_from(study).plans().begin()->second.pick();
+  } catch (const Error& error) {
+    log::warning(printable(fmt::format(
+        "{}: cannot check its kernels, so the slow reference runs: {}", brief.key, error.what())));
+    next_check_ = now() + kCheckRetry;
+    return std::nullopt;
+  }
+}
+
+void Tutor::observe(const planner::Brief& brief, const planner::Use& use) {
+  auto item = used_.find(brief.key);
+  if (item == used_.end()) item = used_.emplace(brief.key, Agenda::Item{brief}).first;
+  item->second.use.add(use);
+}
+
+void Tutor::after_slice(Seconds slice_time) {
+  std::unique_lock lock(planning_->agenda_mutex);
+  const bool suspect = planning_->agenda.note(used_);
+  const std::vector<Agenda::Item> items = planning_->agenda.claim();
+  lock.unlock();
+  used_.clear();
+  if (suspect) log::info("kernels run much slower than planned, so they will be planned again");
+
+  // Half a race under another load is worth nothing.
+  if (study_ && planner::load_ratio(study_->assignment().workers, workers_) >= 2) {
+    end_study(std::nullopt);
+  }
+  try {
+    if (!items.empty()) begin_study(items);
+    if (!study_ || task_stopped_) return;
+    const Seconds loan = study_->run_for(std::clamp(slice_time, kShortestLoan, kSliceTime));
+    lent_ += loan;
+    study_cost_ += loan;
+    if (!study_->ended()) return;
+    const planner::Wisdom news = learn_from(*study_);
+    log::info(
+        fmt::format("{}: {} is the fastest", study_key_, news.plans().begin()->second.winner));
+    end_study(Agenda::Outlook::kOrdinary);
+  } catch (const std::exception& error) {
+    log::warning(
+        printable(fmt::format("{}: cannot time its kernels: {}", study_key_, error.what())));
+    end_study(Agenda::Outlook::kHopeless);
+  }
+}
+
+void Tutor::begin_study(const std::vector<Agenda::Item>& items) {
+  const std::shared_ptr<const planner::Wisdom> wisdom = planning_->wisdom.current(now());
+  const planner::Measurer measurer(*kind_, {{workers_, 1}}, planner::Effort::kMeasure);
+  for (const Agenda::Item& item : items) {
+    study_key_ = item.brief.key;
+    if (item.outlook == Agenda::Outlook::kSuspect ||
+        !measurer.is_settled(item.brief.subject(), *wisdom)) {
+      study_.emplace(planning_->program,
+                     Study::Assignment{item.brief, *kind_, workers_, planner::Effort::kMeasure},
+                     *wisdom);
+      return;
+    }
+  }
+  study_cost_ = kFruitlessLook;
+  end_study(std::nullopt);
+}
+
+void Tutor::end_study(std::optional<Agenda::Outlook> outlook) {
+  study_.reset();
+  const std::scoped_lock lock(planning_->agenda_mutex);
+  if (outlook) planning_->agenda.set_outlook(study_key_, *outlook);
+  planning_->agenda.release(std::exchange(study_cost_, {}));
+}
+
+planner::Wisdom Tutor::learn_from(const Study& study) {
+  const Study::Outcome outcome = study.outcome();
+  trial_time_ += outcome.cpu_time;
+  for (const auto& [key, rejection] : outcome.news.rejections()) {
+    log::warning(printable(
+        fmt::format("{}: {} is rejected: {}", key.problem, key.variant, rejection.reason)));
+  }
+  planning_->wisdom.learn(outcome.news);
+  return outcome.news;
+}
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "ebbwork/dispatcher/planning/agenda.h"
+#include "ebbwork/dispatcher/planning/checks.h"
+#include "ebbwork/dispatcher/planning/shared_wisdom.h"
+#include "ebbwork/dispatcher/planning/study.h"
+
+namespace ebbwork::dispatcher {
+
+// What the workers share for planning. The serving thread takes none of its locks.
+struct Planning {
+  Planning(fs::path state_dir, std::vector<device::Cpu> core_kinds,
+           fs::path study_program = "/proc/self/exe", Agenda::Terms terms = {})
+      : kinds(std::move(core_kinds)),
+        program(std::move(study_program)),
+        wisdom(std::move(state_dir)),
+        agenda(terms) {}
+
+  const std::vector<device::Cpu> kinds;
+  const fs::path program;
+  std::atomic<int> workers = 1;  // that are busy
+  SharedWisdom wisdom;
+  Checks checks{wisdom};
+  std::mutex agenda_mutex;
+  Agenda agenda;
+};
+
+// Thrown through a slice that needs a check while its task may not work. The slice can run later.
+class Postponed : public std::exception {};
+
+// One worker's part in planning. It keeps the worker's planner to variants that have been checked,
+// and lends some of the worker's time to trials.
+class Tutor : private planner::Overseer {
+public:
+  explicit Tutor(std::shared_ptr<Planning> planning);
+  Tutor(const Tutor&) = delete;
+  Tutor& operator=(const Tutor&) = delete;
+  ~Tutor() override;
+
+  [[nodiscard]] const planner::Planner& planner() const { return planner_; }
+
+  // Brings the planner up to date with the wisdom, the load and the core that the thread is on.
+  void before_slice();
+  // If there is something to measure, that gets about as much time as the slice took.
+  void after_slice(Seconds slice_time);
+  // While a task may not work, its chores get to end, but no trial runs for them.
+  void set_task_stopped(bool stopped) { task_stopped_ = stopped; }
+  // The dispatcher may be gone before the next slice.
+  void after_job() { planning_->wisdom.save(); }
+
+  // All the time for which trials have run in this worker's place.
+  [[nodiscard]] Seconds time_lent() const { return lent_; }
+  // The CPU time of the studies that have ended since the last call.
+  Seconds take_trial_time() { return std::exchange(trial_time_, {}); }
+
+private:
+  std::optional<planner::Pick> check(const planner::Brief& brief) override;
+  void observe(const planner::Brief& brief, const planner::Use& use) override;
+
+  std::optional<planner::Pick> hold_check(const planner::Brief& brief);
+  void begin_study(const std::vector<Agenda::Item>& items);
+  void end_study(std::optional<Agenda::Outlook> outlook);
+  planner::Wisdom learn_from(const Study& study);
+
+  std::shared_ptr<Planning> planning_;
+  planner::Planner planner_;
+
+  // What the planner's advice came from.
+  std::shared_ptr<const planner::Wisdom> wisdom_;
+  const device::Cpu* kind_ = nullptr;
+  int workers_ = 0;
+  Instant next_check_ = kNever;  // after one could not be held
+
+  bool task_stopped_ = false;
+  Agenda::Items used_;  // in the present slice
+  std::optional<Study> study_;
+  std::string study_key_;  // while it has the agenda's claim
+  Seconds study_cost_{};
+  Seconds lent_{};
+  Seconds trial_time_{};
+};
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "ebbwork/kernels/common/exam_data.h"
+#include "ebbwork/kernels/pulse/pulse.h"
+
+namespace ebbwork::kernels {
+
+namespace {
+
+// A window's score shows only its best fold, so each set of thresholds favours one level.
+std::vector<float> thresholds_favouring(std::size_t level, std::size_t window) {
+  std::vector<float> thresholds;
+  for_each_fold(window, [&](const Fold& fold) {
+    const auto terms = static_cast<float>(fold.terms());
+    const auto wobble = static_cast<float>(thresholds.size() % 5);
+    thresholds.push_back(terms + (fold.level == level ? 6 + wobble : 60) * std::sqrt(terms));
+  });
+  return thresholds;
+}
+
+}  // namespace
+
+std::string PulseProblem::describe() const {
+  return fmt::format("pulse window={} bins={} run={}", grid.window, grid.bins, bins_per_run);
+}
+
+// The time goes on folding, so only the octave of the window counts, and whether a vector of bins
+// can be filled. The octave's middle stands for it, made odd so that the folds have ragged ends.
+PulseProblem PulseProblem::specimen() const {
+  constexpr std::size_t kWidestVector = 16;
+  const std::size_t window = std::max(std::bit_ceil(grid.window) / 4 * 3 + 1, kShortestPulseWindow);
+  const std::size_t bins = std::min(grid.bins, kWidestVector);
+  return {{bins, window <= 1024 ? window + window / 2 : window, window, window / 2},
+          std::min(bins_per_run, bins)};
+}
+
+planner::Answers PulseProblem::examine(Kernel& kernel) const {
+  const std::vector<float> power = awkward_spectrogram(grid.rows, grid.bins);
+  planner::Guarded in(power);
+  // The work grows with the square of the window, so long ones get a few bins and two levels.
+  const std::size_t levels = fold_levels(grid.window);
+  const bool brief = grid.window > 2048;
+  const std::size_t few = grid.window > 8192 ? 1 : 3;
+  const BinRange bins = brief ? BinRange{grid.bins - std::min(few, grid.bins), grid.bins}
+                              : BinRange{1, grid.bins - (grid.window % 3 == 2 ? 1 : 0)};
+  planner::Answers answers;
+  for (std::size_t level = 0; level < levels; level += brief ? levels - 1 : 1) {
+    planner::Guarded thresholds(thresholds_favouring(level, grid.window));
+    planner::Guarded scores(bins.size() * grid.windows());
+    kernel.run(in.span(), bins, thresholds.span(), scores.span());
+    thresholds.verify_guards();
+    answers.push_back({fmt::format("the folds of level {}", level), scores.output(), 0.1F});
+  }
+  in.verify_unchanged(power);
+  return answers;
+}
+
+planner::Practice PulseProblem::practice(Kernel& kernel) const {
+  const BinRange bins{0, std::min(bins_per_run, grid.bins)};
+  return [&kernel, bins, power = planner::Workspace(planner::powers(grid.rows * grid.bins)),
+          thresholds = thresholds_favouring(0, grid.window),
+          scores = planner::Workspace(bins.size() * grid.windows())] {
+    kernel.run(power.span(), bins, thresholds, scores.span());
+  };
+}
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,56 @@
+#include "ebbwork/multibeam/search/problems.h"
+
+#include <bit>
+#include <map>
+#include <tuple>
+
+#include "ebbwork/kernels/autocorr/autocorr.h"
+#include "ebbwork/kernels/dechirp/dechirp.h"
+#include "ebbwork/kernels/pulse/pulse.h"
+#include "ebbwork/kernels/spectrum/spectrum.h"
+#include "ebbwork/kernels/spike/spike.h"
+#include "ebbwork/kernels/triplet/triplet.h"
+#include "ebbwork/multibeam/search/steps.h"
+#include "ebbwork/multibeam/unit/generator.h"
+#include "ebbwork/multibeam/unit/work_unit.h"
+
+namespace ebbwork::multibeam {
+
+void add_problems(const Header& header, planner::Syllabus& syllabus) {
+  const Settings& settings = header.settings;
+  std::map<std::size_t, LengthPlan> plans;
+  for (const std::size_t length : settings.lengths()) plans[length] = plan_length(settings, length);
+
+  // By length, whether there are Gaussians, and the bins that are folded at once.
+  std::map<std::tuple<std::size_t, bool, std::size_t>, double> costs;
+  double total = 0;
+  for (const StepPlan& step : cut_into_steps(settings, make_pair_table(header).pairs)) {
+    const double cost = estimate_cost(plans.at(step.pair.length), step);
+    costs[{step.pair.length, step.pair.gaussians,
+           step.pair.pulses ? std::bit_ceil(step.bins().size()) : 0}] += cost;
+    total += cost;
+  }
+  for (const auto& [kind, cost] : costs) {
+    const auto [length, gaussians, folded] = kind;
+    const LengthPlan& plan = plans.at(length);
+    const double share = cost / total;
+    syllabus.add(kernels::DechirpProblem{batch_size(settings, length)}, share);
+    syllabus.add(kernels::SpectrumProblem{length}, share);
+    if (plan.spikes) syllabus.add(kernels::SpikeProblem{length}, share);
+    if (plan.autocorrs) syllabus.add(kernels::AutocorrProblem{length}, share);
+    if (gaussians) syllabus.add(plan.gaussian, share);
+    if (plan.triplets) syllabus.add(kernels::TripletProblem{plan.grid}, share);
+    if (folded > 0) syllabus.add(kernels::PulseProblem{plan.grid, folded}, share);
+  }
+}
+
+void add_typical_problems(planner::Syllabus& syllabus) {
+  const std::string text = generate_unit({}).text;
+  Header header = parse_work_unit("", bytes_of(text)).header;
+  for (const double angle_range_deg : {0.01, 0.1, 0.2, 0.42, 1.3}) {
+    header.settings.angle_range_deg = angle_range_deg;
+    add_problems(header, syllabus);
+  }
+}
+
+}  // namespace ebbwork::multibeam

@@ -1,0 +1,144 @@
+#include "ebbwork/cli/bench/findings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "ebbwork/base/text.h"
+#include "ebbwork/planner/measurer.h"
+
+namespace ebbwork::cli {
+namespace {
+
+struct Finding {
+  const planner::PlanKey* key;
+  const planner::Plan* plan;
+  std::string runner_up = {};
+
+  [[nodiscard]] std::optional<Seconds> time_of(const std::string& name) const {
+    const auto found = plan->showings.find(name);
+    return found != plan->showings.end() ? found->second.time : std::nullopt;
+  }
+
+  // Nothing unless both were timed.
+  [[nodiscard]] std::optional<double> speed_up_over(const std::string& name) const {
+    const std::optional<Seconds> own = time_of(plan->winner);
+    const std::optional<Seconds> other = time_of(name);
+    return own && other ? std::optional(*other / *own) : std::nullopt;
+  }
+};
+
+// With the numbers in a problem's key in their natural order.
+std::vector<Finding> gather_findings(const planner::Wisdom& wisdom, const Scope& scope) {
+  std::vector<Finding> findings;
+  for (const auto& [key, plan] : wisdom.plans()) {
+    if (!scope.covers(key)) continue;
+    Finding& finding = findings.emplace_back(Finding{&key, &plan});
+    for (const auto& [name, showing] : plan.showings) {
+      const bool faster =
+          showing.time &&
+          showing.time < finding.time_of(finding.runner_up).value_or(Seconds::max());
+      if (faster && name != plan.winner) finding.runner_up = name;
+    }
+  }
+  std::ranges::stable_sort(findings, [](const Finding& a, const Finding& b) {
+    return strverscmp(a.key->problem.c_str(), b.key->problem.c_str()) < 0;
+  });
+  return findings;
+}
+
+sdk::Summary::Cell cell_of(std::optional<double> number) {
+  return number ? sdk::Summary::Cell(*number) : sdk::Summary::Cell("-");
+}
+
+Json json_of(std::optional<double> number) {
+  return number ? Json(*number) : Json();
+}
+
+std::optional<double> in_units(std::optional<Seconds> time, double per_second) {
+  return time ? std::optional(time->count() * per_second) : std::nullopt;
+}
+
+// Those of a family matter to all its problems.
+auto rejections_in(const planner::Wisdom& wisdom, const Scope& scope, const device::Cpu& cpu) {
+  auto rejections = wisdom.rejections_for(cpu.identity());
+  std::erase_if(rejections,
+                [&scope](const auto& one) { return !scope.has_family_of(one.first.problem); });
+  return rejections;
+}
+
+std::string format_device(const planner::Wisdom& wisdom, const Scope& scope,
+                          const device::Cpu& cpu) {
+  sdk::Summary table{.columns = {{"problem"},
+                                 {"workers"},
+                                 {"winner"},
+                                 {"us a call", 2},
+                                 {"x reference", 1},
+                                 {"x runner-up", 2},
+                                 {"runner-up"}},
+                     .rows = {}};
+  for (const Finding& one : gather_findings(wisdom, scope)) {
+    if (one.key->device != cpu.identity()) continue;
+    table.rows.push_back({one.key->problem, static_cast<double>(one.key->workers), one.plan->winner,
+                          cell_of(in_units(one.time_of(one.plan->winner), 1e6)),
+                          cell_of(one.speed_up_over("reference")),
+                          cell_of(one.speed_up_over(one.runner_up)), one.runner_up});
+  }
+  std::string text = fmt::format("{}\n{}", printable(cpu.identity()), format_table(table));
+  for (const auto& [key, rejection] : rejections_in(wisdom, scope, cpu)) {
+    text +=
+        printable(fmt::format("Rejected: {}: {}: {}", key.problem, key.variant, rejection.reason));
+    text += '\n';
+  }
+  const auto measured = std::ranges::count_if(scope.subjects, [&](const planner::Subject& subject) {
+    const planner::Wisdom::Entry* const entry = wisdom.nearest({cpu.identity(), subject.key});
+    return entry != nullptr &&
+           planner::Measurer(cpu, {{entry->first.workers}}, planner::Effort::kQuick)
+               .is_settled(subject, wisdom);
+  });
+  return text +
+         fmt::format("{} of {} problems have measurements that are up to date{}.\n", measured,
+                     scope.subjects.size(),
+                     measured < std::ssize(scope.subjects) ? "; the rest run on estimates" : "");
+}
+
+}  // namespace
+
+std::string format_findings(const planner::Wisdom& wisdom, const Scope& scope) {
+  std::string text;
+  for (const device::Cpu& cpu : scope.devices) text += format_device(wisdom, scope, cpu);
+  return text;
+}
+
+Json findings_json(const planner::Wisdom& wisdom, const Scope& scope) {
+  Json plans = Json::array();
+  for (const Finding& one : gather_findings(wisdom, scope)) {
+    Json times = Json::object();
+    for (const auto& [name, showing] : one.plan->showings) {
+      if (showing.time) times[name] = showing.time->count();
+    }
+    plans.push_back(
+        {{"device", one.key->device},
+         {"problem", one.key->problem},
+         {"workers", one.key->workers},
+         {"effort", planner::effort_names()[static_cast<std::size_t>(one.plan->effort)]},
+         {"winner", one.plan->winner},
+         {"over_reference", json_of(one.speed_up_over("reference"))},
+         {"over_runner_up", json_of(one.speed_up_over(one.runner_up))},
+         {"seconds", times}});
+  }
+  Json rejections = Json::array();
+  for (const device::Cpu& cpu : scope.devices) {
+    for (const auto& [key, rejection] : rejections_in(wisdom, scope, cpu)) {
+      rejections.push_back({{"device", key.device},
+                            {"problem", key.problem},
+                            {"variant", key.variant},
+                            {"reason", rejection.reason}});
+    }
+  }
+  return {{"problems", scope.subjects.size()}, {"plans", plans}, {"rejections", rejections}};
+}
+
+}  // namespace ebbwork::cli

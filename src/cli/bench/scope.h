@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "ebbwork/cli/commands.h"
+#include "ebbwork/planner/subject.h"
+#include "ebbwork/planner/wisdom.h"
+
+namespace ebbwork::cli {
+
+// What `ebbwork bench` is asked about: each of some subjects on each of some devices.
+struct Scope {
+  std::vector<device::Cpu> devices;
+  std::vector<planner::Subject> subjects;  // the weightiest first
+
+  bool narrowed = false;  // to some kernels or units
+
+  // Throws InputError for a filter that matches nothing, or a bad unit.
+  static Scope of(const sdk::Apps& apps, const BenchOptions& options);
+
+  [[nodiscard]] std::size_t size() const { return devices.size() * subjects.size(); }
+  [[nodiscard]] bool has_device(const std::string& identity) const;
+  [[nodiscard]] bool has_family_of(std::string_view problem) const;
+  // Unless it is narrowed, that includes problems which only a dispatcher has come across.
+  [[nodiscard]] bool covers(const planner::PlanKey& key) const;
+};
+
+}  // namespace ebbwork::cli

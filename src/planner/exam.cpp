@@ -1,0 +1,99 @@
+#include "ebbwork/planner/exam.h"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "ebbwork/base/error.h"
+
+namespace ebbwork::planner {
+namespace {
+
+constexpr std::ptrdiff_t kGuard = 67;
+constexpr float kPoison = 1e30F;
+
+// Drawing millions of deviates would take longer than the trials do. A prime number of them,
+// repeated, lines up with no stride of a kernel.
+constexpr std::size_t kPeriod = 262147;
+
+template <class Distribution>
+std::vector<float> repeat_draws(std::size_t count, std::size_t offset) {
+  static const std::vector<float> draws = [] {
+    std::mt19937 random(1);
+    Distribution distribution;
+    std::vector<float> values(kPeriod);
+    for (float& value : values) value = distribution(random);
+    return values;
+  }();
+  std::vector<float> values;
+  values.reserve(count);
+  for (offset %= kPeriod; values.size() < count; offset = 0) {
+    const auto run =
+        std::span(draws).subspan(offset, std::min(kPeriod - offset, count - values.size()));
+    values.insert(values.end(), run.begin(), run.end());
+  }
+  return values;
+}
+
+}  // namespace
+
+void compare(const Answers& actual, const Answers& expected) {
+  for (std::size_t n = 0; n < expected.size(); ++n) {
+    const auto& [input, values, scale] = expected[n];
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const float value = actual.at(n).values.at(i);
+      if (std::abs(value - values[i]) <= kTolerance * (std::abs(values[i]) + scale)) continue;
+      throw Error(fmt::format("wrong for {}: value {} of {} is {:g}, expected {:g}", input, i + 1,
+                              values.size(), value, values[i]));
+    }
+  }
+}
+
+Guarded::Guarded(std::size_t size) : storage_(size + 2 * kGuard, kPoison) {}
+
+Guarded::Guarded(std::span<const float> values) : Guarded(values.size()) {
+  std::ranges::copy(values, span().begin());
+}
+
+std::span<float> Guarded::span() {
+  return std::span(storage_).subspan(kGuard, storage_.size() - 2 * kGuard);
+}
+
+void Guarded::verify_guards() const {
+  if (std::count(storage_.begin(), storage_.begin() + kGuard, kPoison) != kGuard) {
+    throw Error("it writes before the start of a buffer");
+  }
+  if (std::count(storage_.end() - kGuard, storage_.end(), kPoison) != kGuard) {
+    throw Error("it writes past the end of a buffer");
+  }
+}
+
+std::vector<float> Guarded::output() {
+  verify_guards();
+  return {span().begin(), span().end()};
+}
+
+void Guarded::verify_unchanged(std::span<const float> values) {
+  verify_guards();
+  if (!std::ranges::equal(span(), values)) throw Error("it changes its input");
+}
+
+std::vector<float> noise(std::size_t count, unsigned stream) {
+  return repeat_draws<std::normal_distribution<float>>(count, std::size_t{stream} * 100003);
+}
+
+std::vector<float> powers(std::size_t count) {
+  std::vector<float> values = repeat_draws<std::exponential_distribution<float>>(count, 0);
+  for (float& value : values) value *= 1e-3F;
+  return values;
+}
+
+Workspace::Workspace(std::size_t count) : pages_(std::make_shared<Pages>(count * sizeof(float))) {
+  std::ranges::fill(span(), 0);
+}
+
+Workspace::Workspace(std::span<const float> values) : Workspace(values.size()) {
+  std::ranges::copy(values, span().begin());
+}
+
+}  // namespace ebbwork::planner

@@ -1,0 +1,221 @@
+#include "ebbwork/planner/measurer.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <memory>
+
+#include "ebbwork/planner/race.h"
+#include "ebbwork/planner/trial.h"
+
+namespace ebbwork::planner {
+namespace {
+
+struct Diligence {
+  std::size_t most_tried;  // besides the reference, in the order of their estimates
+  RaceTerms race;          // for each load
+};
+
+constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
+
+// In the order of Effort.
+constexpr auto kDiligence = std::to_array<Diligence>({
+    {1, {}},
+    {6, {Seconds(0.5e-3), Seconds(0.04), 12}},
+    {kAll, {Seconds(1e-3), Seconds(0.5), 60}},
+    {kAll, {Seconds(4e-3), Seconds(4), 200}},
+});
+
+// Sharing caches reorders the leaders, but does not turn round a gap of more than this.
+constexpr double kHopeless = 1.6;
+
+bool is_winner(const Plan& plan, const Candidate& candidate) {
+  return plan.winner == candidate.name && plan.pick().revision == candidate.revision;
+}
+
+}  // namespace
+
+// The trials for one subject.
+class Measurer::Contest {
+public:
+  Contest(const Measurer& measurer, const Subject& subject, const Wisdom& earlier,
+          std::span<const Load> loads)
+      : measurer_(measurer), subject_(subject), earlier_(earlier), loads_(loads) {
+    std::vector<const Candidate*> queue = measurer.eligible(subject, earlier);
+    for (const Candidate* one : queue) showings_[one->name] = {one->revision};
+    const Candidate* const reference = &subject.candidates.front();
+    std::erase(queue, reference);
+    if (measurer.effort_ == Effort::kEstimate && sits(*reference)) queue.clear();
+    // The sitting winners always get to defend their places.
+    std::ranges::stable_sort(
+        queue, {}, [this](const Candidate* one) { return std::pair(!sits(*one), one->estimate); });
+    const Answers expected = subject.expected();
+    for (const Candidate* one : queue) {
+      if (entrants_.size() < diligence().most_tried) enter(*one, &expected);
+    }
+    // The reference is always there to fall back on, and its time is the yardstick.
+    if (entrants_.empty() || measurer.effort_ != Effort::kEstimate) enter(*reference, nullptr);
+  }
+
+  // It counts as made just after the plan that it amends, so that it yields to any measurement.
+  Wisdom check() && {
+    const Candidate& passed = *entrants_.at(0).candidate;
+    const Wisdom::Entry* const old = sitting(loads_.front());
+    Plan plan = old != nullptr && is_winner(old->second, passed)
+                    ? old->second
+                    : Plan{passed.name, Effort::kEstimate, 0, {}, showings_};
+    plan.made = old != nullptr ? old->second.made + 1 : 0;
+    plan.checked_on = this_host();
+    news_.add(old != nullptr ? old->first : measurer_.key_for(subject_, loads_.front()), plan);
+    return std::move(news_);
+  }
+
+  Wisdom measure() && {
+    for (const Load& load : loads_) {
+      for (auto& [name, showing] : showings_) showing.time.reset();
+      const std::string winner = hold_race(load);
+      const Wisdom::Entry* const old = sitting(load);
+      const std::int64_t made = made_after(old != nullptr ? old->second.made : 0);
+      news_.add(measurer_.key_for(subject_, load),
+                {winner, measurer_.effort_, made, this_host(), showings_});
+    }
+    return std::move(news_);
+  }
+
+private:
+  struct Entrant {
+    const Candidate* candidate;
+    std::unique_ptr<Trial> trial;
+  };
+
+  [[nodiscard]] const Diligence& diligence() const {
+    return kDiligence[static_cast<std::size_t>(measurer_.effort_)];
+  }
+  [[nodiscard]] const Wisdom::Entry* sitting(const Load& load) const {
+    return earlier_.nearest(measurer_.key_for(subject_, load));
+  }
+  [[nodiscard]] bool sits(const Candidate& candidate, const Load& load) const {
+    return sitting(load) != nullptr && is_winner(sitting(load)->second, candidate);
+  }
+  [[nodiscard]] bool sits(const Candidate& candidate) const {
+    return std::ranges::any_of(loads_, [&](const Load& load) { return sits(candidate, load); });
+  }
+
+  void reject(const Candidate& candidate, const Fault& fault) {
+    if (&candidate == &subject_.candidates.front()) {
+      throw Error(fmt::format("even the reference fails: {}", fault.what()));
+    }
+    const RejectionKey key{this_host(), measurer_.cpu_.identity(), subject_.key, candidate.name,
+                           candidate.revision};
+    const auto pardon = earlier_.rejections().find(key);
+    news_.add(key, {fault.what(),
+                    made_after(pardon != earlier_.rejections().end() ? pardon->second.made : 0)});
+    showings_.erase(candidate.name);
+  }
+
+  void enter(const Candidate& candidate, const Answers* expected) {
+    try {
+      entrants_.push_back({&candidate, std::make_unique<Trial>(candidate, expected, measurer_.cpu_,
+                                                               measurer_.time_limit_)});
+    } catch (const Fault& fault) {
+      reject(candidate, fault);
+    }
+  }
+
+  std::optional<Seconds> sample(const Entrant& entrant, const Load& load) {
+    try {
+      return entrant.trial->time(load.threads, diligence().race.sample);
+    } catch (const Fault& fault) {
+      reject(*entrant.candidate, fault);
+      return std::nullopt;
+    }
+  }
+
+  std::string hold_race(const Load& load) {
+    const auto holder = std::ranges::find_if(
+        entrants_, [&](const Entrant& one) { return sits(*one.candidate, load); });
+    const RaceResult result =
+        race(entrants_.size(), holder != entrants_.end() ? holder - entrants_.begin() : 0,
+             diligence().race, [&](std::size_t i) { return sample(entrants_[i], load); });
+    for (std::size_t i = 0; i < entrants_.size(); ++i) {
+      if (result.times[i]) showings_[entrants_[i].candidate->name].time = result.times[i];
+    }
+    // The reference is in the race, and its failure has thrown.
+    std::string winner = entrants_.at(result.winner.value_or(0)).candidate->name;
+    drop_the_hopeless();
+    return winner;
+  }
+
+  // The runner-up and the reference stay whatever their times, as yardsticks.
+  void drop_the_hopeless() {
+    std::erase_if(entrants_,
+                  [&](const Entrant& one) { return !showings_.contains(one.candidate->name); });
+    const auto time_of = [this](const Entrant& one) { return showings_[one.candidate->name].time; };
+    std::ranges::stable_sort(entrants_, {}, time_of);
+    if (entrants_.size() <= 2) return;
+    const auto cutoff =
+        std::max(std::optional(kHopeless * time_of(entrants_[0]).value_or(Seconds())),
+                 time_of(entrants_[1]));
+    std::erase_if(entrants_, [&](const Entrant& one) {
+      return time_of(one) > cutoff && one.candidate != &subject_.candidates.front();
+    });
+  }
+
+  const Measurer& measurer_;
+  const Subject& subject_;
+  const Wisdom& earlier_;
+  std::span<const Load> loads_;
+  std::map<std::string, Showing> showings_;
+  std::vector<Entrant> entrants_;
+  Wisdom news_;
+};
+
+Measurer::Measurer(device::Cpu cpu, std::vector<Load> loads, Effort effort, Seconds time_limit)
+    : cpu_(std::move(cpu)), loads_(std::move(loads)), effort_(effort), time_limit_(time_limit) {}
+
+std::vector<const Candidate*> Measurer::eligible(const Subject& subject,
+                                                 const Wisdom& wisdom) const {
+  const Quarantine quarantine = wisdom.quarantine(cpu_.identity());
+  std::vector<const Candidate*> candidates = {&subject.candidates.front()};
+  for (const Candidate& one : std::span(subject.candidates).subspan(1)) {
+    if (cpu_.runs(one.target) && !quarantine.holds(subject.key, one.name, one.revision)) {
+      candidates.push_back(&one);
+    }
+  }
+  return candidates;
+}
+
+bool Measurer::is_settled(const Subject& subject, const Wisdom& wisdom) const {
+  const std::vector<const Candidate*> candidates = eligible(subject, wisdom);
+  return std::ranges::all_of(loads_, [&](const Load& load) {
+    const Wisdom::Entry* const entry = wisdom.nearest(key_for(subject, load));
+    if (entry == nullptr) return false;
+    const Plan& plan = entry->second;
+    const auto wins = [&plan](const Candidate* one) { return is_winner(plan, *one); };
+    if (std::ranges::none_of(candidates, wins)) return false;
+    if (effort_ == Effort::kEstimate) return plan.checked_on == this_host();
+
+    const auto unchanged = [&plan](const Candidate* one) {
+      return plan.showings.contains(one->name) &&
+             plan.showings.at(one->name).revision == one->revision;
+    };
+    return plan.effort >= effort_ && load_ratio(entry->first.workers, load.workers) < 2 &&
+           std::ranges::all_of(candidates, unchanged);
+  });
+}
+
+Wisdom Measurer::plan(const Subject& subject, const Wisdom& earlier) const {
+  if (effort_ != Effort::kEstimate) return Contest(*this, subject, earlier, loads_).measure();
+  // Each load may have its own sitting winner, or share one with a load before it.
+  Wisdom news;
+  Wisdom known = earlier;
+  for (const Load& load : loads_) {
+    const Wisdom::Entry* const entry = known.nearest(key_for(subject, load));
+    if (entry != nullptr && news.plans().contains(entry->first)) continue;
+    news.merge(Contest(*this, subject, known, std::span(&load, 1)).check());
+    known.merge(news);
+  }
+  return news;
+}
+
+}  // namespace ebbwork::planner

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "ebbwork/planner/subject.h"
+#include "ebbwork/planner/wisdom.h"
+
+namespace ebbwork::planner {
+
+// The condition that a plan is made for.
+struct Load {
+  int workers = 1;  // that are busy
+  int threads = 1;  // of those, the trial's own; the rest are at real work
+};
+
+// Makes plans by trials: each variant is checked, and only then timed.
+class Measurer {
+public:
+  // `loads` go from the lightest to the heaviest. `time_limit` is Trial's.
+  Measurer(device::Cpu cpu, std::vector<Load> loads, Effort effort,
+           Seconds time_limit = Seconds(20));
+
+  // Whether `wisdom` has plans for the subject that this effort would not improve on: for loads
+  // like these, and made among the variants as they are now. For Effort::kEstimate, whether
+  // their winners have been checked on this host.
+  [[nodiscard]] bool is_settled(const Subject& subject, const Wisdom& wisdom) const;
+
+  // Returns the subject's new plans and rejections. `earlier` names the sitting winners and the
+  // quarantine. Effort::kEstimate checks the sitting winners, and keeps their plans if they pass.
+  // It forks, so the caller must have only one thread.
+  [[nodiscard]] Wisdom plan(const Subject& subject, const Wisdom& earlier) const;
+
+private:
+  class Contest;
+
+  [[nodiscard]] PlanKey key_for(const Subject& subject, const Load& load) const {
+    return {cpu_.identity(), subject.key, load.workers};
+  }
+  // Those that the CPU can run and that are not in quarantine, the reference first.
+  [[nodiscard]] std::vector<const Candidate*> eligible(const Subject& subject,
+                                                       const Wisdom& wisdom) const;
+
+  device::Cpu cpu_;
+  std::vector<Load> loads_;
+  Effort effort_;
+  Seconds time_limit_;
+};
+
+}  // namespace ebbwork::planner

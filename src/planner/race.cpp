@@ -1,0 +1,86 @@
+#include "ebbwork/planner/race.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace ebbwork::planner {
+namespace {
+
+// A runner's time in each round that it took part in. All start with the first.
+using Samples = std::vector<double>;
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+std::vector<double> ratios(const Samples& runner, const Samples& other) {
+  std::vector<double> result(std::min(runner.size(), other.size()));
+  for (std::size_t i = 0; i < result.size(); ++i) result[i] = runner[i] / other[i];
+  return result;
+}
+
+std::size_t leader_of(const std::vector<std::size_t>& field, const std::vector<Samples>& samples) {
+  std::size_t leader = field.front();
+  for (const std::size_t runner : field) {
+    if (median(ratios(samples[runner], samples[leader])) < 1) leader = runner;
+  }
+  return leader;
+}
+
+// The fewer the rounds, the wider the gap has to be. At first it goes by the runner's best showing,
+// both within a round and over all, since noise only adds time and a lone sample may be far out.
+bool clearly_loses(const Samples& runner, const Samples& leader) {
+  const auto rounds = static_cast<double>(runner.size());
+  if (rounds > 4) return median(ratios(runner, leader)) > 1 + 0.4 / std::sqrt(rounds);
+  const double gap = std::min(std::ranges::min(ratios(runner, leader)),
+                              std::ranges::min(runner) / std::ranges::min(leader));
+  return gap > 1 + 3 / (rounds * rounds);
+}
+
+}  // namespace
+
+RaceResult race(std::size_t count, std::size_t sitting, const RaceTerms& terms,
+                const std::function<std::optional<Seconds>(std::size_t)>& time) {
+  std::vector<Samples> samples(count);
+  std::vector<std::size_t> field(count);
+  std::iota(field.begin(), field.end(), 0);
+  Seconds spent{};
+  for (int round = 0; round < terms.most_rounds && (round < 2 || spent < terms.budget); ++round) {
+    for (const std::size_t runner : field) {
+      const std::optional<Seconds> sample = time(runner);
+      spent += std::max(terms.sample, sample.value_or(Seconds()));
+      if (sample) samples[runner].push_back(sample->count());
+      if (!sample) samples[runner].clear();
+    }
+    std::erase_if(field, [&](std::size_t runner) { return samples[runner].empty(); });
+    if (field.empty()) break;
+    const std::size_t leader = leader_of(field, samples);
+    std::erase_if(
+        field, [&](std::size_t runner) { return clearly_loses(samples[runner], samples[leader]); });
+    if (field.size() == 1) break;
+    // Nobody always runs after the same one.
+    std::ranges::reverse(field);
+  }
+
+  // If all that were left have failed, those dropped before are still there.
+  const bool all_failed = field.empty();
+  for (std::size_t runner = 0; runner < count && all_failed; ++runner) {
+    if (!samples[runner].empty()) field.push_back(runner);
+  }
+  RaceResult result{std::vector<std::optional<Seconds>>(count), std::nullopt};
+  if (field.empty()) return result;
+  const std::size_t leader = leader_of(field, samples);
+  for (std::size_t runner = 0; runner < count; ++runner) {
+    if (samples[runner].empty()) continue;
+    result.times[runner] =
+        Seconds(median(samples[leader]) * median(ratios(samples[runner], samples[leader])));
+  }
+  const bool stays = std::ranges::count(field, sitting) > 0 &&
+                     median(ratios(samples[leader], samples[sitting])) > 1 - kWinningMargin;
+  result.winner = stays ? sitting : leader;
+  return result;
+}
+
+}  // namespace ebbwork::planner

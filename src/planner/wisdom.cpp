@@ -1,0 +1,105 @@
+#include "ebbwork/planner/wisdom.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <fstream>
+
+#include "ebbwork/base/error.h"
+#include "ebbwork/base/version.h"
+
+namespace ebbwork::planner {
+
+std::span<const std::string_view> effort_names() {
+  static constexpr std::array<std::string_view, 4> kNames = {"estimate", "quick", "measure",
+                                                             "patient"};
+  return kNames;
+}
+
+// Machines that start from one image may share their id, or their name.
+const std::string& this_host() {
+  static const std::string mark = [] {
+    std::array<char, HOST_NAME_MAX + 1> name{};
+    gethostname(name.data(), HOST_NAME_MAX);
+    std::string id;
+    std::ifstream("/etc/machine-id") >> id;
+    // A machine's id is confidential, so this keeps too little to recover it.
+    const std::uint64_t hash =
+        Hash()
+            .add(bytes_of(fmt::format("{} {} {} {}", id, name.data(), version(), __VERSION__)))
+            .value();
+    return fmt::format("{:08x}", hash >> 32);
+  }();
+  return mark;
+}
+
+Pick Plan::pick() const {
+  const Showing& showing = showings.at(winner);
+  return {winner, showing.revision, showing.time};
+}
+
+std::int64_t made_after(std::int64_t old) {
+  const auto present = static_cast<std::int64_t>(wall_time().time_since_epoch().count() * 1e6);
+  return std::max(present, old + 1);
+}
+
+double load_ratio(int workers, int others) {
+  return static_cast<double>(std::max({workers, others, 1})) /
+         std::max(std::min(workers, others), 1);
+}
+
+const Wisdom::Entry* Wisdom::nearest(const PlanKey& key) const {
+  const auto rank = [&key](const Entry& entry) {
+    return std::tuple(entry.second.effort == Effort::kEstimate,
+                      (entry.first.workers > 1) != (key.workers > 1),
+                      load_ratio(entry.first.workers, key.workers));
+  };
+  const auto first = plans_.lower_bound({key.device, key.problem, 0});
+  const auto last = plans_.upper_bound({key.device, key.problem, INT_MAX});
+  return first != last ? &*std::ranges::min_element(first, last, {}, rank) : nullptr;
+}
+
+void Wisdom::merge(const Wisdom& other) {
+  const auto keep_later = [](auto& records, const auto& others) {
+    for (const auto& [key, record] : others) {
+      auto& own = records.try_emplace(key, record).first->second;
+      if (own.made <= record.made) own = record;
+    }
+  };
+  keep_later(plans_, other.plans_);
+  keep_later(rejections_, other.rejections_);
+}
+
+std::map<RejectionKey, Rejection> Wisdom::rejections_for(const std::string& device) const {
+  std::map<RejectionKey, Rejection> found = rejections_;
+  std::erase_if(found, [&device](const auto& entry) {
+    const auto& [key, rejection] = entry;
+    return key.host != this_host() || key.device != device || rejection.reason.empty();
+  });
+  return found;
+}
+
+Quarantine Wisdom::quarantine(const std::string& device) const {
+  Quarantine quarantine;
+  for (const auto& [key, rejection] : rejections_for(device)) {
+    quarantine.add(key.problem, key.variant, key.revision);
+  }
+  return quarantine;
+}
+
+Advice Wisdom::advise(const std::string& device, int workers) const {
+  const Quarantine banned = quarantine(device);
+  Advice advice;
+  for (const Entry& entry : plans_) {
+    const auto& [key, plan] = entry;
+    if (plan.checked_on != this_host() || nearest({device, key.problem, workers}) != &entry)
+      continue;
+    const Pick pick = plan.pick();
+    if (!banned.holds(key.problem, pick.name, pick.revision)) advice[key.problem] = pick;
+  }
+  return advice;
+}
+
+}  // namespace ebbwork::planner

@@ -1,0 +1,130 @@
+// What has been learnt about variants, for any number of devices.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "ebbwork/base/clock.h"
+#include "ebbwork/planner/planner.h"
+
+namespace ebbwork::planner {
+
+// From the least to the most.
+enum class Effort : std::uint8_t {
+  kEstimate,  // the cheapest by estimate that passes its check
+  kQuick,     // a short race of the likeliest
+  kMeasure,
+  kPatient,
+};
+
+// In the order of the enumeration.
+std::span<const std::string_view> effort_names();
+
+// A short mark for this machine, this release and its compiler. A check holds for no other.
+const std::string& this_host();
+
+// What became of one variant. It has no time if it was not in the race.
+struct Showing {
+  int revision = 0;
+  std::optional<Seconds> time = std::nullopt;  // of one call
+
+  bool operator==(const Showing&) const = default;
+};
+
+struct Plan {
+  std::string winner;
+  Effort effort = Effort::kEstimate;
+  std::int64_t made = 0;                    // a Unix time, in microseconds
+  std::string checked_on;                   // the host on which the winner passed its check, if any
+  std::map<std::string, Showing> showings;  // by name, of every sound variant that applied
+
+  [[nodiscard]] Pick pick() const;
+
+  bool operator==(const Plan&) const = default;
+};
+
+// The present time for a record's `made`, or a later one if the clock was ahead for an `old` one.
+std::int64_t made_after(std::int64_t old);
+
+struct PlanKey {
+  std::string device;   // its identity
+  std::string problem;  // a subject's key
+  int workers = 1;      // that were busy
+
+  auto operator<=>(const PlanKey&) const = default;
+};
+
+// How many times the one number of workers is the other: 1 or more.
+double load_ratio(int workers, int others);
+
+struct RejectionKey {
+  std::string host;
+  std::string device;
+  std::string problem;
+  std::string variant;
+  int revision = 0;
+
+  auto operator<=>(const RejectionKey&) const = default;
+};
+
+struct Rejection {
+  std::string reason;  // empty once it is pardoned
+  std::int64_t made = 0;
+
+  bool operator==(const Rejection&) const = default;
+};
+
+// The variants that have failed on any problem of their family.
+class Quarantine {
+public:
+  void add(std::string_view problem, const std::string& name, int revision) {
+    inmates_.emplace(family_of(problem), name, revision);
+  }
+  [[nodiscard]] bool holds(std::string_view problem, const std::string& name, int revision) const {
+    return inmates_.contains({std::string(family_of(problem)), name, revision});
+  }
+
+private:
+  std::set<std::tuple<std::string, std::string, int>> inmates_;
+};
+
+class Wisdom {
+public:
+  using Entry = std::pair<const PlanKey, Plan>;
+
+  [[nodiscard]] const std::map<PlanKey, Plan>& plans() const { return plans_; }
+  [[nodiscard]] const std::map<RejectionKey, Rejection>& rejections() const { return rejections_; }
+  [[nodiscard]] bool empty() const { return plans_.empty() && rejections_.empty(); }
+
+  // The plan that comes closest to that number of workers, a measured one if possible. One worker
+  // is unlike any other number, as it has the caches to itself. Null if there is none.
+  [[nodiscard]] const Entry* nearest(const PlanKey& key) const;
+
+  void add(PlanKey key, Plan plan) { plans_[std::move(key)] = std::move(plan); }
+
+  void add(RejectionKey key, Rejection one) { rejections_[std::move(key)] = std::move(one); }
+
+  // Of two records for the same thing, the later one stays.
+  void merge(const Wisdom& other);
+
+  // Those that are in force for that device on this host.
+  [[nodiscard]] std::map<RejectionKey, Rejection> rejections_for(const std::string& device) const;
+  [[nodiscard]] Quarantine quarantine(const std::string& device) const;
+
+  // The winners of the nearest plans, if they were checked on this host and are not in quarantine.
+  [[nodiscard]] Advice advise(const std::string& device, int workers) const;
+
+  bool operator==(const Wisdom&) const = default;
+
+private:
+  std::map<PlanKey, Plan> plans_;
+  std::map<RejectionKey, Rejection> rejections_;
+};
+
+}  // namespace ebbwork::planner

@@ -1,0 +1,205 @@
+#include "ebbwork/planner/wisdom_file.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "ebbwork/base/error.h"
+#include "ebbwork/base/text.h"
+
+namespace ebbwork::planner {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view kFormat = "ebbwork wisdom";
+constexpr int kFormatVersion = 1;
+constexpr std::size_t kLargestFile = std::size_t{32} << 20;
+constexpr int kDeepest = 16;
+
+// The file is sound, as far as can be told.
+class NewerFormat : public InputError {
+public:
+  using InputError::InputError;
+};
+
+Json plan_json(const PlanKey& key, const Plan& plan) {
+  Json variants = Json::object();
+  for (const auto& [name, showing] : plan.showings) {
+    Json& entry = variants[name] = {{"revision", showing.revision}};
+    if (showing.time) entry["seconds"] = showing.time->count();
+  }
+  return {{"device", key.device},
+          {"problem", key.problem},
+          {"workers", key.workers},
+          {"effort", effort_names()[static_cast<std::size_t>(plan.effort)]},
+          {"made_us", plan.made},
+          {"winner", plan.winner},
+          {"checked_on", plan.checked_on},
+          {"variants", variants}};
+}
+
+Json rejection_json(const RejectionKey& key, const Rejection& rejection) {
+  return {{"device", key.device},      {"problem", key.problem},    {"variant", key.variant},
+          {"revision", key.revision},  {"made_us", rejection.made}, {"checked_on", key.host},
+          {"reason", rejection.reason}};
+}
+
+// A record to a line, which suits both people and diff.
+template <class Records, class ToJson>
+std::string list_of(const Records& records, ToJson to_json) {
+  std::string text;
+  for (const auto& [key, record] : records) {
+    text += text.empty() ? "\n" : ",\n";
+    text += to_json(key, record).dump(-1, ' ', false, Json::error_handler_t::replace);
+  }
+  return fmt::format("[{}\n]", text);
+}
+
+// With room left for later times.
+std::int64_t time_in(const Json& json) {
+  constexpr std::uint64_t kLatest = std::uint64_t{1} << 62;
+  if (!json.at("made_us").is_number_unsigned()) throw Error("made_us is not a whole number");
+  return static_cast<std::int64_t>(std::min(json.at("made_us").get<std::uint64_t>(), kLatest));
+}
+
+int count_in(const Json& json, const char* field) {
+  const Json& value = json.at(field);
+  if (!value.is_number_unsigned() || value > 1'000'000)
+    throw Error(fmt::format("{} is out of range", field));
+  return value.get<int>();
+}
+
+void add_plan(const Json& json, Wisdom& wisdom) {
+  const auto effort = std::ranges::find(effort_names(), json.at("effort").get<std::string>());
+  if (effort == effort_names().end()) throw Error("there is no such effort");
+  Plan plan{json.at("winner"),
+            static_cast<Effort>(effort - effort_names().begin()),
+            time_in(json),
+            json.value("checked_on", ""),
+            {}};
+  for (const auto& [name, entry] : json.at("variants").items()) {
+    Showing& showing = plan.showings[name] = {count_in(entry, "revision")};
+    if (entry.contains("seconds")) showing.time = Seconds(entry.at("seconds").get<double>());
+    if (showing.time && *showing.time <= Seconds(0)) throw Error("a time is not above 0");
+  }
+  if (!plan.showings.contains(plan.winner)) throw Error("its winner is not among its variants");
+  if (json.at("workers") == 0) throw Error("it is for no workers");
+  wisdom.add(PlanKey{json.at("device"), json.at("problem"), count_in(json, "workers")},
+             std::move(plan));
+}
+
+void add_rejection(const Json& json, Wisdom& wisdom) {
+  wisdom.add(RejectionKey{json.at("checked_on"), json.at("device"), json.at("problem"),
+                          json.at("variant"), count_in(json, "revision")},
+             {json.at("reason"), time_in(json)});
+}
+
+// Without the library's code in front.
+std::string cause_of(const std::exception& error) {
+  const std::string_view text = error.what();
+  return printable(text.starts_with("[json") ? text.substr(text.find(' ') + 1, 200) : text);
+}
+
+Fd open_folder(const fs::path& folder) {
+  return Fd::checked(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC),
+                     folder.string() + ": cannot open");
+}
+
+// The caller holds the lock, so that a file which has just been mended is not set aside.
+Wisdom read_or_set_aside(const fs::path& file, const Warn& warn) {
+  if (!fs::exists(file)) return {};
+  // One that cannot even be opened may be sound.
+  open_input(file);
+  try {
+    return read_wisdom(file);
+  } catch (const NewerFormat&) {
+    throw;
+  } catch (const InputError& error) {
+    const fs::path aside = file.native() + ".damaged";
+    rename_durably(file, aside);
+    warn(fmt::format("{}; it is set aside as {}", error.what(), aside.filename().native()));
+    return {};
+  }
+}
+
+}  // namespace
+
+std::string format_wisdom(const Wisdom& wisdom) {
+  return fmt::format(R"({{"format": "{}", "version": {}, "plans": {}, "rejections": {}}})"
+                     "\n",
+                     kFormat, kFormatVersion, list_of(wisdom.plans(), plan_json),
+                     list_of(wisdom.rejections(), rejection_json));
+}
+
+Wisdom parse_wisdom(std::string_view text, const std::string& file) {
+  Wisdom wisdom;
+  std::string place;
+  try {
+    const Json json =
+        Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+          if (depth > kDeepest) throw Error("this is not wisdom: it nests too deeply");
+          return true;
+        });
+    if (!json.is_object() || json.value("format", "") != kFormat)
+      throw Error("this is not ebbwork's wisdom");
+    if (const int version = count_in(json, "version"); version > kFormatVersion) {
+      throw NewerFormat(file, fmt::format("it is of version {}, and this ebbwork reads up to {}",
+                                          version, kFormatVersion));
+    }
+    const auto add_each = [&](const std::string& noun, auto add) {
+      place.clear();
+      if (!json.at(noun + 's').is_array()) throw Error(fmt::format("its {}s are not a list", noun));
+      for (std::size_t number = 1; const Json& record : json.at(noun + 's')) {
+        place = fmt::format("{} {}: ", noun, number++);
+        add(record, wisdom);
+      }
+    };
+    add_each("plan", add_plan);
+    add_each("rejection", add_rejection);
+  } catch (const NewerFormat&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw InputError(file, place + cause_of(error));
+  }
+  return wisdom;
+}
+
+Wisdom read_wisdom(const fs::path& file) {
+  const Fd opened = open_input(file);
+  if (size_of(opened, file.native()) > kLargestFile) {
+    throw InputError(file,
+                     fmt::format("this is not wisdom: it is over {} MiB", kLargestFile >> 20));
+  }
+  return parse_wisdom(decode_text(read_all(opened, file.native())), file);
+}
+
+Wisdom load_wisdom(const fs::path& state_dir, const Warn& warn) {
+  const fs::path file = state_dir / kWisdomFile;
+  try {
+    try {
+      return fs::exists(file) ? read_wisdom(file) : Wisdom();
+    } catch (const InputError&) {
+      // A writer will see to it, and a dispatcher must not wait for one.
+      const Fd folder = open_folder(state_dir);
+      if (!try_lock(folder)) throw;
+      return read_or_set_aside(file, warn);
+    }
+  } catch (const std::exception& error) {
+    warn(fmt::format("{}; going on without it", error.what()));
+    return {};
+  }
+}
+
+void store_wisdom(const fs::path& state_dir, const Wisdom& wisdom, const Warn& warn,
+                  IfBusy if_busy) {
+  const Fd folder = open_folder(state_dir);
+  if (if_busy == IfBusy::kWait) lock(folder);
+  if (!try_lock(folder)) throw Error("another process is writing to the state directory");
+  Wisdom all = read_or_set_aside(state_dir / kWisdomFile, warn);
+  all.merge(wisdom);
+  write_shared(state_dir / kWisdomFile, bytes_of(format_wisdom(all)));
+}
+
+}  // namespace ebbwork::planner

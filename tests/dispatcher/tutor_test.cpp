@@ -1,0 +1,142 @@
+#include "ebbwork/dispatcher/planning/tutor.h"
+
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+
+#include <thread>
+
+#include "ebbwork/planner/plans.h"
+#include "ebbwork/planner/wisdom_file.h"
+#include "ebbwork/test_support/doubling.h"
+#include "ebbwork/test_support/doubling_app.h"
+#include "ebbwork/test_support/made_up.h"
+
+namespace ebbwork::dispatcher {
+namespace {
+
+using planner::DoublingProblem;
+
+// No faulty variant takes this size.
+constexpr DoublingProblem kSoundOnly{252};
+
+class TutorTest : public testing::Test {
+protected:
+  TutorTest() { test::register_rogues_gallery(); }
+
+  std::shared_ptr<Planning> planning(Agenda::Terms terms = {}) {
+    return std::make_shared<Planning>(folder / "", std::vector{cpu}, program, terms);
+  }
+
+  static std::string chosen(Tutor& tutor) {
+    tutor.before_slice();
+    return tutor.planner().choose(kSoundOnly).variant->algorithm;
+  }
+
+  static void work_until_chosen(Tutor& tutor, const std::string& name) {
+    planner::Plans<DoublingProblem> plans(tutor.planner());
+    std::vector<float> in(kSoundOnly.size);
+    std::vector<float> out(in.size());
+    for (const Instant deadline = now() + Seconds(120); chosen(tutor) != name;) {
+      ASSERT_LT(now(), deadline);
+      for (int i = 0; i < 100; ++i) plans[kSoundOnly].run(in, out);
+      tutor.after_slice(Seconds(0.01));
+    }
+  }
+
+  // A measured plan that nothing in its making speaks against.
+  void store_plan(const std::string& winner, Seconds time, int workers = 1) {
+    planner::Plan plan{winner, planner::Effort::kPatient, 1, planner::this_host(), {}};
+    for (const char* name : {"reference", "boastful", "modest"}) plan.showings[name] = {1, time};
+    planner::Wisdom wisdom;
+    wisdom.add(planner::PlanKey{cpu.identity(), kSoundOnly.describe(), workers}, plan);
+    planner::store_wisdom(folder / "", wisdom, {});
+  }
+
+  test::Scratch folder;
+  device::Cpu cpu{{}, "a CPU"};
+  fs::path program = sibling_executable("doubling-dispatcher");
+};
+
+TEST_F(TutorTest, starts_on_a_checked_estimate_and_measures_in_the_background) {
+  Tutor tutor(planning({.head_start = Seconds(0.01)}));
+  EXPECT_EQ(chosen(tutor), "boastful");
+  EXPECT_GT(tutor.time_lent(), Seconds());
+  EXPECT_GT(tutor.take_trial_time(), Seconds());
+  work_until_chosen(tutor, "modest");
+  tutor.after_job();
+
+  Tutor next(planning());
+  EXPECT_EQ(chosen(next), "modest");
+  EXPECT_EQ(next.time_lent(), Seconds());
+}
+
+TEST_F(TutorTest, plans_again_when_real_calls_are_much_slower_than_foretold) {
+  store_plan("boastful", Seconds(1e-9));
+  Tutor tutor(planning({.share = 1e3, .head_start = Seconds(0), .window = Seconds(0.01)}));
+  EXPECT_EQ(chosen(tutor), "boastful");
+  work_until_chosen(tutor, "modest");
+}
+
+TEST_F(TutorTest, chooses_by_the_number_of_workers) {
+  store_plan("modest", Seconds(1), 1);
+  store_plan("reference", Seconds(1), 16);
+  const std::shared_ptr<Planning> shared = planning();
+  Tutor tutor(shared);
+  EXPECT_EQ(chosen(tutor), "modest");
+  shared->workers = 12;
+  EXPECT_EQ(chosen(tutor), "reference");
+}
+
+TEST_F(TutorTest, workers_that_come_to_a_problem_together_share_one_check) {
+  const std::shared_ptr<Planning> shared = planning();
+  std::atomic<int> checkers = 0;
+  {
+    std::vector<std::jthread> workers(8);
+    for (std::jthread& worker : workers) {
+      worker = std::jthread([&] {
+        Tutor tutor(shared);
+        EXPECT_EQ(chosen(tutor), "boastful");
+        if (tutor.time_lent() > Seconds()) ++checkers;
+      });
+    }
+  }
+  EXPECT_EQ(checkers, 1);
+}
+
+TEST_F(TutorTest, a_check_waits_while_its_task_is_stopped) {
+  Tutor tutor(planning());
+  tutor.set_task_stopped(true);
+  EXPECT_THROW(chosen(tutor), Postponed);
+  tutor.set_task_stopped(false);
+  EXPECT_EQ(chosen(tutor), "boastful");
+}
+
+TEST_F(TutorTest, without_trials_only_the_reference_runs) {
+  for (const char* broken : {"/no/such/program", "/bin/false"}) {
+    program = broken;
+    Tutor tutor(planning());
+    EXPECT_EQ(chosen(tutor), "reference");
+  }
+}
+
+TEST_F(TutorTest, what_cannot_be_saved_stays_in_use) {
+  const std::string newer = R"({"format": "ebbwork wisdom", "version": 2})";
+  test::write_text(folder / planner::kWisdomFile, newer);
+  Tutor tutor(planning({.head_start = Seconds(0)}));
+  work_until_chosen(tutor, "modest");
+  tutor.after_job();
+  EXPECT_EQ(chosen(tutor), "modest");
+  EXPECT_EQ(text_of(read_file(folder / planner::kWisdomFile)), newer);
+}
+
+TEST_F(TutorTest, a_study_is_stopped_between_loans) {
+  // One of the variants for this size hangs, so it cannot end meanwhile.
+  Study study(program, {planner::Brief::of(DoublingProblem{256}), cpu}, {});
+  study.run_for(Seconds(0.05));
+  siginfo_t change{};
+  ASSERT_EQ(waitid(P_ALL, 0, &change, WSTOPPED | WEXITED | WNOWAIT), 0);
+  EXPECT_EQ(change.si_code, CLD_STOPPED);
+}
+
+}  // namespace
+}  // namespace ebbwork::dispatcher

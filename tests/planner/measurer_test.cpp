@@ -1,0 +1,162 @@
+#include "ebbwork/planner/measurer.h"
+
+#include <gtest/gtest.h>
+
+#include "ebbwork/test_support/doubling.h"
+
+namespace ebbwork::planner {
+namespace {
+
+// The sound variants differ twentyfold in speed, which no noise can hide.
+class MeasurerTest : public testing::Test {
+protected:
+  MeasurerTest() {
+    reset_doublers();
+    register_doubler<Doubler<20, 4>>("boastful");
+    register_doubler<Doubler<1, 2>>("modest");
+  }
+
+  static Subject subject() { return Subject::of(DoublingProblem{256}); }
+  [[nodiscard]] Measurer measurer(Effort effort = Effort::kMeasure) const {
+    return {cpu, {{1, 1}, {2, 2}}, effort, Seconds(2)};
+  }
+
+  [[nodiscard]] std::string chosen(const Wisdom& wisdom, std::size_t size = 256) const {
+    return Planner(cpu, wisdom.advise(cpu.identity(), 1))
+        .choose(DoublingProblem{size})
+        .variant->algorithm;
+  }
+
+  [[nodiscard]] std::string reason_for(const Wisdom& wisdom, const std::string& name) const {
+    return wisdom.rejections().at({this_host(), cpu.identity(), subject().key, name, 1}).reason;
+  }
+
+  device::Cpu cpu{{}, "a CPU"};
+};
+
+TEST_F(MeasurerTest, measurement_overrules_the_estimate_for_one_worker_and_for_all) {
+  EXPECT_EQ(chosen(measurer(Effort::kEstimate).plan(subject(), {})), "boastful");
+  const Wisdom wisdom = measurer().plan(subject(), {});
+  EXPECT_EQ(chosen(wisdom), "modest");
+  ASSERT_EQ(wisdom.plans().size(), 2);
+  EXPECT_EQ(wisdom.plans().rbegin()->first.workers, 2);
+  EXPECT_EQ(wisdom.plans().rbegin()->second.winner, "modest");
+}
+
+TEST_F(MeasurerTest, a_faulty_variant_is_reported_and_never_chosen_however_fast) {
+  reset_doublers();
+  register_doubler<Doubler<20, 2>>("sound");
+  register_doubler<Doubler<1, 8, Vice::kWrong>>("wrong");
+  register_doubler<Doubler<1, 8, Vice::kWrongTail>>("tail");
+  register_doubler<Doubler<1, 8, Vice::kWrongLater>>("later");
+  register_doubler<Doubler<1, 8, Vice::kOverrun>>("overrun");
+  register_doubler<Doubler<1, 8, Vice::kScribble>>("scribble");
+  register_doubler<Doubler<1, 8, Vice::kNan>>("nan");
+  register_doubler<Doubler<1, 8, Vice::kIllegal>>("illegal");
+  register_doubler<Doubler<1, 8, Vice::kHang>>("hang");
+  register_doubler<Doubler<1, 8, Vice::kSpin>>("spin");
+  register_doubler<Doubler<1, 8, Vice::kCrashWhenTimed>>("late crash");
+  const Wisdom wisdom = measurer().plan(subject(), {});
+  EXPECT_EQ(chosen(wisdom), "sound");
+  const Subject other = Subject::of(DoublingProblem{512});
+  EXPECT_EQ(chosen(measurer(Effort::kEstimate).plan(other, wisdom), 512), "sound")
+      << "nor for another problem, though the late crash would pass its check";
+  for (const auto& [name, reason] :
+       std::map<std::string, std::string>{{"wrong", "wrong for noise: value 1 of 256"},
+                                          {"tail", "value 256 of 256"},
+                                          {"later", "value 256 of 256"},
+                                          {"overrun", "past the end"},
+                                          {"scribble", "changes its input"},
+                                          {"nan", "is nan"},
+                                          {"illegal", "crashes: Illegal instruction"},
+                                          {"hang", "hangs: asleep"},
+                                          {"spin", "hangs: no answer"},
+                                          {"late crash", "crashes: Aborted"}}) {
+    EXPECT_NE(reason_for(wisdom, name).find(reason), std::string::npos)
+        << name << ": " << reason_for(wisdom, name);
+  }
+}
+
+TEST_F(MeasurerTest, a_trial_that_is_killed_from_outside_is_not_blamed) {
+  register_doubler<Doubler<1, 8, Vice::kTerminated>>("unlucky");
+  EXPECT_THROW((void)measurer().plan(subject(), {}), Error);
+}
+
+TEST_F(MeasurerTest, an_estimate_is_checked_too) {
+  register_doubler<Doubler<1, 8, Vice::kWrong>>("wrong");
+  EXPECT_EQ(chosen(measurer(Effort::kEstimate).plan(subject(), {})), "boastful");
+}
+
+TEST_F(MeasurerTest, a_plan_stands_until_a_variant_changes_or_more_effort_is_asked_for) {
+  const Wisdom wisdom = measurer(Effort::kQuick).plan(subject(), {});
+  EXPECT_TRUE(measurer(Effort::kQuick).is_settled(subject(), wisdom));
+  EXPECT_FALSE(measurer().is_settled(subject(), wisdom));
+
+  register_doubler<Doubler<1, 3>>("for other sizes");
+  EXPECT_TRUE(measurer(Effort::kQuick).is_settled(subject(), wisdom));
+  ++DoublingProblem::registered[1].revision;
+  EXPECT_FALSE(measurer(Effort::kQuick).is_settled(subject(), wisdom));
+  EXPECT_EQ(chosen(wisdom), "modest") << "the winner has not changed";
+  ++DoublingProblem::registered[2].revision;
+  EXPECT_EQ(chosen(wisdom), "boastful");
+}
+
+TEST_F(MeasurerTest, a_rejection_outlasts_its_plan_and_unseats_other_winners_until_pardoned) {
+  const Subject other = Subject::of(DoublingProblem{512});
+  Wisdom wisdom = measurer().plan(other, {});
+  const Variant<DoublingProblem> sound = DoublingProblem::registered.back();
+  DoublingProblem::registered.pop_back();
+  register_doubler<Doubler<1, 2, Vice::kNan>>("modest");
+  wisdom.merge(measurer().plan(subject(), wisdom));
+  EXPECT_FALSE(measurer(Effort::kEstimate).is_settled(other, wisdom));
+  EXPECT_EQ(chosen(wisdom, 512), "boastful");
+
+  DoublingProblem::registered.back() = sound;
+  wisdom.merge(measurer().plan(subject(), wisdom));
+  EXPECT_TRUE(wisdom.quarantine(cpu.identity()).holds("doubling size=2", "modest", 1));
+  wisdom.add(wisdom.rejections().begin()->first, {});
+  EXPECT_FALSE(measurer().is_settled(subject(), wisdom));
+  EXPECT_EQ(chosen(measurer().plan(subject(), wisdom)), "modest");
+}
+
+TEST_F(MeasurerTest, wisdom_from_another_cpu_is_not_used) {
+  const Wisdom wisdom = measurer().plan(subject(), {});
+  for (const device::Cpu& other : {device::Cpu{{}, "another CPU"}, device::Cpu{{kWide}, "a CPU"},
+                                   device::Cpu{{}, "a CPU", "IntelAtom"}}) {
+    cpu = other;
+    EXPECT_EQ(chosen(wisdom), "boastful");
+    EXPECT_FALSE(measurer(Effort::kEstimate).is_settled(subject(), wisdom));
+  }
+}
+
+TEST_F(MeasurerTest, a_winner_from_another_host_has_to_pass_its_check_here) {
+  const Wisdom measured = measurer().plan(subject(), {});
+  Wisdom foreign;
+  for (auto [key, plan] : measured.plans()) {
+    plan.checked_on = "another host";
+    foreign.add(key, plan);
+  }
+  const auto checked = [&] {
+    Wisdom all = foreign;
+    all.merge(measurer(Effort::kEstimate).plan(subject(), foreign));
+    return all;
+  };
+  EXPECT_TRUE(foreign.advise(cpu.identity(), 1).empty());
+  EXPECT_EQ(chosen(checked()), "modest");
+  EXPECT_TRUE(measurer().is_settled(subject(), checked()));
+  EXPECT_TRUE(measurer(Effort::kEstimate).is_settled(subject(), checked()));
+
+  DoublingProblem::registered.pop_back();
+  register_doubler<Doubler<1, 2, Vice::kIllegal>>("modest");
+  EXPECT_EQ(checked().advise(cpu.identity(), 2).at(subject().key).name, "boastful");
+  EXPECT_EQ(reason_for(checked(), "modest"), "it crashes: Illegal instruction");
+}
+
+TEST_F(MeasurerTest, a_check_yields_to_a_measurement_that_ended_before_it) {
+  Wisdom wisdom = measurer().plan(subject(), {});
+  wisdom.merge(measurer(Effort::kEstimate).plan(subject(), {}));
+  EXPECT_EQ(chosen(wisdom), "modest");
+}
+
+}  // namespace
+}  // namespace ebbwork::planner

@@ -1,0 +1,62 @@
+#include "ebbwork/planner/race.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <random>
+
+namespace ebbwork::planner {
+namespace {
+
+constexpr RaceTerms kTerms{Seconds(0), Seconds(1e6), 60};
+
+TEST(Race, finds_a_winner_by_six_percent_through_slow_spells_and_wild_samples) {
+  const std::vector<double> truth = {1.06, 1.5, 1, 1.1, 30};
+  int right = 0;
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    std::mt19937 random(seed);
+    double spell = 1;
+    const RaceResult result = race(truth.size(), 0, kTerms, [&](std::size_t runner) {
+      if (random() % 20 == 0) spell = random() % 2 == 0 ? 1 : 1.3;
+      const double wild = random() % 10 == 0 ? 2 : 1;
+      return Seconds(truth[runner] * spell * wild *
+                     std::uniform_real_distribution(1.0, 1.05)(random));
+    });
+    right += result.winner == 2 ? 1 : 0;
+  }
+  EXPECT_GE(right, 93);
+}
+
+TEST(Race, drops_clear_losers_early_and_still_gives_their_times) {
+  const std::vector<double> truth = {1, 1.01, 2, 30};
+  std::vector<int> samples(truth.size());
+  const RaceResult result = race(truth.size(), 0, kTerms, [&](std::size_t runner) {
+    ++samples[runner];
+    return Seconds(truth[runner]);
+  });
+  EXPECT_EQ(samples, (std::vector{60, 60, 2, 1}));
+  EXPECT_EQ(result.times[3], Seconds(30));
+}
+
+TEST(Race, only_a_clear_margin_unseats_the_sitting_winner) {
+  const auto winner = [](double challenger) {
+    return race(2, 1, kTerms,
+                [=](std::size_t runner) { return Seconds(runner == 0 ? challenger : 1); })
+        .winner;
+  };
+  EXPECT_EQ(winner(0.99), 1);
+  EXPECT_EQ(winner(0.97), 0);
+}
+
+TEST(Race, if_the_leaders_fail_the_best_of_those_dropped_wins) {
+  const std::vector<double> truth = {1, 1, 30, 20};
+  int samples = 0;
+  const RaceResult result = race(truth.size(), 0, kTerms, [&](std::size_t runner) {
+    return ++samples > 8 ? std::nullopt : std::optional(Seconds(truth[runner]));
+  });
+  EXPECT_EQ(result.winner, 3);
+  EXPECT_FALSE(result.times[0]);
+}
+
+}  // namespace
+}  // namespace ebbwork::planner

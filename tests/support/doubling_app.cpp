@@ -1,0 +1,71 @@
+#include "ebbwork/test_support/doubling_app.h"
+
+#include <algorithm>
+
+#include "ebbwork/planner/plans.h"
+#include "ebbwork/test_support/counting_app.h"
+#include "ebbwork/test_support/doubling.h"
+
+namespace ebbwork::test {
+namespace {
+
+class DoublingRunner : public sdk::SliceRunner {
+public:
+  explicit DoublingRunner(const planner::Planner& planner) : plans_(planner) {}
+
+  Bytes run(const sdk::JobData& /*data*/, const sdk::Slice& slice) override {
+    constexpr std::size_t kSize = 256;
+    Bytes marks;
+    for (sdk::Step step = slice.first; step < slice.end; ++step) {
+      std::vector<float> in = planner::noise(kSize, static_cast<unsigned>(step));
+      std::vector<float> out(kSize + 1, 1);
+      plans_[{kSize}].run(in, std::span(out).first(kSize));
+      const bool right = out.back() == 1 && std::equal(in.begin(), in.end(), out.begin(),
+                                                       [](float x, float y) { return y == 2 * x; });
+      marks.push_back(static_cast<std::byte>(right ? '+' : '-'));
+    }
+    return marks;
+  }
+
+private:
+  planner::Plans<planner::DoublingProblem> plans_;
+};
+
+class DoublingApp : public sdk::App {
+public:
+  [[nodiscard]] const sdk::AppInfo& info() const override { return counting_app().info(); }
+
+  [[nodiscard]] std::unique_ptr<sdk::Job> open(const std::vector<sdk::Input>& inputs,
+                                               const sdk::Options& options) const override {
+    return counting_app().open(inputs, options);
+  }
+
+  [[nodiscard]] std::unique_ptr<sdk::SliceRunner> runner(
+      const planner::Planner& planner) const override {
+    return std::make_unique<DoublingRunner>(planner);
+  }
+};
+
+}  // namespace
+
+const sdk::App& doubling_app() {
+  static const DoublingApp app;
+  return app;
+}
+
+void register_rogues_gallery() {
+  using planner::Doubler;
+  using planner::register_doubler;
+  using enum planner::Vice;
+  planner::reset_doublers();
+  register_doubler<Doubler<20, 4>>("boastful");
+  register_doubler<Doubler<1, 2>>("modest");
+  register_doubler<Doubler<1, 8, kWrong>>("wrong");
+  register_doubler<Doubler<1, 8, kWrongTail>>("tail");
+  register_doubler<Doubler<1, 8, kOverrun>>("overrun");
+  register_doubler<Doubler<1, 8, kNan>>("nan");
+  register_doubler<Doubler<1, 8, kIllegal>>("illegal");
+  register_doubler<Doubler<1, 8, kHang>>("hang");
+}
+
+}  // namespace ebbwork::test

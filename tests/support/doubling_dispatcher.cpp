@@ -1,0 +1,9 @@
+// A dispatcher whose kernels are mostly faulty.
+
+#include "ebbwork/dispatcher/server.h"
+#include "ebbwork/test_support/doubling_app.h"
+
+int main(int argc, char** argv) {
+  ebbwork::test::register_rogues_gallery();
+  ebbwork::dispatcher::serve({&ebbwork::test::doubling_app()}, argc, argv);
+}

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 STOCK_YARDSTICKS = {"PG0009": 5800, "PG0395": 6800, "PG0444": 6400, "PG1327": 5300}
@@ -31,12 +32,12 @@ def cpu_name() -> str:
     return found[1] if found else "an unnamed CPU"
 
 
-def seconds_for(unit: Path, ebbwork: Path, folder: Path) -> float:
-    """The elapsed time of one unit. A wrong result ends the benchmark."""
+def run_unit(unit: Path, ebbwork: Path, folder: Path) -> Any:
+    """The task's record from `ebbwork run --json`. A wrong result ends the benchmark."""
     options = ["--threads", 1, "--json", "-o", folder, "--state-dir", folder / "state"]
     (task,) = json.loads(output_of(ebbwork, "run", unit, *options))["tasks"]
     output_of(ebbwork, "compare", unit.with_suffix(".result.sah"), task["result"])
-    return float(task["elapsed_s"])
+    return task
 
 
 def main() -> None:
@@ -59,7 +60,8 @@ def main() -> None:
         output_of("c++", "-O2", data / "yardstick.cpp", "-o", yardstick, "-lfftw3f")
         after = float(output_of(yardstick))
         for name in arguments.units:
-            ours = seconds_for(data / f"units/{name}.wu", arguments.ebbwork, Path(scratch))
+            task = run_unit(data / f"units/{name}.wu", arguments.ebbwork, Path(scratch))
+            ours = task["elapsed_s"]
             before, after = after, float(output_of(yardstick))
             # The faster of the two is the one that favours stock.
             unit_s = min(before, after)

@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 from against_stock import cpu_name  # noqa: E402
 from boinc_harness import ALWAYS_RUN, Client, Project  # noqa: E402
 from harness import EXAMPLE_RULES, Workplace, read_proc, shared_multibeam  # noqa: E402
-from harness import wait_for, worker_threads  # noqa: E402
+from harness import descendants, stat_fields, wait_for, worker_threads  # noqa: E402
 
 CORES = len(os.sched_getaffinity(0))
 THROTTLES = (10, 25, 50, 75)
@@ -55,8 +55,15 @@ def start_work(place: Workplace, rules: str, name: str = "16dc18ab", threads: in
 
 
 def process_cpu_s(pid: int) -> float:
-    """By the clock that clock_getcpuclockid gives, which counts in nanoseconds."""
-    return time.clock_gettime(~pid << 3 | 2)
+    """With the planner's trials, by the nanosecond clocks that clock_getcpuclockid gives."""
+    while True:
+        family = [pid, *descendants(pid)]
+        with contextlib.suppress(OSError):
+            reaped = sum(int(ticks) for one in family for ticks in stat_fields(one)[13:15])
+            living = sum(time.clock_gettime(~one << 3 | 2) for one in family)
+            return float(living + reaped / os.sysconf("SC_CLK_TCK"))
+        # A trial has ended meanwhile, unless it was the dispatcher.
+        os.kill(pid, 0)
 
 
 def seconds_until(condition: Callable[[], bool], start: float) -> float:

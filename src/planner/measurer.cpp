@@ -86,6 +86,7 @@ private:
   struct Entrant {
     const Candidate* candidate;
     std::unique_ptr<Trial> trial;
+    int samples = 0;
   };
 
   [[nodiscard]] const Diligence& diligence() const {
@@ -122,9 +123,12 @@ private:
     }
   }
 
-  std::optional<Seconds> sample(const Entrant& entrant, const Load& load) {
+  std::optional<Seconds> sample(Entrant& entrant, const Load& load) {
+    // Where its memory happens to lie can slow a kernel by half, in every sample alike.
+    const int count = entrant.samples++;
+    const bool renew = measurer_.effort_ > Effort::kQuick && (count < 4 || count % 4 == 0);
     try {
-      return entrant.trial->time(load.threads, diligence().race.sample);
+      return entrant.trial->time(load.threads, diligence().race.sample, renew);
     } catch (const Fault& fault) {
       reject(*entrant.candidate, fault);
       return std::nullopt;

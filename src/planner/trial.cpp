@@ -1,5 +1,6 @@
 #include "ebbwork/planner/trial.h"
 
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -27,6 +28,8 @@ constexpr std::array kCrashes = {SIGILL, SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGTR
 struct Request {
   int threads = 1;
   double length_s = 0;
+  int core = -1;  // for a lone thread
+  bool renew = false;
 };
 
 struct Reply {
@@ -99,7 +102,7 @@ void send_reply(const Fd& socket, const Reply& reply) {
 
 // The child's life.
 [[noreturn]] void serve_requests(const Fd& socket, const Candidate& candidate,
-                                 const Answers* expected) {
+                                 const Answers* expected, const device::Cpu& cpu) {
   // The BOINC client takes a process without "boinc" in its name for foreign load.
   prctl(PR_SET_NAME, "boinc-ebb-trial");
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -108,6 +111,7 @@ void send_reply(const Fd& socket, const Reply& reply) {
   const rlimit no_core{1, 1};
   setrlimit(RLIMIT_CORE, &no_core);
   for (const int crash : kCrashes) (void)std::signal(crash, SIG_DFL);
+  device::confine_to(cpu);
   try {
     if (expected != nullptr) {
       for (const Answers& answers : candidate.sit_exam()) compare(answers, *expected);
@@ -115,6 +119,12 @@ void send_reply(const Fd& socket, const Reply& reply) {
     send_reply(socket, {});
     std::vector<Stopwatch> watches;
     for (Request request; recv(socket.get(), &request, sizeof request, 0) == sizeof request;) {
+      const bool pinned = request.threads == 1 && std::ranges::count(cpu.cores, request.core) > 0;
+      device::confine_to(pinned ? device::Cpu{.targets = {}, .cores = {request.core}} : cpu);
+      // Each is built while the old one still holds its pages.
+      for (Stopwatch& watch : std::span(watches).first(request.renew ? watches.size() : 0)) {
+        watch = Stopwatch(candidate);
+      }
       while (std::ssize(watches) < request.threads) watches.emplace_back(candidate);
       const Seconds time =
           time_together(std::span(watches).first(request.threads), Seconds(request.length_s));
@@ -166,8 +176,7 @@ Trial::Trial(const Candidate& candidate, const Answers* expected, const device::
     if (pid_ < 0) throw_errno("cannot start a trial");
     if (pid_ == 0) {
       socket_ = Fd();
-      device::confine_to(cpu);
-      serve_requests(childs_end, candidate, expected);
+      serve_requests(childs_end, candidate, expected, cpu);
     }
   }
   await_reply(1);
@@ -187,8 +196,9 @@ int Trial::stop() {
   return status;
 }
 
-Seconds Trial::time(int threads, Seconds length) {
-  const Request request{threads, length.count()};
+Seconds Trial::time(int threads, Seconds length, bool renew) {
+  // This process is about to sleep. Taking its core gives all candidates the same one.
+  const Request request{threads, length.count(), sched_getcpu(), renew};
   send(socket_.get(), &request, sizeof request, MSG_NOSIGNAL);
   return await_reply(threads);
 }

@@ -27,9 +27,9 @@ public:
   Trial& operator=(const Trial&) = delete;
   ~Trial();
 
-  // The CPU time of one call, while `threads` cores make such calls for about `length`. Throws
-  // Fault.
-  Seconds time(int threads, Seconds length);
+  // The CPU time of one call, while `threads` cores make such calls for about `length`. With
+  // `renew`, the kernel and its data are built afresh. Throws Fault.
+  Seconds time(int threads, Seconds length, bool renew);
 
 private:
   void await_answer(int threads);

@@ -18,7 +18,8 @@ add_executable(unit-tests
   kernels/conformance_test.cpp kernels/exact_test.cpp
   multibeam/pair_table_test.cpp multibeam/repeatability_test.cpp multibeam/result_test.cpp
   multibeam/search_test.cpp multibeam/work_unit_test.cpp
-  planner/measurer_test.cpp planner/planner_test.cpp planner/race_test.cpp planner/wisdom_test.cpp
+  planner/measurer_test.cpp planner/planner_test.cpp planner/race_test.cpp
+  planner/standings_test.cpp planner/wisdom_test.cpp
   protocol/connection_test.cpp
   rules/language_test.cpp rules/mistakes_test.cpp rules/processes_test.cpp rules/property_test.cpp
   rules/rulebook_test.cpp rules/sensors_test.cpp

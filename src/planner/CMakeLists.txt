@@ -1,6 +1,6 @@
 ebbwork_module(planner
   SOURCES
-    brief.cpp exam.cpp measurer.cpp meter.cpp race.cpp subject.cpp trial.cpp wisdom.cpp
-    wisdom_file.cpp
+    brief.cpp exam.cpp measurer.cpp meter.cpp race.cpp standings.cpp subject.cpp trial.cpp
+    wisdom.cpp wisdom_file.cpp
   PUBLIC ebbwork::device
   PRIVATE nlohmann_json::nlohmann_json)

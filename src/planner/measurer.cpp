@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "ebbwork/planner/race.h"
+#include "ebbwork/planner/standings.h"
 #include "ebbwork/planner/trial.h"
 
 namespace ebbwork::planner {
@@ -14,6 +15,7 @@ namespace {
 struct Diligence {
   std::size_t most_tried;  // besides the reference, in the order of their estimates
   RaceTerms race;          // for each load
+  int rematches = 0;
 };
 
 constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
@@ -22,12 +24,14 @@ constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
 constexpr auto kDiligence = std::to_array<Diligence>({
     {1, {}},
     {6, {Seconds(0.5e-3), Seconds(0.04), 12}},
-    {kAll, {Seconds(1e-3), Seconds(0.5), 60}},
-    {kAll, {Seconds(4e-3), Seconds(4), 200}},
+    {kAll, {Seconds(1e-3), Seconds(0.3), 40}, 12},
+    {kAll, {Seconds(4e-3), Seconds(1), 60}, 48},
 });
 
-// Sharing caches reorders the leaders, but does not turn round a gap of more than this.
-constexpr double kHopeless = 1.6;
+constexpr RaceTerms kRematch{Seconds(1e-3), Seconds(0.03), 5};
+
+// Neither sharing caches nor noise turns round a gap of more than this.
+constexpr double kHopeless = 3;
 
 bool is_winner(const Plan& plan, const Candidate& candidate) {
   return plan.winner == candidate.name && plan.pick().revision == candidate.revision;
@@ -40,25 +44,11 @@ class Measurer::Contest {
 public:
   Contest(const Measurer& measurer, const Subject& subject, const Wisdom& earlier,
           std::span<const Load> loads)
-      : measurer_(measurer), subject_(subject), earlier_(earlier), loads_(loads) {
-    std::vector<const Candidate*> queue = measurer.eligible(subject, earlier);
-    for (const Candidate* one : queue) showings_[one->name] = {one->revision};
-    const Candidate* const reference = &subject.candidates.front();
-    std::erase(queue, reference);
-    if (measurer.effort_ == Effort::kEstimate && sits(*reference)) queue.clear();
-    // The sitting winners always get to defend their places.
-    std::ranges::stable_sort(
-        queue, {}, [this](const Candidate* one) { return std::pair(!sits(*one), one->estimate); });
-    const Answers expected = subject.expected();
-    for (const Candidate* one : queue) {
-      if (entrants_.size() < diligence().most_tried) enter(*one, &expected);
-    }
-    // The reference is always there to fall back on, and its time is the yardstick.
-    if (entrants_.empty() || measurer.effort_ != Effort::kEstimate) enter(*reference, nullptr);
-  }
+      : measurer_(measurer), subject_(subject), earlier_(earlier), loads_(loads) {}
 
   // It counts as made just after the plan that it amends, so that it yields to any measurement.
   Wisdom check() && {
+    examine_candidates();
     const Candidate& passed = *entrants_.at(0).candidate;
     const Wisdom::Entry* const old = sitting(loads_.front());
     Plan plan = old != nullptr && is_winner(old->second, passed)
@@ -71,6 +61,7 @@ public:
   }
 
   Wisdom measure() && {
+    examine_candidates();
     for (const Load& load : loads_) {
       for (auto& [name, showing] : showings_) showing.time.reset();
       const std::string winner = hold_race(load);
@@ -79,6 +70,34 @@ public:
       news_.add(measurer_.key_for(subject_, load),
                 {winner, measurer_.effort_, made, this_host(), showings_});
     }
+    return std::move(news_);
+  }
+
+  // For one load.
+  Wisdom rematch(int races) && {
+    const PlanKey key = measurer_.key_for(subject_, loads_.front());
+    Plan plan = earlier_.plans().at(key);
+    const std::vector<const Candidate*> candidates = measurer_.eligible(subject_, earlier_);
+    for (const Candidate* one : candidates) showings_[one->name] = {one->revision};
+    const auto is_out = [this](const auto& one) { return !showings_.contains(one.first); };
+    std::erase_if(plan.showings, is_out);
+
+    const std::vector<std::string> names = contenders(plan, races);
+    if (names == std::vector{plan.winner}) return {};
+    for (const Candidate* one : candidates) {
+      if (std::ranges::count(names, one->name) > 0) enter(*one, nullptr);
+    }
+    const RaceResult result = race(entrants_.size(), 0, kRematch, [this](std::size_t i) {
+      return sample(entrants_[i], loads_.front(), kRematch, false);
+    });
+    std::map<std::string, Seconds> times;
+    for (std::size_t i = 0; i < entrants_.size(); ++i) {
+      if (const auto time = result.times[i]) times[entrants_[i].candidate->name] = *time;
+    }
+    std::erase_if(plan.showings, is_out);
+    pool(plan, races, times);
+    plan.made = made_after(plan.made);
+    news_.add(key, std::move(plan));
     return std::move(news_);
   }
 
@@ -123,12 +142,31 @@ private:
     }
   }
 
-  std::optional<Seconds> sample(Entrant& entrant, const Load& load) {
-    // Where its memory happens to lie can slow a kernel by half, in every sample alike.
+  void examine_candidates() {
+    std::vector<const Candidate*> queue = measurer_.eligible(subject_, earlier_);
+    for (const Candidate* one : queue) showings_[one->name] = {one->revision};
+    const Candidate* const reference = &subject_.candidates.front();
+    std::erase(queue, reference);
+    if (measurer_.effort_ == Effort::kEstimate && sits(*reference)) queue.clear();
+    // The sitting winners always get to defend their places.
+    std::ranges::stable_sort(
+        queue, {}, [this](const Candidate* one) { return std::pair(!sits(*one), one->estimate); });
+    const Answers expected = subject_.expected();
+    for (const Candidate* one : queue) {
+      if (entrants_.size() < diligence().most_tried) enter(*one, &expected);
+    }
+    // The reference is always there to fall back on, and its time is the yardstick.
+    if (entrants_.empty() || measurer_.effort_ != Effort::kEstimate) enter(*reference, nullptr);
+  }
+
+  // Where its memory happens to lie can slow a kernel by half, in every sample alike. With
+  // `moving`, it gets other memory now and then.
+  std::optional<Seconds> sample(Entrant& entrant, const Load& load, const RaceTerms& terms,
+                                bool moving) {
     const int count = entrant.samples++;
-    const bool renew = measurer_.effort_ > Effort::kQuick && (count < 4 || count % 4 == 0);
     try {
-      return entrant.trial->time(load.threads, diligence().race.sample, renew);
+      return entrant.trial->time(load.threads, terms.sample,
+                                 moving && (count < 4 || count % 4 == 0));
     } catch (const Fault& fault) {
       reject(*entrant.candidate, fault);
       return std::nullopt;
@@ -138,9 +176,11 @@ private:
   std::string hold_race(const Load& load) {
     const auto holder = std::ranges::find_if(
         entrants_, [&](const Entrant& one) { return sits(*one.candidate, load); });
+    const RaceTerms& terms = diligence().race;
+    const bool moving = measurer_.effort_ > Effort::kQuick;
     const RaceResult result =
-        race(entrants_.size(), holder != entrants_.end() ? holder - entrants_.begin() : 0,
-             diligence().race, [&](std::size_t i) { return sample(entrants_[i], load); });
+        race(entrants_.size(), holder != entrants_.end() ? holder - entrants_.begin() : 0, terms,
+             [&](std::size_t i) { return sample(entrants_[i], load, terms, moving); });
     for (std::size_t i = 0; i < entrants_.size(); ++i) {
       if (result.times[i]) showings_[entrants_[i].candidate->name].time = result.times[i];
     }
@@ -218,6 +258,18 @@ Wisdom Measurer::plan(const Subject& subject, const Wisdom& earlier) const {
     if (entry != nullptr && news.plans().contains(entry->first)) continue;
     news.merge(Contest(*this, subject, known, std::span(&load, 1)).check());
     known.merge(news);
+  }
+  return news;
+}
+
+int Measurer::rematches() const {
+  return kDiligence[static_cast<std::size_t>(effort_)].rematches;
+}
+
+Wisdom Measurer::rematch(const Subject& subject, const Wisdom& earlier, int races) const {
+  Wisdom news;
+  for (const Load& load : loads_) {
+    news.merge(Contest(*this, subject, earlier, std::span(&load, 1)).rematch(races));
   }
   return news;
 }

@@ -30,6 +30,13 @@ public:
   // It forks, so the caller must have only one thread.
   [[nodiscard]] Wisdom plan(const Subject& subject, const Wisdom& earlier) const;
 
+  // How many short races this effort would add to the first, if they can be spread over time.
+  [[nodiscard]] int rematches() const;
+
+  // Races the leaders of the plans in `earlier` once more. Those must have come from plan(), which
+  // checked their variants, and rest on `races` races so far.
+  [[nodiscard]] Wisdom rematch(const Subject& subject, const Wisdom& earlier, int races) const;
+
 private:
   class Contest;
 

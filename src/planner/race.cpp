@@ -31,7 +31,9 @@ std::size_t leader_of(const std::vector<std::size_t>& field, const std::vector<S
 
 // The fewer the rounds, the wider the gap has to be. At first it goes by the runner's best showing,
 // both within a round and over all, since noise only adds time and a lone sample may be far out.
-bool clearly_loses(const Samples& runner, const Samples& leader) {
+// One that was cheap is never trusted alone, for a virtual machine counts a stall as CPU time.
+bool clearly_loses(const Samples& runner, const Samples& leader, const RaceTerms& terms) {
+  if (runner.size() == 1 && runner.front() < 5 * terms.sample.count()) return false;
   const auto rounds = static_cast<double>(runner.size());
   if (rounds > 4) return median(ratios(runner, leader)) > 1 + 0.4 / std::sqrt(rounds);
   const double gap = std::min(std::ranges::min(ratios(runner, leader)),
@@ -57,8 +59,9 @@ RaceResult race(std::size_t count, std::size_t sitting, const RaceTerms& terms,
     std::erase_if(field, [&](std::size_t runner) { return samples[runner].empty(); });
     if (field.empty()) break;
     const std::size_t leader = leader_of(field, samples);
-    std::erase_if(
-        field, [&](std::size_t runner) { return clearly_loses(samples[runner], samples[leader]); });
+    std::erase_if(field, [&](std::size_t runner) {
+      return clearly_loses(samples[runner], samples[leader], terms);
+    });
     if (field.size() == 1) break;
     // Nobody always runs after the same one.
     std::ranges::reverse(field);

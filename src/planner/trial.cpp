@@ -1,5 +1,6 @@
 #include "ebbwork/planner/trial.h"
 
+#include <alloca.h>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -15,6 +16,7 @@
 #include <fstream>
 #include <future>
 #include <latch>
+#include <random>
 #include <utility>
 
 #include "ebbwork/base/serial.h"
@@ -73,9 +75,12 @@ private:
   Seconds per_call_{};
 };
 
-Seconds time_together(std::span<Stopwatch> watches, Seconds length) {
+// Where in a page the stack lies decides which spills collide with a kernel's data. That is
+// fixed for a process by chance, so each sample gets its own `stack_shift`.
+Seconds time_together(std::span<Stopwatch> watches, Seconds length, std::size_t stack_shift) {
   std::latch ready(std::ssize(watches));
   const auto run = [&](Stopwatch& watch) {
+    *static_cast<volatile char*>(alloca(stack_shift + 1)) = 0;
     ready.arrive_and_wait();
     watch.warm_up(length);
     return watch.measure(length);
@@ -118,6 +123,7 @@ void send_reply(const Fd& socket, const Reply& reply) {
     }
     send_reply(socket, {});
     std::vector<Stopwatch> watches;
+    std::minstd_rand random(getpid());
     for (Request request; recv(socket.get(), &request, sizeof request, 0) == sizeof request;) {
       const bool pinned = request.threads == 1 && std::ranges::count(cpu.cores, request.core) > 0;
       device::confine_to(pinned ? device::Cpu{.targets = {}, .cores = {request.core}} : cpu);
@@ -126,8 +132,8 @@ void send_reply(const Fd& socket, const Reply& reply) {
         watch = Stopwatch(candidate);
       }
       while (std::ssize(watches) < request.threads) watches.emplace_back(candidate);
-      const Seconds time =
-          time_together(std::span(watches).first(request.threads), Seconds(request.length_s));
+      const Seconds time = time_together(std::span(watches).first(request.threads),
+                                         Seconds(request.length_s), random() % 4096);
       send_reply(socket, {time.count()});
     }
   } catch (const std::bad_alloc&) {

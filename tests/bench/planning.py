@@ -36,19 +36,18 @@ def duration(folder: Path, _: int) -> None:
 def quality(folder: Path, runs: int) -> None:
     """Against the times of a patient run, which tries every variant at length."""
     truth = bench(folder / "patient", "--patient")
-    near = dict.fromkeys(truth, 0)
-    worst = dict.fromkeys(truth, 1.0)
+    excesses: dict[tuple[str, int], list[float]] = {key: [] for key in truth}
     for run in range(runs):
         for key, plan in bench(folder / str(run)).items():
             times = truth[key]["seconds"]
-            ratio = times.get(plan["winner"], math.inf) / min(times.values())
-            near[key] += ratio <= 1.05
-            worst[key] = max(worst[key], ratio)
+            excesses[key].append(times.get(plan["winner"], math.inf) / min(times.values()) - 1)
+    near = {key: sum(excess <= 0.05 for excess in some) for key, some in excesses.items()}
+    print(f"behind the best, on average: {statistics.mean(sum(excesses.values(), [])):.1%}")
     print(f"within 5% of the best: {sum(near.values()) / runs / len(near):.1%} of all choices")
     misses = [key for key, count in near.items() if count < 0.9 * runs]
     print(f"so in 9 of 10 runs: {len(near) - len(misses)} of {len(near)} plans")
     for key in misses:
-        print(f"  {key}: in {near[key]} of {runs} runs, and at worst {worst[key] - 1:.0%} behind")
+        print(f"  {key}: in {near[key]} of {runs} runs, at worst {max(excesses[key]):.0%} behind")
 
 
 def start(folder: Path, runs: int) -> None:

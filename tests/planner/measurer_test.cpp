@@ -43,6 +43,24 @@ TEST_F(MeasurerTest, measurement_overrules_the_estimate_for_one_worker_and_for_a
   EXPECT_EQ(wisdom.plans().rbegin()->second.winner, "modest");
 }
 
+TEST_F(MeasurerTest, a_rematch_corrects_a_freak_race_and_replaces_a_winner_that_crashes) {
+  const Wisdom measured = measurer().plan(subject(), {});
+  EXPECT_TRUE(measurer().rematch(subject(), measured, 1).empty()) << "nothing comes close";
+  Wisdom wisdom;
+  for (auto [key, plan] : measured.plans()) {
+    plan.winner = "boastful";
+    plan.showings.at("boastful").time = plan.showings.at("modest").time;
+    wisdom.add(key, plan);
+  }
+  EXPECT_EQ(chosen(measurer().rematch(subject(), wisdom, 1)), "modest");
+
+  DoublingProblem::registered.erase(DoublingProblem::registered.begin() + 1);
+  register_doubler<Doubler<1, 4, Vice::kCrashWhenTimed>>("boastful");
+  wisdom.merge(measurer().rematch(subject(), wisdom, 1));
+  EXPECT_EQ(reason_for(wisdom, "boastful"), "it crashes: Aborted");
+  for (const auto& [key, plan] : wisdom.plans()) EXPECT_EQ(plan.winner, "modest");
+}
+
 TEST_F(MeasurerTest, a_faulty_variant_is_reported_and_never_chosen_however_fast) {
   reset_doublers();
   register_doubler<Doubler<20, 2>>("sound");

@@ -38,6 +38,15 @@ TEST(Race, drops_clear_losers_early_and_still_gives_their_times) {
   EXPECT_EQ(result.times[3], Seconds(30));
 }
 
+TEST(Race, one_stall_does_not_put_a_quick_runner_out) {
+  int samples = 0;
+  const RaceResult result = race(2, 1, {Seconds(1), Seconds(1e6), 60}, [&](std::size_t runner) {
+    if (samples++ == 0) return Seconds(0.5);
+    return Seconds(runner == 0 ? 0.01 : 0.02);
+  });
+  EXPECT_EQ(result.winner, 0);
+}
+
 TEST(Race, only_a_clear_margin_unseats_the_sitting_winner) {
   const auto winner = [](double challenger) {
     return race(2, 1, kTerms,

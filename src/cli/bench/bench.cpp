@@ -1,4 +1,7 @@
+#include <deque>
+#include <functional>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "ebbwork/base/signals.h"
 #include "ebbwork/cli/bench/findings.h"
@@ -56,18 +59,31 @@ private:
   struct Lesson {
     planner::Measurer measurer;
     const planner::Subject* subject;
+    int races = 0;  // that its plans rest on
+
+    // A rematch takes about an eighth of the time of a first race.
+    [[nodiscard]] double work_left() const {
+      return (races == 0 ? 1 : 0) + (measurer.rematches() - std::max(races - 1, 0)) / 8.0;
+    }
   };
 
-  // Each plan is stored as soon as it is made. Returns false after Ctrl-C.
-  bool learn(const std::vector<Lesson>& lessons) {
-    for (std::size_t i = 0; i < lessons.size(); ++i) {
+  // A rematch waits for all other lessons, so that the machine's mood may have changed. Each plan
+  // is stored as soon as it is made. Returns false after Ctrl-C.
+  bool learn(std::deque<Lesson> lessons) {
+    const auto work_left = [&lessons] {
+      return std::transform_reduce(lessons.begin(), lessons.end(), 0.0, std::plus(),
+                                   std::mem_fn(&Lesson::work_left));
+    };
+    for (const double work = work_left(); !lessons.empty(); lessons.pop_front()) {
       if (signals_.take()) return false;
-      const auto& [measurer, subject] = lessons[i];
-      const double done = static_cast<double>(i) / static_cast<double>(lessons.size());
+      const auto& [measurer, subject, races] = lessons.front();
+      const double done = 1 - work_left() / work;
       display_.update(done, done, subject->key);
       planner::Wisdom news;
       try {
-        news = measurer.plan(*subject, wisdom_);
+        news = races == 0 ? measurer.plan(*subject, wisdom_)
+                          : measurer.rematch(*subject, wisdom_, races);
+        if (races < measurer.rematches()) lessons.push_back({measurer, subject, races + 1});
       } catch (const Error& error) {
         failures_.push_back(fmt::format("{}: {}", subject->key, error.what()));
       }
@@ -95,7 +111,7 @@ private:
   // Plans that were made elsewhere need only a check.
   bool measure() {
     if (options_.again) pardon();
-    std::vector<Lesson> lessons;
+    std::deque<Lesson> lessons;
     std::size_t settled = 0;
     for (const planner::Subject& subject : scope_.subjects) {
       for (const device::Cpu& cpu : scope_.devices) {
@@ -112,11 +128,11 @@ private:
       display_.say(
           fmt::format("{} problems have plans already; --again measures them anew", settled));
     }
-    return learn(lessons);
+    return learn(std::move(lessons));
   }
 
   void add_check(const device::Cpu& cpu, const planner::Subject& subject,
-                 std::vector<Lesson>& lessons) const {
+                 std::deque<Lesson>& lessons) const {
     const planner::Measurer checker = measurer_for(cpu, planner::Effort::kEstimate);
     if (!checker.is_settled(subject, wisdom_)) lessons.push_back({checker, &subject});
   }
@@ -146,14 +162,14 @@ private:
     display_.say(fmt::format("{} of its {} plans are measurements for this machine",
                              taken.plans().size(), foreign.plans().size()));
     store(taken);
-    std::vector<Lesson> checks;
+    std::deque<Lesson> checks;
     for (const planner::Subject& subject : scope_.subjects) {
       for (const device::Cpu& cpu : scope_.devices) {
         if (taken.nearest({cpu.identity(), subject.key}) != nullptr)
           add_check(cpu, subject, checks);
       }
     }
-    return learn(checks);
+    return learn(std::move(checks));
   }
 
   const BenchOptions& options_;

@@ -23,7 +23,7 @@ constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
 // In the order of Effort.
 constexpr auto kDiligence = std::to_array<Diligence>({
     {1, {}},
-    {6, {Seconds(0.5e-3), Seconds(0.04), 12}},
+    {4, {Seconds(0.5e-3), Seconds(0.04), 12}},
     {kAll, {Seconds(1e-3), Seconds(0.3), 40}, 12},
     {kAll, {Seconds(4e-3), Seconds(1), 60}, 48},
 });
@@ -142,6 +142,15 @@ private:
     }
   }
 
+  // Most of a quick plan's time would go on the exams of slow candidates.
+  [[nodiscard]] bool is_worth_trying(const Candidate& candidate) const {
+    if (entrants_.size() >= diligence().most_tried) return false;
+    if (measurer_.effort_ != Effort::kQuick || entrants_.size() < 2) return true;
+    return std::ranges::all_of(entrants_, [&candidate](const Entrant& one) {
+      return candidate.estimate <= kHopeless * one.candidate->estimate;
+    });
+  }
+
   void examine_candidates() {
     std::vector<const Candidate*> queue = measurer_.eligible(subject_, earlier_);
     for (const Candidate* one : queue) showings_[one->name] = {one->revision};
@@ -153,7 +162,7 @@ private:
         queue, {}, [this](const Candidate* one) { return std::pair(!sits(*one), one->estimate); });
     const Answers expected = subject_.expected();
     for (const Candidate* one : queue) {
-      if (entrants_.size() < diligence().most_tried) enter(*one, &expected);
+      if (is_worth_trying(*one)) enter(*one, &expected);
     }
     // The reference is always there to fall back on, and its time is the yardstick.
     if (entrants_.empty() || measurer_.effort_ != Effort::kEstimate) enter(*reference, nullptr);

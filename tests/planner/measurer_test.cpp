@@ -105,6 +105,16 @@ TEST_F(MeasurerTest, an_estimate_is_checked_too) {
   EXPECT_EQ(chosen(measurer(Effort::kEstimate).plan(subject(), {})), "boastful");
 }
 
+TEST_F(MeasurerTest, a_quick_plan_passes_over_variants_whose_estimates_are_hopeless) {
+  register_doubler<Doubler<1, 1>>("meek");
+  const auto is_timed = [this](Effort effort) {
+    const Wisdom wisdom = measurer(effort).plan(subject(), {});
+    return wisdom.plans().begin()->second.showings.at("meek").time.has_value();
+  };
+  EXPECT_FALSE(is_timed(Effort::kQuick));
+  EXPECT_TRUE(is_timed(Effort::kMeasure));
+}
+
 TEST_F(MeasurerTest, a_plan_stands_until_a_variant_changes_or_more_effort_is_asked_for) {
   const Wisdom wisdom = measurer(Effort::kQuick).plan(subject(), {});
   EXPECT_TRUE(measurer(Effort::kQuick).is_settled(subject(), wisdom));

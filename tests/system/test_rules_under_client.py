@@ -58,9 +58,11 @@ def test_a_volunteer_steers_another_users_client_and_tasks_survive_a_long_pause(
     game = place.start_program("XYZ", **volunteer)
     expect(0, 100)
     paused = time.monotonic()
-    wait_for(lambda: not place.stubs(), "the tasks to hand their grants back")
-    assert 55 < time.monotonic() - paused < 75
+    # The stubs also leave for a moment before that, to stay within so short a time limit.
     reason = "postponed for 30 seconds: paused by active.rules:1: pause() (if isRunning(XYZ))"
+    wait_for(lambda: reason in client.log.read_text(), "a task to hand its grant back")
+    assert 55 < time.monotonic() - paused < 75
+    wait_for(lambda: not place.stubs(), "both tasks to be gone", timeout=15)
     wait_for(lambda: client.log.read_text().count(reason) >= 4, "the tasks to look in again")
     time.sleep(max(0, paused + TIME_LIMIT_S + 10 - time.monotonic()))
     game.kill()

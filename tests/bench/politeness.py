@@ -11,13 +11,14 @@ import tempfile
 import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 from against_stock import cpu_name  # noqa: E402
 from boinc_harness import ALWAYS_RUN, Client, Project  # noqa: E402
 from harness import EXAMPLE_RULES, Workplace, read_proc, shared_multibeam  # noqa: E402
-from harness import descendants, stat_fields, wait_for, worker_threads  # noqa: E402
+from harness import stat_fields, wait_for, worker_threads  # noqa: E402
 
 CORES = len(os.sched_getaffinity(0))
 THROTTLES = (10, 25, 50, 75)
@@ -48,22 +49,45 @@ def workplace() -> Iterator[Workplace]:
 
 def start_work(place: Workplace, rules: str, name: str = "16dc18ab", threads: int = CORES) -> int:
     """Returns the dispatcher's pid."""
-    place.state.mkdir()
+    place.state.mkdir(exist_ok=True)
     (place.state / "active.rules").write_text(rules)
     place.start_stub("slot", unit(name), "--nthreads", threads)
     return int(wait_for(place.dispatchers, "a dispatcher")[0])
 
 
-def process_cpu_s(pid: int) -> float:
-    """With the planner's trials, by the nanosecond clocks that clock_getcpuclockid gives."""
-    while True:
-        family = [pid, *descendants(pid)]
-        with contextlib.suppress(OSError):
-            reaped = sum(int(ticks) for one in family for ticks in stat_fields(one)[13:15])
-            living = sum(time.clock_gettime(~one << 3 | 2) for one in family)
-            return float(living + reaped / os.sysconf("SC_CLK_TCK"))
-        # A trial has ended meanwhile, unless it was the dispatcher.
-        os.kill(pid, 0)
+class CpuMeter:
+    """A dispatcher's CPU time with its trials', by the nanosecond clocks of clock_getcpuclockid.
+
+    A reading must be cheap, since it takes its time from the workers.
+    """
+
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self.parents: dict[int, int] = {}
+        self.last_s = self.lost_s = 0.0
+
+    def family(self) -> list[int]:
+        pids = {int(name) for name in os.listdir("/proc") if name.isdigit()}
+        parents = {one: parent for one, parent in self.parents.items() if one in pids}
+        parents |= {one: int(f[1]) for one in pids - parents.keys() if (f := stat_fields(one))}
+        self.parents = parents
+        return [one for one, up in parents.items() if self.pid in (one, up, parents.get(up))]
+
+    def on_the_books_s(self) -> float:
+        while True:
+            family = self.family()
+            with contextlib.suppress(OSError):
+                reaped = sum(int(ticks) for one in family for ticks in stat_fields(one)[13:15])
+                living = sum(time.clock_gettime(~one << 3 | 2) for one in family)
+                return float(living + reaped / os.sysconf("SC_CLK_TCK"))
+
+    def read_s(self) -> float:
+        now_s = self.on_the_books_s()
+        # A study that is killed takes its trials' time with it. Less than this is rounding.
+        if now_s < self.last_s - 0.04:
+            self.lost_s += self.last_s - now_s
+        self.last_s = now_s
+        return now_s + self.lost_s
 
 
 def seconds_until(condition: Callable[[], bool], start: float) -> float:
@@ -118,11 +142,12 @@ def reaction() -> None:
 
 
 def print_ripple(label: str, pid: int, threads: int, percent: int, length_s: float) -> None:
-    times, used = [time.monotonic()], [process_cpu_s(pid)]
+    meter = CpuMeter(pid)
+    used, times = [meter.read_s()], [time.monotonic()]
     while times[-1] < times[0] + length_s:
         time.sleep(0.01)
         times.append(time.monotonic())
-        used.append(process_cpu_s(pid))
+        used.append(meter.read_s())
 
     def loads(window_s: float) -> list[float]:
         ends = ((i, bisect_left(times, start + window_s)) for i, start in enumerate(times))
@@ -130,19 +155,22 @@ def print_ripple(label: str, pid: int, threads: int, percent: int, length_s: flo
         return [100 * cpu_s / span_s / threads for cpu_s, span_s in spans]
 
     mean = 100 * (used[-1] - used[0]) / (times[-1] - times[0]) / threads
-    worst = max(abs(load - percent) for load in loads(2))
+    worst = max((load - percent for load in loads(2)), key=abs)
     brief = f"{min(loads(0.25)):.0f} to {max(loads(0.25)):.0f}"
-    print(f"{label:34}{percent:9}{mean:9.1f}{worst:21.1f}{brief:>16}")
+    print(f"{label:34}{percent:9}{mean:9.1f}{worst:+21.1f}{brief:>16}")
 
 
 def throttle() -> None:
     print(f"\n{'Throttle, %':34}    asked     mean  worst 2 s is off by      any 0.25 s")
-    for name, threads in (("PG0395", CORES), ("PG0009", 1)):
-        for percent in THROTTLES:
-            with workplace() as place:
-                pid = start_work(place, f"setThrottle(all, {percent})", name, threads)
-                wait_for(lambda: worker_threads(pid), "a worker")
-                print_ripple(f"ebbwork, {name} on {threads}", pid, threads, percent, 15)
+    units = (("PG0395", CORES), ("PG0009", 1))
+    for checked, (name, threads), percent in product((True, False), units, THROTTLES):
+        with workplace() as place:
+            if checked:
+                place.ebbwork("bench", "--estimate", "--unit", unit(name))
+            pid = start_work(place, f"setThrottle(all, {percent})", name, threads)
+            wait_for(lambda: worker_threads(pid), "a worker")
+            label = f"ebbwork, {name} on {threads}{'' if checked else ', first run'}"
+            print_ripple(label, pid, threads, percent, 15)
     with workplace() as place:
         client = start_client(place)
         (pid,) = wait_for(place.dispatchers, "a dispatcher")

@@ -75,7 +75,9 @@ class CpuMeter:
 
     def on_the_books_s(self) -> float:
         while True:
+            os.kill(self.pid, 0)  # raises if the dispatcher has gone
             family = self.family()
+            # A trial may end meanwhile.
             with contextlib.suppress(OSError):
                 reaped = sum(int(ticks) for one in family for ticks in stat_fields(one)[13:15])
                 living = sum(time.clock_gettime(~one << 3 | 2) for one in family)

@@ -142,7 +142,7 @@ private:
     }
   }
 
-  // Most of a quick plan's time would go on the exams of slow candidates.
+  // Much of a quick plan's time would go on the exams of slow candidates.
   [[nodiscard]] bool is_worth_trying(const Candidate& candidate) const {
     if (entrants_.size() >= diligence().most_tried) return false;
     if (measurer_.effort_ != Effort::kQuick || entrants_.size() < 2) return true;

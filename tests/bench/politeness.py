@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 from against_stock import cpu_name  # noqa: E402
 from boinc_harness import ALWAYS_RUN, Client, Project  # noqa: E402
 from harness import EXAMPLE_RULES, Workplace, read_proc, shared_multibeam  # noqa: E402
-from harness import stat_fields, wait_for, worker_threads  # noqa: E402
+from harness import descendants, stat_fields, wait_for, worker_threads  # noqa: E402
 
 CORES = len(os.sched_getaffinity(0))
 THROTTLES = (10, 25, 50, 75)
@@ -66,17 +66,10 @@ class CpuMeter:
         self.parents: dict[int, int] = {}
         self.last_s = self.lost_s = 0.0
 
-    def family(self) -> list[int]:
-        pids = {int(name) for name in os.listdir("/proc") if name.isdigit()}
-        parents = {one: parent for one, parent in self.parents.items() if one in pids}
-        parents |= {one: int(f[1]) for one in pids - parents.keys() if (f := stat_fields(one))}
-        self.parents = parents
-        return [one for one, up in parents.items() if self.pid in (one, up, parents.get(up))]
-
     def on_the_books_s(self) -> float:
         while True:
             os.kill(self.pid, 0)  # raises if the dispatcher has gone
-            family = self.family()
+            family = [self.pid, *descendants(self.pid, self.parents)]
             # A trial may end meanwhile.
             with contextlib.suppress(OSError):
                 reaped = sum(int(ticks) for one in family for ticks in stat_fields(one)[13:15])

@@ -78,11 +78,17 @@ def stat_fields(pid):
     return read_proc(pid, "stat").rpartition(")")[2].split()
 
 
-def descendants(pid):
-    """Of a dispatcher: its studies, and their trials."""
-    pids = sorted(int(entry.name) for entry in Path("/proc").glob("[0-9]*"))
-    parents = {one: int(fields[1]) for one in pids if (fields := stat_fields(one))}
-    return [one for one, parent in parents.items() if pid in (parent, parents.get(parent))]
+def descendants(pid, parents=None):
+    """Of a dispatcher: its studies, and their trials.
+
+    A caller that asks often passes the same dict as `parents`, so only new processes are read.
+    """
+    parents = {} if parents is None else parents
+    pids = {int(name) for name in os.listdir("/proc") if name.isdigit()}
+    for gone in parents.keys() - pids:
+        del parents[gone]
+    parents |= {one: int(fields[1]) for one in pids - set(parents) if (fields := stat_fields(one))}
+    return sorted(one for one, parent in parents.items() if pid in (parent, parents.get(parent)))
 
 
 def cpu_seconds(pid):

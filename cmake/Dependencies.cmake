@@ -19,3 +19,7 @@ find_library(HWLOC_LIBRARY hwloc REQUIRED)
 add_library(hwloc::hwloc INTERFACE IMPORTED)
 target_include_directories(hwloc::hwloc INTERFACE ${HWLOC_INCLUDE_DIR})
 target_link_libraries(hwloc::hwloc INTERFACE ${HWLOC_LIBRARY})
+
+find_package(OpenCL REQUIRED)
+target_compile_definitions(OpenCL::OpenCL INTERFACE CL_TARGET_OPENCL_VERSION=120)
+find_library(CLFFT_LIBRARY clFFT REQUIRED)

@@ -1,9 +1,11 @@
 ebbwork_module(dispatcher
   SOURCES
     allotment.cpp checkpoint.cpp chore.cpp crew.cpp governor.cpp ledger.cpp manners.cpp peer.cpp
+    placement.cpp restraints.cpp scheduler.cpp server.cpp slicer.cpp starvation.cpp task.cpp
+    gpu/fleet.cpp gpu/station.cpp
     planning/agenda.cpp planning/checks.cpp planning/shared_wisdom.cpp planning/study.cpp
-    planning/tutor.cpp scheduler.cpp server.cpp starvation.cpp task.cpp
-  PUBLIC ebbwork::protocol ebbwork::rules ebbwork::sdk
+    planning/tutor.cpp
+  PUBLIC ebbwork::gpu ebbwork::protocol ebbwork::rules ebbwork::sdk
   PRIVATE ebbwork_log)
 
 add_executable(boinc-ebbwork main.cpp)

@@ -14,31 +14,59 @@ namespace ebbwork::dispatcher {
 
 using TaskId = std::uint64_t;
 
-// What a task brings to the pool.
+// A GPU, by the number that rules use, or all the CPUs together.
+using DeviceId = int;
+inline constexpr DeviceId kCpu = -1;
+
+// What a task brings to the pool. It is nothing while the task is suspended.
 struct Stake {
   std::string app;
-  double cpus = 0;                        // 0 while it is suspended
-  std::optional<int> gpu = std::nullopt;  // by the number that rules use
-  double gpu_share = 0;
+  double cpus = 0;                       // that may run slices
+  std::map<DeviceId, double> gpus = {};  // its shares of those that work
+  bool holds_gpu = false;                // working or not
+  bool uses_gpus = false;                // its app can
+
   std::uint64_t memory_bound = 0;                          // 0 for none
   std::optional<sdk::Footprint> footprint = std::nullopt;  // known once its job is open
   std::uint64_t identity = 0;                              // the same in each run of the task
   Seconds waited{};  // before it handed its grant back, if its last run ended so
+
+  // In its job's own unit of cost, for a second of one core or of a whole GPU. Only for pooled
+  // placement, and only where it has been measured lately.
+  std::map<DeviceId, double> speeds = {};
+
+  [[nodiscard]] bool running() const { return cpus > 0 || holds_gpu; }
+
+  bool operator==(const Stake&) const = default;
 };
 
 using Stakes = std::map<TaskId, Stake>;
 
+// A task's part of one device.
 struct Allowance {
-  double threads = 0;   // its part of all the threads
+  double threads = 0;   // of all the threads; a whole GPU is 1
   double throttle = 0;  // the share of the time that they may work, from 0 to 1
-  double gpu = 0;       // the share of its GPU's time
+  std::string app = {};
+  bool guest = false;  // it has no part, but may have what the others cannot use
 
   [[nodiscard]] double cpus() const { return threads * throttle; }
+  [[nodiscard]] bool may_work() const { return cpus() > 0 || guest; }
+};
+
+using Allowances = std::map<TaskId, Allowance>;
+
+struct Allotment {
+  std::map<DeviceId, Allowances> devices;
+
+  [[nodiscard]] const Allowances& of(DeviceId device) const;
+  [[nodiscard]] Allowance of(DeviceId device, TaskId task) const;
+  [[nodiscard]] bool gives_time_to(TaskId task) const;
 };
 
 // A limit on threads, or on memory, takes the same share from every task. What a rule takes from
-// one app goes to no other.
-std::map<TaskId, Allowance> allot(const Stakes& stakes, const rules::Limits& limits);
+// one app goes to no other. A task whose only GPU is excluded or has failed gets a share of what is
+// left of the pool.
+Allotment allot(const Stakes& stakes, const rules::Limits& limits);
 
 double pool_of(const Stakes& stakes);
 

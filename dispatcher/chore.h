@@ -12,6 +12,8 @@
 #include "ebbwork/dispatcher/allotment.h"
 #include "ebbwork/dispatcher/ledger.h"
 #include "ebbwork/dispatcher/planning/tutor.h"
+#include "ebbwork/dispatcher/slicer.h"
+#include "ebbwork/gpu/process.h"
 #include "ebbwork/protocol/messages.h"
 
 namespace ebbwork::dispatcher {
@@ -25,23 +27,35 @@ struct RunSlice {
   const sdk::App* app = nullptr;
   std::shared_ptr<const sdk::Job> job;
   sdk::Slice slice;
-  Bytes output;  // the outcome
+  Slicer::Ticket ticket = {};
+  Bytes output = {};  // the outcome
+};
+
+// Of the chore's GPU.
+struct SpotCheck {
+  const sdk::App* app = nullptr;
+  std::shared_ptr<const sdk::Job> job;
+  sdk::Step step = 0;
 };
 
 struct CommitSlices {
   std::unique_ptr<Ledger> ledger;
-  std::vector<RunSlice> slices;
+  std::vector<Slicer::Finished> slices;
+  std::optional<DeviceId> refuted = std::nullopt;  // the outcome: whose slice they stopped at
 };
 
 struct Chore {
   TaskId task = 0;
-  std::variant<OpenJob, RunSlice, CommitSlices> work;
+  std::variant<OpenJob, RunSlice, SpotCheck, CommitSlices> work;
+  std::shared_ptr<gpu::Process> gpu = nullptr;  // of the feeder that has it
 
   // The outcome.
   Seconds cpu_time{};
-  Seconds trial_time{};  // of the planner's processes, besides
+  Seconds others_cpu_time{};  // of the planner's processes and the GPU's, besides
+  protocol::GpuUse gpu_use = {};
   std::optional<protocol::Failed> failure = std::nullopt;
-  bool postponed = false;  // a slice that has yet to run
+  std::optional<gpu::Trouble> gpu_trouble = std::nullopt;  // which is no fault of the task's
+  bool postponed = false;                                  // it has yet to be done
 };
 
 // One worker's means of doing chores: a runner for each app that it has met.
@@ -56,13 +70,20 @@ public:
 
   void set_task_stopped(bool stopped) { tutor_.set_task_stopped(stopped); }
 
-  // All that the calling thread has taken from the pool, itself or through trials.
-  [[nodiscard]] Seconds time_used() const { return thread_cpu_time() + tutor_.time_lent(); }
+  // All that the calling thread has taken from the pool: itself, through trials or on a GPU.
+  [[nodiscard]] Seconds time_used() const {
+    return thread_cpu_time() + tutor_.time_lent() + gpu_time_;
+  }
 
 private:
-  void run_slice(TaskId task, RunSlice& work);
+  void perform(Chore& chore, OpenJob& work);
+  void perform(Chore& chore, RunSlice& work);
+  void perform(Chore& chore, SpotCheck& work);
+  void perform(Chore& chore, CommitSlices& work);
+  sdk::SliceRunner& runner_for(const sdk::App& app);
 
   Tutor tutor_;
+  Seconds gpu_time_{};
   std::map<const sdk::App*, std::unique_ptr<sdk::SliceRunner>> runners_;
 };
 

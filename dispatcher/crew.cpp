@@ -77,9 +77,10 @@ private:
   Seconds cpu_time_{};
 };
 
-Crew::Crew(Scheduler& scheduler, std::shared_ptr<Planning> planning)
+Crew::Crew(Scheduler& scheduler, std::shared_ptr<Planning> planning, Role role)
     : scheduler_(scheduler),
       planning_(std::move(planning)),
+      role_(role),
       turn_ended_(std::make_shared<Bell>(EFD_NONBLOCK)) {}
 
 Crew::~Crew() {
@@ -102,7 +103,7 @@ std::vector<Chore> Crew::collect() {
 // A thread cannot take back a priority that it gave up, so a change takes new ones.
 void Crew::resize(rules::Priority priority) {
   const std::size_t wanted = scheduler_.workers();
-  if (wanted > 0) planning_->workers = static_cast<int>(wanted);
+  if (wanted > 0 && role_ == Role::kWorkers) planning_->workers = static_cast<int>(wanted);
   for (std::size_t i = workers_.size(); i-- > 0;) {
     const bool unwanted = workers_.size() > wanted || workers_[i].priority != priority;
     if (!unwanted || workers_[i].has_chore) continue;
@@ -112,8 +113,9 @@ void Crew::resize(rules::Priority priority) {
   try {
     while (workers_.size() < wanted && now() >= next_hiring_) {
       auto desk = std::make_shared<Desk>(turn_ended_);
-      std::thread([desk, priority, planning = planning_] {
-        pthread_setname_np(pthread_self(), "ebbwork-worker");
+      const char* const name = role_ == Role::kWorkers ? "ebbwork-worker" : "ebbwork-feeder";
+      std::thread([desk, name, priority, planning = planning_] {
+        pthread_setname_np(pthread_self(), name);
         set_thread_priority(priority);
         desk->work(planning);
       }).detach();

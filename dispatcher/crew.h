@@ -21,8 +21,11 @@ public:
     std::function<Chore(const Turn&)> take_chore;
   };
 
+  // Feeders do the chores of a GPU's tasks, and sleep while it runs their slices.
+  enum class Role : std::uint8_t { kWorkers, kFeeders };
+
   // `scheduler` must outlive it.
-  Crew(Scheduler& scheduler, std::shared_ptr<Planning> planning);
+  Crew(Scheduler& scheduler, std::shared_ptr<Planning> planning, Role role = Role::kWorkers);
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
   ~Crew();
@@ -53,6 +56,7 @@ private:
 
   Scheduler& scheduler_;
   std::shared_ptr<Planning> planning_;
+  Role role_;
   std::shared_ptr<Bell> turn_ended_;
   std::vector<Worker> workers_;
   std::uint64_t turns_ = 0;

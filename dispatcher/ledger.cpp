@@ -70,8 +70,17 @@ void Ledger::resume(ByteView bytes) {
 }
 
 void Ledger::commit(sdk::Step end, ByteView slice_output) {
-  if (finished_) return;
-  const sdk::AfterCommit after = job_->commit(slice_output, *this);
+  if (!finished_) advance(end, job_->commit(slice_output, *this));
+}
+
+bool Ledger::commit_doubted(sdk::Step end, ByteView slice_output) {
+  if (finished_) return true;
+  const sdk::AfterCommit after = job_->commit_doubted(slice_output, *this);
+  if (after != sdk::AfterCommit::kRefuted) advance(end, after);
+  return after != sdk::AfterCommit::kRefuted;
+}
+
+void Ledger::advance(sdk::Step end, sdk::AfterCommit after) {
   next_step_ = end;
   if (after == sdk::AfterCommit::kEndJob || next_step_ == job_->steps()) finish();
 }

@@ -35,6 +35,8 @@ public:
 
   // Folds in the output of the steps from next_step() up to `end`. Does nothing once finished.
   void commit(sdk::Step end, ByteView slice_output);
+  // The same for a GPU's. Returns false, having done nothing, if the job refutes it.
+  [[nodiscard]] bool commit_doubted(sdk::Step end, ByteView slice_output);
 
   // Not for a finished job.
   [[nodiscard]] Bytes checkpoint() const;
@@ -45,6 +47,7 @@ public:
 private:
   void append(std::size_t output, ByteView bytes) override;
   void resume(ByteView bytes);
+  void advance(sdk::Step end, sdk::AfterCommit after);
   void finish();
 
   std::vector<std::string> output_names_;

@@ -1,5 +1,8 @@
 #include "ebbwork/dispatcher/peer.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "ebbwork/base/log.h"
 #include "ebbwork/base/text.h"
 
@@ -69,6 +72,7 @@ void Peer::start(protocol::Start start, std::vector<Fd> files) {
   }
   set_grant(start.grant);
   waited_ = Seconds(start.waited_s);
+  gpu_program_ = start.gpu_program;
   name_ = start.task.empty() ? "unnamed" : printable(start.task);
   task_.emplace(id_, std::move(order));
   log::info(fmt::format("task {}: {} starts with {} CPUs", name_, info.name, grant_.cpus));
@@ -77,14 +81,20 @@ void Peer::start(protocol::Start start, std::vector<Fd> files) {
 void Peer::set_grant(protocol::Grant grant) {
   const bool sensible = grant.cpus >= 0 && grant.cpus <= protocol::kMostCpus;
   if (!sensible) throw Error(fmt::format("a grant of {} CPUs makes no sense", grant.cpus));
+  for (const protocol::GpuShare& gpu : grant.gpus) {
+    if (std::isnan(gpu.share) || gpu.share <= 0) throw Error("a share of a GPU makes no sense");
+  }
   if (task_) pace_.observe(now(), task_->progress().fraction, may_work());
   grant_ = std::move(grant);
 }
 
 Stake Peer::stake() const {
+  const bool uses_gpus = app_->info().uses_gpus;
+  const bool holds_gpu = uses_gpus && !grant_.gpus.empty();
   return {.app = app_->info().name,
-          .cpus = grant_.cpus,
-          .gpu_share = grant_.gpu ? grant_.gpu->share : 0,
+          .cpus = std::max(0.0, grant_.cpus - (holds_gpu ? std::max(0.0, grant_.feeding_cpus) : 0)),
+          .holds_gpu = holds_gpu,
+          .uses_gpus = uses_gpus,
           .memory_bound = grant_.memory_bytes,
           .footprint = task_ ? task_->footprint() : std::nullopt,
           .identity = Hash().add(bytes_of(name_)).value(),
@@ -99,7 +109,7 @@ void Peer::restrain(const protocol::Restraint& restraint) {
 }
 
 bool Peer::may_work() const {
-  return grant_.cpus > 0 && restraint_.degree < protocol::Restraint::Degree::kStopped;
+  return !grant_.suspended() && restraint_.degree < protocol::Restraint::Degree::kStopped;
 }
 
 void Peer::enforce_memory_bound(Task& task) const {

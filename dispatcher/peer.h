@@ -35,9 +35,10 @@ public:
 
   // Null before Start, and once the task has ended.
   [[nodiscard]] Task* task() { return task_ ? &*task_ : nullptr; }
-  // Only while it has a task. It does not know its GPU's number.
+  // Only while it has a task. It has no shares of GPUs yet, and no speeds.
   [[nodiscard]] Stake stake() const;
   [[nodiscard]] const protocol::Grant& grant() const { return grant_; }
+  [[nodiscard]] const fs::path& gpu_program() const { return gpu_program_; }
   [[nodiscard]] std::optional<protocol::TaskStatus> status() const;
 
 private:
@@ -58,6 +59,7 @@ private:
   const sdk::App* app_ = nullptr;
   std::string name_;
   protocol::Grant grant_;
+  fs::path gpu_program_;
   Seconds waited_{};
   protocol::Restraint restraint_;
   std::optional<Task> task_;

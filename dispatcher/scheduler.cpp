@@ -8,6 +8,8 @@ namespace {
 
 constexpr Seconds kLoyalty = 5 * kSliceTime;
 constexpr Seconds kLargestCredit = 25 * kSliceTime;
+// Below the claim of any task that has a part of the device.
+constexpr Seconds kGuestsRank = std::chrono::hours(1);
 
 // Waking on time must not leave a rounding error to wait for.
 constexpr Seconds kRoundingTime{1e-7};
@@ -18,8 +20,8 @@ bool Scheduler::Team::rests() const {
   return rate() < static_cast<double>(workers_for(threads)) - kRoundingCpus;
 }
 
-bool Scheduler::Team::ready() const {
-  return turns < workers_for(threads) && balance >= -kRoundingTime;
+bool Scheduler::Team::ready(std::size_t depth) const {
+  return turns < workers_for(threads) * (rests() ? 1 : depth) && balance >= -kRoundingTime;
 }
 
 // Enough to make up for waking late, and too little to show as a burst.
@@ -36,21 +38,24 @@ void Scheduler::advance(Instant time) {
   }
 }
 
-void Scheduler::update(const Stakes& stakes, const rules::Limits& limits) {
+void Scheduler::update(const Allowances& allowances) {
   for (auto& [name, team] : teams_) team.threads = 0;
-  std::erase_if(members_, [&stakes](const auto& entry) { return !stakes.contains(entry.first); });
+  std::erase_if(members_, [&allowances](auto& entry) {
+    return !allowances.contains(entry.first) && entry.second.turns == 0;
+  });
+  for (auto& [id, member] : members_) member.allowance = {};
   double threads = 0;
-  for (const auto& [id, allowance] : allot(stakes, limits)) {
+  for (const auto& [id, allowance] : allowances) {
     Member& member = members_[id];
     member.allowance = allowance;
-    if (allowance.cpus() <= 0) continue;
-    member.team = allowance.throttle < 1 ? stakes.at(id).app : "";
+    if (!allowance.may_work()) continue;
+    member.team = allowance.throttle < 1 ? allowance.app : "";
     Team& team = teams_[member.team];
     team.threads += allowance.threads;
     team.throttle = allowance.throttle;
     threads += allowance.threads;
   }
-  workers_ = workers_for(threads);
+  workers_ = workers_for(threads) * depth_;
   for (auto& [name, team] : teams_) {
     if (!team.rests()) team.balance = {};
   }
@@ -65,12 +70,12 @@ std::optional<Turn> Scheduler::next_turn(TaskId last, const std::function<bool(T
   std::optional<TaskId> chosen;
   Seconds greatest_claim{};
   for (const auto& [id, member] : members_) {
-    if (member.allowance.cpus() <= 0 || !teams_.at(member.team).ready()) continue;
+    if (!member.allowance.may_work() || !teams_.at(member.team).ready(depth_)) continue;
     // Turns under way have not been charged yet.
     const Seconds claim =
         member.credit +
         (member.allowance.threads - static_cast<double>(member.turns)) * kSliceTime +
-        (id == last ? kLoyalty : Seconds());
+        (id == last ? kLoyalty : Seconds()) - (member.allowance.guest ? kGuestsRank : Seconds());
     if ((!chosen || claim > greatest_claim) && has_work(id)) {
       chosen = id;
       greatest_claim = claim;
@@ -80,8 +85,9 @@ std::optional<Turn> Scheduler::next_turn(TaskId last, const std::function<bool(T
 }
 
 std::optional<Turn> Scheduler::further_turn(TaskId task) {
-  if (allowance_of(task).cpus() <= 0) return Turn{task};
-  return teams_.at(members_.at(task).team).ready() ? std::optional(begin_turn(task)) : std::nullopt;
+  if (!allowance_of(task).may_work()) return Turn{task};
+  return teams_.at(members_.at(task).team).ready(depth_) ? std::optional(begin_turn(task))
+                                                         : std::nullopt;
 }
 
 Turn Scheduler::begin_turn(TaskId task) {

@@ -22,7 +22,8 @@ struct Turn {
   std::optional<std::string> team = std::nullopt;  // that pays for it, if any
 };
 
-// Says who works, on what and when. It knows no threads or sockets, and is told the time.
+// Says who works on one device, on what and when. It knows no threads or sockets, and is told the
+// time.
 //
 // Tasks work in teams: one for each throttled app, and one for all the others. Within a team each
 // task gets its share, and what one cannot use is lent to the rest. A team earns CPU time at the
@@ -30,10 +31,13 @@ struct Turn {
 // evenly spaced, whichever workers take them, and a throttle never starts or stops all at once.
 class Scheduler {
 public:
+  // A GPU has `depth` turns under way for each of its "threads", unless it is to rest.
+  explicit Scheduler(std::size_t depth = 1) : depth_(depth) {}
+
   // Call before the others whenever time has passed.
   void advance(Instant time);
 
-  void update(const Stakes& stakes, const rules::Limits& limits);
+  void update(const Allowances& allowances);
 
   [[nodiscard]] std::size_t workers() const { return workers_; }
   [[nodiscard]] Allowance allowance_of(TaskId task) const;
@@ -64,7 +68,7 @@ private:
       return throttle < 1 ? kThrottledSliceTime : kSliceTime;
     }
     [[nodiscard]] bool rests() const;
-    [[nodiscard]] bool ready() const;
+    [[nodiscard]] bool ready(std::size_t depth) const;
     void limit_savings();
   };
   struct Member {
@@ -76,6 +80,7 @@ private:
 
   Turn begin_turn(TaskId task);
 
+  std::size_t depth_;
   Instant time_;
   std::size_t workers_ = 0;
   std::map<std::string, Team> teams_;  // by app; the team of the unthrottled has no name

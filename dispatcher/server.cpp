@@ -20,9 +20,8 @@
 #include "ebbwork/dispatcher/governor.h"
 #include "ebbwork/dispatcher/manners.h"
 #include "ebbwork/dispatcher/peer.h"
-#include "ebbwork/dispatcher/starvation.h"
+#include "ebbwork/dispatcher/restraints.h"
 #include "ebbwork/protocol/rendezvous.h"
-#include "ebbwork/rules/sensors/gpus.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -32,6 +31,7 @@ constexpr Seconds kIdleTime{5};
 
 constexpr Seconds kLongestStop{2};
 constexpr Seconds kLongestDecision{5};
+constexpr Seconds kPlacementInterval{1};
 
 // The serving thread's loop. It owns every peer and task, and makes every decision.
 class Server {
@@ -42,7 +42,9 @@ public:
         socket_(std::move(socket)),
         listener_(protocol::kInheritedSocket),
         governor_(socket_.parent_path(), rule_file, sdk::names_of(apps)),
-        crew_(scheduler_, std::make_shared<Planning>(socket_.parent_path(), std::move(kinds))) {
+        planning_(std::make_shared<Planning>(socket_.parent_path(), std::move(kinds))),
+        crew_(scheduler_, planning_),
+        fleet_(socket_.parent_path(), planning_) {
     if (fcntl(listener_.get(), F_SETFL, O_NONBLOCK) != 0)
       throw_errno("there is no socket to serve");
   }
@@ -75,14 +77,23 @@ private:
                                   readable(accepting ? listener_.get() : -1), readable(crew_.fd()),
                                   readable(governor_.fd())};
     for (const Peer& peer : peers_) events.push_back(peer.interest());
+    fleet_.add_events(events);
     wait_for_any(events, accepting ? deadline : std::min(deadline, next_accept_));
     if (events[kGovernor].revents != 0) decision_ = governor_.latest();
     scheduler_.advance(now());
-    for (Chore& chore : crew_.collect()) {
-      if (Task* const task = task_of(chore.task)) task->absorb(std::move(chore));
-    }
+    absorb(crew_.collect());
+    absorb(fleet_.collect());
     serve_peers(std::span(events).subspan(kFirstPeer));
     if (events[kListener].revents != 0) accept_peers();
+  }
+
+  void absorb(std::vector<Chore> chores) {
+    if (chores.empty()) return;
+    const Tasks all = tasks();
+    for (Chore& chore : chores) {
+      fleet_.review(chore, all);
+      if (all.contains(chore.task)) all.at(chore.task)->absorb(std::move(chore));
+    }
   }
 
   // A service manager ends the dispatcher along with the stubs, which need a last checkpoint.
@@ -91,10 +102,12 @@ private:
       if (Task* const task = peer.task()) task->request_checkpoint();
       peer.report();
     }
-    scheduler_.update({}, {});
+    scheduler_.update({});
+    fleet_.set_allotment({});
     for (const Instant deadline = now() + kLongestStop; now() < deadline && !signals_.take();) {
       crew_.employ({}, {});
-      if (crew_.size() == 0) return;
+      fleet_.employ({});
+      if (crew_.size() + fleet_.feeders() == 0) return;
       serve_until(deadline);
     }
   }
@@ -126,53 +139,63 @@ private:
     awaited_until_ = current ? kNever : std::min(awaited_until_, now() + kLongestDecision);
     const bool settled = current || now() >= awaited_until_;
 
-    static const rules::Limits no_rules;
-    const rules::Limits& limits = decision_ ? decision_->ruling.limits : no_rules;
-    scheduler_.update(stakes, limits);
-    const auto has_work = [&](TaskId id) {
-      return (settled || stakes.at(id).footprint) && task_of(id)->has_work(scheduler_.workers());
+    reallot(stakes);
+    const Work work{tasks(), most_ahead_for(scheduler_.workers(), fleet_.feeders()),
+                    [&](TaskId id) { return settled || stakes.at(id).footprint; },
+                    limits_.priority.value};
+    const auto has_work = [&work](TaskId id) {
+      return work.may_start(id) && work.tasks.at(id)->has_work(work.most_ahead);
     };
-    const auto take_chore = [this](const Turn& turn) {
-      return task_of(turn.task)->take_chore(turn.length);
+    const auto take_chore = [&work](const Turn& turn) {
+      return work.tasks.at(turn.task)->take_chore(turn.length);
     };
-    const Instant wake = crew_.employ(limits.priority.value, {has_work, take_chore});
+    const Instant wake =
+        std::min(crew_.employ(work.priority, {has_work, take_chore}), fleet_.employ(work));
     if (!settled) return std::min(wake, awaited_until_);
 
-    starvation_.update(stakes, limits, now());
+    const Restraints::Situation situation{stakes_, limits_, allotment_, fleet_};
+    const Instant hand_back = restraints_.update(situation, now());
     for (Peer& peer : peers_) {
-      if (peer.task() != nullptr)
-        peer.restrain(restraint_of(peer.id(), stakes.at(peer.id()), limits));
+      if (peer.task() != nullptr) peer.restrain(restraints_.of(peer.id(), peer.grant(), situation));
     }
-    return std::min(wake, starvation_.next_wake());
+    return std::min(wake, hand_back);
   }
 
   Stakes gather_stakes() {
+    const bool pooled = limits_.placement.value == rules::Placement::kPooled;
+    const bool new_speeds = now() >= next_placement_;
+    if (new_speeds) next_placement_ = now() + kPlacementInterval;
     Stakes stakes;
     for (Peer& peer : peers_) {
-      if (peer.task() != nullptr) (stakes[peer.id()] = peer.stake()).gpu = gpu_number(peer.grant());
+      if (peer.task() == nullptr) continue;
+      Stake& stake = stakes[peer.id()] = peer.stake();
+      // No GPU is opened before the rules have had their say.
+      if (decision_) fleet_.add_shares(peer.grant(), peer.gpu_program(), stake);
+      if (const Slicer* const slicer = peer.task()->slicer(); pooled && slicer != nullptr) {
+        stake.speeds = new_speeds ? slicer->speeds(now()) : stakes_[peer.id()].speeds;
+      }
     }
     return stakes;
   }
 
-  [[nodiscard]] std::optional<int> gpu_number(const protocol::Grant& grant) const {
-    return grant.gpu ? rules::number_of(gpus_, grant.gpu->type, grant.gpu->device) : std::nullopt;
+  // Most rounds change nothing.
+  void reallot(const Stakes& stakes) {
+    const bool new_limits = decision_ && decision_->ruling.limits != limits_;
+    if (stakes == stakes_ && !new_limits) return;
+    stakes_ = stakes;
+    if (new_limits) limits_ = decision_->ruling.limits;
+    allotment_ = allot(stakes_, limits_);
+    scheduler_.update(allotment_.of(kCpu));
+    fleet_.set_allotment(allotment_);
   }
 
-  [[nodiscard]] protocol::Restraint restraint_of(TaskId id, const Stake& stake,
-                                                 const rules::Limits& limits) const {
-    using enum protocol::Restraint::Degree;
-    if (const rules::Origin* rule = limits.stopper_of(stake.app)) {
-      const std::optional<Starvation::HandBack> due = starvation_.hand_back(id);
-      if (!due) return {kStopped, rule->describe()};
-      return {kStarved, rule->describe(), due->return_after.count(), due->waited.count()};
+  // Those that have started and not ended.
+  [[nodiscard]] Tasks tasks() {
+    Tasks tasks;
+    for (Peer& peer : peers_) {
+      if (peer.task() != nullptr) tasks.emplace_hint(tasks.end(), peer.id(), peer.task());
     }
-    return {scheduler_.allowance_of(id).cpus() < stake.cpus - kRoundingCpus ? kSlowed : kNone};
-  }
-
-  // Null if it has ended.
-  [[nodiscard]] Task* task_of(TaskId id) {
-    const auto peer = std::ranges::lower_bound(peers_, id, {}, &Peer::id);
-    return peer != peers_.end() && peer->id() == id ? peer->task() : nullptr;
+    return tasks;
   }
 
   [[nodiscard]] protocol::Status status() {
@@ -183,9 +206,18 @@ private:
     for (const Peer& peer : peers_) {
       std::optional<protocol::TaskStatus> task = peer.status();
       if (!task) continue;
-      const Allowance allowance = scheduler_.allowance_of(peer.id());
-      task->allowed_cpus = allowance.cpus();
-      if (gpu_number(task->grant)) task->allowed_gpu = allowance.gpu;
+      task->allowed_cpus = allotment_.of(kCpu, peer.id()).cpus();
+      for (const auto& [device, allowances] : allotment_.devices) {
+        if (device != kCpu && allotment_.of(device, peer.id()).cpus() > 0)
+          task->allowed_gpus.push_back(device);
+      }
+      for (const protocol::GpuShare& share : task->grant.gpus) {
+        const protocol::GpuStatus gpu = fleet_.status_of(share, limits_);
+        const auto same = [&gpu](const auto& other) {
+          return other.number == gpu.number && other.name == gpu.name;
+        };
+        if (std::ranges::none_of(status.gpus, same)) status.gpus.push_back(gpu);
+      }
       status.pool_cpus += task->grant.cpus;
       status.tasks.push_back(*task);
     }
@@ -197,13 +229,21 @@ private:
   StopSignals signals_;  // before any thread starts
   Fd listener_;
   Instant next_accept_;
-  std::vector<rules::Gpu> gpus_ = rules::find_gpus("/sys");
   Governor governor_;
   std::shared_ptr<const Governor::Decision> decision_;
   Instant awaited_until_ = kNever;  // a decision for the present pool
+
+  // The allotment in force, and what it was made from.
+  Stakes stakes_;
+  rules::Limits limits_;
+  Allotment allotment_;
+  Instant next_placement_;
+
   Scheduler scheduler_;
-  Starvation starvation_;
+  Restraints restraints_;
+  std::shared_ptr<Planning> planning_;
   Crew crew_;
+  Fleet fleet_;
   TaskId last_id_ = 0;
   std::vector<Peer> peers_;  // by id
 };

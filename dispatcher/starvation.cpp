@@ -15,9 +15,14 @@ constexpr Seconds kShortestStay{2};
 constexpr Seconds kDelayForEachQueued{10};
 constexpr Seconds kLongestQueueDelay = std::chrono::minutes(10);
 
+std::string group_of(const Stake& stake) {
+  return stake.holds_gpu ? stake.app + " on GPUs" : stake.app;
+}
+
 }  // namespace
 
-void Starvation::update(const Stakes& stakes, const rules::Limits& limits, Instant time) {
+void Starvation::update(const Stakes& stakes, const rules::Limits& limits, Instant time,
+                        const std::set<TaskId>& stopped_on_gpus) {
   time_ = time;
   for (const rules::AppLimits& app : limits.apps) {
     if (limits.stopper_of(app.app) == nullptr) {
@@ -27,12 +32,16 @@ void Starvation::update(const Stakes& stakes, const rules::Limits& limits, Insta
     double& largest = stoppages_.try_emplace(app.app, Stoppage{time}).first->second.largest_pool;
     largest = std::max(largest, pool_of(stakes));
   }
+  for (const auto& [id, stake] : stakes) {
+    if (stake.holds_gpu && stopped_on_gpus.empty()) stoppages_.erase(group_of(stake));
+    if (stopped_on_gpus.contains(id)) stoppages_.try_emplace(group_of(stake), Stoppage{time});
+  }
   std::erase_if(tasks_, [&stakes](const auto& entry) { return !stakes.contains(entry.first); });
   const Seconds patience(limits.hand_back_after_s.value);
   for (const auto& [id, stake] : stakes) {
     Wait& wait = tasks_.try_emplace(id, Wait{stake.waited}).first->second;
-    const auto found = stoppages_.find(stake.app);
-    if (found == stoppages_.end()) {
+    const auto found = stoppages_.find(group_of(stake));
+    if (found == stoppages_.end() || (stake.holds_gpu && !stopped_on_gpus.contains(id))) {
       wait = {};
       continue;
     }
@@ -41,7 +50,7 @@ void Starvation::update(const Stakes& stakes, const rules::Limits& limits, Insta
     const Instant served = std::min(stoppage.start, wait.start - wait.earlier) + patience;
     wait.end = std::max(served, wait.start + std::min(patience, kShortestStay));
     // A suspended task has nothing to hand back.
-    if (time < wait.end || stake.cpus <= 0) {
+    if (time < wait.end || !stake.running()) {
       wait.hand_back.reset();
     } else if (!wait.hand_back) {
       stoppage.gone.insert(stake.identity);

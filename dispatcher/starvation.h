@@ -21,7 +21,10 @@ public:
     Seconds return_after;
   };
 
-  void update(const Stakes& stakes, const rules::Limits& limits, Instant time);
+  // The app's limits do not tell whether a task that holds a GPU is stopped; `stopped_on_gpus`
+  // does.
+  void update(const Stakes& stakes, const rules::Limits& limits, Instant time,
+              const std::set<TaskId>& stopped_on_gpus = {});
 
   // Nothing unless it is time.
   [[nodiscard]] std::optional<HandBack> hand_back(TaskId task) const;
@@ -30,7 +33,7 @@ public:
   [[nodiscard]] Instant next_wake() const;
 
 private:
-  // Of one app.
+  // Of one app's tasks on CPUs, or on GPUs.
   struct Stoppage {
     Instant start;
     std::set<std::uint64_t> gone = {};  // the identities of the tasks that have handed back

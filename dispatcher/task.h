@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -9,16 +10,27 @@
 
 namespace ebbwork::dispatcher {
 
+// Enough slices for the other workers to go on through a slow slice or commit. A GPU's also wait
+// for their spot check.
+inline std::size_t most_ahead_for(std::size_t workers, std::size_t feeders = 0) {
+  return (feeders > 0 ? 128 : 8) * (workers + feeders);
+}
+
 // Turns one job into chores, and their outcomes into messages for its stub. It does no work of the
 // job's itself and never waits.
 class Task {
 public:
   Task(TaskId id, Order order);
 
-  // `workers` bounds how far slices may run ahead of the commits.
-  [[nodiscard]] bool has_work(std::size_t workers) const;
-  Chore take_chore(Seconds slice_time);
+  // `most_ahead` bounds how far slices may run ahead of the commits.
+  [[nodiscard]] bool has_work(std::size_t most_ahead, DeviceId device = kCpu) const;
+  Chore take_chore(Seconds slice_time, DeviceId device = kCpu);
   void absorb(Chore chore);
+
+  // Null until the job is open, and once the task has ended.
+  [[nodiscard]] Slicer* slicer() { return slicer_ ? &*slicer_ : nullptr; }
+  // Only while it has a slicer.
+  Chore take_spot_check();
 
   // The answer comes at once, or when the commit under way has ended.
   void request_checkpoint();
@@ -35,10 +47,7 @@ public:
   [[nodiscard]] const protocol::Progress& progress() const { return progress_; }
 
 private:
-  [[nodiscard]] bool can_commit() const;
-  [[nodiscard]] sdk::Step end_of_next_slice(Seconds slice_time) const;
-  [[nodiscard]] double cost_between(sdk::Step first, sdk::Step end) const;
-  void absorb_slice(RunSlice run, Seconds cpu_time);
+  void absorb_slice(RunSlice run, const Chore& chore);
   void absorb_ledger(std::unique_ptr<Ledger> ledger);
   void answer_checkpoint_request();
   void end_with(protocol::Message message);
@@ -48,21 +57,16 @@ private:
   std::optional<Order> order_;      // until a worker opens it
   std::unique_ptr<Ledger> ledger_;  // null while a worker has it
   std::shared_ptr<const sdk::Job> job_;
+  std::optional<Slicer> slicer_;
   Bytes hints_;
-
-  sdk::Step next_step_ = 0;                // the first that no slice has taken
-  std::map<sdk::Step, RunSlice> waiting_;  // for their commit, by first step
-  std::map<sdk::Step, RunSlice> postponed_;
-  std::size_t chores_out_ = 0;
-
-  // Recent slices, with the older ones counting less. They give the pace.
-  double recent_cost_ = 0;
-  Seconds recent_time_{};
+  std::minstd_rand random_;
 
   protocol::Progress progress_;
   bool checkpoint_requested_ = false;
   bool ended_ = false;
   std::vector<protocol::Message> messages_;
 };
+
+using Tasks = std::map<TaskId, Task*>;
 
 }  // namespace ebbwork::dispatcher

@@ -22,3 +22,15 @@ endif()
 get_target_property(highway_sources ebbwork_kernels SOURCES)
 list(FILTER highway_sources INCLUDE REGEX "highway")
 set_source_files_properties(${highway_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+ebbwork_opencl_part(kernels
+  SOURCES
+    common/opencl.cpp common/opencl_fft.cpp common/opencl_windows.cpp
+    autocorr/opencl.cpp gaussian/opencl.cpp pulse/opencl.cpp spectrum/clfft.cpp spectrum/opencl.cpp
+    spike/opencl.cpp triplet/opencl.cpp
+  KERNELS
+    common/fft.cl common/phasor.cl common/prelude.cl common/windows.cl
+    autocorr/autocorr.cl dechirp/dechirp.cl gaussian/gaussian.cl pulse/pulse.cl spectrum/clfft.cl
+    spectrum/spectrum.cl spike/spike.cl triplet/triplet.cl
+  PUBLIC ebbwork::planner_opencl
+  PRIVATE ${CLFFT_LIBRARY})

@@ -6,7 +6,11 @@
   build_packages=(
     g++ cmake ninja-build libboinc-app-dev libcli11-dev libexpat1-dev libfftw3-dev libfmt-dev
     libhwloc-dev libhwy-dev libspdlog-dev nlohmann-json3-dev libgtest-dev python3-pytest
+    libclfft-dev ocl-icd-opencl-dev
   )
+  test_packages=(pocl-opencl-icd)
+  full_test_packages=(oclgrind patchelf)
+  bundle_packages=(patchelf)
   boinc_client_packages=(libcurl4 libx11-6 libxss1)
   lint_packages=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
   bench_packages=(python3)

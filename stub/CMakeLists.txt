@@ -5,4 +5,4 @@ ebbwork_module(stub
 
 add_executable(ebbwork-stub main.cpp)
 target_link_libraries(ebbwork-stub PRIVATE ebbwork::stub)
-add_dependencies(ebbwork-stub boinc-ebbwork)
+add_dependencies(ebbwork-stub boinc-ebbwork boinc-ebbwork-gpu)

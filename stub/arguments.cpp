@@ -14,10 +14,10 @@ double parse_threads(std::string_view text) {
   return threads;
 }
 
-int parse_device(std::string_view text) {
+int parse_device(std::string_view flag, std::string_view text) {
   const double device = parse_number(text).value_or(-1);
   if (device < 0 || device > 1024) {
-    throw InputError("", fmt::format("--device is {}, expected a GPU's number", excerpt(text)));
+    throw InputError("", fmt::format("{} is {}, expected a GPU's number", flag, excerpt(text)));
   }
   return static_cast<int>(device);
 }
@@ -39,7 +39,9 @@ Arguments parse_arguments(std::span<const std::string_view> words) {
     } else if (flag == "--nthreads") {
       arguments.threads = parse_threads(value());
     } else if (flag == "--device") {
-      arguments.device = parse_device(value());
+      arguments.device = parse_device(flag, value());
+    } else if (flag == "--gpu") {
+      arguments.gpus.push_back({.type = {}, .number = parse_device(flag, value())});
     } else if (flag == "--set") {
       arguments.options.push_back(protocol::Option::parse(value()));
     } else if (flag == "--state-dir") {
@@ -69,6 +71,7 @@ Without a BOINC client it runs standalone: work_unit.sah gives result.sah.
   --task NAME      The task's name in the log
   --nthreads N     The CPUs to use; 1 by default. Under a client, at most those granted
   --device N       The GPU granted, if init_data.xml names none
+  --gpu N          Without a client: a GPU from `ebbwork devices`, and no CPU unless --nthreads
   -standalone      Accepted for SETI@home's tools; changes nothing
   --set KEY=VALUE  An option for the app
   --rules FILE     The rule file, in place of the state directory's

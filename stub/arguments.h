@@ -16,6 +16,7 @@ struct Arguments {
   std::string task;
   std::optional<double> threads;
   std::optional<int> device;
+  std::vector<protocol::GpuShare> gpus;  // without a client
   std::vector<protocol::Option> options;
   std::filesystem::path state_dir;
   std::filesystem::path rule_file;  // absolute; empty for the state directory's own

@@ -7,6 +7,7 @@
 #include <version.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -43,7 +44,8 @@ Assignment assignment_of(const APP_INIT_DATA& data) {
   grant.cpus = data.ncpus > 0 ? std::min<double>(data.ncpus, protocol::kMostCpus) : 1;
   grant.memory_bytes = static_cast<std::uint64_t>(std::clamp(data.rsc_memory_bound, 0.0, 0x1p50));
   if (data.gpu_usage > 0) {
-    grant.gpu = {data.gpu_type, data.gpu_device_num, data.gpu_opencl_dev_index, data.gpu_usage};
+    grant.gpus = {{data.gpu_type, data.gpu_device_num, data.gpu_opencl_dev_index, data.gpu_usage}};
+    grant.feeding_cpus = grant.cpus - std::floor(grant.cpus);
   }
   return assignment;
 }

@@ -141,8 +141,10 @@ void Relay::hear_supervisor() {
   supervisor_->flush();
   while (const std::optional<protocol::Frame> frame = supervisor_->receive()) {
     const protocol::Message message = protocol::unpack(frame->body);
-    if (const auto* grant = std::get_if<protocol::Grant>(&message))
+    if (const auto* grant = std::get_if<protocol::Grant>(&message)) {
       arguments_.threads = grant->cpus;
+      arguments_.gpus = grant->gpus;
+    }
     if (std::holds_alternative<protocol::Quit>(message)) begin_quitting();
   }
   if (supervisor_->closed()) {
@@ -158,12 +160,12 @@ void Relay::hear_dispatcher(protocol::Message message) {
     }
   } else if (const auto* failure = std::get_if<protocol::Failed>(&message)) {
     fail(*failure);
-  } else if (const auto* progress = std::get_if<protocol::Progress>(&message)) {
+  } else if (auto* progress = std::get_if<protocol::Progress>(&message)) {
     if (progress->fraction > furthest_) losses_ = 0;
     furthest_ = std::max(furthest_, progress->fraction);
     report_.fraction = progress->fraction;
-    report_.cpu_s = earlier_cpu_s_ + progress->cpu_s;
-    tell_supervisor(protocol::Progress{report_.fraction, report_.cpu_s});
+    report_.cpu_s = progress->cpu_s += earlier_cpu_s_;
+    tell_supervisor(*progress);
   } else if (const auto* checkpoint = std::get_if<protocol::Checkpoint>(&message)) {
     store_checkpoint(*checkpoint);
   } else if (const auto* line = std::get_if<protocol::Notice>(&message)) {
@@ -182,6 +184,11 @@ void Relay::hear_restraint(const protocol::Restraint& restraint) {
   using enum protocol::Restraint::Degree;
   const bool stopped = restraint.degree >= kStopped;
   const bool news = std::exchange(stopped_by_rules_, stopped) != stopped;
+  if (restraint.degree == kStranded) {
+    if (quit_deadline_ == kNever && reprieve_) BoincClient::note(restraint.rule);
+    leave_for({Seconds(restraint.return_after_s), restraint.rule});
+    return;
+  }
   // Under a client the project reads the notices, and the volunteer's rules are none of its
   // business.
   if (!reprieve_) {
@@ -199,8 +206,12 @@ void Relay::try_to_start() {
   if (!unclaimed_ || !unclaimed_->claim()) return;
   const Slot& slot = slot_.emplace(std::move(*unclaimed_));
   unclaimed_.reset();
-  const protocol::Start start{arguments_.task, arguments_.options, grant_, Slot::checkpoint(),
-                              reprieve_ ? reprieve_->waited_s() : 0};
+  const protocol::Start start{arguments_.task,
+                              arguments_.options,
+                              grant_,
+                              Slot::checkpoint(),
+                              reprieve_ ? reprieve_->waited_s() : 0,
+                              find_program(protocol::kGpuProcessName, client_)};
   dispatcher_.send(protocol::pack(start), slot.descriptors());
 }
 
@@ -228,7 +239,7 @@ void Relay::store_checkpoint(const protocol::Checkpoint& checkpoint) {
 
 void Relay::update_grant() {
   protocol::Grant grant = grant_of(arguments_, client_);
-  if (suspended_ || quit_deadline_ != kNever) grant.cpus = 0;
+  if (suspended_ || quit_deadline_ != kNever) grant = {.memory_bytes = grant.memory_bytes};
   if (grant == grant_) return;
   grant_ = std::move(grant);
   if (slot_) dispatcher_.send(protocol::pack(grant_));
@@ -249,6 +260,8 @@ void Relay::quit() {
   if (awaiting_checkpoint_ && !dispatcher_.closed()) {
     notice("no new checkpoint came in time; the one before it stands");
   }
+  // Without a client, nobody would start it again.
+  if (absence_ && !reprieve_) throw Error(absence_->reason + "; run again to resume");
   if (!absence_ || !reprieve_) client_.quit(report_);
   reprieve_->note_exit(absence_->waited_s);
   client_.come_back_in(absence_->delay, absence_->reason, report_);

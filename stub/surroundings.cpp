@@ -34,22 +34,25 @@ protocol::Rendezvous find_rendezvous(const Arguments& arguments, const BoincClie
   } else if (state_dir.empty()) {
     state_dir = protocol::default_state_dir();
   }
-  // A project gives its files versioned names, and puts the logical ones in the slot.
-  const std::string name(protocol::kDispatcherName);
-  const bool in_slot = client.present() && fs::exists(name);
-  return {state_dir, in_slot ? fs::absolute(BoincClient::resolve(name)) : sibling_executable(name),
-          arguments.rule_file};
+  return {state_dir, find_program(protocol::kDispatcherName, client), arguments.rule_file};
+}
+
+// A project gives its files versioned names, and puts the logical ones in the slot.
+fs::path find_program(std::string_view name, const BoincClient& client) {
+  if (!client.present() || !fs::exists(name)) return sibling_executable(name);
+  return fs::absolute(BoincClient::resolve(std::string(name))).lexically_normal();
 }
 
 protocol::Grant grant_of(const Arguments& arguments, const BoincClient& client) {
   protocol::Grant grant = client.assignment().grant;
   grant.cpus = client.present() ? std::min(grant.cpus, arguments.threads.value_or(grant.cpus))
-                                : arguments.threads.value_or(1);
+                                : arguments.threads.value_or(arguments.gpus.empty() ? 1 : 0);
   // Clients say it on the command line if they take the app for an old one.
-  if (arguments.device && (!grant.gpu || grant.gpu->device < 0)) {
-    grant.gpu = grant.gpu.value_or(protocol::GpuShare());
-    grant.gpu->device = *arguments.device;
+  if (arguments.device && (grant.gpus.empty() || grant.gpus.front().device < 0)) {
+    grant.gpus.resize(1);
+    grant.gpus.front().device = *arguments.device;
   }
+  if (!client.present() && !arguments.gpus.empty()) grant.gpus = arguments.gpus;
   return grant;
 }
 

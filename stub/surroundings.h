@@ -17,4 +17,7 @@ protocol::Rendezvous find_rendezvous(const Arguments& arguments, const BoincClie
 // What the client or the command line has granted, whichever is less.
 protocol::Grant grant_of(const Arguments& arguments, const BoincClient& client);
 
+// One of the app version's executables.
+fs::path find_program(std::string_view name, const BoincClient& client);
+
 }  // namespace ebbwork::stub

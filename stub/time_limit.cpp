@@ -29,7 +29,7 @@ double flops_of(std::string_view version, const Assignment& assignment) {
   const bool fits = field_of(version, "app_name") == assignment.app &&
                     number("version_num") == assignment.version &&
                     std::abs(number("avg_ncpus") - assignment.grant.cpus) < 1e-3 &&
-                    has_gpu == assignment.grant.gpu.has_value();
+                    has_gpu != assignment.grant.gpus.empty();
   return fits ? number("flops") : 0;
 }
 

@@ -12,12 +12,13 @@ add_subdirectory(support)
 add_executable(unit-tests
   base/files_test.cpp base/serial_test.cpp base/text_test.cpp
   device/topology_test.cpp
-  dispatcher/agenda_test.cpp dispatcher/crew_test.cpp dispatcher/ledger_test.cpp
-  dispatcher/scheduler_test.cpp dispatcher/starvation_test.cpp dispatcher/task_test.cpp
-  dispatcher/tutor_test.cpp
+  dispatcher/agenda_test.cpp dispatcher/allotment_test.cpp dispatcher/crew_test.cpp
+  dispatcher/ledger_test.cpp dispatcher/scheduler_test.cpp dispatcher/slicer_test.cpp
+  dispatcher/starvation_test.cpp dispatcher/task_test.cpp dispatcher/tutor_test.cpp
+  gpu/roster_test.cpp
   kernels/conformance_test.cpp kernels/exact_test.cpp
-  multibeam/pair_table_test.cpp multibeam/repeatability_test.cpp multibeam/result_test.cpp
-  multibeam/search_test.cpp multibeam/work_unit_test.cpp
+  multibeam/doubt_test.cpp multibeam/pair_table_test.cpp multibeam/repeatability_test.cpp
+  multibeam/result_test.cpp multibeam/search_test.cpp multibeam/work_unit_test.cpp
   planner/measurer_test.cpp planner/planner_test.cpp planner/race_test.cpp
   planner/standings_test.cpp planner/wisdom_test.cpp
   protocol/connection_test.cpp
@@ -39,12 +40,24 @@ gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "Quick/AnyKernels*"
 gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "Slow*"
   PROPERTIES TIMEOUT 3600 LABELS slow)
 
+# These need an OpenCL device. Drivers are not built for the sanitizers, so none of them runs there.
+add_executable(opencl-tests gpu/conformance_test.cpp gpu/queue_test.cpp)
+target_compile_options(opencl-tests PRIVATE -O0)
+target_link_libraries(opencl-tests PRIVATE
+  ebbwork::kernels_opencl ebbwork::test_support GTest::gtest_main)
+set_target_properties(opencl-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(pocl_cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
+gtest_discover_tests(opencl-tests ${discovery} TEST_PREFIX opencl. TEST_FILTER "Queue*"
+  PROPERTIES TIMEOUT 600 LABELS heavy ENVIRONMENT ${pocl_cache})
+gtest_discover_tests(opencl-tests ${discovery} TEST_PREFIX opencl. TEST_FILTER "-Queue*"
+  PROPERTIES TIMEOUT 3600 LABELS slow ENVIRONMENT ${pocl_cache})
+
 # system_test(NAME [LABELS label]) runs system/test_NAME.py. These tests run alone, since workers at
 # idle priority would get no core beside another test.
 function(system_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABELS" "")
   set(environment EBBWORK_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} EBBWORK_SHARED=${EBBWORK_SHARED}
-                  PYTHONDONTWRITEBYTECODE=1)
+                  ${pocl_cache} PYTHONDONTWRITEBYTECODE=1)
   add_test(NAME system.${name}
     COMMAND ${PYTEST} ${CMAKE_CURRENT_SOURCE_DIR}/system/test_${name}.py)
   set_tests_properties(system.${name} PROPERTIES
@@ -58,10 +71,16 @@ endfunction()
 system_test(attach)
 system_test(bad_input)
 system_test(bench LABELS heavy)
+system_test(bundle LABELS slow)
 system_test(cases LABELS heavy)
 system_test(client LABELS heavy)
 system_test(client_control LABELS slow)
 system_test(compare)
+system_test(gpu LABELS heavy)
+system_test(gpu_cases LABELS slow)
+system_test(gpu_client LABELS slow)
+system_test(gpu_faults LABELS slow)
+system_test(oclgrind LABELS slow)
 system_test(planning LABELS heavy)
 system_test(pool LABELS heavy)
 system_test(rule_tools)

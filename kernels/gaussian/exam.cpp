@@ -62,12 +62,11 @@ planner::Answers GaussianProblem::examine(Kernel& kernel) const {
   return answers;
 }
 
-// With the limits of a search that is well under way.
 planner::Practice GaussianProblem::practice(Kernel& kernel) const {
   return
       [&kernel, all = BinRange{0, bins}, power = planner::Workspace(planner::powers(rows * bins))] {
         std::vector<GaussianFit> fits;
-        kernel.run(power.span(), all, {3, 1.08F, 1.42F, 2}, fits);
+        kernel.run(power.span(), all, kTypicalGaussianLimits, fits);
       };
 }
 

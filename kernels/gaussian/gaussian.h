@@ -29,6 +29,9 @@ struct GaussianLimits {
   }
 };
 
+// Those of a search that is well under way.
+inline constexpr GaussianLimits kTypicalGaussianLimits{3, 1.08F, 1.42F, 2};
+
 // Looks for the rise and fall in power of a source that drifts through the telescope's beam.
 struct GaussianProblem {
   class Kernel : public AnyKernel {

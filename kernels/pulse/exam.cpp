@@ -7,9 +7,6 @@
 
 namespace ebbwork::kernels {
 
-namespace {
-
-// A window's score shows only its best fold, so each set of thresholds favours one level.
 std::vector<float> thresholds_favouring(std::size_t level, std::size_t window) {
   std::vector<float> thresholds;
   for_each_fold(window, [&](const Fold& fold) {
@@ -19,8 +16,6 @@ std::vector<float> thresholds_favouring(std::size_t level, std::size_t window) {
   });
   return thresholds;
 }
-
-}  // namespace
 
 std::string PulseProblem::describe() const {
   return fmt::format("pulse window={} bins={} run={}", grid.window, grid.bins, bins_per_run);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "ebbwork/kernels/common/family.h"
 #include "ebbwork/kernels/common/shapes.h"
 #include "ebbwork/kernels/pulse/folds.h"
@@ -29,6 +31,10 @@ struct PulseProblem {
   [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
   auto operator<=>(const PulseProblem&) const = default;
 };
+
+// For exams. A window's score shows only its best fold, so each set of thresholds favours one
+// level.
+std::vector<float> thresholds_favouring(std::size_t level, std::size_t window);
 
 void add_highway_pulse(planner::Variants<PulseProblem>& variants);
 

@@ -42,7 +42,7 @@ planner::Practice TripletProblem::practice(Kernel& kernel) const {
   return [&kernel, all = BinRange{1, grid.bins},
           power = planner::Workspace(planner::powers(grid.rows * grid.bins))] {
     std::vector<WindowId> found;
-    kernel.run(power.span(), all, {9.7F, 9.8F}, found);
+    kernel.run(power.span(), all, kTypicalTripletLevels, found);
   };
 }
 

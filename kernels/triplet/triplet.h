@@ -16,6 +16,8 @@ struct TripletLevels {
   float gap = 0;
 };
 
+inline constexpr TripletLevels kTypicalTripletLevels{9.7F, 9.8F};
+
 // Three evenly spaced peaks, with a gap on each side of the middle one.
 struct Triplet {
   std::size_t first = 0;

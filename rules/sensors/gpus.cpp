@@ -41,6 +41,10 @@ std::string_view Gpu::vendor_name() const {
   return info_of(*this).name;
 }
 
+std::string_view Gpu::boinc_type() const {
+  return info_of(*this).boinc_type;
+}
+
 std::vector<Gpu> find_gpus(const fs::path& sys) {
   std::vector<Gpu> gpus;
   for (const fs::path& device : entries_of(sys / "bus/pci/devices")) {
@@ -53,13 +57,6 @@ std::vector<Gpu> find_gpus(const fs::path& sys) {
     gpus.push_back({static_cast<Gpu::Vendor>(vendor - kVendors.begin()), device});
   }
   return gpus;
-}
-
-std::optional<int> number_of(std::span<const Gpu> gpus, std::string_view type, int device) {
-  for (std::size_t number = 0; number < gpus.size(); ++number) {
-    if (info_of(gpus[number]).boinc_type == type && device-- == 0) return static_cast<int>(number);
-  }
-  return std::nullopt;
 }
 
 double read_gpu(const Gpu& gpu, Sensor sensor) {

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,15 +17,13 @@ struct Gpu {
   fs::path folder;  // in /sys, named after its PCI address
 
   [[nodiscard]] std::string_view vendor_name() const;
+  [[nodiscard]] std::string_view boinc_type() const;
   [[nodiscard]] std::string address() const { return folder.filename(); }
 };
 
 // A GPU's number is its place in this list, which is in the order of PCI addresses. Unlike the
 // kernel's card numbers, that does not depend on which driver happens to load first.
 std::vector<Gpu> find_gpus(const fs::path& sys);
-
-// The number of the GPU that the BOINC client calls `device` among those of its `type`.
-std::optional<int> number_of(std::span<const Gpu> gpus, std::string_view type, int device);
 
 // For the three GPU sensors. A GPU that the kernel has put to sleep is not woken to be asked.
 double read_gpu(const Gpu& gpu, Sensor sensor);

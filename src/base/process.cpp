@@ -10,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <fstream>
 
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/fd.h"
@@ -135,6 +136,24 @@ int Child::wait() {
 void start_detached(const Command& command) {
   const pid_t pid = Launch(command).fork_and_exec(true);
   TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0));
+}
+
+Seconds cpu_time_of(pid_t pid) {
+  clockid_t clock{};
+  return clock_getcpuclockid(pid, &clock) == 0 ? read_clock(clock) : Seconds();
+}
+
+std::string thread_states(pid_t pid) {
+  std::string states;
+  std::error_code error;
+  std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", pid), error);
+  for (; thread != end(thread); thread.increment(error)) {
+    std::string line;
+    std::getline(std::ifstream(thread->path() / "stat"), line);
+    const std::size_t name_end = line.rfind(") ");
+    states += name_end != std::string::npos ? line[name_end + 2] : 'X';
+  }
+  return states;
 }
 
 void allow_many_files() {

@@ -2,10 +2,14 @@
 
 #include <sys/types.h>
 
+#include <array>
+#include <csignal>
 #include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
+
+#include "ebbwork/base/clock.h"
 
 namespace ebbwork {
 
@@ -20,6 +24,9 @@ struct Command {
   // started it.
   bool leashed = false;
 };
+
+// The signals that a process brings on itself. Any other comes from outside.
+inline constexpr std::array kCrashes = {SIGILL, SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGTRAP};
 
 // A running program. The destructor kills it, unless it has been waited for.
 class Child {
@@ -44,6 +51,13 @@ private:
 // Starts a program that is no descendant of ours and has its own session, so that neither a
 // terminal nor a sweep of our process tree can reach it.
 void start_detached(const Command& command);
+
+// Of another process; 0 if it has gone.
+Seconds cpu_time_of(pid_t pid);
+
+// A letter for each of its threads, such as R for running and S for asleep; see proc(5). Empty
+// where /proc hides the process.
+std::string thread_states(pid_t pid);
 
 // Raises the limit on open files, often 1024, as far as it will go. Each task takes a few.
 void allow_many_files();

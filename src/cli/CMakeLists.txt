@@ -2,12 +2,12 @@ ebbwork_module(cli
   SOURCES
     attach.cpp compare.cpp devices.cpp generate.cpp output.cpp pause.cpp places.cpp run.cpp
     status.cpp
-    bench/bench.cpp bench/findings.cpp bench/scope.cpp
+    bench/bench.cpp bench/findings.cpp bench/gpu.cpp bench/scope.cpp
     boinc/app_info.cpp boinc/changes.cpp boinc/project.cpp boinc/xml_file.cpp
-    offline/inputs.cpp offline/progress.cpp offline/task.cpp
+    offline/inputs.cpp offline/profile.cpp offline/progress.cpp offline/task.cpp
     rules/check.cpp rules/explain.cpp rules/list.cpp rules/rule_file.cpp rules/ruling.cpp
     rules/suggest.cpp rules/use.cpp
-  PUBLIC ebbwork::protocol ebbwork::rules ebbwork::sdk nlohmann_json::nlohmann_json
+  PUBLIC ebbwork::gpu nlohmann_json::nlohmann_json
   PRIVATE ebbwork::multibeam EXPAT::EXPAT)
 
 add_executable(ebbwork main.cpp)

@@ -57,7 +57,7 @@ std::vector<Version> versions_for(const AttachOptions& options) {
     if (threads > 0) add(cpu_version(threads));
   }
   if (options.threads.empty()) add(cpu_version(1));
-  for (const std::string& vendor : options.gpus) add(gpu_version(vendor));
+  for (const std::string& id : options.gpus) add(gpu_version(id));
   if (versions.empty())
     throw InputError("", "--threads 0 leaves no version to attach without --gpu");
   return versions;
@@ -110,6 +110,10 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
   Changes changes(project);
   changes.install(protocol::kDispatcherName,
                   read_file(sibling_executable(protocol::kDispatcherName)));
+  if (!options.gpus.empty()) {
+    changes.install(protocol::kGpuProcessName,
+                    read_file(sibling_executable(protocol::kGpuProcessName)));
+  }
   changes.install(protocol::kStubName, std::move(stub));
   changes.save(app_config);
   changes.save(app_info);
@@ -131,7 +135,9 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
   }
   advise_on_neighbours(app_info, app_config, attachment.project_app, changes);
   if (!options.gpus.empty()) {
-    changes.advise("This build has no GPU kernels. A GPU task holds its GPU, and runs on one CPU.");
+    changes.advise(
+        "The client may grant any GPU of that kind. To keep one free, use <exclude_gpu> in "
+        "cc_config.xml.");
   }
   if (!project.joined()) changes.advise("Add the project in BOINC; the client has no account yet.");
   changes.advise(std::string(kRestart));
@@ -164,6 +170,7 @@ int detach(const ProjectOptions& options, const CommonOptions& common) {
   if (!ours.empty() && !has_tasks && !project.client_running()) {
     changes.uninstall(protocol::kStubName);
     changes.uninstall(protocol::kDispatcherName);
+    changes.uninstall(protocol::kGpuProcessName);
   }
   if (!changes.empty()) changes.advise(std::string(kRestart));
   changes.carry_out(options.dry_run, common.json);

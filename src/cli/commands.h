@@ -27,6 +27,8 @@ struct RunOptions {
   std::vector<std::string> inputs;
   std::string output_dir = ".";
   int threads = 0;
+  std::vector<std::string> gpus;
+  bool profile = false;
   std::string app;
   std::string rules;
   std::vector<std::string> settings;

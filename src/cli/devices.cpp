@@ -3,9 +3,41 @@
 #include "ebbwork/cli/commands.h"
 #include "ebbwork/cli/output.h"
 #include "ebbwork/device/topology.h"
-#include "ebbwork/rules/sensors/gpus.h"
+#include "ebbwork/gpu/roster.h"
 
 namespace ebbwork::cli {
+namespace {
+
+std::string format_gpu(std::size_t number, const gpu::Roster::Entry& entry) {
+  std::string text = fmt::format("GPU {}: {}", number, entry.name());
+  if (entry.card) text += ", at PCI address " + entry.card->address();
+  if (!entry.device) return text + "\n  No OpenCL driver offers it.\n";
+  const device::Gpu& device = *entry.device;
+  return text + fmt::format("\n  {}{} compute units, {} MiB; {} {}\n",
+                            device.is_cpu ? "The CPU, through OpenCL: " : "", device.compute_units,
+                            device.memory_bytes >> 20, device.platform, device.driver);
+}
+
+Json gpu_json(std::size_t number, const gpu::Roster::Entry& entry) {
+  Json json = {
+      {"number", number}, {"vendor", nullptr}, {"pci_address", nullptr}, {"opencl", nullptr}};
+  if (const std::optional<device::Gpu>& device = entry.device) {
+    json["vendor"] = device->vendor;
+    json["opencl"] = {{"name", device->name},
+                      {"platform", device->platform},
+                      {"driver", device->driver},
+                      {"is_cpu", device->is_cpu},
+                      {"compute_units", device->compute_units},
+                      {"memory_bytes", device->memory_bytes}};
+  }
+  if (entry.card) {
+    json["vendor"] = entry.card->vendor_name();
+    json["pci_address"] = entry.card->address();
+  }
+  return json;
+}
+
+}  // namespace
 
 int devices(const CommonOptions& common) {
   const int cores = device::usable_cores();
@@ -18,16 +50,18 @@ int devices(const CommonOptions& common) {
     kinds.push_back({{"id", cpu.kind}, {"cores", cpu.cores.size()}});
   }
   Json gpus = Json::array();
-  for (const rules::Gpu& gpu : rules::find_gpus("/sys")) {
-    text += fmt::format("GPU {}: {}, at PCI address {}\n", gpus.size(), gpu.vendor_name(),
-                        gpu.address());
-    gpus.push_back(
-        {{"number", gpus.size()}, {"vendor", gpu.vendor_name()}, {"pci_address", gpu.address()}});
+  const gpu::Roster roster = gpu::Roster::of_this_machine();
+  for (const gpu::Roster::Entry& entry : roster.entries()) {
+    text += format_gpu(gpus.size(), entry);
+    gpus.push_back(gpu_json(gpus.size(), entry));
   }
   if (gpus.empty()) text += "No GPU was found.\n";
-  common.json
-      ? print_json({{"cpu", {{"cores", cores}, {"simd", simd}, {"kinds", kinds}}}, {"gpus", gpus}})
-      : print(text);
+  for (const std::string& trouble : roster.troubles())
+    text += fmt::format("OpenCL: {}.\n", printable(trouble));
+  common.json ? print_json({{"cpu", {{"cores", cores}, {"simd", simd}, {"kinds", kinds}}},
+                            {"gpus", gpus},
+                            {"opencl_troubles", roster.troubles()}})
+              : print(text);
   return kExitDone;
 }
 

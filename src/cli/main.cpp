@@ -70,8 +70,12 @@ private:
         ->capture_default_str();
     run_.threads = device::usable_cores();
     command.add_option("--threads", run_.threads, "The total for all tasks")
-        ->check(CLI::Range(1, protocol::kMostCpus))
+        ->check(CLI::Range(0, protocol::kMostCpus))
         ->capture_default_str();
+    command.add_option("--gpu", run_.gpus, "Also use this GPU, by its number in `ebbwork devices`")
+        ->type_name("ID")
+        ->allow_extra_args(false);
+    command.add_flag("--profile", run_.profile, "Show where each task's time went");
     run_.app = apps_.front()->info().name;
     command.add_option("--app", run_.app, "The app to run")
         ->type_name("NAME")
@@ -131,7 +135,9 @@ private:
         .add_option("--version-num", attach_.version_num,
                     "Such as 800, if the project has a minimum")
         ->check(CLI::Range(1, 99999));
-    command.add_option("--gpu", attach_.gpus, "Add a version for nvidia, amd or intel GPUs")
+    command
+        .add_option("--gpu", attach_.gpus,
+                    "Add a version for GPUs: nvidia, amd, intel, or like the one with this number")
         ->type_name("ID");
   }
 
@@ -173,7 +179,9 @@ private:
     command.add_flag("--again", bench_.again, "Also measure what has a plan already");
     command.add_option("--kernel", bench_.kernels, "Only this family, such as spectrum")
         ->type_name("NAME");
-    command.add_option("--device", bench_.devices, "Only this device: cpu, or a kind of core")
+    command
+        .add_option("--device", bench_.devices,
+                    "Only this device: cpu, a kind of core, or a GPU's number")
         ->type_name("ID");
     command.add_option("--unit", bench_.units, "Only what this work unit needs")->type_name("FILE");
     add_boinc_dir(command);

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "ebbwork/base/signals.h"
 #include "ebbwork/base/text.h"
 #include "ebbwork/cli/commands.h"
+#include "ebbwork/cli/offline/profile.h"
 #include "ebbwork/cli/offline/progress.h"
 #include "ebbwork/cli/offline/task.h"
 #include "ebbwork/cli/output.h"
 #include "ebbwork/cli/rules/rule_file.h"
+#include "ebbwork/gpu/roster.h"
 #include "ebbwork/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
@@ -34,11 +37,17 @@ bool succeeded(const OfflineTask& task) {
   return task.state() == State::kDone || task.state() == State::kDoneBefore;
 }
 
-// Keeps as many tasks going as there are threads, and shares the threads among fewer at the end.
+// Keeps a task going for each thread and two for each GPU, so that it has work while one is being
+// prepared. The running tasks share all devices equally.
 class Queue {
 public:
-  Queue(const RunContext& context, const RunOptions& options, bool json)
-      : context_(context), threads_(options.threads), json_(json) {
+  Queue(const RunContext& context, const RunOptions& options, std::set<int> gpus, bool json)
+      : context_(context),
+        threads_(options.threads),
+        gpus_(std::move(gpus)),
+        at_once_(threads_ + 2 * gpus_.size()),
+        json_(json),
+        profile_(options.profile) {
     for (NamedInput& input : list_inputs(options.inputs, context.app->info())) {
       announce(tasks_.emplace_back(context, std::move(input)));
     }
@@ -75,16 +84,20 @@ private:
     return std::ranges::count(tasks_, state, &OfflineTask::state);
   }
 
-  [[nodiscard]] double grant() const {
+  [[nodiscard]] protocol::Grant grant() const {
     const std::size_t unfinished = count(State::kRunning) + count(State::kWaiting);
-    return static_cast<double>(threads_) / static_cast<double>(std::min(unfinished, threads_));
+    const auto sharers = static_cast<double>(std::min(unfinished, at_once_));
+    protocol::Grant grant{static_cast<double>(threads_) / sharers};
+    for (const int gpu : gpus_)
+      grant.gpus.push_back({.type = {}, .share = 1 / sharers, .number = gpu});
+    return grant;
   }
 
   void start_tasks() {
     if (quitting_) return;
     for (OfflineTask& task : tasks_) {
       if (task.state() != State::kWaiting) continue;
-      if (count(State::kRunning) == threads_) break;
+      if (count(State::kRunning) == at_once_) break;
       task.start(grant());
       announce(task);
     }
@@ -141,6 +154,8 @@ private:
                       task.state() == State::kDone ? time : "",
                       summary.rows.empty() && !summary.columns.empty() ? ", nothing found" : "",
                       format_table(summary)));
+    if (profile_ && task.state() == State::kDone)
+      print(format_profile(task.progress(), task.elapsed()));
   }
 
   [[nodiscard]] Json tasks_json() const {
@@ -149,7 +164,9 @@ private:
       Json& entry = list.emplace_back(Json{{"input", task.input().path},
                                            {"status", name_of(task.state())},
                                            {"elapsed_s", task.elapsed().count()},
-                                           {"cpu_s", task.progress().cpu_s}});
+                                           {"cpu_s", task.progress().cpu_s},
+                                           {"cpu_slices", task.progress().cpu_slices},
+                                           {"gpus", gpus_json(task.progress())}});
       if (task.state() == State::kFailed) entry["error"] = task.failure().flaw.message();
       if (!succeeded(task)) continue;
       entry["result"] = task.result();
@@ -160,7 +177,10 @@ private:
 
   const RunContext& context_;
   std::size_t threads_;
+  std::set<int> gpus_;
+  std::size_t at_once_;
   bool json_;
+  bool profile_;
   StopSignals signals_;
   ProgressDisplay display_;
   std::vector<OfflineTask> tasks_;
@@ -176,6 +196,19 @@ void require_writable_folder(const fs::path& folder) {
   }
 }
 
+std::set<int> chosen_gpus(const RunOptions& options, const sdk::AppInfo& app) {
+  std::set<int> numbers;
+  if (options.gpus.empty()) {
+    if (options.threads == 0)
+      throw InputError("", "--threads 0 leaves nothing to run on without --gpu");
+    return numbers;
+  }
+  if (!app.uses_gpus) throw InputError("", fmt::format("{} cannot use a GPU", app.name));
+  const gpu::Roster roster = gpu::Roster::of_this_machine();
+  for (const std::string& id : options.gpus) numbers.insert(roster.usable(id, "--gpu"));
+  return numbers;
+}
+
 }  // namespace
 
 int run(const sdk::Apps& apps, const RunOptions& options, const CommonOptions& common) {
@@ -187,10 +220,11 @@ int run(const sdk::Apps& apps, const RunOptions& options, const CommonOptions& c
       .state_dir = common.offline_state_dir(),
       .rule_file = rules_for_run(options.rules, apps, common.offline_state_dir()),
       .build = hash_file(sibling_executable(protocol::kDispatcherName))};
+  std::set<int> gpus = chosen_gpus(options, context.app->info());
   require_writable_folder(context.output_dir);
   require_writable_folder(context.state_dir);
   allow_many_files();
-  return Queue(context, options, common.json).run();
+  return Queue(context, options, std::move(gpus), common.json).run();
 }
 
 }  // namespace ebbwork::cli

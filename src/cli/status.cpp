@@ -84,11 +84,11 @@ Survey take_survey(const sdk::Apps& apps, const CommonOptions& common) {
 }
 
 bool running(const protocol::TaskStatus& task) {
-  return task.grant.cpus > 0 && task.allowed_cpus > 0;
+  return !task.grant.suspended() && (task.allowed_cpus > 0 || !task.allowed_gpus.empty());
 }
 
 std::string_view state_of(const protocol::TaskStatus& task) {
-  if (task.grant.cpus <= 0) return "suspended";
+  if (task.grant.suspended()) return "suspended";
   return running(task) ? "running" : "paused";
 }
 
@@ -103,12 +103,32 @@ std::string format_cpus(double cpus) {
 
 std::string format_devices(const protocol::TaskStatus& task) {
   if (!running(task)) return std::string(state_of(task));
-  std::string text = format_cpus(task.grant.cpus);
-  if (task.allowed_cpus < 0.9999 * task.grant.cpus)
-    text = fmt::format("{:.3g} of {}", task.allowed_cpus, text);
-  if (const std::optional<protocol::GpuShare>& gpu = task.grant.gpu) {
-    text += fmt::format(", {} GPU {} ({})", gpu->type, gpu->device,
-                        task.allowed_gpu == 0 ? "excluded" : "unused");
+  std::vector<std::string> parts;
+  if (const double granted = task.grant.cpus - task.grant.feeding_cpus; task.allowed_cpus > 0) {
+    parts.push_back(task.allowed_cpus < 0.9999 * granted
+                        ? fmt::format("{:.3g} of {}", task.allowed_cpus, format_cpus(granted))
+                        : format_cpus(task.allowed_cpus));
+  }
+  for (const int gpu : task.allowed_gpus) parts.push_back(fmt::format("GPU {}", gpu));
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string_view state_of(const protocol::GpuStatus& gpu) {
+  // In the order of the enumeration.
+  constexpr std::array kNames = {"working", "idle", "excluded", "backing off", "missing"};
+  return kNames.at(static_cast<std::size_t>(gpu.state));
+}
+
+std::string format_gpus(const std::vector<protocol::GpuStatus>& gpus) {
+  std::string text;
+  for (const protocol::GpuStatus& gpu : gpus) {
+    std::string line =
+        fmt::format("GPU{}: {}, {}", gpu.number ? fmt::format(" {}", *gpu.number) : "", gpu.name,
+                    state_of(gpu));
+    if (gpu.retry_in_s > 0) line += " for " + format_duration(Seconds(gpu.retry_in_s));
+    if (gpu.faults > 0) line += fmt::format("; fault {}", gpu.faults);
+    if (!gpu.last_fault.empty()) line += ": " + gpu.last_fault;
+    text += printable(line) + '\n';
   }
   return text;
 }
@@ -124,9 +144,9 @@ std::string format_dispatcher(const Dispatcher& dispatcher) {
                           left ? 6000 * task.fraction_per_s : 0,
                           left ? format_duration(Seconds(*left)) : "-", format_devices(task)});
   }
-  return fmt::format("Dispatcher {} in {}\nPool: {}, {} worker{}\n{}{}", status.pid,
+  return fmt::format("Dispatcher {} in {}\nPool: {}, {} worker{}\n{}{}{}", status.pid,
                      printable(dispatcher.state_dir.native()), format_cpus(status.pool_cpus),
-                     status.workers, status.workers == 1 ? "" : "s",
+                     status.workers, status.workers == 1 ? "" : "s", format_gpus(status.gpus),
                      status.tasks.empty() ? "No tasks.\n" : format_table(table),
                      dispatcher.ruling ? format_ruling(*dispatcher.ruling) : "");
 }
@@ -156,11 +176,26 @@ Json task_json(const protocol::TaskStatus& task) {
                {"granted_cpus", task.grant.cpus},
                {"allowed_cpus", task.allowed_cpus},
                {"granted_gpu", nullptr},
-               {"devices", running(task) ? Json::array({"cpu"}) : Json::array()}};
-  if (const std::optional<protocol::GpuShare>& gpu = task.grant.gpu) {
-    json["granted_gpu"] = {{"type", gpu->type}, {"device", gpu->device}, {"share", gpu->share}};
+               {"devices", Json::array()}};
+  if (running(task) && task.allowed_cpus > 0) json["devices"].push_back("cpu");
+  for (const int gpu : task.allowed_gpus) json["devices"].push_back(fmt::format("gpu {}", gpu));
+  if (!task.grant.gpus.empty()) {
+    const protocol::GpuShare& gpu = task.grant.gpus.front();
+    json["granted_gpu"] = {
+        {"type", gpu.type}, {"device", gpu.number.value_or(gpu.device)}, {"share", gpu.share}};
   }
   return json;
+}
+
+Json gpu_json(const protocol::GpuStatus& gpu) {
+  return {{"number", gpu.number ? Json(*gpu.number) : Json()},
+          {"name", gpu.name},
+          {"state", state_of(gpu)},
+          {"pid", gpu.pid != 0 ? Json(gpu.pid) : Json()},
+          {"queues", gpu.queues},
+          {"faults", gpu.faults},
+          {"last_fault", gpu.last_fault},
+          {"retry_in_s", gpu.retry_in_s}};
 }
 
 Json survey_json(const Survey& survey) {
@@ -168,10 +203,13 @@ Json survey_json(const Survey& survey) {
   for (const auto& [state_dir, status, ruling] : survey.dispatchers) {
     Json tasks = Json::array();
     for (const protocol::TaskStatus& task : status.tasks) tasks.push_back(task_json(task));
+    Json gpus = Json::array();
+    for (const protocol::GpuStatus& gpu : status.gpus) gpus.push_back(gpu_json(gpu));
     dispatchers.push_back({{"state_dir", state_dir},
                            {"pid", status.pid},
                            {"pool_cpus", status.pool_cpus},
                            {"workers", status.workers},
+                           {"gpus", gpus},
                            {"tasks", tasks},
                            {"rules", ruling ? ruling_json(*ruling) : Json()}});
   }

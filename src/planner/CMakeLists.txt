@@ -4,3 +4,5 @@ ebbwork_module(planner
     wisdom.cpp wisdom_file.cpp
   PUBLIC ebbwork::device
   PRIVATE nlohmann_json::nlohmann_json)
+
+ebbwork_opencl_part(planner SOURCES opencl/planner.cpp PUBLIC ebbwork::device_opencl)

@@ -12,20 +12,16 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
 #include <future>
 #include <latch>
 #include <random>
 #include <utility>
 
+#include "ebbwork/base/process.h"
 #include "ebbwork/base/serial.h"
 
 namespace ebbwork::planner {
 namespace {
-
-// Any other signal comes from outside.
-constexpr std::array kCrashes = {SIGILL, SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGTRAP};
 
 struct Request {
   int threads = 1;
@@ -148,23 +144,10 @@ void send_reply(const Fd& socket, const Reply& reply) {
   _exit(kExitDone);
 }
 
-Seconds cpu_time_of(pid_t pid) {
-  clockid_t clock{};
-  return clock_getcpuclockid(pid, &clock) == 0 ? read_clock(clock) : Seconds();
-}
-
-// Whether no thread is running, waiting for a core or a disk, or stopped. See proc(5). Where /proc
-// hides the process, no trial is taken to be asleep.
+// Whether no thread is running, waiting for a core or a disk, or stopped.
 bool is_asleep(pid_t pid) {
-  bool seen = false;
-  std::error_code error;
-  std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", pid), error);
-  for (; thread != end(thread); thread.increment(error), seen = true) {
-    std::string line;
-    std::getline(std::ifstream(thread->path() / "stat"), line);
-    if (line.find(") S ") == std::string::npos) return false;
-  }
-  return seen;
+  const std::string states = thread_states(pid);
+  return !states.empty() && states.find_first_not_of('S') == std::string::npos;
 }
 
 }  // namespace

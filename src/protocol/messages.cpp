@@ -1,5 +1,7 @@
 #include "ebbwork/protocol/messages.h"
 
+#include <algorithm>
+
 #include "ebbwork/base/serial.h"
 #include "ebbwork/base/text.h"
 
@@ -16,6 +18,17 @@ Option Option::parse(std::string_view text) {
 Failed Failed::from(const std::exception& error) {
   if (const auto* input = dynamic_cast<const InputError*>(&error)) return {true, input->flaw()};
   return {false, {"", 0, error.what()}};
+}
+
+void GpuUse::add(const GpuUse& more) {
+  slices += more.slices;
+  busy_s += more.busy_s;
+  planning_s += more.planning_s;
+  longest_launch_s = std::max(longest_launch_s, more.longest_launch_s);
+  for (const Kernel& kernel : more.kernels) {
+    const auto known = std::ranges::find(kernels, kernel.name, &Kernel::name);
+    known != kernels.end() ? void(known->seconds += kernel.seconds) : kernels.push_back(kernel);
+  }
 }
 
 Bytes pack(const Message& message) {

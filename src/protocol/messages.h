@@ -40,26 +40,33 @@ struct Welcome {
   static auto fields(auto& self) { return std::tie(self.inputs, self.outputs); }
 };
 
-// A GPU, as the BOINC client names it.
+// A GPU, as the BOINC client names it, or by ebbwork's own number.
 struct GpuShare {
   std::string type;
   std::int32_t device = -1;        // counted by vendor
   std::int32_t opencl_index = -1;  // counted by OpenCL platform
   double share = 1;
+  std::optional<std::int32_t> number = std::nullopt;
 
   bool operator==(const GpuShare&) const = default;
   static auto fields(auto& self) {
-    return std::tie(self.type, self.device, self.opencl_index, self.share);
+    return std::tie(self.type, self.device, self.opencl_index, self.share, self.number);
   }
 };
 
+// A suspended task has neither CPUs nor GPUs.
 struct Grant {
-  double cpus = 0;                 // 0 while the task is suspended
+  double cpus = 0;
   std::uint64_t memory_bytes = 0;  // 0 for no bound
-  std::optional<GpuShare> gpu = std::nullopt;
+  std::vector<GpuShare> gpus = {};
+  double feeding_cpus = 0;  // of `cpus`, the fraction that came with a GPU
+
+  [[nodiscard]] bool suspended() const { return cpus <= 0 && gpus.empty(); }
 
   bool operator==(const Grant&) const = default;
-  static auto fields(auto& self) { return std::tie(self.cpus, self.memory_bytes, self.gpu); }
+  static auto fields(auto& self) {
+    return std::tie(self.cpus, self.memory_bytes, self.gpus, self.feeding_cpus);
+  }
 };
 
 inline constexpr int kMostCpus = 4096;
@@ -79,11 +86,13 @@ struct Start {
   std::string task;
   std::vector<Option> options;
   Grant grant;
-  Bytes checkpoint;     // empty to start from the beginning
-  double waited_s = 0;  // from the Restraint on which its last run ended, if any
+  Bytes checkpoint;              // empty to start from the beginning
+  double waited_s = 0;           // from the Restraint on which its last run ended, if any
+  std::string gpu_program = {};  // its absolute path, which is in no slot
 
   static auto fields(auto& self) {
-    return std::tie(self.task, self.options, self.grant, self.checkpoint, self.waited_s);
+    return std::tie(self.task, self.options, self.grant, self.checkpoint, self.waited_s,
+                    self.gpu_program);
   }
 };
 
@@ -98,11 +107,40 @@ struct Checkpoint {
   static auto fields(auto& self) { return std::tie(self.bytes); }
 };
 
+// What one GPU has done.
+struct GpuUse {
+  struct Kernel {
+    std::string name;
+    double seconds = 0;
+
+    static auto fields(auto& self) { return std::tie(self.name, self.seconds); }
+  };
+
+  std::int32_t number = 0;
+  std::uint64_t slices = 0;
+  double busy_s = 0;
+  double planning_s = 0;  // besides
+  double longest_launch_s = 0;
+  std::vector<Kernel> kernels = {};
+
+  void add(const GpuUse& more);
+
+  static auto fields(auto& self) {
+    return std::tie(self.number, self.slices, self.busy_s, self.planning_s, self.longest_launch_s,
+                    self.kernels);
+  }
+};
+
+// All but the fraction count from Start.
 struct Progress {
   double fraction = 0;
-  double cpu_s = 0;  // since Start
+  double cpu_s = 0;
+  std::uint64_t cpu_slices = 0;
+  std::vector<GpuUse> gpus = {};
 
-  static auto fields(auto& self) { return std::tie(self.fraction, self.cpu_s); }
+  static auto fields(auto& self) {
+    return std::tie(self.fraction, self.cpu_s, self.cpu_slices, self.gpus);
+  }
 };
 
 // A line for the task's standard error.
@@ -118,13 +156,14 @@ struct Restraint {
     kNone,
     kSlowed,
     kStopped,
-    kStarved,  // stopped for so long that the grant should go back to the client
+    kStarved,   // stopped for so long that the grant should go back to the client
+    kStranded,  // its GPU keeps failing, and the pool has nothing else
   };
 
   Degree degree = Degree::kNone;
-  std::string rule = {};      // that has stopped it
-  double return_after_s = 0;  // if it is starved
-  double waited_s = 0;        // likewise
+  std::string rule = {};      // that has stopped it, or the GPU's fault
+  double return_after_s = 0;  // if it is starved or stranded
+  double waited_s = 0;        // if it is starved
 
   bool operator==(const Restraint&) const = default;
   static auto fields(auto& self) {
@@ -164,13 +203,32 @@ struct TaskStatus {
   std::string app;
   Grant grant;
   Progress progress;
-  double fraction_per_s = 0;                         // lately; 0 if not known yet
-  double allowed_cpus = 0;                           // under the limits
-  std::optional<double> allowed_gpu = std::nullopt;  // nothing without a GPU that rules can name
+  double fraction_per_s = 0;                    // lately; 0 if not known yet
+  double allowed_cpus = 0;                      // under the limits
+  std::vector<std::int32_t> allowed_gpus = {};  // by number
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.app, self.grant, self.progress, self.fraction_per_s,
-                    self.allowed_cpus, self.allowed_gpu);
+                    self.allowed_cpus, self.allowed_gpus);
+  }
+};
+
+// Of a GPU that has been granted.
+struct GpuStatus {
+  enum class State : std::uint8_t { kWorking, kIdle, kExcluded, kBackingOff, kMissing };
+
+  std::optional<std::int32_t> number;
+  std::string name;
+  State state = State::kIdle;
+  std::int32_t pid = 0;  // 0 while it has no process
+  std::uint32_t queues = 0;
+  std::uint32_t faults = 0;
+  std::string last_fault = {};
+  double retry_in_s = 0;
+
+  static auto fields(auto& self) {
+    return std::tie(self.number, self.name, self.state, self.pid, self.queues, self.faults,
+                    self.last_fault, self.retry_in_s);
   }
 };
 
@@ -180,9 +238,10 @@ struct Status {
   std::uint32_t workers = 0;
   std::vector<TaskStatus> tasks;
   Bytes ruling;  // an encoded rules::Ruling; empty before the first
+  std::vector<GpuStatus> gpus = {};
 
   static auto fields(auto& self) {
-    return std::tie(self.pid, self.pool_cpus, self.workers, self.tasks, self.ruling);
+    return std::tie(self.pid, self.pool_cpus, self.workers, self.tasks, self.ruling, self.gpus);
   }
 };
 

@@ -12,6 +12,7 @@ namespace ebbwork::protocol {
 
 // The BOINC client counts a process as foreign load unless its name has "boinc" in it.
 inline constexpr std::string_view kDispatcherName = "boinc-ebbwork";
+inline constexpr std::string_view kGpuProcessName = "boinc-ebbwork-gpu";
 inline constexpr std::string_view kStubName = "ebbwork-stub";
 
 // The descriptor on which a process finds the socket that its starter made for it.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -29,6 +30,8 @@ struct AppInfo {
   // Inputs are read into the memory that all tasks share, so larger ones are refused unread.
   std::uint64_t largest_input_bytes = std::uint64_t{1} << 30;
   Repeatability repeatability = Repeatability::kWithinTolerance;
+  // Whether there is an OpenclApp for it; see opencl.h.
+  bool uses_gpus = false;
 };
 
 struct Input {
@@ -72,6 +75,15 @@ public:
   // these inputs, or with none, those of typical ones. Throws InputError for a bad input.
   virtual void list_problems(const std::vector<Input>& /*inputs*/,
                              planner::Syllabus& /*syllabus*/) const {}
+
+  // Tries a GPU's runner against the CPU's, on or around one step. Returns what is wrong with the
+  // suspect, if anything. A GPU's slices are committed only after such a check.
+  [[nodiscard]] virtual std::optional<std::string> spot_check(const JobData& /*data*/,
+                                                              Step /*step*/,
+                                                              SliceRunner& /*suspect*/,
+                                                              SliceRunner& /*trusted*/) const {
+    return std::nullopt;
+  }
 
   // Reads the first output of a finished task.
   [[nodiscard]] virtual Summary summarise(ByteView /*output*/) const { return {}; }

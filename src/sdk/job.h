@@ -19,12 +19,18 @@ public:
   virtual void append(std::size_t output, ByteView bytes) = 0;
 };
 
-enum class AfterCommit : std::uint8_t { kContinue, kEndJob };
+enum class AfterCommit : std::uint8_t {
+  kContinue,
+  kEndJob,
+  kRefuted,  // only from commit_doubted()
+};
 
 // The most memory that a job takes, so that the dispatcher can keep within its task's bound.
 struct Footprint {
   std::uint64_t job_bytes = 0;  // its data and state, and what opening and commits use in passing
   std::uint64_t worker_bytes = 0;  // for each thread that runs its slices
+
+  bool operator==(const Footprint&) const = default;
 };
 
 // An app's state for one task. Its life is begin() or restore(), then a commit() for each slice in
@@ -47,6 +53,10 @@ public:
   // The rest are called one at a time, though not always on the same thread.
   virtual void begin(Outputs& /*outputs*/) {}
   virtual AfterCommit commit(ByteView slice_output, Outputs& outputs) = 0;
+  // For a GPU's slice. If its output proves false, leave the job and the outputs as they were.
+  virtual AfterCommit commit_doubted(ByteView slice_output, Outputs& outputs) {
+    return commit(slice_output, outputs);
+  }
   // Returns a remark for the task's standard error, or nothing.
   virtual std::string finish(Outputs& /*outputs*/) { return {}; }
 

@@ -50,14 +50,14 @@ TEST(Crew, holds_a_long_chore_between_turns_and_lets_it_end_under_a_pause) {
   };
 
   // The scheduler's clock stands still, so the first turn is never earned.
-  scheduler.update(stakes, test::Trial("setThrottle(all, 10)").limits());
+  scheduler.update(allot(stakes, test::Trial("setThrottle(all, 10)").limits()).of(kCpu));
   EXPECT_TRUE(take_turn(Seconds(100)).empty());
   const std::uint64_t spins = app.spins;
   EXPECT_TRUE(take_turn(Seconds(0.1)).empty());
   EXPECT_EQ(app.spins, spins);
 
   app.may_end = true;
-  scheduler.update(stakes, test::Trial("pause()").limits());
+  scheduler.update(allot(stakes, test::Trial("pause()").limits()).of(kCpu));
   ASSERT_EQ(take_turn(Seconds(100)).size(), 1);
   crew.employ(rules::Priority::kNormal, source);
   EXPECT_EQ(crew.size(), 0);

@@ -28,7 +28,7 @@ public:
   std::vector<double> run(Seconds length) {
     std::vector<double> got(stakes.size());
     most_at_once = 0;
-    scheduler_.update(stakes, limits);
+    scheduler_.update(allot(stakes, limits).of(kCpu));
     for (const Instant end = time_ + length; time_ < end;) {
       start_turns();
       Instant next = std::min(scheduler_.next_wake(), end);
@@ -160,11 +160,11 @@ TEST(Scheduler, a_throttle_leaves_no_debt_and_idleness_no_savings) {
 
 TEST(Scheduler, a_chore_under_way_waits_for_a_throttle_but_not_for_a_pause) {
   Scheduler scheduler;
-  scheduler.update(stakes_of({1}), test::Trial("setThrottle(all, 10)").limits());
+  scheduler.update(allot(stakes_of({1}), test::Trial("setThrottle(all, 10)").limits()).of(kCpu));
   scheduler.end_turn(scheduler.further_turn(0).value_or(Turn()), Seconds(0.02));
   EXPECT_FALSE(scheduler.further_turn(0));
   EXPECT_NEAR(scheduler.next_wake().time_since_epoch().count(), 0.2, 1e-9);
-  scheduler.update(stakes_of({1}), test::Trial("pause()").limits());
+  scheduler.update(allot(stakes_of({1}), test::Trial("pause()").limits()).of(kCpu));
   EXPECT_TRUE(scheduler.further_turn(0));
   EXPECT_FALSE(scheduler.next_turn(0, [](TaskId) { return true; }));
   EXPECT_EQ(scheduler.next_wake(), kNever);
@@ -172,7 +172,7 @@ TEST(Scheduler, a_chore_under_way_waits_for_a_throttle_but_not_for_a_pause) {
 
 TEST(Scheduler, a_worker_stays_with_its_task_until_another_is_well_behind) {
   Scheduler scheduler;
-  scheduler.update(stakes_of({1, 1}), {});
+  scheduler.update(allot(stakes_of({1, 1}), {}).of(kCpu));
   int turns = 0;
   for (Turn turn; turn.task == 0 && turns < 99; ++turns) {
     turn = scheduler.next_turn(0, [](TaskId) { return true; }).value_or(Turn());
@@ -186,28 +186,11 @@ TEST(Scheduler, has_no_more_workers_than_the_memory_bounds_allow) {
   Stakes stakes = stakes_of({64, 0});
   stakes[0].footprint = stakes[1].footprint = {16 * kMiB, 10 * kMiB};
   stakes[0].memory_bound = stakes[1].memory_bound = 64 * kMiB;
-  EXPECT_EQ(allot(stakes, {})[0].threads, 8);
+  EXPECT_EQ(allot(stakes, {}).of(kCpu, 0).threads, 8);
   stakes.erase(1);
-  EXPECT_EQ(allot(stakes, {})[0].threads, 4);
+  EXPECT_EQ(allot(stakes, {}).of(kCpu, 0).threads, 4);
   stakes[0].memory_bound = 0;
-  EXPECT_EQ(allot(stakes, {})[0].threads, 64);
-}
-
-TEST(Scheduler, a_gpu_is_excluded_included_and_throttled_by_itself) {
-  const Stakes stakes = {
-      {0, {"multibeam", 1, 0, 1}}, {1, {"multibeam", 1, 1, 0.5}}, {2, {"multibeam", 1}}};
-  Scheduler scheduler;
-  const auto gpus = [&](const char* rules) {
-    scheduler.update(stakes, test::Trial(rules).limits());
-    EXPECT_EQ(scheduler.allowance_of(2).gpu, 0) << "it was granted none";
-    return std::pair(scheduler.allowance_of(0).gpu, scheduler.allowance_of(1).gpu);
-  };
-  EXPECT_EQ(gpus("excludeGPU(0)"), std::pair(0.0, 0.5));
-  EXPECT_EQ(scheduler.allowance_of(0).cpus(), 1);
-  EXPECT_EQ(gpus("includeGPU(all)"), std::pair(1.0, 0.5));
-  EXPECT_EQ(gpus("excludeGPU(all); includeGPU(0)"), std::pair(1.0, 0.0));
-  EXPECT_EQ(gpus("setThrottle(all, 50); setGPUThrottle(0, 75)"), std::pair(0.75, 0.25));
-  EXPECT_EQ(gpus("setGPUThrottle(all, 100); pause()"), std::pair(0.0, 0.0));
+  EXPECT_EQ(allot(stakes, {}).of(kCpu, 0).threads, 64);
 }
 
 }  // namespace

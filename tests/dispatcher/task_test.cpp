@@ -34,7 +34,8 @@ public:
     std::mt19937 random(seed);
     std::vector<Chore> out;
     while (!task_.ended()) {
-      while (out.size() < 4 && task_.has_work(4)) out.push_back(task_.take_chore(kSliceTime));
+      while (out.size() < 4 && task_.has_work(most_ahead_for(4)))
+        out.push_back(task_.take_chore(kSliceTime));
       std::ranges::shuffle(out, random);
       complete(std::move(out.back()), kSliceTime / (1 + random() % 6));
       out.pop_back();
@@ -82,11 +83,11 @@ TEST(Task, runs_only_a_bounded_way_ahead_of_a_slice_that_is_stuck) {
   task.complete(task->take_chore(kSliceTime));
   Chore stuck = task->take_chore(kSliceTime);
   int ahead = 0;
-  for (; task->has_work(2); ++ahead) task.complete(task->take_chore(kSliceTime));
+  for (; task->has_work(most_ahead_for(2)); ++ahead) task.complete(task->take_chore(kSliceTime));
   EXPECT_EQ(ahead, 15);
   EXPECT_EQ(task.output(), "[");
   task.complete(std::move(stuck));
-  EXPECT_TRUE(task->has_work(2));
+  EXPECT_TRUE(task->has_work(most_ahead_for(2)));
 }
 
 TEST(Task, sizes_slices_to_the_measured_pace) {

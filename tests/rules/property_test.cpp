@@ -68,8 +68,9 @@ void expect_within_pool(test::Trial& trial, RuleWriter& random, double time_s) {
   for (dispatcher::TaskId id = 1 + random.below(6); id > 0; --id) {
     stakes[id] = {.app = random.below(2) == 0 ? "multibeam" : "primes",
                   .cpus = static_cast<double>(random.below(12)) / 4,
-                  .gpu = static_cast<int>(random.below(3)),
-                  .gpu_share = 0.5};
+                  .gpus = {{static_cast<int>(random.below(3)), 0.125}},
+                  .holds_gpu = true,
+                  .uses_gpus = true};
   }
   const double pool = dispatcher::pool_of(stakes);
   const Limits limits = trial.limits(
@@ -77,13 +78,22 @@ void expect_within_pool(test::Trial& trial, RuleWriter& random, double time_s) {
                   random.below(101), random.below(24), random.below(2) == 0,
                   random.below(2) == 0 ? "x" : "y"),
       time_s);
+  const dispatcher::Allotment allotment = dispatcher::allot(stakes, limits);
   dispatcher::Scheduler scheduler;
-  scheduler.update(stakes, limits);
+  scheduler.update(allotment.of(dispatcher::kCpu));
   EXPECT_LE(scheduler.workers(), dispatcher::workers_for(pool));
+  std::map<dispatcher::DeviceId, double> left = {{dispatcher::kCpu, pool}};
   for (const auto& [id, stake] : stakes) {
-    const dispatcher::Allowance allowance = scheduler.allowance_of(id);
-    EXPECT_TRUE(allowance.cpus() >= 0 && allowance.cpus() <= stake.cpus) << allowance.cpus();
-    EXPECT_TRUE(allowance.gpu >= 0 && allowance.gpu <= stake.gpu_share) << allowance.gpu;
+    EXPECT_TRUE(stake.cpus == 0 || allotment.of(dispatcher::kCpu, id).cpus() <= stake.cpus ||
+                limits.placement.value == Placement::kPooled);
+    left[stake.gpus.begin()->first] += stake.gpus.begin()->second;
+  }
+  for (const auto& [device, allowances] : allotment.devices) {
+    for (const auto& [id, allowance] : allowances) {
+      EXPECT_GE(allowance.cpus(), 0);
+      left[device] -= allowance.cpus();
+    }
+    EXPECT_GE(left[device], -dispatcher::kRoundingCpus) << "device " << device;
   }
 }
 

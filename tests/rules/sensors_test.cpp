@@ -197,9 +197,6 @@ TEST_F(SensorTest, gpus_are_numbered_by_pci_address) {
   const std::vector<Gpu> gpus = find_gpus(root / "sys");
   ASSERT_EQ(gpus.size(), 3);
   EXPECT_EQ(gpus[1].address(), "0000:03:00.0");
-  EXPECT_EQ(number_of(gpus, "ATI", 1), 2);
-  EXPECT_EQ(number_of(gpus, "intel_gpu", 0), 0);
-  EXPECT_EQ(number_of(gpus, "NVIDIA", 0), std::nullopt);
 }
 
 TEST_F(SensorTest, each_gpu_has_its_own_readings_and_a_sleeping_one_is_left_asleep) {

@@ -9,6 +9,10 @@ set_target_properties(slice-host doubling-dispatcher
 add_library(mock-nvml SHARED mock_nvml.cpp)
 set_target_properties(mock-nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
 
+add_library(opencl-layer MODULE opencl_layer.cpp)
+target_compile_definitions(opencl-layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_include_directories(opencl-layer PRIVATE ${OpenCL_INCLUDE_DIRS})
+
 ebbwork_module(test_support
   SOURCES local_job.cpp counting_app.cpp doubling_app.cpp made_up.cpp scratch.cpp
   PUBLIC ebbwork::dispatcher GTest::gtest)

@@ -72,8 +72,8 @@ def test_versions_are_as_asked_and_replace_the_earlier_ones(place, project):
     assert versions(project) == [
         ("multibeam", "100", None, "1", None),
         ("multibeam", "100", "mt", "4", None),
-        ("multibeam", "100", "opencl_nvidia", "1", "NVIDIA"),
-        ("second", "100", "opencl_ati", "1", "ATI"),
+        ("multibeam", "100", "opencl_nvidia", "0.1", "NVIDIA"),
+        ("second", "100", "opencl_ati", "0.1", "ATI"),
     ]
     place.ebbwork("detach", "--project", "example.org/seti")
     assert all("backup" in name for name in snapshot(project))

@@ -70,7 +70,7 @@ def granted(place):
     return wait_for(tasks, "the task to start")[0]
 
 
-GPU = {"gpu_type": "ATI", "gpu_device_num": 1, "gpu_usage": 0.5, "ncpus": 0.25}
+GPU = {"gpu_type": "ATI", "gpu_device_num": 1, "gpu_usage": 0.5, "ncpus": 1.25}
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ GPU = {"gpu_type": "ATI", "gpu_device_num": 1, "gpu_usage": 0.5, "ncpus": 0.25}
         ({"ncpus": 3}, [], 3, None),
         ({"ncpus": 3}, ["--nthreads", 2], 2, None),
         ({"ncpus": 1}, ["--nthreads", 8], 1, None),
-        (GPU, ["--device", 0], 0.25, {"type": "ATI", "device": 1, "share": 0.5}),
+        (GPU, ["--device", 0], 1.25, {"type": "ATI", "device": 1, "share": 0.5}),
         ({"ncpus": 1}, ["--device", 2], 1, {"type": "", "device": 2, "share": 1}),
     ],
 )

@@ -4,8 +4,12 @@ ebbwork_module(multibeam
     result/reader.cpp result/signal.cpp result/validator.cpp result/writer.cpp
     search/analysis.cpp search/baseline.cpp search/confirmer.cpp search/findings.cpp
     search/pair_table.cpp search/problems.cpp
-    search/screener.cpp search/shortlist.cpp search/sky.cpp
+    search/screener.cpp search/shortlist.cpp search/sky.cpp search/spot_check.cpp
     search/statistics.cpp search/steps.cpp
     unit/generator.cpp unit/header.cpp unit/payload.cpp unit/work_unit.cpp
   PUBLIC ebbwork::sdk ebbwork::kernels
   PRIVATE nlohmann_json::nlohmann_json)
+
+ebbwork_opencl_part(multibeam
+  SOURCES opencl/app.cpp opencl/screener.cpp
+  PUBLIC ebbwork::kernels_opencl)

@@ -6,6 +6,7 @@
 #include "ebbwork/multibeam/result/reader.h"
 #include "ebbwork/multibeam/search/problems.h"
 #include "ebbwork/multibeam/search/screener.h"
+#include "ebbwork/multibeam/search/spot_check.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -31,7 +32,7 @@ public:
   void list_problems(const std::vector<sdk::Input>& inputs,
                      planner::Syllabus& syllabus) const override {
     if (inputs.empty()) {
-      add_typical_problems(syllabus);
+      for (const Header& header : typical_headers()) add_problems(header, syllabus);
       return;
     }
     const WorkUnit unit = parse_work_unit(inputs.front().name, inputs.front().bytes);
@@ -40,6 +41,12 @@ public:
     } catch (const Error& error) {
       throw InputError(unit.file, error.what());
     }
+  }
+
+  [[nodiscard]] std::optional<std::string> spot_check(const sdk::JobData& data, sdk::Step step,
+                                                      sdk::SliceRunner& suspect,
+                                                      sdk::SliceRunner& trusted) const override {
+    return compare_runners(data, step, suspect, trusted);
   }
 
   [[nodiscard]] sdk::Summary summarise(ByteView output) const override {
@@ -52,7 +59,8 @@ private:
                      .outputs = {"result.sah"},
                      .input_extension = ".wu",
                      .largest_input_bytes = 4 * kMostSamples,
-                     .repeatability = sdk::Repeatability::kExact};
+                     .repeatability = sdk::Repeatability::kExact,
+                     .uses_gpus = true};
 };
 
 }  // namespace

@@ -46,11 +46,16 @@ public:
   void begin(sdk::Outputs& outputs) override { write(outputs, result_opening(header_.text)); }
 
   sdk::AfterCommit commit(ByteView slice_output, sdk::Outputs& outputs) override {
-    for (const Nominee& nominee : decode<std::vector<Nominee>>(slice_output)) {
-      if (findings_.depends_on(nominee)) confirmer_.confirm(nominee, findings_);
-    }
-    for (const Signal& signal : findings_.take_reports()) write(outputs, result_record(signal));
-    return findings_.overflowed() ? sdk::AfterCommit::kEndJob : sdk::AfterCommit::kContinue;
+    confirm_all(slice_output);
+    return write_reports(outputs);
+  }
+
+  // An invented score may have pushed a true best out of the slice's shortlist.
+  sdk::AfterCommit commit_doubted(ByteView slice_output, sdk::Outputs& outputs) override {
+    Findings before = findings_;
+    if (confirm_all(slice_output)) return write_reports(outputs);
+    findings_ = std::move(before);
+    return sdk::AfterCommit::kRefuted;
   }
 
   std::string finish(sdk::Outputs& outputs) override {
@@ -80,6 +85,20 @@ public:
   }
 
 private:
+  // Returns whether all were borne out.
+  bool confirm_all(ByteView slice_output) {
+    bool borne_out = true;
+    for (const Nominee& nominee : decode<std::vector<Nominee>>(slice_output)) {
+      if (findings_.depends_on(nominee)) borne_out &= confirmer_.confirm(nominee, findings_);
+    }
+    return borne_out;
+  }
+
+  sdk::AfterCommit write_reports(sdk::Outputs& outputs) {
+    for (const Signal& signal : findings_.take_reports()) write(outputs, result_record(signal));
+    return findings_.overflowed() ? sdk::AfterCommit::kEndJob : sdk::AfterCommit::kContinue;
+  }
+
   Header header_;
   SharedMemory memory_;
   Analysis analysis_;

@@ -5,6 +5,7 @@
 
 #include "ebbwork/base/signals.h"
 #include "ebbwork/cli/bench/findings.h"
+#include "ebbwork/cli/bench/gpu.h"
 #include "ebbwork/cli/commands.h"
 #include "ebbwork/cli/offline/progress.h"
 #include "ebbwork/cli/places.h"
@@ -26,8 +27,8 @@ planner::Measurer measurer_for(const device::Cpu& cpu, planner::Effort effort) {
 // The wisdom of all the state directories that the command is meant for.
 class Bench {
 public:
-  Bench(const BenchOptions& options, const CommonOptions& common, Scope scope)
-      : options_(options), scope_(std::move(scope)) {
+  Bench(const sdk::Apps& apps, const BenchOptions& options, const CommonOptions& common)
+      : apps_(apps), options_(options), scope_(Scope::of(apps, options)) {
     const bool writing = !options.show && options.export_to.empty();
     failures_ = for_each_state_dir(common, writing, [&](const fs::path& dir) {
       // A place that cannot take the results had better say so before the work.
@@ -100,8 +101,8 @@ private:
 
   void pardon() {
     planner::Wisdom pardons;
-    for (const device::Cpu& cpu : scope_.devices) {
-      for (const auto& [key, rejection] : wisdom_.rejections_for(cpu.identity())) {
+    for (const std::string& device : scope_.identities()) {
+      for (const auto& [key, rejection] : wisdom_.rejections_for(device)) {
         if (scope_.has_family_of(key.problem)) pardons.add(key, {"", rejection.made + 1});
       }
     }
@@ -128,7 +129,25 @@ private:
       display_.say(
           fmt::format("{} problems have plans already; --again measures them anew", settled));
     }
-    return learn(std::move(lessons));
+    return learn(std::move(lessons)) &&
+           std::ranges::all_of(scope_.gpus,
+                               [this](const device::Gpu& gpu) { return measure(gpu); });
+  }
+
+  bool measure(const device::Gpu& gpu) {
+    bool complete = true;
+    try {
+      complete =
+          plan_gpu(apps_, gpu, options_, state_dirs_.front(), [&](const gpu::OnTrial& trial) {
+            if (!trial.problem.empty())
+              display_.update(trial.fraction, trial.fraction, gpu.name + ": " + trial.problem);
+            return !signals_.take();
+          });
+    } catch (const Error& error) {
+      failures_.push_back(fmt::format("{}: {}", gpu.name, error.what()));
+    }
+    store(planner::load_wisdom(state_dirs_.front(), warn_));
+    return complete;
   }
 
   void add_check(const device::Cpu& cpu, const planner::Subject& subject,
@@ -172,6 +191,7 @@ private:
     return learn(std::move(checks));
   }
 
+  const sdk::Apps& apps_;
   const BenchOptions& options_;
   Scope scope_;
   StopSignals signals_;
@@ -187,7 +207,7 @@ private:
 }  // namespace
 
 int bench(const sdk::Apps& apps, const BenchOptions& options, const CommonOptions& common) {
-  return Bench(options, common, Scope::of(apps, options)).run(common.json);
+  return Bench(apps, options, common).run(common.json);
 }
 
 }  // namespace ebbwork::cli

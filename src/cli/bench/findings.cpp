@@ -62,15 +62,15 @@ std::optional<double> in_units(std::optional<Seconds> time, double per_second) {
 }
 
 // Those of a family matter to all its problems.
-auto rejections_in(const planner::Wisdom& wisdom, const Scope& scope, const device::Cpu& cpu) {
-  auto rejections = wisdom.rejections_for(cpu.identity());
+auto rejections_in(const planner::Wisdom& wisdom, const Scope& scope, const std::string& device) {
+  auto rejections = wisdom.rejections_for(device);
   std::erase_if(rejections,
                 [&scope](const auto& one) { return !scope.has_family_of(one.first.problem); });
   return rejections;
 }
 
 std::string format_device(const planner::Wisdom& wisdom, const Scope& scope,
-                          const device::Cpu& cpu) {
+                          const std::string& device) {
   sdk::Summary table{.columns = {{"problem"},
                                  {"workers"},
                                  {"winner"},
@@ -80,26 +80,30 @@ std::string format_device(const planner::Wisdom& wisdom, const Scope& scope,
                                  {"runner-up"}},
                      .rows = {}};
   for (const Finding& one : gather_findings(wisdom, scope)) {
-    if (one.key->device != cpu.identity()) continue;
+    if (one.key->device != device) continue;
     table.rows.push_back({one.key->problem, static_cast<double>(one.key->workers), one.plan->winner,
                           cell_of(in_units(one.time_of(one.plan->winner), 1e6)),
                           cell_of(one.speed_up_over("reference")),
                           cell_of(one.speed_up_over(one.runner_up)), one.runner_up});
   }
-  std::string text = fmt::format("{}\n{}", printable(cpu.identity()), format_table(table));
-  for (const auto& [key, rejection] : rejections_in(wisdom, scope, cpu)) {
+  std::string text = fmt::format("{}\n{}", printable(device), format_table(table));
+  for (const auto& [key, rejection] : rejections_in(wisdom, scope, device)) {
     text +=
         printable(fmt::format("Rejected: {}: {}: {}", key.problem, key.variant, rejection.reason));
     text += '\n';
   }
+  return text;
+}
+
+std::string format_coverage(const planner::Wisdom& wisdom, const Scope& scope,
+                            const device::Cpu& cpu) {
   const auto measured = std::ranges::count_if(scope.subjects, [&](const planner::Subject& subject) {
     const planner::Wisdom::Entry* const entry = wisdom.nearest({cpu.identity(), subject.key});
     return entry != nullptr &&
            planner::Measurer(cpu, {{entry->first.workers}}, planner::Effort::kQuick)
                .is_settled(subject, wisdom);
   });
-  return text +
-         fmt::format("{} of {} problems have measurements that are up to date{}.\n", measured,
+  return fmt::format("{} of {} problems have measurements that are up to date{}.\n", measured,
                      scope.subjects.size(),
                      measured < std::ssize(scope.subjects) ? "; the rest run on estimates" : "");
 }
@@ -108,7 +112,10 @@ std::string format_device(const planner::Wisdom& wisdom, const Scope& scope,
 
 std::string format_findings(const planner::Wisdom& wisdom, const Scope& scope) {
   std::string text;
-  for (const device::Cpu& cpu : scope.devices) text += format_device(wisdom, scope, cpu);
+  for (const device::Cpu& cpu : scope.devices) {
+    text += format_device(wisdom, scope, cpu.identity()) + format_coverage(wisdom, scope, cpu);
+  }
+  for (const device::Gpu& gpu : scope.gpus) text += format_device(wisdom, scope, gpu.identity());
   return text;
 }
 
@@ -130,8 +137,8 @@ Json findings_json(const planner::Wisdom& wisdom, const Scope& scope) {
          {"seconds", times}});
   }
   Json rejections = Json::array();
-  for (const device::Cpu& cpu : scope.devices) {
-    for (const auto& [key, rejection] : rejections_in(wisdom, scope, cpu)) {
+  for (const std::string& device : scope.identities()) {
+    for (const auto& [key, rejection] : rejections_in(wisdom, scope, device)) {
       rejections.push_back({{"device", key.device},
                             {"problem", key.problem},
                             {"variant", key.variant},

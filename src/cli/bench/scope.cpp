@@ -5,6 +5,7 @@
 
 #include "ebbwork/base/text.h"
 #include "ebbwork/device/topology.h"
+#include "ebbwork/gpu/roster.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -38,6 +39,29 @@ std::vector<planner::Subject> chosen_subjects(const sdk::Apps& apps, const Bench
   return subjects;
 }
 
+bool is_gpu(std::string_view id) {
+  return !id.empty() && std::ranges::all_of(id, is_digit);
+}
+
+// A CPU runtime has to be named.
+std::vector<device::Gpu> chosen_gpus(const BenchOptions& options) {
+  std::vector<device::Gpu> gpus;
+  if (!options.devices.empty() && std::ranges::none_of(options.devices, is_gpu)) return gpus;
+  const gpu::Roster roster = gpu::Roster::of_this_machine();
+  std::set<int> named;
+  for (const std::string& id : options.devices) {
+    if (is_gpu(id)) named.insert(roster.usable(id, "--device"));
+  }
+  for (int number = 0; const gpu::Roster::Entry& entry : roster.entries()) {
+    const bool is_named = named.contains(number++);
+    if (!entry.device || (!is_named && (!named.empty() || entry.device->is_cpu))) continue;
+    if (std::ranges::count(gpus, entry.device->identity(), &device::Gpu::identity) == 0) {
+      gpus.push_back(*entry.device);
+    }
+  }
+  return gpus;
+}
+
 std::vector<device::Cpu> chosen_devices(const BenchOptions& options) {
   std::vector<device::Cpu> kinds = device::core_kinds();
   std::vector<std::string_view> ids = {"cpu"};
@@ -45,8 +69,9 @@ std::vector<device::Cpu> chosen_devices(const BenchOptions& options) {
     if (!cpu.kind.empty()) ids.push_back(cpu.kind);
   }
   for (const std::string& id : options.devices) {
-    if (std::ranges::count(ids, to_lower(id), to_lower) > 0) continue;
-    throw InputError("", fmt::format("--device is {}, expected {}", excerpt(id), one_of(ids)));
+    if (is_gpu(id) || std::ranges::count(ids, to_lower(id), to_lower) > 0) continue;
+    throw InputError("", fmt::format("--device is {}, expected {}, or a GPU's number", excerpt(id),
+                                     one_of(ids)));
   }
   const auto named = [&options](std::string_view id) {
     return std::ranges::count(options.devices, to_lower(id), to_lower) > 0;
@@ -59,12 +84,15 @@ std::vector<device::Cpu> chosen_devices(const BenchOptions& options) {
 }  // namespace
 
 Scope Scope::of(const sdk::Apps& apps, const BenchOptions& options) {
-  return {chosen_devices(options), chosen_subjects(apps, options),
+  return {chosen_devices(options), chosen_gpus(options), chosen_subjects(apps, options),
           !options.kernels.empty() || !options.units.empty()};
 }
 
-bool Scope::has_device(const std::string& identity) const {
-  return std::ranges::count(devices, identity, &device::Cpu::identity) > 0;
+std::vector<std::string> Scope::identities() const {
+  std::vector<std::string> all;
+  std::ranges::transform(devices, std::back_inserter(all), &device::Cpu::identity);
+  std::ranges::transform(gpus, std::back_inserter(all), &device::Gpu::identity);
+  return all;
 }
 
 bool Scope::has_family_of(std::string_view problem) const {
@@ -74,7 +102,11 @@ bool Scope::has_family_of(std::string_view problem) const {
 }
 
 bool Scope::covers(const planner::PlanKey& key) const {
-  return has_device(key.device) &&
+  // Only a GPU's own process knows its subjects.
+  if (std::ranges::count(gpus, key.device, &device::Gpu::identity) > 0) {
+    return !narrowed || has_family_of(key.problem);
+  }
+  return std::ranges::count(devices, key.device, &device::Cpu::identity) > 0 &&
          (!narrowed || std::ranges::count(subjects, key.problem, &planner::Subject::key) > 0);
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "ebbwork/cli/commands.h"
+#include "ebbwork/device/gpu.h"
 #include "ebbwork/planner/subject.h"
 #include "ebbwork/planner/wisdom.h"
 
@@ -11,15 +12,15 @@ namespace ebbwork::cli {
 // What `ebbwork bench` is asked about: each of some subjects on each of some devices.
 struct Scope {
   std::vector<device::Cpu> devices;
-  std::vector<planner::Subject> subjects;  // the weightiest first
+  std::vector<device::Gpu> gpus;
+  std::vector<planner::Subject> subjects;  // the CPU's, the weightiest first
 
   bool narrowed = false;  // to some kernels or units
 
   // Throws InputError for a filter that matches nothing, or a bad unit.
   static Scope of(const sdk::Apps& apps, const BenchOptions& options);
 
-  [[nodiscard]] std::size_t size() const { return devices.size() * subjects.size(); }
-  [[nodiscard]] bool has_device(const std::string& identity) const;
+  [[nodiscard]] std::vector<std::string> identities() const;
   [[nodiscard]] bool has_family_of(std::string_view problem) const;
   // Unless it is narrowed, that includes problems which only a dispatcher has come across.
   [[nodiscard]] bool covers(const planner::PlanKey& key) const;

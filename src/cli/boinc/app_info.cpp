@@ -7,12 +7,14 @@
 
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/text.h"
+#include "ebbwork/gpu/roster.h"
 #include "ebbwork/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {
 
-constexpr std::array kFiles = {protocol::kStubName, protocol::kDispatcherName};
+constexpr std::array kFiles = {protocol::kStubName, protocol::kDispatcherName,
+                               protocol::kGpuProcessName};
 constexpr int kFirstVersion = 100;
 
 // Marks the elements that the volunteer might just as well have written. The client skips comments
@@ -20,6 +22,10 @@ constexpr int kFirstVersion = 100;
 constexpr std::string_view kAddedApp = "<!-- added by ebbwork attach -->";
 constexpr std::string_view kAddedFlag =
     R"(<fraction_done_exact added_by="ebbwork">1</fraction_done_exact>)";
+
+bool needs(const Version& version, std::string_view file) {
+  return file != protocol::kGpuProcessName || !version.gpu_type.empty();
+}
 
 bool runs_stub(const XmlNode& version) {
   return std::ranges::any_of(version.all("file_ref"), [](const XmlNode* file) {
@@ -96,6 +102,7 @@ std::string version_entry(const Attachment& attachment, std::string_view number,
       "    <is_wrapper/>\n",
       version.cpus, attachment.app);
   for (const std::string_view file : kFiles) {
+    if (!needs(version, file)) continue;
     xml += fmt::format("    <file_ref>\n      <file_name>{}</file_name>\n{}    </file_ref>\n", file,
                        file == protocol::kStubName ? "      <main_program/>\n" : "");
   }
@@ -105,15 +112,38 @@ std::string version_entry(const Attachment& attachment, std::string_view number,
 }  // namespace
 
 Version cpu_version(int threads) {
-  return {threads > 1 ? "mt" : "", threads, ""};
+  return {threads > 1 ? "mt" : "", static_cast<double>(threads), ""};
 }
 
-Version gpu_version(std::string_view vendor) {
-  const std::string name = to_lower(vendor);
-  if (name == "nvidia") return {"opencl_nvidia", 1, "NVIDIA"};
-  if (name == "amd") return {"opencl_ati", 1, "ATI"};
-  if (name == "intel") return {"opencl_intel_gpu", 1, "intel_gpu"};
-  throw InputError("", fmt::format("--gpu is {}, expected nvidia, amd or intel", excerpt(vendor)));
+Version gpu_version(std::string_view id) {
+  // It pays for preparing, feeding and committing.
+  constexpr double kCpus = 0.1;
+  std::string type = to_lower(id);
+  std::string name;
+  if (!id.empty() && std::ranges::all_of(id, is_digit)) {
+    const gpu::Roster roster = gpu::Roster::of_this_machine();
+    const device::Gpu device =
+        roster.entries()[roster.usable(id, "--gpu")].device.value_or(device::Gpu());
+    if (device.is_cpu) {
+      throw InputError(
+          "", fmt::format("GPU {} is the CPU, which the client does not grant as a GPU", id));
+    }
+    type = to_lower(gpu::boinc_type_of(device));
+    name = device.name;
+  }
+  if (type == "nvidia") return {"opencl_nvidia", kCpus, "NVIDIA"};
+  if (is_among(type, "amd ati")) return {"opencl_ati", kCpus, "ATI"};
+  if (is_among(type, "intel intel_gpu")) return {"opencl_intel_gpu", kCpus, "intel_gpu"};
+  if (name.empty()) {
+    throw InputError(
+        "",
+        fmt::format("--gpu is {}, expected nvidia, amd or intel, or a GPU's number", excerpt(id)));
+  }
+  // The client knows other vendors' GPUs by their names, and decodes no entities there.
+  if (name.find_first_of("<>&") != std::string::npos) {
+    throw InputError("", fmt::format("app_info.xml cannot name the GPU {}", excerpt(name)));
+  }
+  return {"opencl", kCpus, name};
 }
 
 void add_entries(XmlFile& app_info, const Attachment& attachment) {
@@ -127,6 +157,8 @@ void add_entries(XmlFile& app_info, const Attachment& attachment) {
   }
   add_exact_fraction(app_info, attachment.project_app);
   for (const std::string_view file : kFiles) {
+    const auto needs_it = [file](const Version& version) { return needs(version, file); };
+    if (std::ranges::none_of(attachment.versions, needs_it)) continue;
     if (find(app_info, [file](const XmlNode& node) { return declares_file(node, file); }) !=
         nullptr) {
       continue;

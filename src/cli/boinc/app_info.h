@@ -21,12 +21,13 @@ struct VersionKey {
 
 struct Version {
   std::string plan_class;
-  int cpus = 1;
+  double cpus = 1;
   std::string gpu_type;  // BOINC's name for the vendor; empty for none
 };
 
-// For one of "nvidia", "amd" and "intel". Throws InputError for anything else.
-Version gpu_version(std::string_view vendor);
+// For "nvidia", "amd" or "intel", or for the GPUs that the client takes to be like the one with
+// that number. Throws InputError for anything else.
+Version gpu_version(std::string_view id);
 Version cpu_version(int threads);
 
 struct Attachment {

@@ -25,16 +25,23 @@ OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
   }
 }
 
-void OfflineTask::start(double cpus) {
+void OfflineTask::start(const protocol::Grant& grant) {
   try {
     prepare_slot();
     auto [ours, theirs] = protocol::socket_pair();
-    Command command{
-        .program = sibling_executable(protocol::kStubName),
-        .arguments = {"--supervised", "--app", context_->app->info().name, "--task", input_.name,
-                      "--nthreads", fmt::format("{}", cpus), "--state-dir", context_->state_dir},
-        .folder = slot(),
-        .descriptors = {{protocol::kInheritedSocket, theirs.get()}}};
+    Command command{.program = sibling_executable(protocol::kStubName),
+                    .arguments = {"--supervised", "--app", context_->app->info().name, "--task",
+                                  input_.name, "--state-dir", context_->state_dir},
+                    .folder = slot(),
+                    .descriptors = {{protocol::kInheritedSocket, theirs.get()}}};
+    if (grant.cpus > 0) {
+      command.arguments.insert(command.arguments.end(),
+                               {"--nthreads", fmt::format("{}", grant.cpus)});
+    }
+    for (const protocol::GpuShare& gpu : grant.gpus) {
+      command.arguments.insert(command.arguments.end(),
+                               {"--gpu", std::to_string(gpu.number.value_or(0))});
+    }
     for (const std::string& setting : context_->settings) {
       command.arguments.insert(command.arguments.end(), {"--set", setting});
     }
@@ -43,7 +50,9 @@ void OfflineTask::start(double cpus) {
     }
     stub_ = std::make_unique<Child>(command);
     connection_ = protocol::Connection(std::move(ours));
-    grant_ = {cpus};
+    // The command line cannot say a share of a GPU.
+    grant_ = {grant.cpus};
+    set_grant(grant);
     started_ = now();
     state_ = State::kRunning;
   } catch (const std::exception& error) {
@@ -64,9 +73,9 @@ void OfflineTask::prepare_slot() {
   if (no_links) write_atomically(link, read_file(input_.path));
 }
 
-void OfflineTask::set_grant(double cpus) {
-  if (cpus == grant_.cpus) return;
-  grant_ = {cpus};
+void OfflineTask::set_grant(const protocol::Grant& grant) {
+  if (grant == grant_) return;
+  grant_ = grant;
   connection_.send(protocol::pack(grant_));
 }
 

@@ -34,8 +34,8 @@ public:
   // `context` must outlive it. A task that cannot run, or need not, ends here.
   OfflineTask(const RunContext& context, NamedInput input);
 
-  void start(double cpus);
-  void set_grant(double cpus);
+  void start(const protocol::Grant& grant);
+  void set_grant(const protocol::Grant& grant);
   void quit();
   // Hangs up on the stub, which takes that as a quit, and waits for it.
   void abandon();

@@ -53,7 +53,7 @@ struct Signal {
   double snr = 0;
   double thresh = 0;
   double len_prof = 0;
-  std::vector<std::uint8_t> pot;  // power over time, for plotting
+  std::vector<std::uint8_t> pot = {};  // power over time, for plotting
 
   // "spike", "best_spike" and so on.
   [[nodiscard]] std::string tag() const;

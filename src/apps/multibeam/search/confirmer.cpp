@@ -72,24 +72,24 @@ std::vector<std::uint8_t> pulse_plot(std::span<const float> profile) {
 Confirmer::Confirmer(const Analysis& analysis, const Observation& observation)
     : analysis_(analysis), observation_(observation), gaussian_score_(analysis.settings()) {}
 
-void Confirmer::confirm(const Nominee& nominee, Findings& findings) {
+bool Confirmer::confirm(const Nominee& nominee, Findings& findings) {
   give_way();
   const Pair& pair = analysis_.steps()[nominee.step].pair;
+  const float least = nominee.score_bound * (1 - 10 * kMargin);
   switch (nominee.kind) {
     case Kind::kSpike:
     case Kind::kAutocorr:
-      confirm_block(pair, nominee, findings);
-      break;
+      return confirm_block(pair, nominee, findings) >= least;
     case Kind::kGaussian:
       confirm_gaussians(pair, nominee.place, findings);
       break;
     case Kind::kPulse:
-      confirm_pulses(pair, nominee, findings);
-      break;
+      return confirm_pulses(pair, nominee, findings) >= least;
     case Kind::kTriplet:
       confirm_triplets(pair, nominee, findings);
       break;
   }
+  return true;
 }
 
 std::vector<float> Confirmer::spectrum(const Pair& pair, std::size_t block) const {
@@ -124,7 +124,7 @@ std::span<const float> Confirmer::series(const Pair& pair, std::size_t bin) {
   return series_;
 }
 
-void Confirmer::confirm_block(const Pair& pair, const Nominee& nominee, Findings& findings) const {
+float Confirmer::confirm_block(const Pair& pair, const Nominee& nominee, Findings& findings) const {
   const Settings& settings = analysis_.settings();
   const bool spike = nominee.kind == Kind::kSpike;
   std::vector<float> values = spectrum(pair, nominee.place);
@@ -136,7 +136,7 @@ void Confirmer::confirm_block(const Pair& pair, const Nominee& nominee, Findings
   float ceiling = std::numeric_limits<float>::infinity();
   for (std::size_t rank = 0; rank < most && mean > 0 && !findings.overflowed(); ++rank) {
     const std::size_t top = top_below(values, ceiling);
-    if (top == 0) return;
+    if (top == 0) break;
     ceiling = values[top];
     const float peak = values[top] / mean;
     Signal signal = signal_at(nominee.kind, pair, top, seconds(pair, nominee.place + 0.5));
@@ -144,9 +144,10 @@ void Confirmer::confirm_block(const Pair& pair, const Nominee& nominee, Findings
     signal.mean_power = 1;
     if (!spike) signal.delay = static_cast<double>(top) / settings.sample_rate_hz;
     if (findings.would_lead(signal.kind, peak, peak > threshold)) findings.set_best(signal, peak);
-    if (peak <= threshold) return;
+    if (peak <= threshold) break;
     findings.report(signal);
   }
+  return mean > 0 ? std::ranges::max(std::span(values).subspan(1)) / mean : 0;
 }
 
 void Confirmer::confirm_gaussians(const Pair& pair, std::size_t bin, Findings& findings) {
@@ -210,7 +211,7 @@ void Confirmer::confirm_triplets(const Pair& pair, const Nominee& nominee, Findi
   });
 }
 
-void Confirmer::confirm_pulses(const Pair& pair, const Nominee& nominee, Findings& findings) {
+float Confirmer::confirm_pulses(const Pair& pair, const Nominee& nominee, Findings& findings) {
   const Settings& settings = analysis_.settings();
   const kernels::WindowGrid& grid = analysis_.plan(pair).grid;
   const std::size_t start = grid.start_of(nominee.window);
@@ -224,6 +225,7 @@ void Confirmer::confirm_pulses(const Pair& pair, const Nominee& nominee, Finding
   // A window reports the fold that is furthest over its limit, which need not have the best score.
   std::optional<Signal> furthest;
   float furthest_excess = 0;
+  float best_score = display;
   auto threshold = analysis_.pulse_thresholds(pair).begin();
   kernels::fold_window(window, [&](const kernels::Fold& fold, auto profile, float top) {
     if (fold.level == 0) give_way();
@@ -234,6 +236,7 @@ void Confirmer::confirm_pulses(const Pair& pair, const Nominee& nominee, Finding
     const float limit = (gate / terms - mean) / display + mean;
     const float snr = (height - mean) * std::sqrt(terms) / mean;
     const float snr_limit = (limit - mean) * std::sqrt(terms) / mean;
+    best_score = std::max(best_score, snr / snr_limit);
     const bool leads = findings.would_lead(Kind::kPulse, snr / snr_limit, height > limit);
     if (!leads && height - limit <= furthest_excess) return;
 
@@ -252,6 +255,7 @@ void Confirmer::confirm_pulses(const Pair& pair, const Nominee& nominee, Finding
     }
   });
   if (furthest) findings.report(*furthest);
+  return best_score;
 }
 
 Signal Confirmer::signal_at(Kind kind, const Pair& pair, std::size_t bin, double offset_s) const {

@@ -16,17 +16,20 @@ public:
   // Both must outlive it.
   Confirmer(const Analysis& analysis, const Observation& observation);
 
-  // Searches the nominee's block, bin or window from the samples up, and tells `findings`.
-  void confirm(const Nominee& nominee, Findings& findings);
+  // Searches the nominee's block, bin or window from the samples up, and tells `findings`. Returns
+  // false if its score is well below what the nominee says. Gaussians and triplets have none to
+  // compare.
+  bool confirm(const Nominee& nominee, Findings& findings);
 
 private:
   [[nodiscard]] std::vector<float> spectrum(const Pair& pair, std::size_t block) const;
   std::span<const float> series(const Pair& pair, std::size_t bin);
 
-  void confirm_block(const Pair& pair, const Nominee& nominee, Findings& findings) const;
+  // Those that return something give the exact score.
+  float confirm_block(const Pair& pair, const Nominee& nominee, Findings& findings) const;
   void confirm_gaussians(const Pair& pair, std::size_t bin, Findings& findings);
   void confirm_triplets(const Pair& pair, const Nominee& nominee, Findings& findings);
-  void confirm_pulses(const Pair& pair, const Nominee& nominee, Findings& findings);
+  float confirm_pulses(const Pair& pair, const Nominee& nominee, Findings& findings);
 
   // A signal with the fields filled in that follow from where it was found.
   [[nodiscard]] Signal signal_at(Kind kind, const Pair& pair, std::size_t bin,

@@ -44,13 +44,14 @@ void add_problems(const Header& header, planner::Syllabus& syllabus) {
   }
 }
 
-void add_typical_problems(planner::Syllabus& syllabus) {
+std::vector<Header> typical_headers() {
   const std::string text = generate_unit({}).text;
-  Header header = parse_work_unit("", bytes_of(text)).header;
+  const Header header = parse_work_unit("", bytes_of(text)).header;
+  std::vector<Header> headers;
   for (const double angle_range_deg : {0.01, 0.1, 0.2, 0.42, 1.3}) {
-    header.settings.angle_range_deg = angle_range_deg;
-    add_problems(header, syllabus);
+    headers.emplace_back(header).settings.angle_range_deg = angle_range_deg;
   }
+  return headers;
 }
 
 }  // namespace ebbwork::multibeam

@@ -46,6 +46,9 @@ Shortlist::Shortlist(const Settings& settings, const Standing& standing)
   floors_[Kind::kAutocorr] = standing.best_autocorr;
   floors_[Kind::kGaussian] = standing.gaussian_reported ? kNoLimit : standing.best_gaussian;
   floors_[Kind::kPulse] = std::max(standing.best_pulse, lowered(settings.pulse_display_thresh));
+  thresholds_[Kind::kSpike] = settings.spike_thresh;
+  thresholds_[Kind::kAutocorr] = settings.autocorr_thresh;
+  thresholds_[Kind::kPulse] = std::max(1.0F, settings.pulse_display_thresh);
   if (!standing.gaussian_reported) {
     const float null_of_best = gaussian_score_.least_null_to_beat(standing.best_gaussian);
     limits_.min_null = std::min(limits_.min_null, lowered(null_of_best));
@@ -57,7 +60,12 @@ kernels::TripletLevels Shortlist::triplet_levels() const {
   return {.peak = lowered(level), .gap = raised(level)};
 }
 
-void Shortlist::offer(Kind kind, kernels::WindowId place, float score, float threshold) {
+float Shortlist::floor_of(Kind kind) const {
+  return lowered(std::min(thresholds_[kind], floors_[kind]));
+}
+
+void Shortlist::offer(Kind kind, kernels::WindowId place, float score) {
+  const float threshold = thresholds_[kind];
   const float bound = raised(score);
   float& floor = floors_[kind];
   if (bound <= threshold && bound <= floor) return;
@@ -66,15 +74,15 @@ void Shortlist::offer(Kind kind, kernels::WindowId place, float score, float thr
 }
 
 void Shortlist::offer_spike(std::size_t block, float peak) {
-  offer(Kind::kSpike, {static_cast<std::uint32_t>(block), 0}, peak, settings_.spike_thresh);
+  offer(Kind::kSpike, {static_cast<std::uint32_t>(block), 0}, peak);
 }
 
 void Shortlist::offer_autocorr(std::size_t block, float peak) {
-  offer(Kind::kAutocorr, {static_cast<std::uint32_t>(block), 0}, peak, settings_.autocorr_thresh);
+  offer(Kind::kAutocorr, {static_cast<std::uint32_t>(block), 0}, peak);
 }
 
 void Shortlist::offer_pulse(kernels::WindowId window, float score) {
-  offer(Kind::kPulse, window, score, std::max(1.0F, settings_.pulse_display_thresh));
+  offer(Kind::kPulse, window, score);
 }
 
 void Shortlist::offer_triplet(kernels::WindowId window) {

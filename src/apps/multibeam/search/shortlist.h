@@ -19,6 +19,9 @@ public:
 
   [[nodiscard]] const kernels::GaussianLimits& gaussian_limits() const { return limits_; }
   [[nodiscard]] kernels::TripletLevels triplet_levels() const;
+  // No spike, autocorrelation or pulse that scores this or less need be offered.
+  [[nodiscard]] float floor_of(Kind kind) const;
+  [[nodiscard]] bool awaits_first_fit() const { return !standing_.gaussian_fitted; }
 
   void offer_spike(std::size_t block, float peak);
   void offer_autocorr(std::size_t block, float peak);
@@ -32,7 +35,7 @@ public:
   std::vector<Nominee> take();
 
 private:
-  void offer(Kind kind, kernels::WindowId place, float score, float threshold);
+  void offer(Kind kind, kernels::WindowId place, float score);
 
   const Settings& settings_;
   Standing standing_;
@@ -41,6 +44,7 @@ private:
   // By kind: the best of the whole run is sure to reach this score. An approximate Gaussian
   // raises no floor, as it may yet fail the fit.
   PerKind<float> floors_;
+  PerKind<float> thresholds_;  // for a report
   std::uint32_t step_ = 0;
   std::vector<Nominee> nominees_;
 };

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "ebbwork/base/clock.h"
+
+namespace ebbwork::dispatcher {
+
+// How long a GPU is left alone after a fault: 1 s, then four times as long each time, up to an
+// hour.
+class Backoff {
+public:
+  void note_fault(Instant time) {
+    if (time - until_ > kForgiveness) in_a_row_ = 0;
+    until_ = time + std::min<Seconds>(Seconds(std::pow(4, in_a_row_++)), std::chrono::hours(1));
+    ++faults_;
+  }
+
+  [[nodiscard]] Instant until() const { return until_; }
+  [[nodiscard]] std::uint32_t faults() const { return faults_; }
+  // Waiting for it is no longer worth a task's while.
+  [[nodiscard]] bool keeps_failing() const { return in_a_row_ >= 3; }
+
+private:
+  static constexpr Seconds kForgiveness = std::chrono::minutes(10);
+
+  Instant until_;
+  int in_a_row_ = 0;
+  std::uint32_t faults_ = 0;
+};
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <future>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "ebbwork/dispatcher/bell.h"
+#include "ebbwork/dispatcher/gpu/station.h"
+#include "ebbwork/gpu/roster.h"
+
+namespace ebbwork::dispatcher {
+
+// The GPUs that have been granted, as the serving thread sees them. No driver is asked anything
+// before the first is, and no other GPU is ever opened.
+class Fleet {
+public:
+  // Why a GPU does no work, for other reasons than the rules.
+  struct Outage {
+    std::string reason;
+    std::optional<Seconds> return_after;  // nothing if it is worth waiting for
+  };
+
+  Fleet(fs::path state_dir, std::shared_ptr<Planning> planning);
+
+  // Adds the grant's GPUs that work to the stake. `program` is what the task's stub knows as the
+  // GPU process.
+  void add_shares(const protocol::Grant& grant, const fs::path& program, Stake& stake);
+
+  // Until then, grants have added nothing.
+  [[nodiscard]] bool knows_the_gpus() const { return roster_.has_value(); }
+  // Of the first of the grant's GPUs that has one.
+  [[nodiscard]] std::optional<Outage> outage_of(const protocol::Grant& grant) const;
+
+  void add_events(std::vector<pollfd>& events) const;
+  std::vector<Chore> collect();
+  void review(const Chore& chore, const Tasks& tasks);
+
+  void set_allotment(const Allotment& allotment);
+  // Returns when to call again at the latest.
+  Instant employ(const Work& work);
+
+  [[nodiscard]] std::size_t feeders() const;
+  [[nodiscard]] protocol::GpuStatus status_of(const protocol::GpuShare& share,
+                                              const rules::Limits& limits) const;
+
+private:
+  void take_census(const fs::path& program);
+
+  fs::path state_dir_;
+  std::shared_ptr<Planning> planning_;
+  fs::path program_;
+  std::shared_ptr<Bell> census_taken_ = std::make_shared<Bell>(EFD_NONBLOCK);
+  std::future<gpu::Roster> census_;
+  std::optional<gpu::Roster> roster_;
+  Instant census_time_;
+  std::map<DeviceId, Station> stations_;
+};
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "ebbwork/dispatcher/crew.h"
+#include "ebbwork/dispatcher/gpu/backoff.h"
+#include "ebbwork/dispatcher/task.h"
+
+namespace ebbwork::dispatcher {
+
+// What the serving thread has on offer in one round.
+struct Work {
+  Tasks tasks = {};
+  std::size_t most_ahead = 0;
+  std::function<bool(TaskId)> may_start = {};  // false while its job is not to be opened yet
+  rules::Priority priority = rules::Priority::kIdle;
+};
+
+// One GPU: its process, the feeders that hand it slices, and whose turn it is. The process runs
+// only while some task has an allowance here.
+class Station {
+public:
+  Station(DeviceId number, device::Gpu device, fs::path program, fs::path state_dir,
+          std::shared_ptr<Planning> planning);
+
+  // Readable when a turn has ended.
+  [[nodiscard]] int fd() const { return crew_.fd(); }
+  std::vector<Chore> collect();
+
+  // Of any worker's chore, before its task has it.
+  void review(const Chore& chore, const Tasks& tasks);
+
+  void set_allowances(const Allowances& allowances) { scheduler_.update(allowances); }
+  // Returns when to call again at the latest.
+  Instant employ(const Work& work);
+
+  [[nodiscard]] std::size_t feeders() const { return crew_.size(); }
+  [[nodiscard]] const Backoff& backoff() const { return backoff_; }
+  [[nodiscard]] protocol::GpuStatus status() const;
+
+private:
+  void start(const Tasks& tasks);
+  void stop(const Tasks& tasks);
+  void fail(const gpu::Trouble& trouble, const Tasks& tasks);
+  [[nodiscard]] bool is_check_due(const Work& work) const;
+
+  DeviceId number_;
+  device::Gpu device_;
+  fs::path program_;
+  fs::path state_dir_;
+  // One feeder more than there are lanes, to commit or to stand ready.
+  Scheduler scheduler_{gpu::kLanes + 1};
+  Crew crew_;
+  std::shared_ptr<gpu::Process> process_;
+  Backoff backoff_;
+  std::string last_fault_;
+
+  std::optional<Instant> checking_since_;
+  Instant next_check_;
+  Seconds check_interval_{};
+};
+
+}  // namespace ebbwork::dispatcher

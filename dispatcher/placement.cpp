@@ -1,0 +1,88 @@
+#include "ebbwork/dispatcher/placement.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace ebbwork::dispatcher {
+namespace {
+
+constexpr double kProbingShare = 0.05;
+
+// Speeds are not known well enough for a smaller gain to be real.
+constexpr double kLeastAdvantage = 1.2;
+
+// Holders and guests alike.
+bool is_free(const Allowance& allowance) {
+  return allowance.throttle >= 1 && allowance.may_work();
+}
+
+void lend_for_probing(const Stakes& stakes, DeviceId device, Allowances& allowances) {
+  std::vector<Allowance*> strangers;
+  for (auto& [id, allowance] : allowances) {
+    if (allowance.guest && !stakes.at(id).speeds.contains(device)) strangers.push_back(&allowance);
+  }
+  if (strangers.empty()) return;
+  double lent = 0;
+  for (auto& [id, allowance] : allowances) {
+    if (!is_free(allowance)) continue;
+    lent += allowance.threads * kProbingShare;
+    allowance.threads *= 1 - kProbingShare;
+  }
+  for (Allowance* stranger : strangers)
+    stranger->threads = lent / static_cast<double>(strangers.size());
+}
+
+struct Trader {
+  double worth;  // of a unit of the second device, in units of the first
+  Allowance* first;
+  Allowance* second;
+};
+
+// Those to whom the second device is worth most buy it from those to whom it is worth least.
+void trade(std::vector<Trader> traders) {
+  std::ranges::sort(traders, {}, &Trader::worth);
+  for (std::size_t low = 0, high = traders.size(); low + 1 < high;) {
+    const Trader& seller = traders[low];
+    const Trader& buyer = traders[high - 1];
+    if (buyer.worth < kLeastAdvantage * seller.worth) return;
+    const double price = std::sqrt(buyer.worth * seller.worth);
+    const bool sold_out = seller.second->threads * price <= buyer.first->threads;
+    const double sold = sold_out ? seller.second->threads : buyer.first->threads / price;
+    const double paid = sold_out ? sold * price : buyer.first->threads;
+    seller.second->threads -= sold;
+    buyer.second->threads += sold;
+    buyer.first->threads -= paid;
+    seller.first->threads += paid;
+    sold_out ? ++low : --high;
+  }
+}
+
+}  // namespace
+
+void pool_devices(const Stakes& stakes, Allotment& allotment) {
+  for (auto& [device, allowances] : allotment.devices) lend_for_probing(stakes, device, allowances);
+  for (auto first = allotment.devices.begin(); first != allotment.devices.end(); ++first) {
+    for (auto second = std::next(first); second != allotment.devices.end(); ++second) {
+      std::vector<Trader> traders;
+      for (auto& [id, allowance] : first->second) {
+        const std::map<DeviceId, double>& speeds = stakes.at(id).speeds;
+        const auto other = second->second.find(id);
+        if (other == second->second.end() || !is_free(allowance) || !is_free(other->second) ||
+            !speeds.contains(first->first) || !speeds.contains(second->first)) {
+          continue;
+        }
+        traders.push_back(
+            {speeds.at(second->first) / speeds.at(first->first), &allowance, &other->second});
+      }
+      trade(std::move(traders));
+    }
+  }
+  for (auto& [device, allowances] : allotment.devices) {
+    for (auto& [id, allowance] : allowances) {
+      if (allowance.throttle >= 1) allowance.guest = allowance.threads <= 0;
+    }
+  }
+}
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,145 @@
+#include "ebbwork/dispatcher/slicer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace ebbwork::dispatcher {
+namespace {
+
+// Far longer than a slice, and than the wait for a spot check.
+constexpr Seconds kLongestOut{0.5};
+constexpr Seconds kLongestDoubt{4};
+
+}  // namespace
+
+Slicer::Slicer(std::shared_ptr<const sdk::Job> job, sdk::Step next_step)
+    : job_(std::move(job)), next_commit_(next_step) {
+  if (next_step < job_->steps()) undone_[next_step] = job_->steps();
+}
+
+bool Slicer::has_fresh_steps(std::size_t most_ahead) const {
+  if (undone_.empty()) return false;
+  // A gap has to be filled, however much waits behind it.
+  return slices_.size() < most_ahead ||
+         slices_.upper_bound(undone_.begin()->first) != slices_.end();
+}
+
+bool Slicer::can_overtake(DeviceId device, Instant time) const {
+  const auto head = slices_.find(next_commit_);
+  if (head == slices_.end()) return false;
+  const Entry& entry = head->second;
+  if (entry.state == State::kSound || entry.overtaking || entry.slice.ticket.device == device)
+    return false;
+  return time - entry.since > (entry.state == State::kOut ? kLongestOut : kLongestDoubt);
+}
+
+Slicer::Ticket Slicer::cut(DeviceId device, Seconds slice_time, Instant time) {
+  const bool overtaking = can_overtake(device, time);
+  if (overtaking) reopen(slices_.begin());
+  const auto [first, limit] = *undone_.begin();
+  undone_.erase(first);
+
+  // Slices start at one step, and grow no faster than the evidence for the pace does.
+  const Average& recent = paces_[device].recent;
+  const double budget = recent.cost * slice_time / std::max(recent.time, slice_time / 4);
+  sdk::Step end = first + 1;
+  for (sdk::Step too_long = limit + 1; too_long - end > 1;) {
+    const sdk::Step middle = end + (too_long - end) / 2;
+    (cost_between(first, middle) <= budget ? end : too_long) = middle;
+  }
+  if (end < limit) undone_[end] = limit;
+  const Ticket ticket{first, end, device, ++serial_};
+  slices_[first] = {{ticket, {}}, State::kOut, time, overtaking};
+  return ticket;
+}
+
+double Slicer::cost_between(sdk::Step first, sdk::Step end) const {
+  return job_->cost_before(end) - job_->cost_before(first);
+}
+
+Slicer::Entries::iterator Slicer::find(const Ticket& ticket) {
+  const auto entry = slices_.find(ticket.first);
+  const bool valid = entry != slices_.end() && entry->second.slice.ticket.serial == ticket.serial;
+  return valid ? entry : slices_.end();
+}
+
+void Slicer::deliver(Finished finished, Seconds took, Instant time) {
+  const Ticket ticket = finished.ticket;
+  DevicePace& pace = paces_[ticket.device];
+  const double cost = cost_between(ticket.first, ticket.end);
+  pace.recent.add(0.8, cost, took);
+  pace.lasting.add(std::exp(-took / Seconds(2)), cost, took);
+  pace.last_slice = time;
+
+  const auto entry = find(ticket);
+  if (entry == slices_.end()) return;
+  const bool sound = ticket.device == kCpu;
+  entry->second = {std::move(finished), sound ? State::kSound : State::kDoubted, time,
+                   entry->second.overtaking};
+  if (!sound) ++doubted_[ticket.device];
+}
+
+void Slicer::give_back(const Ticket& ticket) {
+  if (const auto entry = find(ticket); entry != slices_.end()) reopen(entry);
+}
+
+Slicer::Entries::iterator Slicer::reopen(Entries::iterator entry) {
+  const Ticket& ticket = entry->second.slice.ticket;
+  if (entry->second.state == State::kDoubted) --doubted_[ticket.device];
+  undone_[ticket.first] = ticket.end;
+  return slices_.erase(entry);
+}
+
+bool Slicer::doubts(DeviceId device) const {
+  const auto count = doubted_.find(device);
+  return count != doubted_.end() && count->second > 0;
+}
+
+void Slicer::vouch(DeviceId device, Instant checked) {
+  for (auto& [first, entry] : slices_) {
+    if (entry.state != State::kDoubted || entry.slice.ticket.device != device) continue;
+    if (entry.since > checked) continue;
+    entry.state = State::kSound;
+    --doubted_[device];
+  }
+}
+
+void Slicer::forget(DeviceId device) {
+  for (auto entry = slices_.begin(); entry != slices_.end();) {
+    const bool lost =
+        entry->second.slice.ticket.device == device && entry->second.state != State::kSound;
+    entry = lost ? reopen(entry) : std::next(entry);
+  }
+}
+
+bool Slicer::can_commit() const {
+  const auto head = slices_.find(next_commit_);
+  return head != slices_.end() && head->second.state == State::kSound;
+}
+
+std::vector<Slicer::Finished> Slicer::take_commits() {
+  std::vector<Finished> commits;
+  while (can_commit()) {
+    commits.push_back(std::move(slices_.extract(next_commit_).mapped().slice));
+    next_commit_ = commits.back().ticket.end;
+  }
+  return commits;
+}
+
+void Slicer::note_committed(sdk::Step next_step) {
+  if (next_step < next_commit_) undone_[next_step] = std::exchange(next_commit_, next_step);
+}
+
+std::map<DeviceId, double> Slicer::speeds(Instant time) const {
+  constexpr Seconds kLeastEvidence{0.2};
+  constexpr Seconds kStale{60};
+  std::map<DeviceId, double> speeds;
+  for (const auto& [device, pace] : paces_) {
+    if (pace.lasting.time < kLeastEvidence || time - pace.last_slice > kStale) continue;
+    if (pace.lasting.cost > 0) speeds[device] = pace.lasting.cost / pace.lasting.time.count();
+  }
+  return speeds;
+}
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "ebbwork/dispatcher/allotment.h"
+
+namespace ebbwork::dispatcher {
+
+// Keeps track of a job's steps from the next commit on: cuts them into slices that suit each
+// device, and puts the outputs back in order. It is told the time, and knows no thread.
+//
+// A GPU's output is doubted until that GPU has passed a later spot check. A slice that holds up the
+// commits for long is cut again for another device, and whatever the first makes of it is dropped.
+class Slicer {
+public:
+  struct Ticket {
+    sdk::Step first = 0;
+    sdk::Step end = 0;
+    DeviceId device = kCpu;
+    std::uint64_t serial = 0;
+  };
+
+  struct Finished {
+    Ticket ticket;
+    Bytes output;
+  };
+
+  Slicer(std::shared_ptr<const sdk::Job> job, sdk::Step next_step);
+
+  // No more than `most_ahead` slices are cut beyond the commits.
+  [[nodiscard]] bool has_fresh_steps(std::size_t most_ahead) const;
+  [[nodiscard]] bool can_overtake(DeviceId device, Instant time) const;
+
+  // If either of those holds.
+  Ticket cut(DeviceId device, Seconds slice_time, Instant time);
+
+  // `took` is the device's time.
+  void deliver(Finished finished, Seconds took, Instant time);
+  void give_back(const Ticket& ticket);
+
+  [[nodiscard]] bool doubts(DeviceId device) const;
+  // For the outputs that it had delivered by then.
+  void vouch(DeviceId device, Instant checked);
+  // Its slices are to be run again, unless they have been vouched for.
+  void forget(DeviceId device);
+
+  [[nodiscard]] bool can_commit() const;
+  std::vector<Finished> take_commits();
+  // If the commits have stopped short, the rest are to be run again.
+  void note_committed(sdk::Step next_step);
+
+  // See Stake::speeds.
+  [[nodiscard]] std::map<DeviceId, double> speeds(Instant time) const;
+
+private:
+  enum class State : std::uint8_t { kOut, kDoubted, kSound };
+
+  struct Entry {
+    Finished slice;
+    State state = State::kOut;
+    Instant since;
+    bool overtaking = false;  // and so not to be overtaken in turn
+  };
+  using Entries = std::map<sdk::Step, Entry>;
+
+  // Sums in which older slices count less.
+  struct Average {
+    double cost = 0;
+    Seconds time{};
+
+    void add(double kept, double more_cost, Seconds more_time) {
+      *this = {kept * cost + more_cost, kept * time + more_time};
+    }
+  };
+  struct DevicePace {
+    Average recent;  // sizes slices
+    Average lasting;
+    Instant last_slice;
+  };
+
+  [[nodiscard]] double cost_between(sdk::Step first, sdk::Step end) const;
+  [[nodiscard]] Entries::iterator find(const Ticket& ticket);
+  Entries::iterator reopen(Entries::iterator entry);
+
+  std::shared_ptr<const sdk::Job> job_;
+  sdk::Step next_commit_;
+  Entries slices_;                         // by first step
+  std::map<sdk::Step, sdk::Step> undone_;  // the ends of the ranges between them
+  std::map<DeviceId, std::size_t> doubted_;
+  std::map<DeviceId, DevicePace> paces_;
+  std::uint64_t serial_ = 0;
+};
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ebbwork/kernels/autocorr/autocorr.h"
+#include "ebbwork/kernels/common/opencl.h"
+
+namespace ebbwork::kernels {
+
+class AutocorrGpuKernel : public AnyKernel {
+public:
+  // A hit for each block whose strongest delay is above `floor`: its place is the block, and its
+  // first figure that strength.
+  virtual void run(const Spectrograms& batch, float floor, Hits& hits, Label label) = 0;
+};
+
+struct AutocorrOnGpu : opencl::FamilyOf<AutocorrProblem, AutocorrGpuKernel> {
+  static const Variants& variants();
+  static planner::Answers examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+  static planner::Practice practice(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+};
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,99 @@
+#include "ebbwork/kernels/common/opencl.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "ebbwork/cl/prelude.h"
+
+namespace ebbwork::kernels {
+namespace {
+
+struct Tally {
+  std::uint32_t count = 0;
+  std::uint32_t capacity = 0;
+};
+
+// Most lists are so short that they come back with their tally.
+struct Opening {
+  Tally tally;
+  std::array<Hit, 128> hits;
+};
+
+constexpr std::uint32_t kMostHits = 1 << 24;
+
+}  // namespace
+
+std::vector<Hit> Hits::gather(const std::function<void()>& search) {
+  Opening opening;
+  do {
+    if (opening.tally.count > kMostHits) throw Error("it finds more than any input can hold");
+    capacity_ = std::max(capacity_, std::bit_ceil(opening.tally.count));
+    const std::size_t bytes = sizeof(Tally) + capacity_ * sizeof(Hit);
+    if (buffer_.bytes < bytes) buffer_ = queue_->allocate(bytes);
+    opening.tally = {0, capacity_};
+    queue_->write(buffer_, std::as_bytes(std::span(&opening.tally, 1)));
+    search();
+    queue_->read(buffer_, std::as_writable_bytes(std::span(&opening, 1)));
+  } while (opening.tally.count > capacity_);
+
+  std::vector<Hit> hits(opening.hits.begin(), opening.hits.end());
+  hits.resize(opening.tally.count);
+  const std::size_t known = std::min(hits.size(), opening.hits.size());
+  queue_->read(buffer_, std::as_writable_bytes(std::span(hits).subspan(known)), sizeof opening);
+  return hits;
+}
+
+std::size_t pairs_in_a_batch(const device::Gpu& gpu, std::size_t samples) {
+  // Cores are better served by their caches.
+  if (gpu.is_cpu) return 1;
+  // Power, a transform's middle, and as much again for the searches.
+  const std::size_t bytes = samples * 24;
+  constexpr std::size_t kMostSamples = std::size_t{32} << 20;
+  return std::max<std::size_t>(std::min({gpu.memory_bytes / 32 / bytes, kMostSamples / samples,
+                                         gpu.largest_buffer_bytes / bytes}),
+                               1);
+}
+
+cl_program program_for(opencl::Queue& queue, std::size_t items,
+                       std::initializer_list<std::string_view> sources, std::string_view options) {
+  std::string text;
+  for (const std::string_view source : sources) text += source;
+  return queue.context().program({cl::kPrelude, text},
+                                 fmt::format("{} -DITEMS={}", options, items));
+}
+
+std::optional<double> estimate_by_items(const device::Gpu& gpu, std::size_t items,
+                                        std::size_t local_bytes_per_item) {
+  if (items > gpu.most_items || items * local_bytes_per_item > gpu.local_bytes) return std::nullopt;
+  const double best = gpu.is_cpu ? 64 : 256;
+  return 1 + std::abs(std::log2(static_cast<double>(items) / best)) / 10;
+}
+
+std::vector<Hit> hits_in(std::span<const float> power, opencl::Queue& queue, const Search& search) {
+  std::vector<float> both(power.size());
+  both.insert(both.end(), power.begin(), power.end());
+  const Spectrograms batch{queue.upload(std::as_bytes(std::span(both))), 2, power.size()};
+  constexpr Label kLabel{3, 40};
+  Hits hits(queue);
+  std::vector<Hit> found = hits.gather([&] { search(batch, hits, kLabel); });
+  for (const Hit& hit : found) {
+    if (hit.search != kLabel.search || hit.pair != kLabel.first_pair + 1) {
+      throw Error("it finds something in silence, or says the wrong pair");
+    }
+  }
+  return found;
+}
+
+planner::Practice practice_on_noise(std::size_t size, std::size_t most_pairs, opencl::Queue& queue,
+                                    Search search) {
+  const std::size_t pairs = std::min(most_pairs, pairs_in_a_batch(queue.gpu(), size));
+  const std::vector<float> noise = planner::powers(pairs * size);
+  const Spectrograms batch{queue.upload(std::as_bytes(std::span(noise))), pairs, size};
+  return [batch, hits = Hits(queue), search = std::move(search)]() mutable {
+    hits.gather([&] { search(batch, hits, {}); });
+  };
+}
+
+}  // namespace ebbwork::kernels

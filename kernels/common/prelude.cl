@@ -1,0 +1,42 @@
+// Stands before every program. ITEMS, the size of a work-group, is a power of two from the host.
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
+// Without inlining, an array that is passed to a function cannot stay in registers.
+#define HELPER static inline __attribute__((always_inline))
+
+// One call may be cut into several launches, each with its own offset.
+HELPER uint item_id(void) { return (uint)get_global_id(0); }
+HELPER uint group_id(void) { return item_id() / ITEMS; }
+HELPER uint local_id(void) { return (uint)get_local_id(0); }
+
+// These three have twins in common/opencl.h.
+typedef struct {
+  uint search;
+  uint first_pair;
+} Label;
+
+typedef struct {
+  uint search;
+  uint pair;
+  uint place;
+  uint index;
+  float figures[3];
+} Hit;
+
+typedef struct {
+  uint count;  // including those that did not fit
+  uint capacity;
+} Tally;
+
+// The hits follow the tally.
+HELPER void record(global Tally* tally, Label label, uint pair, uint place, uint index,
+                   float3 figures) {
+  const uint slot = atomic_inc(&tally->count);
+  if (slot >= tally->capacity) return;
+  global Hit* const hit = (global Hit*)(tally + 1) + slot;
+  hit->search = label.search;
+  hit->pair = label.first_pair + pair;
+  hit->place = place;
+  hit->index = index;
+  vstore3(figures, 0, hit->figures);
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "ebbwork/kernels/common/opencl.h"
+#include "ebbwork/kernels/gaussian/gaussian.h"
+
+namespace ebbwork::kernels {
+
+class GaussianGpuKernel : public AnyKernel {
+public:
+  // A hit for each fit of bins 1 and up that is within `limits`; see fit_of().
+  virtual void run(const Spectrograms& batch, const GaussianLimits& limits, Hits& hits,
+                   Label label) = 0;
+};
+
+struct GaussianOnGpu : opencl::FamilyOf<GaussianProblem, GaussianGpuKernel> {
+  static const Variants& variants();
+  static planner::Answers examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+  static planner::Practice practice(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+};
+
+inline GaussianFit fit_of(const Hit& hit) {
+  return {hit.place, hit.index, hit.figures[0], hit.figures[1], hit.figures[2]};
+}
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ebbwork/kernels/common/opencl.h"
+#include "ebbwork/kernels/pulse/pulse.h"
+
+namespace ebbwork::kernels {
+
+class PulseGpuKernel : public AnyKernel {
+public:
+  // A hit for each window that scores above `floor` and 0: its place is the bin, and its first
+  // figure the score. `thresholds` has a float for each fold.
+  virtual void run(const Spectrograms& batch, BinRange bins, const opencl::Buffer& thresholds,
+                   float floor, Hits& hits, Label label) = 0;
+};
+
+struct PulseOnGpu : opencl::FamilyOf<PulseProblem, PulseGpuKernel> {
+  static const Variants& variants();
+  static planner::Answers examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+  static planner::Practice practice(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+};
+
+}  // namespace ebbwork::kernels

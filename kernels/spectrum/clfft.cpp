@@ -1,0 +1,119 @@
+#include <clFFT.h>
+
+#include <cstdlib>
+#include <mutex>
+
+#include "ebbwork/cl/clfft.h"
+#include "ebbwork/cl/dechirp.h"
+#include "ebbwork/cl/phasor.h"
+#include "ebbwork/kernels/spectrum/opencl.h"
+
+namespace ebbwork::kernels {
+namespace {
+
+// Two threads that bake plans at once abort the process, and plans share their kernels.
+std::unique_lock<std::mutex> lock_clfft() {
+  static std::mutex mutex;
+  return std::unique_lock(mutex);
+}
+
+void check_clfft(clfftStatus status) {
+  opencl::check(status, "clFFT fails");
+}
+
+// For transforms in place. Use it only under the lock.
+class ClfftPlan {
+public:
+  ClfftPlan(opencl::Queue& queue, std::size_t length, std::size_t blocks) : queue_(queue.get()) {
+    static const clfftStatus setup = [&queue] {
+      // It reads this as it starts, and nothing else in the process reads the environment by now.
+      if (const fs::path& cache = queue.context().cache(); !cache.empty()) {
+        setenv("CLFFT_CACHE_PATH", cache.c_str(), 0);  // NOLINT(concurrency-mt-unsafe)
+      }
+      clfftSetupData data;
+      clfftInitSetupData(&data);
+      return clfftSetup(&data);
+    }();
+    check_clfft(setup);
+    check_clfft(clfftCreateDefaultPlan(&handle_, queue.context().get(), CLFFT_1D, &length));
+    check_clfft(clfftSetPlanBatchSize(handle_, blocks));
+    check_clfft(clfftSetPlanDistance(handle_, length, length));
+    check_clfft(clfftSetPlanScale(handle_, CLFFT_BACKWARD, 1));
+    check_clfft(clfftBakePlan(handle_, 1, &queue_, nullptr, nullptr));
+    check_clfft(clfftGetTmpBufSize(handle_, &scratch_bytes_));
+  }
+  ClfftPlan(const ClfftPlan&) = delete;
+  ClfftPlan& operator=(const ClfftPlan&) = delete;
+  ~ClfftPlan() { clfftDestroyPlan(&handle_); }
+
+  [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }
+
+  // Its backward direction has the positive exponent.
+  void enqueue(const opencl::Buffer& values, const opencl::Buffer& scratch) {
+    cl_mem memory = values.memory.get();
+    check_clfft(clfftEnqueueTransform(handle_, CLFFT_BACKWARD, 1, &queue_, 0, nullptr, nullptr,
+                                      &memory, nullptr, scratch.memory.get()));
+  }
+
+private:
+  cl_command_queue queue_;
+  clfftPlanHandle handle_ = 0;
+  std::size_t scratch_bytes_ = 0;
+};
+
+// The library's launches cannot be cut to size, so it gets one pair at a time.
+class ClfftSpectrum : public SpectrumGpuKernel {
+public:
+  static std::optional<double> estimate(const device::Gpu& gpu, const SpectrumProblem& /*problem*/,
+                                        std::size_t items) {
+    return items <= gpu.most_items ? std::optional(3) : std::nullopt;
+  }
+
+  ClfftSpectrum(opencl::Queue& queue, const SpectrumProblem& problem, std::size_t items)
+      : queue_(queue),
+        length_(problem.length),
+        program_(program_for(queue, items, {cl::kPhasor, cl::kDechirp, cl::kClfft})),
+        dechirp_(program_, "dechirp", items),
+        take_power_(program_, "take_power", items) {}
+  ClfftSpectrum(const ClfftSpectrum&) = delete;
+  ClfftSpectrum& operator=(const ClfftSpectrum&) = delete;
+
+  ~ClfftSpectrum() override {
+    const auto lock = lock_clfft();
+    plans_.clear();
+  }
+
+  void run(const Recording& recording, std::size_t first_pair, const Spectrograms& out) override {
+    auto lock = lock_clfft();
+    ClfftPlan& plan =
+        plans_.try_emplace(out.size, queue_, length_, out.size / length_).first->second;
+    lock.unlock();
+    const opencl::Buffer& values = queue_.scratch(0, out.size * 2 * sizeof(float));
+    const opencl::Buffer& scratch = queue_.scratch(1, plan.scratch_bytes());
+    const std::size_t groups = dechirp_.groups_for(out.size);
+    for (std::size_t pair = 0; pair < out.pairs; ++pair) {
+      queue_.launch(dechirp_, groups, recording.re, recording.im, out.size, recording.first_sample,
+                    recording.chirps, first_pair + pair, values);
+      lock.lock();
+      plan.enqueue(values, scratch);
+      lock.unlock();
+      queue_.launch(take_power_, groups, values, out.size, out.power, pair * out.size);
+    }
+  }
+
+private:
+  opencl::Queue& queue_;
+  std::size_t length_;
+  cl_program program_;
+  opencl::Kernel dechirp_;
+  opencl::Kernel take_power_;
+  std::map<std::size_t, ClfftPlan> plans_;  // by the number of samples
+};
+
+}  // namespace
+
+void add_clfft_spectrum(SpectrumOnGpu::Variants& variants) {
+  variants.push_back(SpectrumOnGpu::variant_of<ClfftSpectrum>("clfft", std::size_t{64}));
+}
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ebbwork/kernels/common/opencl.h"
+#include "ebbwork/kernels/triplet/triplet.h"
+
+namespace ebbwork::kernels {
+
+class TripletGpuKernel : public AnyKernel {
+public:
+  // A hit for each window that holds a triplet, with its bin as the place. There may be one for a
+  // window that comes within rounding of it, or that is crowded with peaks.
+  virtual void run(const Spectrograms& batch, BinRange bins, TripletLevels levels, Hits& hits,
+                   Label label) = 0;
+};
+
+struct TripletOnGpu : opencl::FamilyOf<TripletProblem, TripletGpuKernel> {
+  static const Variants& variants();
+  static planner::Answers examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+  static planner::Practice practice(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+};
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,63 @@
+#include "ebbwork/multibeam/opencl/app.h"
+
+#include "ebbwork/kernels/autocorr/opencl.h"
+#include "ebbwork/kernels/gaussian/opencl.h"
+#include "ebbwork/kernels/pulse/opencl.h"
+#include "ebbwork/kernels/spectrum/opencl.h"
+#include "ebbwork/kernels/spike/opencl.h"
+#include "ebbwork/kernels/triplet/opencl.h"
+#include "ebbwork/multibeam/app.h"
+#include "ebbwork/multibeam/opencl/screener.h"
+#include "ebbwork/multibeam/search/analysis.h"
+#include "ebbwork/multibeam/search/problems.h"
+
+namespace ebbwork::multibeam {
+namespace {
+
+// Rate 0 has every length in use, each with every search that it ever gets.
+void add_pair(const Settings& settings, const Pair& pair, opencl::Syllabus& syllabus) {
+  if (pair.chirp != 0) return;
+  const LengthPlan plan = plan_length(settings, pair.length);
+  syllabus.add<kernels::SpectrumOnGpu>({pair.length});
+  if (plan.spikes) syllabus.add<kernels::SpikeOnGpu>({pair.length});
+  if (plan.autocorrs) syllabus.add<kernels::AutocorrOnGpu>({pair.length});
+  if (pair.gaussians) syllabus.add<kernels::GaussianOnGpu>(plan.gaussian);
+  if (plan.triplets) syllabus.add<kernels::TripletOnGpu>({plan.grid});
+  if (pair.pulses) syllabus.add<kernels::PulseOnGpu>({plan.grid, pair.length});
+}
+
+class MultibeamOpenclApp : public sdk::OpenclApp {
+public:
+  [[nodiscard]] const sdk::App& app() const override { return multibeam::app(); }
+
+  void list_problems(ByteView job_data, opencl::Syllabus& syllabus) const override {
+    const Analysis analysis(job_data);
+    for (const StepPlan& step : analysis.steps())
+      add_pair(analysis.settings(), step.pair, syllabus);
+  }
+
+  void list_problems(const std::vector<sdk::Input>& inputs,
+                     opencl::Syllabus& syllabus) const override {
+    const std::vector<Header> headers =
+        inputs.empty() ? typical_headers()
+                       : std::vector{parse_work_unit(inputs[0].name, inputs[0].bytes).header};
+    for (const Header& header : headers) {
+      for (const Pair& pair : make_pair_table(header).pairs)
+        add_pair(header.settings, pair, syllabus);
+    }
+  }
+
+  [[nodiscard]] std::unique_ptr<sdk::OpenclRunner> runner(const opencl::Planner& planner,
+                                                          opencl::Queue& queue) const override {
+    return make_opencl_screener(planner, queue);
+  }
+};
+
+}  // namespace
+
+const sdk::OpenclApp& opencl_app() {
+  static const MultibeamOpenclApp instance;
+  return instance;
+}
+
+}  // namespace ebbwork::multibeam

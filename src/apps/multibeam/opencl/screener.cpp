@@ -1,0 +1,239 @@
+#include "ebbwork/multibeam/opencl/screener.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "ebbwork/base/serial.h"
+#include "ebbwork/kernels/autocorr/opencl.h"
+#include "ebbwork/kernels/gaussian/opencl.h"
+#include "ebbwork/kernels/pulse/opencl.h"
+#include "ebbwork/kernels/spectrum/opencl.h"
+#include "ebbwork/kernels/spike/opencl.h"
+#include "ebbwork/kernels/triplet/opencl.h"
+#include "ebbwork/multibeam/search/analysis.h"
+#include "ebbwork/multibeam/search/shortlist.h"
+
+namespace ebbwork::multibeam {
+namespace {
+
+// The steps of one pair that lie in a slice, joined again.
+struct Portion {
+  StepPlan steps;
+  sdk::Step first = 0;
+
+  // Portions with the same can share a batch.
+  [[nodiscard]] auto shape() const {
+    const Pair& pair = steps.pair;
+    return std::tuple(pair.length, pair.gaussians, pair.pulses, steps.first_bin, steps.end_bin);
+  }
+};
+
+// By shape.
+std::vector<Portion> portions_of(const Analysis& analysis, const sdk::Slice& slice) {
+  std::vector<Portion> portions;
+  for (sdk::Step number = slice.first; number < slice.end; ++number) {
+    const StepPlan& step = analysis.steps()[number];
+    if (step.opens_pair() || portions.empty()) portions.push_back({step, number});
+    portions.back().steps.end_bin = step.end_bin;
+  }
+  std::ranges::stable_sort(portions, {}, &Portion::shape);
+  return portions;
+}
+
+// A faulty device can say anything, and the confirmer trusts a nominee's place.
+bool is_possible(const kernels::Hit& hit, const Portion& portion, const LengthPlan& plan) {
+  if (!std::ranges::all_of(hit.figures, [](float figure) { return std::abs(figure) < 1e30F; })) {
+    return false;
+  }
+  const StepPlan& steps = portion.steps;
+  const bool in_window = steps.bins().contains(hit.place) && hit.index < plan.grid.windows();
+  if (hit.search >= kKinds.size()) return false;
+  switch (kKinds[hit.search]) {
+    case Kind::kPulse:
+      return steps.pair.pulses && in_window;
+    case Kind::kTriplet:
+      return plan.triplets && in_window;
+    case Kind::kGaussian:
+      return steps.opens_pair() && steps.pair.gaussians && hit.place > 0 &&
+             hit.place < plan.grid.bins;
+    default:
+      return steps.opens_pair() && hit.place < plan.grid.rows &&
+             (kKinds[hit.search] == Kind::kSpike ? plan.spikes : plan.autocorrs);
+  }
+}
+
+class OpenclScreener : public sdk::OpenclRunner {
+public:
+  OpenclScreener(const opencl::Planner& planner, opencl::Queue& queue)
+      : queue_(queue),
+        spectrum_(planner, queue),
+        spike_(planner, queue),
+        autocorr_(planner, queue),
+        gaussian_(planner, queue),
+        triplet_(planner, queue),
+        pulse_(planner, queue),
+        hits_(queue) {}
+
+  Bytes run(ByteView job_data, opencl::Mirror& mirror, const sdk::Slice& slice) override {
+    const Analysis analysis(job_data);
+    Pass pass{analysis, mirror, portions_of(analysis, slice),
+              Shortlist(analysis.settings(), decode<Standing>(slice.hints))};
+    upload_chirps(pass);
+    offer_first_fits(pass);
+    for (const kernels::Hit& hit : hits_.gather([&] { enqueue_batches(pass); })) offer(hit, pass);
+    return encode(pass.shortlist.take());
+  }
+
+private:
+  // The work on one slice. Kernels know a portion by its place in the list.
+  struct Pass {
+    const Analysis& analysis;
+    opencl::Mirror& mirror;
+    std::vector<Portion> portions;
+    Shortlist shortlist;
+  };
+
+  void reserve(opencl::Buffer& buffer, std::size_t bytes) {
+    if (buffer.bytes >= bytes) return;
+    queue_.wait();
+    buffer = {};
+    buffer = queue_.allocate(std::bit_ceil(bytes));
+  }
+
+  void upload_chirps(const Pass& pass) {
+    std::vector<kernels::Chirp> chirps;
+    chirps.reserve(pass.portions.size());
+    for (const Portion& portion : pass.portions) {
+      chirps.push_back(pass.analysis.chirp(portion.steps.pair));
+    }
+    const ByteView bytes = std::as_bytes(std::span(chirps));
+    reserve(chirps_, bytes.size());
+    queue_.write(chirps_, bytes);
+  }
+
+  kernels::Spectrograms enqueue_spectra(const Pass& pass, std::size_t first, std::size_t count) {
+    const kernels::ConstSamples samples = pass.analysis.samples();
+    reserve(power_, count * samples.re.size_bytes());
+    kernels::Spectrograms batch{power_, count, samples.size()};
+    const kernels::Recording recording{pass.mirror.of(samples.re, queue_),
+                                       pass.mirror.of(samples.im, queue_), 0, chirps_};
+    spectrum_[{pass.portions[first].steps.pair.length}].run(recording, first, batch);
+    return batch;
+  }
+
+  // The only spectra that come back, and only until a run's first fit.
+  void offer_first_fits(Pass& pass) {
+    if (!pass.shortlist.awaits_first_fit()) return;
+    std::vector<std::size_t> order(pass.portions.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&pass](std::size_t i) { return pass.portions[i].first; });
+    for (const std::size_t i : order) {
+      const auto& [steps, first] = pass.portions[i];
+      if (!steps.opens_pair() || !steps.pair.gaussians || !pass.shortlist.awaits_first_fit())
+        continue;
+      const kernels::Spectrograms spectra = enqueue_spectra(pass, i, 1);
+      std::vector<float> power(spectra.size);
+      queue_.read(spectra.power, std::as_writable_bytes(std::span(power)));
+      pass.shortlist.begin_step(first);
+      pass.shortlist.offer_first_fits(pass.analysis.plan(steps.pair).gaussian, power);
+    }
+  }
+
+  void enqueue_batches(const Pass& pass) {
+    const std::vector<Portion>& portions = pass.portions;
+    const std::size_t most =
+        kernels::pairs_in_a_batch(queue_.gpu(), pass.analysis.settings().samples);
+    for (std::size_t first = 0, end = 0; first < portions.size(); first = end) {
+      while (end < std::min(first + most, portions.size()) &&
+             portions[end].shape() == portions[first].shape()) {
+        ++end;
+      }
+      enqueue_searches(pass, first, enqueue_spectra(pass, first, end - first));
+    }
+  }
+
+  void enqueue_searches(const Pass& pass, std::size_t first, const kernels::Spectrograms& batch) {
+    using enum Kind;
+    const StepPlan& steps = pass.portions[first].steps;
+    const Pair& pair = steps.pair;
+    const LengthPlan& plan = pass.analysis.plan(pair);
+    const Shortlist& shortlist = pass.shortlist;
+    const auto label = [first](Kind kind) {
+      return kernels::Label{static_cast<std::uint32_t>(kind), static_cast<std::uint32_t>(first)};
+    };
+    if (steps.opens_pair() && plan.spikes) {
+      spike_[{pair.length}].run(batch, shortlist.floor_of(kSpike), hits_, label(kSpike));
+    }
+    if (steps.opens_pair() && plan.autocorrs) {
+      autocorr_[{pair.length}].run(batch, shortlist.floor_of(kAutocorr), hits_, label(kAutocorr));
+    }
+    if (steps.opens_pair() && pair.gaussians) {
+      gaussian_[plan.gaussian].run(batch, shortlist.gaussian_limits(), hits_, label(kGaussian));
+    }
+    if (plan.triplets) {
+      triplet_[{plan.grid}].run(batch, steps.bins(), shortlist.triplet_levels(), hits_,
+                                label(kTriplet));
+    }
+    if (pair.pulses) {
+      const opencl::Buffer& thresholds =
+          pass.mirror.of(pass.analysis.pulse_thresholds(pair), queue_);
+      pulse_[{plan.grid, pair.length}].run(batch, steps.bins(), thresholds,
+                                           shortlist.floor_of(kPulse), hits_, label(kPulse));
+    }
+  }
+
+  static void offer(const kernels::Hit& hit, Pass& pass) {
+    const Portion* const portion =
+        hit.pair < pass.portions.size() ? &pass.portions[hit.pair] : nullptr;
+    if (portion == nullptr ||
+        !is_possible(hit, *portion, pass.analysis.plan(portion->steps.pair))) {
+      throw Error("it finds a signal where there can be none");
+    }
+    const Kind kind = kKinds[hit.search];
+    sdk::Step step = portion->first;
+    if (kind == Kind::kTriplet || kind == Kind::kPulse) {
+      while (pass.analysis.steps()[step].end_bin <= hit.place) ++step;
+    }
+    Shortlist& shortlist = pass.shortlist;
+    shortlist.begin_step(step);
+    switch (kind) {
+      case Kind::kSpike:
+        shortlist.offer_spike(hit.place, hit.figures[0]);
+        break;
+      case Kind::kAutocorr:
+        shortlist.offer_autocorr(hit.place, hit.figures[0]);
+        break;
+      case Kind::kGaussian:
+        shortlist.offer_gaussians(std::array{kernels::fit_of(hit)});
+        break;
+      case Kind::kPulse:
+        shortlist.offer_pulse({hit.place, hit.index}, hit.figures[0]);
+        break;
+      case Kind::kTriplet:
+        shortlist.offer_triplet({hit.place, hit.index});
+        break;
+    }
+  }
+
+  opencl::Queue& queue_;
+  opencl::Plans<kernels::SpectrumOnGpu> spectrum_;
+  opencl::Plans<kernels::SpikeOnGpu> spike_;
+  opencl::Plans<kernels::AutocorrOnGpu> autocorr_;
+  opencl::Plans<kernels::GaussianOnGpu> gaussian_;
+  opencl::Plans<kernels::TripletOnGpu> triplet_;
+  opencl::Plans<kernels::PulseOnGpu> pulse_;
+
+  kernels::Hits hits_;
+  opencl::Buffer chirps_;
+  opencl::Buffer power_;
+};
+
+}  // namespace
+
+std::unique_ptr<sdk::OpenclRunner> make_opencl_screener(const opencl::Planner& planner,
+                                                        opencl::Queue& queue) {
+  return std::make_unique<OpenclScreener>(planner, queue);
+}
+
+}  // namespace ebbwork::multibeam

@@ -1,0 +1,48 @@
+#include "ebbwork/cli/bench/gpu.h"
+
+#include "ebbwork/base/text.h"
+#include "ebbwork/gpu/process.h"
+#include "ebbwork/protocol/rendezvous.h"
+
+namespace ebbwork::cli {
+namespace {
+
+std::vector<gpu::Study> studies_for(const sdk::Apps& apps, const BenchOptions& options) {
+  gpu::Study study{{}, std::nullopt, {}, options.effort, options.again};
+  for (const std::string& family : options.kernels) study.families.push_back(to_lower(family));
+  std::vector<gpu::Study> studies;
+  for (const sdk::App* app : apps) {
+    if (!app->info().uses_gpus) continue;
+    study.app = app->info().name;
+    if (options.units.empty()) studies.push_back(study);
+    if (app != apps.front()) continue;
+    for (const std::string& unit : options.units)
+      studies.emplace_back(study).input = read_file(unit);
+  }
+  return studies;
+}
+
+}  // namespace
+
+bool plan_gpu(const sdk::Apps& apps, const device::Gpu& device, const BenchOptions& options,
+              const fs::path& state_dir, const std::function<bool(const gpu::OnTrial&)>& on_trial) {
+  const std::vector<gpu::Study> studies = studies_for(apps, options);
+  bool stopped = false;
+  // Each new process has one variant fewer to try.
+  for (auto study = studies.begin(); study != studies.end() && !stopped;) {
+    gpu::Process process(sibling_executable(protocol::kGpuProcessName), device, state_dir);
+    try {
+      for (; study != studies.end(); ++study) {
+        process.study(*study, [&](const gpu::OnTrial& trial) {
+          stopped |= !on_trial(trial);
+          if (stopped) process.kill();
+        });
+      }
+    } catch (const gpu::ProcessFailed& failure) {
+      if (!failure.variant_at_fault && !stopped) throw;
+    }
+  }
+  return !stopped;
+}
+
+}  // namespace ebbwork::cli

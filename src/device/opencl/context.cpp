@@ -1,0 +1,113 @@
+#include "ebbwork/device/opencl/context.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ebbwork/base/serial.h"
+
+namespace ebbwork::opencl {
+namespace {
+
+// Drivers crash on a damaged binary.
+struct CachedProgram {
+  Bytes binary;
+  std::uint64_t hash = 0;
+
+  static auto fields(auto& self) { return std::tie(self.binary, self.hash); }
+};
+
+// A cache that cannot be written costs only time.
+void store(cl_program program, const fs::path& file) try {
+  CachedProgram cached{
+      Bytes(info<std::size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES))};
+  std::byte* destination = cached.binary.data();
+  check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof destination,
+                         static_cast<void*>(&destination), nullptr),
+        "cannot fetch a program");
+  cached.hash = Hash().add(cached.binary).value();
+  write_atomically(file, encode(cached));
+} catch (const Error&) {
+  return;
+}
+
+std::string first_error_in(std::string_view log) {
+  for (const std::string_view line : split(log, "\n")) {
+    if (line.find("error") != std::string_view::npos) return printable(line.substr(0, 300));
+  }
+  return printable(trim(log).substr(0, 300));
+}
+
+}  // namespace
+
+Context::Context(Device device, const fs::path& state_dir)
+    : device_(std::move(device)),
+      context_(create("cannot open the device", clCreateContext, nullptr, 1U, &device_.id, nullptr,
+                      nullptr)) {
+  if (!state_dir.empty()) open_cache(state_dir);
+}
+
+// Several users may write to a state directory, and none is to run another's code. The path goes by
+// way of a descriptor, so the folder cannot be swapped later.
+void Context::open_cache(const fs::path& state_dir) {
+  const fs::path folder = state_dir / fmt::format("kernels-{}", geteuid());
+  mkdir(folder.c_str(), S_IRWXU);
+  cache_folder_ = Fd(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  struct stat status{};
+  if (fstat(cache_folder_.get(), &status) == 0 && status.st_uid == geteuid() &&
+      (status.st_mode & (S_IWGRP | S_IWOTH)) == 0) {
+    cache_ = fmt::format("/proc/self/fd/{}", cache_folder_.get());
+  }
+}
+
+cl_program Context::program(std::initializer_list<std::string_view> sources,
+                            const std::string& options) {
+  std::string text;
+  for (const std::string_view source : sources) text += source;
+  const std::uint64_t key = Hash().add(encode(gpu().identity(), options, text)).value();
+  const std::scoped_lock lock(mutex_);
+  Program& program = programs_[key];
+  if (program) return program.get();
+
+  const std::string all_options =
+      options.starts_with("-cl-std") ? options : "-cl-std=CL1.2 " + options;
+  const fs::path file = cache_ / fmt::format("{:016x}.bin", key);
+  if (!cache_.empty()) program = load(file, all_options);
+  if (!program) {
+    program = compile(text, all_options);
+    if (!cache_.empty()) store(program.get(), file);
+  }
+  return program.get();
+}
+
+// Null if it has to be compiled.
+Context::Program Context::load(const fs::path& file, const std::string& options) const try {
+  const auto cached = decode<CachedProgram>(read_file(file));
+  if (cached.hash != Hash().add(cached.binary).value()) return nullptr;
+  const std::size_t size = cached.binary.size();
+  const auto* binary = reinterpret_cast<const unsigned char*>(cached.binary.data());
+  Program program(create("cannot load a program", clCreateProgramWithBinary, get(), 1U, &device_.id,
+                         &size, &binary, nullptr));
+  check(clBuildProgram(program.get(), 1, &device_.id, options.c_str(), nullptr, nullptr),
+        "cannot load a program");
+  return program;
+} catch (const Error&) {
+  return nullptr;
+}
+
+Context::Program Context::compile(const std::string& text, const std::string& options) const {
+  const char* characters = text.c_str();
+  Program program(create("cannot compile a program", clCreateProgramWithSource, get(), 1U,
+                         &characters, nullptr));
+  const cl_int code =
+      clBuildProgram(program.get(), 1, &device_.id, options.c_str(), nullptr, nullptr);
+  if (code == CL_BUILD_PROGRAM_FAILURE) {
+    const auto log =
+        info<std::string>(clGetProgramBuildInfo, program.get(), device_.id, CL_PROGRAM_BUILD_LOG);
+    throw CompileError("it does not compile: " + first_error_in(log));
+  }
+  check(code, "cannot compile a program");
+  return program;
+}
+
+}  // namespace ebbwork::opencl

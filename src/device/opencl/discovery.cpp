@@ -1,0 +1,115 @@
+#include "ebbwork/device/opencl/discovery.h"
+
+#include <CL/cl_ext.h>
+#include <dlfcn.h>
+
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+
+#include "ebbwork/base/text.h"
+
+namespace ebbwork::opencl {
+namespace {
+
+// Containers and compute nodes often have NVIDIA's driver without the file that names it.
+void name_unlisted_driver() {
+  constexpr const char* kDriver = "libnvidia-opencl.so.1";
+  if (secure_getenv("OCL_ICD_VENDORS") != nullptr) return;
+  std::error_code missing;
+  if (!std::filesystem::is_empty("/etc/OpenCL/vendors", missing) && !missing) return;
+  if (dlopen(kDriver, RTLD_LAZY) == nullptr) return;
+  setenv("OCL_ICD_VENDORS", kDriver, 1);  // NOLINT(concurrency-mt-unsafe): no threads yet
+}
+
+std::string pci_address_of(cl_device_id id, const device::Gpu& gpu) {
+  const auto address = [](unsigned domain, unsigned bus, unsigned slot, unsigned function) {
+    return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus & 0xFF, slot, function);
+  };
+  if (gpu.has("cl_khr_pci_bus_info")) {
+    const auto pci =
+        info<cl_device_pci_bus_info_khr>(clGetDeviceInfo, id, CL_DEVICE_PCI_BUS_INFO_KHR);
+    return address(pci.pci_domain, pci.pci_bus, pci.pci_device, pci.pci_function);
+  }
+  // Older drivers have queries of their own, which the Khronos headers do not name.
+  constexpr cl_device_info kNvidiaBus = 0x4008;
+  constexpr cl_device_info kNvidiaSlot = 0x4009;
+  constexpr cl_device_info kAmdTopology = 0x4037;
+  if (gpu.has("cl_nv_device_attribute_query")) {
+    const auto slot = info<cl_uint>(clGetDeviceInfo, id, kNvidiaSlot);
+    return address(0, info<cl_uint>(clGetDeviceInfo, id, kNvidiaBus), slot >> 3, slot & 7);
+  }
+  if (gpu.has("cl_amd_device_attribute_query") && !gpu.is_cpu) {
+    const auto bytes = info<std::array<unsigned char, 24>>(clGetDeviceInfo, id, kAmdTopology);
+    return address(0, bytes[21], bytes[22], bytes[23]);
+  }
+  return {};
+}
+
+device::Gpu describe(cl_device_id id) {
+  const auto text = [id](cl_device_info what) {
+    return printable(trim(info<std::string>(clGetDeviceInfo, id, what)));
+  };
+  device::Gpu gpu;
+  gpu.name = text(CL_DEVICE_NAME);
+  gpu.vendor = text(CL_DEVICE_VENDOR);
+  gpu.driver = text(CL_DRIVER_VERSION);
+  gpu.extensions = text(CL_DEVICE_EXTENSIONS);
+  gpu.vendor_id = info<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_VENDOR_ID);
+  gpu.is_cpu =
+      (info<cl_device_type>(clGetDeviceInfo, id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+  gpu.compute_units = info<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_MAX_COMPUTE_UNITS);
+  gpu.most_items = info<std::size_t>(clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  gpu.local_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_LOCAL_MEM_SIZE);
+  gpu.memory_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_GLOBAL_MEM_SIZE);
+  gpu.largest_buffer_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  try {
+    gpu.pci_address = pci_address_of(id, gpu);
+  } catch (const Error&) {
+    gpu.pci_address.clear();
+  }
+  return gpu;
+}
+
+void add_devices(cl_platform_id platform, const std::string& name, Discovery& found) {
+  cl_uint count = 0;
+  const cl_int code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  if (code == CL_DEVICE_NOT_FOUND) throw Error("it finds no device");
+  check(code, "cannot list its devices");
+  std::vector<cl_device_id> ids(count);
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr),
+        "cannot list its devices");
+  std::int32_t gpus = 0;
+  for (cl_device_id id : ids) {
+    device::Gpu gpu = describe(id);
+    gpu.platform = name;
+    gpu.place = static_cast<std::uint32_t>(found.devices.size());
+    gpu.boinc_index = gpu.is_cpu ? -1 : gpus++;
+    found.devices.push_back({id, std::move(gpu)});
+  }
+}
+
+}  // namespace
+
+Discovery discover() {
+  name_unlisted_driver();
+  cl_uint count = 0;
+  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) {
+    return {{}, {"no driver is installed, or none loads"}};
+  }
+  std::vector<cl_platform_id> platforms(count);
+  check(clGetPlatformIDs(count, platforms.data(), nullptr), "cannot list the OpenCL drivers");
+  Discovery found;
+  for (cl_platform_id platform : platforms) {
+    std::string name = "a driver";
+    try {
+      name = printable(trim(info<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_NAME)));
+      add_devices(platform, name, found);
+    } catch (const Error& error) {
+      found.troubles.push_back(fmt::format("{}: {}", name, error.what()));
+    }
+  }
+  return found;
+}
+
+}  // namespace ebbwork::opencl

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ebbwork/device/gpu.h"
+#include "ebbwork/device/opencl/api.h"
+
+namespace ebbwork::opencl {
+
+struct Device {
+  cl_device_id id = nullptr;
+  device::Gpu gpu;
+};
+
+struct Discovery {
+  std::vector<Device> devices;
+  std::vector<std::string> troubles;  // why there are no more
+};
+
+// Asks every driver for its devices, and opens none. It may set an environment variable, so call it
+// before any thread starts.
+Discovery discover();
+
+}  // namespace ebbwork::opencl

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ebbwork/base/clock.h"
+#include "ebbwork/device/opencl/context.h"
+
+namespace ebbwork::opencl {
+
+// Memory on the device. Copies share it.
+struct Buffer {
+  std::shared_ptr<std::remove_pointer_t<cl_mem>> memory;
+  std::size_t bytes = 0;
+};
+
+// As a kernel's argument: so many bytes of each work-group's local memory.
+struct Local {
+  std::size_t bytes = 0;
+};
+
+// What launches are sized for. A desktop's frame is 17 ms, and a driver's watchdog 2 s.
+inline constexpr Seconds kLaunchTime{0.004};
+
+// One function of a program, for one queue.
+class Kernel {
+public:
+  // `name` must outlive it. Each work-group has `items` work-items.
+  Kernel(cl_program program, const char* name, std::size_t items);
+
+  [[nodiscard]] std::size_t items() const { return items_; }
+
+  // The work-groups that give each of `count` things a work-item.
+  [[nodiscard]] std::size_t groups_for(std::size_t count) const {
+    return (count + items_ - 1) / items_;
+  }
+
+private:
+  friend class Queue;
+
+  // Whole numbers are passed as uint, and other plain values as they are.
+  template <class T>
+  void set(cl_uint index, const T& argument) {
+    if constexpr (std::is_same_v<T, Buffer>) {
+      cl_mem memory = argument.memory.get();
+      set_bytes(index, sizeof(cl_mem), static_cast<const void*>(&memory));
+    } else if constexpr (std::is_same_v<T, Local>) {
+      set_bytes(index, argument.bytes, nullptr);
+    } else if constexpr (std::is_integral_v<T>) {
+      const auto number = static_cast<cl_uint>(argument);
+      set_bytes(index, sizeof number, &number);
+    } else {
+      static_assert(std::is_trivially_copyable_v<T> && !std::is_same_v<T, double>);
+      set_bytes(index, sizeof argument, &argument);
+    }
+  }
+  void set_bytes(cl_uint index, std::size_t size, const void* value);
+
+  Handle<cl_kernel, clReleaseKernel> kernel_;
+  const char* name_;
+  std::size_t items_;
+  // That fit into one launch; 0 before the first. Launches under way share it.
+  std::shared_ptr<std::size_t> most_groups_ = std::make_shared<std::size_t>(0);
+};
+
+// What the launches of a queue took, by the device's own clock.
+struct Timings {
+  std::map<std::string_view, Seconds> kernels;  // by name
+  Seconds longest_launch{};
+  Seconds span{};  // from the start of the first to the end of the last
+};
+
+// Work for a device, done in order. One thread uses it at a time. Whatever waits for the device
+// sleeps, as some drivers spin in their own blocking calls.
+class Queue {
+public:
+  enum class Guards : std::uint8_t { kOff, kOn };
+
+  // The context outlives it. With guards, every buffer starts as poison and lies between more.
+  explicit Queue(Context& context, Guards guards = Guards::kOff);
+
+  [[nodiscard]] Context& context() const { return *context_; }
+  [[nodiscard]] const device::Gpu& gpu() const { return context_->gpu(); }
+  [[nodiscard]] cl_command_queue get() const { return queue_.get(); }
+
+  Buffer allocate(std::size_t bytes);
+
+  // Room for what passes between the launches of one kernel's call. All kernels share the slots.
+  const Buffer& scratch(std::size_t slot, std::size_t bytes);
+
+  // These wait for the work before them, and for the copy.
+  void write(const Buffer& buffer, ByteView bytes);
+  void read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset = 0);
+  Buffer upload(ByteView bytes);
+
+  // Runs that many work-groups, in as many launches as it takes to keep each to kLaunchTime. So a
+  // kernel must go by get_global_id(0), and never by get_group_id() or the number of groups.
+  template <class... Arguments>
+  void launch(Kernel& kernel, std::size_t groups, const Arguments&... arguments) {
+    cl_uint index = 0;
+    (kernel.set(index++, arguments), ...);
+    enqueue(kernel, groups);
+  }
+
+  void wait();
+
+  // Of all the launches since the last call. It waits for them.
+  Timings take_timings();
+
+  // Throws Error if anything has been written to a guard.
+  void verify_guards();
+
+private:
+  struct Launch {
+    Handle<cl_event, clReleaseEvent> event;
+    const char* name;
+    std::size_t groups;
+    std::shared_ptr<std::size_t> most_groups;
+  };
+
+  Buffer allocate_plainly(std::size_t bytes);
+  void enqueue(Kernel& kernel, std::size_t groups);
+  void learn_from(const Launch& launch);
+
+  Context* context_;
+  Handle<cl_command_queue, clReleaseCommandQueue> queue_;
+  Guards guards_;
+  std::vector<Buffer> guarded_;  // each with its guards
+  std::array<Buffer, 3> scratch_;
+  std::vector<Launch> under_way_;
+  Timings timings_;
+  cl_ulong first_start_ = 0;
+};
+
+}  // namespace ebbwork::opencl

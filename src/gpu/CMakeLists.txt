@@ -1,0 +1,10 @@
+ebbwork_module(gpu
+  SOURCES process.cpp roster.cpp
+  PUBLIC ebbwork::protocol ebbwork::rules ebbwork::sdk)
+
+ebbwork_opencl_part(gpu
+  SOURCES opencl/engine.cpp opencl/server.cpp
+  PUBLIC ebbwork::planner_opencl)
+
+add_executable(boinc-ebbwork-gpu opencl/main.cpp)
+target_link_libraries(boinc-ebbwork-gpu PRIVATE ebbwork::gpu_opencl ebbwork::multibeam_opencl)

@@ -1,0 +1,98 @@
+// What a GPU's process and its parent say to each other. Any change here needs a new
+// protocol::kVersion.
+//
+// With kListFlag, the process sends one Listing and ends. With kServeFlag it has kLanes
+// connections, each with a thread and a queue of its own. On each, a Request gets any number of
+// OnTrial, then one of the other replies.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ebbwork/device/gpu.h"
+#include "ebbwork/planner/wisdom.h"
+#include "ebbwork/protocol/messages.h"
+#include "ebbwork/sdk/slice.h"
+
+namespace ebbwork::gpu {
+
+inline constexpr std::string_view kListFlag = "--list";
+// Followed by the device's place, its identity, and the state directory.
+inline constexpr std::string_view kServeFlag = "--serve";
+
+// Their descriptors count up from protocol::kInheritedSocket.
+inline constexpr int kLanes = 3;
+// How many are in use until that has been measured.
+inline constexpr std::uint32_t kFirstLanes = 2;
+
+struct Listing {
+  std::vector<device::Gpu> devices;
+  std::vector<std::string> troubles;  // why there are no more
+
+  static auto fields(auto& self) { return std::tie(self.devices, self.troubles); }
+};
+
+// Comes with a descriptor for the job's data.
+struct RunSlice {
+  std::string app;
+  std::uint64_t job = 0;
+  sdk::Slice slice;
+
+  static auto fields(auto& self) { return std::tie(self.app, self.job, self.slice); }
+};
+
+// The plans go to the state directory's wisdom.
+struct Study {
+  std::string app;
+  std::optional<Bytes> input;         // nothing for typical ones
+  std::vector<std::string> families;  // empty for all
+  planner::Effort effort = planner::Effort::kMeasure;
+  bool again = false;
+
+  static auto fields(auto& self) {
+    return std::tie(self.app, self.input, self.families, self.effort, self.again);
+  }
+};
+
+using Request = std::variant<RunSlice, Study>;
+
+// If the process crashes or hangs before the next of these, the variant is to blame.
+struct OnTrial {
+  std::string problem;
+  std::string variant;  // empty for none
+  std::int32_t revision = 0;
+  double fraction = 0;  // of the problems that are done
+
+  static auto fields(auto& self) {
+    return std::tie(self.problem, self.variant, self.revision, self.fraction);
+  }
+};
+
+struct SliceDone {
+  Bytes output;
+  protocol::GpuUse use;
+  double cpu_s = 0;         // of the whole process, since the last of these on any lane
+  std::uint32_t lanes = 0;  // that are best kept busy
+
+  static auto fields(auto& self) { return std::tie(self.output, self.use, self.cpu_s, self.lanes); }
+};
+
+struct Studied {
+  std::vector<std::string> problems;
+
+  static auto fields(auto& self) { return std::tie(self.problems); }
+};
+
+// The process is of no further use.
+struct Trouble {
+  std::string reason;
+  bool variant_at_fault = false;  // it is in quarantine now, and a new process can go on
+
+  static auto fields(auto& self) { return std::tie(self.reason, self.variant_at_fault); }
+};
+
+using Reply = std::variant<OnTrial, SliceDone, Studied, Trouble>;
+
+}  // namespace ebbwork::gpu

@@ -1,0 +1,194 @@
+#include "ebbwork/gpu/process.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <thread>
+
+#include "ebbwork/base/serial.h"
+#include "ebbwork/planner/wisdom_file.h"
+#include "ebbwork/protocol/rendezvous.h"
+
+namespace ebbwork::gpu {
+namespace {
+
+// A process hangs once it has been idle for this long with a request open, or has worked on one for
+// that long. Neither waiting for a core nor a machine's sleep counts.
+constexpr Seconds kLongestIdle{10};
+constexpr Seconds kLongestWork{300};
+
+// The dynamic linker's status for a missing library.
+constexpr int kExitCannotLink = 127;
+
+// Calls `heard` with a deadline until it returns true. Returns false if the process hangs.
+bool await(pid_t pid, const std::atomic<std::uint64_t>& progress,
+           const std::function<bool(Instant)>& heard) {
+  constexpr Seconds kInterval{0.25};
+  if (heard(now() + kInterval)) return true;
+  Seconds idle{};
+  Seconds work{};
+  while (idle < kLongestIdle && work < kLongestWork) {
+    const std::uint64_t progress_before = progress;
+    const Seconds before = cpu_time_of(pid);
+    if (heard(now() + kInterval)) return true;
+    const Seconds used = cpu_time_of(pid) - before;
+    work += std::min(used, kInterval);
+    if (used < kInterval / 10 && thread_states(pid).find('R') == std::string::npos)
+      idle += kInterval;
+    if (progress != progress_before) idle = work = {};
+  }
+  return false;
+}
+
+struct Death {
+  std::string cause;
+  bool crash = false;
+};
+
+// For one that has closed its connections. It stays to be reaped, so its id is still its own.
+Death death_of(pid_t pid) {
+  siginfo_t info{};
+  for (int look = 0; look < 100 && info.si_pid == 0; ++look) {
+    if (waitid(P_PID, pid, &info, WEXITED | WNOWAIT | WNOHANG) != 0) break;
+    if (info.si_pid == 0) std::this_thread::sleep_for(Seconds(0.02));
+  }
+  if (info.si_pid == 0) return {"its process has hung up"};
+  if (info.si_code == CLD_EXITED && info.si_status == kExitCannotLink) {
+    return {"the OpenCL loader (libOpenCL.so.1) or clFFT (libclFFT.so.2) is not installed"};
+  }
+  if (info.si_code == CLD_EXITED) {
+    return {fmt::format("its process has ended with status {}", info.si_status), true};
+  }
+  if (std::ranges::count(kCrashes, info.si_status) == 0) return {"its process has been killed"};
+  return {fmt::format("it crashes: {}", sigdescr_np(info.si_status)), true};
+}
+
+// A driver can take seconds to let go of a process, or for ever.
+void reap_in_background(std::unique_ptr<Child> child) {
+  child->send_signal(SIGKILL);
+  try {
+    std::thread([child = std::move(child)] { child->wait(); }).detach();
+  } catch (const std::system_error&) {
+    return;  // It has been reaped here instead.
+  }
+}
+
+}  // namespace
+
+Listing list_devices(const fs::path& program) try {
+  auto [ours, theirs] = protocol::socket_pair();
+  auto child =
+      std::make_unique<Child>(Command{.program = program,
+                                      .arguments = {std::string(kListFlag)},
+                                      .descriptors = {{protocol::kInheritedSocket, theirs.get()}},
+                                      .leashed = true});
+  theirs = Fd();
+  protocol::Connection connection(std::move(ours));
+  std::optional<protocol::Frame> frame;
+  const bool answered = await(child->pid(), 0, [&](Instant deadline) {
+    return (frame = connection.receive(deadline)) || connection.closed();
+  });
+  std::string trouble;
+  if (!frame) trouble = answered ? death_of(child->pid()).cause : "a driver hangs";
+  reap_in_background(std::move(child));
+  if (!frame) throw Error(trouble);
+  return decode<Listing>(frame->body);
+} catch (const std::exception& error) {
+  return {{}, {error.what()}};
+}
+
+Process::Process(const fs::path& program, const device::Gpu& device, const fs::path& state_dir)
+    : identity_(device.identity()), state_dir_(state_dir) {
+  Command command{
+      .program = program,
+      .arguments = {std::string(kServeFlag), std::to_string(device.place), identity_, state_dir},
+      .leashed = true};
+  std::vector<Fd> childs_ends;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    auto [ours, theirs] = protocol::socket_pair();
+    free_lanes_.emplace_back(std::move(ours));
+    command.descriptors[protocol::kInheritedSocket + lane] =
+        childs_ends.emplace_back(std::move(theirs)).get();
+  }
+  child_ = std::make_unique<Child>(command);
+}
+
+Process::~Process() {
+  reap_in_background(std::move(child_));
+}
+
+SliceDone Process::run(const RunSlice& request, const Fd& job_data) {
+  auto done = std::get<SliceDone>(ask(request, std::array{job_data.get()}, {}));
+  lanes_ = std::clamp<std::uint32_t>(done.lanes, 1, kLanes);
+  return done;
+}
+
+Studied Process::study(const Study& request, const TrialSink& on_trial) {
+  return std::get<Studied>(ask(request, {}, on_trial));
+}
+
+protocol::Connection Process::take_lane() {
+  std::unique_lock lock(mutex_);
+  lane_freed_.wait(lock, [this] { return trouble_ || kLanes - free_lanes_.size() < lanes_; });
+  if (trouble_) throw ProcessFailed(*trouble_);
+  protocol::Connection lane = std::move(free_lanes_.back());
+  free_lanes_.pop_back();
+  return lane;
+}
+
+Reply Process::ask(const Request& request, std::span<const int> files, const TrialSink& on_trial) {
+  protocol::Connection lane = take_lane();
+  Reply reply;
+  try {
+    lane.send(encode(request), files);
+    while (const auto* trial = std::get_if<OnTrial>(&(reply = await_reply(lane)))) {
+      ++trials_;
+      if (on_trial) on_trial(*trial);
+      const std::scoped_lock lock(mutex_);
+      on_trial_ = *trial;
+    }
+  } catch (const std::exception& error) {
+    reply = Trouble{error.what()};
+  }
+  const std::scoped_lock lock(mutex_);
+  lane_freed_.notify_all();
+  if (const auto* trouble = std::get_if<Trouble>(&reply); trouble != nullptr && !trouble_) {
+    trouble_ = *trouble;
+    kill();
+  }
+  if (trouble_) throw ProcessFailed(*trouble_);
+  free_lanes_.push_back(std::move(lane));
+  return reply;
+}
+
+Reply Process::await_reply(protocol::Connection& lane) {
+  std::optional<protocol::Frame> frame;
+  const bool answered = await(pid(), trials_, [&](Instant deadline) {
+    return (frame = lane.receive(deadline)) || lane.closed();
+  });
+  if (frame) return decode<Reply>(frame->body);
+  // Whoever has stopped it, no variant has.
+  if (!answered && thread_states(pid()).starts_with('T')) return Trouble{"its process is frozen"};
+  if (!answered) return blame_trial("it hangs");
+  const Death death = death_of(pid());
+  return death.crash ? blame_trial(death.cause) : Trouble{death.cause};
+}
+
+// Each lane that was waiting comes here, and the first stores the rejection.
+Trouble Process::blame_trial(const std::string& reason) {
+  const std::scoped_lock lock(mutex_);
+  if (trouble_) return *trouble_;
+  const auto& [problem, variant, revision, fraction] = on_trial_;
+  if (variant.empty()) return {reason};
+  planner::Wisdom news;
+  news.add(planner::RejectionKey{planner::this_host(), identity_, problem, variant, revision},
+           {reason, planner::made_after(0)});
+  planner::store_wisdom(state_dir_, news, [](const std::string& /*warning*/) {});
+  kill();
+  return trouble_.emplace(
+      Trouble{fmt::format("{}: {} is rejected: {}", problem, variant, reason), true});
+}
+
+}  // namespace ebbwork::gpu

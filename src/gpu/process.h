@@ -1,0 +1,71 @@
+// A GPU's process, as its parent sees it.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "ebbwork/base/files.h"
+#include "ebbwork/base/process.h"
+#include "ebbwork/gpu/messages.h"
+#include "ebbwork/protocol/connection.h"
+
+namespace ebbwork::gpu {
+
+// Never fails: whatever goes wrong is among the troubles.
+Listing list_devices(const fs::path& program);
+
+class ProcessFailed : public Error {
+public:
+  explicit ProcessFailed(const Trouble& trouble)
+      : Error(trouble.reason), variant_at_fault(trouble.variant_at_fault) {}
+
+  bool variant_at_fault;
+};
+
+// It dies with the thread that made it. Any thread may use it.
+class Process {
+public:
+  using TrialSink = std::function<void(const OnTrial&)>;
+
+  // Does not wait for the device. Throws Error if the program cannot start.
+  Process(const fs::path& program, const device::Gpu& device, const fs::path& state_dir);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  [[nodiscard]] pid_t pid() const { return child_->pid(); }
+  [[nodiscard]] std::uint32_t lanes() const { return lanes_; }
+
+  // These wait for a free lane and for the answer, and throw ProcessFailed. After one failure, all
+  // calls fail alike.
+  SliceDone run(const RunSlice& request, const Fd& job_data);
+  Studied study(const Study& request, const TrialSink& on_trial);
+
+  // Never waits.
+  void kill() const { child_->send_signal(SIGKILL); }
+
+private:
+  Reply ask(const Request& request, std::span<const int> files, const TrialSink& on_trial);
+  protocol::Connection take_lane();
+  Reply await_reply(protocol::Connection& lane);
+  [[nodiscard]] Trouble blame_trial(const std::string& reason);
+
+  std::string identity_;
+  fs::path state_dir_;
+  std::unique_ptr<Child> child_;
+  std::atomic<std::uint32_t> lanes_ = kFirstLanes;
+  std::atomic<std::uint64_t> trials_ = 0;  // while one lane plans, the others wait
+
+  std::mutex mutex_;
+  std::condition_variable lane_freed_;
+  std::vector<protocol::Connection>
+      free_lanes_;  // the last is taken first, so spare ones stay cold
+  OnTrial on_trial_;
+  std::optional<Trouble> trouble_;
+};
+
+}  // namespace ebbwork::gpu

@@ -1,0 +1,173 @@
+#include "ebbwork/planner/opencl/planner.h"
+
+#include <array>
+
+#include "ebbwork/planner/race.h"
+
+namespace ebbwork::opencl {
+namespace {
+
+using planner::Effort;
+
+// In the order of Effort.
+constexpr auto kRaces = std::to_array<planner::RaceTerms>({
+    {},
+    {Seconds(1e-3), Seconds(0.04), 5},
+    {Seconds(1e-3), Seconds(0.3), 20},
+    {Seconds(1e-3), Seconds(1), 60},
+});
+
+// The trials for one subject.
+class Contest {
+public:
+  Contest(Context& context, const Subject& subject, const planner::Wisdom& wisdom,
+          const Planner::Watcher& watcher)
+      : context_(context),
+        subject_(subject),
+        wisdom_(wisdom),
+        watcher_(watcher),
+        key_{context.gpu().identity(), subject.key},
+        old_(wisdom.nearest(key_)) {
+    const planner::Quarantine quarantine = wisdom.quarantine(key_.device);
+    for (const Candidate& one : subject.candidates) {
+      if (!quarantine.holds(subject.key, one.name, one.revision)) field_.push_back(&one);
+    }
+    std::ranges::stable_sort(
+        field_, {}, [this](const Candidate* one) { return std::pair(!sits(*one), one->estimate); });
+  }
+
+  // The sitting winner, if there is nothing to improve on.
+  [[nodiscard]] const Candidate* settled(Effort effort) const {
+    if (field_.empty() || !sits(*field_.front())) return nullptr;
+    const planner::Plan& plan = old_->second;
+    const auto raced = [&plan](const Candidate* one) {
+      return plan.showings.contains(one->name) &&
+             plan.showings.at(one->name).revision == one->revision;
+    };
+    const bool enough = effort == Effort::kEstimate ||
+                        (plan.effort >= effort && std::ranges::all_of(field_, raced));
+    return enough && plan.checked_on == planner::this_host() ? field_.front() : nullptr;
+  }
+
+  std::string hold(Effort effort) {
+    const std::vector<const Candidate*> sound =
+        examine(effort == Effort::kEstimate ? 1 : field_.size());
+    planner::Plan plan{sound.front()->name, effort, 0, {}, {}};
+    for (const Candidate* one : sound) plan.showings[one->name] = {one->revision};
+    if (effort != Effort::kEstimate) {
+      hold_race(sound, kRaces.at(static_cast<std::size_t>(effort)), plan);
+    } else if (sits(*sound.front())) {
+      plan = old_->second;
+    }
+    // A mere check yields to any measurement.
+    const std::int64_t before = old_ != nullptr ? old_->second.made : -1;
+    plan.made = effort == Effort::kEstimate ? before + 1 : planner::made_after(before);
+    plan.checked_on = planner::this_host();
+    planner::Wisdom news;
+    news.add(key_, plan);
+    watcher_.learn(news);
+    return plan.winner;
+  }
+
+private:
+  [[nodiscard]] bool sits(const Candidate& candidate) const {
+    return old_ != nullptr && old_->second.winner == candidate.name &&
+           old_->second.pick().revision == candidate.revision;
+  }
+
+  // Returns false if the candidate does not compile.
+  bool on_trial(const Candidate& candidate, const std::function<void()>& work) {
+    const planner::RejectionKey key{planner::this_host(), key_.device, subject_.key, candidate.name,
+                                    candidate.revision};
+    const auto reject = [&](const char* reason) {
+      const auto pardon = wisdom_.rejections().find(key);
+      planner::Wisdom news;
+      news.add(key, {reason, planner::made_after(
+                                 pardon != wisdom_.rejections().end() ? pardon->second.made : 0)});
+      watcher_.learn(news);
+    };
+    watcher_.on_trial(&key);
+    bool compiles = true;
+    try {
+      work();
+    } catch (const CompileError& error) {
+      reject(error.what());
+      compiles = false;
+    } catch (const OutOfMemory&) {
+      throw;
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception& error) {
+      reject(error.what());
+      throw Tainted(
+          fmt::format("{}: {} is rejected: {}", subject_.key, candidate.name, error.what()));
+    }
+    watcher_.on_trial(nullptr);
+    return compiles;
+  }
+
+  // At least one.
+  std::vector<const Candidate*> examine(std::size_t wanted) {
+    const planner::Answers expected = subject_.expected();
+    std::vector<const Candidate*> sound;
+    for (const Candidate* one : field_) {
+      const auto sit_exam = [&] {
+        Queue queue(context_, Queue::Guards::kOn);
+        const planner::Answers answers = one->sit_exam(queue);
+        queue.verify_guards();
+        compare(answers, expected);
+      };
+      if (sound.size() < wanted && on_trial(*one, sit_exam)) sound.push_back(one);
+    }
+    if (sound.empty()) {
+      throw Error(
+          fmt::format("{}: no kernel both suits the device and passes its check", subject_.key));
+    }
+    return sound;
+  }
+
+  void hold_race(const std::vector<const Candidate*>& entrants, const planner::RaceTerms& terms,
+                 planner::Plan& plan) {
+    Queue queue(context_);
+    std::vector<planner::Practice> calls(entrants.size());
+    const auto sample = [&](std::size_t i) {
+      std::optional<Seconds> time;
+      on_trial(*entrants[i], [&] {
+        // Launches take some calls to grow to their size.
+        for (int warm_ups = calls[i] ? 0 : 3; warm_ups > 0; --warm_ups) {
+          if (!calls[i]) calls[i] = entrants[i]->practice(queue);
+          calls[i]();
+          if (queue.take_timings().span > 10 * kLaunchTime) break;
+        }
+        calls[i]();
+        time = queue.take_timings().span;
+      });
+      return time;
+    };
+    const planner::RaceResult result = planner::race(entrants.size(), 0, terms, sample);
+    for (std::size_t i = 0; i < entrants.size(); ++i) {
+      plan.showings.at(entrants[i]->name).time = result.times[i];
+    }
+    plan.winner = entrants.at(result.winner.value_or(0))->name;
+  }
+
+  Context& context_;
+  const Subject& subject_;
+  const planner::Wisdom& wisdom_;
+  const Planner::Watcher& watcher_;
+  planner::PlanKey key_;
+  const planner::Wisdom::Entry* old_;
+  std::vector<const Candidate*> field_;  // the sitting winner, then the cheapest
+};
+
+}  // namespace
+
+void Planner::plan(const Subject& subject, Effort effort, bool again, const planner::Wisdom& wisdom,
+                   const Watcher& watcher) {
+  Contest contest(*context_, subject, wisdom, watcher);
+  const Candidate* const settled = again ? nullptr : contest.settled(effort);
+  const std::string winner = settled != nullptr ? settled->name : contest.hold(effort);
+  if (std::exchange(winners_[subject.key], winner) != winner) ++edition_;
+}
+
+}  // namespace ebbwork::opencl

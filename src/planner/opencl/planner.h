@@ -1,0 +1,90 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "ebbwork/planner/opencl/variant.h"
+#include "ebbwork/planner/wisdom.h"
+
+namespace ebbwork::opencl {
+
+// A variant has been rejected, and may have harmed the device's memory or its context. Planning can
+// go on in a new process.
+class Tainted : public Error {
+public:
+  using Error::Error;
+};
+
+// Chooses the variants for one device, each only after it has passed its check.
+//
+// A driver does not survive a fork, and takes up to a second to start. So the trials are held in
+// the calling process, which has to be one that another watches and can do without.
+class Planner {
+public:
+  struct Watcher {
+    // Told of each variant before its code runs, and of null when none is on trial.
+    std::function<void(const planner::RejectionKey*)> on_trial;
+    std::function<void(const planner::Wisdom& news)> learn;
+  };
+
+  // The context outlives it.
+  explicit Planner(Context& context) : context_(&context) {}
+
+  // Takes the subject's plan from `wisdom`, or makes one if that has none of at least this effort,
+  // or `again`. Nothing else may use the device meanwhile. Throws Tainted, or Error if no variant
+  // is left.
+  void plan(const Subject& subject, planner::Effort effort, bool again,
+            const planner::Wisdom& wisdom, const Watcher& watcher);
+
+  // For a problem whose subject has been planned.
+  template <Family F>
+  [[nodiscard]] const auto& choose(const typename F::Problem& problem) const {
+    const std::string key = planner::key_of(problem);
+    if (const auto winner = winners_.find(key); winner != winners_.end()) {
+      for (const auto& variant : F::variants()) {
+        if (variant.name == winner->second) return variant;
+      }
+    }
+    throw Error(fmt::format("{}: it has no plan", key));
+  }
+
+  // It changes whenever choose() might.
+  [[nodiscard]] std::uint64_t edition() const { return edition_; }
+
+private:
+  Context* context_;
+  std::map<std::string, std::string> winners_;  // by key
+  std::uint64_t edition_ = 0;
+};
+
+// One queue's built kernels of one family.
+template <Family F>
+class Plans {
+public:
+  Plans(const Planner& planner, Queue& queue) : planner_(&planner), queue_(&queue) {}
+
+  // Valid until the next call.
+  typename F::Kernel& operator[](const typename F::Problem& problem) {
+    // Shapes differ from job to job, and the process may live for weeks.
+    const bool full = kernels_.size() == kMostKept && !kernels_.contains(problem);
+    if (std::exchange(edition_, planner_->edition()) != planner_->edition() || full) {
+      queue_->wait();
+      kernels_.clear();
+    }
+    std::unique_ptr<typename F::Kernel>& kernel = kernels_[problem];
+    if (!kernel) kernel = planner_->choose<F>(problem).build(*queue_, problem);
+    return *kernel;
+  }
+
+private:
+  static constexpr std::size_t kMostKept = 128;
+
+  const Planner* planner_;
+  Queue* queue_;
+  std::uint64_t edition_ = 0;
+  std::map<typename F::Problem, std::unique_ptr<typename F::Kernel>> kernels_;
+};
+
+}  // namespace ebbwork::opencl

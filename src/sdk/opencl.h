@@ -1,0 +1,49 @@
+// An app's side in a GPU's process. Only that process links OpenCL.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "ebbwork/device/opencl/mirror.h"
+#include "ebbwork/planner/opencl/planner.h"
+#include "ebbwork/sdk/app.h"
+
+namespace ebbwork::sdk {
+
+// A SliceRunner for one queue of a device. Commits take its outputs as they do the CPU's.
+class OpenclRunner {
+public:
+  OpenclRunner() = default;
+  OpenclRunner(const OpenclRunner&) = delete;
+  OpenclRunner& operator=(const OpenclRunner&) = delete;
+  virtual ~OpenclRunner() = default;
+
+  // `mirror` lives as long as the job's data is mapped, and serves all queues.
+  virtual Bytes run(ByteView job_data, opencl::Mirror& mirror, const Slice& slice) = 0;
+};
+
+// For an App whose AppInfo says that it uses GPUs. It has no state of its own.
+class OpenclApp {
+public:
+  OpenclApp() = default;
+  OpenclApp(const OpenclApp&) = delete;
+  OpenclApp& operator=(const OpenclApp&) = delete;
+  virtual ~OpenclApp() = default;
+
+  [[nodiscard]] virtual const App& app() const = 0;
+
+  // All the problems of a job. They are planned before its first slice.
+  virtual void list_problems(ByteView job_data, opencl::Syllabus& syllabus) const = 0;
+
+  // For `ebbwork bench`, as App::list_problems() is.
+  virtual void list_problems(const std::vector<Input>& inputs,
+                             opencl::Syllabus& syllabus) const = 0;
+
+  // Both outlive the runner.
+  [[nodiscard]] virtual std::unique_ptr<OpenclRunner> runner(const opencl::Planner& planner,
+                                                             opencl::Queue& queue) const = 0;
+};
+
+using OpenclApps = std::vector<const OpenclApp*>;
+
+}  // namespace ebbwork::sdk

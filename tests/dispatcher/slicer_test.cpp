@@ -1,0 +1,106 @@
+#include "ebbwork/dispatcher/slicer.h"
+
+#include <gtest/gtest.h>
+
+#include "ebbwork/dispatcher/scheduler.h"
+#include "ebbwork/test_support/counting_app.h"
+
+namespace ebbwork::dispatcher {
+namespace {
+
+constexpr DeviceId kGpu = 0;
+
+class SlicerTest : public testing::Test {
+protected:
+  Slicer::Ticket cut(DeviceId device) { return slicer.cut(device, kSliceTime, time); }
+
+  // A GPU is a hundred times as fast as a core.
+  void deliver(const Slicer::Ticket& ticket) {
+    const Seconds per_step = kSliceTime / (ticket.device == kCpu ? 2 : 200);
+    slicer.deliver({ticket, {}}, per_step * (ticket.end - ticket.first), time);
+  }
+
+  Slicer::Ticket run(DeviceId device) {
+    const Slicer::Ticket ticket = cut(device);
+    deliver(ticket);
+    return ticket;
+  }
+
+  void warm_up() {
+    for (int i = 0; i < 30; ++i) run(i % 2 == 0 ? kCpu : kGpu);
+    slicer.vouch(kGpu, time);
+    slicer.take_commits();
+  }
+
+  Instant time;
+  Slicer slicer{test::counting_app().open({{"input", Bytes(100000, std::byte{'a'})}}, {}), 0};
+};
+
+TEST_F(SlicerTest, each_device_gets_slices_of_its_own_size) {
+  warm_up();
+  const Slicer::Ticket small = cut(kCpu);
+  const Slicer::Ticket large = cut(kGpu);
+  EXPECT_NEAR(static_cast<double>(small.end - small.first), 2, 1);
+  EXPECT_NEAR(static_cast<double>(large.end - large.first), 200, 1);
+}
+
+TEST_F(SlicerTest, a_check_vouches_only_for_what_that_gpu_had_delivered_before_it) {
+  const Slicer::Ticket early = run(kGpu);
+  const Instant checked = time;
+  time += Seconds(0.1);
+  run(kGpu);
+  slicer.vouch(kGpu + 1, time);
+  EXPECT_FALSE(slicer.can_commit());
+  slicer.vouch(kGpu, checked);
+  EXPECT_EQ(slicer.take_commits().back().ticket.end, early.end);
+  EXPECT_TRUE(slicer.doubts(kGpu));
+}
+
+TEST_F(SlicerTest, what_a_lost_gpu_held_is_cut_again_and_its_late_output_is_dropped) {
+  warm_up();
+  const Slicer::Ticket doubted = run(kGpu);
+  const Slicer::Ticket out = cut(kGpu);
+  const Slicer::Ticket behind = run(kCpu);
+  slicer.forget(kGpu);
+  deliver(out);
+  EXPECT_FALSE(slicer.doubts(kGpu));
+
+  sdk::Step next = doubted.first;
+  while (next < behind.end) {
+    ASSERT_TRUE(slicer.has_fresh_steps(1)) << "a gap is filled, however much waits behind it";
+    run(kCpu);
+    for (const Slicer::Finished& slice : slicer.take_commits()) {
+      EXPECT_EQ(slice.ticket.device, kCpu);
+      ASSERT_EQ(slice.ticket.first, std::exchange(next, slice.ticket.end));
+    }
+  }
+}
+
+TEST_F(SlicerTest, a_slice_that_holds_up_the_commits_is_overtaken_once) {
+  const Slicer::Ticket stuck = cut(kGpu);
+  EXPECT_FALSE(slicer.can_overtake(kCpu, time));
+  time += Seconds(1);
+  EXPECT_FALSE(slicer.can_overtake(kGpu, time));
+  ASSERT_TRUE(slicer.can_overtake(kCpu, time));
+  const Slicer::Ticket again = cut(kCpu);
+  EXPECT_EQ(again.first, stuck.first);
+  EXPECT_FALSE(slicer.can_overtake(kGpu, time + Seconds(100)));
+  deliver(stuck);
+  EXPECT_FALSE(slicer.can_commit());
+  deliver(again);
+  EXPECT_TRUE(slicer.can_commit());
+}
+
+TEST_F(SlicerTest, steps_from_a_refuted_slice_on_run_again) {
+  const Slicer::Ticket sound = run(kCpu);
+  run(kGpu);
+  run(kCpu);
+  slicer.vouch(kGpu, time);
+  EXPECT_EQ(slicer.take_commits().size(), 3);
+  slicer.note_committed(sound.end);
+  EXPECT_EQ(run(kCpu).first, sound.end);
+  EXPECT_TRUE(slicer.can_commit());
+}
+
+}  // namespace
+}  // namespace ebbwork::dispatcher

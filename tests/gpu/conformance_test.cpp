@@ -1,0 +1,95 @@
+// Every OpenCL variant sits its family's exam, on the first device that there is. The shapes are
+// more awkward than those that get plans.
+//
+// Under Oclgrind, which is slow and has a bounds check of its own, only Small is run, unguarded.
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "ebbwork/kernels/autocorr/opencl.h"
+#include "ebbwork/kernels/gaussian/opencl.h"
+#include "ebbwork/kernels/pulse/opencl.h"
+#include "ebbwork/kernels/spectrum/opencl.h"
+#include "ebbwork/kernels/spike/opencl.h"
+#include "ebbwork/kernels/triplet/opencl.h"
+
+namespace ebbwork::kernels {
+namespace {
+
+opencl::Context& context() {
+  static auto* const instance = new opencl::Context(opencl::discover().devices.at(0), {});
+  return *instance;
+}
+
+template <opencl::Family F>
+void expect_conformance(const std::vector<typename F::Problem>& problems) {
+  const bool simulated = context().gpu().name.starts_with("Oclgrind");
+  for (const typename F::Problem& problem : problems) {
+    const auto subject = opencl::Subject::of<F>(context().gpu(), problem, problem);
+    const planner::Answers expected = subject.expected();
+    EXPECT_FALSE(subject.candidates.empty()) << problem.describe();
+    for (const opencl::Candidate& candidate : subject.candidates) {
+      if (simulated && candidate.name == "clfft") continue;
+      SCOPED_TRACE(problem.describe() + ", " + candidate.name);
+      opencl::Queue queue(context(),
+                          simulated ? opencl::Queue::Guards::kOff : opencl::Queue::Guards::kOn);
+      EXPECT_NO_THROW(compare(candidate.sit_exam(queue), expected));
+      EXPECT_NO_THROW(queue.verify_guards());
+    }
+  }
+}
+
+TEST(Small, spectrum) {
+  expect_conformance<SpectrumOnGpu>({{8}, {16}, {32}, {128}, {4096}, {8192}});
+}
+
+TEST(Small, spike) {
+  expect_conformance<SpikeOnGpu>({{2}, {36}, {256}, {4112}});
+}
+
+TEST(Small, autocorr) {
+  expect_conformance<AutocorrOnGpu>({{8}, {512}, {4096}});
+}
+
+TEST(Small, gaussian) {
+  expect_conformance<GaussianOnGpu>(
+      {{16, 256, 64, 6, 5.9F}, {20, 32, 32, 0, 1.2F}, {10, 48, 24, 1, 7.0F}});
+}
+
+TEST(Small, triplet) {
+  expect_conformance<TripletOnGpu>({{{32, 64, 8, 4}}, {{40, 100, 31, 15}}, {{12, 700, 529, 264}}});
+}
+
+TEST(Small, pulse) {
+  expect_conformance<PulseOnGpu>({{{36, 40, 8, 4}, 36},
+                                  {{8, 100, 31, 15}, 8},
+                                  {{4, 160, 77, 38}, 4},
+                                  {{4, 259, 259, 259}, 4}});
+}
+
+TEST(Large, spectrum) {
+  expect_conformance<SpectrumOnGpu>(
+      {{4}, {64}, {256}, {512}, {1024}, {2048}, {16384}, {32768}, {65536}, {131072}});
+}
+
+TEST(Large, spike_and_autocorr) {
+  expect_conformance<SpikeOnGpu>({{16}, {64}, {131072}});
+  expect_conformance<AutocorrOnGpu>({{32}, {2048}, {131072}});
+}
+
+TEST(Large, gaussian) {
+  expect_conformance<GaussianOnGpu>({{512, 64, 64, 3, 3.44F}, {16, 65536, 64, 3, 3.5F}});
+}
+
+TEST(Large, triplet_and_pulse) {
+  constexpr std::array kGrids = {WindowGrid{16, 700, 529, 264}, WindowGrid{16, 2048, 2048, 2048},
+                                 WindowGrid{8, 9000, 8999, 4000}};
+  for (const WindowGrid& grid : kGrids) {
+    expect_conformance<TripletOnGpu>({{grid}});
+    expect_conformance<PulseOnGpu>({{grid, grid.bins}});
+  }
+}
+
+}  // namespace
+}  // namespace ebbwork::kernels

@@ -1,0 +1,98 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "ebbwork/kernels/common/opencl.h"
+#include "ebbwork/test_support/scratch.h"
+
+namespace ebbwork::opencl {
+namespace {
+
+constexpr std::size_t kItems = 64;
+constexpr std::string_view kSource = R"(
+  KERNEL churn(global uint* out, uint rounds) {
+    uint value = 0;
+    for (uint i = 0; i < rounds; ++i) value = value * value + i;
+    out[item_id()] = value == 12345 ? 0 : group_id() * ITEMS + local_id();
+  }
+  KERNEL find(global Tally* hits, Label label) {
+    record(hits, label, 0, item_id(), 0, (float3)(0));
+  })";
+
+class QueueTest : public testing::Test {
+protected:
+  Kernel kernel(const char* name) {
+    return {kernels::program_for(queue, kItems, {kSource}), name, kItems};
+  }
+
+  test::Scratch state;
+  Context context{discover().devices.at(0), state / ""};
+  Queue queue{context, Queue::Guards::kOn};
+};
+
+TEST_F(QueueTest, long_work_is_cut_into_launches_that_cover_it_all) {
+  constexpr std::size_t kGroups = 4096;
+  Kernel churn = kernel("churn");
+  std::vector<std::uint32_t> values(kGroups * kItems);
+  const Buffer out = queue.allocate(values.size() * sizeof(std::uint32_t));
+  queue.launch(churn, kGroups, out, 2000);
+  const Timings timings = queue.take_timings();
+  EXPECT_LT(timings.longest_launch, timings.kernels.at("churn") / 2);
+
+  queue.read(out, std::as_writable_bytes(std::span(values)));
+  std::vector<std::uint32_t> expected(values.size());
+  std::iota(expected.begin(), expected.end(), 0);
+  EXPECT_EQ(values, expected);
+  EXPECT_NO_THROW(queue.verify_guards());
+}
+
+TEST_F(QueueTest, a_write_past_the_end_shows_in_the_guard) {
+  Kernel churn = kernel("churn");
+  queue.launch(churn, 1, queue.allocate((kItems - 1) * sizeof(std::uint32_t)), 0);
+  EXPECT_THROW(queue.verify_guards(), Error);
+}
+
+TEST_F(QueueTest, hits_that_do_not_fit_are_searched_for_again) {
+  Kernel find = kernel("find");
+  kernels::Hits hits(queue);
+  std::vector<kernels::Hit> found =
+      hits.gather([&] { queue.launch(find, 100, hits.buffer(), kernels::Label()); });
+  ASSERT_EQ(found.size(), 100 * kItems);
+  std::ranges::sort(found, {}, &kernels::Hit::place);
+  for (std::size_t i = 0; i < found.size(); ++i) ASSERT_EQ(found[i].place, i);
+}
+
+TEST_F(QueueTest, a_program_is_cached_and_compiled_again_if_that_is_damaged) {
+  kernel("churn");
+  const fs::path file = fs::directory_iterator(context.cache())->path();
+  const auto rewritten_by_a_new_context = [&] {
+    const auto long_ago = fs::last_write_time(file) - std::chrono::hours(1);
+    fs::last_write_time(file, long_ago);
+    Context other(discover().devices.at(0), state / "");
+    Queue its_queue(other);
+    const Kernel built(kernels::program_for(its_queue, kItems, {kSource}), "churn", kItems);
+    return fs::last_write_time(file) != long_ago;
+  };
+  EXPECT_FALSE(rewritten_by_a_new_context());
+  Bytes bytes = read_file(file);
+  bytes[bytes.size() / 2] ^= std::byte{1};
+  write_atomically(file, bytes);
+  EXPECT_TRUE(rewritten_by_a_new_context());
+
+  fs::permissions(context.cache(), fs::perms::group_write, fs::perm_options::add);
+  EXPECT_TRUE(Context(discover().devices.at(0), state / "").cache().empty())
+      << "others could plant code there";
+}
+
+TEST_F(QueueTest, a_compiler_error_names_its_cause) {
+  try {
+    kernels::program_for(queue, kItems, {"KERNEL f(void) { nonsense(); }"}, "-Werror");
+    FAIL();
+  } catch (const CompileError& error) {
+    EXPECT_NE(std::string_view(error.what()).find("nonsense"), std::string::npos) << error.what();
+  }
+}
+
+}  // namespace
+}  // namespace ebbwork::opencl

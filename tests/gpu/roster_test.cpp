@@ -1,0 +1,68 @@
+#include "ebbwork/gpu/roster.h"
+
+#include <gtest/gtest.h>
+
+namespace ebbwork::gpu {
+namespace {
+
+using Vendor = rules::Gpu::Vendor;
+
+device::Gpu device_of(const char* vendor, const char* platform, int index,
+                      const char* address = "") {
+  device::Gpu gpu;
+  gpu.name = fmt::format("{} {}", platform, index);
+  gpu.vendor = vendor;
+  gpu.platform = platform;
+  gpu.pci_address = address;
+  gpu.boinc_index = index;
+  gpu.is_cpu = index < 0;
+  gpu.place = std::max(index, 0);
+  return gpu;
+}
+
+// NVIDIA's driver has the second card first, Mesa offers AMD's card too, and Intel's has no driver.
+Roster mixed_machine() {
+  const std::vector<rules::Gpu> cards = {{Vendor::kIntel, "0000:00:02.0"},
+                                         {Vendor::kNvidia, "0000:01:00.0"},
+                                         {Vendor::kAmd, "0000:03:00.0"},
+                                         {Vendor::kNvidia, "0000:0a:00.0"}};
+  return {cards,
+          {{device_of("GenuineIntel", "PoCL", -1), device_of("AMD", "Clover", 0),
+            device_of("NVIDIA Corporation", "CUDA", 0, "0000:0a:00.0"),
+            device_of("NVIDIA Corporation", "CUDA", 1, "0000:01:00.0"),
+            device_of("Advanced Micro Devices, Inc.", "ROCm", 0, "0000:03:00.0"),
+            device_of("ARM", "Mali", 0)},
+           {}}};
+}
+
+TEST(Roster, numbers_go_by_pci_address_and_a_card_counts_once) {
+  const Roster roster = mixed_machine();
+  std::vector<std::string> names;
+  for (const Roster::Entry& entry : roster.entries()) names.push_back(entry.name());
+  EXPECT_EQ(names,
+            (std::vector<std::string>{"Intel", "CUDA 1", "ROCm 0", "CUDA 0", "Mali 0", "PoCL -1"}));
+}
+
+TEST(Roster, the_clients_indices_lead_to_the_right_device) {
+  const Roster roster = mixed_machine();
+  EXPECT_EQ(roster.number_of({"NVIDIA", 0, 0}), 3);
+  EXPECT_EQ(roster.number_of({"NVIDIA", 0, 1}), 1) << "the OpenCL index comes first";
+  EXPECT_EQ(roster.number_of({"NVIDIA", 1, -1}), 1);
+  EXPECT_EQ(roster.number_of({"ATI", 0, 0}), 2);
+  EXPECT_EQ(roster.number_of({"ARM", 0, 0}), 4);
+  EXPECT_EQ(roster.number_of({"NVIDIA", 2, 2}), std::nullopt);
+  EXPECT_EQ(roster.number_of({"intel_gpu", 0, 0}), std::nullopt)
+      << "that is no licence for the CPU";
+  EXPECT_EQ(roster.number_of({"", 0, -1}), std::nullopt);
+}
+
+TEST(Roster, a_gpu_that_the_user_names_must_have_a_driver) {
+  const Roster roster = mixed_machine();
+  EXPECT_EQ(roster.usable("5", "--gpu"), 5);
+  for (const char* id : {"0", "6", "-1", "nvidia", ""}) {
+    EXPECT_THROW((void)roster.usable(id, "--gpu"), InputError) << id;
+  }
+}
+
+}  // namespace
+}  // namespace ebbwork::gpu

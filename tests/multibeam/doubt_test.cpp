@@ -1,0 +1,60 @@
+// What catches a runner that misses signals, or invents them.
+
+#include <gtest/gtest.h>
+
+#include "ebbwork/base/serial.h"
+#include "ebbwork/multibeam/app.h"
+#include "ebbwork/multibeam/search/analysis.h"
+#include "ebbwork/multibeam/search/nominee.h"
+#include "ebbwork/multibeam/unit/generator.h"
+#include "ebbwork/test_support/local_job.h"
+
+namespace ebbwork::multibeam {
+namespace {
+
+using Nominees = std::vector<Nominee>;
+
+class DoubtTest : public testing::Test, public sdk::SliceRunner {
+protected:
+  Bytes run(const sdk::JobData& job, const sdk::Slice& slice) override {
+    auto nominees = decode<Nominees>(honest->run(job, slice));
+    tamper(nominees);
+    return encode(nominees);
+  }
+
+  test::TaskFiles files{app(), generate_unit(kSizes.front().second).text};
+  dispatcher::Ledger ledger{files.order()};
+  sdk::JobData data{1, ledger.job()->data().bytes()};
+  planner::Planner planner{device::Cpu::this_machine()};
+  std::unique_ptr<sdk::SliceRunner> honest = app().runner(planner);
+  std::function<void(Nominees&)> tamper = [](Nominees& /*nominees*/) {};
+};
+
+TEST_F(DoubtTest, a_spot_check_finds_each_kind_that_is_missed) {
+  const auto complaints = [this] {
+    int count = 0;
+    for (sdk::Step step = 0; step < 12; ++step)
+      count += app().spot_check(data, step, *this, *honest) ? 1 : 0;
+    return count;
+  };
+  EXPECT_EQ(complaints(), 0);
+  for (const Kind kind : {Kind::kSpike, Kind::kGaussian, Kind::kPulse}) {
+    tamper = [kind](Nominees& all) {
+      std::erase_if(all, [kind](const Nominee& one) { return one.kind == kind; });
+    };
+    EXPECT_GT(complaints(), 0) << Signal{.kind = kind}.tag();
+  }
+}
+
+TEST_F(DoubtTest, an_invented_score_is_refuted_and_leaves_no_trace) {
+  const sdk::Slice slice{0, 12, ledger.hints()};
+  const Bytes before = ledger.checkpoint();
+  tamper = [](Nominees& all) { all.push_back({Kind::kSpike, 11, 0, 0, 1e6F, true}); };
+  EXPECT_FALSE(ledger.commit_doubted(slice.end, run(data, slice)));
+  EXPECT_EQ(ledger.checkpoint(), before);
+  EXPECT_TRUE(ledger.commit_doubted(slice.end, honest->run(data, slice)));
+  EXPECT_EQ(ledger.next_step(), slice.end);
+}
+
+}  // namespace
+}  // namespace ebbwork::multibeam

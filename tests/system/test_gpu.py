@@ -1,0 +1,64 @@
+"""Small units through OpenCL, and machines where that does not work."""
+
+import json
+import shutil
+
+import pytest
+from gpu_harness import Gpus
+from harness import BIN
+
+
+def run(place, unit, folder, *arguments):
+    done = place.ebbwork("run", unit, "-o", folder, "--json", *arguments, timeout=600)
+    (task,) = json.loads(done.stdout)["tasks"]
+    return task, (place / task["result"]).read_bytes()
+
+
+def test_pocl_alone_and_beside_the_cpu_gives_the_cpus_bytes(place):
+    gpus = Gpus(place)
+    unit = place.generate("a.wu")
+    _, expected = run(place, unit, "cpu")
+    for kind in ("spike", "autocorr", "gaussian", "pulse", "triplet"):
+        assert f"<{kind}>".encode() in expected
+
+    task, result = run(place, unit, "alone", "--threads", 0, *gpus.flags())
+    assert result == expected
+    assert task["cpu_slices"] == 0
+    assert {"fold_windows", "fit_gaussians", "find_triplets"} < set(task["gpus"][0]["kernels_s"])
+
+    task, result = run(place, unit, "both", "--threads", 1, *gpus.flags())
+    assert result == expected
+    assert task["cpu_slices"] > 0
+
+    shown = json.loads(place.ebbwork("bench", "--show", "--json", "--device", gpus.numbers[0]).stdout)
+    assert {plan["problem"].split()[0] for plan in shown["plans"]} >= {"spectrum", "pulse"}
+    assert shown["rejections"] == []
+
+
+@pytest.mark.parametrize(
+    "breakage, reason",
+    [
+        ("no driver", "no driver is installed"),
+        ("no device", "it finds no device"),
+        ("exit 127", "the OpenCL loader (libOpenCL.so.1)"),
+        ("kill -SEGV $$", "it crashes"),
+    ],
+)
+def test_without_opencl_devices_says_why_and_the_rest_works(place, breakage, reason):
+    Gpus(place)
+    if breakage == "no driver":
+        place.environment["OCL_ICD_VENDORS"] = str(place / "gpus")
+    elif breakage == "no device":
+        place.environment["POCL_DEVICES"] = "none"
+    else:
+        place.bin = shutil.copytree(BIN, place / "bin")
+        (place.bin / "boinc-ebbwork-gpu").write_text(f"#!/bin/sh\n{breakage}\n")
+    assert reason in place.ebbwork("devices").stdout
+    unit = place.generate("a.wu")
+    assert "GPU" in place.ebbwork("run", unit, "--gpu", 0, status=2).stderr
+    if breakage == "exit 127":
+        place.ebbwork("run", unit)
+
+
+def test_a_run_needs_some_device(place):
+    assert "--gpu" in place.ebbwork("run", "a.wu", "--threads", 0, status=2).stderr

@@ -9,6 +9,10 @@ endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wnon-virtual-dtor)
+# GCC takes the sources of a unity build for headers.
+if(CMAKE_UNITY_BUILD)
+  add_compile_options(-Wno-subobject-linkage -Wno-unknown-warning-option)
+endif()
 if(EBBWORK_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -62,9 +62,7 @@ void Workbench::perform(Chore& chore, RunSlice& work) {
 void Workbench::perform(Chore& chore, SpotCheck& work) {
   GpuRunner suspect(chore, *work.app, *work.job);
   const sdk::JobData data{chore.task, work.job->data().bytes()};
-  if (auto complaint = work.app->spot_check(data, work.step, suspect, runner_for(*work.app))) {
-    chore.gpu_trouble = {"it fails a spot check: " + *complaint};
-  }
+  work.complaint = work.app->spot_check(data, work.step, suspect, runner_for(*work.app));
 }
 
 void Workbench::perform(Chore& /*chore*/, CommitSlices& work) {

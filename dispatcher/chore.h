@@ -36,6 +36,7 @@ struct SpotCheck {
   const sdk::App* app = nullptr;
   std::shared_ptr<const sdk::Job> job;
   sdk::Step step = 0;
+  std::optional<std::string> complaint = std::nullopt;  // the outcome
 };
 
 struct CommitSlices {

@@ -17,6 +17,10 @@ const rules::Origin* stopper_of(TaskId id, const Restraints::Situation& situatio
   return origin ? &*origin : nullptr;
 }
 
+bool holds_gpu(const Stakes::value_type& entry) {
+  return entry.second.holds_gpu;
+}
+
 bool is_slowed(TaskId id, const Stake& stake, const Allotment& allotment) {
   const auto short_of = [&](DeviceId device, double share) {
     return allotment.of(device, id).cpus() < share - kRoundingCpus;
@@ -33,7 +37,13 @@ Instant Restraints::update(const Situation& situation, Instant time) {
   for (const auto& [id, stake] : situation.stakes) {
     if (stake.holds_gpu && stopper_of(id, situation) != nullptr) stopped.insert(id);
   }
-  starvation_.update(situation.stakes, situation.limits, time, stopped);
+  // A task that comes back would seem to be free to work, and lose the time that it has waited.
+  std::optional<Stakes> without_gpus;
+  if (!situation.fleet.knows_the_gpus() && std::ranges::any_of(situation.stakes, holds_gpu)) {
+    std::erase_if(without_gpus.emplace(situation.stakes), holds_gpu);
+  }
+  starvation_.update(without_gpus ? *without_gpus : situation.stakes, situation.limits, time,
+                     stopped);
   return starvation_.next_wake();
 }
 

@@ -96,7 +96,7 @@ Turn Scheduler::begin_turn(TaskId task) {
   ++member.turns;
   ++team.turns;
   if (team.rests()) team.balance -= team.turn_length();
-  return {task, team.turn_length(), member.team};
+  return {task, team.rests() ? team.turn_length() : slice_time_, member.team};
 }
 
 void Scheduler::end_turn(const Turn& turn, Seconds cpu_time) {

@@ -14,6 +14,8 @@ namespace ebbwork::dispatcher {
 // What slices are sized for. Estimates can be off by a factor of two, and 50 ms is the promise.
 inline constexpr Seconds kSliceTime{0.02};
 inline constexpr Seconds kThrottledSliceTime{0.01};
+// Each of a GPU's slices costs the host the same, and their times are better foretold.
+inline constexpr Seconds kGpuSliceTime{0.04};
 
 // Leave for one worker to spend about a slice's time on a task. Most chores take one turn.
 struct Turn {
@@ -31,8 +33,14 @@ struct Turn {
 // evenly spaced, whichever workers take them, and a throttle never starts or stops all at once.
 class Scheduler {
 public:
-  // A GPU has `depth` turns under way for each of its "threads", unless it is to rest.
-  explicit Scheduler(std::size_t depth = 1) : depth_(depth) {}
+  Scheduler() = default;
+  // A GPU has `depth` turns under way, unless it is to rest.
+  static Scheduler for_gpu(std::size_t depth) {
+    Scheduler scheduler;
+    scheduler.depth_ = depth;
+    scheduler.slice_time_ = kGpuSliceTime;
+    return scheduler;
+  }
 
   // Call before the others whenever time has passed.
   void advance(Instant time);
@@ -80,7 +88,8 @@ private:
 
   Turn begin_turn(TaskId task);
 
-  std::size_t depth_;
+  std::size_t depth_ = 1;
+  Seconds slice_time_ = kSliceTime;
   Instant time_;
   std::size_t workers_ = 0;
   std::map<std::string, Team> teams_;  // by app; the team of the unthrottled has no name

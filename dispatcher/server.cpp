@@ -149,8 +149,9 @@ private:
     const auto take_chore = [&work](const Turn& turn) {
       return work.tasks.at(turn.task)->take_chore(turn.length);
     };
-    const Instant wake =
-        std::min(crew_.employ(work.priority, {has_work, take_chore}), fleet_.employ(work));
+    // A GPU that stops gives its slices back, for the workers to take.
+    Instant wake = fleet_.employ(work);
+    wake = std::min(wake, crew_.employ(work.priority, {has_work, take_chore}));
     if (!settled) return std::min(wake, awaited_until_);
 
     const Restraints::Situation situation{stakes_, limits_, allotment_, fleet_};

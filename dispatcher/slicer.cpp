@@ -97,6 +97,7 @@ bool Slicer::doubts(DeviceId device) const {
 }
 
 void Slicer::vouch(DeviceId device, Instant checked) {
+  if (!has_passed_on(device)) return;
   for (auto& [first, entry] : slices_) {
     if (entry.state != State::kDoubted || entry.slice.ticket.device != device) continue;
     if (entry.since > checked) continue;
@@ -106,9 +107,18 @@ void Slicer::vouch(DeviceId device, Instant checked) {
 }
 
 void Slicer::forget(DeviceId device) {
+  reopen_up_to(State::kDoubted, device);
+}
+
+void Slicer::disown(DeviceId device) {
+  reopen_up_to(State::kSound, device);
+}
+
+void Slicer::reopen_up_to(State most_trusted, DeviceId device) {
+  passed_.erase(device);
   for (auto entry = slices_.begin(); entry != slices_.end();) {
     const bool lost =
-        entry->second.slice.ticket.device == device && entry->second.state != State::kSound;
+        entry->second.slice.ticket.device == device && entry->second.state <= most_trusted;
     entry = lost ? reopen(entry) : std::next(entry);
   }
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "ebbwork/dispatcher/allotment.h"
@@ -42,10 +43,16 @@ public:
   void give_back(const Ticket& ticket);
 
   [[nodiscard]] bool doubts(DeviceId device) const;
-  // For the outputs that it had delivered by then.
+  // The GPU's process has passed a check on this very job, so its copy of the data is sound.
+  void note_pass(DeviceId device) { passed_.insert(device); }
+  [[nodiscard]] bool has_passed_on(DeviceId device) const { return passed_.contains(device); }
+  // For the outputs that it had delivered by then. Does nothing before such a pass.
   void vouch(DeviceId device, Instant checked);
-  // Its slices are to be run again, unless they have been vouched for.
+
+  // Its process has ended. Its slices are to be run again, unless they have been vouched for.
   void forget(DeviceId device);
+  // Even those are.
+  void disown(DeviceId device);
 
   [[nodiscard]] bool can_commit() const;
   std::vector<Finished> take_commits();
@@ -84,12 +91,14 @@ private:
   [[nodiscard]] double cost_between(sdk::Step first, sdk::Step end) const;
   [[nodiscard]] Entries::iterator find(const Ticket& ticket);
   Entries::iterator reopen(Entries::iterator entry);
+  void reopen_up_to(State most_trusted, DeviceId device);
 
   std::shared_ptr<const sdk::Job> job_;
   sdk::Step next_commit_;
   Entries slices_;                         // by first step
   std::map<sdk::Step, sdk::Step> undone_;  // the ends of the ranges between them
   std::map<DeviceId, std::size_t> doubted_;
+  std::set<DeviceId> passed_;
   std::map<DeviceId, DevicePace> paces_;
   std::uint64_t serial_ = 0;
 };

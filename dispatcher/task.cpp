@@ -8,19 +8,19 @@ namespace ebbwork::dispatcher {
 Task::Task(TaskId id, Order order)
     : id_(id), app_(order.app), order_(std::move(order)), random_(std::random_device()()) {}
 
-bool Task::has_work(std::size_t most_ahead, DeviceId device) const {
-  if (!slicer_) return !ended_ && order_;
-  return (ledger_ && slicer_->can_commit()) || slicer_->has_fresh_steps(most_ahead) ||
-         slicer_->can_overtake(device, now());
+bool Task::has_work(std::size_t most_ahead, DeviceId device, Scope scope) const {
+  if (!slicer_) return scope == Scope::kAll && !ended_ && order_;
+  return (scope == Scope::kAll && ledger_ && slicer_->can_commit()) ||
+         slicer_->has_fresh_steps(most_ahead) || slicer_->can_overtake(device, now());
 }
 
-Chore Task::take_chore(Seconds slice_time, DeviceId device) {
+Chore Task::take_chore(Seconds slice_time, DeviceId device, Scope scope) {
   if (order_) {
     Chore chore{id_, OpenJob{std::move(*order_), nullptr}};
     order_.reset();
     return chore;
   }
-  if (ledger_ && slicer()->can_commit()) {
+  if (scope == Scope::kAll && ledger_ && slicer()->can_commit()) {
     return {id_, CommitSlices{std::move(ledger_), slicer()->take_commits()}};
   }
   const Slicer::Ticket ticket = slicer()->cut(device, slice_time, now());

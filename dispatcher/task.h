@@ -20,11 +20,14 @@ inline std::size_t most_ahead_for(std::size_t workers, std::size_t feeders = 0) 
 // job's itself and never waits.
 class Task {
 public:
+  enum class Scope : std::uint8_t { kAll, kSlices };
+
   Task(TaskId id, Order order);
 
   // `most_ahead` bounds how far slices may run ahead of the commits.
-  [[nodiscard]] bool has_work(std::size_t most_ahead, DeviceId device = kCpu) const;
-  Chore take_chore(Seconds slice_time, DeviceId device = kCpu);
+  [[nodiscard]] bool has_work(std::size_t most_ahead, DeviceId device = kCpu,
+                              Scope scope = Scope::kAll) const;
+  Chore take_chore(Seconds slice_time, DeviceId device = kCpu, Scope scope = Scope::kAll);
   void absorb(Chore chore);
 
   // Null until the job is open, and once the task has ended.

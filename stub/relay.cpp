@@ -63,8 +63,10 @@ void Relay::relay() {
 
 void Relay::take_up_reprieve() {
   const Assignment& assignment = client_.assignment();
+  // A task whose GPU is excluded may get more than the fraction that came with it.
+  const double cpus = std::max(assignment.grant.cpus, assignment.grant.gpus.empty() ? 0.0 : 1.0);
   Reprieve& reprieve = reprieve_.emplace(
-      kReprieveFile, Reprieve::Terms{assignment.earlier_elapsed, assignment.grant.cpus,
+      kReprieveFile, Reprieve::Terms{assignment.earlier_elapsed, cpus,
                                      [this] { return find_time_limit(client_.assignment()); }});
   saved_cpu_s_ = report_.cpu_s = std::max(report_.cpu_s, reprieve.saved_cpu_s());
   if (!reprieve.exits_running_out()) return;

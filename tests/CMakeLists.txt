@@ -12,9 +12,10 @@ add_subdirectory(support)
 add_executable(unit-tests
   base/files_test.cpp base/serial_test.cpp base/text_test.cpp
   device/topology_test.cpp
-  dispatcher/agenda_test.cpp dispatcher/allotment_test.cpp dispatcher/crew_test.cpp
-  dispatcher/ledger_test.cpp dispatcher/scheduler_test.cpp dispatcher/slicer_test.cpp
-  dispatcher/starvation_test.cpp dispatcher/task_test.cpp dispatcher/tutor_test.cpp
+  dispatcher/agenda_test.cpp dispatcher/allotment_test.cpp dispatcher/big_host_test.cpp
+  dispatcher/crew_test.cpp dispatcher/ledger_test.cpp dispatcher/scheduler_test.cpp
+  dispatcher/slicer_test.cpp dispatcher/starvation_test.cpp dispatcher/task_test.cpp
+  dispatcher/tutor_test.cpp
   gpu/roster_test.cpp
   kernels/conformance_test.cpp kernels/exact_test.cpp
   multibeam/doubt_test.cpp multibeam/pair_table_test.cpp multibeam/repeatability_test.cpp

@@ -13,11 +13,14 @@ namespace ebbwork::dispatcher {
 class Backoff {
 public:
   void note_fault(Instant time) {
-    if (time - until_ > kForgiveness) in_a_row_ = 0;
+    if (is_forgiven(time)) in_a_row_ = 0;
     until_ = time + std::min<Seconds>(Seconds(std::pow(4, in_a_row_++)), std::chrono::hours(1));
     ++faults_;
   }
 
+  [[nodiscard]] bool is_forgiven(Instant time) const {
+    return faults_ == 0 || time - until_ > kForgiveness;
+  }
   [[nodiscard]] Instant until() const { return until_; }
   [[nodiscard]] std::uint32_t faults() const { return faults_; }
   // Waiting for it is no longer worth a task's while.

@@ -9,8 +9,11 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-// A GPU without a driver is looked for again by the task that comes back after this.
-constexpr Seconds kMissingFor = std::chrono::minutes(5);
+// The least time for which a stranded task stays away. A new dispatcher has forgotten the back-off.
+constexpr Seconds kLeastAbsence = std::chrono::minutes(5);
+
+// While a GPU is missing or keeps failing, its driver may come or change.
+constexpr Seconds kCensusInterval = std::chrono::minutes(2);
 
 std::string name_of(const protocol::GpuShare& share) {
   if (share.number) return fmt::format("GPU {}", *share.number);
@@ -27,7 +30,6 @@ Fleet::Fleet(fs::path state_dir, std::shared_ptr<Planning> planning)
 void Fleet::take_census(const fs::path& program) {
   std::promise<gpu::Roster> outcome;
   program_ = program;
-  roster_.reset();
   census_ = outcome.get_future();
   std::thread([program, outcome = std::move(outcome), taken = census_taken_]() mutable {
     outcome.set_value(gpu::Roster::of_this_machine(program));
@@ -37,26 +39,23 @@ void Fleet::take_census(const fs::path& program) {
 
 void Fleet::add_shares(const protocol::Grant& grant, const fs::path& program, Stake& stake) {
   if (!stake.holds_gpu) return;
-  if (!roster_) {
-    if (!census_.valid()) take_census(program);
-    return;
-  }
+  bool all_well = roster_.has_value();
   for (const protocol::GpuShare& share : grant.gpus) {
-    const std::optional<int> number = roster_->number_of(share);
-    if (!number || roster_->why_unusable(number)) {
-      // A new list may number the devices in another way.
-      if (stations_.empty() && now() - census_time_ > kMissingFor / 2) take_census(program);
-      if (!roster_) return;
-      continue;
-    }
-    auto station = stations_.find(*number);
-    if (const auto& device = roster_->entries()[*number].device;
-        station == stations_.end() && device) {
-      station =
-          stations_.try_emplace(*number, *number, *device, program_, state_dir_, planning_).first;
-    }
-    if (now() >= station->second.backoff().until()) stake.gpus[*number] = share.share;
+    Station* const station = station_for(share);
+    all_well &= station != nullptr && !station->keeps_failing();
+    if (station != nullptr && !station->is_backing_off())
+      stake.gpus[station->number()] = share.share;
   }
+  if (!all_well && !census_.valid() && now() >= next_census_) take_census(program);
+}
+
+Station* Fleet::station_for(const protocol::GpuShare& share) {
+  const std::optional<int> number = roster_ ? roster_->number_of(share) : std::nullopt;
+  if (!roster_ || !number) return nullptr;
+  const std::optional<device::Gpu>& device = roster_->entries()[*number].device;
+  if (!device) return nullptr;
+  return &stations_.try_emplace(*number, *number, *device, program_, state_dir_, planning_)
+              .first->second;
 }
 
 std::optional<Fleet::Outage> Fleet::outage_of(const protocol::Grant& grant) const {
@@ -65,12 +64,12 @@ std::optional<Fleet::Outage> Fleet::outage_of(const protocol::Grant& grant) cons
     const protocol::GpuStatus status = status_of(share, {});
     if (status.state == kMissing) {
       return Outage{fmt::format("{} cannot be used: {}", status.name, status.last_fault),
-                    kMissingFor};
+                    kLeastAbsence};
     }
     if (status.state != kBackingOff || !status.number) continue;
     Outage outage{fmt::format("GPU {} has failed: {}", *status.number, status.last_fault), {}};
-    if (stations_.at(*status.number).backoff().keeps_failing()) {
-      outage.return_after = Seconds(std::ceil(status.retry_in_s));
+    if (stations_.at(*status.number).keeps_failing()) {
+      outage.return_after = std::max(Seconds(std::ceil(status.retry_in_s)), kLeastAbsence);
     }
     return outage;
   }
@@ -86,7 +85,11 @@ std::vector<Chore> Fleet::collect() {
   census_taken_->answer();
   if (census_.valid() && census_.wait_for(Seconds(0)) == std::future_status::ready) {
     roster_ = census_.get();
-    census_time_ = now();
+    next_census_ = now() + kCensusInterval;
+    for (auto& [number, station] : stations_) {
+      if (number >= std::ssize(roster_->entries())) continue;
+      if (const auto& device = roster_->entries()[number].device) station.set_device(*device);
+    }
     for (const std::string& trouble : roster_->troubles())
       log::warning("OpenCL: " + printable(trouble));
   }

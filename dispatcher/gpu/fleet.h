@@ -46,6 +46,8 @@ public:
 
 private:
   void take_census(const fs::path& program);
+  // Null if no driver offers that GPU.
+  Station* station_for(const protocol::GpuShare& share);
 
   fs::path state_dir_;
   std::shared_ptr<Planning> planning_;
@@ -53,7 +55,7 @@ private:
   std::shared_ptr<Bell> census_taken_ = std::make_shared<Bell>(EFD_NONBLOCK);
   std::future<gpu::Roster> census_;
   std::optional<gpu::Roster> roster_;
-  Instant census_time_;
+  Instant next_census_;
   std::map<DeviceId, Station> stations_;
 };
 

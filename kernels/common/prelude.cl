@@ -2,7 +2,7 @@
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
 // Without inlining, an array that is passed to a function cannot stay in registers.
-#define HELPER static inline __attribute__((always_inline))
+#define HELPER static inline __attribute__((always_inline, unused))
 
 // One call may be cut into several launches, each with its own offset.
 HELPER uint item_id(void) { return (uint)get_global_id(0); }

@@ -7,9 +7,9 @@ HELPER float2 merged(float2 a, float2 b) { return (float2)(a.x + b.x, max(a.y, b
 #define WIDTH 32
 HELPER float from_lane(float value, uint distance) {
   float other;
-  asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;"
-               : "=f"(other)
-               : "f"(value), "r"(distance));
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;"
+                   : "=f"(other)
+                   : "f"(value), "r"(distance));
   return other;
 }
 HELPER float2 merged_across(float2 own) {

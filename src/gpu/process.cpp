@@ -140,30 +140,33 @@ protocol::Connection Process::take_lane() {
 
 Reply Process::ask(const Request& request, std::span<const int> files, const TrialSink& on_trial) {
   protocol::Connection lane = take_lane();
-  Reply reply;
+  Reply reply = OnTrial();
   try {
     lane.send(encode(request), files);
-    while (const auto* trial = std::get_if<OnTrial>(&(reply = await_reply(lane)))) {
-      ++trials_;
+    while (const auto* trial = std::get_if<OnTrial>(&reply)) {
       if (on_trial) on_trial(*trial);
-      const std::scoped_lock lock(mutex_);
-      on_trial_ = *trial;
+      reply = await_reply(lane, *trial);
+      if (std::holds_alternative<OnTrial>(reply)) ++trials_;
     }
   } catch (const std::exception& error) {
     reply = Trouble{error.what()};
   }
-  const std::scoped_lock lock(mutex_);
-  lane_freed_.notify_all();
-  if (const auto* trouble = std::get_if<Trouble>(&reply); trouble != nullptr && !trouble_) {
-    trouble_ = *trouble;
+  std::unique_lock lock(mutex_);
+  if (const auto* trouble = std::get_if<Trouble>(&reply)) {
+    // Another lane may know of a variant that is to blame.
+    if (!trouble->variant_at_fault && kLanes - free_lanes_.size() > 1) {
+      lane_freed_.wait_for(lock, Seconds(0.5), [this] { return trouble_.has_value(); });
+    }
+    if (!trouble_) trouble_ = *trouble;
     kill();
   }
+  lane_freed_.notify_all();
   if (trouble_) throw ProcessFailed(*trouble_);
   free_lanes_.push_back(std::move(lane));
   return reply;
 }
 
-Reply Process::await_reply(protocol::Connection& lane) {
+Reply Process::await_reply(protocol::Connection& lane, const OnTrial& on_trial) {
   std::optional<protocol::Frame> frame;
   const bool answered = await(pid(), trials_, [&](Instant deadline) {
     return (frame = lane.receive(deadline)) || lane.closed();
@@ -171,24 +174,19 @@ Reply Process::await_reply(protocol::Connection& lane) {
   if (frame) return decode<Reply>(frame->body);
   // Whoever has stopped it, no variant has.
   if (!answered && thread_states(pid()).starts_with('T')) return Trouble{"its process is frozen"};
-  if (!answered) return blame_trial("it hangs");
+  if (!answered) return blame(on_trial, "it hangs");
   const Death death = death_of(pid());
-  return death.crash ? blame_trial(death.cause) : Trouble{death.cause};
+  return death.crash ? blame(on_trial, death.cause) : Trouble{death.cause};
 }
 
-// Each lane that was waiting comes here, and the first stores the rejection.
-Trouble Process::blame_trial(const std::string& reason) {
-  const std::scoped_lock lock(mutex_);
-  if (trouble_) return *trouble_;
-  const auto& [problem, variant, revision, fraction] = on_trial_;
+Trouble Process::blame(const OnTrial& on_trial, const std::string& reason) const {
+  const auto& [problem, variant, revision, fraction] = on_trial;
   if (variant.empty()) return {reason};
   planner::Wisdom news;
   news.add(planner::RejectionKey{planner::this_host(), identity_, problem, variant, revision},
            {reason, planner::made_after(0)});
   planner::store_wisdom(state_dir_, news, [](const std::string& /*warning*/) {});
-  kill();
-  return trouble_.emplace(
-      Trouble{fmt::format("{}: {} is rejected: {}", problem, variant, reason), true});
+  return {fmt::format("{}: {} is rejected: {}", problem, variant, reason), true};
 }
 
 }  // namespace ebbwork::gpu

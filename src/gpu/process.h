@@ -51,8 +51,8 @@ public:
 private:
   Reply ask(const Request& request, std::span<const int> files, const TrialSink& on_trial);
   protocol::Connection take_lane();
-  Reply await_reply(protocol::Connection& lane);
-  [[nodiscard]] Trouble blame_trial(const std::string& reason);
+  Reply await_reply(protocol::Connection& lane, const OnTrial& on_trial);
+  [[nodiscard]] Trouble blame(const OnTrial& on_trial, const std::string& reason) const;
 
   std::string identity_;
   fs::path state_dir_;
@@ -64,7 +64,6 @@ private:
   std::condition_variable lane_freed_;
   std::vector<protocol::Connection>
       free_lanes_;  // the last is taken first, so spare ones stay cold
-  OnTrial on_trial_;
   std::optional<Trouble> trouble_;
 };
 

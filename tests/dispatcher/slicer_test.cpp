@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "ebbwork/dispatcher/gpu/check_clock.h"
 #include "ebbwork/dispatcher/scheduler.h"
 #include "ebbwork/test_support/counting_app.h"
 
@@ -12,6 +13,8 @@ constexpr DeviceId kGpu = 0;
 
 class SlicerTest : public testing::Test {
 protected:
+  SlicerTest() { slicer.note_pass(kGpu); }
+
   Slicer::Ticket cut(DeviceId device) { return slicer.cut(device, kSliceTime, time); }
 
   // A GPU is a hundred times as fast as a core.
@@ -54,6 +57,31 @@ TEST_F(SlicerTest, a_check_vouches_only_for_what_that_gpu_had_delivered_before_i
   slicer.vouch(kGpu, checked);
   EXPECT_EQ(slicer.take_commits().back().ticket.end, early.end);
   EXPECT_TRUE(slicer.doubts(kGpu));
+}
+
+TEST_F(SlicerTest, a_liar_loses_what_was_vouched_for_and_a_new_process_needs_a_check_on_this_job) {
+  run(kGpu);
+  slicer.vouch(kGpu, time);
+  slicer.forget(kGpu);
+  EXPECT_TRUE(slicer.can_commit());
+  slicer.disown(kGpu);
+  EXPECT_EQ(run(kGpu).first, 0);
+  slicer.vouch(kGpu, time);
+  EXPECT_FALSE(slicer.can_commit());
+}
+
+TEST_F(SlicerTest, a_gpu_that_was_caught_out_needs_four_passes_for_a_slice) {
+  run(kGpu);
+  CheckClock checks(true);
+  int passes = 0;
+  for (; !slicer.can_commit(); ++passes) {
+    time += Seconds(1);
+    ASSERT_TRUE(checks.is_due(slicer, kGpu, 100, time));
+    checks.begin(time);
+    EXPECT_FALSE(checks.is_due(slicer, kGpu, 100, time));
+    slicer.vouch(kGpu, checks.pass(time));
+  }
+  EXPECT_EQ(passes, 4);
 }
 
 TEST_F(SlicerTest, what_a_lost_gpu_held_is_cut_again_and_its_late_output_is_dropped) {

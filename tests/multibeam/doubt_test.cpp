@@ -38,7 +38,7 @@ TEST_F(DoubtTest, a_spot_check_finds_each_kind_that_is_missed) {
     return count;
   };
   EXPECT_EQ(complaints(), 0);
-  for (const Kind kind : {Kind::kSpike, Kind::kGaussian, Kind::kPulse}) {
+  for (const Kind kind : kKinds) {
     tamper = [kind](Nominees& all) {
       std::erase_if(all, [kind](const Nominee& one) { return one.kind == kind; });
     };

@@ -101,10 +101,12 @@ Context::Program Context::compile(const std::string& text, const std::string& op
                          &characters, nullptr));
   const cl_int code =
       clBuildProgram(program.get(), 1, &device_.id, options.c_str(), nullptr, nullptr);
-  if (code == CL_BUILD_PROGRAM_FAILURE) {
+  // Drivers have codes of their own for what their later stages refuse.
+  if (code != CL_SUCCESS && code != CL_OUT_OF_HOST_MEMORY && code != CL_OUT_OF_RESOURCES) {
     const auto log =
         info<std::string>(clGetProgramBuildInfo, program.get(), device_.id, CL_PROGRAM_BUILD_LOG);
-    throw CompileError("it does not compile: " + first_error_in(log));
+    throw CompileError(
+        fmt::format("it does not compile (OpenCL error {}): {}", code, first_error_in(log)));
   }
   check(code, "cannot compile a program");
   return program;

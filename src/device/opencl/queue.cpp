@@ -1,6 +1,7 @@
 #include "ebbwork/device/opencl/queue.h"
 
 #include <algorithm>
+#include <bit>
 #include <thread>
 #include <utility>
 
@@ -14,6 +15,12 @@ constexpr std::byte kPoison{0x7F};
 
 // A driver whose queue is full may spin until there is room.
 constexpr std::size_t kMostUnderWay = 256;
+
+// Fewer would take no less time. Intel counts units of which a work-group takes about eight.
+std::size_t fewest_groups(const device::Gpu& gpu) {
+  const bool small_units = gpu.vendor_id == 0x8086 && !gpu.is_cpu;
+  return std::max(gpu.compute_units / (small_units ? 8 : 1), 1U);
+}
 
 bool has_ended(cl_event event) {
   const auto status = info<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
@@ -74,7 +81,7 @@ const Buffer& Queue::scratch(std::size_t slot, std::size_t bytes) {
   if (buffer.bytes < bytes || !buffer.memory) {
     wait();
     buffer = {};
-    buffer = allocate(bytes);
+    buffer = allocate(guards_ == Guards::kOn ? bytes : std::bit_ceil(bytes));
   }
   return buffer;
 }
@@ -98,6 +105,8 @@ void Queue::read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t o
 Buffer Queue::upload(ByteView bytes) {
   Buffer buffer = allocate(bytes.size());
   write(buffer, bytes);
+  // Only this makes sure that other queues see it, and there is next to nothing left to wait for.
+  check(clFinish(get()), "cannot copy to the device");
   return buffer;
 }
 
@@ -105,7 +114,7 @@ void Queue::enqueue(Kernel& kernel, std::size_t groups) {
   std::size_t& most = *kernel.most_groups_;
   for (std::size_t first = 0; first < groups;) {
     const bool untried = most == 0;
-    if (untried) most = gpu().compute_units;
+    if (untried) most = fewest_groups(gpu());
     const std::size_t count = std::min(groups - first, most);
     const std::size_t offset = first * kernel.items_;
     const std::size_t items = count * kernel.items_;
@@ -143,13 +152,12 @@ void Queue::learn_from(const Launch& launch) {
   timings_.span = std::max<Seconds>(Nanoseconds(end - std::min(end, first_start_)), time);
 
   // A small launch leaves much of the device idle, so it can raise the limit but never lower it.
-  // Fewer groups than compute units would take no less time.
   constexpr double kFastestGrowth = 16;
   const auto fitting = static_cast<std::size_t>(static_cast<double>(launch.groups) *
                                                 std::min(kLaunchTime / time, kFastestGrowth));
   std::size_t& most = *launch.most_groups;
   most =
-      std::max<std::size_t>({time > kLaunchTime ? most / 4 : most, fitting, gpu().compute_units});
+      std::max<std::size_t>({time > kLaunchTime ? most / 4 : most, fitting, fewest_groups(gpu())});
 }
 
 Timings Queue::take_timings() {

@@ -91,7 +91,7 @@ SliceDone Engine::run(const RunSlice& request, Fd job_data, Lane& lane, const He
 
   // It takes a slice of ordinary length, and mostly on the device, to stand for the rest.
   const bool typical =
-      timings.span > Seconds(0.008) && now() - start < std::min(Seconds(0.06), 1.25 * timings.span);
+      timings.span > Seconds(0.008) && now() - start < std::min(Seconds(0.1), 1.25 * timings.span);
   planning +=
       alone([&] { return typical && lanes_ == 0; }, [&] { plan_lanes(*job, request.slice); });
   done.use.planning_s = planning.count();

@@ -119,11 +119,22 @@ private:
       };
       if (sound.size() < wanted && on_trial(*one, sit_exam)) sound.push_back(one);
     }
-    if (sound.empty()) {
-      throw Error(
-          fmt::format("{}: no kernel both suits the device and passes its check", subject_.key));
-    }
+    if (sound.empty()) give_up();
     return sound;
+  }
+
+  // When every variant fails, it is more likely the device, whose trouble may pass. So they all
+  // get another trial next time.
+  [[noreturn]] void give_up() const {
+    std::string message = subject_.key + ": no kernel both suits the device and passes its check";
+    planner::Wisdom pardons;
+    for (const auto& [key, rejection] : wisdom_.rejections_for(key_.device)) {
+      if (planner::family_of(key.problem) != planner::family_of(subject_.key)) continue;
+      if (pardons.empty()) message += fmt::format(" ({}: {})", key.variant, rejection.reason);
+      pardons.add(key, {"", planner::made_after(rejection.made)});
+    }
+    if (!pardons.empty()) watcher_.learn(pardons);
+    throw Error(message);
   }
 
   void hold_race(const std::vector<const Candidate*>& entrants, const planner::RaceTerms& terms,

@@ -140,11 +140,18 @@ private:
     }
   }
 
+  // Folding takes a work-item for about every second point of every window, and counts in 32 bits.
+  [[nodiscard]] std::size_t largest_batch(const Analysis& analysis, const Pair& pair) const {
+    const kernels::WindowGrid& grid = analysis.plan(pair).grid;
+    const std::size_t points = pair.pulses ? grid.bins * grid.windows() * grid.window : 1;
+    return std::clamp<std::size_t>((std::size_t{1} << 30) / points, 1,
+                                   kernels::pairs_in_a_batch(queue_.gpu(), grid.bins * grid.rows));
+  }
+
   void enqueue_batches(const Pass& pass) {
     const std::vector<Portion>& portions = pass.portions;
-    const std::size_t most =
-        kernels::pairs_in_a_batch(queue_.gpu(), pass.analysis.settings().samples);
     for (std::size_t first = 0, end = 0; first < portions.size(); first = end) {
+      const std::size_t most = largest_batch(pass.analysis, portions[first].steps.pair);
       while (end < std::min(first + most, portions.size()) &&
              portions[end].shape() == portions[first].shape()) {
         ++end;

@@ -39,10 +39,12 @@ struct Standing {
   bool gaussian_reported = false;
   // Until the first profile of the run has been fitted, any peak qualifies for a fit.
   bool gaussian_fitted = false;
+  // For a spot check: in place of the header's, unless it is 0.
+  float triplet_thresh = 0;
 
   static auto fields(auto& self) {
     return std::tie(self.best_spike, self.best_autocorr, self.best_gaussian, self.best_pulse,
-                    self.gaussian_reported, self.gaussian_fitted);
+                    self.gaussian_reported, self.gaussian_fitted, self.triplet_thresh);
   }
 };
 

@@ -56,7 +56,8 @@ Shortlist::Shortlist(const Settings& settings, const Standing& standing)
 }
 
 kernels::TripletLevels Shortlist::triplet_levels() const {
-  const auto level = static_cast<float>(settings_.triplet_thresh);
+  const auto level = standing_.triplet_thresh > 0 ? standing_.triplet_thresh
+                                                  : static_cast<float>(settings_.triplet_thresh);
   return {.peak = lowered(level), .gap = raised(level)};
 }
 

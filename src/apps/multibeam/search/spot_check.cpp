@@ -26,13 +26,28 @@ PerKind<Digest> digest_of(ByteView output, const Settings& settings) {
   return digests;
 }
 
+// The level at which noise has some dozens of triplets in these windows, but not in most of them.
+// A window has 0.75 window^2 places for one, and a point is a peak with the odds exp(-level).
+float probing_triplet_thresh(const kernels::WindowGrid& grid, std::size_t bins) {
+  const double in_each = std::min(40 / static_cast<double>(bins * grid.windows()), 0.5);
+  const auto window = static_cast<double>(grid.window);
+  return static_cast<float>(std::log(0.75 * window * window / in_each) / 3);
+}
+
 }  // namespace
 
 std::optional<std::string> compare_runners(const sdk::JobData& data, sdk::Step step,
                                            sdk::SliceRunner& suspect, sdk::SliceRunner& trusted) {
-  const Settings& settings = Analysis(data.bytes).settings();
-  // Noise gives a Gaussian of this score in most pairs of long lengths.
-  const Standing standing{.best_gaussian = -18, .gaussian_fitted = true};
+  const Analysis analysis(data.bytes);
+  const Settings& settings = analysis.settings();
+  // Only a pair's first step has all its searches.
+  while (!analysis.steps()[step].opens_pair()) --step;
+  const StepPlan& plan = analysis.steps()[step];
+  // Noise gives Gaussians of this score in most pairs of long lengths.
+  const Standing standing{
+      .best_gaussian = -18,
+      .gaussian_fitted = true,
+      .triplet_thresh = probing_triplet_thresh(analysis.plan(plan.pair).grid, plan.bins().size())};
   const sdk::Slice slice{step, step + 1, encode(standing)};
   const PerKind<Digest> actual = digest_of(suspect.run(data, slice), settings);
   const PerKind<Digest> expected = digest_of(trusted.run(data, slice), settings);
@@ -40,9 +55,12 @@ std::optional<std::string> compare_runners(const sdk::JobData& data, sdk::Step s
     const std::string name = Signal{.kind = kind}.tag();
     const auto [count, best] = actual[kind];
     const Digest& right = expected[kind];
-    // Rounding can decide whether a fit or a triplet counts at all, but seldom does.
+    // Rounding can decide whether a fit or a triplet counts at all, but seldom does. Windows
+    // that are crowded with peaks may add to a GPU's triplets.
     if (kind == Kind::kGaussian || kind == Kind::kTriplet) {
-      if (std::abs(count - right.count) <= 1 + right.count / 20) continue;
+      const double off =
+          kind == Kind::kTriplet ? right.count - count : std::abs(right.count - count);
+      if (off <= 1 + right.count / 20) continue;
       return fmt::format("it finds {} {}s where the CPU finds {}", count, name, right.count);
     }
     if (std::abs(best - right.best) > 4 * kMargin * right.best) {

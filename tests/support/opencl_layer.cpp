@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <string>
@@ -58,10 +57,9 @@ cl_int get_device_info(cl_device_id device, cl_device_info what, std::size_t roo
   constexpr cl_ulong kMemory = cl_ulong{1} << 30;
   if (what == CL_DEVICE_TYPE) return answer(&kType, sizeof kType, room, out, needed);
   if (what == CL_DEVICE_GLOBAL_MEM_SIZE) return answer(&kMemory, sizeof kMemory, room, out, needed);
-  if (what != CL_DEVICE_NAME && what != CL_DEVICE_VENDOR) {
-    return below->clGetDeviceInfo(device, what, room, out, needed);
-  }
-  return answer("PoCL", sizeof "PoCL", room, out, needed);
+  // The client counts only the large vendors' devices as instances of one resource.
+  if (what == CL_DEVICE_VENDOR) return answer("Intel", sizeof "Intel", room, out, needed);
+  return below->clGetDeviceInfo(device, what, room, out, needed);
 }
 
 cl_context create_context(const cl_context_properties* properties, cl_uint count,
@@ -88,7 +86,7 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, v
 }
 
 cl_int flush(cl_command_queue queue) {
-  if (strikes("crash")) (void)std::raise(SIGSEGV);
+  if (strikes("crash")) std::abort();
   return strikes("lose") ? CL_OUT_OF_RESOURCES : below->clFlush(queue);
 }
 

@@ -34,7 +34,12 @@ CONFIG = """<cc_config>
 </proxy_info>
 </options></cc_config>
 """
-ALWAYS_RUN = {"run_if_user_active": 1, "run_on_batteries": 1, "suspend_cpu_usage": 0}
+ALWAYS_RUN = {
+    "run_if_user_active": 1,
+    "run_gpu_if_user_active": 1,
+    "run_on_batteries": 1,
+    "suspend_cpu_usage": 0,
+}
 
 # How to start a process as each of three users.
 CLIENT = {"user": 61001, "group": 61000, "extra_groups": []}

@@ -9,6 +9,7 @@ from harness import BIN, wait_for
 
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 LAYER = BIN.parent / "tests/support/libopencl-layer.so"
+CACHE = BIN.parent / "tests/pocl-cache"
 
 
 class Gpus:
@@ -23,7 +24,7 @@ class Gpus:
         place.environment |= {
             "OCL_ICD_VENDORS": str(POCL),
             "POCL_DEVICES": " ".join(["pthread"] * count),
-            "POCL_CACHE_DIR": os.environ.get("POCL_CACHE_DIR", str(BIN.parent / "tests/pocl-cache")),
+            "POCL_CACHE_DIR": os.environ.get("POCL_CACHE_DIR", str(CACHE)),
         }
         if disguised:
             place.environment |= {"OPENCL_LAYERS": str(LAYER), "POCL_MAX_PTHREAD_COUNT": "1"}

@@ -30,7 +30,8 @@ def test_pocl_alone_and_beside_the_cpu_gives_the_cpus_bytes(place):
     assert result == expected
     assert task["cpu_slices"] > 0
 
-    shown = json.loads(place.ebbwork("bench", "--show", "--json", "--device", gpus.numbers[0]).stdout)
+    show = place.ebbwork("bench", "--show", "--json", "--device", gpus.numbers[0])
+    shown = json.loads(show.stdout)
     assert {plan["problem"].split()[0] for plan in shown["plans"]} >= {"spectrum", "pulse"}
     assert shown["rejections"] == []
 

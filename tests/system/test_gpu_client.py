@@ -29,7 +29,7 @@ def start_client(place, project, gpus, threads):
 def test_a_cpu_task_and_two_that_share_a_gpu_run_together(place):
     gpus = Gpus(place, 2, disguised=True)
     # The project deals its tasks out to the two versions in turn.
-    units = [place.generate_steady(f"{n}.wu", 6 + n) for n in range(4)]
+    units = [place.generate_steady(f"{n}.wu", 10 + n) for n in range(4)]
     project = Project(place, units)
     start_client(place, project, gpus, threads=1)
     on_gpu = [f"gpu {gpus.numbers[1]}"]

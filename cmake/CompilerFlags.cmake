@@ -11,7 +11,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
                     -Wnon-virtual-dtor)
 # GCC takes the sources of a unity build for headers.
 if(CMAKE_UNITY_BUILD)
-  add_compile_options(-Wno-subobject-linkage -Wno-unknown-warning-option)
+  add_compile_options(-Wno-subobject-linkage)
 endif()
 if(EBBWORK_WERROR)
   add_compile_options(-Werror)

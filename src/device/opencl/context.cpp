@@ -54,8 +54,8 @@ void Context::open_cache(const fs::path& state_dir) {
   mkdir(folder.c_str(), S_IRWXU);
   cache_folder_ = Fd(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
   struct stat status{};
-  if (fstat(cache_folder_.get(), &status) == 0 && status.st_uid == geteuid() &&
-      (status.st_mode & (S_IWGRP | S_IWOTH)) == 0) {
+  if (cache_folder_.get() >= 0 && fstat(cache_folder_.get(), &status) == 0 &&
+      status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0) {
     cache_ = fmt::format("/proc/self/fd/{}", cache_folder_.get());
   }
 }

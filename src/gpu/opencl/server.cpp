@@ -48,7 +48,7 @@ void send_listing() {
 }
 
 opencl::Device find_device(std::string_view place, std::string_view identity) {
-  for (opencl::Device& device : opencl::discover().devices) {
+  for (const opencl::Device& device : opencl::discover().devices) {
     if (std::to_string(device.gpu.place) == place && device.gpu.identity() == identity)
       return device;
   }

@@ -15,22 +15,22 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-// The costs are those of docs/performance.md.
+// Measured on a 2.0 GHz Xeon: a step of PG0009, PG0395 and PG1327, opening a unit, and all of its
+// commits. The numbers of steps are about those of full-length units.
 struct Unit {
   sdk::Step steps;
-  Seconds on_a_core;
-  Seconds on_the_best_gpu;
+  Seconds step_on_a_core;
 };
-constexpr std::array kQueue = {Unit{200000, Seconds(1400), Seconds(12)},
-                               Unit{194000, Seconds(900), Seconds(8)},
-                               Unit{16000, Seconds(50), Seconds(0.6)}};
-constexpr Seconds kOpening{0.3};
+constexpr std::array kQueue = {Unit{136000, Seconds(9.9e-3)}, Unit{234000, Seconds(7.2e-3)},
+                               Unit{100000, Seconds(7.6e-3)}};
+constexpr Seconds kOpening{0.26};
+constexpr Seconds kConfirming{1.3};
+
+// These are made up. A GPU's speed is in cores.
+constexpr int kCores = 256;
+constexpr std::array kGpuSpeeds = {150.0, 150.0, 80.0, 40.0, 20.0, 10.0, 4.0, 1.5};
 constexpr Seconds kGpuStart{1};
 constexpr Seconds kRoundTrip{5e-4};
-constexpr Seconds kConfirming{1.5};  // for a whole unit
-
-constexpr int kCores = 256;
-constexpr std::array kGpuSpeeds = {1.0, 1.0, 0.5, 0.3, 0.15, 0.1, 0.03, 0.01};
 
 class EvenJob : public sdk::Job {
 public:
@@ -167,8 +167,7 @@ private:
   void check(DeviceId id, const Turn& turn, TaskId task) {
     Device& device = devices_.at(id);
     const Unit& unit = jobs_.at(task).unit;
-    const Seconds took =
-        std::max(device.free_from - time_, Seconds()) + unit.on_a_core / unit.steps;
+    const Seconds took = std::max(device.free_from - time_, Seconds()) + unit.step_on_a_core;
     device.checks.begin(time_);
     on_host(id, turn, took, [](Job& /*one*/) {});
     events_.emplace(time_ + took, [this, id, task] {
@@ -198,9 +197,8 @@ private:
 
   void run_slice(DeviceId id, const Turn& turn, Job& job) {
     const Slicer::Ticket ticket = job.slicer.cut(id, turn.length, time_);
-    const Seconds whole =
-        id == kCpu ? job.unit.on_a_core : job.unit.on_the_best_gpu / kGpuSpeeds.at(id);
-    const Seconds took = whole * (ticket.end - ticket.first) / job.unit.steps *
+    const Seconds step = job.unit.step_on_a_core / (id == kCpu ? 1 : kGpuSpeeds.at(id));
+    const Seconds took = step * (ticket.end - ticket.first) *
                          std::exp2(std::uniform_real_distribution(-0.5, 0.5)(random_));
     const auto deliver = [this, ticket, took](Job& one) {
       one.slicer.deliver({ticket, {}}, took, time_);
@@ -254,7 +252,7 @@ TEST(SlowBigHost, keeps_256_cores_and_8_unequal_gpus_busy_within_the_pool) {
       EXPECT_LE(busy, 1);
       fmt::print("{}, device {}: {:.1f}% busy\n", rules, device, 100 * busy);
     }
-    EXPECT_GT(host.finished, 100);
+    EXPECT_GT(host.finished, 20);
   }
 }
 

@@ -46,6 +46,24 @@ TEST_F(DoubtTest, a_spot_check_finds_each_kind_that_is_missed) {
   }
 }
 
+TEST(SpotCheck, passes_at_lengths_whose_blocks_outlast_the_beam) {
+  std::string text = generate_unit(kSizes.front().second).text;
+  const std::string angle = "<true_angle_range>0.42";
+  text.replace(text.find(angle), angle.size(), "<true_angle_range>1.33");
+  const test::TaskFiles files{app(), text};
+  const dispatcher::Ledger ledger{files.order()};
+  const sdk::JobData data{1, ledger.job()->data().bytes()};
+  const Analysis analysis(data.bytes);
+  const auto longest = std::ranges::max_element(
+      analysis.steps(), {}, [](const StepPlan& step) { return step.pair.length; });
+  ASSERT_EQ(analysis.plan(longest->pair).grid.window, 0);
+
+  const planner::Planner planner{device::Cpu::this_machine()};
+  const std::unique_ptr<sdk::SliceRunner> runner = app().runner(planner);
+  EXPECT_EQ(app().spot_check(data, longest - analysis.steps().begin(), *runner, *runner),
+            std::nullopt);
+}
+
 TEST_F(DoubtTest, an_invented_score_is_refuted_and_leaves_no_trace) {
   const sdk::Slice slice{0, 12, ledger.hints()};
   const Bytes before = ledger.checkpoint();

@@ -116,6 +116,7 @@ void add_pairs(const Gates& gates, double limit_hz_per_s, std::size_t length, Pa
   }
 }
 
+// The advance may be 0.
 kernels::WindowGrid plan_windows(const Settings& settings, std::size_t length) {
   const std::size_t rows = settings.samples / length;
   const double duration_s = static_cast<float>(settings.duration_s());
@@ -134,7 +135,7 @@ kernels::WindowGrid plan_windows(const Settings& settings, std::size_t length) {
 
 void check_windows(const Settings& settings, const Pair& pair) {
   const LengthPlan plan = plan_length(settings, pair.length);
-  if ((pair.pulses || plan.triplets) && plan.grid.advance == 0) {
+  if ((pair.pulses || plan.triplets) && plan_windows(settings, pair.length).advance == 0) {
     throw Error("<pot_overlap_factor> is so large that the windows of a search never advance");
   }
   if (pair.pulses && plan.grid.window < kernels::kShortestPulseWindow) {
@@ -179,6 +180,8 @@ LengthPlan plan_length(const Settings& settings, std::size_t length) {
   plan.spikes = static_cast<float>(length) >= std::ceil(settings.spike_thresh);
   plan.autocorrs = length == settings.autocorr_fftlen;
   plan.grid = plan_windows(settings, length);
+  // A beam can pass in less than one long block. No search uses such a grid, but it must be valid.
+  plan.grid.advance = std::max<std::size_t>(plan.grid.advance, 1);
   const double shortest = std::max(
       {static_cast<double>(settings.triplet_min), std::ceil(3 * settings.triplet_thresh), 3.0});
   plan.triplets =

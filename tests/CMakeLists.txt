@@ -7,6 +7,7 @@ include(GoogleTest)
 set(EBBWORK_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The folder of real work units")
 
 add_subdirectory(support)
+add_subdirectory(bench/shares EXCLUDE_FROM_ALL)
 
 # The tests spend their time in the libraries, so their own code is compiled for build speed.
 add_executable(unit-tests

@@ -4,9 +4,11 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <thread>
 
+#include "ebbwork/base/error.h"
 #include "ebbwork/base/text.h"
 
 namespace ebbwork::device {
@@ -40,6 +42,15 @@ std::vector<int> affinity() {
   return cores;
 }
 
+SimdTarget target_named(std::string_view name, const Cpu& cpu) {
+  std::string known;
+  for (const SimdTarget target : cpu.targets) {
+    if (to_lower(name_of(target)) == to_lower(name)) return target;
+    known.append(known.empty() ? "" : ", ").append(name_of(target));
+  }
+  throw InputError("EBBWORK_SIMD", fmt::format("this CPU has no {}, only {}", name, known));
+}
+
 }  // namespace
 
 std::string_view name_of(SimdTarget target) {
@@ -51,7 +62,8 @@ Cpu Cpu::this_machine() {
   for (const std::int64_t bit : hwy::SupportedAndGeneratedTargets()) {
     cpu.targets.push_back(SimdTarget{bit});
   }
-  return cpu;
+  const char* const widest = secure_getenv("EBBWORK_SIMD");
+  return widest == nullptr || *widest == '\0' ? cpu : cpu.up_to(target_named(widest, cpu));
 }
 
 std::string Cpu::identity() const {

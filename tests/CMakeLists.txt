@@ -18,9 +18,10 @@ add_executable(unit-tests
   dispatcher/slicer_test.cpp dispatcher/starvation_test.cpp dispatcher/task_test.cpp
   dispatcher/tutor_test.cpp
   gpu/roster_test.cpp
-  kernels/conformance_test.cpp kernels/exact_test.cpp
-  multibeam/doubt_test.cpp multibeam/pair_table_test.cpp multibeam/repeatability_test.cpp
-  multibeam/result_test.cpp multibeam/search_test.cpp multibeam/work_unit_test.cpp
+  kernels/conformance_test.cpp kernels/exact_test.cpp kernels/sieve_test.cpp
+  multibeam/doubt_test.cpp multibeam/marginal_test.cpp multibeam/pair_table_test.cpp
+  multibeam/repeatability_test.cpp multibeam/result_test.cpp multibeam/search_test.cpp
+  multibeam/work_unit_test.cpp
   planner/measurer_test.cpp planner/planner_test.cpp planner/race_test.cpp
   planner/standings_test.cpp planner/wisdom_test.cpp
   protocol/connection_test.cpp
@@ -35,9 +36,9 @@ set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CUR
 add_dependencies(unit-tests doubling-dispatcher mock-nvml slice-host)
 
 set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
-gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "-Slow*:*AnyKernels*"
+gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "-Slow*:Quick/AnyKernels*:Quick/Marginal*"
   PROPERTIES TIMEOUT 600)
-gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "Quick/AnyKernels*"
+gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "Quick/AnyKernels*:Quick/Marginal*"
   PROPERTIES TIMEOUT 600 LABELS heavy)
 gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "Slow*"
   PROPERTIES TIMEOUT 3600 LABELS slow)

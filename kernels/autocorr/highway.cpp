@@ -19,6 +19,8 @@ namespace {
 template <std::size_t Radix>
 class HighwayAutocorr : public AutocorrProblem::Kernel {
 public:
+  static constexpr int kRevision = 2;
+
   static std::optional<double> estimate(const AutocorrProblem& problem) {
     if (problem.length / 2 < VectorFft<Radix>::kShortest) return std::nullopt;
     return kVectorCost;
@@ -67,12 +69,11 @@ private:
   // z[n] = power[4n] + i power[4n + 2], and z[H - 1 - n] = power[4n + 3] + i power[4n + 1].
   void pack(std::span<const float> power, float* re, float* im) const {
     for (std::size_t n = 0; n < half_ / 2; n += kLanes) {
-      const float* const from = &power[4 * n];
-      const auto [even_low, odd_low] = deinterleave(load(from), load(from + kLanes));
-      const auto [even_high, odd_high] =
-          deinterleave(load(from + 2 * kLanes), load(from + 3 * kLanes));
-      const auto [zeroth, second] = deinterleave(even_low, even_high);
-      const auto [first, third] = deinterleave(odd_low, odd_high);
+      Floats zeroth;
+      Floats first;
+      Floats second;
+      Floats third;
+      hn::LoadInterleaved4(kFloats, &power[4 * n], zeroth, first, second, third);
       store(zeroth, re + n);
       store(second, im + n);
       store(reversed(third), re + half_ - kLanes - n);

@@ -88,15 +88,6 @@ HWY_INLINE std::uint64_t bits_of(Mask mask) {
   return bits;
 }
 
-// Of the 2 * kLanes values in `first` and `second`, those at even and at odd positions.
-HWY_INLINE std::array<Floats, 2> deinterleave(Floats first, Floats second) {
-#if HWY_TARGET == HWY_SCALAR
-  return {first, second};
-#else
-  return {hn::ConcatEven(kFloats, second, first), hn::ConcatOdd(kFloats, second, first)};
-#endif
-}
-
 // Zeroed floats that start on a cache line.
 class FloatBuffer {
 public:

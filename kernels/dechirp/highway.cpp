@@ -11,6 +11,9 @@ HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {
 namespace {
 
+// Hardware stops fetching ahead at the end of each page, so software asks for this many floats on.
+constexpr std::size_t kAhead = 512;
+
 // The top 32 bits of a phase, rounded.
 HWY_INLINE std::int32_t narrow(Phase phase) {
   return static_cast<std::int32_t>((phase + (Phase{1} << 31)) >> 32);
@@ -40,16 +43,14 @@ HWY_INLINE Complexes phasors(Ints phase) {
 
 // A quadratic phase needs only two additions a step. In 32 bits their error grows with the square
 // of the steps, to 2.4e-7 turn in a run of 64, so each run starts afresh from the exact phase.
-// Hardware stops fetching ahead at the end of each page; with `Ahead`, software does not.
-template <std::size_t Ahead>
-class HighwayDechirp : public DechirpProblem::Kernel {
+class SeriesDechirp : public DechirpProblem::Kernel {
 public:
   static std::optional<double> estimate(const DechirpProblem& problem) {
     if (problem.count % kLanes != 0) return std::nullopt;
     return kVectorCost;
   }
 
-  explicit HighwayDechirp(const DechirpProblem& /*problem*/) {}
+  explicit SeriesDechirp(const DechirpProblem& /*problem*/) {}
 
   void run(ConstSamples in, std::uint64_t first_sample, Chirp chirp, Samples out) override {
     constexpr std::size_t kRun = 64 * kLanes;
@@ -66,10 +67,8 @@ public:
       Ints slope = hn::LoadU(kInts, slopes.data());
       const std::size_t end = std::min(start + kRun, in.size());
       for (std::size_t i = start; i < end; i += kLanes) {
-        if constexpr (Ahead > 0) {
-          prefetch(&in.re[i], Ahead);
-          prefetch(&in.im[i], Ahead);
-        }
+        prefetch(&in.re[i], kAhead);
+        prefetch(&in.im[i], kAhead);
         const Complexes value = multiply({load(&in.re[i]), load(&in.im[i])}, phasors(phase));
         store(value.re, &out.re[i]);
         store(value.im, &out.im[i]);
@@ -80,9 +79,71 @@ public:
   }
 };
 
+// Half the operations. At i samples into a run that starts at n, the phase is that of i alone,
+// which comes from a table, plus a part that is linear in i, whose phasors are a geometric
+// sequence. Its error grows by up to 1e-7 a step, so each run starts afresh.
+class TableDechirp : public DechirpProblem::Kernel {
+public:
+  static std::optional<double> estimate(const DechirpProblem& problem) {
+    if (problem.count % kRun != 0) return std::nullopt;
+    return 0.8 * kVectorCost;
+  }
+
+  explicit TableDechirp(const DechirpProblem& /*problem*/) : table_(2 * kRun) { tabulate({}); }
+
+  void run(ConstSamples in, std::uint64_t first_sample, Chirp chirp, Samples out) override {
+    if (chirp.per_sample_squared != tabulated_.per_sample_squared) tabulate(chirp);
+    const float* const table = table_.data();
+    for (std::size_t start = 0; start < in.size(); start += kRun) {
+      const std::uint64_t sample = first_sample + start;
+      const Phase slope = 2 * chirp.per_sample_squared * sample;
+      const Complexes step = Twiddle(slope * kStride).lanes();
+      std::array<Complexes, kChains> linear{};
+      for (std::size_t c = 0; c < kChains; ++c) {
+        const Ints lanes = hn::Iota(kInts, 0) * hn::Set(kInts, narrow(slope));
+        linear[c] = phasors(lanes + hn::Set(kInts, narrow(chirp.at(sample) + slope * c * kLanes)));
+      }
+      const ConstSamples from = in.subspan(start, kRun);
+      const Samples to = out.subspan(start, kRun);
+      for (std::size_t first = 0; first < kRun; first += kStride) {
+        HWY_UNROLL(2)
+        for (std::size_t c = 0; c < kChains; ++c) {
+          const std::size_t i = first + c * kLanes;
+          prefetch(&from.re[i], kAhead);
+          prefetch(&from.im[i], kAhead);
+          const Complexes turn = multiply(linear[c], {load(table + i), load(table + kRun + i)});
+          const Complexes value = multiply({load(&from.re[i]), load(&from.im[i])}, turn);
+          store(value.re, &to.re[i]);
+          store(value.im, &to.im[i]);
+          linear[c] = multiply(linear[c], step);
+        }
+      }
+    }
+  }
+
+private:
+  static constexpr std::size_t kChains = 2;
+  static constexpr std::size_t kStride = kChains * kLanes;
+  static constexpr std::size_t kRun = 32 * kStride;
+
+  void tabulate(Chirp chirp) {
+    tabulated_ = chirp;
+    for (std::size_t i = 0; i < kRun; i += kLanes) {
+      std::array<std::int32_t, kLanes> phases{};
+      for (std::size_t lane = 0; lane < kLanes; ++lane) phases[lane] = narrow(chirp.at(i + lane));
+      const Complexes turn = phasors(hn::LoadU(kInts, phases.data()));
+      store(turn.re, table_.data() + i);
+      store(turn.im, table_.data() + kRun + i);
+    }
+  }
+
+  Chirp tabulated_;
+  FloatBuffer table_;  // [2][kRun]
+};
+
 void add_variants(planner::Variants<DechirpProblem>& variants) {
-  variants.push_back(planner::variant_of<DechirpProblem, HighwayDechirp<0>>("stream", kTarget));
-  variants.push_back(planner::variant_of<DechirpProblem, HighwayDechirp<512>>("prefetch", kTarget));
+  variants.push_back(planner::variant_of<DechirpProblem, SeriesDechirp>("series", kTarget));
+  variants.push_back(planner::variant_of<DechirpProblem, TableDechirp>("table", kTarget));
 }
 
 }  // namespace

@@ -24,9 +24,10 @@ std::string PulseProblem::describe() const {
 // The time goes on folding, so only the octave of the window counts, and whether a vector of bins
 // can be filled. The octave's middle stands for it, made odd so that the folds have ragged ends.
 PulseProblem PulseProblem::specimen() const {
-  constexpr std::size_t kWidestVector = 16;
   const std::size_t window = std::max(std::bit_ceil(grid.window) / 4 * 3 + 1, kShortestPulseWindow);
-  const std::size_t bins = std::min(grid.bins, kWidestVector);
+  // No variant takes more at once, as they would overflow the cache.
+  const std::size_t most_bins = window <= 1024 ? 64 : window <= 4096 ? 32 : 16;
+  const std::size_t bins = std::min(grid.bins, most_bins);
   return {{bins, window <= 1024 ? window + window / 2 : window, window, window / 2},
           std::min(bins_per_run, bins)};
 }
@@ -43,10 +44,20 @@ planner::Answers PulseProblem::examine(Kernel& kernel) const {
   planner::Answers answers;
   for (std::size_t level = 0; level < levels; level += brief ? levels - 1 : 1) {
     planner::Guarded thresholds(thresholds_favouring(level, grid.window));
-    planner::Guarded scores(bins.size() * grid.windows());
-    kernel.run(in.span(), bins, thresholds.span(), scores.span());
-    thresholds.verify_guards();
-    answers.push_back({fmt::format("the folds of level {}", level), scores.output(), 0.1F});
+    const auto answer = [&](float floor) {
+      planner::Guarded scores(bins.size() * grid.windows());
+      kernel.run(in.span(), bins, thresholds.span(), floor, scores.span());
+      thresholds.verify_guards();
+      std::vector<float> values = scores.output();
+      for (float& value : values) value = std::max(value, floor);
+      answers.push_back({fmt::format("the folds of level {}", level), values, 0.1F});
+      return values;
+    };
+    // A variant that skips windows must keep one that is only just over the floor.
+    std::vector<float> scores = answer(0);
+    if (level != 0 && level != levels - 1) continue;
+    std::ranges::sort(scores);
+    answer(0.999F * scores[scores.size() / 2]);
   }
   in.verify_unchanged(power);
   return answers;
@@ -54,10 +65,17 @@ planner::Answers PulseProblem::examine(Kernel& kernel) const {
 
 planner::Practice PulseProblem::practice(Kernel& kernel) const {
   const BinRange bins{0, std::min(bins_per_run, grid.bins)};
-  return [&kernel, bins, power = planner::Workspace(planner::powers(grid.rows * grid.bins)),
-          thresholds = thresholds_favouring(0, grid.window),
+  // Within a few percent of those of real units, whose best scores soon reach this floor.
+  constexpr float kTypicalFloor = 0.93F;
+  std::vector<float> thresholds;
+  for_each_fold(grid.window, [&thresholds](const Fold& fold) {
+    const auto terms = static_cast<float>(fold.terms());
+    thresholds.push_back(terms + 5.6F * std::sqrt(terms) + 17);
+  });
+  return [&kernel, bins, thresholds,
+          power = planner::Workspace(planner::powers(grid.rows * grid.bins)),
           scores = planner::Workspace(bins.size() * grid.windows())] {
-    kernel.run(power.span(), bins, thresholds, scores.span());
+    kernel.run(power.span(), bins, thresholds, kTypicalFloor, scores.span());
   };
 }
 

@@ -1,4 +1,5 @@
-#include "ebbwork/base/give_way.h"
+#include <limits>
+
 #include "ebbwork/kernels/common/simd_targets.h"
 #include "ebbwork/kernels/pulse/pulse.h"
 
@@ -6,191 +7,236 @@
 #define HWY_TARGET_INCLUDE "ebbwork/kernels/pulse/highway.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ebbwork/kernels/common/simd-inl.h"
+#include "ebbwork/kernels/pulse/folder-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {
 namespace {
 
-// Folds a window that has been scaled to a mean of 1. A point is Pitch floats: either one, with
-// time running across the lanes, or a whole vector, with one bin in each lane.
-template <std::size_t Pitch>
-class Folder {
+// For a window that has been scaled to a mean of 1. The judgement is the score.
+struct FloatArithmetic {
+  using Point = float;
+
+  static HWY_INLINE Floats add(Floats a, Floats b) { return a + b; }
+  static HWY_INLINE Floats join(Floats a, Floats b) { return a + b; }
+  static HWY_INLINE Floats greater(Floats a, Floats b) { return max_power(a, b); }
+  static HWY_INLINE Floats judge(Floats top, std::size_t terms, float threshold) {
+    const auto count = static_cast<float>(terms);
+    return (top - splat(count)) * splat(1 / (threshold - count));
+  }
+};
+
+// Scores one window at a time, with time running across the lanes.
+class FloatPulse : public PulseProblem::Kernel {
 public:
-  // The last vector of a stretch may reach past its end.
-  explicit Folder(std::size_t window)
-      : length_(window),
-        levels_(fold_levels(window)),
-        window_(window * Pitch + kLanes),
-        sums_(window * Pitch / 2 + kLanes) {}
+  static std::optional<double> estimate(const PulseProblem& problem) {
+    return kVectorCost * (1.4 + 32.0 * kLanes / static_cast<double>(problem.grid.window));
+  }
 
-  [[nodiscard]] float* window() const { return window_.data(); }
+  explicit FloatPulse(const PulseProblem& problem) : grid_(problem.grid), folder_(grid_.window) {}
 
-  // Each lane's best score, and at least 0.
-  [[nodiscard]] Floats best_scores(const float* thresholds) const {
-    Floats best = fold_periods<3>(thresholds, zeros());
-    best = fold_periods<4>(thresholds, best);
-    return fold_periods<5>(thresholds, best);
+  void run(std::span<const float> power, BinRange bins, std::span<const float> thresholds,
+           float /*floor*/, std::span<float> scores) override {
+    auto next = scores.begin();
+    for (std::size_t bin = bins.first; bin < bins.end; ++bin) {
+      for (std::size_t index = 0; index < grid_.windows(); ++index) {
+        *next++ = score(power, bin, index, thresholds);
+      }
+    }
+  }
+
+  HWY_NOINLINE float score(std::span<const float> power, std::size_t bin, std::size_t index,
+                           std::span<const float> thresholds) {
+    const std::span<float> window(folder_.window(), grid_.window);
+    grid_.gather(power, bin, index, window);
+    const float mean = mean_of(window);
+    const float scale = mean > 0 ? 1 / mean : 0;
+    for (float& point : window) point *= scale;
+    return max_of(folder_.fold(thresholds.data()));
   }
 
 private:
-  template <std::size_t Stretches>
-  HWY_INLINE Floats fold_periods(const float*& thresholds, Floats best) const {
-    float* const sums = sums_.data();
-    const std::size_t levels = levels_;
-    const auto range = numerators(length_, Stretches);
-    for (std::size_t numerator = range.highest; numerator > range.floor; --numerator) {
-      // One bin's long windows can take over 0.1 s.
-      if (numerator % 1024 == 0) give_way();
-      const Period period{Stretches, numerator};
-      std::array<const float*, Stretches> stretches{};
-      for (std::size_t h = 0; h < Stretches; ++h)
-        stretches[h] = window() + period.offset(h) * Pitch;
-
-      auto terms = static_cast<float>(Stretches);
-      best = hn::Max(best, score(halve(stretches, period.length(), sums), terms, *thresholds++));
-      for (std::size_t level = 1; level < levels; ++level) {
-        terms *= 2;
-        const Floats top = halve<1>({sums}, period.length() >> level, sums);
-        best = hn::Max(best, score(top, terms, *thresholds++));
-      }
-    }
-    return best;
-  }
-
-  static HWY_INLINE Floats score(Floats top, float terms, float threshold) {
-    return (top - splat(terms)) * splat(1 / (threshold - terms));
-  }
-
-  template <std::size_t Stretches>
-  static HWY_INLINE Floats add(const std::array<const float*, Stretches>& stretches,
-                               std::size_t at) {
-    Floats sum = load(stretches[0] + at);
-    for (std::size_t h = 1; h < Stretches; ++h) sum = sum + load(stretches[h] + at);
-    return sum;
-  }
-
-  // Returns the greatest of the sums of `stretches`, and writes the next level to `next`. Going
-  // through both halves together means that this level's sums never leave the registers.
-  template <std::size_t Stretches>
-  static HWY_INLINE Floats halve(std::array<const float*, Stretches> stretches, std::size_t length,
-                                 float* next) {
-    const std::size_t short_half = length / 2 * Pitch;
-    const std::size_t long_half = length * Pitch - short_half;
-    Floats top = zeros();
-    std::size_t i = 0;
-    for (; i + kLanes <= short_half; i += kLanes) {
-      const Floats first = add(stretches, i);
-      const Floats second = add(stretches, long_half + i);
-      top = max_power(top, hn::Max(first, second));
-      store(first + second, next + i);
-    }
-    if constexpr (Pitch == kLanes) {
-      return i < long_half ? max_power(top, add(stretches, i)) : top;
-    } else {
-      const Floats first =
-          hn::IfThenElseZero(hn::FirstN(kFloats, long_half - i), add(stretches, i));
-      const Floats second =
-          hn::IfThenElseZero(hn::FirstN(kFloats, short_half - i), add(stretches, long_half + i));
-      store(first + second, next + i);
-      return max_power(top, hn::Max(first, second));
-    }
-  }
-
-  std::size_t length_;
-  std::size_t levels_;
-  FloatBuffer window_;
-  FloatBuffer sums_;
+  WindowGrid grid_;
+  Folder<FloatArithmetic, 1> folder_;
 };
 
-// For all but the longest windows: folds have no ragged ends and every load is aligned, but the
-// data is kLanes times as large.
-class PulseAcrossBins : public PulseProblem::Kernel {
+#if HWY_TARGET != HWY_SCALAR
+
+// Levels keep the mean of their two parts, not the sum, so they all fit the range of level 0.
+template <class Whole>
+struct WholeArithmetic {
+  using Point = Whole;
+  using Points = hn::Vec<hn::ScalableTag<Whole>>;
+
+  static HWY_INLINE Points add(Points a, Points b) { return hn::SaturatedAdd(a, b); }
+  static HWY_INLINE Points join(Points a, Points b) { return hn::AverageRound(a, b); }
+  static HWY_INLINE Points greater(Points a, Points b) { return hn::Max(a, b); }
+  static HWY_INLINE Points judge(Points top, std::size_t /*terms*/, Whole gate) {
+    return hn::SaturatedSub(top, hn::Set(hn::ScalableTag<Whole>(), gate));
+  }
+};
+
+// Folds small whole numbers, of which a vector holds two or four times as many, and scores in
+// floats only the windows that pass a gate.
+//
+// The bound: points and means are rounded up, and gates down. So every number is at least the true
+// one, unless a sum of level 0 has saturated, and that passes its gate, as all gates are lower.
+template <class Whole, std::size_t Pitch>
+class SievedPulse : public PulseProblem::Kernel {
 public:
   static std::optional<double> estimate(const PulseProblem& problem) {
-    // Beyond this, the vectors of a window overflow the second-level cache.
-    constexpr std::size_t kLongestWindow = 8192;
-    if (problem.grid.bins % kLanes != 0 || problem.grid.window > kLongestWindow) {
+    const std::size_t window = problem.grid.window;
+    const std::size_t bytes = window * Pitch * sizeof(Whole);
+    // In long windows, the rounding of bytes adds up to so much that noise passes.
+    if (problem.grid.bins % Pitch != 0 || (sizeof(Whole) == 1 && window > 1024))
       return std::nullopt;
-    }
-    return kVectorCost * kLanes / static_cast<double>(std::min(problem.bins_per_run, kLanes));
+    if (Pitch > 1 && bytes > (std::size_t{1} << 18)) return std::nullopt;
+    const double filled = static_cast<double>(std::min(problem.bins_per_run, Pitch)) / Pitch;
+    const double ends =
+        Pitch == kWidth ? 0 : 0.4 + 32.0 * kWidth / static_cast<double>(Pitch * window);
+    const double misses = bytes > (std::size_t{1} << 15) ? 1.5 : 1;
+    const double passes = sizeof(Whole) == 1 && window > 512 ? 3 : 1;
+    return kVectorCost * kLanes / kWidth * (1 + ends) * misses * passes / filled;
   }
 
-  explicit PulseAcrossBins(const PulseProblem& problem)
-      : grid_(problem.grid), folder_(grid_.window) {}
+  explicit SievedPulse(const PulseProblem& problem)
+      : grid_(problem.grid), folder_(grid_.window), exact_(problem), points_(padded_size()) {}
 
   void run(std::span<const float> power, BinRange bins, std::span<const float> thresholds,
-           std::span<float> scores) override {
+           float floor, std::span<float> scores) override {
+    const float mean_point = set_gates(thresholds, floor);
     const std::size_t windows = grid_.windows();
-    for (std::size_t group = bins.first / kLanes * kLanes; group < bins.end; group += kLanes) {
+    std::ranges::fill(scores, 0.0F);
+    for (std::size_t group = bins.first / Pitch * Pitch; group < bins.end; group += Pitch) {
       for (std::size_t index = 0; index < windows; ++index) {
-        gather(&power[grid_.start_of(index) * grid_.bins + group]);
-        const auto best = lanes_of(folder_.best_scores(thresholds.data()));
-        for (std::size_t bin = group; bin < group + kLanes; ++bin) {
-          if (bins.contains(bin)) scores[(bin - bins.first) * windows + index] = best[bin - group];
+        if (index % 16 == 15) give_way();
+        gather(&power[grid_.start_of(index) * grid_.bins + group], mean_point);
+        for (std::uint64_t bits = sieve(); bits != 0; bits &= bits - 1) {
+          const std::size_t bin = group + std::countr_zero(bits);
+          if (!bins.contains(bin)) continue;
+          scores[(bin - bins.first) * windows + index] =
+              exact_.score(power, bin, index, thresholds);
         }
       }
     }
   }
 
 private:
-  void gather(const float* columns) {
-    float* const window = folder_.window();
-    const WindowGrid grid = grid_;
+  using Folds = Folder<WholeArithmetic<Whole>, Pitch>;
+  static constexpr std::size_t kWidth = Folds::kWidth;
+  static constexpr float kSaturated = std::numeric_limits<Whole>::max();
+  // The vectors of floats in which the bins come round again.
+  static constexpr std::size_t kCycle = std::max<std::size_t>(Pitch / kLanes, 1);
+
+  [[nodiscard]] std::size_t padded_size() const {
+    return (grid_.window * Pitch + kLanes - 1) / kLanes * kLanes;
+  }
+
+  // A fold's gate is what it must exceed to score over the floor. Returns the number that stands
+  // for a window's mean, which is as large as the gates of level 0 allow.
+  float set_gates(std::span<const float> thresholds, float floor) {
+    const std::size_t levels = fold_levels(grid_.window);
+    const auto for_each_gate = [&](std::size_t levels_wanted, const auto& visit) {
+      std::size_t first = 0;
+      for (const std::size_t stretches : {3, 4, 5}) {
+        const Numerators range = numerators(grid_.window, stretches);
+        const std::size_t end = first + (range.highest - range.floor) * levels;
+        for (std::size_t level = 0; level < levels_wanted; ++level) {
+          const float base = static_cast<float>(stretches) * (1 - floor);
+          const float slope = floor / static_cast<float>(std::size_t{1} << level);
+          for (std::size_t i = first + level; i < end; i += levels) {
+            visit(i, base + slope * thresholds[i]);
+          }
+        }
+        first = end;
+      }
+    };
+    float highest = 1;
+    for_each_gate(1, [&](std::size_t /*fold*/, float gate) { highest = std::max(highest, gate); });
+    const float mean_point = (kSaturated - 1) / highest;
+    gates_.resize(thresholds.size());
+    for_each_gate(levels, [&](std::size_t fold, float gate) {
+      gates_[fold] = static_cast<Whole>(std::clamp(gate * mean_point, 0.0F, kSaturated - 1));
+    });
+    return mean_point;
+  }
+
+  // Each lane's sum over a window of `points`, whose cycles lie `stride` apart.
+  static HWY_INLINE Floats column_sums(const float* points, std::size_t count, std::size_t stride) {
     Floats total = zeros();
-    for (std::size_t row = 0; row < grid.window;) {
+    for (std::size_t i = 0; i < count;) {
       Floats run = zeros();
-      for (const std::size_t end = std::min(row + kSumRun, grid.window); row < end; ++row) {
-        const Floats point = load(columns + row * grid.bins);
-        run = run + point;
-        store(point, window + row * kLanes);
+      for (const std::size_t end = std::min(i + kSumRun, count); i < end; ++i) {
+        run = run + load(points + i * stride);
       }
       total = total + run;
     }
-    const Floats scale =
-        hn::IfThenElseZero(total > zeros(), splat(static_cast<float>(grid.window)) / total);
-    for (std::size_t i = 0; i < grid.window * kLanes; i += kLanes) {
-      store(load(window + i) * scale, window + i);
+    if constexpr (Pitch >= kLanes) return total;
+    const std::array<float, kLanes> parts = lanes_of(total);
+    std::array<float, kLanes> sums{};
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      for (std::size_t i = lane % Pitch; i < kLanes; i += Pitch) sums[lane] += parts[i];
     }
+    return load(sums.data());
   }
 
-  WindowGrid grid_;
-  Folder<kLanes> folder_;
-};
-
-// For long windows, where the ragged ends of the folds count for little.
-class PulseAlongTime : public PulseProblem::Kernel {
-public:
-  static std::optional<double> estimate(const PulseProblem& problem) {
-    return kVectorCost * (1.4 + 32.0 * kLanes / static_cast<double>(problem.grid.window));
-  }
-
-  explicit PulseAlongTime(const PulseProblem& problem)
-      : grid_(problem.grid), folder_(grid_.window) {}
-
-  void run(std::span<const float> power, BinRange bins, std::span<const float> thresholds,
-           std::span<float> scores) override {
-    const std::span<float> window(folder_.window(), grid_.window);
-    auto score = scores.begin();
-    for (std::size_t bin = bins.first; bin < bins.end; ++bin) {
-      for (std::size_t index = 0; index < grid_.windows(); ++index) {
-        grid_.gather(power, bin, index, window);
-        const float mean = mean_of(window);
-        const float scale = mean > 0 ? 1 / mean : 0;
-        for (float& point : window) point *= scale;
-        *score++ = max_of(folder_.best_scores(thresholds.data()));
+  void gather(const float* columns, float mean_point) {
+    float* const points = points_.data();
+    Whole* const window = folder_.window();
+    const WindowGrid grid = grid_;
+    for (std::size_t row = 0; row < grid.window; ++row) {
+      hwy::CopyBytes<Pitch * sizeof(float)>(columns + row * grid.bins, points + row * Pitch);
+    }
+    // Covers the rounding of the sums, and of the gates.
+    constexpr float kAllowance = 1 + 2e-5F;
+    const Floats wanted = splat(mean_point * static_cast<float>(grid.window) * kAllowance);
+    constexpr std::size_t kStride = kCycle * kLanes;
+    const std::size_t size = padded_size();
+    const hn::Rebind<Whole, hn::ScalableTag<float>> narrow;
+    for (std::size_t first = 0; first < kStride; first += kLanes) {
+      const Floats total = column_sums(points + first, size / kStride, kStride);
+      const Floats scale = hn::IfThenElseZero(total > zeros(), wanted / total);
+      for (std::size_t i = first; i < size; i += kStride) {
+        const Floats raised = hn::MulAdd(load(points + i), scale, splat(1));
+        const Ints whole = hn::ConvertTo(kInts, hn::Min(raised, splat(kSaturated)));
+        hn::StoreU(hn::DemoteTo(narrow, whole), narrow, window + i);
       }
     }
   }
 
-private:
+  // Bit b is set if the group's bin b has passed a gate.
+  [[nodiscard]] std::uint64_t sieve() const {
+    const auto excess = folder_.fold(gates_.data());
+    std::uint64_t lanes = 0;
+    hn::StoreMaskBits(Folds::kPoints, excess != hn::Zero(Folds::kPoints),
+                      reinterpret_cast<std::uint8_t*>(&lanes));
+    std::uint64_t bits = 0;
+    for (; lanes != 0; lanes &= lanes - 1) {
+      bits |= std::uint64_t{1} << (std::countr_zero(lanes) % Pitch);
+    }
+    return bits;
+  }
+
   WindowGrid grid_;
-  Folder<1> folder_;
+  Folds folder_;
+  FloatPulse exact_;
+  FloatBuffer points_;  // [window][Pitch]
+  std::vector<Whole> gates_;
 };
 
+#endif
+
 void add_variants(planner::Variants<PulseProblem>& variants) {
-  variants.push_back(planner::variant_of<PulseProblem, PulseAcrossBins>("across_bins", kTarget));
-  variants.push_back(planner::variant_of<PulseProblem, PulseAlongTime>("along_time", kTarget));
+  const auto add = [&variants]<class Kernel>(const char* name, std::type_identity<Kernel>) {
+    variants.push_back(planner::variant_of<PulseProblem, Kernel>(name, kTarget));
+  };
+  add("floats", std::type_identity<FloatPulse>());
+#if HWY_TARGET != HWY_SCALAR
+  add("words_along_time", std::type_identity<SievedPulse<std::uint16_t, 1>>());
+  add("words_four_bins", std::type_identity<SievedPulse<std::uint16_t, 4>>());
+  add("words_across_bins", std::type_identity<SievedPulse<std::uint16_t, 2 * kLanes>>());
+  add("bytes_across_bins", std::type_identity<SievedPulse<std::uint8_t, 4 * kLanes>>());
+#endif
 }
 
 }  // namespace

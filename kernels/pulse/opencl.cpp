@@ -101,10 +101,10 @@ public:
       : windows_(problem.grid.windows()), kernel_(kernel), queue_(queue) {}
 
   void run(std::span<const float> power, BinRange bins, std::span<const float> thresholds,
-           std::span<float> scores) override {
+           float floor, std::span<float> scores) override {
     const opencl::Buffer on_device = queue_.upload(std::as_bytes(thresholds));
     const auto search = [&](const Spectrograms& batch, Hits& hits, Label label) {
-      kernel_.run(batch, bins, on_device, 0, hits, label);
+      kernel_.run(batch, bins, on_device, floor, hits, label);
     };
     std::vector<float> table(scores.size());
     for (const Hit& hit : hits_in(power, queue_, search)) {

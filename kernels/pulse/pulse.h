@@ -13,12 +13,13 @@ struct PulseProblem {
   class Kernel : public AnyKernel {
   public:
     // A fold of n terms scores (top / the window's mean - n) / (threshold - n), so 1 is a pulse.
-    // A window scores as its best fold, and at least 0.
+    // A window scores as its best fold, and at least 0. One that does not score over `floor` may
+    // be given 0 instead.
     //   power:      [grid.rows][grid.bins], none negative
     //   thresholds: one for each fold, above its n
     //   scores:     [bins.size()][grid.windows()]
     virtual void run(std::span<const float> power, BinRange bins, std::span<const float> thresholds,
-                     std::span<float> scores) = 0;
+                     float floor, std::span<float> scores) = 0;
   };
 
   WindowGrid grid;               // with windows of at least kShortestPulseWindow

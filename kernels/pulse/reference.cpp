@@ -24,7 +24,7 @@ public:
       : grid_(problem.grid), window_(grid_.window) {}
 
   void run(std::span<const float> power, BinRange bins, std::span<const float> thresholds,
-           std::span<float> scores) override {
+           float /*floor*/, std::span<float> scores) override {
     auto score = scores.begin();
     for (std::size_t bin = bins.first; bin < bins.end; ++bin) {
       for (std::size_t index = 0; index < grid_.windows(); ++index) {

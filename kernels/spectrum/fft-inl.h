@@ -21,28 +21,26 @@
 
 #include <utility>
 
-#include "ebbwork/kernels/common/simd-inl.h"
+#include "ebbwork/kernels/common/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {
 
-// (a, b) becomes (a + w b, a - w b), where w = exp(2 pi i K / N).
+// a + w b and a - w b, where w = exp(2 pi i K / N).
 template <std::size_t K, std::size_t N>
-HWY_INLINE void butterfly(Complexes a, Complexes b, Complexes& sum, Complexes& difference) {
+HWY_INLINE std::array<Complexes, 2> butterfly(Complexes a, Complexes b) {
   if constexpr (K == 0) {
-    sum = {a.re + b.re, a.im + b.im};
-    difference = {a.re - b.re, a.im - b.im};
+    return {{{a.re + b.re, a.im + b.im}, {a.re - b.re, a.im - b.im}}};
   } else if constexpr (4 * K == N) {
-    sum = {a.re - b.im, a.im + b.re};
-    difference = {a.re + b.im, a.im - b.re};
+    return {{{a.re - b.im, a.im + b.re}, {a.re + b.im, a.im - b.re}}};
   } else {
     // w = cos * (1 + i tan) makes every operation a fused one.
     constexpr Complex kRoot = phasor(turns(K, N));
     const Floats cos = splat(static_cast<float>(kRoot.re));
     const Floats tan = splat(static_cast<float>(kRoot.im / kRoot.re));
     const Complexes turned{hn::NegMulAdd(tan, b.im, b.re), hn::MulAdd(tan, b.re, b.im)};
-    sum = {hn::MulAdd(cos, turned.re, a.re), hn::MulAdd(cos, turned.im, a.im)};
-    difference = {hn::NegMulAdd(cos, turned.re, a.re), hn::NegMulAdd(cos, turned.im, a.im)};
+    return {{{hn::MulAdd(cos, turned.re, a.re), hn::MulAdd(cos, turned.im, a.im)},
+             {hn::NegMulAdd(cos, turned.re, a.re), hn::NegMulAdd(cos, turned.im, a.im)}}};
   }
 }
 
@@ -50,9 +48,8 @@ template <std::size_t N, std::size_t... K>
 HWY_INLINE std::array<Complexes, N> join_halves(const std::array<Complexes, N / 2>& even,
                                                 const std::array<Complexes, N / 2>& odd,
                                                 std::index_sequence<K...> /*unused*/) {
-  std::array<Complexes, N> out{};
-  (butterfly<K, N>(even[K], odd[K], out[K], out[K + N / 2]), ...);
-  return out;
+  const std::array<std::array<Complexes, 2>, N / 2> pairs = {butterfly<K, N>(even[K], odd[K])...};
+  return {pairs[K][0]..., pairs[K][1]...};
 }
 
 // The length-N transform of input(0), input(1), ..., unrolled into registers.
@@ -64,23 +61,6 @@ HWY_INLINE std::array<Complexes, N> small_dft(const Input& input) {
     const auto even = small_dft<N / 2, First, 2 * Stride>(input);
     const auto odd = small_dft<N / 2, First + Stride, 2 * Stride>(input);
     return join_halves<N>(even, odd, std::make_index_sequence<N / 2>());
-  }
-}
-
-// Each round rotates the bits of (row, lane) by one place.
-template <std::size_t Width = kLanes>
-HWY_INLINE std::array<Floats, kLanes> transposed(const std::array<Floats, kLanes>& rows) {
-  if constexpr (Width == 1) {
-    return rows;
-  } else {
-    std::array<Floats, kLanes> next{};
-    HWY_UNROLL(16)
-    for (std::size_t i = 0; i < kLanes / 2; ++i) {
-      const auto [even, odd] = deinterleave(rows[2 * i], rows[2 * i + 1]);
-      next[i] = even;
-      next[i + kLanes / 2] = odd;
-    }
-    return transposed<Width / 2>(next);
   }
 }
 
@@ -197,34 +177,74 @@ public:
   template <class Sink>
   HWY_INLINE void run(StridedVectors data, const Sink& sink) const {
     lanes_.run(data);
-    for (std::size_t k = 0; k < vectors_; k += kLanes) {
-      const std::array<Complexes, kLanes> bins = join_lanes(data, k);
-      HWY_UNROLL(16)
-      for (std::size_t q = 0; q < kLanes; ++q) sink(k + vectors_ * q, bins[q]);
+    const std::size_t vectors = vectors_;
+    for (std::size_t k = 0; k < vectors; k += kLanes) {
+      Halfway halfway;
+      join_blocks(data, k, halfway);
+      const auto emit = [&](std::size_t q, Complexes bins)
+                            HWY_ATTR { sink(k + vectors * q, bins); };
+      join_within_blocks(halfway, emit, std::make_index_sequence<kBlocks>());
     }
   }
 
 private:
-  [[nodiscard]] HWY_INLINE std::array<Complexes, kLanes> join_lanes(StridedVectors data,
-                                                                    std::size_t k) const {
-    // w^(l (k + j)) comes from two small tables; one of length L would crowd out the data.
-    const Complexes coarse = coarse_[k / kLanes];
-    Square square{};
-    HWY_UNROLL(16)
-    for (std::size_t j = 0; j < kLanes; ++j) {
-      const Complexes row = multiply(data(lanes_.position(k + j)), multiply(coarse, fine_[j]));
-      square.re[j] = row.re;
-      square.im[j] = row.im;
-    }
-    return small_dft<kLanes>(Square{transposed(square.re), transposed(square.im)});
-  }
-
-  struct Square {
-    std::array<Floats, kLanes> re;
-    std::array<Floats, kLanes> im;
+  template <std::size_t N>
+  struct Rows {
+    std::array<Floats, N> re;
+    std::array<Floats, N> im;
 
     HWY_INLINE Complexes operator()(std::size_t i) const { return {re[i], im[i]}; }
+    HWY_INLINE void set(std::size_t i, Complexes value) {
+      re[i] = value.re;
+      im[i] = value.im;
+    }
   };
+
+  // The sum over l = 4 b + e goes in two steps, each of which fits the registers: over the blocks
+  // b, then over the places e within a block. Each step has its half of the transposition.
+  using Halfway = std::array<Rows<kBlockLanes>, kBlocks>;
+
+  HWY_INLINE void join_blocks(StridedVectors data, std::size_t k, Halfway& halfway) const {
+    // w^(l (k + j)) comes from two small tables; one of length L would crowd out the data.
+    const Complexes coarse = coarse_[k / kLanes];
+    HWY_UNROLL(4)
+    for (std::size_t i = 0; i < kBlockLanes; ++i) {
+      Rows<kBlocks> rows;
+      HWY_UNROLL(4)
+      for (std::size_t b = 0; b < kBlocks; ++b) {
+        const std::size_t j = b * kBlockLanes + i;
+        rows.set(b, multiply(data(lanes_.position(k + j)), multiply(coarse, fine_[j])));
+      }
+      const auto sums =
+          small_dft<kBlocks>(Rows<kBlocks>{blocks_transposed(rows.re), blocks_transposed(rows.im)});
+      HWY_UNROLL(4)
+      for (std::size_t q = 0; q < kBlocks; ++q) halfway[q].set(i, sums[q]);
+    }
+  }
+
+  template <class Emit, std::size_t... Q>
+  static HWY_INLINE void join_within_blocks(const Halfway& halfway, const Emit& emit,
+                                            std::index_sequence<Q...> /*unused*/) {
+    (join_places<Q>(halfway[Q], emit), ...);
+  }
+
+  // Gives q = Q, Q + kBlocks, ...
+  template <std::size_t Q, class Emit>
+  static HWY_INLINE void join_places(const Rows<kBlockLanes>& in, const Emit& emit) {
+    if constexpr (kLanes == 1) {
+      emit(0, in(0));
+    } else {
+      const Rows<kBlockLanes> places{transposed_in_blocks(in.re), transposed_in_blocks(in.im)};
+      const auto [even_sum, even_difference] = butterfly<2 * Q, kLanes>(places(0), places(2));
+      const auto [odd_sum, odd_difference] = butterfly<2 * Q, kLanes>(places(1), places(3));
+      const auto [first, third] = butterfly<Q, kLanes>(even_sum, odd_sum);
+      emit(Q, first);
+      emit(Q + 2 * kBlocks, third);
+      const auto [second, fourth] = butterfly<Q + kBlocks, kLanes>(even_difference, odd_difference);
+      emit(Q + kBlocks, second);
+      emit(Q + 3 * kBlocks, fourth);
+    }
+  }
 
   std::size_t vectors_;
   LaneFft<Radix> lanes_;

@@ -26,6 +26,8 @@ struct StorePower {
 template <std::size_t Radix>
 class HighwaySpectrum : public SpectrumProblem::Kernel {
 public:
+  static constexpr int kRevision = 2;
+
   static std::optional<double> estimate(const SpectrumProblem& problem) {
     if (problem.length < VectorFft<Radix>::kShortest) return std::nullopt;
     return kVectorCost;
@@ -48,6 +50,8 @@ private:
 // For short blocks, which have no work to spare for joining lanes: each lane takes a whole block.
 class SpectrumAcrossBlocks : public SpectrumProblem::Kernel {
 public:
+  static constexpr int kRevision = 2;
+
   static std::optional<double> estimate(const SpectrumProblem& problem) {
     // Beyond this, a vector of blocks overflows the first-level cache.
     constexpr std::size_t kLongest = 256;
@@ -77,13 +81,10 @@ public:
 
 private:
   void spread(const float* blocks, float* vectors) const {
-    for (std::size_t n = 0; n < length_; n += kLanes) {
-      std::array<Floats, kLanes> rows{};
-      HWY_UNROLL(16)
-      for (std::size_t b = 0; b < kLanes; ++b) rows[b] = load(blocks + b * length_ + n);
-      rows = transposed(rows);
-      HWY_UNROLL(16)
-      for (std::size_t i = 0; i < kLanes; ++i) store(rows[i], vectors + (n + i) * kLanes);
+    for (std::size_t n = 0, length = length_; n < length; n += kLanes) {
+      transpose([&](std::size_t b) HWY_ATTR { return load(blocks + b * length + n); },
+                [&](std::size_t i, Floats samples)
+                    HWY_ATTR { store(samples, vectors + (n + i) * kLanes); });
     }
   }
 
@@ -92,13 +93,9 @@ private:
     spread(re, data.re);
     spread(im, data.im);
     fft_.run(data);
-    for (std::size_t k = 0; k < length_; k += kLanes) {
-      std::array<Floats, kLanes> rows{};
-      HWY_UNROLL(16)
-      for (std::size_t i = 0; i < kLanes; ++i) rows[i] = power_of(data(fft_.position(k + i)));
-      rows = transposed(rows);
-      HWY_UNROLL(16)
-      for (std::size_t b = 0; b < kLanes; ++b) store(rows[b], power + b * length_ + k);
+    for (std::size_t k = 0, length = length_; k < length; k += kLanes) {
+      transpose([&](std::size_t i) HWY_ATTR { return power_of(data(fft_.position(k + i))); },
+                [&](std::size_t b, Floats bins) HWY_ATTR { store(bins, power + b * length + k); });
     }
   }
 

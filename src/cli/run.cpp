@@ -213,6 +213,8 @@ std::set<int> chosen_gpus(const RunOptions& options, const sdk::AppInfo& app) {
 
 int run(const sdk::Apps& apps, const RunOptions& options, const CommonOptions& common) {
   for (const std::string& setting : options.settings) protocol::Option::parse(setting);
+  // A wrong EBBWORK_SIMD is better refused here than by each dispatcher that starts.
+  device::Cpu::this_machine();
   const RunContext context{
       .app = &sdk::find_app(apps, options.app),
       .settings = options.settings,

@@ -20,7 +20,8 @@ struct Cpu {
   std::string kind = {};        // empty if the machine has only one
   std::vector<int> cores = {};  // the usable ones, by the system's numbers, in order
 
-  // With all its usable cores as one kind.
+  // With all its usable cores as one kind, and no wider target than the variable EBBWORK_SIMD
+  // names. Throws InputError if it has no such target.
   static Cpu this_machine();
 
   // The model, the kind and the targets. Timings carry over between CPUs that have the same.

@@ -106,7 +106,7 @@ TEST(Conformance, triplet) {
 }
 
 TEST(Conformance, pulse) {
-  std::vector<PulseProblem> problems = {{{16, 2100, 2100, 2100}, 4}};
+  std::vector<PulseProblem> problems = {{{16, 2100, 2100, 2100}, 4}, {{128, 150, 97, 48}, 128}};
   for (const WindowGrid& grid : kGrids) problems.push_back({grid, grid.bins});
   expect_conformance(problems);
 }

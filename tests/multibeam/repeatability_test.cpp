@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <random>
@@ -9,6 +10,7 @@
 #include "ebbwork/base/process.h"
 #include "ebbwork/base/serial.h"
 #include "ebbwork/multibeam/app.h"
+#include "ebbwork/multibeam/search/analysis.h"
 #include "ebbwork/multibeam/unit/generator.h"
 #include "ebbwork/protocol/rendezvous.h"
 #include "ebbwork/test_support/local_job.h"
@@ -132,6 +134,12 @@ TEST_P(Repeatability, across_checkpoints) {
     test::advance(ledger, *runner, resume_at + 5);
   }
   EXPECT_TRUE(files.output() == expected);
+}
+
+TEST(GeneratedStill, has_pairs_of_several_steps) {
+  const SharedMemory memory =
+      prepare_analysis(parse_work_unit("unit", bytes_of(unit_named(kGeneratedStill))));
+  EXPECT_FALSE(std::ranges::all_of(Analysis(memory.bytes()).steps(), &StepPlan::opens_pair));
 }
 
 TEST(ReferenceKernels, give_the_same_result_as_the_fast_ones) {

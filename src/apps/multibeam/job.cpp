@@ -9,7 +9,7 @@ namespace ebbwork::multibeam {
 namespace {
 
 // Covers the encoding of Findings, and the numbering of the steps.
-constexpr std::uint32_t kStateVersion = 1;
+constexpr std::uint32_t kStateVersion = 2;
 
 void write(sdk::Outputs& outputs, std::string_view text) {
   outputs.append(0, bytes_of(text));
@@ -79,7 +79,7 @@ public:
   void restore(ByteView state) override {
     serial::Reader reader(state);
     if (reader.next<std::uint32_t>() != kStateVersion) {
-      throw Error("it is from a newer version of the app");
+      throw Error("it is from another version of the app");
     }
     findings_ = reader.next<Findings>();
   }

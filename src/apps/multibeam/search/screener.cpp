@@ -143,7 +143,8 @@ private:
     const std::size_t windows = plan.grid.windows();
     scores_.resize(step.bins().size() * windows);
     auto& kernel = pulse_[{plan.grid, std::bit_ceil(step.bins().size())}];
-    kernel.run(workspace_.power(), step.bins(), analysis.pulse_thresholds(step.pair), scores_);
+    kernel.run(workspace_.power(), step.bins(), analysis.pulse_thresholds(step.pair),
+               shortlist.floor_of(Kind::kPulse), scores_);
     auto score = scores_.begin();
     for (std::uint32_t bin = step.first_bin; bin < step.end_bin; ++bin) {
       for (std::uint32_t index = 0; index < windows; ++index) {

@@ -6,18 +6,18 @@
 namespace ebbwork::multibeam {
 namespace {
 
-// A power of two, so that steps divide where vectors of bins do.
+// A power of two, so that steps divide where vectors of bins do. It is at least as many as the
+// fastest kernels fold at once.
 std::size_t bins_per_step(const kernels::WindowGrid& grid) {
   constexpr std::size_t kOperationsPerStep = std::size_t{1} << 28;
   const std::size_t per_window = grid.window * (2 * grid.window / 11 + 400);
-  return std::bit_floor(std::max<std::size_t>(kOperationsPerStep / per_window / grid.windows(), 1));
+  const std::size_t fewest = grid.window <= 1024 ? 64 : grid.window <= 8192 ? 4 : 1;
+  return std::bit_floor(std::max(kOperationsPerStep / per_window / grid.windows(), fewest));
 }
 
-// For each pair of points in a window. It rises as the windows of a vector of bins outgrow the
-// nearest cache, and again where a step has too few bins to fill a vector.
-double folding_cost(const StepPlan& step, const kernels::WindowGrid& grid) {
-  if (step.bins().size() < 15) return 0.04;
-  return grid.window > 768 ? 0.026 : 0.014;
+// For each pair of points in a window. Short windows are folded in bytes, and long ones in words.
+double folding_cost(const kernels::WindowGrid& grid) {
+  return grid.window > 1024 ? 0.016 : 0.006;
 }
 
 }  // namespace
@@ -42,13 +42,13 @@ double estimate_cost(const LengthPlan& plan, const StepPlan& step) {
   if (step.opens_pair()) {
     const auto stages = static_cast<double>(std::bit_width(grid.bins) - 1);
     const double per_sample =
-        0.8 + 0.1 * stages + (plan.autocorrs ? 1.7 : 0) + (step.pair.gaussians ? 1.3 : 0);
+        0.8 + 0.1 * stages + (plan.autocorrs ? 1.2 : 0) + (step.pair.gaussians ? 0.8 : 0);
     cost += per_sample * static_cast<double>(grid.bins * grid.rows);
   }
   if (plan.triplets || step.pair.pulses) {
     const auto window = static_cast<double>(grid.window);
     const double per_point =
-        (plan.triplets ? 0.3 : 0) + (step.pair.pulses ? 1 + folding_cost(step, grid) * window : 0);
+        (plan.triplets ? 0.2 : 0) + (step.pair.pulses ? 0.7 + folding_cost(grid) * window : 0);
     cost += per_point * window * static_cast<double>(step.bins().size() * grid.windows());
   }
   return cost;

@@ -181,6 +181,14 @@ public:
     return describe(Kind::kTriplet, place, 22);
   }
 
+  // In a part of the band that no planted signal has.
+  void add_tone(double power) {
+    const Phase tone = kernels::turns(31, 32) + random_() / 1024;
+    for (std::size_t n = 0; n < samples_.size(); ++n) {
+      samples_[n] = samples_[n] + phasor(tone * n) * std::sqrt(2 * power);
+    }
+  }
+
 private:
   // The share of a signal's power that survives four levels of quantisation.
   static constexpr double kQuantisationLoss = 0.88;
@@ -255,6 +263,7 @@ GeneratedUnit generate_unit(const Recipe& recipe) {
   GeneratedUnit unit;
   unit.planted = {recording.plant_spike(), recording.plant_autocorr(), recording.plant_gaussian(),
                   recording.plant_pulse(), recording.plant_triplet()};
+  if (recipe.interference > 0) recording.add_tone(recipe.interference);
   const Bytes bytes = pack_samples(recording.samples(), recipe.bits_per_sample);
   unit.text = fmt::format("<workunit>\n<app_name>setiathome_v8</app_name>\n{}\n{}\n</workunit>\n",
                           header.text, encode_payload(bytes, recipe.encoding));

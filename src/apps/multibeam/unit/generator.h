@@ -18,6 +18,8 @@ struct Recipe {
   double chirp_share = 0.05;
   int bits_per_sample = 4;
   Encoding encoding = Encoding::kSetiathome;
+  // The power of a steady tone, over that of all the noise. Only 16 bits have room for much.
+  double interference = 0;
 };
 
 // What `ebbwork generate --size` offers.

@@ -13,7 +13,7 @@
   bundle_packages=(patchelf)
   boinc_client_packages=(libcurl4 libx11-6 libxss1)
   lint_packages=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
-  bench_packages=(python3)
+  bench_packages=(python3 pocl-opencl-icd)
 }
 
 apt_as_root() {

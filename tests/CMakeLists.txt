@@ -7,7 +7,8 @@ include(GoogleTest)
 set(EBBWORK_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The folder of real work units")
 
 add_subdirectory(support)
-add_subdirectory(bench/shares EXCLUDE_FROM_ALL)
+add_subdirectory(simulation)
+add_subdirectory(bench/kernel_shares EXCLUDE_FROM_ALL)
 
 # The tests spend their time in the libraries, so their own code is compiled for build speed.
 add_executable(unit-tests
@@ -30,7 +31,7 @@ add_executable(unit-tests
   stub/reprieve_test.cpp)
 target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE
-  ebbwork::test_support ebbwork::multibeam ebbwork::stub GTest::gtest_main hwloc::hwloc)
+  ebbwork::simulation ebbwork::multibeam ebbwork::stub GTest::gtest_main hwloc::hwloc)
 target_compile_definitions(unit-tests PRIVATE EBBWORK_MOCK_NVML="$<TARGET_FILE:mock-nvml>")
 set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(unit-tests doubling-dispatcher mock-nvml slice-host)
@@ -83,6 +84,7 @@ system_test(gpu LABELS heavy)
 system_test(gpu_cases LABELS slow)
 system_test(gpu_client LABELS slow)
 system_test(gpu_faults LABELS slow)
+system_test(memory LABELS slow)
 system_test(oclgrind LABELS slow)
 system_test(planning LABELS heavy)
 system_test(pool LABELS heavy)

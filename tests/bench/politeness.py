@@ -7,12 +7,13 @@ import os
 import random
 import statistics
 import sys
-import tempfile
 import time
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import product
 from pathlib import Path
+
+from workloads import unit, workplace
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 from against_stock import cpu_name  # noqa: E402
@@ -31,20 +32,6 @@ for _ in range(25):
     zlib.compress(data)
 print(time.monotonic() - start)
 """
-
-
-def unit(name: str) -> Path:
-    return Path(shared_multibeam() / f"units/{name}.wu")
-
-
-@contextlib.contextmanager
-def workplace() -> Iterator[Workplace]:
-    with tempfile.TemporaryDirectory() as folder:
-        place = Workplace(Path(folder))
-        try:
-            yield place
-        finally:
-            place.close()
 
 
 def start_work(place: Workplace, rules: str, name: str = "16dc18ab", threads: int = CORES) -> int:

@@ -1,5 +1,6 @@
 """A bad input gets one line and exit status 2, and spoils nothing else."""
 
+import json
 import os
 import random
 import resource
@@ -73,6 +74,14 @@ def test_bad_usage_gets_one_line(place, arguments, cause):
     place.generate("in/a.wu")
     (line,) = complaints(place.ebbwork(*arguments, status=2))
     assert cause in line
+
+
+def test_an_instruction_set_that_the_cpu_lacks_is_refused_by_name(place):
+    unit = place.generate("a.wu")
+    widest = json.loads(place.ebbwork("devices", "--json").stdout)["cpu"]["simd"]
+    place.environment["EBBWORK_SIMD"] = "MMX"
+    (line,) = complaints(place.ebbwork("run", unit, status=2))
+    assert "EBBWORK_SIMD" in line and "MMX" in line and widest in line
 
 
 def test_a_result_that_cannot_be_written_whole_does_not_appear(place):

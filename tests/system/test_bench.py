@@ -42,6 +42,20 @@ def test_it_plans_what_a_unit_needs_and_a_running_task_takes_that_up(place):
     assert again.stdout == bench(place, "--show", "--unit", unit).stdout
 
 
+def test_the_environment_can_turn_the_widest_instruction_set_off(place):
+    def device_and_winners():
+        place.ebbwork("bench", "--estimate", "--kernel", "spike", "--state-dir", place.state)
+        made = json.loads((wisdom := place.state / "wisdom.json").read_text())["plans"]
+        wisdom.unlink()
+        return made[0]["device"].split("; ")[1].split(), {plan["winner"] for plan in made}
+
+    (widest, *rest), _ = device_and_winners()
+    place.environment["EBBWORK_SIMD"] = rest[0].lower()
+    targets, winners = device_and_winners()
+    assert targets == rest
+    assert not any(winner.endswith(f"/{widest}") for winner in winners)
+
+
 def test_an_interrupted_bench_keeps_what_it_learnt(place):
     process = place.start("bench", "--state-dir", place.state)
     wisdom = place.state / "wisdom.json"

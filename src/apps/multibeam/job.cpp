@@ -23,17 +23,16 @@ public:
         analysis_(memory_.bytes()),
         confirmer_(analysis_, header_.observation),
         findings_(header_.settings.max_signals) {
-    costs_before_.reserve(analysis_.steps().size() + 1);
-    costs_before_.push_back(0);
-    for (const StepPlan& step : analysis_.steps()) {
-      costs_before_.push_back(costs_before_.back() +
-                              estimate_cost(analysis_.plan(step.pair), step));
+    for (sdk::Step end = kCostStride; end <= analysis_.steps().size(); end += kCostStride) {
+      costs_before_.push_back(cost_up_to(end - kCostStride, end));
     }
   }
 
   [[nodiscard]] const SharedMemory& data() const override { return memory_; }
   [[nodiscard]] sdk::Step steps() const override { return analysis_.steps().size(); }
-  [[nodiscard]] double cost_before(sdk::Step step) const override { return costs_before_[step]; }
+  [[nodiscard]] double cost_before(sdk::Step step) const override {
+    return cost_up_to(step - step % kCostStride, step);
+  }
 
   [[nodiscard]] sdk::Footprint footprint() const override {
     const Settings& settings = header_.settings;
@@ -85,6 +84,18 @@ public:
   }
 
 private:
+  // A sum for every step would add an eighth to a job's memory.
+  static constexpr sdk::Step kCostStride = 8;
+
+  // Goes on from the sum that is kept for the step `known`.
+  [[nodiscard]] double cost_up_to(sdk::Step known, sdk::Step end) const {
+    double cost = costs_before_[known / kCostStride];
+    for (const StepPlan& step : analysis_.steps().subspan(known, end - known)) {
+      cost += estimate_cost(analysis_.plan(step.pair), step);
+    }
+    return cost;
+  }
+
   // Returns whether all were borne out.
   bool confirm_all(ByteView slice_output) {
     bool borne_out = true;
@@ -104,7 +115,7 @@ private:
   Analysis analysis_;
   Confirmer confirmer_;
   Findings findings_;
-  std::vector<double> costs_before_;
+  std::vector<double> costs_before_ = {0};  // of steps 0, kCostStride, ...
 };
 
 }  // namespace

@@ -1,0 +1,35 @@
+"""What the benchmarks run, and where."""
+
+import contextlib
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
+from harness import Workplace, shared_multibeam  # noqa: E402
+
+
+def unit(name: str) -> Path:
+    return Path(shared_multibeam() / f"units/{name}.wu")
+
+
+def shortened(name: str, share: float, file: Path) -> Path:
+    """Writes a real unit with that share of its chirp rates."""
+
+    def scaled(limit: re.Match[bytes]) -> bytes:
+        return b"%g" % (float(limit[0]) * share)
+
+    file.write_bytes(re.sub(rb"(?<=<chirp_limit>)[^<]+", scaled, unit(name).read_bytes()))
+    return file
+
+
+@contextlib.contextmanager
+def workplace() -> Iterator[Workplace]:
+    with tempfile.TemporaryDirectory() as folder:
+        place = Workplace(Path(folder))
+        try:
+            yield place
+        finally:
+            place.close()

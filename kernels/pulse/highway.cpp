@@ -47,6 +47,7 @@ public:
 
   HWY_NOINLINE float score(std::span<const float> power, std::size_t bin, std::size_t index,
                            std::span<const float> thresholds) {
+    give_way();
     const std::span<float> window(folder_.window(), grid_.window);
     grid_.gather(power, bin, index, window);
     const float mean = mean_of(window);

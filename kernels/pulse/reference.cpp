@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "ebbwork/base/give_way.h"
 #include "ebbwork/kernels/pulse/pulse.h"
 
 namespace ebbwork::kernels {
@@ -28,6 +29,7 @@ public:
     auto score = scores.begin();
     for (std::size_t bin = bins.first; bin < bins.end; ++bin) {
       for (std::size_t index = 0; index < grid_.windows(); ++index) {
+        give_way();
         grid_.gather(power, bin, index, window_);
         *score++ = score_window(thresholds);
       }

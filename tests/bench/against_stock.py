@@ -48,7 +48,7 @@ def run_unit(unit: Path, ebbwork: Path, folder: Path, **options: Any) -> Any:
 
 
 def time_ebbwork(unit: Path, ebbwork: Path, folder: Path, simd: str) -> float:
-    environment = os.environ | {"EBBWORK_SIMD": simd}
+    environment = os.environ | ({"EBBWORK_SIMD": simd} if simd else {})
     output_of(ebbwork, "bench", "--unit", unit, "--state-dir", folder / "state", env=environment)
     return float(run_unit(unit, ebbwork, folder, env=environment)["cpu_s"])
 

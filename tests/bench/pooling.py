@@ -64,7 +64,7 @@ def idle_s(cores: list[int]) -> float:
 
 def memory_mib(place: Workplace) -> float:
     """Proportional set sizes, so that a library or a unit that processes share counts once."""
-    texts = (read_proc(pid, "smaps_rollup") for pid in place.dispatchers() + place.stubs())
+    texts = (read_proc(pid, "smaps_rollup") for pid in place.processes())
     return sum(int(kib) for text in texts for kib in re.findall(r"\nPss: +(\d+)", text)) / 1024
 
 
@@ -84,6 +84,7 @@ class Client:
         if arrangement == "shared":
             self.slots, self.waiting = [["--threads", "1" if gpu else "2", *gpu]], [units]
         self.running: dict[int, subprocess.Popen[str]] = {}
+        self.suspended = False
 
     def tend(self) -> bool:
         """Returns whether any work is left."""
@@ -94,11 +95,14 @@ class Client:
             if slot not in self.running and self.waiting:
                 flags = [*grant, "-o", self.results, "--state-dir", self.states[slot], "--json"]
                 self.running[slot] = self.place.start("run", *self.waiting.pop(0), *flags)
+        # A core with nothing new to start takes up a suspended task.
+        if self.suspended and self.slots[0] == self.slots[1] and 0 not in self.running:
+            self.limit("")
         return bool(self.running)
 
     def limit(self, rule: str) -> None:
-        alone = self.states[0] != self.states[1]
-        (self.states[1] / "active.rules").write_text("pause()" if rule and alone else rule)
+        self.suspended = bool(rule) and self.states[0] != self.states[1]
+        (self.states[1] / "active.rules").write_text("pause()" if self.suspended else rule)
 
 
 def run_queue(client: Client, scenario: Scenario, cores: list[int]) -> Outcome:

@@ -21,6 +21,7 @@ struct Bracket {
   double low;
   double high;
   bool low_was_tried = false;
+  bool high_was_tried = false;
 
   [[nodiscard]] double middle() const { return std::sqrt(low * high); }
 };
@@ -38,12 +39,12 @@ void expect_nothing_lost(std::uint64_t seed) {
   const double reach = interference ? 1000 : 1;
   std::array brackets = {Bracket{Kind::kSpike, "spike_thresh", 10, 80 * reach},
                          Bracket{Kind::kAutocorr, "autocorr_thresh", 5, 80 * reach},
-                         Bracket{Kind::kGaussian, "gauss_null_chi_sq_thresh", 1.2, 40},
+                         Bracket{Kind::kGaussian, "gauss_null_chi_sq_thresh", 1.2, 40 * reach},
                          Bracket{Kind::kPulse, "pulse_thresh", 10, 150 * reach},
-                         Bracket{Kind::kTriplet, "triplet_thresh", 5, 30}};
+                         Bracket{Kind::kTriplet, "triplet_thresh", 5, 40 * reach}};
   // A would-be best is nominated whatever the threshold, so weaker signals tell more.
   const auto wanted = [seed](Kind kind) {
-    return kind == Kind::kGaussian ? 1 : static_cast<std::ptrdiff_t>(1 + seed % 3);
+    return kind == Kind::kGaussian ? 1 : static_cast<std::ptrdiff_t>(2 + seed % 3);
   };
   const auto with_thresholds = [&](const auto& pick) {
     std::string text = unit;
@@ -62,10 +63,12 @@ void expect_nothing_lost(std::uint64_t seed) {
       const auto count = std::ranges::count(found, Signal{.kind = one.kind}.tag(), &Signal::tag);
       const bool enough = count >= wanted(one.kind);
       (enough ? one.low : one.high) = one.middle();
-      one.low_was_tried |= enough;
+      (enough ? one.low_was_tried : one.high_was_tried) = true;
     }
   }
-  for (const Bracket& one : brackets) EXPECT_TRUE(one.low_was_tried) << one.tag;
+  for (const Bracket& one : brackets) {
+    EXPECT_TRUE(one.low_was_tried && one.high_was_tried) << one.tag << " " << one.low;
+  }
 
   const std::string marginal = with_thresholds(&Bracket::high);
   EXPECT_TRUE(test::run_job(app(), marginal) ==

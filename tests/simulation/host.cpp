@@ -20,10 +20,9 @@ Host::Host(Setup setup) : setup_(std::move(setup)), world_{setup_.gpu_speeds} {
   for (int core = 0; core < setup_.cores; ++core) {
     start_task({pool_for(1, {}), {"multibeam", 1, {}, false, true}}, setup_.under_way);
   }
-  const int sharers = separate ? 1 : 2;
   for (const DeviceId gpu : gpus) {
-    const Slot slot{pool_for(0, {gpu}), {"multibeam", 0, {{gpu, 1.0 / sharers}}, true, true}};
-    for (int i = 0; i < sharers; ++i) start_task(slot, setup_.under_way);
+    const Slot slot{pool_for(0, {gpu}), {"multibeam", 0, {{gpu, 0.5}}, true, true}};
+    for (int i = 0; i < 2; ++i) start_task(slot, setup_.under_way);
   }
   share_devices();
 }
@@ -31,13 +30,17 @@ Host::Host(Setup setup) : setup_(std::move(setup)), world_{setup_.gpu_speeds} {
 void Host::follow(const std::string& rules) {
   const rules::Limits limits = test::Trial(rules).limits();
   for (Pool& pool : pools_) pool.limit(limits);
+  suspended_.clear();
 }
 
 void Host::keep_to(int cores) {
   follow(fmt::format("numthreads = {}", cores));
   if (setup_.arrangement != Arrangement::kSeparate) return;
   const rules::Limits paused = test::Trial("pause()").limits();
-  for (int core = cores; core < setup_.cores; ++core) pools_.at(core).limit(paused);
+  for (int core = cores; core < setup_.cores; ++core) {
+    suspended_.push_back(&pools_.at(core));
+    suspended_.back()->limit(paused);
+  }
 }
 
 void Host::run_for(Seconds length) {
@@ -71,7 +74,15 @@ void Host::start_task(const Slot& slot, bool part_way) {
 
 void Host::end_task(TaskId task) {
   results_.push_back(elapsed());
-  start_task(running_.extract(task).mapped(), false);
+  const Slot slot = running_.extract(task).mapped();
+  // A core with nothing new to start takes up a suspended task.
+  while (setup_.queue.empty() && slot.stake.cpus > 0 && !suspended_.empty()) {
+    Pool& pool = *suspended_.back();
+    suspended_.pop_back();
+    pool.limit({});
+    if (pool.memory_bytes() > 0) break;
+  }
+  start_task(slot, false);
   share_devices();
 }
 

@@ -9,7 +9,7 @@
 namespace ebbwork::simulation {
 
 enum class Arrangement : std::uint8_t {
-  kSeparate,  // a dispatcher for each task, with one core or one GPU
+  kSeparate,  // a dispatcher for each core and for each GPU, which has two tasks
   kGranted,   // one dispatcher; each task brings one core or half a GPU, as under BOINC
   kShared,    // one dispatcher; the running tasks share all devices equally, as in `ebbwork run`
 };
@@ -52,6 +52,7 @@ private:
   Setup setup_;
   World world_;
   std::deque<Pool> pools_;  // if separate, those of the cores first
+  std::vector<Pool*> suspended_;
   std::map<TaskId, Slot> running_;
   TaskId last_task_ = 0;
   std::vector<Seconds> results_;  // their times

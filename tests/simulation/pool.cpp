@@ -16,7 +16,7 @@ using dispatcher::Turn;
 constexpr Seconds kOpening{0.26};
 constexpr Seconds kConfirming{1.3};
 // MultiBeam's, for a real unit.
-constexpr sdk::Footprint kFootprint{13 << 20, 8 << 20};
+constexpr sdk::Footprint kFootprint{13 << 20, 11 << 20};
 
 // These are made up.
 constexpr Seconds kGpuStart{1};

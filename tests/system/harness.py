@@ -181,6 +181,11 @@ class Workplace:
     def stubs(self):
         return processes_within(self.folder, "ebbwork-stub")
 
+    def processes(self):
+        """The stubs, the dispatchers, and all that those have started."""
+        dispatchers = self.dispatchers()
+        return [*self.stubs(), *dispatchers, *(p for one in dispatchers for p in descendants(one))]
+
     def close(self):
         for process in self.started:
             # Each leads a process group, which holds whatever it started and did not detach.

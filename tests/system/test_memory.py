@@ -1,4 +1,4 @@
-"""What tasks of the largest real kind take, by the resident sizes of all their processes."""
+"""What the largest real tasks take on two threads, by the resident sizes of stubs and dispatcher."""
 
 from harness import memory_kib, wait_for
 

@@ -171,7 +171,7 @@ private:
 
 std::size_t screener_bytes(const Settings& settings) {
   // The workspace is rounded up to huge pages, and the kernels have tables and buffers.
-  constexpr std::size_t kExtra = std::size_t{3} << 20;
+  constexpr std::size_t kExtra = std::size_t{6} << 20;
   return Workspace::bytes_for(settings) + kExtra;
 }
 

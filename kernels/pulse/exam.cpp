@@ -6,6 +6,15 @@
 #include "ebbwork/kernels/pulse/pulse.h"
 
 namespace ebbwork::kernels {
+namespace {
+
+// No variant takes more at once, as they would overflow the cache.
+std::size_t most_bins(std::size_t window) {
+  if (window <= 1024) return 64;
+  return window <= 4096 ? 32 : 16;
+}
+
+}  // namespace
 
 std::vector<float> thresholds_favouring(std::size_t level, std::size_t window) {
   std::vector<float> thresholds;
@@ -25,9 +34,7 @@ std::string PulseProblem::describe() const {
 // can be filled. The octave's middle stands for it, made odd so that the folds have ragged ends.
 PulseProblem PulseProblem::specimen() const {
   const std::size_t window = std::max(std::bit_ceil(grid.window) / 4 * 3 + 1, kShortestPulseWindow);
-  // No variant takes more at once, as they would overflow the cache.
-  const std::size_t most_bins = window <= 1024 ? 64 : window <= 4096 ? 32 : 16;
-  const std::size_t bins = std::min(grid.bins, most_bins);
+  const std::size_t bins = std::min(grid.bins, most_bins(window));
   return {{bins, window <= 1024 ? window + window / 2 : window, window, window / 2},
           std::min(bins_per_run, bins)};
 }

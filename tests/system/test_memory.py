@@ -1,4 +1,4 @@
-"""What the largest real tasks take on two threads, by the resident sizes of stubs and dispatcher."""
+"""What the largest real tasks take on two threads, by the resident sizes of all processes."""
 
 from harness import memory_kib, wait_for
 

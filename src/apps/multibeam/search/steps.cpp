@@ -6,13 +6,18 @@
 namespace ebbwork::multibeam {
 namespace {
 
-// A power of two, so that steps divide where vectors of bins do. It is at least as many as the
-// fastest kernels fold at once.
+// As many as the fastest kernels fold at once.
+std::size_t fewest_bins(std::size_t window) {
+  if (window <= 1024) return 64;
+  return window <= 8192 ? 4 : 1;
+}
+
+// A power of two, so that steps divide where vectors of bins do.
 std::size_t bins_per_step(const kernels::WindowGrid& grid) {
   constexpr std::size_t kOperationsPerStep = std::size_t{1} << 28;
   const std::size_t per_window = grid.window * (2 * grid.window / 11 + 400);
-  const std::size_t fewest = grid.window <= 1024 ? 64 : grid.window <= 8192 ? 4 : 1;
-  return std::bit_floor(std::max(kOperationsPerStep / per_window / grid.windows(), fewest));
+  const std::size_t bins = kOperationsPerStep / per_window / grid.windows();
+  return std::bit_floor(std::max(bins, fewest_bins(grid.window)));
 }
 
 // For each pair of points in a window. Short windows are folded in bytes, and long ones in words.

@@ -11,7 +11,6 @@ import argparse
 import csv
 import os
 import re
-import shutil
 import subprocess
 import sys
 import time
@@ -20,7 +19,7 @@ from pathlib import Path
 
 from against_stock import ROOT, cpu_name, output_of
 from chart import bar_chart
-from workloads import shortened, workplace
+from workloads import copy_of_state, shortened, workplace
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 from gpu_harness import Gpus  # noqa: E402
@@ -74,9 +73,7 @@ class Client:
     def __init__(self, place: Workplace, arrangement: str, units: list[Path], gpu: list[str]):
         self.place = place
         self.results = place / arrangement
-        self.states = [place / f"{arrangement}-{slot}" for slot in (0, 1)]
-        for state in self.states:
-            shutil.copytree(place.state, state)
+        self.states = [copy_of_state(place, f"{arrangement}-{slot}") for slot in (0, 1)]
         self.slots = [["--threads", "1"], ["--threads", "0", *gpu] if gpu else ["--threads", "1"]]
         self.waiting = [[unit] for unit in units]
         if arrangement != "separate":

@@ -2,14 +2,13 @@
 """Measures what it costs to spread one task over two threads, and to run it through a stub."""
 
 import os
-import shutil
 import statistics
 import sys
 import time
 from pathlib import Path
 
 from against_stock import cpu_name
-from workloads import shortened, workplace
+from workloads import copy_of_state, shortened, workplace
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 from harness import Workplace, read_proc, shared_multibeam, wait_for, worker_threads  # noqa: E402
@@ -22,7 +21,7 @@ def time_tasks(place: Workplace, unit: Path, tasks: int) -> float:
     start = time.monotonic()
     stubs = []
     for task in range(tasks):
-        state = shutil.copytree(place.state, place / f"state-{start}-{task}")
+        state = copy_of_state(place, f"state-{start}-{task}")
         flags = ["--nthreads", 2 // tasks, "--state-dir", state]
         stubs.append(place.start_stub(f"slot-{start}-{task}", unit, *flags))
     times: dict[int, float] = {}
@@ -61,7 +60,7 @@ def main() -> None:
     print(cpu_name())
     with workplace() as place:
         unit = shortened("PG0395", 0.5, place / "unit.wu")
-        place.ebbwork("bench", "--unit", unit, timeout=None)
+        place.ebbwork("bench", "--quick", "--unit", unit, timeout=None)
         in_stub, serving = overhead(place, unit)
         print(f"Of the CPU time, the stub takes {in_stub:.2%} and serving it {serving:.2%}")
         ratios = []

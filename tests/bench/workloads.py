@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -23,6 +24,12 @@ def shortened(name: str, share: float, file: Path) -> Path:
 
     file.write_bytes(re.sub(rb"(?<=<chirp_limit>)[^<]+", scaled, unit(name).read_bytes()))
     return file
+
+
+def copy_of_state(place: Workplace, name: str) -> Path:
+    """A state directory for another dispatcher, with the same wisdom and compiled kernels."""
+    shutil.copytree(place.state, place / name, ignore=shutil.ignore_patterns("*.socket"))
+    return Path(place / name)
 
 
 @contextlib.contextmanager

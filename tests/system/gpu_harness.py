@@ -3,8 +3,8 @@
 import json
 import os
 from pathlib import Path
+from unittest import SkipTest
 
-import pytest
 from harness import BIN, wait_for
 
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
@@ -17,7 +17,7 @@ class Gpus:
 
     def __init__(self, place, count=1, disguised=False):
         if not POCL.exists():
-            pytest.skip("PoCL is not installed; scripts/test does that")
+            raise SkipTest("PoCL is not installed; scripts/test does that")
         self.place = place
         self.folder = place / "gpus"
         self.folder.mkdir()

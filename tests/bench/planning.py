@@ -15,7 +15,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from against_stock import ROOT, STOCK_YARDSTICKS, cpu_name, output_of, run_unit
+from against_stock import ROOT, SHORT_UNITS, cpu_name, output_of, run_unit
 
 EBBWORK = ROOT / "build/bin/ebbwork"
 UNITS = ROOT.parent / "shared/multibeam/units"
@@ -73,7 +73,7 @@ def gain(folder: Path, _: int) -> None:
     """The two runs of a unit share one core at the same time, so they meet the same noise."""
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     print(f"{'CPU time, s':16}{'estimates':>12}{'wisdom':>12}{'gain':>8}")
-    for name in STOCK_YARDSTICKS:
+    for name in SHORT_UNITS:
         unit = UNITS / f"{name}.wu"
         places = [folder / name / "estimates", folder / name / "wisdom"]
         bench(places[0] / "state", "--unit", unit, "--estimate")

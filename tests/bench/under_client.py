@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
-from against_stock import STOCK_YARDSTICKS, cpu_name  # noqa: E402
+from against_stock import SHORT_UNITS, cpu_name  # noqa: E402
 from boinc_harness import Client, Project  # noqa: E402
 from harness import Workplace, cpu_seconds, memory_kib, read_proc, shared_multibeam  # noqa: E402
 
@@ -52,7 +52,7 @@ class Observer:
 
 
 def measure(place: Workplace) -> None:
-    units = [shared_multibeam() / f"units/{name}.wu" for name in STOCK_YARDSTICKS]
+    units = [shared_multibeam() / f"units/{name}.wu" for name in SHORT_UNITS]
     project = Project(place, units)
     client = Client(place, project)
     client.attach()

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from against_stock import ROOT, SHORT_UNITS, cpu_name, output_of, run_unit
+from workloads import settle_plans
 
 EBBWORK = ROOT / "build/bin/ebbwork"
 UNITS = ROOT.parent / "shared/multibeam/units"
@@ -78,9 +79,7 @@ def gain(folder: Path, _: int) -> None:
         places = [folder / name / "estimates", folder / name / "wisdom"]
         bench(places[0] / "state", "--unit", unit, "--estimate")
         bench(places[1] / "state", "--unit", unit)
-        # Passed off as measured, the estimates are not improved on in the background.
-        wisdom = places[0] / "state/wisdom.json"
-        wisdom.write_text(wisdom.read_text().replace('"estimate"', '"patient"'))
+        settle_plans(places[0] / "state")
         with ThreadPoolExecutor() as pool:
             tasks = [pool.submit(run_unit, unit, EBBWORK, place) for place in places]
         guessed, measured = (task.result()["cpu_s"] for task in tasks)

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from against_stock import ROOT, cpu_name, output_of
 from chart import bar_chart
-from workloads import copy_of_state, shortened, workplace
+from workloads import copy_of_state, settle_plans, shortened, workplace
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 from gpu_harness import Gpus  # noqa: E402
@@ -123,7 +123,7 @@ def run_queue(client: Client, scenario: Scenario, cores: list[int]) -> Outcome:
 
 
 def really(scenario: Scenario, cores: list[int]) -> list[Outcome]:
-    """Each arrangement starts with the same wisdom and compiled kernels."""
+    """Each arrangement starts with the same wisdom and compiled kernels, and plans no more."""
     with workplace() as place:
         names = (MIX[i % len(MIX)] for i in range(scenario.tasks))
         units = [
@@ -137,6 +137,7 @@ def really(scenario: Scenario, cores: list[int]) -> list[Outcome]:
             place.environment["POCL_MAX_PTHREAD_COUNT"] = "1"
             place.ebbwork("bench", "--estimate", "--device", gpu[1], *inputs, timeout=None)
             scenario.rule = f"excludeGPU({gpu[1]})"
+        settle_plans(place.state)
         outcomes = []
         for arrangement in ARRANGEMENTS:
             outcomes.append(run_queue(Client(place, arrangement, units, gpu), scenario, cores))

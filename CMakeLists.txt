@@ -8,6 +8,7 @@ option(EBBWORK_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/CompilerFlags.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Apps.cmake)
 include(cmake/Modules.cmake)
 
 add_subdirectory(src/base)
@@ -22,6 +23,9 @@ add_subdirectory(src/gpu)
 add_subdirectory(dispatcher)
 add_subdirectory(stub)
 add_subdirectory(src/cli)
+add_subdirectory(src/arrays)
+
+include(cmake/Install.cmake)
 
 if(EBBWORK_TESTS)
   enable_testing()

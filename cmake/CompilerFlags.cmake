@@ -17,10 +17,6 @@ if(EBBWORK_WERROR)
   add_compile_options(-Werror)
 endif()
 
-# Results must have the same bytes everywhere, so the compiler may not fuse a multiplication into
-# an addition. SIMD kernels ask for fused operations by name.
-add_compile_options(-ffp-contract=off)
-
 # Keeps unused libraries out of the stub's memory.
 add_link_options(LINKER:--as-needed)
 

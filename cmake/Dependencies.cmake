@@ -1,10 +1,12 @@
-find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(hwy REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/Libraries.cmake)
+
+# These are only headers, so the SDK's users need neither.
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(EXPAT REQUIRED)
+set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+set(cli11 $<BUILD_INTERFACE:CLI11::CLI11>)
+
+find_library(CLFFT_LIBRARY clFFT REQUIRED)
 
 # BOINC ships no CMake package, and Debian's static libboinc_api.a is empty.
 find_path(BOINC_INCLUDE_DIR boinc_api.h PATH_SUFFIXES boinc REQUIRED)
@@ -13,13 +15,3 @@ find_library(BOINC_LIBRARY libboinc.so REQUIRED)
 add_library(boinc::api INTERFACE IMPORTED)
 target_include_directories(boinc::api INTERFACE ${BOINC_INCLUDE_DIR})
 target_link_libraries(boinc::api INTERFACE ${BOINC_API_LIBRARY} ${BOINC_LIBRARY} Threads::Threads)
-
-find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
-find_library(HWLOC_LIBRARY hwloc REQUIRED)
-add_library(hwloc::hwloc INTERFACE IMPORTED)
-target_include_directories(hwloc::hwloc INTERFACE ${HWLOC_INCLUDE_DIR})
-target_link_libraries(hwloc::hwloc INTERFACE ${HWLOC_LIBRARY})
-
-find_package(OpenCL REQUIRED)
-target_compile_definitions(OpenCL::OpenCL INTERFACE CL_TARGET_OPENCL_VERSION=120)
-find_library(CLFFT_LIBRARY clFFT REQUIRED)

@@ -6,7 +6,7 @@ ebbwork_module(dispatcher
     planning/agenda.cpp planning/checks.cpp planning/shared_wisdom.cpp planning/study.cpp
     planning/tutor.cpp
   PUBLIC ebbwork::gpu ebbwork::protocol ebbwork::rules ebbwork::sdk
-  PRIVATE ebbwork_log)
+  PRIVATE ebbwork::log)
 
 add_executable(boinc-ebbwork main.cpp)
 target_link_libraries(boinc-ebbwork PRIVATE ebbwork::dispatcher ebbwork::multibeam)

@@ -1,5 +1,7 @@
 #include "ebbwork/dispatcher/chore.h"
 
+#include "ebbwork/planner/scope.h"
+
 namespace ebbwork::dispatcher {
 namespace {
 
@@ -26,6 +28,10 @@ private:
 
 void Workbench::perform(Chore& chore) {
   const Seconds before = thread_cpu_time();
+  // A check may postpone its chore, which only these can bear.
+  const bool repeatable =
+      std::holds_alternative<RunSlice>(chore.work) || std::holds_alternative<SpotCheck>(chore.work);
+  const planner::Scope scope(repeatable ? tutor_.planner() : planner::of_references());
   try {
     std::visit([&](auto& work) { this->perform(chore, work); }, chore.work);
   } catch (const gpu::ProcessFailed& error) {
@@ -78,9 +84,9 @@ void Workbench::perform(Chore& /*chore*/, CommitSlices& work) {
 }
 
 sdk::SliceRunner& Workbench::runner_for(const sdk::App& app) {
+  tutor_.before_slice();
   std::unique_ptr<sdk::SliceRunner>& runner = runners_[&app];
   if (!runner) runner = app.runner(tutor_.planner());
-  tutor_.before_slice();
   return *runner;
 }
 

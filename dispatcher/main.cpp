@@ -1,4 +1,3 @@
-#include "ebbwork/dispatcher/server.h"
 #include "ebbwork/multibeam/app.h"
 
 int main(int argc, char** argv) {

@@ -1,5 +1,3 @@
-#include "ebbwork/dispatcher/server.h"
-
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>

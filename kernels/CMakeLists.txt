@@ -18,11 +18,6 @@ if(EBBWORK_FFTW)
   target_compile_definitions(ebbwork_kernels PRIVATE EBBWORK_FFTW)
 endif()
 
-# Highway includes each of these once for every target, so they cannot be joined with others.
-get_target_property(highway_sources ebbwork_kernels SOURCES)
-list(FILTER highway_sources INCLUDE REGEX "highway")
-set_source_files_properties(${highway_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-
 ebbwork_opencl_part(kernels
   SOURCES
     common/opencl.cpp common/opencl_fft.cpp common/opencl_windows.cpp
@@ -34,3 +29,18 @@ ebbwork_opencl_part(kernels
     spectrum/spectrum.cl spike/spike.cl triplet/triplet.cl
   PUBLIC ebbwork::planner_opencl
   PRIVATE ${CLFFT_LIBRARY})
+
+# Apart, so that only programs that use arrays load Highway's sort.
+ebbwork_library(array_kernels
+  SOURCES
+    common/arrays.cpp
+    fold/exam.cpp fold/highway.cpp fold/reference.cpp
+    multiply/blis.cpp multiply/exam.cpp multiply/highway.cpp multiply/reference.cpp
+    sort/exam.cpp sort/reference.cpp sort/vqsort.cpp
+  PUBLIC ebbwork::kernels
+  PRIVATE hwy::hwy hwy::hwy_contrib ${CMAKE_DL_LIBS})
+
+ebbwork_opencl_part(array_kernels
+  SOURCES common/opencl_arrays.cpp fold/opencl.cpp multiply/opencl.cpp sort/opencl.cpp
+  KERNELS fold/fold.cl multiply/multiply.cl sort/sort.cl
+  PUBLIC ebbwork::planner_opencl)

@@ -8,6 +8,7 @@ set(EBBWORK_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The folder of rea
 
 add_subdirectory(support)
 add_subdirectory(simulation)
+add_subdirectory(bench/arrays EXCLUDE_FROM_ALL)
 add_subdirectory(bench/kernel_shares EXCLUDE_FROM_ALL)
 
 # The tests spend their time in the libraries, so their own code is compiled for build speed.
@@ -28,6 +29,7 @@ add_executable(unit-tests
   protocol/connection_test.cpp
   rules/language_test.cpp rules/mistakes_test.cpp rules/processes_test.cpp rules/property_test.cpp
   rules/rulebook_test.cpp rules/sensors_test.cpp
+  sdk/test_kit_test.cpp
   stub/reprieve_test.cpp)
 target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE
@@ -48,13 +50,22 @@ gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "Slow*"
 add_executable(opencl-tests gpu/conformance_test.cpp gpu/queue_test.cpp)
 target_compile_options(opencl-tests PRIVATE -O0)
 target_link_libraries(opencl-tests PRIVATE
-  ebbwork::kernels_opencl ebbwork::test_support GTest::gtest_main)
+  ebbwork::array_kernels_opencl ebbwork::kernels_opencl ebbwork::test_support GTest::gtest_main)
 set_target_properties(opencl-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(pocl_cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
 gtest_discover_tests(opencl-tests ${discovery} TEST_PREFIX opencl. TEST_FILTER "Queue*"
   PROPERTIES TIMEOUT 600 LABELS heavy ENVIRONMENT ${pocl_cache})
 gtest_discover_tests(opencl-tests ${discovery} TEST_PREFIX opencl. TEST_FILTER "-Queue*"
   PROPERTIES TIMEOUT 3600 LABELS slow ENVIRONMENT ${pocl_cache})
+
+add_subdirectory(arrays)
+
+# The SDK's tests build these outside the tree. They are named here for the linter.
+add_library(sdk-users OBJECT EXCLUDE_FROM_ALL
+  ../examples/gaps/app.cpp ../examples/gaps/opencl.cpp ../examples/gaps/sieve.cpp
+  sdk/project/medians.cpp sdk/project/plain.cpp)
+target_link_libraries(sdk-users PRIVATE ebbwork::arrays ebbwork::planner_opencl ebbwork::sdk)
+_ebbwork_embed(sdk-users ../examples/gaps/sieve.cl)
 
 # system_test(NAME [LABELS label]) runs system/test_NAME.py. These tests run alone, since workers at
 # idle priority would get no core beside another test.
@@ -79,6 +90,7 @@ system_test(bundle LABELS slow)
 system_test(cases LABELS heavy)
 system_test(client LABELS heavy)
 system_test(client_control LABELS slow)
+system_test(client_sandbox LABELS slow)
 system_test(compare)
 system_test(gpu LABELS heavy)
 system_test(gpu_cases LABELS slow)
@@ -92,6 +104,8 @@ system_test(rule_tools)
 system_test(rules LABELS heavy)
 system_test(rules_under_client LABELS slow)
 system_test(run LABELS heavy)
+system_test(sdk LABELS heavy)
+system_test(sdk_gpu LABELS slow)
 system_test(status)
 system_test(stub)
 system_test(units LABELS slow)

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "ebbwork/kernels/common/family.h"
 #include "ebbwork/kernels/common/shapes.h"
+#include "ebbwork/planner/family.h"
 
 namespace ebbwork::kernels {
 
@@ -14,7 +14,7 @@ std::vector<float> exact_autocorrelation(std::span<const float> power);
 
 // How far the strongest delay of that autocorrelation stands out.
 struct AutocorrProblem {
-  class Kernel : public AnyKernel {
+  class Kernel : public planner::AnyKernel {
   public:
     // Returns the greatest of a[1...].
     //   power:   [length]

@@ -5,7 +5,7 @@
 
 namespace ebbwork::kernels {
 
-class AutocorrGpuKernel : public AnyKernel {
+class AutocorrGpuKernel : public planner::AnyKernel {
 public:
   // A hit for each block whose strongest delay is above `floor`: its place is the block, and its
   // first figure that strength.

@@ -6,7 +6,7 @@
 namespace ebbwork::kernels {
 namespace {
 
-class ReferenceAutocorr : public Reference<AutocorrProblem> {
+class ReferenceAutocorr : public planner::Reference<AutocorrProblem> {
 public:
   explicit ReferenceAutocorr(const AutocorrProblem& /*problem*/) {}
 
@@ -42,7 +42,7 @@ std::vector<float> exact_autocorrelation(std::span<const float> power) {
 }
 
 const planner::Variants<AutocorrProblem>& AutocorrProblem::variants() {
-  return variant_list<AutocorrProblem, ReferenceAutocorr, add_highway_autocorr>();
+  return planner::variant_list<AutocorrProblem, ReferenceAutocorr, add_highway_autocorr>();
 }
 
 }  // namespace ebbwork::kernels

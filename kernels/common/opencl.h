@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "ebbwork/kernels/common/family.h"
+#include "ebbwork/planner/family.h"
 #include "ebbwork/planner/opencl/variant.h"
 
 namespace ebbwork::kernels {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ebbwork/kernels/common/exact_maths.h"
-#include "ebbwork/kernels/common/family.h"
 #include "ebbwork/kernels/common/shapes.h"
+#include "ebbwork/planner/family.h"
 
 namespace ebbwork::kernels {
 
@@ -20,7 +20,7 @@ struct Chirp {
 
 // Removes a drift, so that a drifting tone lands in one bin of a spectrum.
 struct DechirpProblem {
-  class Kernel : public AnyKernel {
+  class Kernel : public planner::AnyKernel {
   public:
     // out[i] = in[i] * phasor(chirp.at(first_sample + i)), within 1e-5 of its magnitude.
     //   in, out: [count]; must not overlap

@@ -5,7 +5,7 @@
 namespace ebbwork::kernels {
 namespace {
 
-class ReferenceDechirp : public Reference<DechirpProblem> {
+class ReferenceDechirp : public planner::Reference<DechirpProblem> {
 public:
   explicit ReferenceDechirp(const DechirpProblem& /*problem*/) {}
 
@@ -27,7 +27,7 @@ Chirp Chirp::of(double rate_hz_per_s, double sample_rate_hz) {
 }
 
 const planner::Variants<DechirpProblem>& DechirpProblem::variants() {
-  return variant_list<DechirpProblem, ReferenceDechirp, add_highway_dechirp>();
+  return planner::variant_list<DechirpProblem, ReferenceDechirp, add_highway_dechirp>();
 }
 
 }  // namespace ebbwork::kernels

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "ebbwork/kernels/common/family.h"
 #include "ebbwork/kernels/common/shapes.h"
+#include "ebbwork/planner/family.h"
 
 namespace ebbwork::kernels {
 
@@ -34,7 +34,7 @@ inline constexpr GaussianLimits kTypicalGaussianLimits{3, 1.08F, 1.42F, 2};
 
 // Looks for the rise and fall in power of a source that drifts through the telescope's beam.
 struct GaussianProblem {
-  class Kernel : public AnyKernel {
+  class Kernel : public planner::AnyKernel {
   public:
     // Appends the fits of bins 1 and up that are within `limits`, in no particular order.
     //   power: [rows][bins]

@@ -5,7 +5,7 @@
 
 namespace ebbwork::kernels {
 
-class GaussianGpuKernel : public AnyKernel {
+class GaussianGpuKernel : public planner::AnyKernel {
 public:
   // A hit for each fit of bins 1 and up that is within `limits`; see fit_of().
   virtual void run(const Spectrograms& batch, const GaussianLimits& limits, Hits& hits,

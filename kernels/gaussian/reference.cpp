@@ -6,7 +6,7 @@
 namespace ebbwork::kernels {
 namespace {
 
-class ReferenceGaussian : public Reference<GaussianProblem> {
+class ReferenceGaussian : public planner::Reference<GaussianProblem> {
 public:
   explicit ReferenceGaussian(const GaussianProblem& problem) : problem_(problem), beam_(problem) {}
 
@@ -88,7 +88,7 @@ GaussianSeries::Misfit GaussianSeries::misfit(std::size_t centre, Estimate estim
 }
 
 const planner::Variants<GaussianProblem>& GaussianProblem::variants() {
-  return variant_list<GaussianProblem, ReferenceGaussian, add_highway_gaussian>();
+  return planner::variant_list<GaussianProblem, ReferenceGaussian, add_highway_gaussian>();
 }
 
 }  // namespace ebbwork::kernels

@@ -5,7 +5,7 @@
 
 namespace ebbwork::kernels {
 
-class PulseGpuKernel : public AnyKernel {
+class PulseGpuKernel : public planner::AnyKernel {
 public:
   // A hit for each window that scores above `floor` and 0: its place is the bin, and its first
   // figure the score. `thresholds` has a float for each fold.

@@ -2,15 +2,15 @@
 
 #include <vector>
 
-#include "ebbwork/kernels/common/family.h"
 #include "ebbwork/kernels/common/shapes.h"
 #include "ebbwork/kernels/pulse/folds.h"
+#include "ebbwork/planner/family.h"
 
 namespace ebbwork::kernels {
 
 // How near each window of a spectrogram comes to holding a pulse.
 struct PulseProblem {
-  class Kernel : public AnyKernel {
+  class Kernel : public planner::AnyKernel {
   public:
     // A fold of n terms scores (top / the window's mean - n) / (threshold - n), so 1 is a pulse.
     // A window scores as its best fold, and at least 0. One that does not score over `floor` may

@@ -19,7 +19,7 @@ void add_to(std::span<float> sums, std::span<const float> terms) {
   for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += terms[i];
 }
 
-class ReferencePulse : public Reference<PulseProblem> {
+class ReferencePulse : public planner::Reference<PulseProblem> {
 public:
   explicit ReferencePulse(const PulseProblem& problem)
       : grid_(problem.grid), window_(grid_.window) {}
@@ -86,7 +86,7 @@ void fold_window(std::span<const float> window,
 }
 
 const planner::Variants<PulseProblem>& PulseProblem::variants() {
-  return variant_list<PulseProblem, ReferencePulse, add_highway_pulse>();
+  return planner::variant_list<PulseProblem, ReferencePulse, add_highway_pulse>();
 }
 
 }  // namespace ebbwork::kernels

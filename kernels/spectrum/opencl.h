@@ -14,7 +14,7 @@ struct Recording {
 };
 
 // De-chirping is part of this family here, since a variant can fuse it into its transform.
-class SpectrumGpuKernel : public AnyKernel {
+class SpectrumGpuKernel : public planner::AnyKernel {
 public:
   // Fills `out` for the pairs from `first_pair` on. The recording has out.size samples.
   virtual void run(const Recording& recording, std::size_t first_pair, const Spectrograms& out) = 0;

@@ -6,7 +6,7 @@
 namespace ebbwork::kernels {
 namespace {
 
-class ReferenceSpectrum : public Reference<SpectrumProblem> {
+class ReferenceSpectrum : public planner::Reference<SpectrumProblem> {
 public:
   explicit ReferenceSpectrum(const SpectrumProblem& problem)
       : fft_(problem.length), block_(problem.length) {}
@@ -32,10 +32,10 @@ private:
 
 const planner::Variants<SpectrumProblem>& SpectrumProblem::variants() {
 #ifdef EBBWORK_FFTW
-  return variant_list<SpectrumProblem, ReferenceSpectrum, add_highway_spectrum,
-                      add_fftw_spectrum>();
+  return planner::variant_list<SpectrumProblem, ReferenceSpectrum, add_highway_spectrum,
+                               add_fftw_spectrum>();
 #else
-  return variant_list<SpectrumProblem, ReferenceSpectrum, add_highway_spectrum>();
+  return planner::variant_list<SpectrumProblem, ReferenceSpectrum, add_highway_spectrum>();
 #endif
 }
 

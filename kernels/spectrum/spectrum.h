@@ -1,14 +1,14 @@
 #pragma once
 
-#include "ebbwork/kernels/common/family.h"
 #include "ebbwork/kernels/common/shapes.h"
+#include "ebbwork/planner/family.h"
 
 namespace ebbwork::kernels {
 
 // The power spectra of consecutive blocks of samples, with no window and no scaling:
 //   power[b][k] = |sum over n of blocks[b][n] exp(+2 pi i n k / length)|^2
 struct SpectrumProblem {
-  class Kernel : public AnyKernel {
+  class Kernel : public planner::AnyKernel {
   public:
     //   blocks: [any number][length]; overwritten
     //   power:  the same shape

@@ -5,7 +5,7 @@
 
 namespace ebbwork::kernels {
 
-class SpikeGpuKernel : public AnyKernel {
+class SpikeGpuKernel : public planner::AnyKernel {
 public:
   // A hit for each block whose peak is above `floor`: its place is the block, and its first figure
   // the peak.

@@ -5,7 +5,7 @@
 namespace ebbwork::kernels {
 namespace {
 
-class ReferenceSpike : public Reference<SpikeProblem> {
+class ReferenceSpike : public planner::Reference<SpikeProblem> {
 public:
   explicit ReferenceSpike(const SpikeProblem& problem) : length_(problem.length) {}
 
@@ -24,7 +24,7 @@ private:
 }  // namespace
 
 const planner::Variants<SpikeProblem>& SpikeProblem::variants() {
-  return variant_list<SpikeProblem, ReferenceSpike, add_highway_spike>();
+  return planner::variant_list<SpikeProblem, ReferenceSpike, add_highway_spike>();
 }
 
 }  // namespace ebbwork::kernels

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "ebbwork/kernels/common/family.h"
 #include "ebbwork/kernels/common/shapes.h"
+#include "ebbwork/planner/family.h"
 
 namespace ebbwork::kernels {
 
 // How far the strongest bin of each spectrum stands out.
 struct SpikeProblem {
-  class Kernel : public AnyKernel {
+  class Kernel : public planner::AnyKernel {
   public:
     // peaks[b] = the greatest of power[b][1...], over the mean of all of power[b]; 0 for silence.
     //   power: [peaks.size()][length], none negative

@@ -5,7 +5,7 @@
 
 namespace ebbwork::kernels {
 
-class TripletGpuKernel : public AnyKernel {
+class TripletGpuKernel : public planner::AnyKernel {
 public:
   // A hit for each window that holds a triplet, with its bin as the place. There may be one for a
   // window that comes within rounding of it, or that is crowded with peaks.

@@ -5,7 +5,7 @@
 namespace ebbwork::kernels {
 namespace {
 
-class ReferenceTriplet : public Reference<TripletProblem> {
+class ReferenceTriplet : public planner::Reference<TripletProblem> {
 public:
   explicit ReferenceTriplet(const TripletProblem& problem)
       : grid_(problem.grid), window_(grid_.window) {}
@@ -68,7 +68,7 @@ bool find_triplets(std::span<const float> window, TripletLevels levels,
 }
 
 const planner::Variants<TripletProblem>& TripletProblem::variants() {
-  return variant_list<TripletProblem, ReferenceTriplet, add_highway_triplet>();
+  return planner::variant_list<TripletProblem, ReferenceTriplet, add_highway_triplet>();
 }
 
 }  // namespace ebbwork::kernels

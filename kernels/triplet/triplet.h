@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "ebbwork/kernels/common/family.h"
 #include "ebbwork/kernels/common/shapes.h"
+#include "ebbwork/planner/family.h"
 
 namespace ebbwork::kernels {
 
@@ -43,7 +43,7 @@ struct WindowId {
 
 // Finds the windows of a spectrogram that hold a triplet.
 struct TripletProblem {
-  class Kernel : public AnyKernel {
+  class Kernel : public planner::AnyKernel {
   public:
     // Appends them in no particular order.
     //   power: [grid.rows][grid.bins], none negative

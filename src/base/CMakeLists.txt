@@ -5,7 +5,11 @@ ebbwork_module(base
   PUBLIC fmt::fmt Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS EBBWORK_VERSION="${PROJECT_VERSION}")
+target_compile_features(ebbwork_base PUBLIC cxx_std_20)
+
+# Results must have the same bytes everywhere, so the compiler may not fuse a multiplication into
+# an addition. SIMD kernels ask for fused operations by name.
+target_compile_options(ebbwork_base PUBLIC -ffp-contract=off)
 
 # A library of its own, so that the stub does not load spdlog.
-add_library(ebbwork_log STATIC log.cpp)
-target_link_libraries(ebbwork_log PUBLIC ebbwork::base PRIVATE spdlog::spdlog)
+ebbwork_library(log SOURCES log.cpp PUBLIC ebbwork::base PRIVATE spdlog::spdlog)

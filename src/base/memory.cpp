@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <utility>
 
@@ -50,6 +51,12 @@ SharedMemory::SharedMemory(std::size_t size)
     throw_errno("cannot size shared memory");
   }
   pages_ = Pages(file_, size, PROT_READ | PROT_WRITE);
+}
+
+SharedMemory SharedMemory::copy_of(ByteView bytes) {
+  SharedMemory memory(bytes.size());
+  std::ranges::copy(bytes, memory.writable().begin());
+  return memory;
 }
 
 SharedMemory::SharedMemory(Fd file)

@@ -46,6 +46,8 @@ public:
   SharedMemory() = default;
   explicit SharedMemory(std::size_t size);
 
+  static SharedMemory copy_of(ByteView bytes);
+
   // Maps, read-only, the memory of another process's SharedMemory.
   explicit SharedMemory(Fd file);
 

@@ -40,14 +40,27 @@ struct GenerateOptions {
   std::uint64_t seed = 1;
   std::string size = "small";
 };
-std::vector<std::string> generated_sizes();
-int generate(const GenerateOptions& options, const CommonOptions& common);
 
 struct CompareOptions {
   std::string expected;
   std::string actual;
+  std::string app;
 };
-int compare(const CompareOptions& options, const CommonOptions& common);
+int compare(const sdk::Apps& apps, const CompareOptions& options, const CommonOptions& common);
+
+// What the first app has beyond the App interface: a generator, and a fuller comparison.
+struct OwnCommands {
+  std::vector<std::string> sizes;
+  int (*generate)(const GenerateOptions&, const CommonOptions&);
+  int (*compare)(const CompareOptions&, const CommonOptions&);
+};
+
+struct VerifyOptions {
+  std::vector<std::string> inputs;
+  std::string app;
+  std::vector<std::string> settings;
+};
+int verify(const sdk::Apps& apps, const VerifyOptions& options, const CommonOptions& common);
 
 struct ProjectOptions {
   std::string project;

@@ -1,8 +1,8 @@
 ebbwork_module(planner
   SOURCES
-    brief.cpp exam.cpp measurer.cpp meter.cpp race.cpp standings.cpp subject.cpp trial.cpp
-    wisdom.cpp wisdom_file.cpp
+    brief.cpp exam.cpp measurer.cpp meter.cpp race.cpp scope.cpp standings.cpp subject.cpp
+    trial.cpp wisdom.cpp wisdom_file.cpp
   PUBLIC ebbwork::device
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE ${json})
 
 ebbwork_opencl_part(planner SOURCES opencl/planner.cpp PUBLIC ebbwork::device_opencl)

@@ -9,9 +9,6 @@
 namespace ebbwork::planner {
 namespace {
 
-constexpr std::ptrdiff_t kGuard = 67;
-constexpr float kPoison = 1e30F;
-
 // Drawing millions of deviates would take longer than the trials do. A prime number of them,
 // repeated, lines up with no stride of a kernel.
 constexpr std::size_t kPeriod = 262147;
@@ -39,7 +36,12 @@ std::vector<float> repeat_draws(std::size_t count, std::size_t offset) {
 
 void compare(const Answers& actual, const Answers& expected) {
   for (std::size_t n = 0; n < expected.size(); ++n) {
-    const auto& [input, values, scale] = expected[n];
+    const auto& [input, values, scale, exact] = expected[n];
+    const auto [ours, theirs] = std::ranges::mismatch(actual.at(n).exact, exact);
+    if (ours != actual[n].exact.end() || theirs != exact.end()) {
+      throw Error(fmt::format("wrong for {}: value {} of {} is not the reference's", input,
+                              theirs - exact.begin() + 1, exact.size()));
+    }
     for (std::size_t i = 0; i < values.size(); ++i) {
       const float value = actual.at(n).values.at(i);
       if (std::abs(value - values[i]) <= kTolerance * (std::abs(values[i]) + scale)) continue;
@@ -47,35 +49,6 @@ void compare(const Answers& actual, const Answers& expected) {
                               values.size(), value, values[i]));
     }
   }
-}
-
-Guarded::Guarded(std::size_t size) : storage_(size + 2 * kGuard, kPoison) {}
-
-Guarded::Guarded(std::span<const float> values) : Guarded(values.size()) {
-  std::ranges::copy(values, span().begin());
-}
-
-std::span<float> Guarded::span() {
-  return std::span(storage_).subspan(kGuard, storage_.size() - 2 * kGuard);
-}
-
-void Guarded::verify_guards() const {
-  if (std::count(storage_.begin(), storage_.begin() + kGuard, kPoison) != kGuard) {
-    throw Error("it writes before the start of a buffer");
-  }
-  if (std::count(storage_.end() - kGuard, storage_.end(), kPoison) != kGuard) {
-    throw Error("it writes past the end of a buffer");
-  }
-}
-
-std::vector<float> Guarded::output() {
-  verify_guards();
-  return {span().begin(), span().end()};
-}
-
-void Guarded::verify_unchanged(std::span<const float> values) {
-  verify_guards();
-  if (!std::ranges::equal(span(), values)) throw Error("it changes its input");
 }
 
 std::vector<float> noise(std::size_t count, unsigned stream) {

@@ -1,7 +1,10 @@
 // How a family's variants are checked and timed.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string>
@@ -12,11 +15,12 @@
 namespace ebbwork::planner {
 
 // What a kernel gave for one input. A variant's value may differ from the reference's by
-// kTolerance times the sum of the reference's magnitude and `scale`.
+// kTolerance times the sum of the reference's magnitude and `scale`. Those in `exact` may not.
 struct Answer {
   std::string input;  // in a few words, for the reason of a rejection
-  std::vector<float> values;
+  std::vector<float> values = {};
   float scale = 0;
+  std::vector<std::uint64_t> exact = {};
 };
 using Answers = std::vector<Answer>;
 
@@ -29,22 +33,45 @@ void compare(const Answers& actual, const Answers& expected);
 // One typical call of a kernel, on data of its own.
 using Practice = std::function<void()>;
 
-// Misaligned floats between guards, which poison a stray read and show a stray write.
-class Guarded {
+// Misaligned numbers between guards, which poison a stray read and show a stray write.
+template <class T>
+class GuardedArray {
 public:
-  explicit Guarded(std::size_t size);
-  explicit Guarded(std::span<const float> values);
+  explicit GuardedArray(std::size_t size) : storage_(size + 2 * kGuard, kPoison) {}
+  explicit GuardedArray(std::span<const T> values) : GuardedArray(values.size()) {
+    std::ranges::copy(values, span().begin());
+  }
 
-  [[nodiscard]] std::span<float> span();
+  [[nodiscard]] std::span<T> span() {
+    return std::span(storage_).subspan(kGuard, storage_.size() - 2 * kGuard);
+  }
 
   // These throw Error if a guard has been written to, or an input changed.
-  std::vector<float> output();
-  void verify_guards() const;
-  void verify_unchanged(std::span<const float> values);
+  std::vector<T> output() {
+    verify_guards();
+    return {span().begin(), span().end()};
+  }
+  void verify_guards() const {
+    if (std::count(storage_.begin(), storage_.begin() + kGuard, kPoison) != kGuard) {
+      throw Error("it writes before the start of a buffer");
+    }
+    if (std::count(storage_.end() - kGuard, storage_.end(), kPoison) != kGuard) {
+      throw Error("it writes past the end of a buffer");
+    }
+  }
+  void verify_unchanged(std::span<const T> values) {
+    verify_guards();
+    if (!std::ranges::equal(span(), values)) throw Error("it changes its input");
+  }
 
 private:
-  std::vector<float> storage_;
+  static constexpr std::ptrdiff_t kGuard = 67;
+  static constexpr T kPoison =
+      std::is_integral_v<T> ? std::numeric_limits<T>::max() / 3 : static_cast<T>(1e30);
+
+  std::vector<T> storage_;
 };
+using Guarded = GuardedArray<float>;
 
 // The same on every call: normal deviates, and powers at the scale of real ones. `stream` picks
 // among independent sequences.

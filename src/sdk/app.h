@@ -1,3 +1,4 @@
+// All that an app needs on the CPU. See docs/sdk.md.
 #pragma once
 
 #include <cstdint>
@@ -8,9 +9,14 @@
 #include <variant>
 #include <vector>
 
-#include "ebbwork/planner/planner.h"
+#include "ebbwork/base/give_way.h"
+#include "ebbwork/base/serial.h"
+#include "ebbwork/base/text.h"
+#include "ebbwork/planner/family.h"
+#include "ebbwork/planner/plans.h"
 #include "ebbwork/planner/subject.h"
 #include "ebbwork/sdk/job.h"
+#include "ebbwork/sdk/mains.h"
 #include "ebbwork/sdk/slice.h"
 
 namespace ebbwork::sdk {
@@ -30,7 +36,7 @@ struct AppInfo {
   // Inputs are read into the memory that all tasks share, so larger ones are refused unread.
   std::uint64_t largest_input_bytes = std::uint64_t{1} << 30;
   Repeatability repeatability = Repeatability::kWithinTolerance;
-  // Whether there is an OpenclApp for it; see opencl.h.
+  // Whether its slices may run on a GPU, by an OpenclApp or by way of arrays.
   bool uses_gpus = false;
 };
 
@@ -77,20 +83,20 @@ public:
                              planner::Syllabus& /*syllabus*/) const {}
 
   // Tries a GPU's runner against the CPU's, on or around one step. Returns what is wrong with the
-  // suspect, if anything. A GPU's slices are committed only after such a check.
-  [[nodiscard]] virtual std::optional<std::string> spot_check(const JobData& /*data*/,
-                                                              Step /*step*/,
-                                                              SliceRunner& /*suspect*/,
-                                                              SliceRunner& /*trusted*/) const {
-    return std::nullopt;
-  }
+  // suspect, if anything. A GPU's slices are committed only after such a check. By default, an
+  // exact app's two runners must return the same bytes, given no hints, and any other's pass.
+  [[nodiscard]] virtual std::optional<std::string> spot_check(const JobData& data, Step step,
+                                                              SliceRunner& suspect,
+                                                              SliceRunner& trusted) const;
+
+  // The validator: how two versions of one output differ, unless they agree. By default they must
+  // have the same bytes. Throws InputError for one that cannot be read.
+  [[nodiscard]] virtual std::optional<std::string> compare(const Input& expected,
+                                                           const Input& actual) const;
 
   // Reads the first output of a finished task.
   [[nodiscard]] virtual Summary summarise(ByteView /*output*/) const { return {}; }
 };
-
-// The apps that are linked into an executable. The first is the default.
-using Apps = std::vector<const App*>;
 
 std::vector<std::string> names_of(const Apps& apps);
 

@@ -1,4 +1,4 @@
-// An app's side in a GPU's process. Only that process links OpenCL.
+// An app's side in a GPU's process. Only that process links OpenCL. See docs/sdk.md.
 #pragma once
 
 #include <memory>
@@ -19,7 +19,7 @@ public:
   virtual ~OpenclRunner() = default;
 
   // `mirror` lives as long as the job's data is mapped, and serves all queues.
-  virtual Bytes run(ByteView job_data, opencl::Mirror& mirror, const Slice& slice) = 0;
+  virtual Bytes run(const JobData& data, opencl::Mirror& mirror, const Slice& slice) = 0;
 };
 
 // For an App whose AppInfo says that it uses GPUs. It has no state of its own.
@@ -32,12 +32,13 @@ public:
 
   [[nodiscard]] virtual const App& app() const = 0;
 
-  // All the problems of a job. They are planned before its first slice.
-  virtual void list_problems(ByteView job_data, opencl::Syllabus& syllabus) const = 0;
+  // Problems to plan before a job's first slice. A slice that comes to any other is given up, with
+  // its runner, and runs again once that is planned.
+  virtual void foresee_problems(ByteView /*job_data*/, opencl::Syllabus& /*syllabus*/) const {}
 
   // For `ebbwork bench`, as App::list_problems() is.
-  virtual void list_problems(const std::vector<Input>& inputs,
-                             opencl::Syllabus& syllabus) const = 0;
+  virtual void list_problems(const std::vector<Input>& /*inputs*/,
+                             opencl::Syllabus& /*syllabus*/) const {}
 
   // Both outlive the runner.
   [[nodiscard]] virtual std::unique_ptr<OpenclRunner> runner(const opencl::Planner& planner,

@@ -8,8 +8,11 @@
 #include <cstdlib>
 
 #include "ebbwork/kernels/autocorr/opencl.h"
+#include "ebbwork/kernels/fold/opencl.h"
 #include "ebbwork/kernels/gaussian/opencl.h"
+#include "ebbwork/kernels/multiply/opencl.h"
 #include "ebbwork/kernels/pulse/opencl.h"
+#include "ebbwork/kernels/sort/opencl.h"
 #include "ebbwork/kernels/spectrum/opencl.h"
 #include "ebbwork/kernels/spike/opencl.h"
 #include "ebbwork/kernels/triplet/opencl.h"
@@ -66,6 +69,22 @@ TEST(Small, pulse) {
                                   {{8, 100, 31, 15}, 8},
                                   {{4, 160, 77, 38}, 4},
                                   {{4, 259, 259, 259}, 4}});
+}
+
+void expect_conformance_of_arrays(Element element) {
+  expect_conformance<SortOnGpu>({{element, 1}});
+  expect_conformance<FoldOnGpu>({{wrapping(element), true, 1}, {wrapping(element), false, 1}});
+  expect_conformance<MultiplyOnGpu>({{wrapping(element), {1, 1, 1}}});
+}
+
+TEST(Small, arrays) {
+  expect_conformance_of_arrays(Element::kFloat);
+}
+
+TEST(Large, arrays) {
+  using enum Element;
+  for (const Element element : {kInt, kUint, kLong, kUlong, kDouble})
+    expect_conformance_of_arrays(element);
 }
 
 TEST(Large, spectrum) {

@@ -1,7 +1,5 @@
 #include "ebbwork/test_support/counting_app.h"
 
-#include <algorithm>
-
 #include "ebbwork/base/serial.h"
 
 namespace ebbwork::test {
@@ -9,9 +7,7 @@ namespace {
 
 class CountingJob : public sdk::Job {
 public:
-  explicit CountingJob(ByteView input) : memory_(input.size()) {
-    std::ranges::copy(input, memory_.writable().begin());
-  }
+  explicit CountingJob(ByteView input) : memory_(SharedMemory::copy_of(input)) {}
 
   [[nodiscard]] const SharedMemory& data() const override { return memory_; }
   [[nodiscard]] sdk::Step steps() const override { return memory_.bytes().size(); }

@@ -9,17 +9,18 @@
 namespace ebbwork::test {
 namespace {
 
+constexpr std::size_t kDoubled = 256;
+
 class DoublingRunner : public sdk::SliceRunner {
 public:
   explicit DoublingRunner(const planner::Planner& planner) : plans_(planner) {}
 
   Bytes run(const sdk::JobData& /*data*/, const sdk::Slice& slice) override {
-    constexpr std::size_t kSize = 256;
     Bytes marks;
     for (sdk::Step step = slice.first; step < slice.end; ++step) {
-      std::vector<float> in = planner::noise(kSize, static_cast<unsigned>(step));
-      std::vector<float> out(kSize + 1, 1);
-      plans_[{kSize}].run(in, std::span(out).first(kSize));
+      std::vector<float> in = planner::noise(kDoubled, static_cast<unsigned>(step));
+      std::vector<float> out(kDoubled + 1, 1);
+      plans_[{kDoubled}].run(in, std::span(out).first(kDoubled));
       const bool right = out.back() == 1 && std::equal(in.begin(), in.end(), out.begin(),
                                                        [](float x, float y) { return y == 2 * x; });
       marks.push_back(static_cast<std::byte>(right ? '+' : '-'));
@@ -43,6 +44,11 @@ public:
   [[nodiscard]] std::unique_ptr<sdk::SliceRunner> runner(
       const planner::Planner& planner) const override {
     return std::make_unique<DoublingRunner>(planner);
+  }
+
+  void list_problems(const std::vector<sdk::Input>& /*inputs*/,
+                     planner::Syllabus& syllabus) const override {
+    syllabus.add(planner::DoublingProblem{kDoubled}, 1);
   }
 };
 

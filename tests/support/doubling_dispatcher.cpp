@@ -1,6 +1,5 @@
 // A dispatcher whose kernels are mostly faulty.
 
-#include "ebbwork/dispatcher/server.h"
 #include "ebbwork/test_support/doubling_app.h"
 
 int main(int argc, char** argv) {

@@ -5,6 +5,7 @@
 //   fault-N    names its fault; with " once" behind that, the layer removes the file as it strikes
 //
 // The faults are drop and invent (of a slice's hits), lose (the device), memory, and crash.
+// With EBBWORK_TEST_NO_DOUBLES, the devices own to no extension.
 
 #include <CL/cl_layer.h>
 #include <fcntl.h>
@@ -57,6 +58,9 @@ cl_int get_device_info(cl_device_id device, cl_device_info what, std::size_t roo
   constexpr cl_ulong kMemory = cl_ulong{1} << 30;
   if (what == CL_DEVICE_TYPE) return answer(&kType, sizeof kType, room, out, needed);
   if (what == CL_DEVICE_GLOBAL_MEM_SIZE) return answer(&kMemory, sizeof kMemory, room, out, needed);
+  if (what == CL_DEVICE_EXTENSIONS && secure_getenv("EBBWORK_TEST_NO_DOUBLES") != nullptr) {
+    return answer("", 1, room, out, needed);
+  }
   // The client counts only the large vendors' devices as instances of one resource.
   if (what == CL_DEVICE_VENDOR) return answer("Intel", sizeof "Intel", room, out, needed);
   return below->clGetDeviceInfo(device, what, room, out, needed);

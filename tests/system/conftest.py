@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from boinc_harness import BOINC
 from harness import Workplace, shared_multibeam
+from sdk_harness import Sdk
 
 # ctest shows a file whose tests were all skipped as skipped.
 ALL_SKIPPED = 77
@@ -41,6 +42,11 @@ def public_place():
 def boinc():
     if BOINC is None:
         pytest.skip("there is no BOINC client; scripts/test fetches one")
+
+
+@pytest.fixture(scope="session")
+def sdk(tmp_path_factory):
+    return Sdk(tmp_path_factory.mktemp("sdk"))
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -1,17 +1,18 @@
 """The short cases, against the stock application's results."""
 
-import pytest
-from harness import reference_verdict, shared_multibeam
-
-CASES = sorted(path.stem for path in shared_multibeam().glob("cases/*.wu")) or ["none"]
+from harness import reference_verdict
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_case_is_strongly_similar(place, shared, name):
-    place.ebbwork("run", shared / f"cases/{name}.wu")
-    results = shared / f"cases/{name}.result.sah", place / f"{name}.result.sah"
-    assert reference_verdict(*results) == (0, "strongly similar")
-    assert place.ebbwork("compare", *results).stdout.endswith("\nstrongly similar\n")
+def test_every_case_is_strongly_similar(place, shared):
+    # One run checks the kernels only once.
+    place.ebbwork("run", shared / "cases", timeout=900)
+    verdicts = {}
+    for case in (shared / "cases").glob("*.wu"):
+        results = case.with_suffix(".result.sah"), place / f"{case.stem}.result.sah"
+        ours = place.ebbwork("compare", *results, status=None)
+        verdicts[case.stem] = reference_verdict(*results), ours.stdout.splitlines()[-1]
+    assert verdicts
+    assert verdicts == dict.fromkeys(verdicts, ((0, "strongly similar"), "strongly similar"))
 
 
 def test_a_real_result_is_the_same_with_1_2_and_5_threads(place, shared):

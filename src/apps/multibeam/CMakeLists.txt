@@ -8,7 +8,7 @@ ebbwork_module(multibeam
     search/statistics.cpp search/steps.cpp
     unit/generator.cpp unit/header.cpp unit/payload.cpp unit/work_unit.cpp
   PUBLIC ebbwork::sdk ebbwork::kernels
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE ${json})
 
 ebbwork_opencl_part(multibeam
   SOURCES opencl/app.cpp opencl/screener.cpp

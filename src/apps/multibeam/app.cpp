@@ -4,6 +4,7 @@
 #include "ebbwork/base/text.h"
 #include "ebbwork/multibeam/job.h"
 #include "ebbwork/multibeam/result/reader.h"
+#include "ebbwork/multibeam/result/validator.h"
 #include "ebbwork/multibeam/search/problems.h"
 #include "ebbwork/multibeam/search/screener.h"
 #include "ebbwork/multibeam/search/spot_check.h"
@@ -47,6 +48,15 @@ public:
                                                       sdk::SliceRunner& suspect,
                                                       sdk::SliceRunner& trusted) const override {
     return compare_runners(data, step, suspect, trusted);
+  }
+
+  [[nodiscard]] std::optional<std::string> compare(const sdk::Input& expected,
+                                                   const sdk::Input& actual) const override {
+    const Verdict verdict = compare_results(parse_result(expected.name, expected.bytes),
+                                            parse_result(actual.name, actual.bytes))
+                                .verdict;
+    if (verdict == Verdict::kStronglySimilar) return std::nullopt;
+    return fmt::format("they are {}", name_of(verdict));
   }
 
   [[nodiscard]] sdk::Summary summarise(ByteView output) const override {

@@ -1,6 +1,7 @@
 #include "ebbwork/cli/bench/gpu.h"
 
 #include "ebbwork/base/text.h"
+#include "ebbwork/cli/offline/inputs.h"
 #include "ebbwork/gpu/process.h"
 #include "ebbwork/protocol/rendezvous.h"
 
@@ -15,9 +16,9 @@ std::vector<gpu::Study> studies_for(const sdk::Apps& apps, const BenchOptions& o
     if (!app->info().uses_gpus) continue;
     study.app = app->info().name;
     if (options.units.empty()) studies.push_back(study);
-    if (app != apps.front()) continue;
-    for (const std::string& unit : options.units)
-      studies.emplace_back(study).input = read_file(unit);
+    for (const std::string& unit : options.units) {
+      if (&app_for(unit, apps) == app) studies.emplace_back(study).input = read_file(unit);
+    }
   }
   return studies;
 }

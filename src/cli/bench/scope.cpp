@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ebbwork/base/text.h"
+#include "ebbwork/cli/offline/inputs.h"
 #include "ebbwork/device/topology.h"
 #include "ebbwork/gpu/roster.h"
 
@@ -13,12 +14,8 @@ namespace {
 std::vector<planner::Subject> chosen_subjects(const sdk::Apps& apps, const BenchOptions& options) {
   planner::Syllabus syllabus;
   for (const std::string& unit : options.units) {
-    const sdk::App& app = *apps.front();
-    if (size_of(open_input(unit), unit) > app.info().largest_input_bytes) {
-      throw InputError(unit,
-                       fmt::format("this is too large to be an input for {}", app.info().name));
-    }
-    app.list_problems({{unit, read_file(unit)}}, syllabus);
+    const sdk::App& app = app_for(unit, apps);
+    app.list_problems({read_input(unit, app.info())}, syllabus);
   }
   for (const sdk::App* app : apps) {
     if (options.units.empty()) app->list_problems({}, syllabus);

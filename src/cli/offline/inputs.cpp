@@ -59,4 +59,19 @@ std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments,
   return inputs;
 }
 
+sdk::Input read_input(const std::string& path, const sdk::AppInfo& app) {
+  const Fd file = open_input(path);
+  if (size_of(file, path) > app.largest_input_bytes) {
+    throw InputError(path, fmt::format("this is too large to be an input for {}", app.name));
+  }
+  return {path, read_all(file, path)};
+}
+
+const sdk::App& app_for(const fs::path& input, const sdk::Apps& apps) {
+  for (const sdk::App* app : apps) {
+    if (to_lower(input.extension().native()) == app->info().input_extension) return *app;
+  }
+  return *apps.front();
+}
+
 }  // namespace ebbwork::cli

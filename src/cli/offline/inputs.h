@@ -21,4 +21,10 @@ struct NamedInput {
 std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments,
                                     const sdk::AppInfo& app);
 
+// For a command that opens it in its own process. Throws InputError.
+sdk::Input read_input(const std::string& path, const sdk::AppInfo& app);
+
+// The first app whose inputs have that file's extension, or else the default.
+const sdk::App& app_for(const fs::path& input, const sdk::Apps& apps);
+
 }  // namespace ebbwork::cli

@@ -89,6 +89,7 @@ const Buffer& Queue::scratch(std::size_t slot, std::size_t bytes) {
 void Queue::write(const Buffer& buffer, ByteView bytes) {
   wait();
   if (bytes.empty()) return;
+  ++copies_;
   check(clEnqueueWriteBuffer(get(), buffer.memory.get(), CL_TRUE, 0, bytes.size(), bytes.data(), 0,
                              nullptr, nullptr),
         "cannot copy to the device");
@@ -97,6 +98,7 @@ void Queue::write(const Buffer& buffer, ByteView bytes) {
 void Queue::read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset) {
   wait();
   if (bytes.empty()) return;
+  ++copies_;
   check(clEnqueueReadBuffer(get(), buffer.memory.get(), CL_TRUE, offset, bytes.size(), bytes.data(),
                             0, nullptr, nullptr),
         "cannot copy from the device");

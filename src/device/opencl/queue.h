@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ebbwork/base/clock.h"
@@ -22,6 +23,11 @@ struct Buffer {
 // As a kernel's argument: so many bytes of each work-group's local memory.
 struct Local {
   std::size_t bytes = 0;
+};
+
+// As a kernel's argument: a ulong.
+struct Ulong {
+  std::uint64_t value = 0;
 };
 
 // What launches are sized for. A desktop's frame is 17 ms, and a driver's watchdog 2 s.
@@ -52,6 +58,11 @@ private:
     } else if constexpr (std::is_same_v<T, Local>) {
       set_bytes(index, argument.bytes, nullptr);
     } else if constexpr (std::is_integral_v<T>) {
+      if constexpr (sizeof(T) > sizeof(cl_uint)) {
+        if (!std::in_range<cl_uint>(argument) && !std::in_range<cl_int>(argument)) {
+          throw Error(fmt::format("{}: argument {} needs 64 bits, so pass a Ulong", name_, index));
+        }
+      }
       const auto number = static_cast<cl_uint>(argument);
       set_bytes(index, sizeof number, &number);
     } else {
@@ -109,6 +120,9 @@ public:
 
   void wait();
 
+  // How many there have been, to the device and from it.
+  [[nodiscard]] std::uint64_t copies() const { return copies_; }
+
   // Of all the launches since the last call. It waits for them.
   Timings take_timings();
 
@@ -135,6 +149,7 @@ private:
   std::vector<Launch> under_way_;
   Timings timings_;
   cl_ulong first_start_ = 0;
+  std::uint64_t copies_ = 0;
 };
 
 }  // namespace ebbwork::opencl

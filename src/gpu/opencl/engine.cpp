@@ -4,6 +4,7 @@
 #include <future>
 
 #include "ebbwork/planner/race.h"
+#include "ebbwork/planner/scope.h"
 #include "ebbwork/planner/wisdom_file.h"
 
 namespace ebbwork::gpu {
@@ -53,6 +54,7 @@ std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request, Fd job_dat
   std::shared_ptr<Job> job = jobs_[request.job];
   if (!job) {
     job = jobs_[request.job] = std::make_shared<Job>();
+    job->id = request.job;
     job->app = &app_named(request.app);
     job->data = SharedMemory(std::move(job_data));
   }
@@ -67,33 +69,49 @@ SliceDone Engine::run(const RunSlice& request, Fd job_data, Lane& lane, const He
   Seconds planning = alone([&] { return !job->planned; },
                            [&] {
                              opencl::Syllabus syllabus(context_.gpu());
-                             job->app->list_problems(job->data.bytes(), syllabus);
+                             job->app->foresee_problems(job->data.bytes(), syllabus);
                              plan(subjects_of(syllabus), planner::Effort::kEstimate, false, herald);
                              job->planned = true;
                            });
 
+  for (;;) {
+    try {
+      SliceDone done = run_planned(lane, *job, request.slice);
+      done.use.planning_s += planning.count();
+      return done;
+    } catch (const opencl::Unplanned& missing) {
+      lane.queue->take_timings();
+      lane.runners.erase(job->app);
+      planning +=
+          alone([] { return true; },
+                [&] { plan({missing.subject()}, planner::Effort::kEstimate, false, herald); });
+    }
+  }
+}
+
+SliceDone Engine::run_planned(Lane& lane, Job& job, const sdk::Slice& slice) {
   std::unique_lock turnstile(turnstile_);
   std::shared_lock sharing(device_);
   turnstile.unlock();
   if (failure_) std::rethrow_exception(failure_);
   const Instant start = now();
-  SliceDone done{run_on(lane, *job, request.slice), {}};
+  SliceDone done{run_on(lane, job, slice), {}};
   const opencl::Timings timings = lane.queue->take_timings();
   done.use = use_of(timings);
   {
     // Slices overlap, and each is charged only the time since the last one ended.
     const std::scoped_lock lock(books_);
-    job->last_used = now();
-    done.use.busy_s = (job->last_used - std::max(start, last_end_)).count();
-    last_end_ = job->last_used;
+    job.last_used = now();
+    done.use.busy_s = (job.last_used - std::max(start, last_end_)).count();
+    last_end_ = job.last_used;
   }
   sharing.unlock();
 
   // It takes a slice of ordinary length, and mostly on the device, to stand for the rest.
   const bool typical =
       timings.span > Seconds(0.008) && now() - start < std::min(Seconds(0.1), 1.25 * timings.span);
-  planning +=
-      alone([&] { return typical && lanes_ == 0; }, [&] { plan_lanes(*job, request.slice); });
+  const Seconds planning =
+      alone([&] { return typical && lanes_ == 0; }, [&] { plan_lanes(job, slice); });
   done.use.planning_s = planning.count();
   done.lanes = lanes_ > 0 ? lanes_.load() : kFirstLanes;
   const std::scoped_lock lock(books_);
@@ -103,10 +121,11 @@ SliceDone Engine::run(const RunSlice& request, Fd job_data, Lane& lane, const He
 }
 
 Bytes Engine::run_on(Lane& lane, Job& job, const sdk::Slice& slice) {
+  const planner::Scope scope(planner::of_references());
   if (!lane.queue) lane.queue = std::make_unique<opencl::Queue>(context_);
   std::unique_ptr<sdk::OpenclRunner>& runner = lane.runners[job.app];
   if (!runner) runner = job.app->runner(planner_, *lane.queue);
-  return runner->run(job.data.bytes(), job.mirror, slice);
+  return runner->run({job.id, job.data.bytes()}, job.mirror, slice);
 }
 
 Studied Engine::study(const Study& request, const Herald& herald) {

@@ -31,6 +31,7 @@ public:
 
 private:
   struct Job {
+    std::uint64_t id = 0;
     const sdk::OpenclApp* app = nullptr;
     SharedMemory data;
     opencl::Mirror mirror;
@@ -40,6 +41,7 @@ private:
 
   [[nodiscard]] const sdk::OpenclApp& app_named(const std::string& name) const;
   std::shared_ptr<Job> job_for(const RunSlice& request, Fd job_data);
+  SliceDone run_planned(Lane& lane, Job& job, const sdk::Slice& slice);
   Bytes run_on(Lane& lane, Job& job, const sdk::Slice& slice);
 
   // Returns how long `work` had the device, unless that was no longer `needed` by its turn.

@@ -17,6 +17,19 @@ public:
   using Error::Error;
 };
 
+// A problem has no plan yet.
+class Unplanned : public Error {
+public:
+  explicit Unplanned(Subject subject)
+      : Error(subject.key + ": it has no plan"),
+        subject_(std::make_shared<Subject>(std::move(subject))) {}
+
+  [[nodiscard]] const Subject& subject() const { return *subject_; }
+
+private:
+  std::shared_ptr<const Subject> subject_;
+};
+
 // Chooses the variants for one device, each only after it has passed its check.
 //
 // A driver does not survive a fork, and takes up to a second to start. So the trials are held in
@@ -38,7 +51,7 @@ public:
   void plan(const Subject& subject, planner::Effort effort, bool again,
             const planner::Wisdom& wisdom, const Watcher& watcher);
 
-  // For a problem whose subject has been planned.
+  // Throws Unplanned.
   template <Family F>
   [[nodiscard]] const auto& choose(const typename F::Problem& problem) const {
     const std::string key = planner::key_of(problem);
@@ -47,7 +60,7 @@ public:
         if (variant.name == winner->second) return variant;
       }
     }
-    throw Error(fmt::format("{}: it has no plan", key));
+    throw Unplanned(Subject::of<F>(context_->gpu(), problem, problem.specimen()));
   }
 
   // It changes whenever choose() might.

@@ -1,5 +1,4 @@
 ebbwork_module(bench SOURCES highway.cpp PUBLIC ebbwork::kernels PRIVATE hwy::hwy)
-set_source_files_properties(highway.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(kernel-shares main.cpp)
 target_link_libraries(kernel-shares PRIVATE ebbwork::bench ebbwork::multibeam)

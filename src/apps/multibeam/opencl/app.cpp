@@ -30,7 +30,7 @@ class MultibeamOpenclApp : public sdk::OpenclApp {
 public:
   [[nodiscard]] const sdk::App& app() const override { return multibeam::app(); }
 
-  void list_problems(ByteView job_data, opencl::Syllabus& syllabus) const override {
+  void foresee_problems(ByteView job_data, opencl::Syllabus& syllabus) const override {
     const Analysis analysis(job_data);
     for (const StepPlan& step : analysis.steps())
       add_pair(analysis.settings(), step.pair, syllabus);

@@ -75,8 +75,8 @@ public:
         pulse_(planner, queue),
         hits_(queue) {}
 
-  Bytes run(ByteView job_data, opencl::Mirror& mirror, const sdk::Slice& slice) override {
-    const Analysis analysis(job_data);
+  Bytes run(const sdk::JobData& data, opencl::Mirror& mirror, const sdk::Slice& slice) override {
+    const Analysis analysis(data.bytes);
     Pass pass{analysis, mirror, portions_of(analysis, slice),
               Shortlist(analysis.settings(), decode<Standing>(slice.hints))};
     upload_chirps(pass);

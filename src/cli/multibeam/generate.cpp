@@ -4,7 +4,7 @@
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/files.h"
 #include "ebbwork/base/text.h"
-#include "ebbwork/cli/commands.h"
+#include "ebbwork/cli/multibeam/commands.h"
 #include "ebbwork/cli/output.h"
 #include "ebbwork/multibeam/app.h"
 #include "ebbwork/multibeam/unit/generator.h"
@@ -18,7 +18,7 @@ std::vector<std::string> generated_sizes() {
   return names;
 }
 
-int generate(const GenerateOptions& options, const CommonOptions& common) {
+int generate_unit(const GenerateOptions& options, const CommonOptions& common) {
   if (options.output.empty() || fs::is_directory(options.output)) {
     throw InputError(options.output, "--output must name a file");
   }

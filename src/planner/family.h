@@ -1,10 +1,11 @@
+// What kernel families are made from.
 #pragma once
 
 #include <optional>
 
 #include "ebbwork/planner/variant.h"
 
-namespace ebbwork::kernels {
+namespace ebbwork::planner {
 
 // The base of each family's kernel interface.
 class AnyKernel {
@@ -27,13 +28,13 @@ public:
 
 // A family's list of variants: its reference, then those that each of `add` registers.
 template <class Problem, class ReferenceKernel, auto... add>
-const planner::Variants<Problem>& variant_list() {
-  static const planner::Variants<Problem> list = [] {
-    planner::Variants<Problem> all = {planner::variant_of<Problem, ReferenceKernel>("reference")};
+const Variants<Problem>& variant_list() {
+  static const Variants<Problem> list = [] {
+    Variants<Problem> all = {variant_of<Problem, ReferenceKernel>("reference")};
     (add(all), ...);
     return all;
   }();
   return list;
 }
 
-}  // namespace ebbwork::kernels
+}  // namespace ebbwork::planner

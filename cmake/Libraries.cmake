@@ -1,0 +1,15 @@
+# What ebbwork's own libraries link. The installed SDK reads this too.
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(hwy REQUIRED)
+find_package(EXPAT REQUIRED)
+find_package(OpenCL REQUIRED)
+
+if(NOT TARGET hwloc::hwloc)
+  find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
+  find_library(HWLOC_LIBRARY hwloc REQUIRED)
+  add_library(hwloc::hwloc INTERFACE IMPORTED)
+  target_include_directories(hwloc::hwloc INTERFACE ${HWLOC_INCLUDE_DIR})
+  target_link_libraries(hwloc::hwloc INTERFACE ${HWLOC_LIBRARY})
+endif()

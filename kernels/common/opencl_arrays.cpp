@@ -1,0 +1,44 @@
+#include "ebbwork/kernels/common/opencl_arrays.h"
+
+namespace ebbwork::kernels {
+
+bool has_type(const device::Gpu& gpu, Element element) {
+  return element != Element::kDouble || gpu.has("cl_khr_fp64");
+}
+
+bool ArrayTuning::suits(const device::Gpu& gpu, Element element, std::size_t local_elements) const {
+  return has_type(gpu, element) && items <= gpu.most_items &&
+         local_elements * bytes_in(element) < gpu.local_bytes;
+}
+
+opencl::Kernel& ArrayProgram::kernel(const char* name, const OperatorText* user,
+                                     std::string_view result) {
+  const Element element = user != nullptr ? user->element : element_;
+  const Key key(name, element, user != nullptr ? user->body : "");
+  if (const auto built = kernels_.find(key); built != kernels_.end()) return built->second;
+
+  std::string prelude;
+  if (element == Element::kDouble) prelude = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+  prelude += fmt::format("typedef {} T;\n", name_of(element));
+  if (is_floating(element)) {
+    prelude += fmt::format("#define FLOAT_BITS {}\n", 8 * bytes_in(element));
+  }
+  if (user != nullptr) {
+    // Unfused, as on the CPU.
+    prelude += fmt::format(
+        "#pragma OPENCL FP_CONTRACT OFF\n#define USER_OPERATOR user_operator\n"
+        "#line 1 \"{}\"\n{} user_operator(T a, T b) {{ {} }}\n",
+        user->name, result, user->body);
+  }
+  try {
+    cl_program program = queue_->context().program(
+        {prelude, source_}, fmt::format("-DITEMS={} -DRUN={}", tuning_.items, tuning_.run));
+    return kernels_.try_emplace(key, program, name, tuning_.items).first->second;
+  } catch (const opencl::CompileError& error) {
+    if (user == nullptr) throw;
+    throw Error(fmt::format("the operator {}, for {} on {}: {}", user->name, name_of(element),
+                            queue_->gpu().name, error.what()));
+  }
+}
+
+}  // namespace ebbwork::kernels

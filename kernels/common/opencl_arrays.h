@@ -1,0 +1,67 @@
+// What the families of arrays share on an OpenCL device. Their kernels leave their inputs as they
+// are, and return a new buffer.
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <tuple>
+
+#include "ebbwork/kernels/common/arrays.h"
+#include "ebbwork/planner/opencl/variant.h"
+
+namespace ebbwork::kernels {
+
+// They count elements in 32 bits.
+inline constexpr std::size_t kMostDeviceElements = std::size_t{1} << 30;
+
+struct ArrayTuning {
+  std::size_t items = 0;  // in a work-group
+  std::size_t run = 0;    // elements for each of them
+
+  [[nodiscard]] bool suits(const device::Gpu& gpu, Element element,
+                           std::size_t local_elements) const;
+};
+
+bool has_type(const device::Gpu& gpu, Element element);
+
+// Lets a device's kernel sit an exam, as a CPU's kernel that calls `function`.
+template <class Problem, class... Arguments>
+class Proxy : public Problem::Kernel {
+public:
+  explicit Proxy(std::function<void(Arguments...)> function) : function_(std::move(function)) {}
+  void run(Arguments... arguments) override { function_(arguments...); }
+
+private:
+  std::function<void(Arguments...)> function_;
+};
+
+// One source for one type and tuning, compiled for each operator as it is first used. The source
+// finds the type as T, the tuning as ITEMS and RUN, and a user's operator as USER_OPERATOR(a, b).
+class ArrayProgram {
+public:
+  // `source` and the queue outlive it.
+  ArrayProgram(opencl::Queue& queue, std::string_view source, Element element, ArrayTuning tuning)
+      : queue_(&queue), source_(source), element_(element), tuning_(tuning) {}
+
+  [[nodiscard]] opencl::Queue& queue() const { return *queue_; }
+  [[nodiscard]] const ArrayTuning& tuning() const { return tuning_; }
+  [[nodiscard]] opencl::Buffer allocate(std::size_t elements) const {
+    return queue_->allocate(elements * bytes_in(element_));
+  }
+
+  // `user` may be null, and otherwise returns `result`. Throws Error, with its name, if it does not
+  // compile.
+  opencl::Kernel& kernel(const char* name, const OperatorText* user = nullptr,
+                         std::string_view result = "T");
+
+private:
+  using Key = std::tuple<std::string_view, Element, std::string_view>;  // with the operator's body
+
+  opencl::Queue* queue_;
+  std::string_view source_;
+  Element element_;
+  ArrayTuning tuning_;
+  std::map<Key, opencl::Kernel> kernels_;
+};
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ebbwork/kernels/common/opencl_arrays.h"
+#include "ebbwork/kernels/fold/fold.h"
+
+namespace ebbwork::kernels {
+
+class FoldGpuKernel : public planner::AnyKernel {
+public:
+  // With `combine`, which need only be associative; if null, with addition.
+  virtual opencl::Buffer run(const opencl::Buffer& values, std::size_t size,
+                             const OperatorText* combine) = 0;
+};
+
+struct FoldOnGpu : opencl::FamilyOf<FoldProblem, FoldGpuKernel> {
+  static const Variants& variants();
+  static planner::Answers examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+  static planner::Practice practice(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+};
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ebbwork/kernels/common/arrays.h"
+
+namespace ebbwork::kernels {
+
+// c[rows][columns] = a[rows][inner] times b[inner][columns]. None of the three is 0.
+struct ProductShape {
+  std::size_t rows = 0;
+  std::size_t inner = 0;
+  std::size_t columns = 0;
+
+  [[nodiscard]] double terms() const {
+    return static_cast<double>(rows * inner) * static_cast<double>(columns);
+  }
+  auto operator<=>(const ProductShape&) const = default;
+};
+
+struct MultiplyProblem {
+  class Kernel : public planner::AnyKernel {
+  public:
+    // For any shape. Floats may be added in any order, and fused.
+    virtual void run(ProductShape shape, ByteView a, ByteView b, std::span<std::byte> c) = 0;
+  };
+
+  Element element = Element::kFloat;  // not a signed integer; see wrapping()
+  ProductShape shape;
+
+  static const planner::Variants<MultiplyProblem>& variants();
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] MultiplyProblem specimen() const;
+  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
+  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  auto operator<=>(const MultiplyProblem&) const = default;
+};
+
+void add_highway_multiply(planner::Variants<MultiplyProblem>& variants);
+void add_blis_multiply(planner::Variants<MultiplyProblem>& variants);
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ebbwork/kernels/common/opencl_arrays.h"
+#include "ebbwork/kernels/multiply/multiply.h"
+
+namespace ebbwork::kernels {
+
+class MultiplyGpuKernel : public planner::AnyKernel {
+public:
+  virtual opencl::Buffer run(ProductShape shape, const opencl::Buffer& a,
+                             const opencl::Buffer& b) = 0;
+};
+
+struct MultiplyOnGpu : opencl::FamilyOf<MultiplyProblem, MultiplyGpuKernel> {
+  static const Variants& variants();
+  static planner::Answers examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+  static planner::Practice practice(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+};
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ebbwork/kernels/common/opencl_arrays.h"
+#include "ebbwork/kernels/sort/sort.h"
+
+namespace ebbwork::kernels {
+
+class SortGpuKernel : public planner::AnyKernel {
+public:
+  // In the order of `before`, with equals as they were and NaNs last; if null, as on the CPU.
+  virtual opencl::Buffer run(const opencl::Buffer& values, std::size_t size,
+                             const OperatorText* before) = 0;
+};
+
+struct SortOnGpu : opencl::FamilyOf<SortProblem, SortGpuKernel> {
+  static const Variants& variants();
+  static planner::Answers examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+  static planner::Practice practice(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+};
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <limits>
+
+#include "ebbwork/kernels/common/arrays.h"
+
+namespace ebbwork::kernels {
+
+struct SortProblem {
+  class Kernel : public planner::AnyKernel {
+  public:
+    // Puts any number of elements in rising order; floats in that of their FloatKeys.
+    virtual void run(std::span<std::byte> values) = 0;
+  };
+
+  Element element = Element::kFloat;
+  std::size_t size = 0;
+
+  static const planner::Variants<SortProblem>& variants();
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] SortProblem specimen() const { return {element, typical_size(size)}; }
+  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
+  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  auto operator<=>(const SortProblem&) const = default;
+};
+
+// Maps a float's bits one to one to a whole number that rises from -infinity through -0, 0 and
+// infinity to the NaNs, so that a sorted array has the same bytes whatever sorted it.
+template <class Float>
+struct FloatKey {
+  using Bits = BitsOf<Float>;
+  static constexpr Bits kSign = Bits{1} << (8 * sizeof(Bits) - 1);
+  // The count of negative NaNs. Taking it away wraps them round from the start to the end.
+  static constexpr Bits kNans = (Bits{1} << (std::numeric_limits<Float>::digits - 1)) - 1;
+
+  static Bits of(Bits bits) { return ((bits & kSign) != 0 ? ~bits : bits ^ kSign) - kNans; }
+  static Bits undo(Bits key) {
+    const Bits ordered = key + kNans;
+    return (ordered & kSign) != 0 ? ordered ^ kSign : ~ordered;
+  }
+};
+
+void add_vqsort(planner::Variants<SortProblem>& variants);
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,76 @@
+// How arrays use a device, without linking OpenCL.
+#pragma once
+
+#include <memory>
+#include <utility>
+#include <variant>
+
+#include "ebbwork/base/clock.h"
+#include "ebbwork/kernels/fold/fold.h"
+#include "ebbwork/kernels/multiply/multiply.h"
+#include "ebbwork/kernels/sort/sort.h"
+
+namespace ebbwork::arrays {
+
+using Problem = std::variant<kernels::SortProblem, kernels::FoldProblem, kernels::MultiplyProblem>;
+
+// How many times as long as its specimen a problem takes.
+double scale_of(const Problem& problem);
+
+class Backend;
+
+// It keeps its backend alive.
+class DeviceMemory {
+public:
+  DeviceMemory() = default;
+  DeviceMemory(const DeviceMemory&) = delete;
+  DeviceMemory& operator=(const DeviceMemory&) = delete;
+  virtual ~DeviceMemory() = default;
+
+  [[nodiscard]] virtual const Backend& backend() const = 0;
+  [[nodiscard]] virtual std::size_t size() const = 0;
+  virtual void read(std::span<std::byte> bytes) const = 0;
+};
+
+class Backend {
+public:
+  using Memory = std::shared_ptr<const DeviceMemory>;
+
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  // That the calling thread's arrays may use. It may be null.
+  static Backend*& current();
+
+  // Whether it can take an array of that type and length.
+  [[nodiscard]] virtual bool holds(kernels::Element element, std::size_t bytes) const = 0;
+  // Whether it gets all that it can take, however slow it is.
+  [[nodiscard]] virtual bool insists() const = 0;
+
+  // By measurement, which the first call may have to make.
+  virtual Seconds time_to_copy(std::size_t bytes) = 0;
+  virtual Seconds time_for(const Problem& problem) = 0;
+
+  virtual Memory upload(ByteView bytes) = 0;
+  // `user` may be null. Only a product reads `b`.
+  virtual Memory run(const Problem& problem, const kernels::OperatorText* user,
+                     const DeviceMemory& a, const DeviceMemory& b) = 0;
+};
+
+// While it lives, that is the calling thread's backend.
+class BackendScope {
+public:
+  explicit BackendScope(std::shared_ptr<Backend> backend)
+      : backend_(std::move(backend)), outer_(std::exchange(Backend::current(), backend_.get())) {}
+  BackendScope(const BackendScope&) = delete;
+  BackendScope& operator=(const BackendScope&) = delete;
+  ~BackendScope() { Backend::current() = outer_; }
+
+private:
+  std::shared_ptr<Backend> backend_;
+  Backend* outer_;
+};
+
+}  // namespace ebbwork::arrays

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <mutex>
+
+#include "ebbwork/arrays/backend.h"
+#include "ebbwork/arrays/gpu.h"
+#include "ebbwork/kernels/fold/opencl.h"
+#include "ebbwork/kernels/multiply/opencl.h"
+#include "ebbwork/kernels/sort/opencl.h"
+#include "ebbwork/planner/opencl/planner.h"
+
+namespace ebbwork::arrays {
+
+// One thread runs its operations, and any may read its memory.
+class OpenclBackend : public Backend, public std::enable_shared_from_this<OpenclBackend> {
+public:
+  // For a plain program: it opens the device, and plans for itself.
+  OpenclBackend(const opencl::Device& device, Use use);
+
+  // For slices, which always use it. Both outlive it, and it throws opencl::Unplanned.
+  OpenclBackend(const opencl::Planner& planner, opencl::Queue& queue);
+
+  [[nodiscard]] const opencl::Queue& queue() const { return *queue_; }
+
+  [[nodiscard]] bool holds(kernels::Element element, std::size_t bytes) const override;
+  [[nodiscard]] bool insists() const override { return use_ == Use::kAlways; }
+  Seconds time_to_copy(std::size_t bytes) override;
+  Seconds time_for(const Problem& problem) override;
+  Memory upload(ByteView bytes) override;
+  Memory run(const Problem& problem, const kernels::OperatorText* user, const DeviceMemory& a,
+             const DeviceMemory& b) override;
+
+private:
+  class Block;
+
+  struct OwnDevice {
+    explicit OwnDevice(const opencl::Device& device);
+    ~OwnDevice();
+
+    opencl::Context context;
+    opencl::Queue queue{context};
+    opencl::Planner planner{context};
+  };
+
+  kernels::SortGpuKernel& kernel_for(const kernels::SortProblem& problem);
+  kernels::FoldGpuKernel& kernel_for(const kernels::FoldProblem& problem);
+  kernels::MultiplyGpuKernel& kernel_for(const kernels::MultiplyProblem& problem);
+  template <class Family>
+  typename Family::Kernel& planned(opencl::Plans<Family>& plans,
+                                   const typename Family::Problem& problem);
+
+  std::unique_ptr<OwnDevice> own_;  // null for slices
+  const opencl::Planner* planner_;
+  opencl::Queue* queue_;
+  Use use_ = Use::kAlways;
+
+  std::mutex mutex_;  // for the queue
+  opencl::Plans<kernels::SortOnGpu> sorts_{*planner_, *queue_};
+  opencl::Plans<kernels::FoldOnGpu> folds_{*planner_, *queue_};
+  opencl::Plans<kernels::MultiplyOnGpu> products_{*planner_, *queue_};
+  std::map<std::string, Seconds> specimen_times_;  // by key
+  Seconds time_per_byte_{};                        // 0 until it is measured
+};
+
+}  // namespace ebbwork::arrays

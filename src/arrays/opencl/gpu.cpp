@@ -1,0 +1,52 @@
+#include "ebbwork/arrays/gpu.h"
+
+#include "ebbwork/arrays/opencl/backend.h"
+#include "ebbwork/gpu/roster.h"
+
+namespace ebbwork::arrays {
+namespace {
+
+std::optional<opencl::Device> choose_device(std::optional<int> number) {
+  const opencl::Discovery found = opencl::discover();
+  gpu::Listing listing{{}, found.troubles};
+  for (const opencl::Device& device : found.devices) listing.devices.push_back(device.gpu);
+  const gpu::Roster roster(rules::find_gpus("/sys"), std::move(listing));
+
+  std::optional<device::Gpu> chosen;
+  if (number) {
+    chosen = roster.entries().at(roster.usable(std::to_string(*number), "the GPU's number")).device;
+  }
+  for (const auto& [card, device] : roster.entries()) {
+    if (number || !device || device->is_cpu) continue;
+    if (!chosen || device->memory_bytes > chosen->memory_bytes) chosen = device;
+  }
+  for (const opencl::Device& device : found.devices) {
+    if (chosen && device.gpu.place == chosen->place) return device;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Gpu::Gpu(Use use) : Gpu(std::nullopt, use) {}
+
+Gpu::Gpu(int number, Use use) : Gpu(std::optional(number), use) {}
+
+Gpu::Gpu(std::optional<int> number, Use use) {
+  if (const std::optional<opencl::Device> device = choose_device(number)) {
+    backend_ = std::make_shared<OpenclBackend>(*device, use);
+  }
+  scope_ = std::make_unique<BackendScope>(backend_);
+}
+
+Gpu::~Gpu() = default;
+
+std::string Gpu::name() const {
+  return backend_ ? backend_->queue().gpu().name : "";
+}
+
+std::uint64_t Gpu::copies() const {
+  return backend_ ? backend_->queue().copies() : 0;
+}
+
+}  // namespace ebbwork::arrays

@@ -1,0 +1,26 @@
+#include "ebbwork/arrays/storage.h"
+
+#include "ebbwork/arrays/backend.h"
+
+namespace ebbwork::arrays {
+
+std::size_t Storage::size() const {
+  return device_ ? device_->size() : host_.size();
+}
+
+bool Storage::is_on(const Backend& backend) const {
+  return device_ && &device_->backend() == &backend;
+}
+
+const DeviceMemory& Storage::read_on(Backend& backend) const {
+  if (!is_on(backend)) device_ = backend.upload(read());
+  return *device_;
+}
+
+void Storage::download() const {
+  Bytes bytes(device_->size());
+  device_->read(bytes);
+  host_ = std::move(bytes);
+}
+
+}  // namespace ebbwork::arrays

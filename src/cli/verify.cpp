@@ -1,0 +1,43 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "ebbwork/cli/commands.h"
+#include "ebbwork/cli/offline/inputs.h"
+#include "ebbwork/cli/output.h"
+#include "ebbwork/protocol/messages.h"
+#include "ebbwork/sdk/test_kit.h"
+
+namespace ebbwork::cli {
+
+int verify(const sdk::Apps& apps, const VerifyOptions& options, const CommonOptions& common) {
+  const sdk::App& app = sdk::find_app(apps, options.app);
+  const sdk::AppInfo& info = app.info();
+  if (options.inputs.size() != info.inputs.size()) {
+    throw InputError("", fmt::format("{} takes one file for each of: {}", info.name,
+                                     fmt::join(info.inputs, ", ")));
+  }
+  std::vector<sdk::Input> inputs;
+  inputs.reserve(options.inputs.size());
+  for (const std::string& path : options.inputs) inputs.push_back(read_input(path, info));
+  sdk::Options settings;
+  for (const std::string& setting : options.settings) {
+    const auto [key, value] = protocol::Option::parse(setting);
+    settings[key] = value;
+  }
+
+  const std::vector<sdk::Promise> promises = sdk::verify(app, inputs, settings);
+  Json list = Json::array();
+  for (const auto& [name, breach] : promises) {
+    list.push_back({{"promise", name}, {"breach", breach ? Json(*breach) : Json()}});
+    if (common.json) continue;
+    print(breach ? fmt::format("BROKEN  {}: {}\n", name, printable(*breach))
+                 : fmt::format("kept    {}\n", name));
+  }
+  if (common.json) print_json({{"promises", list}});
+  const auto broken = [](const sdk::Promise& promise) { return promise.breach.has_value(); };
+  return std::ranges::any_of(promises, broken) ? kExitFailed : kExitDone;
+}
+
+}  // namespace ebbwork::cli

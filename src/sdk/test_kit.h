@@ -1,0 +1,22 @@
+// Holds any app to the promises that a dispatcher relies on.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ebbwork/sdk/app.h"
+
+namespace ebbwork::sdk {
+
+struct Promise {
+  std::string name;
+  std::optional<std::string> breach;  // nothing if it is kept
+};
+
+// Runs the job several times over, in this process and on the CPU. Throws whatever the app does if
+// a plain run fails. It forks, so the caller must have only one thread.
+std::vector<Promise> verify(const App& app, const std::vector<Input>& inputs,
+                            const Options& options);
+
+}  // namespace ebbwork::sdk

@@ -1,0 +1,11 @@
+# A project that knows only the installed SDK. The tests copy it, with the example in gaps/.
+cmake_minimum_required(VERSION 3.25)
+project(medians CXX)
+
+add_subdirectory(gaps)
+
+find_package(ebbwork REQUIRED)
+ebbwork_add_app(medians SOURCES medians.cpp WITH gaps ebbwork::multibeam)
+
+add_executable(plain plain.cpp)
+target_link_libraries(plain PRIVATE ebbwork::arrays_opencl)

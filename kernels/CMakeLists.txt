@@ -36,9 +36,12 @@ ebbwork_library(array_kernels
     common/arrays.cpp
     fold/exam.cpp fold/highway.cpp fold/reference.cpp
     multiply/blis.cpp multiply/exam.cpp multiply/highway.cpp multiply/reference.cpp
-    sort/exam.cpp sort/reference.cpp sort/vqsort.cpp
+    sort/exam.cpp sort/highway.cpp sort/reference.cpp
   PUBLIC ebbwork::kernels
   PRIVATE hwy::hwy hwy::hwy_contrib ${CMAKE_DL_LIBS})
+# Without this, GCC copies Highway 1.0's table of permutations to the stack for every vector, and
+# the sort takes seven times as long.
+set_source_files_properties(sort/highway.cpp PROPERTIES COMPILE_OPTIONS -fmerge-all-constants)
 
 ebbwork_opencl_part(array_kernels
   SOURCES common/opencl_arrays.cpp fold/opencl.cpp multiply/opencl.cpp sort/opencl.cpp

@@ -30,7 +30,8 @@ SLOWEST_FIRST = ["tests", "commands", "dispatcher", "libraries", "opencl", "high
 # Many files define these, so each gets its own.
 RENAMED = ["main", "add_variants"]
 
-SHALLOW = ["-Xclang", "-analyzer-config", "-Xclang", "mode=shallow"]
+# The analyser would spend minutes on the paths through tests' macros.
+SHALLOW = ["-Xclang", "-analyzer-config", "-Xclang", "mode=shallow,max-nodes=10000"]
 
 
 def tidy(file: Path, commands: dict[str, str]) -> str:

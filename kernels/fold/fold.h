@@ -4,12 +4,17 @@
 
 namespace ebbwork::kernels {
 
+// What a long sum is kept in. A float would stop counting at 2^24.
+template <class T>
+using LongSum = std::conditional_t<std::is_same_v<T, float>, double, T>;
+
 // Sums. In plans, this is two families: "scan" and "reduce".
 struct FoldProblem {
   class Kernel : public planner::AnyKernel {
   public:
     // For a scan, sums[i] = values[0] + ... + values[i], and the two may be the same memory.
-    // Otherwise `sums` is only the last of those. Floats may be added in any order.
+    // Otherwise `sums` is only the last of those. Floats may be added in any order that keeps
+    // the error under 1e-5 of the sum of their sizes.
     //   values: at least one
     virtual void run(ByteView values, std::span<std::byte> sums) = 0;
   };

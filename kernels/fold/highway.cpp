@@ -14,18 +14,23 @@ namespace {
 template <class T>
 class Sums {
 public:
-  static void run(bool running, ByteView values, std::span<std::byte> sums) {
-    if (running) {
-      scan(array_of<const T>(values), array_of<T>(sums).data());
-    } else {
-      array_of<T>(sums)[0] = total(array_of<const T>(values));
+  static void run(bool running, ByteView value_bytes, std::span<std::byte> sum_bytes) {
+    const std::span<const T> values = array_of<const T>(value_bytes);
+    T* const sums = array_of<T>(sum_bytes).data();
+    LongSum<T> sum = kNothing;
+    for (std::size_t first = 0; first < values.size(); first += kRun) {
+      const auto part = values.subspan(first, std::min(kRun, values.size() - first));
+      sum += running ? scan(part, static_cast<T>(sum), sums + first) : total(part);
     }
+    if (!running) sums[0] = static_cast<T>(sum);
   }
 
 private:
   using Vector = hn::Vec<hn::ScalableTag<T>>;
   static constexpr hn::ScalableTag<T> kTag{};
   static constexpr std::size_t kWidth = hn::MaxLanes(kTag);
+  // Each run is summed from nothing, so that rounding errors do not pile up.
+  static constexpr std::size_t kRun = kSumRun / 2 * kWidth;
   // Adding it changes nothing, not even the sign of a zero.
   static constexpr auto kNothing = static_cast<T>(-0.0);
 
@@ -49,17 +54,19 @@ private:
     return sums;
   }
 
-  // Only one addition depends on the vector before.
-  static void scan(std::span<const T> values, T* sums) {
+  // Returns the values' own sum. Only one addition depends on the vector before.
+  static T scan(std::span<const T> values, T before, T* sums) {
     Vector carry = hn::Set(kTag, kNothing);
     std::size_t i = 0;
     for (; i + kWidth <= values.size(); i += kWidth) {
       prefetch(reinterpret_cast<const float*>(&values[i]), 1024);
       const Vector own = scan_lanes(hn::LoadU(kTag, &values[i]));
-      hn::StoreU(carry + own, kTag, sums + i);
+      hn::StoreU(hn::Set(kTag, before) + (carry + own), kTag, sums + i);
       carry += rearranged<0, 1 - static_cast<int>(kWidth)>(own);
     }
-    for (T sum = hn::GetLane(carry); i < values.size(); ++i) sums[i] = sum += values[i];
+    T sum = hn::GetLane(carry);
+    for (; i < values.size(); ++i) sums[i] = before + (sum += values[i]);
+    return sum;
   }
 
   static T total(std::span<const T> values) {
@@ -93,8 +100,63 @@ private:
   FoldProblem problem_;
 };
 
+#if HWY_TARGET != HWY_SCALAR
+// A scan in which each lane adds a window, a vector wide, to its own last sum. Loads at every
+// offset replace nearly all shuffles. Floats would gather different errors in neighbouring lanes,
+// so this is for integers.
+class WindowScan : public FoldProblem::Kernel {
+public:
+  static std::optional<double> estimate(const FoldProblem& problem) {
+    const bool whole = problem.element == Element::kUint || problem.element == Element::kUlong;
+    return problem.scan && whole ? std::optional(kVectorCost / 2) : std::nullopt;
+  }
+
+  explicit WindowScan(const FoldProblem& problem) : element_(problem.element) {}
+
+  void run(ByteView values, std::span<std::byte> sums) override {
+    if (element_ == Element::kUint) scan<std::uint32_t>(values, sums);
+    if (element_ == Element::kUlong) scan<std::uint64_t>(values, sums);
+  }
+
+private:
+  template <class T>
+  static void scan(ByteView value_bytes, std::span<std::byte> sum_bytes) {
+    // A wider vector would need twice the loads, and each would straddle two cache lines.
+    static constexpr hn::CappedTag<T, 32 / sizeof(T)> kTag;
+    static constexpr std::size_t kWidth = hn::MaxLanes(kTag);
+    const auto half_windows = [](const T* ends) HWY_ATTR {
+      auto sum = hn::LoadU(kTag, ends);
+      for (std::size_t back = 1; back < kWidth / 2; ++back) sum += hn::LoadU(kTag, ends - back);
+      return sum;
+    };
+    const std::span<const T> values = array_of<const T>(value_bytes);
+    T* const sums = array_of<T>(sum_bytes).data();
+
+    std::array<T, 2 * kWidth> padded{};
+    std::copy_n(values.begin(), std::min(values.size(), kWidth), &padded[kWidth]);
+    auto halves = half_windows(&padded[kWidth]);
+    auto earlier = hn::Zero(kTag);
+    auto totals = hn::Zero(kTag);
+    std::size_t i = 0;
+    for (; i + 2 * kWidth <= values.size(); i += kWidth) {
+      prefetch(reinterpret_cast<const float*>(&values[i]), 1024);
+      totals += halves + hn::ConcatLowerUpper(kTag, halves, earlier);
+      earlier = halves;
+      halves = half_windows(&values[i + kWidth]);  // before the store can overwrite them
+      hn::StoreU(totals, kTag, sums + i);
+    }
+    for (T sum = i > 0 ? sums[i - 1] : 0; i < values.size(); ++i) sums[i] = sum += values[i];
+  }
+
+  Element element_;
+};
+#endif
+
 void add_variants(planner::Variants<FoldProblem>& variants) {
   variants.push_back(planner::variant_of<FoldProblem, HighwayFold>("lanes", kTarget));
+#if HWY_TARGET != HWY_SCALAR
+  variants.push_back(planner::variant_of<FoldProblem, WindowScan>("windows", kTarget));
+#endif
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include <numeric>
-
 #include "ebbwork/kernels/fold/fold.h"
 
 namespace ebbwork::kernels {
@@ -13,10 +11,11 @@ public:
     with_type(problem_.element, [&]<class T>(T /*zero*/) {
       const std::span<const T> in = array_of<const T>(values);
       const std::span<T> out = array_of<T>(sums);
-      if (problem_.scan) {
-        std::partial_sum(in.begin(), in.end(), out.begin());
-      } else {
-        out[0] = std::accumulate(in.begin() + 1, in.end(), in[0]);
+      LongSum<T> sum = in[0];
+      out[0] = in[0];
+      for (std::size_t i = 1; i < in.size(); ++i) {
+        sum += in[i];
+        out[problem_.scan ? i : 0] = static_cast<T>(sum);
       }
     });
   }

@@ -5,8 +5,9 @@
 #define TILE (SIDE * RUN)
 #define DEPTH 8
 
-kernel void multiply_tiles(uint rows, uint inner, uint columns, global const T* a,
-                           global const T* b, global T* c) {
+// Adds to c the terms from `begin` to `end`, which is a multiple of DEPTH or else `inner`.
+kernel void multiply_tiles(uint rows, uint inner, uint columns, uint begin, uint end,
+                           global const T* a, global const T* b, global T* c) {
   local T a_part[DEPTH][TILE + 1];
   local T b_part[DEPTH][TILE];
   const uint item = get_local_id(0);
@@ -18,7 +19,7 @@ kernel void multiply_tiles(uint rows, uint inner, uint columns, global const T* 
   const uint x = item % SIDE;
 
   T sums[RUN][RUN] = {{0}};
-  for (uint first = 0; first < inner; first += DEPTH) {
+  for (uint first = begin; first < end; first += DEPTH) {
     for (uint n = item; n < DEPTH * TILE; n += ITEMS) {
       const uint row = top + n / DEPTH;
       const uint a_k = first + n % DEPTH;
@@ -41,7 +42,9 @@ kernel void multiply_tiles(uint rows, uint inner, uint columns, global const T* 
     for (uint j = 0; j < RUN; ++j) {
       const uint row = top + y + i * SIDE;
       const uint column = left + x + j * SIDE;
-      if (row < rows && column < columns) c[row * columns + column] = sums[i][j];
+      if (row >= rows || column >= columns) continue;
+      global T* const sum = &c[row * columns + column];
+      *sum = begin > 0 ? *sum + sums[i][j] : sums[i][j];
     }
   }
 }

@@ -24,12 +24,17 @@ public:
     const std::size_t side = side_of(program_.tuning());
     const std::size_t tiles = ((rows + side - 1) / side) * ((columns + side - 1) / side);
     opencl::Buffer c = program_.allocate(rows * columns);
-    program_.queue().launch(program_.kernel("multiply_tiles"), tiles, rows, inner, columns, a, b,
-                            c);
+    for (std::size_t begin = 0; begin < inner; begin += kMostTerms) {
+      program_.queue().launch(program_.kernel("multiply_tiles"), tiles, rows, inner, columns, begin,
+                              std::min(begin + kMostTerms, inner), a, b, c);
+    }
     return c;
   }
 
 private:
+  // Of each sum, in one launch. A queue cannot cut a work-group short.
+  static constexpr std::size_t kMostTerms = 512;
+
   // Of a work-group's tile.
   static std::size_t side_of(ArrayTuning tuning) {
     return (tuning.items == 64 ? 8 : 16) * tuning.run;

@@ -40,6 +40,6 @@ struct FloatKey {
   }
 };
 
-void add_vqsort(planner::Variants<SortProblem>& variants);
+void add_highway_sort(planner::Variants<SortProblem>& variants);
 
 }  // namespace ebbwork::kernels

@@ -134,7 +134,11 @@ public:
   [[nodiscard]] std::size_t rows() const { return shape_.rows; }
   [[nodiscard]] std::size_t columns() const { return shape_.columns; }
   // Copying it moves nothing between devices.
-  [[nodiscard]] const Array<T>& values() const { return values_; }
+  [[nodiscard]] const Array<T>& values() const& { return values_; }
+  [[nodiscard]] Array<T> values() && {
+    shape_ = {};
+    return std::exchange(values_, {});
+  }
 
   [[nodiscard]] const T& operator()(std::size_t row, std::size_t column) const {
     return values_[row * columns() + column];

@@ -1,9 +1,21 @@
 #include "ebbwork/arrays/backend.h"
 
 #include <cmath>
+#include <vector>
 
 namespace ebbwork::arrays {
 namespace {
+
+using Offer = std::shared_ptr<Backend>;
+
+thread_local std::vector<std::weak_ptr<Offer>> offers;  // oldest first
+
+std::shared_ptr<Offer> newest_offer() {
+  for (; !offers.empty(); offers.pop_back()) {
+    if (std::shared_ptr<Offer> offer = offers.back().lock()) return offer;
+  }
+  return nullptr;
+}
 
 double work_of(const kernels::SortProblem& problem) {
   return static_cast<double>(problem.size) * std::log2(problem.size + 1);
@@ -24,9 +36,19 @@ double scale_of(const Problem& problem) {
                     problem);
 }
 
-Backend*& Backend::current() {
-  thread_local Backend* backend = nullptr;
-  return backend;
+BackendScope::BackendScope(std::shared_ptr<Backend> backend)
+    : offer_(std::make_shared<Offer>(std::move(backend))) {
+  std::erase_if(offers, [](const std::weak_ptr<Offer>& offer) { return offer.expired(); });
+  offers.emplace_back(offer_);
+}
+
+std::shared_ptr<Backend> BackendScope::current() {
+  const std::shared_ptr<Offer> offer = newest_offer();
+  return offer ? *offer : nullptr;
+}
+
+void BackendScope::withdraw_current() {
+  if (const std::shared_ptr<Offer> offer = newest_offer()) offer->reset();
 }
 
 }  // namespace ebbwork::arrays

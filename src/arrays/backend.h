@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <utility>
 #include <variant>
 
 #include "ebbwork/base/clock.h"
@@ -41,9 +40,6 @@ public:
   Backend& operator=(const Backend&) = delete;
   virtual ~Backend() = default;
 
-  // That the calling thread's arrays may use. It may be null.
-  static Backend*& current();
-
   // Whether it can take an array of that type and length.
   [[nodiscard]] virtual bool holds(kernels::Element element, std::size_t bytes) const = 0;
   // Whether it gets all that it can take, however slow it is.
@@ -51,7 +47,7 @@ public:
 
   // By measurement, which the first call may have to make.
   virtual Seconds time_to_copy(std::size_t bytes) = 0;
-  virtual Seconds time_for(const Problem& problem) = 0;
+  virtual Seconds time_for(Problem problem) = 0;
 
   virtual Memory upload(ByteView bytes) = 0;
   // `user` may be null. Only a product reads `b`.
@@ -59,18 +55,23 @@ public:
                      const DeviceMemory& a, const DeviceMemory& b) = 0;
 };
 
-// While it lives, that is the calling thread's backend.
+// Offers a backend, or with null the CPU alone, to the arrays of the thread that makes it. Scopes
+// may end in any order, and on any thread.
 class BackendScope {
 public:
-  explicit BackendScope(std::shared_ptr<Backend> backend)
-      : backend_(std::move(backend)), outer_(std::exchange(Backend::current(), backend_.get())) {}
+  explicit BackendScope(std::shared_ptr<Backend> backend);
   BackendScope(const BackendScope&) = delete;
   BackendScope& operator=(const BackendScope&) = delete;
-  ~BackendScope() { Backend::current() = outer_; }
+  ~BackendScope() = default;
+
+  // The backend of the calling thread's newest living scope. It may be null.
+  static std::shared_ptr<Backend> current();
+
+  // Takes that backend out of its scope.
+  static void withdraw_current();
 
 private:
-  std::shared_ptr<Backend> backend_;
-  Backend* outer_;
+  std::shared_ptr<std::shared_ptr<Backend>> offer_;
 };
 
 }  // namespace ebbwork::arrays

@@ -46,15 +46,23 @@ bool is_faster_on(Backend& backend, const Request& request) {
   // A program that works on the host will want the result there.
   if (!any_there) to_send += request.result_bytes;
 
-  const Seconds on_cpu = time_on_cpu(request) + backend.time_to_copy(to_fetch);
-  const Seconds overhead = (to_fetch > 0 ? Seconds() : kRoundTrip) + backend.time_to_copy(to_send);
-  // The first test saves compiling kernels that cannot win.
-  return overhead < on_cpu && overhead + backend.time_for(request.problem) < on_cpu;
+  const Seconds work_on_cpu = time_on_cpu(request);
+  try {
+    const Seconds on_cpu = work_on_cpu + backend.time_to_copy(to_fetch);
+    const Seconds overhead =
+        (to_fetch > 0 ? Seconds() : kRoundTrip) + backend.time_to_copy(to_send);
+    // The first test saves compiling kernels that cannot win.
+    return overhead < on_cpu && overhead + backend.time_for(request.problem) < on_cpu;
+  } catch (const Error& error) {
+    fmt::print(stderr, "ebbwork: arrays stay on the CPU, since the GPU fails: {}\n", error.what());
+    BackendScope::withdraw_current();
+    return false;
+  }
 }
 
 // Nothing if it is better done on the CPU.
 std::optional<Storage> try_device(const Request& request) {
-  Backend* const backend = Backend::current();
+  const std::shared_ptr<Backend> backend = BackendScope::current();
   std::size_t largest = request.result_bytes;
   for (const Storage* operand : request.operands) largest = std::max(largest, operand->size());
   if (backend == nullptr || !backend->holds(request.element, largest)) return std::nullopt;

@@ -78,7 +78,7 @@ private:
     command.add_option("input", run_.inputs, "Work units, or folders of them")
         ->type_name("PATH")
         ->required();
-    const sdk::AppInfo& info = apps_.front()->info();
+    const sdk::AppInfo& info = sdk::find_app(apps_, "").info();
     const std::string naming =
         fmt::format("Where X{} gives X.{}", info.input_extension, info.outputs.front());
     command.add_option("-o,--output", run_.output_dir, naming)

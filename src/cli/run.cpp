@@ -222,7 +222,12 @@ int run(const sdk::Apps& apps, const RunOptions& options, const CommonOptions& c
       .state_dir = common.offline_state_dir(),
       .rule_file = rules_for_run(options.rules, apps, common.offline_state_dir()),
       .build = hash_file(sibling_executable(protocol::kDispatcherName))};
-  std::set<int> gpus = chosen_gpus(options, context.app->info());
+  const sdk::AppInfo& info = context.app->info();
+  if (info.inputs.size() != 1) {
+    throw InputError("", fmt::format("run gives each task one input, but {} takes {}", info.name,
+                                     info.inputs.size()));
+  }
+  std::set<int> gpus = chosen_gpus(options, info);
   require_writable_folder(context.output_dir);
   require_writable_folder(context.state_dir);
   allow_many_files();

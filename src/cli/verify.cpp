@@ -10,24 +10,41 @@
 #include "ebbwork/sdk/test_kit.h"
 
 namespace ebbwork::cli {
+namespace {
 
-int verify(const sdk::Apps& apps, const VerifyOptions& options, const CommonOptions& common) {
-  const sdk::App& app = sdk::find_app(apps, options.app);
+// The app sees its logical file names, and the user their own.
+std::vector<sdk::Promise> verify_files(const sdk::App& app, const std::vector<std::string>& paths,
+                                       const sdk::Options& settings) {
   const sdk::AppInfo& info = app.info();
-  if (options.inputs.size() != info.inputs.size()) {
+  if (paths.size() != info.inputs.size()) {
     throw InputError("", fmt::format("{} takes one file for each of: {}", info.name,
                                      fmt::join(info.inputs, ", ")));
   }
-  std::vector<sdk::Input> inputs;
-  inputs.reserve(options.inputs.size());
-  for (const std::string& path : options.inputs) inputs.push_back(read_input(path, info));
+  std::vector<sdk::Input> inputs(paths.size());
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    inputs[i] = {info.inputs[i], read_input(paths[i], info).bytes};
+  }
+  try {
+    return sdk::verify(app, inputs, settings);
+  } catch (const InputError& error) {
+    Flaw flaw = error.flaw();
+    const auto named = std::ranges::find(info.inputs, flaw.file);
+    if (named != info.inputs.end()) flaw.file = paths[named - info.inputs.begin()];
+    throw InputError(flaw);
+  }
+}
+
+}  // namespace
+
+int verify(const sdk::Apps& apps, const VerifyOptions& options, const CommonOptions& common) {
+  const sdk::App& app = sdk::find_app(apps, options.app);
   sdk::Options settings;
   for (const std::string& setting : options.settings) {
     const auto [key, value] = protocol::Option::parse(setting);
     settings[key] = value;
   }
 
-  const std::vector<sdk::Promise> promises = sdk::verify(app, inputs, settings);
+  const std::vector<sdk::Promise> promises = verify_files(app, options.inputs, settings);
   Json list = Json::array();
   for (const auto& [name, breach] : promises) {
     list.push_back({{"promise", name}, {"breach", breach ? Json(*breach) : Json()}});

@@ -29,8 +29,10 @@ std::vector<std::string> names_of(const Apps& apps) {
 const App& find_app(const Apps& apps, std::string_view name) {
   std::string known;
   for (const App* app : apps) {
-    if (name.empty() || to_lower(name) == to_lower(app->info().name)) return *app;
-    known += (known.empty() ? "" : ", ") + app->info().name;
+    const AppInfo& info = app->info();
+    if (info.outputs.empty()) throw Error(fmt::format("the app {} names no output", info.name));
+    if (name.empty() || to_lower(name) == to_lower(info.name)) return *app;
+    known += (known.empty() ? "" : ", ") + info.name;
   }
   throw InputError("", fmt::format("there is no app {}; this build has: {}", excerpt(name), known));
 }

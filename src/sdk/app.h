@@ -28,7 +28,7 @@ enum class Repeatability : std::uint8_t {
 
 struct AppInfo {
   std::string name;
-  // BOINC's logical file names.
+  // BOINC's logical file names. There is at least one output, and `ebbwork run` needs one input.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   // Picks the inputs out of a folder, such as ".wu". Lower case.
@@ -41,7 +41,7 @@ struct AppInfo {
 };
 
 struct Input {
-  std::string name;  // as in AppInfo::inputs; the file to name in an InputError
+  std::string name;  // the file to name in an InputError; for open(), as in AppInfo::inputs
   Bytes bytes;
 };
 

@@ -1,4 +1,4 @@
-add_executable(array-tests agreement_test.cpp arrays_test.cpp)
+add_executable(array-tests agreement_test.cpp arrays_test.cpp placement_test.cpp)
 target_compile_options(array-tests PRIVATE -Og)
 target_link_libraries(array-tests PRIVATE
   ebbwork::arrays_opencl ebbwork::test_support GTest::gtest_main)
@@ -18,7 +18,7 @@ function(array_test name filter label)
 endfunction()
 
 set(pocl OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd)
-array_test(cpu "Arrays.*:Cpu/*" "")
+array_test(cpu "Arrays.*:Placement.*:Cpu/*" "")
 array_test(cpu_16mi "SlowCpu/*" slow)
 array_test(device "OnDevice.*" heavy ${pocl})
 array_test(opencl "SlowOpencl*" slow ${pocl})

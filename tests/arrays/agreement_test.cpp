@@ -114,6 +114,21 @@ TEST_P(Agreement, sums) {
   });
 }
 
+TEST_P(Agreement, rounding_errors_of_sums_do_not_pile_up) {
+  for_each_size(1, []<class T>(std::vector<T> values) {
+    const auto term = static_cast<T>(1.1);
+    std::ranges::fill(values, term);
+    const auto near = [term](T sum, std::size_t count) {
+      const double exact = static_cast<double>(term) * static_cast<double>(count);
+      return std::abs(static_cast<double>(sum) - exact) <= 1e-5 * exact;
+    };
+    Array<T> array(values);
+    EXPECT_TRUE(near(array.reduce(), values.size()));
+    array.scan();
+    for (std::size_t count = 0; const T sum : array) ASSERT_TRUE(near(sum, ++count)) << count;
+  });
+}
+
 TEST_P(Agreement, an_operator_that_does_not_commute) {
   for_each_size(1000, []<class T>(std::vector<T> values) {
     // Some runs of zeros are longer than any tile.

@@ -59,6 +59,13 @@ TEST(Arrays, a_matrix_that_was_moved_from_is_empty) {
   EXPECT_EQ(b(1, 0), 3);
 }
 
+TEST(Arrays, the_values_of_a_product_outlive_it) {
+  const Matrix<int> a(2, 2, {1, 2, 3, 4});
+  int sum = 0;
+  for (const int value : (a * a).values()) sum += value;
+  EXPECT_EQ(sum, 54);
+}
+
 TEST(Arrays, integers_wrap_around) {
   constexpr int kMost = std::numeric_limits<int>::max();
   EXPECT_EQ((Array<int>{kMost, 1}.reduce()), -kMost - 1);
@@ -80,7 +87,8 @@ TEST(Arrays, a_plain_program_measures_once_and_remembers) {
   const test::Scratch scratch;
   const auto brief = planner::Brief::of(kernels::SortProblem{kernels::Element::kFloat, 5000});
   const planner::Plan plan = SoloPlanner(scratch / "").plan_for(brief);
-  EXPECT_TRUE(plan.showings.at("reference").time && plan.showings.at("vqsort").time);
+  EXPECT_GT(plan.showings.size(), 1U);
+  for (const auto& [name, showing] : plan.showings) EXPECT_TRUE(showing.time) << name;
   EXPECT_EQ(SoloPlanner(scratch / "").plan_for(brief).pick(), plan.pick());
 }
 

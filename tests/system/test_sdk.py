@@ -79,7 +79,8 @@ def test_the_example_at_the_ends_of_its_range_and_on_bad_input(gaps):
         (gaps / f"{n}.range").write_text(text)
     (gaps / "a.range").write_text("1 ten")
     error = gaps.ebbwork("run", ".", status=2).stderr
-    assert re.search(r'a\.range: "ten" is not a whole number', error)
+    for message in (error, gaps.ebbwork("verify", "a.range", status=2).stderr):
+        assert re.search(r'a\.range: "ten" is not a whole number', message)
     assert [(gaps / f"{n}.gaps").read_text() for n in range(len(cases))] == list(cases.values())
     assert gaps.ebbwork("compare", "0.gaps", "3.gaps").stdout == "the same\n"
     assert "from byte 8" in gaps.ebbwork("compare", "0.gaps", "1.gaps", status=1).stdout

@@ -44,8 +44,9 @@ OpenclBackend::OwnDevice::~OwnDevice() {
 
 bool OpenclBackend::holds(kernels::Element element, std::size_t bytes) const {
   const device::Gpu& gpu = queue_->gpu();
+  // A sort or a product needs room for three.
   return has_type(gpu, element) && bytes <= gpu.largest_buffer_bytes &&
-         bytes / bytes_in(element) <= kernels::kMostDeviceElements;
+         bytes <= gpu.memory_bytes / 3 && bytes / bytes_in(element) <= kernels::kMostDeviceElements;
 }
 
 Seconds OpenclBackend::time_to_copy(std::size_t bytes) {
@@ -61,7 +62,13 @@ Seconds OpenclBackend::time_to_copy(std::size_t bytes) {
   return time_per_byte_ * bytes;
 }
 
-Seconds OpenclBackend::time_for(const Problem& problem) {
+Seconds OpenclBackend::time_for(Problem problem) {
+  // A thin product takes as long as one that fills its tiles.
+  if (auto* const product = std::get_if<kernels::MultiplyProblem>(&problem)) {
+    constexpr std::size_t kTileSide = 64;
+    product->shape.rows = std::max(product->shape.rows, kTileSide);
+    product->shape.columns = std::max(product->shape.columns, kTileSide);
+  }
   const std::scoped_lock lock(mutex_);
   const auto plan = [this](const auto& one) {
     this->kernel_for(one);

@@ -25,7 +25,7 @@ public:
   [[nodiscard]] bool holds(kernels::Element element, std::size_t bytes) const override;
   [[nodiscard]] bool insists() const override { return use_ == Use::kAlways; }
   Seconds time_to_copy(std::size_t bytes) override;
-  Seconds time_for(const Problem& problem) override;
+  Seconds time_for(Problem problem) override;
   Memory upload(ByteView bytes) override;
   Memory run(const Problem& problem, const kernels::OperatorText* user, const DeviceMemory& a,
              const DeviceMemory& b) override;

@@ -151,7 +151,7 @@ fs::path OfflineTask::result(std::size_t output) const {
 }
 
 fs::path OfflineTask::slot() const {
-  return context_->output_dir / (".ebbwork-" + hex_hash(bytes_of(input_.name)));
+  return context_->output_dir / (".ebbwork-" + hex_hash(bytes_of(result().filename().native())));
 }
 
 fs::path OfflineTask::receipt_file() const {

@@ -17,11 +17,11 @@ public:
   using Error::Error;
 };
 
-// A problem has no plan yet.
-class Unplanned : public Error {
+// A problem has no plan yet. This passes through an app's runner, which may be catching Errors.
+class Unplanned : public std::runtime_error {
 public:
   explicit Unplanned(Subject subject)
-      : Error(subject.key + ": it has no plan"),
+      : std::runtime_error(subject.key + ": it has no plan"),
         subject_(std::make_shared<Subject>(std::move(subject))) {}
 
   [[nodiscard]] const Subject& subject() const { return *subject_; }

@@ -64,10 +64,11 @@ void race_sort() {
 template <class T>
 void race_scan(std::size_t size, const char* what) {
   Array<T> values(size);
-  const std::span<T> all = values.write();
+  std::span<T> all;
   race(
-      fmt::format("scan {}, std::inclusive_scan", what), 51, [&] { std::ranges::fill(all, 1); },
-      [&] { values.scan(); }, [&] { std::inclusive_scan(all.begin(), all.end(), all.begin()); });
+      fmt::format("scan {}, std::inclusive_scan", what), 51,
+      [&] { std::ranges::fill(all = values.write(), 1); }, [&] { values.scan(); },
+      [&] { std::inclusive_scan(all.begin(), all.end(), all.begin()); });
 }
 
 template <class T>

@@ -69,6 +69,7 @@ struct GpuApp : sdk::OpenclApp {
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the generated mains declare it
 const sdk::OpenclApp& opencl_app() {
   static const GpuApp instance;
   return instance;

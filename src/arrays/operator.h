@@ -12,7 +12,7 @@
 // The body must be both C++ and OpenCL C. It can use no variable or macro from outside, and of
 // either language's library only the names in opencl_words.
 #define EBBWORK_OPERATOR(name, ...)                                                \
-  static constexpr ::ebbwork::arrays::Operator name {                              \
+  static const ::ebbwork::arrays::Operator name {                                  \
     #name, #__VA_ARGS__, []<class T>([[maybe_unused]] T a, [[maybe_unused]] T b) { \
       using namespace ::ebbwork::arrays::opencl_words;                             \
       __VA_ARGS__                                                                  \

@@ -31,9 +31,9 @@ constexpr auto kCourses = std::to_array<Course>({
 
 // The ends of slices of random lengths, the last first.
 std::vector<Step> random_ends(Step steps, std::size_t slices) {
+  if (steps == 0) return {};
   std::mt19937_64 random(slices);
-  std::set<Step, std::greater<>> ends;
-  if (steps > 0) ends.insert(steps);
+  std::set<Step, std::greater<>> ends = {steps};
   while (ends.size() < std::min<Step>(slices, steps)) ends.insert(1 + random() % steps);
   return {ends.begin(), ends.end()};
 }

@@ -117,7 +117,7 @@ def test_multibeam_and_the_example_share_a_dispatcher_with_a_throttle_each(place
     place.start("run", "long.range", "--app", "gaps", "--threads", 1)
 
     def cpu_seconds():
-        return {task["app"]: task["cpu_s"] for task in place.tasks().values()}
+        return {task["app"]: task["cpu_s"] for task in place.status()[0]["tasks"]}
 
     # Each in turn is the slower, so that the apps themselves cannot be the cause.
     for slow, fast in (("multibeam", "gaps"), ("gaps", "multibeam")):

@@ -99,7 +99,9 @@ def test_a_stub_that_is_pinned_to_a_core_does_not_pin_the_others(place, long_uni
     pinned = the_dispatcher(place, workers=1)
     place.start_stub("free", long_unit)
     (free,) = wait_for(lambda: set(place.dispatchers()) - {pinned}, "another dispatcher")
-    assert os.sched_getaffinity(free) == cores
+    # Its first thread visits each core in turn, while hwloc asks them their kinds.
+    (worker,) = wait_for(lambda: worker_threads(free), "its worker")
+    assert os.sched_getaffinity(worker) == cores
 
 
 def test_many_tasks_run_under_a_low_limit_on_open_files(place):

@@ -40,7 +40,9 @@ double throttle_on(DeviceId device, const Stake& stake, const rules::Limits& lim
     return limits.stopper_of(stake.app) != nullptr ? 0 : app.throttle_percent.value / 100;
   }
   const rules::GpuLimits& gpu = limits.of_gpu(device);
-  if (!stake.uses_gpus || app.paused.value || gpu.excluded.value) return 0;
+  if (!stake.uses_gpus || stake.unfit_gpus.contains(device) || app.paused.value ||
+      gpu.excluded.value)
+    return 0;
   return gpu.throttle_percent.value.value_or(app.throttle_percent.value) / 100;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "ebbwork/base/clock.h"
@@ -25,6 +26,8 @@ struct Stake {
   std::map<DeviceId, double> gpus = {};  // its shares of those that work
   bool holds_gpu = false;                // working or not
   bool uses_gpus = false;                // its app can
+  bool needs_doubles = false;
+  std::set<DeviceId> unfit_gpus = {};  // for lack of them
 
   std::uint64_t memory_bound = 0;                          // 0 for none
   std::optional<sdk::Footprint> footprint = std::nullopt;  // known once its job is open

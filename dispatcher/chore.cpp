@@ -12,7 +12,7 @@ public:
       : chore_(chore), app_(app), job_(job) {}
 
   Bytes run(const sdk::JobData& data, const sdk::Slice& slice) override {
-    gpu::SliceDone done = chore_.gpu->run({app_.info().name, data.id, slice}, job_.data().file());
+    gpu::SliceDone done = chore_.gpu->run({app_.info().name, data.id, slice}, job_);
     chore_.gpu_use.add(done.use);
     chore_.others_cpu_time += Seconds(done.cpu_s);
     return std::move(done.output);
@@ -54,7 +54,7 @@ void Workbench::perform(Chore& /*chore*/, OpenJob& work) {  // NOLINT(*-to-stati
 }
 
 void Workbench::perform(Chore& chore, RunSlice& work) {
-  const sdk::JobData data{chore.task, work.job->data().bytes()};
+  const sdk::JobData data{chore.task, work.job->data().bytes(), work.job->inputs()};
   if (chore.gpu) {
     work.output = GpuRunner(chore, *work.app, *work.job).run(data, work.slice);
     return;
@@ -67,7 +67,7 @@ void Workbench::perform(Chore& chore, RunSlice& work) {
 
 void Workbench::perform(Chore& chore, SpotCheck& work) {
   GpuRunner suspect(chore, *work.app, *work.job);
-  const sdk::JobData data{chore.task, work.job->data().bytes()};
+  const sdk::JobData data{chore.task, work.job->data().bytes(), work.job->inputs()};
   work.complaint = work.app->spot_check(data, work.step, suspect, runner_for(*work.app));
 }
 

@@ -10,7 +10,7 @@
 namespace ebbwork::dispatcher {
 
 Ledger::Ledger(Order order)
-    : output_names_(order.app->info().outputs),
+    : output_names_(order.app->files(order.options).outputs),
       outputs_(std::move(order.outputs)),
       marks_(outputs_.size()) {
   const sdk::AppInfo& info = order.app->info();
@@ -18,16 +18,17 @@ Ledger::Ledger(Order order)
   hash.add(encode(info.name));
   for (const auto& [key, value] : order.options) hash.add(encode(key, value));
   std::vector<sdk::Input> inputs;
-  for (std::size_t i = 0; i < info.inputs.size(); ++i) {
-    if (size_of(order.inputs.at(i), info.inputs[i]) > info.largest_input_bytes) {
-      throw InputError(info.inputs[i], fmt::format("this is no input for {}: it is over {} MiB",
-                                                   info.name, info.largest_input_bytes >> 20));
-    }
-    inputs.push_back({info.inputs[i], read_all(order.inputs[i], info.inputs[i])});
-    hash.add(encode(std::uint64_t{inputs.back().bytes.size()})).add(inputs.back().bytes);
+  for (const std::string& name : order.app->files(order.options).inputs) {
+    const sdk::Input& input =
+        inputs.emplace_back(sdk::take_input(info, name, std::move(order.inputs.at(inputs.size()))));
+    hash.add(encode(input.size())).add(input.bytes);
+  }
+  // A bad header is refused without the wait for a long file's hash.
+  job_ = order.app->open(inputs, order.options);
+  for (const sdk::Input& input : inputs) {
+    if (input.file) hash.add(encode(hash_of(*input.file, input.name, input.size())));
   }
   input_hash_ = hash.value();
-  job_ = order.app->open(inputs, order.options);
 
   bool resumed = false;
   try {

@@ -26,7 +26,7 @@ public:
   // Opens the job, and resumes it if the order has a checkpoint that fits.
   explicit Ledger(Order order);
 
-  // Only for the four things that may be asked of a job at any time.
+  // Only for the five things that may be asked of a job at any time.
   [[nodiscard]] std::shared_ptr<const sdk::Job> job() const { return job_; }
 
   [[nodiscard]] sdk::Step next_step() const { return next_step_; }

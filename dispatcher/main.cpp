@@ -1,5 +1,6 @@
+#include "ebbwork/linalg/app.h"
 #include "ebbwork/multibeam/app.h"
 
 int main(int argc, char** argv) {
-  ebbwork::dispatcher::serve({&ebbwork::multibeam::app()}, argc, argv);
+  ebbwork::dispatcher::serve({&ebbwork::multibeam::app(), &ebbwork::linalg::app()}, argc, argv);
 }

@@ -53,21 +53,23 @@ void Peer::handle(protocol::Frame frame, const StatusSource& status) {
 void Peer::greet(const protocol::Hello& hello) {
   if (app_ != nullptr) throw Error("a connection carries only one task");
   app_ = &sdk::find_app(*apps_, hello.app);
-  post(protocol::Welcome{app_->info().inputs, app_->info().outputs});
+  for (const auto& [key, value] : hello.options) options_[key] = value;
+  const sdk::Files names = app_->files(options_);
+  post(protocol::Welcome{names.inputs, names.outputs});
 }
 
 void Peer::start(protocol::Start start, std::vector<Fd> files) {
   if (app_ == nullptr || !name_.empty()) throw Error("a task must start once, after a greeting");
-  const sdk::AppInfo& info = app_->info();
-  if (files.size() != info.inputs.size() + info.outputs.size()) {
+  const sdk::Files names = app_->files(options_);
+  if (files.size() != names.inputs.size() + names.outputs.size()) {
     throw Error("a task must come with a descriptor for each of its files");
   }
   Order order;
   order.app = app_;
   order.checkpoint = std::move(start.checkpoint);
-  for (const auto& [key, value] : start.options) order.options[key] = value;
+  order.options = options_;
   for (Fd& file : files) {
-    (order.inputs.size() < info.inputs.size() ? order.inputs : order.outputs)
+    (order.inputs.size() < names.inputs.size() ? order.inputs : order.outputs)
         .push_back(std::move(file));
   }
   set_grant(start.grant);
@@ -75,7 +77,7 @@ void Peer::start(protocol::Start start, std::vector<Fd> files) {
   gpu_program_ = start.gpu_program;
   name_ = start.task.empty() ? "unnamed" : printable(start.task);
   task_.emplace(id_, std::move(order));
-  log::info(fmt::format("task {}: {} starts with {} CPUs", name_, info.name, grant_.cpus));
+  log::info(fmt::format("task {}: {} starts with {} CPUs", name_, app_->info().name, grant_.cpus));
 }
 
 void Peer::set_grant(protocol::Grant grant) {
@@ -95,6 +97,7 @@ Stake Peer::stake() const {
           .cpus = std::max(0.0, grant_.cpus - (holds_gpu ? std::max(0.0, grant_.feeding_cpus) : 0)),
           .holds_gpu = holds_gpu,
           .uses_gpus = uses_gpus,
+          .needs_doubles = app_->info().needs_doubles,
           .memory_bound = grant_.memory_bytes,
           .footprint = task_ ? task_->footprint() : std::nullopt,
           .identity = Hash().add(bytes_of(name_)).value(),

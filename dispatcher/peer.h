@@ -57,6 +57,7 @@ private:
   bool dropped_ = false;
 
   const sdk::App* app_ = nullptr;
+  sdk::Options options_;
   std::string name_;
   protocol::Grant grant_;
   fs::path gpu_program_;

@@ -11,18 +11,27 @@ namespace {
 constexpr Seconds kLongestOut{0.5};
 constexpr Seconds kLongestDoubt{4};
 
+// Of output: in one slice, and in all that wait for their commits.
+constexpr std::uint64_t kCpuSliceBytes = std::uint64_t{1} << 20;
+constexpr std::uint64_t kGpuSliceBytes = std::uint64_t{16} << 20;
+std::uint64_t most_bytes_ahead(std::size_t most_ahead) {
+  return std::max<std::uint64_t>(4 * kGpuSliceBytes, most_ahead * kCpuSliceBytes / 4);
+}
+
 }  // namespace
 
 Slicer::Slicer(std::shared_ptr<const sdk::Job> job, sdk::Step next_step)
-    : job_(std::move(job)), next_commit_(next_step) {
+    : job_(std::move(job)), step_bytes_(job_->footprint().step_bytes), next_commit_(next_step) {
   if (next_step < job_->steps()) undone_[next_step] = job_->steps();
 }
 
 bool Slicer::has_fresh_steps(std::size_t most_ahead) const {
   if (undone_.empty()) return false;
+  const sdk::Step next = undone_.begin()->first;
   // A gap has to be filled, however much waits behind it.
-  return slices_.size() < most_ahead ||
-         slices_.upper_bound(undone_.begin()->first) != slices_.end();
+  if (slices_.upper_bound(next) != slices_.end()) return true;
+  return slices_.size() < most_ahead &&
+         (next - std::min(next, next_commit_)) * step_bytes_ < most_bytes_ahead(most_ahead);
 }
 
 bool Slicer::can_overtake(DeviceId device, Instant time) const {
@@ -44,7 +53,10 @@ Slicer::Ticket Slicer::cut(DeviceId device, Seconds slice_time, Instant time) {
   const Average& recent = paces_[device].recent;
   const double budget = recent.cost * slice_time / std::max(recent.time, slice_time / 4);
   sdk::Step end = first + 1;
-  for (sdk::Step too_long = limit + 1; too_long - end > 1;) {
+  const std::uint64_t most_bytes = device == kCpu ? kCpuSliceBytes : kGpuSliceBytes;
+  const sdk::Step room = step_bytes_ > 0 ? most_bytes / step_bytes_ : limit;
+  for (sdk::Step too_long = end + std::clamp<sdk::Step>(room, 1, limit - first);
+       too_long - end > 1;) {
     const sdk::Step middle = end + (too_long - end) / 2;
     (cost_between(first, middle) <= budget ? end : too_long) = middle;
   }
@@ -139,6 +151,13 @@ std::vector<Slicer::Finished> Slicer::take_commits() {
 
 void Slicer::note_committed(sdk::Step next_step) {
   if (next_step < next_commit_) undone_[next_step] = std::exchange(next_commit_, next_step);
+}
+
+sdk::Footprint with_waiting_outputs(sdk::Footprint footprint, sdk::Step steps) {
+  // A worker's eight slices ahead, and as many again in a commit.
+  footprint.worker_bytes +=
+      std::min(steps * footprint.step_bytes, 16 * kCpuSliceBytes) + 2 * footprint.step_bytes;
+  return footprint;
 }
 
 std::map<DeviceId, double> Slicer::speeds(Instant time) const {

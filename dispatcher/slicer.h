@@ -31,7 +31,7 @@ public:
 
   Slicer(std::shared_ptr<const sdk::Job> job, sdk::Step next_step);
 
-  // No more than `most_ahead` slices are cut beyond the commits.
+  // No more than `most_ahead` slices are cut beyond the commits, or fewer if they are large.
   [[nodiscard]] bool has_fresh_steps(std::size_t most_ahead) const;
   [[nodiscard]] bool can_overtake(DeviceId device, Instant time) const;
 
@@ -94,6 +94,7 @@ private:
   void reopen_up_to(State most_trusted, DeviceId device);
 
   std::shared_ptr<const sdk::Job> job_;
+  std::uint64_t step_bytes_;
   sdk::Step next_commit_;
   Entries slices_;                         // by first step
   std::map<sdk::Step, sdk::Step> undone_;  // the ends of the ranges between them
@@ -102,5 +103,8 @@ private:
   std::map<DeviceId, DevicePace> paces_;
   std::uint64_t serial_ = 0;
 };
+
+// Adds the memory that a slicer holds for a job with large outputs.
+sdk::Footprint with_waiting_outputs(sdk::Footprint footprint, sdk::Step steps);
 
 }  // namespace ebbwork::dispatcher

@@ -88,7 +88,8 @@ void Task::absorb_ledger(std::unique_ptr<Ledger> ledger) {
 }
 
 std::optional<sdk::Footprint> Task::footprint() const {
-  return job_ ? std::optional(job_->footprint()) : std::nullopt;
+  return job_ ? std::optional(with_waiting_outputs(job_->footprint(), job_->steps()))
+              : std::nullopt;
 }
 
 void Task::request_checkpoint() {

@@ -47,3 +47,21 @@ ebbwork_opencl_part(array_kernels
   SOURCES common/opencl_arrays.cpp fold/opencl.cpp multiply/opencl.cpp sort/opencl.cpp
   KERNELS fold/fold.cl multiply/multiply.cl sort/sort.cl
   PUBLIC ebbwork::planner_opencl)
+
+ebbwork_library(linalg_kernels
+  SOURCES
+    linalg/exam.cpp linalg/highway.cpp linalg/problem.cpp linalg/reference.cpp linalg/residuals.cpp
+    linalg/solver.cpp linalg/triangular.cpp linalg/workload.cpp
+    linalg/eigen/general.cpp linalg/eigen/hermitian.cpp linalg/eigen/schur.cpp
+  PUBLIC ebbwork::kernels
+  PRIVATE hwy::hwy)
+# No complex product needs to recover infinities, and Divisor needs its products unfused.
+target_compile_options(ebbwork_linalg_kernels PRIVATE -fcx-fortran-rules -ffp-contract=off)
+
+ebbwork_opencl_part(linalg_kernels
+  SOURCES linalg/opencl.cpp
+  KERNELS
+    linalg/elimination.cl linalg/team.cl linalg/triangular.cl
+    linalg/eigen/reduction.cl linalg/eigen/results.cl linalg/eigen/schur.cl linalg/eigen/sheet.cl
+    linalg/eigen/tridiagonal.cl
+  PUBLIC ebbwork::planner_opencl)

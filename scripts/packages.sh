@@ -8,12 +8,12 @@
     libhwloc-dev libhwy-dev libspdlog-dev nlohmann-json3-dev libgtest-dev python3-pytest
     libclfft-dev ocl-icd-opencl-dev
   )
-  test_packages=(libblis4-serial pocl-opencl-icd)
+  test_packages=(libblis4-serial pocl-opencl-icd python3-numpy)
   full_test_packages=(oclgrind patchelf)
   bundle_packages=(patchelf)
   boinc_client_packages=(libcurl4 libx11-6 libxss1)
-  lint_packages=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
-  bench_packages=(libblis4-serial libopenblas0-serial python3 pocl-opencl-icd)
+  lint_packages=(clang-format-19 clang-tidy-19 flake8 git libeigen3-dev mypy shellcheck)
+  bench_packages=(libblis4-serial libeigen3-dev libopenblas0-serial python3 pocl-opencl-icd)
 }
 
 apt_as_root() {

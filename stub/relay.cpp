@@ -89,7 +89,7 @@ void Relay::connect() {
   } catch (const Error& error) {
     give_up_on_dispatcher(error.what());
   }
-  dispatcher_.send(protocol::pack(protocol::Hello{arguments_.app}));
+  dispatcher_.send(protocol::pack(protocol::Hello{arguments_.app, arguments_.options}));
 }
 
 // The cause may be passing, or another task's doing. The client fails a task that keeps asking.
@@ -208,10 +208,7 @@ void Relay::try_to_start() {
   if (!unclaimed_ || !unclaimed_->claim()) return;
   const Slot& slot = slot_.emplace(std::move(*unclaimed_));
   unclaimed_.reset();
-  const protocol::Start start{arguments_.task,
-                              arguments_.options,
-                              grant_,
-                              Slot::checkpoint(),
+  const protocol::Start start{arguments_.task, grant_, Slot::checkpoint(),
                               reprieve_ ? reprieve_->waited_s() : 0,
                               find_program(protocol::kGpuProcessName, client_)};
   dispatcher_.send(protocol::pack(start), slot.descriptors());

@@ -10,6 +10,7 @@ add_subdirectory(support)
 add_subdirectory(simulation)
 add_subdirectory(bench/arrays EXCLUDE_FROM_ALL)
 add_subdirectory(bench/kernel_shares EXCLUDE_FROM_ALL)
+add_subdirectory(bench/linalg EXCLUDE_FROM_ALL)
 
 # The tests spend their time in the libraries, so their own code is compiled for build speed.
 add_executable(unit-tests
@@ -59,6 +60,7 @@ gtest_discover_tests(opencl-tests ${discovery} TEST_PREFIX opencl. TEST_FILTER "
   PROPERTIES TIMEOUT 3600 LABELS slow ENVIRONMENT ${pocl_cache})
 
 add_subdirectory(arrays)
+add_subdirectory(linalg)
 
 # The SDK's tests build these outside the tree. They are named here for the linter.
 add_library(sdk-users OBJECT EXCLUDE_FROM_ALL
@@ -96,6 +98,9 @@ system_test(gpu LABELS heavy)
 system_test(gpu_cases LABELS slow)
 system_test(gpu_client LABELS slow)
 system_test(gpu_faults LABELS slow)
+system_test(linalg LABELS heavy)
+system_test(linalg_gpu LABELS slow)
+system_test(linalg_tasks LABELS heavy)
 system_test(memory LABELS slow)
 system_test(oclgrind LABELS slow)
 system_test(planning LABELS heavy)

@@ -38,13 +38,17 @@ void Fleet::take_census(const fs::path& program) {
 }
 
 void Fleet::add_shares(const protocol::Grant& grant, const fs::path& program, Stake& stake) {
+  for (const auto& [number, station] : stations_) {
+    if (stake.needs_doubles && !station.device().has_doubles()) stake.unfit_gpus.insert(number);
+  }
   if (!stake.holds_gpu) return;
   bool all_well = roster_.has_value();
   for (const protocol::GpuShare& share : grant.gpus) {
     Station* const station = station_for(share);
     all_well &= station != nullptr && !station->keeps_failing();
-    if (station != nullptr && !station->is_backing_off())
-      stake.gpus[station->number()] = share.share;
+    if (station == nullptr || station->is_backing_off()) continue;
+    if (stake.needs_doubles && !station->device().has_doubles()) continue;
+    stake.gpus[station->number()] = share.share;
   }
   if (!all_well && !census_.valid() && now() >= next_census_) take_census(program);
 }
@@ -58,7 +62,8 @@ Station* Fleet::station_for(const protocol::GpuShare& share) {
               .first->second;
 }
 
-std::optional<Fleet::Outage> Fleet::outage_of(const protocol::Grant& grant) const {
+std::optional<Fleet::Outage> Fleet::outage_of(const protocol::Grant& grant,
+                                              bool needs_doubles) const {
   using enum protocol::GpuStatus::State;
   for (const protocol::GpuShare& share : grant.gpus) {
     const protocol::GpuStatus status = status_of(share, {});
@@ -66,7 +71,12 @@ std::optional<Fleet::Outage> Fleet::outage_of(const protocol::Grant& grant) cons
       return Outage{fmt::format("{} cannot be used: {}", status.name, status.last_fault),
                     kLeastAbsence};
     }
-    if (status.state != kBackingOff || !status.number) continue;
+    if (!status.number || !stations_.contains(*status.number)) continue;
+    const device::Gpu& device = stations_.at(*status.number).device();
+    if (needs_doubles && !device.has_doubles()) {
+      return Outage{printable(device.lack_of_doubles()), kLeastAbsence};
+    }
+    if (status.state != kBackingOff) continue;
     Outage outage{fmt::format("GPU {} has failed: {}", *status.number, status.last_fault), {}};
     if (stations_.at(*status.number).keeps_failing()) {
       outage.return_after = std::max(Seconds(std::ceil(status.retry_in_s)), kLeastAbsence);

@@ -30,7 +30,8 @@ public:
   // Until then, grants have added nothing.
   [[nodiscard]] bool knows_the_gpus() const { return roster_.has_value(); }
   // Of the first of the grant's GPUs that has one.
-  [[nodiscard]] std::optional<Outage> outage_of(const protocol::Grant& grant) const;
+  [[nodiscard]] std::optional<Outage> outage_of(const protocol::Grant& grant,
+                                                bool needs_doubles) const;
 
   void add_events(std::vector<pollfd>& events) const;
   std::vector<Chore> collect();

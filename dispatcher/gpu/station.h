@@ -25,6 +25,7 @@ public:
   Station(DeviceId number, device::Gpu device, fs::path program, fs::path state_dir,
           std::shared_ptr<Planning> planning);
 
+  [[nodiscard]] const device::Gpu& device() const { return device_; }
   [[nodiscard]] DeviceId number() const { return number_; }
 
   // Readable when a turn has ended.

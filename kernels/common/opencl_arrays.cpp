@@ -3,7 +3,7 @@
 namespace ebbwork::kernels {
 
 bool has_type(const device::Gpu& gpu, Element element) {
-  return element != Element::kDouble || gpu.has("cl_khr_fp64");
+  return element != Element::kDouble || gpu.has_doubles();
 }
 
 bool ArrayTuning::suits(const device::Gpu& gpu, Element element, std::size_t local_elements) const {

@@ -1,8 +1,11 @@
 ebbwork_module(arrays
-  SOURCES backend.cpp operations.cpp solo_planner.cpp storage.cpp
-  PUBLIC ebbwork::array_kernels
+  SOURCES
+    backend.cpp batch_operations.cpp operations.cpp placement.cpp solo_planner.cpp storage.cpp
+    stream.cpp
+  PUBLIC ebbwork::array_kernels ebbwork::linalg_kernels
   PRIVATE ebbwork::protocol)
 
 ebbwork_opencl_part(arrays
-  SOURCES opencl/backend.cpp opencl/gpu.cpp opencl/serve.cpp
-  PRIVATE ebbwork::array_kernels_opencl ebbwork::gpu_opencl)
+  SOURCES opencl/backend.cpp opencl/generators.cpp opencl/gpu.cpp opencl/serve.cpp
+  KERNELS opencl/generator.cl
+  PRIVATE ebbwork::array_kernels_opencl ebbwork::gpu_opencl ebbwork::linalg_kernels_opencl)

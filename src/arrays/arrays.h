@@ -9,6 +9,7 @@
 #include "ebbwork/arrays/operations.h"
 #include "ebbwork/arrays/operator.h"
 #include "ebbwork/base/memory.h"
+#include "ebbwork/kernels/linalg/terms.h"
 
 namespace ebbwork::arrays {
 
@@ -16,6 +17,8 @@ using kernels::Number;
 
 template <Number T>
 class Matrix;
+template <kernels::Scalar T>
+class Batch;
 
 // A value, like a std::vector. One thread uses it at a time, even to read. Its spans and references
 // last until its next operation.
@@ -85,6 +88,8 @@ public:
 
 private:
   friend class Matrix<T>;
+  template <kernels::Scalar>
+  friend class Batch;
 
   static constexpr kernels::Element kElement = kernels::element_of<T>();
 

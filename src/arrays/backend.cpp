@@ -29,6 +29,10 @@ double work_of(const kernels::MultiplyProblem& problem) {
   return problem.shape.terms();
 }
 
+double work_of(const kernels::LinalgProblem& problem) {
+  return static_cast<double>(problem.count) * problem.work();
+}
+
 }  // namespace
 
 double scale_of(const Problem& problem) {

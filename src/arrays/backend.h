@@ -1,9 +1,11 @@
 // How arrays use a device, without linking OpenCL.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <variant>
 
+#include "ebbwork/arrays/batch_operations.h"
 #include "ebbwork/base/clock.h"
 #include "ebbwork/kernels/fold/fold.h"
 #include "ebbwork/kernels/multiply/multiply.h"
@@ -11,7 +13,8 @@
 
 namespace ebbwork::arrays {
 
-using Problem = std::variant<kernels::SortProblem, kernels::FoldProblem, kernels::MultiplyProblem>;
+using Problem = std::variant<kernels::SortProblem, kernels::FoldProblem, kernels::MultiplyProblem,
+                             kernels::LinalgProblem>;
 
 // How many times as long as its specimen a problem takes.
 double scale_of(const Problem& problem);
@@ -28,7 +31,7 @@ public:
 
   [[nodiscard]] virtual const Backend& backend() const = 0;
   [[nodiscard]] virtual std::size_t size() const = 0;
-  virtual void read(std::span<std::byte> bytes) const = 0;
+  virtual void read(std::span<std::byte> bytes, std::size_t offset) const = 0;
 };
 
 class Backend {
@@ -40,8 +43,8 @@ public:
   Backend& operator=(const Backend&) = delete;
   virtual ~Backend() = default;
 
-  // Whether it can take an array of that type and length.
-  [[nodiscard]] virtual bool holds(kernels::Element element, std::size_t bytes) const = 0;
+  // The bytes in the largest array of that type that it can take.
+  [[nodiscard]] virtual std::size_t room(kernels::Element element) = 0;
   // Whether it gets all that it can take, however slow it is.
   [[nodiscard]] virtual bool insists() const = 0;
 
@@ -53,6 +56,15 @@ public:
   // `user` may be null. Only a product reads `b`.
   virtual Memory run(const Problem& problem, const kernels::OperatorText* user,
                      const DeviceMemory& a, const DeviceMemory& b) = 0;
+  // The results, the vectors if any, and the statuses. Only a problem with sides reads them.
+  virtual std::array<Memory, 3> run_batch(const kernels::LinalgProblem& problem,
+                                          const DeviceMemory& matrices,
+                                          const DeviceMemory& sides) = 0;
+  // `given` may be null.
+  virtual Memory generate(const detail::Filling& filling, const DeviceMemory* given) = 0;
+
+  // The same device, for another thread.
+  virtual std::shared_ptr<Backend> another_queue() = 0;
 };
 
 // Offers a backend, or with null the CPU alone, to the arrays of the thread that makes it. Scopes

@@ -36,6 +36,7 @@ using uint = std::uint32_t;
 using ulong = std::uint64_t;
 // NOLINTBEGIN(misc-unused-using-decls): they are for users
 using std::ceil, std::copysign, std::fabs, std::floor, std::fma, std::fmax, std::fmin;
+using std::cos, std::exp, std::log, std::pow, std::sin;
 using std::isinf, std::isnan, std::max, std::min, std::signbit, std::sqrt;
 // NOLINTEND(misc-unused-using-decls)
 }  // namespace opencl_words

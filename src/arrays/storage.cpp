@@ -17,9 +17,17 @@ const DeviceMemory& Storage::read_on(Backend& backend) const {
   return *device_;
 }
 
+void Storage::copy_out(std::span<std::byte> bytes, std::size_t offset) const {
+  if (is_on_host()) {
+    std::ranges::copy(ByteView(host_).subspan(offset, bytes.size()), bytes.begin());
+  } else {
+    device_->read(bytes, offset);
+  }
+}
+
 void Storage::download() const {
   Bytes bytes(device_->size());
-  device_->read(bytes);
+  device_->read(bytes, 0);
   host_ = std::move(bytes);
 }
 

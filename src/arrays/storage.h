@@ -29,6 +29,8 @@ public:
     if (device_) device_.reset();
     return host_;
   }
+  // Moves only those bytes.
+  void copy_out(std::span<std::byte> bytes, std::size_t offset) const;
   [[nodiscard]] const DeviceMemory& read_on(Backend& backend) const;
 
 private:

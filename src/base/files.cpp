@@ -12,24 +12,11 @@
 #include <system_error>
 
 #include "ebbwork/base/error.h"
+#include "ebbwork/base/give_way.h"
 #include "ebbwork/base/memory.h"
 
 namespace ebbwork {
 namespace {
-
-// Fills as much of `buffer` as the file has, and returns that part.
-ByteView read_at(const Fd& file, std::string_view name, std::uint64_t offset,
-                 std::span<std::byte> buffer) {
-  std::size_t done = 0;
-  while (done < buffer.size()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(
-        pread(file.get(), &buffer[done], buffer.size() - done, static_cast<off_t>(offset + done)));
-    if (count < 0) throw_errno(fmt::format("{}: cannot read", name));
-    if (count == 0) break;
-    done += count;
-  }
-  return buffer.first(done);
-}
 
 struct stat status_of(const Fd& file, std::string_view name) {
   struct stat status{};
@@ -56,6 +43,19 @@ Fd open_or_create(const fs::path& path) {
 
 std::uint64_t size_of(const Fd& file, std::string_view name) {
   return status_of(file, name).st_size;
+}
+
+ByteView read_at(const Fd& file, std::string_view name, std::uint64_t offset,
+                 std::span<std::byte> buffer) {
+  std::size_t done = 0;
+  while (done < buffer.size()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(
+        pread(file.get(), &buffer[done], buffer.size() - done, static_cast<off_t>(offset + done)));
+    if (count < 0) throw_errno(fmt::format("{}: cannot read", name));
+    if (count == 0) break;
+    done += count;
+  }
+  return buffer.first(done);
 }
 
 Bytes read_all(const Fd& file, std::string_view name) {
@@ -90,6 +90,7 @@ std::uint64_t hash_of(const Fd& file, std::string_view name, std::uint64_t lengt
     const ByteView piece = read_at(file, name, offset, buffer);
     hash.add(piece);
     if (piece.size() < buffer.size()) break;
+    give_way();
   }
   return hash.value();
 }

@@ -21,6 +21,9 @@ Fd open_or_create(const fs::path& path);
 // These work by position, since processes that share a descriptor also share its offset.
 // `name` is for error messages.
 std::uint64_t size_of(const Fd& file, std::string_view name);
+// Fills as much of `buffer` as the file has, and returns that part.
+ByteView read_at(const Fd& file, std::string_view name, std::uint64_t offset,
+                 std::span<std::byte> buffer);
 Bytes read_all(const Fd& file, std::string_view name);
 void write_at(const Fd& file, std::string_view name, std::uint64_t offset, ByteView bytes);
 void sync(const Fd& file, std::string_view name);

@@ -59,6 +59,11 @@ public:
     for (const auto& value : values) put(value);
   }
 
+  void put(const Bytes& bytes) {
+    put(std::uint64_t{bytes.size()});
+    bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
+  }
+
   template <class T>
   void put(const std::optional<T>& value) {
     put(value.has_value());
@@ -101,6 +106,13 @@ public:
     require(count <= rest_.size());
     values.resize(count);
     for (auto& value : values) get(value);
+  }
+
+  void get(Bytes& bytes) {
+    const auto count = next<std::uint64_t>();
+    require(count <= rest_.size());
+    bytes.assign(rest_.data(), rest_.data() + count);
+    rest_ = rest_.subspan(count);
   }
 
   template <class T>

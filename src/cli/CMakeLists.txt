@@ -11,7 +11,7 @@ ebbwork_module(cli
   PRIVATE EXPAT::EXPAT ${cli11})
 
 add_executable(ebbwork main.cpp multibeam/compare.cpp multibeam/generate.cpp)
-target_link_libraries(ebbwork PRIVATE ebbwork::cli ebbwork::multibeam)
+target_link_libraries(ebbwork PRIVATE ebbwork::cli ebbwork::linalg ebbwork::multibeam)
 add_dependencies(ebbwork ebbwork-stub)
 
 # Commands compute nothing, and more would double the time that they take to compile.

@@ -1,5 +1,7 @@
 // The flags of every command. They stand together because CLI11 is slow to compile.
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <array>
 #include <functional>
@@ -8,6 +10,7 @@
 #include "ebbwork/base/text.h"
 #include "ebbwork/base/version.h"
 #include "ebbwork/cli/commands.h"
+#include "ebbwork/cli/offline/inputs.h"
 #include "ebbwork/protocol/messages.h"
 #include "ebbwork/rules/language/diagnostic.h"
 
@@ -60,10 +63,9 @@ private:
   }
 
   void add_app(CLI::App& command, std::string& app) const {
-    app = apps_.front()->info().name;
-    command.add_option("--app", app, "Which of this build's apps")
-        ->type_name("NAME")
-        ->capture_default_str();
+    const std::string names = fmt::format("{}", fmt::join(sdk::names_of(apps_), ", "));
+    command.add_option("--app", app, names + "; by default the one for such files, or the first")
+        ->type_name("NAME");
   }
 
   static void add_settings(CLI::App& command, std::vector<std::string>& settings) {
@@ -113,8 +115,9 @@ private:
 
   void add_compare() {
     CLI::App& command = add("compare", "Give the validator's verdict on two results.", [this] {
-      const bool own = own_ != nullptr && &sdk::find_app(apps_, compare_.app) == apps_.front();
-      return own ? own_->compare(compare_, common_) : compare(apps_, compare_, common_);
+      const sdk::App& app = app_for(compare_.expected, apps_, compare_.app);
+      const bool own = own_ != nullptr && &app == apps_.front();
+      return own ? own_->compare(compare_, common_) : compare(app, compare_, common_);
     });
     command.add_option("expected", compare_.expected, "A result")->type_name("FILE")->required();
     command.add_option("actual", compare_.actual, "Another")->type_name("FILE")->required();

@@ -46,7 +46,7 @@ struct CompareOptions {
   std::string actual;
   std::string app;
 };
-int compare(const sdk::Apps& apps, const CompareOptions& options, const CommonOptions& common);
+int compare(const sdk::App& app, const CompareOptions& options, const CommonOptions& common);
 
 // What the first app has beyond the App interface: a generator, and a fuller comparison.
 struct OwnCommands {

@@ -5,10 +5,12 @@
 
 namespace ebbwork::cli {
 
-int compare(const sdk::Apps& apps, const CompareOptions& options, const CommonOptions& common) {
-  const sdk::App& app = sdk::find_app(apps, options.app);
-  const std::optional<std::string> difference = app.compare(
-      {options.expected, read_file(options.expected)}, {options.actual, read_file(options.actual)});
+int compare(const sdk::App& app, const CompareOptions& options, const CommonOptions& common) {
+  const auto open = [&app](const std::string& path) {
+    return sdk::take_output(app.info(), path, open_input(path));
+  };
+  const sdk::Input expected = open(options.expected);
+  const std::optional<std::string> difference = app.compare(expected, open(options.actual));
   if (common.json) {
     print_json({{"verdict", difference ? "different" : "the same"},
                 {"reason", difference ? Json(*difference) : Json()}});

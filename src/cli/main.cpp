@@ -1,8 +1,9 @@
 #include "ebbwork/cli/multibeam/commands.h"
+#include "ebbwork/linalg/app.h"
 #include "ebbwork/multibeam/app.h"
 
 int main(int argc, char** argv) {
   using namespace ebbwork;
   const cli::OwnCommands own{cli::generated_sizes(), cli::generate_unit, cli::compare_signals};
-  return cli::execute({&multibeam::app()}, argc, argv, &own);
+  return cli::execute({&multibeam::app(), &linalg::app()}, argc, argv, &own);
 }

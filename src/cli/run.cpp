@@ -48,7 +48,7 @@ public:
         at_once_(threads_ + 2 * gpus_.size()),
         json_(json),
         profile_(options.profile) {
-    for (NamedInput& input : list_inputs(options.inputs, context.app->info())) {
+    for (NamedInput& input : list_inputs(options.inputs, context.app->info(), context.files)) {
       announce(tasks_.emplace_back(context, std::move(input)));
     }
   }
@@ -140,7 +140,11 @@ private:
   }
 
   [[nodiscard]] sdk::Summary summary_of(const OfflineTask& task) const {
-    return context_.app->summarise(read_file(task.result()));
+    std::vector<sdk::Input> outputs;
+    for (const fs::path& path : task.results()) {
+      outputs.push_back(sdk::take_output(context_.app->info(), path, open_input(path)));
+    }
+    return context_.app->summarise(outputs);
   }
 
   // Says how the task ended, if it has.
@@ -170,6 +174,7 @@ private:
       if (task.state() == State::kFailed) entry["error"] = task.failure().flaw.message();
       if (!succeeded(task)) continue;
       entry["result"] = task.result();
+      entry["outputs"] = task.results();
       entry["found"] = table_json(summary_of(task));
     }
     return list;
@@ -205,29 +210,37 @@ std::set<int> chosen_gpus(const RunOptions& options, const sdk::AppInfo& app) {
   }
   if (!app.uses_gpus) throw InputError("", fmt::format("{} cannot use a GPU", app.name));
   const gpu::Roster roster = gpu::Roster::of_this_machine();
-  for (const std::string& id : options.gpus) numbers.insert(roster.usable(id, "--gpu"));
+  for (const std::string& id : options.gpus) {
+    const int number = roster.usable(id, "--gpu");
+    const std::optional<device::Gpu>& gpu = roster.entries().at(number).device;
+    if (gpu && app.needs_doubles && !gpu->has_doubles()) {
+      fmt::print(stderr, "ebbwork: GPU {} is passed over: {}\n", number,
+                 printable(gpu->lack_of_doubles()));
+    } else {
+      numbers.insert(number);
+    }
+  }
+  if (numbers.empty() && options.threads == 0)
+    throw InputError("", "--threads 0 leaves nothing to run on");
   return numbers;
 }
 
 }  // namespace
 
 int run(const sdk::Apps& apps, const RunOptions& options, const CommonOptions& common) {
-  for (const std::string& setting : options.settings) protocol::Option::parse(setting);
+  const sdk::Options settings = parse_settings(options.settings);
+  const sdk::App& app = app_for(options.inputs.front(), apps, options.app);
   // A wrong EBBWORK_SIMD is better refused here than by each dispatcher that starts.
   device::Cpu::this_machine();
   const RunContext context{
-      .app = &sdk::find_app(apps, options.app),
+      .app = &app,
       .settings = options.settings,
+      .files = app.files(settings),
       .output_dir = options.output_dir,
       .state_dir = common.offline_state_dir(),
       .rule_file = rules_for_run(options.rules, apps, common.offline_state_dir()),
       .build = hash_file(sibling_executable(protocol::kDispatcherName))};
-  const sdk::AppInfo& info = context.app->info();
-  if (info.inputs.size() != 1) {
-    throw InputError("", fmt::format("run gives each task one input, but {} takes {}", info.name,
-                                     info.inputs.size()));
-  }
-  std::set<int> gpus = chosen_gpus(options, info);
+  std::set<int> gpus = chosen_gpus(options, app.info());
   require_writable_folder(context.output_dir);
   require_writable_folder(context.state_dir);
   allow_many_files();

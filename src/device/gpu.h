@@ -39,6 +39,11 @@ struct Gpu {
     return is_among(extension, extensions);
   }
 
+  [[nodiscard]] bool has_doubles() const { return has("cl_khr_fp64"); }
+  [[nodiscard]] std::string lack_of_doubles() const {
+    return name + " has no double precision (cl_khr_fp64)";
+  }
+
   static auto fields(auto& self) {
     return std::tie(self.name, self.vendor, self.platform, self.driver, self.extensions,
                     self.pci_address, self.vendor_id, self.is_cpu, self.place, self.boinc_index,

@@ -7,4 +7,5 @@ ebbwork_opencl_part(gpu
   PUBLIC ebbwork::planner_opencl)
 
 add_executable(boinc-ebbwork-gpu opencl/main.cpp)
-target_link_libraries(boinc-ebbwork-gpu PRIVATE ebbwork::gpu_opencl ebbwork::multibeam_opencl)
+target_link_libraries(boinc-ebbwork-gpu
+  PRIVATE ebbwork::gpu_opencl ebbwork::linalg_opencl ebbwork::multibeam_opencl)

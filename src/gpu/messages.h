@@ -34,19 +34,20 @@ struct Listing {
   static auto fields(auto& self) { return std::tie(self.devices, self.troubles); }
 };
 
-// Comes with a descriptor for the job's data.
+// Comes with a descriptor for the job's data, then one for each input.
 struct RunSlice {
   std::string app;
   std::uint64_t job = 0;
   sdk::Slice slice;
+  std::vector<std::string> inputs = {};  // their names
 
-  static auto fields(auto& self) { return std::tie(self.app, self.job, self.slice); }
+  static auto fields(auto& self) { return std::tie(self.app, self.job, self.slice, self.inputs); }
 };
 
 // The plans go to the state directory's wisdom.
 struct Study {
   std::string app;
-  std::optional<Bytes> input;         // nothing for typical ones
+  std::optional<std::string> input;   // its path, or nothing for typical ones
   std::vector<std::string> families;  // empty for all
   planner::Effort effort = planner::Effort::kMeasure;
   bool again = false;

@@ -119,8 +119,14 @@ Process::~Process() {
   reap_in_background(std::move(child_));
 }
 
-SliceDone Process::run(const RunSlice& request, const Fd& job_data) {
-  auto done = std::get<SliceDone>(ask(request, std::array{job_data.get()}, {}));
+SliceDone Process::run(RunSlice request, const sdk::Job& job) {
+  std::vector<int> files = {job.data().file().get()};
+  for (const sdk::Input& input : job.inputs()) {
+    if (!input.file) throw Error("only an app that reads in pieces can hand its inputs to slices");
+    files.push_back(input.file->get());
+    request.inputs.push_back(input.name);
+  }
+  auto done = std::get<SliceDone>(ask(request, files, {}));
   lanes_ = std::clamp<std::uint32_t>(done.lanes, 1, kLanes);
   return done;
 }

@@ -12,6 +12,7 @@
 #include "ebbwork/base/process.h"
 #include "ebbwork/gpu/messages.h"
 #include "ebbwork/protocol/connection.h"
+#include "ebbwork/sdk/job.h"
 
 namespace ebbwork::gpu {
 
@@ -42,7 +43,7 @@ public:
 
   // These wait for a free lane and for the answer, and throw ProcessFailed. After one failure, all
   // calls fail alike.
-  SliceDone run(const RunSlice& request, const Fd& job_data);
+  SliceDone run(RunSlice request, const sdk::Job& job);
   Studied study(const Study& request, const TrialSink& on_trial);
 
   // Never waits.

@@ -13,7 +13,7 @@
 namespace ebbwork::protocol {
 
 // Every frame carries it. It covers the framing and the encoding of every message.
-inline constexpr std::uint16_t kVersion = 3;
+inline constexpr std::uint16_t kVersion = 4;
 
 struct Frame {
   Bytes body;

@@ -26,13 +26,24 @@
 
 namespace ebbwork::protocol {
 
-struct Hello {
-  std::string app;  // empty for the dispatcher's default
+struct Option {
+  std::string key;
+  std::string value;
 
-  static auto fields(auto& self) { return std::tie(self.app); }
+  // From "KEY=VALUE". Throws InputError.
+  static Option parse(std::string_view text);
+
+  static auto fields(auto& self) { return std::tie(self.key, self.value); }
 };
 
-// The logical names of the files that the app needs.
+struct Hello {
+  std::string app;  // empty for the dispatcher's default
+  std::vector<Option> options;
+
+  static auto fields(auto& self) { return std::tie(self.app, self.options); }
+};
+
+// The logical names of the files that the app needs with those options.
 struct Welcome {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
@@ -71,28 +82,16 @@ struct Grant {
 
 inline constexpr int kMostCpus = 4096;
 
-struct Option {
-  std::string key;
-  std::string value;
-
-  // From "KEY=VALUE". Throws InputError.
-  static Option parse(std::string_view text);
-
-  static auto fields(auto& self) { return std::tie(self.key, self.value); }
-};
-
 // Comes with a descriptor for each input, then each output.
 struct Start {
   std::string task;
-  std::vector<Option> options;
   Grant grant;
   Bytes checkpoint;              // empty to start from the beginning
   double waited_s = 0;           // from the Restraint on which its last run ended, if any
   std::string gpu_program = {};  // its absolute path, which is in no slot
 
   static auto fields(auto& self) {
-    return std::tie(self.task, self.options, self.grant, self.checkpoint, self.waited_s,
-                    self.gpu_program);
+    return std::tie(self.task, self.grant, self.checkpoint, self.waited_s, self.gpu_program);
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ebbwork/base/error.h"
+#include "ebbwork/base/files.h"
 
 namespace ebbwork::sdk {
 
@@ -15,9 +16,33 @@ std::optional<std::string> App::spot_check(const JobData& data, Step step, Slice
 }
 
 std::optional<std::string> App::compare(const Input& expected, const Input& actual) const {
-  if (expected.bytes == actual.bytes) return std::nullopt;
-  const auto place = std::ranges::mismatch(expected.bytes, actual.bytes).in1;
-  return fmt::format("they differ from byte {} on", place - expected.bytes.begin() + 1);
+  const std::uint64_t shared = std::min(expected.size(), actual.size());
+  std::uint64_t same = 0;
+  Bytes ours;
+  Bytes theirs;
+  while (same < shared && ours == theirs) {
+    ours.resize(std::min<std::uint64_t>(shared - same, 1U << 20));
+    theirs.resize(ours.size());
+    expected.read(same, ours);
+    actual.read(same, theirs);
+    same += std::ranges::mismatch(ours, theirs).in1 - ours.begin();
+  }
+  if (same == expected.size() && same == actual.size()) return std::nullopt;
+  return fmt::format("they differ from byte {} on", same + 1);
+}
+
+Input take_input(const AppInfo& app, std::string name, Fd file) {
+  if (!app.reads_in_pieces && size_of(file, name) > app.largest_input_bytes) {
+    throw InputError(name, fmt::format("this is no input for {}: it is over {} MiB", app.name,
+                                       app.largest_input_bytes >> 20));
+  }
+  return take_output(app, std::move(name), std::move(file));
+}
+
+Input take_output(const AppInfo& app, std::string name, Fd file) {
+  if (app.reads_in_pieces) return {std::move(name), {}, std::make_shared<Fd>(std::move(file))};
+  Bytes bytes = read_all(file, name);
+  return {std::move(name), std::move(bytes)};
 }
 
 std::vector<std::string> names_of(const Apps& apps) {

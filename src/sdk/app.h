@@ -28,7 +28,7 @@ enum class Repeatability : std::uint8_t {
 
 struct AppInfo {
   std::string name;
-  // BOINC's logical file names. There is at least one output, and `ebbwork run` needs one input.
+  // BOINC's logical file names, unless App::files() says otherwise. There is at least one output.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   // Picks the inputs out of a folder, such as ".wu". Lower case.
@@ -38,14 +38,19 @@ struct AppInfo {
   Repeatability repeatability = Repeatability::kWithinTolerance;
   // Whether its slices may run on a GPU, by an OpenclApp or by way of arrays.
   bool uses_gpus = false;
-};
-
-struct Input {
-  std::string name;  // the file to name in an InputError; for open(), as in AppInfo::inputs
-  Bytes bytes;
+  // A GPU without double precision is then passed over.
+  bool needs_doubles = false;
+  // Its inputs then stay in their files, whatever their size; see Input and Job::inputs().
+  bool reads_in_pieces = false;
 };
 
 using Options = std::map<std::string, std::string>;
+
+// The logical names of one task's.
+struct Files {
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+};
 
 // What a finished task found, in short.
 struct Summary {
@@ -68,6 +73,11 @@ public:
   virtual ~App() = default;
 
   [[nodiscard]] virtual const AppInfo& info() const = 0;
+
+  // For an app whose options add or drop files. Must be quick. Throws InputError for a bad option.
+  [[nodiscard]] virtual Files files(const Options& /*options*/) const {
+    return {info().inputs, info().outputs};
+  }
 
   // Reads and prepares a task's inputs. Throws InputError for a bad input or option.
   [[nodiscard]] virtual std::unique_ptr<Job> open(const std::vector<Input>& inputs,
@@ -94,9 +104,15 @@ public:
   [[nodiscard]] virtual std::optional<std::string> compare(const Input& expected,
                                                            const Input& actual) const;
 
-  // Reads the first output of a finished task.
-  [[nodiscard]] virtual Summary summarise(ByteView /*output*/) const { return {}; }
+  // Reads the outputs of a finished task.
+  [[nodiscard]] virtual Summary summarise(const std::vector<Input>& /*outputs*/) const {
+    return {};
+  }
 };
+
+// In the form that the app wants. The first throws InputError if it is too large.
+Input take_input(const AppInfo& app, std::string name, Fd file);
+Input take_output(const AppInfo& app, std::string name, Fd file);
 
 std::vector<std::string> names_of(const Apps& apps);
 

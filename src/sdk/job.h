@@ -8,7 +8,7 @@
 
 namespace ebbwork::sdk {
 
-// A job's output files, numbered as in AppInfo::outputs.
+// A job's output files, numbered as in App::files().
 class Outputs {
 public:
   Outputs() = default;
@@ -29,6 +29,7 @@ enum class AfterCommit : std::uint8_t {
 struct Footprint {
   std::uint64_t job_bytes = 0;  // its data and state, and what opening and commits use in passing
   std::uint64_t worker_bytes = 0;  // for each thread that runs its slices
+  std::uint64_t step_bytes = 0;    // of output, if that is so much that it should limit the slices
 
   bool operator==(const Footprint&) const = default;
 };
@@ -42,8 +43,10 @@ public:
   Job& operator=(const Job&) = delete;
   virtual ~Job() = default;
 
-  // The answers of these four never change, and they may be asked at any time, from any thread.
+  // The answers of these five never change, and they may be asked at any time, from any thread.
   [[nodiscard]] virtual const SharedMemory& data() const = 0;
+  // For an app that reads in pieces: those of open()'s inputs that its slices read for themselves.
+  [[nodiscard]] virtual std::span<const Input> inputs() const { return {}; }
   [[nodiscard]] virtual Step steps() const = 0;
   [[nodiscard]] virtual Footprint footprint() const { return {data().bytes().size(), 0}; }
   // The estimated time of all steps before `step`, in any unit. It sizes slices and sets the

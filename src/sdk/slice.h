@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "ebbwork/base/bytes.h"
+#include "ebbwork/sdk/input.h"
 
 namespace ebbwork::sdk {
 
@@ -23,6 +24,7 @@ struct Slice {
 struct JobData {
   std::uint64_t id = 0;  // never the same for two jobs that one runner sees
   ByteView bytes;
+  std::span<const Input> inputs = {};  // from Job::inputs()
 };
 
 // Computes slices, of any of its app's jobs and in any order. One thread uses it at a time.

@@ -47,7 +47,7 @@ public:
         course_(course),
         planner_(course.references ? planner::of_references()
                                    : planner::Planner(device::Cpu::this_machine())) {
-    for (const std::string& name : app.info().outputs) outputs_.push_back({name, {}});
+    for (const std::string& name : app.files(options).outputs) outputs_.push_back({name, {}});
   }
 
   std::vector<Input> run() {
@@ -86,7 +86,7 @@ private:
       ends_.pop_back();
       wave.push_back(std::async(std::launch::async, [this, &runner, slice] {
         const planner::Scope scope(planner_);
-        return runner->run({1, job_->data().bytes()}, slice);
+        return runner->run({1, job_->data().bytes(), job_->inputs()}, slice);
       }));
     }
     return std::ranges::all_of(wave, [this](std::future<Bytes>& output) {

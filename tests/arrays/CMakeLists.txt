@@ -1,7 +1,7 @@
-add_executable(array-tests agreement_test.cpp arrays_test.cpp placement_test.cpp)
+add_executable(array-tests agreement_test.cpp arrays_test.cpp batch_test.cpp placement_test.cpp)
 target_compile_options(array-tests PRIVATE -Og)
 target_link_libraries(array-tests PRIVATE
-  ebbwork::arrays_opencl ebbwork::test_support GTest::gtest_main)
+  ebbwork::arrays_opencl ebbwork::planner_opencl ebbwork::test_support GTest::gtest_main)
 set_target_properties(array-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_dependencies(array-tests opencl-layer)
 
@@ -18,10 +18,11 @@ function(array_test name filter label)
 endfunction()
 
 set(pocl OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd)
-array_test(cpu "Arrays.*:Placement.*:Cpu/*" "")
+array_test(cpu "Arrays.*:Batches.*:Placement.*:Streams.*:Cpu/*" "")
 array_test(cpu_16mi "SlowCpu/*" slow)
 array_test(device "OnDevice.*" heavy ${pocl})
 array_test(opencl "SlowOpencl*" slow ${pocl})
+array_test(batches "SlowBatches*" slow ${pocl})
 array_test(one_compute_unit "SlowOpencl*" slow ${pocl} POCL_MAX_PTHREAD_COUNT=1)
 array_test(without_doubles "WithoutDoubles.*" heavy ${pocl}
   OPENCL_LAYERS=$<TARGET_FILE:opencl-layer> EBBWORK_TEST_NO_DOUBLES=1)

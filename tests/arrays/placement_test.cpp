@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/arrays/arrays.h"
 #include "ebbwork/arrays/backend.h"
+#include "ebbwork/arrays/batch.h"
 
 namespace ebbwork::arrays {
 namespace {
@@ -17,7 +17,9 @@ struct MadeUpDevice : Backend {
     Block(const Backend* device, ByteView from) : owner(device), bytes(from.begin(), from.end()) {}
     [[nodiscard]] const Backend& backend() const override { return *owner; }
     [[nodiscard]] std::size_t size() const override { return bytes.size(); }
-    void read(std::span<std::byte> to) const override { std::ranges::copy(bytes, to.begin()); }
+    void read(std::span<std::byte> to, std::size_t offset) const override {
+      std::copy_n(&bytes[offset], to.size(), to.begin());
+    }
   };
 
   Seconds copy_time{};
@@ -25,9 +27,7 @@ struct MadeUpDevice : Backend {
   bool broken = false;
   int operations = 0;
 
-  [[nodiscard]] bool holds(kernels::Element /*element*/, std::size_t /*bytes*/) const override {
-    return true;
-  }
+  [[nodiscard]] std::size_t room(kernels::Element /*element*/) override { return 1U << 30; }
   [[nodiscard]] bool insists() const override { return false; }
   Seconds time_to_copy(std::size_t bytes) override { return bytes > 0 ? copy_time : Seconds(); }
   Seconds time_for(Problem /*problem*/) override {
@@ -40,6 +40,15 @@ struct MadeUpDevice : Backend {
     ++operations;
     return upload(dynamic_cast<const Block&>(a).bytes);
   }
+  std::array<Memory, 3> run_batch(const kernels::LinalgProblem& problem,
+                                  const DeviceMemory& matrices,
+                                  const DeviceMemory& sides) override {
+    return {run(problem, nullptr, matrices, sides), nullptr, upload(Bytes(problem.count))};
+  }
+  Memory generate(const detail::Filling& filling, const DeviceMemory* /*given*/) override {
+    return upload(Bytes(filling.shape.bytes(filling.complex)));
+  }
+  std::shared_ptr<Backend> another_queue() override { return std::make_shared<MadeUpDevice>(); }
 };
 
 class Placement : public testing::Test {
@@ -60,6 +69,16 @@ TEST_F(Placement, the_faster_side_gets_the_work) {
   EXPECT_FALSE(sorts_on_device());
   device->work_time = Seconds();
   EXPECT_TRUE(sorts_on_device());
+}
+
+TEST_F(Placement, a_batch_goes_to_the_faster_side_too) {
+  const Batch<double> a(20000, 8, 8);
+  device->work_time = Seconds(100);
+  inverse(a);
+  EXPECT_EQ(device->operations, 0);
+  device->work_time = Seconds();
+  inverse(a);
+  EXPECT_EQ(device->operations, 1);
 }
 
 TEST_F(Placement, slow_copies_keep_the_work_where_the_data_is) {

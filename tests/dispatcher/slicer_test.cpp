@@ -39,6 +39,30 @@ protected:
   Slicer slicer{test::counting_app().open({{"input", Bytes(100000, std::byte{'a'})}}, {}), 0};
 };
 
+TEST_F(SlicerTest, large_outputs_bound_the_slices_and_their_lead) {
+  static constexpr std::uint64_t kStepBytes = 100'000;
+  struct Bulky : sdk::Job {
+    SharedMemory memory;
+    [[nodiscard]] const SharedMemory& data() const override { return memory; }
+    [[nodiscard]] sdk::Step steps() const override { return 1'000'000; }
+    [[nodiscard]] sdk::Footprint footprint() const override { return {0, 0, kStepBytes}; }
+    sdk::AfterCommit commit(ByteView /*output*/, sdk::Outputs& /*outputs*/) override {
+      return sdk::AfterCommit::kContinue;
+    }
+  };
+  slicer = Slicer(std::make_shared<Bulky>(), 0);
+  sdk::Step longest = 0;
+  sdk::Step end = 0;
+  while (slicer.has_fresh_steps(256)) {
+    const Slicer::Ticket ticket = run(kGpu);
+    longest = std::max(longest, ticket.end - ticket.first);
+    end = ticket.end;
+  }
+  EXPECT_EQ(longest, (16U << 20) / kStepBytes);
+  EXPECT_GE(end * kStepBytes, 64U << 20);
+  EXPECT_LT(end * kStepBytes, 80U << 20);
+}
+
 TEST_F(SlicerTest, each_device_gets_slices_of_its_own_size) {
   warm_up();
   const Slicer::Ticket small = cut(kCpu);

@@ -23,7 +23,8 @@ std::string TaskFiles::output() const {
 
 void advance(dispatcher::Ledger& ledger, sdk::SliceRunner& runner, sdk::Step end) {
   const sdk::Slice slice{ledger.next_step(), std::min(end, ledger.job()->steps()), ledger.hints()};
-  ledger.commit(slice.end, runner.run({1, ledger.job()->data().bytes()}, slice));
+  ledger.commit(slice.end,
+                runner.run({1, ledger.job()->data().bytes(), ledger.job()->inputs()}, slice));
 }
 
 std::string run_job(const sdk::App& app, std::string_view input, const planner::Planner& planner) {

@@ -10,22 +10,30 @@ from harness import BIN, ROOT
 SMALL = ["--max-wgsize", "64", "--local-mem-size", "8192", "--compute-units", "1"]
 
 
-@pytest.mark.parametrize("limits", [["--max-wgsize", "256"], SMALL], ids=["usual", "small"])
-def test_the_kernels_are_clean(limits, tmp_path):
+def expect_clean(options, program, tests, tmp_path):
     if not shutil.which("oclgrind"):
         pytest.skip("Oclgrind is not installed; scripts/test --full does that")
     log = tmp_path / "log"
-    command = ["oclgrind", "--data-races", "--uniform-writes", "--check-api", "--log", log, *limits]
-    # With doubles off: any mention of the type is an error.
-    command += ["--build-options", "-Ddouble=no_doubles -cl-single-precision-constant"]
-    command += [BIN.parent / "tests/opencl-tests", "--gtest_filter=Small.*"]
+    command = ["oclgrind", "--data-races", "--uniform-writes", "--check-api", "--log", log]
+    command += [*options, BIN.parent / "tests" / program, f"--gtest_filter={tests}"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout
     assert log.read_text() == ""
 
 
-def test_no_kernel_has_a_double_constant():
-    sources = list(ROOT.glob("kernels/*/*.cl"))
+@pytest.mark.parametrize("limits", [["--max-wgsize", "256"], SMALL], ids=["usual", "small"])
+def test_the_kernels_are_clean(limits, tmp_path):
+    # With doubles off: any mention of the type is an error.
+    options = [*limits, "--build-options", "-Ddouble=no_doubles -cl-single-precision-constant"]
+    expect_clean(options, "opencl-tests", "Small.*", tmp_path)
+
+
+def test_the_linear_algebra_is_clean(tmp_path):
+    expect_clean([], "linalg-tests", "SlowOpenclSmall/*", tmp_path)
+
+
+def test_no_kernel_has_a_double_constant_but_the_linear_algebra():
+    sources = [one for one in ROOT.glob("kernels/*/*.cl") if one.parent.name != "linalg"]
     assert sources
     for source in sources:
         code = re.sub(r'//.*|".*"', "", source.read_text())

@@ -59,8 +59,8 @@ public:
     return fmt::format("they are {}", name_of(verdict));
   }
 
-  [[nodiscard]] sdk::Summary summarise(ByteView output) const override {
-    return summarise_signals(parse_result(info_.outputs.front(), output));
+  [[nodiscard]] sdk::Summary summarise(const std::vector<sdk::Input>& outputs) const override {
+    return summarise_signals(parse_result(outputs.front().name, outputs.front().bytes));
   }
 
 private:

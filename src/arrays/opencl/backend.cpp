@@ -15,9 +15,9 @@ public:
 
   [[nodiscard]] const Backend& backend() const override { return *owner_; }
   [[nodiscard]] std::size_t size() const override { return buffer_.bytes; }
-  void read(std::span<std::byte> bytes) const override {
+  void read(std::span<std::byte> bytes, std::size_t offset) const override {
     const std::scoped_lock lock(owner_->mutex_);
-    owner_->queue_->read(buffer_, bytes);
+    owner_->queue_->read(buffer_, bytes, offset);
   }
 
 private:
@@ -25,11 +25,12 @@ private:
   opencl::Buffer buffer_;
 };
 
-OpenclBackend::OwnDevice::OwnDevice(const opencl::Device& device)
-    : context(device, SoloPlanner::get().state_dir()) {}
-
 OpenclBackend::OpenclBackend(const opencl::Device& device, Use use)
-    : own_(std::make_unique<OwnDevice>(device)),
+    : OpenclBackend(std::make_shared<opencl::Context>(device, SoloPlanner::get().state_dir()),
+                    use) {}
+
+OpenclBackend::OpenclBackend(std::shared_ptr<opencl::Context> context, Use use)
+    : own_(std::make_unique<OwnDevice>(std::move(context))),
       planner_(&own_->planner),
       queue_(&own_->queue),
       use_(use) {}
@@ -42,11 +43,24 @@ OpenclBackend::OwnDevice::~OwnDevice() {
   clFinish(queue.get());
 }
 
-bool OpenclBackend::holds(kernels::Element element, std::size_t bytes) const {
+std::shared_ptr<Backend> OpenclBackend::another_queue() {
+  if (!own_) throw Error("a slice cannot have a stream");
+  const auto other = std::make_shared<OpenclBackend>(own_->context, use_);
+  other->lack_told_ = room(kernels::Element::kDouble) == 0;
+  return other;
+}
+
+std::size_t OpenclBackend::room(kernels::Element element) {
   const device::Gpu& gpu = queue_->gpu();
-  // A sort or a product needs room for three.
-  return has_type(gpu, element) && bytes <= gpu.largest_buffer_bytes &&
-         bytes <= gpu.memory_bytes / 3 && bytes / bytes_in(element) <= kernels::kMostDeviceElements;
+  if (has_type(gpu, element)) {
+    // A sort or a product needs room for three.
+    return std::min({gpu.largest_buffer_bytes, gpu.memory_bytes / 3,
+                     kernels::kMostDeviceElements * bytes_in(element)});
+  }
+  if (!std::exchange(lack_told_, true)) {
+    fmt::print(stderr, "ebbwork: doubles stay on the CPU, since {}\n", gpu.lack_of_doubles());
+  }
+  return 0;
 }
 
 Seconds OpenclBackend::time_to_copy(std::size_t bytes) {
@@ -74,7 +88,11 @@ Seconds OpenclBackend::time_for(Problem problem) {
     this->kernel_for(one);
     return planner::key_of(one);
   };
-  return specimen_times_.at(std::visit(plan, problem)) * scale_of(problem);
+  const Seconds time = specimen_times_.at(std::visit(plan, problem));
+  const auto* const batch = std::get_if<kernels::LinalgProblem>(&problem);
+  if (batch == nullptr) return time * scale_of(problem);
+  const kernels::LinalgProblem timed = kernels::LinalgOnGpu::practised(*batch, queue_->gpu());
+  return time * scale_of(problem) / scale_of(timed);
 }
 
 Backend::Memory OpenclBackend::upload(ByteView bytes) {
@@ -85,16 +103,37 @@ Backend::Memory OpenclBackend::upload(ByteView bytes) {
 Backend::Memory OpenclBackend::run(const Problem& problem, const kernels::OperatorText* user,
                                    const DeviceMemory& a, const DeviceMemory& b) {
   const std::scoped_lock lock(mutex_);
-  const auto enqueue = [&]<class One>(const One& one) {
-    if constexpr (std::is_same_v<One, kernels::MultiplyProblem>) {
+  const auto enqueue = [&]<class One>(const One& one) -> opencl::Buffer {
+    if constexpr (std::is_same_v<One, kernels::LinalgProblem>) {
+      throw Error("a batch has more results than one");
+    } else if constexpr (std::is_same_v<One, kernels::MultiplyProblem>) {
       return this->kernel_for(one).run(one.shape, Block::buffer_of(a), Block::buffer_of(b));
     } else {
       return this->kernel_for(one).run(Block::buffer_of(a), one.size, user);
     }
   };
-  Memory result = std::make_shared<Block>(shared_from_this(), std::visit(enqueue, problem));
+  return hand_over(std::visit(enqueue, problem));
+}
+
+std::array<Backend::Memory, 3> OpenclBackend::run_batch(const kernels::LinalgProblem& problem,
+                                                        const DeviceMemory& matrices,
+                                                        const DeviceMemory& sides) {
+  const std::scoped_lock lock(mutex_);
+  const kernels::DeviceResults out =
+      kernel_for(problem).run(problem, Block::buffer_of(matrices), Block::buffer_of(sides));
+  return {hand_over(out.results), problem.vectors ? hand_over(out.vectors) : nullptr,
+          hand_over(out.statuses)};
+}
+
+Backend::Memory OpenclBackend::generate(const detail::Filling& filling, const DeviceMemory* given) {
+  const std::scoped_lock lock(mutex_);
+  return hand_over(
+      generators_.run(filling, given != nullptr ? Block::buffer_of(*given) : opencl::Buffer()));
+}
+
+Backend::Memory OpenclBackend::hand_over(opencl::Buffer buffer) {
   opencl::check(clFlush(queue_->get()), "cannot start the kernels");
-  return result;
+  return std::make_shared<Block>(shared_from_this(), std::move(buffer));
 }
 
 template <class Family>
@@ -104,6 +143,9 @@ typename Family::Kernel& OpenclBackend::planned(opencl::Plans<Family>& plans,
     return plans[problem.specimen()];
   } catch (const opencl::Unplanned& missing) {
     if (!own_) throw;
+    // A stream's other lanes then find the plan made.
+    static std::mutex planning;
+    const std::scoped_lock lock(planning);
     SoloPlanner& solo = SoloPlanner::get();
     const opencl::Subject& subject = missing.subject();
     queue_->wait();
@@ -127,6 +169,10 @@ kernels::FoldGpuKernel& OpenclBackend::kernel_for(const kernels::FoldProblem& pr
 
 kernels::MultiplyGpuKernel& OpenclBackend::kernel_for(const kernels::MultiplyProblem& problem) {
   return planned(products_, problem);
+}
+
+kernels::LinalgGpuKernel& OpenclBackend::kernel_for(const kernels::LinalgProblem& problem) {
+  return planned(batches_, problem);
 }
 
 }  // namespace ebbwork::arrays

@@ -4,7 +4,9 @@
 
 #include "ebbwork/arrays/backend.h"
 #include "ebbwork/arrays/gpu.h"
+#include "ebbwork/arrays/opencl/generators.h"
 #include "ebbwork/kernels/fold/opencl.h"
+#include "ebbwork/kernels/linalg/opencl.h"
 #include "ebbwork/kernels/multiply/opencl.h"
 #include "ebbwork/kernels/sort/opencl.h"
 #include "ebbwork/planner/opencl/planner.h"
@@ -16,35 +18,44 @@ class OpenclBackend : public Backend, public std::enable_shared_from_this<Opencl
 public:
   // For a plain program: it opens the device, and plans for itself.
   OpenclBackend(const opencl::Device& device, Use use);
+  OpenclBackend(std::shared_ptr<opencl::Context> context, Use use);
 
   // For slices, which always use it. Both outlive it, and it throws opencl::Unplanned.
   OpenclBackend(const opencl::Planner& planner, opencl::Queue& queue);
 
   [[nodiscard]] const opencl::Queue& queue() const { return *queue_; }
 
-  [[nodiscard]] bool holds(kernels::Element element, std::size_t bytes) const override;
+  [[nodiscard]] std::size_t room(kernels::Element element) override;
   [[nodiscard]] bool insists() const override { return use_ == Use::kAlways; }
   Seconds time_to_copy(std::size_t bytes) override;
   Seconds time_for(Problem problem) override;
   Memory upload(ByteView bytes) override;
   Memory run(const Problem& problem, const kernels::OperatorText* user, const DeviceMemory& a,
              const DeviceMemory& b) override;
+  std::array<Memory, 3> run_batch(const kernels::LinalgProblem& problem,
+                                  const DeviceMemory& matrices, const DeviceMemory& sides) override;
+  Memory generate(const detail::Filling& filling, const DeviceMemory* given) override;
+  std::shared_ptr<Backend> another_queue() override;
 
 private:
   class Block;
 
   struct OwnDevice {
-    explicit OwnDevice(const opencl::Device& device);
+    explicit OwnDevice(std::shared_ptr<opencl::Context> opened) : context(std::move(opened)) {}
     ~OwnDevice();
 
-    opencl::Context context;
-    opencl::Queue queue{context};
-    opencl::Planner planner{context};
+    std::shared_ptr<opencl::Context> context;
+    opencl::Queue queue{*context};
+    opencl::Planner planner{*context};
   };
+
+  // Starts the kernels that fill it.
+  Memory hand_over(opencl::Buffer buffer);
 
   kernels::SortGpuKernel& kernel_for(const kernels::SortProblem& problem);
   kernels::FoldGpuKernel& kernel_for(const kernels::FoldProblem& problem);
   kernels::MultiplyGpuKernel& kernel_for(const kernels::MultiplyProblem& problem);
+  kernels::LinalgGpuKernel& kernel_for(const kernels::LinalgProblem& problem);
   template <class Family>
   typename Family::Kernel& planned(opencl::Plans<Family>& plans,
                                    const typename Family::Problem& problem);
@@ -58,6 +69,9 @@ private:
   opencl::Plans<kernels::SortOnGpu> sorts_{*planner_, *queue_};
   opencl::Plans<kernels::FoldOnGpu> folds_{*planner_, *queue_};
   opencl::Plans<kernels::MultiplyOnGpu> products_{*planner_, *queue_};
+  opencl::Plans<kernels::LinalgOnGpu> batches_{*planner_, *queue_};
+  Generators generators_{*queue_};
+  bool lack_told_ = false;
   std::map<std::string, Seconds> specimen_times_;  // by key
   Seconds time_per_byte_{};                        // 0 until it is measured
 };

@@ -8,16 +8,17 @@
 namespace ebbwork::cli {
 namespace {
 
-std::vector<gpu::Study> studies_for(const sdk::Apps& apps, const BenchOptions& options) {
+std::vector<gpu::Study> studies_for(const sdk::Apps& apps, const device::Gpu& device,
+                                    const BenchOptions& options) {
   gpu::Study study{{}, std::nullopt, {}, options.effort, options.again};
   for (const std::string& family : options.kernels) study.families.push_back(to_lower(family));
   std::vector<gpu::Study> studies;
   for (const sdk::App* app : apps) {
-    if (!app->info().uses_gpus) continue;
+    if (!app->info().uses_gpus || (app->info().needs_doubles && !device.has_doubles())) continue;
     study.app = app->info().name;
     if (options.units.empty()) studies.push_back(study);
     for (const std::string& unit : options.units) {
-      if (&app_for(unit, apps) == app) studies.emplace_back(study).input = read_file(unit);
+      if (&app_for(unit, apps) == app) studies.emplace_back(study).input = fs::absolute(unit);
     }
   }
   return studies;
@@ -27,7 +28,7 @@ std::vector<gpu::Study> studies_for(const sdk::Apps& apps, const BenchOptions& o
 
 bool plan_gpu(const sdk::Apps& apps, const device::Gpu& device, const BenchOptions& options,
               const fs::path& state_dir, const std::function<bool(const gpu::OnTrial&)>& on_trial) {
-  const std::vector<gpu::Study> studies = studies_for(apps, options);
+  const std::vector<gpu::Study> studies = studies_for(apps, device, options);
   bool stopped = false;
   // Each new process has one variant fewer to try.
   for (auto study = studies.begin(); study != studies.end() && !stopped;) {

@@ -1,9 +1,12 @@
 #include "ebbwork/cli/offline/inputs.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
 #include "ebbwork/base/text.h"
+#include "ebbwork/protocol/messages.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -37,20 +40,39 @@ std::vector<NamedInput> expand(const fs::path& argument, const sdk::AppInfo& app
 
 }  // namespace
 
+std::vector<fs::path> NamedInput::paths() const {
+  std::vector<fs::path> all = further;
+  all.insert(all.begin(), path);
+  return all;
+}
+
 std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments,
-                                    const sdk::AppInfo& app) {
+                                    const sdk::AppInfo& app, const sdk::Files& files) {
+  const std::size_t each = files.inputs.size();
+  if (each == 0) throw InputError("", fmt::format("{} takes no input to name a task by", app.name));
+  if (arguments.size() % each != 0) {
+    throw InputError("", fmt::format("each task takes {} files, its {}, but {} {} given", each,
+                                     fmt::join(files.inputs, " and then its "), arguments.size(),
+                                     arguments.size() == 1 ? "is" : "are"));
+  }
   std::vector<NamedInput> inputs;
-  std::map<std::string, fs::path> owners;  // of each name
-  for (const std::string& argument : arguments) {
-    for (NamedInput& input : expand(argument, app)) {
+  std::map<std::string, NamedInput> owners;  // of each name
+  for (std::size_t next = 0; next < arguments.size(); next += each) {
+    const std::span group = std::span(arguments).subspan(next, each);
+    const NamedInput whole{
+        group[0], task_name(group[0], app), {}, {group.begin() + 1, group.end()}};
+    for (NamedInput& input : each == 1 ? expand(group[0], app) : std::vector{whole}) {
       std::error_code error;
       if (!input.flaw && fs::exists(input.path, error)) {
-        const auto [owner, first] = owners.emplace(input.name, input.path);
-        if (!first && fs::equivalent(owner->second, input.path, error)) continue;
+        const auto [owner, first] = owners.emplace(input.name, input);
+        if (!first && fs::equivalent(owner->second.path, input.path, error) &&
+            owner->second.further == input.further) {
+          continue;
+        }
         if (!first) {
           input.flaw = {input.path, 0,
                         fmt::format("its result would replace that of {}; rename one of them",
-                                    owner->second.native())};
+                                    owner->second.path.native())};
         }
       }
       inputs.push_back(std::move(input));
@@ -59,19 +81,31 @@ std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments,
   return inputs;
 }
 
-sdk::Input read_input(const std::string& path, const sdk::AppInfo& app) {
-  const Fd file = open_input(path);
-  if (size_of(file, path) > app.largest_input_bytes) {
-    throw InputError(path, fmt::format("this is too large to be an input for {}", app.name));
-  }
-  return {path, read_all(file, path)};
+Flaw with_users_path(Flaw flaw, const sdk::Files& files, const std::vector<fs::path>& paths) {
+  const auto named = std::ranges::find(files.inputs, flaw.file);
+  if (named != files.inputs.end()) flaw.file = paths.at(named - files.inputs.begin());
+  return flaw;
 }
 
-const sdk::App& app_for(const fs::path& input, const sdk::Apps& apps) {
-  for (const sdk::App* app : apps) {
-    if (to_lower(input.extension().native()) == app->info().input_extension) return *app;
+sdk::Options parse_settings(const std::vector<std::string>& settings) {
+  sdk::Options options;
+  for (const std::string& setting : settings) {
+    const auto [key, value] = protocol::Option::parse(setting);
+    options[key] = value;
   }
-  return *apps.front();
+  return options;
+}
+
+sdk::Input read_input(const std::string& path, const sdk::AppInfo& app) {
+  return sdk::take_input(app, path, open_input(path));
+}
+
+const sdk::App& app_for(const fs::path& file, const sdk::Apps& apps, std::string_view name) {
+  if (!name.empty()) return sdk::find_app(apps, name);
+  for (const sdk::App* app : apps) {
+    if (to_lower(file.extension().native()) == app->info().input_extension) return *app;
+  }
+  return sdk::find_app(apps, "");
 }
 
 }  // namespace ebbwork::cli

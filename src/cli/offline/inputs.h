@@ -14,17 +14,28 @@ struct NamedInput {
   fs::path path;     // as the user gave it
   std::string name;  // of its task, and the start of its results' names
   std::optional<Flaw> flaw = std::nullopt;
+  std::vector<fs::path> further = {};  // the task's other inputs
+
+  [[nodiscard]] std::vector<fs::path> paths() const;
 };
 
 // The files among `arguments`, and the app's inputs in each folder among them, in name order.
-// A file that is named twice is listed once.
+// A file that is named twice is listed once. If a task has several inputs, the arguments are those
+// of one task after another. Throws InputError if they do not come out even.
 std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments,
-                                    const sdk::AppInfo& app);
+                                    const sdk::AppInfo& app, const sdk::Files& files);
+
+// An app knows a file by its logical name, and the user by its path.
+Flaw with_users_path(Flaw flaw, const sdk::Files& files, const std::vector<fs::path>& paths);
+
+// From each KEY=VALUE. Throws InputError.
+sdk::Options parse_settings(const std::vector<std::string>& settings);
 
 // For a command that opens it in its own process. Throws InputError.
 sdk::Input read_input(const std::string& path, const sdk::AppInfo& app);
 
-// The first app whose inputs have that file's extension, or else the default.
-const sdk::App& app_for(const fs::path& input, const sdk::Apps& apps);
+// The app of that name. With none, the first whose inputs have that file's extension, or else the
+// default.
+const sdk::App& app_for(const fs::path& file, const sdk::Apps& apps, std::string_view name = {});
 
 }  // namespace ebbwork::cli

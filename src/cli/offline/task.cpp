@@ -16,7 +16,7 @@ OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
     : context_(&context), input_(std::move(input)) {
   try {
     if (input_.flaw) throw InputError(*input_.flaw);
-    input_hash_ = hash_file(input_.path);
+    for (const fs::path& path : input_.paths()) input_hashes_.push_back(hash_file(path));
     if (fs::exists(receipt_file()) && text_of(read_file(receipt_file())) == receipt()) {
       state_ = State::kDoneBefore;
     }
@@ -65,12 +65,15 @@ void OfflineTask::prepare_slot() {
   make_folder(slot());
   slot_lock_ = open_or_create(slot() / "run.lock");
   if (!try_lock(slot_lock_)) throw Error("another `ebbwork run` is working on its result");
-  const fs::path link = slot() / context_->app->info().inputs.front();
-  fs::remove(link);
-  // Some file systems, such as those of memory cards, have no links.
-  std::error_code no_links;
-  fs::create_symlink(fs::absolute(input_.path), link, no_links);
-  if (no_links) write_atomically(link, read_file(input_.path));
+  const std::vector<fs::path> paths = input_.paths();
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    const fs::path link = slot() / context_->files.inputs[i];
+    fs::remove(link);
+    // Some file systems, such as those of memory cards, have no links.
+    std::error_code no_links;
+    fs::create_symlink(fs::absolute(paths[i]), link, no_links);
+    if (no_links) fs::copy_file(paths[i], link);
+  }
 }
 
 void OfflineTask::set_grant(const protocol::Grant& grant) {
@@ -120,16 +123,14 @@ void OfflineTask::listen(const NoticeSink& notice) {
 
 void OfflineTask::fail(protocol::Failed failure) {
   failure_ = std::move(failure);
-  Flaw& flaw = failure_.flaw;
-  if (flaw.file.empty() || flaw.file == context_->app->info().inputs.front()) {
-    flaw.file = input_.path;
-  }
+  failure_.flaw = with_users_path(failure_.flaw, context_->files, input_.paths());
+  if (failure_.flaw.file.empty()) failure_.flaw.file = input_.path;
   conclude(State::kFailed);
 }
 
 void OfflineTask::conclude(State state) {
   if (state == State::kDone) {
-    const std::vector<std::string>& outputs = context_->app->info().outputs;
+    const std::vector<std::string>& outputs = context_->files.outputs;
     for (std::size_t i = 0; i < outputs.size(); ++i) rename_durably(slot() / outputs[i], result(i));
     make_folder(receipt_file().parent_path());
     write_atomically(receipt_file(), bytes_of(receipt()));
@@ -137,7 +138,7 @@ void OfflineTask::conclude(State state) {
   if (stub_) elapsed_ = now() - started_;
   std::error_code ignored;
   const bool holds_work = fs::exists(slot() / protocol::kCheckpointFile, ignored) ||
-                          fs::exists(slot() / context_->app->info().outputs.front(), ignored);
+                          fs::exists(slot() / context_->files.outputs.front(), ignored);
   if (stub_ && !holds_work) fs::remove_all(slot(), ignored);
   stub_.reset();
   connection_ = protocol::Connection(Fd());
@@ -146,8 +147,14 @@ void OfflineTask::conclude(State state) {
 }
 
 fs::path OfflineTask::result(std::size_t output) const {
-  const std::string name = input_.name + '.' + context_->app->info().outputs.at(output);
+  const std::string name = input_.name + '.' + context_->files.outputs.at(output);
   return context_->output_dir == "." ? fs::path(name) : context_->output_dir / name;
+}
+
+std::vector<fs::path> OfflineTask::results() const {
+  std::vector<fs::path> paths(context_->files.outputs.size());
+  for (std::size_t i = 0; i < paths.size(); ++i) paths[i] = result(i);
+  return paths;
 }
 
 fs::path OfflineTask::slot() const {
@@ -163,11 +170,11 @@ fs::path OfflineTask::receipt_file() const {
 // was recorded when they were made, running again would change nothing.
 std::string OfflineTask::receipt() const {
   const sdk::AppInfo& app = context_->app->info();
-  std::vector<std::uint64_t> results(app.outputs.size());
+  std::vector<std::uint64_t> results(context_->files.outputs.size());
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (fs::is_regular_file(result(i))) results[i] = hash_file(result(i));
   }
-  return hex_hash(encode(context_->build, app.name, context_->settings, input_hash_, results));
+  return hex_hash(encode(context_->build, app.name, context_->settings, input_hashes_, results));
 }
 
 }  // namespace ebbwork::cli

@@ -18,6 +18,7 @@ namespace ebbwork::cli {
 struct RunContext {
   const sdk::App* app = nullptr;
   std::vector<std::string> settings;
+  sdk::Files files;
   fs::path output_dir;
   fs::path state_dir;
   fs::path rule_file;       // empty for the state directory's own
@@ -47,6 +48,7 @@ public:
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] const NamedInput& input() const { return input_; }
   [[nodiscard]] fs::path result(std::size_t output = 0) const;
+  [[nodiscard]] std::vector<fs::path> results() const;
   [[nodiscard]] const protocol::Failed& failure() const { return failure_; }
   [[nodiscard]] const protocol::Progress& progress() const { return progress_; }
   // The fraction that was done when this run first heard of the task.
@@ -63,7 +65,7 @@ private:
 
   const RunContext* context_;
   NamedInput input_;
-  std::uint64_t input_hash_ = 0;
+  std::vector<std::uint64_t> input_hashes_;
   State state_ = State::kWaiting;
 
   Fd slot_lock_;

@@ -49,14 +49,18 @@ const sdk::OpenclApp& Engine::app_named(const std::string& name) const {
   throw Error(fmt::format("this build has no GPU kernels for {}", name));
 }
 
-std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request, Fd job_data) {
+std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request, std::vector<Fd> files) {
   const std::scoped_lock lock(books_);
   std::shared_ptr<Job> job = jobs_[request.job];
   if (!job) {
     job = jobs_[request.job] = std::make_shared<Job>();
     job->id = request.job;
     job->app = &app_named(request.app);
-    job->data = SharedMemory(std::move(job_data));
+    job->data = SharedMemory(std::move(files.at(0)));
+    for (const std::string& name : request.inputs) {
+      job->inputs.push_back(
+          {name, {}, std::make_shared<Fd>(std::move(files.at(job->inputs.size() + 1)))});
+    }
   }
   std::erase_if(jobs_, [](const auto& entry) {
     return entry.second.use_count() == 1 && now() - entry.second->last_used > kJobKept;
@@ -64,8 +68,9 @@ std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request, Fd job_dat
   return job;
 }
 
-SliceDone Engine::run(const RunSlice& request, Fd job_data, Lane& lane, const Herald& herald) {
-  const std::shared_ptr<Job> job = job_for(request, std::move(job_data));
+SliceDone Engine::run(const RunSlice& request, std::vector<Fd> files, Lane& lane,
+                      const Herald& herald) {
+  const std::shared_ptr<Job> job = job_for(request, std::move(files));
   Seconds planning = alone([&] { return !job->planned; },
                            [&] {
                              opencl::Syllabus syllabus(context_.gpu());
@@ -125,14 +130,17 @@ Bytes Engine::run_on(Lane& lane, Job& job, const sdk::Slice& slice) {
   if (!lane.queue) lane.queue = std::make_unique<opencl::Queue>(context_);
   std::unique_ptr<sdk::OpenclRunner>& runner = lane.runners[job.app];
   if (!runner) runner = job.app->runner(planner_, *lane.queue);
-  return runner->run({job.id, job.data.bytes()}, job.mirror, slice);
+  return runner->run({job.id, job.data.bytes(), job.inputs}, job.mirror, slice);
 }
 
 Studied Engine::study(const Study& request, const Herald& herald) {
   std::vector<sdk::Input> inputs;
-  if (request.input) inputs.push_back({"the input", *request.input});
+  const sdk::OpenclApp& app = app_named(request.app);
+  if (request.input) {
+    inputs.push_back(sdk::take_input(app.app().info(), *request.input, open_input(*request.input)));
+  }
   opencl::Syllabus syllabus(context_.gpu());
-  app_named(request.app).list_problems(inputs, syllabus);
+  app.list_problems(inputs, syllabus);
   const std::vector<opencl::Subject> subjects = subjects_of(syllabus, request.families);
   alone([] { return true; }, [&] { plan(subjects, request.effort, request.again, herald); });
   Studied studied;

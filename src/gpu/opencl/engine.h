@@ -26,7 +26,7 @@ public:
   Engine(sdk::OpenclApps apps, const opencl::Device& device, fs::path state_dir);
 
   // After either has thrown, the engine is of no further use.
-  SliceDone run(const RunSlice& request, Fd job_data, Lane& lane, const Herald& herald);
+  SliceDone run(const RunSlice& request, std::vector<Fd> files, Lane& lane, const Herald& herald);
   Studied study(const Study& request, const Herald& herald);
 
 private:
@@ -34,13 +34,14 @@ private:
     std::uint64_t id = 0;
     const sdk::OpenclApp* app = nullptr;
     SharedMemory data;
+    std::vector<sdk::Input> inputs;
     opencl::Mirror mirror;
     std::atomic<bool> planned = false;
     Instant last_used;
   };
 
   [[nodiscard]] const sdk::OpenclApp& app_named(const std::string& name) const;
-  std::shared_ptr<Job> job_for(const RunSlice& request, Fd job_data);
+  std::shared_ptr<Job> job_for(const RunSlice& request, std::vector<Fd> files);
   SliceDone run_planned(Lane& lane, Job& job, const sdk::Slice& slice);
   Bytes run_on(Lane& lane, Job& job, const sdk::Slice& slice);
 

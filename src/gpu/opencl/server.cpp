@@ -68,7 +68,7 @@ void serve_lane(Engine* engine, const std::string& failure_to_open, int lane_num
       const auto request = decode<Request>(frame->body);
       const auto* const slice = std::get_if<RunSlice>(&request);
       if (engine != nullptr && slice != nullptr) {
-        reply = engine->run(*slice, std::move(frame->files.at(0)), lane, herald);
+        reply = engine->run(*slice, std::move(frame->files), lane, herald);
       } else if (engine != nullptr) {
         reply = engine->study(std::get<Study>(request), herald);
       }

@@ -1,18 +1,16 @@
 // The arrays against their peers, on one thread. See tests/bench/arrays.py.
 
-#include <dlfcn.h>
-
-#include <functional>
 #include <random>
 
 #include "../../arrays/device.h"
+#include "../openblas.h"
+#include "../timing.h"
 #include "ebbwork/arrays/arrays.h"
-#include "ebbwork/base/clock.h"
 
 namespace ebbwork::arrays {
 namespace {
 
-using Action = std::function<void()>;
+using test::Action;
 
 constexpr std::size_t kLong = std::size_t{1} << 24;
 
@@ -24,32 +22,11 @@ std::vector<float> random_floats(std::size_t count) {
   return values;
 }
 
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
-// They take turns, each after `reset`. The first turn, with its planning, does not count.
 void race(const std::string& task, int turns, const Action& reset, const Action& ours,
           const Action& theirs) {
-  const auto milliseconds = [&reset](const Action& action) {
-    reset();
-    const Instant start = now();
-    action();
-    return 1e3 * Seconds(now() - start).count();
-  };
-  milliseconds(ours);
-  milliseconds(theirs);
-  std::vector<double> our_times;
-  std::vector<double> their_times;
-  std::vector<double> ratios;
-  for (int turn = 0; turn < turns; ++turn) {
-    our_times.push_back(milliseconds(ours));
-    their_times.push_back(milliseconds(theirs));
-    ratios.push_back(their_times.back() / our_times.back());
-  }
-  fmt::print("{:<48}{:>10.3f}{:>10.3f}{:>8.2f}\n", task, median_of(our_times),
-             median_of(their_times), median_of(ratios));
+  const auto times = test::take_turns({ours, theirs}, turns, reset);
+  fmt::print("{:<48}{:>10.3f}{:>10.3f}{:>8.2f}\n", task, test::median_of(times[0]),
+             test::median_of(times[1]), test::median_ratio(times[0], times[1]));
 }
 
 void race_sort() {
@@ -76,11 +53,6 @@ void race_multiply(const char* function) {
   constexpr int kSide = 1024;
   constexpr int kRowMajor = 101;
   constexpr int kAsItIs = 111;
-  void* const openblas = dlopen("/usr/$LIB/openblas-serial/libopenblas.so.0", RTLD_NOW);
-  if (openblas == nullptr) throw Error("the serial OpenBLAS is not installed");
-  using Gemm = void (*)(int, int, int, int, int, int, T, const T*, int, const T*, int, T, T*, int);
-  const auto gemm = reinterpret_cast<Gemm>(dlsym(openblas, function));
-  const auto core = reinterpret_cast<const char* (*)()>(dlsym(openblas, "openblas_get_corename"));
 
   const std::vector<float> floats = random_floats(kSide * kSide);
   const std::vector<T> numbers(floats.begin(), floats.end());
@@ -89,10 +61,11 @@ void race_multiply(const char* function) {
   Matrix<T> a;
   std::vector<T> product(numbers.size());
   race(
-      fmt::format("multiply 1024 x 1024, {} ({})", function, core()), 51, [] {}, [&] { a = b * c; },
+      fmt::format("multiply 1024 x 1024, {} ({})", function, test::openblas_core()), 51, [] {},
+      [&] { a = b * c; },
       [&] {
-        gemm(kRowMajor, kAsItIs, kAsItIs, kSide, kSide, kSide, 1, &b(0, 0), kSide, &c(0, 0), kSide,
-             0, product.data(), kSide);
+        test::call_openblas(function, kRowMajor, kAsItIs, kAsItIs, kSide, kSide, kSide, T{1},
+                            &b(0, 0), kSide, &c(0, 0), kSide, T{0}, product.data(), kSide);
       });
 }
 

@@ -1,0 +1,110 @@
+// Linear algebra on batches of matrices. docs/linalg.md defines the results.
+#pragma once
+
+#include "ebbwork/kernels/linalg/terms.h"
+#include "ebbwork/planner/family.h"
+
+namespace ebbwork::kernels {
+
+// The planner takes each for a family of its own.
+enum class Operation : std::uint8_t { kSolve, kInverse, kTriangular, kHermitian, kEigen };
+
+// Of a matrix's rows, and of its right-hand sides. Devices count its elements in 32 bits.
+inline constexpr std::size_t kLargestSide = 16384;
+
+// Each holds one matrix after another, row after row, and is empty if the problem has none.
+struct Operands {
+  ByteView matrices;             // [count][size][size], or as the triangle says
+  ByteView sides;                // [count][size][columns]: the right-hand sides
+  std::span<std::byte> results;  // like the sides or the matrices, or [count][size] eigenvalues
+  std::span<std::byte> vectors;  // [count][size][size], with an eigenvector in each column
+  std::span<Status> statuses;    // [count]
+};
+
+// What one matrix takes of each.
+struct OperandBytes {
+  std::size_t matrix = 0;
+  std::size_t sides = 0;
+  std::size_t result = 0;
+  std::size_t vectors = 0;
+
+  [[nodiscard]] std::size_t output() const { return result + vectors + sizeof(Status); }
+  [[nodiscard]] std::size_t total() const { return matrix + sides + output(); }
+
+  [[nodiscard]] Operands part(const Operands& all, std::size_t first, std::size_t count) const {
+    return {all.matrices.subspan(first * matrix, count * matrix),
+            all.sides.subspan(first * sides, count * sides),
+            all.results.subspan(first * result, count * result),
+            all.vectors.subspan(first * vectors, count * vectors),
+            all.statuses.subspan(first, count)};
+  }
+};
+
+struct LinalgProblem {
+  class Kernel : public planner::AnyKernel {
+  public:
+    // For any problem with the operation, type and `vectors` of the one it was built for. A
+    // matrix's results do not depend on the others in its batch.
+    virtual void run(const LinalgProblem& problem, const Operands& operands) = 0;
+  };
+
+  Operation operation = Operation::kSolve;
+  bool complex = false;
+  std::size_t size = 1;
+  std::size_t count = 0;
+  std::size_t columns = 0;  // of right-hand sides
+  bool vectors = false;
+  Triangle triangle = {};
+  // A matrix has not converged when it has taken more QR sweeps than this for each of its rows.
+  // The usual number is under 4.
+  std::uint32_t patience = 100;
+
+  [[nodiscard]] bool has_sides() const {
+    return operation == Operation::kSolve || operation == Operation::kTriangular;
+  }
+  [[nodiscard]] bool has_eigenvalues() const { return operation >= Operation::kHermitian; }
+  [[nodiscard]] bool has_complex_results() const {
+    return operation == Operation::kEigen || (complex && operation != Operation::kHermitian);
+  }
+  [[nodiscard]] bool has_complex_vectors() const {
+    return complex || operation == Operation::kEigen;
+  }
+  [[nodiscard]] OperandBytes bytes() const;
+
+  // Roughly, the real multiplications for one matrix.
+  [[nodiscard]] double work() const;
+
+  [[nodiscard]] LinalgProblem with_count(std::size_t other) const {
+    LinalgProblem problem = *this;
+    problem.count = other;
+    return problem;
+  }
+
+  static const planner::Variants<LinalgProblem>& variants();
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] LinalgProblem specimen() const;
+  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
+  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  auto operator<=>(const LinalgProblem&) const = default;
+};
+
+// Operands that own their memory.
+struct Workload {
+  // With no inputs yet.
+  explicit Workload(const LinalgProblem& given);
+  // The same on every call.
+  static Workload random(const LinalgProblem& problem);
+
+  [[nodiscard]] Operands operands() { return {matrices, sides, results, vectors, statuses}; }
+
+  LinalgProblem problem;
+  Bytes matrices;
+  Bytes sides;
+  Bytes results;
+  Bytes vectors;
+  std::vector<Status> statuses;
+};
+
+void add_highway_linalg(planner::Variants<LinalgProblem>& variants);
+
+}  // namespace ebbwork::kernels

@@ -1,0 +1,100 @@
+// The inner loops of the algorithms, as a BLAS is to LAPACK. These plain ones are the reference's,
+// and define those of each SIMD target. Vectors take the indices of the matrix that they go with.
+#pragma once
+
+#include <span>
+
+#include "ebbwork/kernels/linalg/sheet.h"
+
+namespace ebbwork::kernels::linalg {
+
+// One step in the reduction of a Hermitian matrix, of which a sheet has the part below the
+// diagonal. All are rows of a sheet.
+template <Scalar T>
+struct HermitianStep {
+  const T* u_conjugate;  // first, the matrix loses u w* + w u*
+  const T* w_conjugate;
+  const T* x;
+  T* lower;            // then this becomes the part below the diagonal times x
+  T* upper_conjugate;  // and this, from zeros, the conjugate of the part above it times x
+};
+
+template <Scalar T>
+class Loops {
+public:
+  Loops() = default;
+  Loops(const Loops&) = delete;
+  Loops& operator=(const Loops&) = delete;
+  virtual ~Loops() = default;
+
+  // The largest size of any, to six digits. It is not finite if any of them is not.
+  [[nodiscard]] virtual double largest(std::span<const double> values) const {
+    double most = 0;
+    for (const double value : values) {
+      if (std::isnan(value)) return value;
+      most = std::max(most, std::abs(value));
+    }
+    return most;
+  }
+
+  // y[i] -= the sum of a[i][j] x[j].
+  virtual void subtract_dots(Lines<const T> a, Range is, Range js, const T* x, T* y) const {
+    for (std::size_t i = is.begin; i < is.end; ++i) {
+      for (std::size_t j = js.begin; j < js.end; ++j) y[i] -= a[i][j] * x[j];
+    }
+  }
+
+  // y[j] -= the sum of x[i] a[i][j].
+  virtual void subtract_lines(Lines<const T> a, Range is, Range js, const T* x, T* y) const {
+    for (std::size_t i = is.begin; i < is.end; ++i) {
+      for (std::size_t j = js.begin; j < js.end; ++j) y[j] -= x[i] * a[i][j];
+    }
+  }
+
+  // a[i][j] += x[i] y[j], where `js` is padded.
+  virtual void add_outer(Sheet<T>& a, Range is, Range js, const T* x, const T* y) const {
+    for (std::size_t i = is.begin; i < is.end; ++i) {
+      for (std::size_t j = js.begin; j < js.end; ++j) a[i][j] += x[i] * y[j];
+    }
+  }
+
+  // Rows i and i + 1, where `js` is padded.
+  virtual void rotate_rows(Sheet<T>& a, std::size_t i, Range js, const Rotation<T>& by) const {
+    for (std::size_t j = js.begin; j < js.end; ++j) by.apply(a[i][j], a[i + 1][j]);
+  }
+
+  // Columns j and j + 1.
+  virtual void rotate_columns(Sheet<T>& a, Range is, std::size_t j, const Rotation<T>& by) const {
+    for (std::size_t i = is.begin; i < is.end; ++i) by.apply(a[i][j], a[i][j + 1]);
+  }
+
+  // For the first `size` rows. It may put zeros on the diagonal and above it.
+  virtual void take_step(Sheet<T>& a, std::size_t size, const HermitianStep<T>& step) const {
+    for (std::size_t i = 0; i < size; ++i) {
+      step.lower[i] = 0;
+      for (std::size_t j = 0; j < i; ++j) {
+        a[i][j] -= conjugate(step.u_conjugate[i]) * step.w_conjugate[j] +
+                   conjugate(step.w_conjugate[i]) * step.u_conjugate[j];
+        step.lower[i] += a[i][j] * step.x[j];
+        step.upper_conjugate[j] += a[i][j] * conjugate(step.x[i]);
+      }
+    }
+  }
+};
+
+// Those of one target. They live for ever.
+struct Toolkit {
+  const Loops<double>* real;
+  const Loops<Complex>* complex;
+
+  template <Scalar T>
+  [[nodiscard]] const Loops<T>& loops() const {
+    if constexpr (kIsComplex<T>) {
+      return *complex;
+    } else {
+      return *real;
+    }
+  }
+};
+
+}  // namespace ebbwork::kernels::linalg

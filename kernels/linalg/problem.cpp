@@ -1,0 +1,46 @@
+#include <array>
+
+#include "ebbwork/kernels/linalg/linalg.h"
+
+namespace ebbwork::kernels {
+
+OperandBytes LinalgProblem::bytes() const {
+  const auto element = [](bool is_complex) { return (is_complex ? 2 : 1) * sizeof(double); };
+  std::size_t result_columns = has_sides() ? columns : size;
+  if (has_eigenvalues()) result_columns = 1;
+  return {(triangle.packed ? size * (size + 1) / 2 : size * size) * element(complex),
+          size * columns * element(complex), size * result_columns * element(has_complex_results()),
+          vectors ? size * size * element(has_complex_vectors()) : 0};
+}
+
+double LinalgProblem::work() const {
+  // In the order of Operation. The eigenvalues' are raised for being slower ones.
+  constexpr auto kCubes = std::to_array({1.0 / 3, 1.0, 0.0, 1.5, 8.0});
+  const auto n = static_cast<double>(size);
+  const double cubes = kCubes.at(static_cast<std::size_t>(operation)) * (vectors ? 2.5 : 1);
+  return (cubes * n + static_cast<double>(columns)) * n * n * (complex ? 4 : 1);
+}
+
+std::string LinalgProblem::describe() const {
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"solve", "inverse", "triangular", "hermitian", "eigen"});
+  std::string text = fmt::format("{} type={} size={}", kNames.at(static_cast<int>(operation)),
+                                 complex ? "complex" : "real", size);
+  if (operation == Operation::kSolve) text += fmt::format(" columns={}", columns);
+  if (operation == Operation::kTriangular) text += triangle.by_columns ? " by=columns" : " by=rows";
+  return vectors ? text + " vectors" : text;
+}
+
+LinalgProblem LinalgProblem::specimen() const {
+  const bool triangular = operation == Operation::kTriangular;
+  LinalgProblem typical{operation, complex, 6};
+  while (typical.size < (triangular ? 1536 : 96) && size >= 2 * typical.size) typical.size *= 4;
+  if (has_sides()) typical.columns = triangular || columns < 8 ? 1 : 16;
+  typical.vectors = vectors;
+  typical.triangle.by_columns = triangle.by_columns;
+  typical.count = std::clamp<std::size_t>(static_cast<std::size_t>(1e6 / typical.work()),
+                                          triangular ? 1 : 8, 256);
+  return typical;
+}
+
+}  // namespace ebbwork::kernels

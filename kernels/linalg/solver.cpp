@@ -1,0 +1,65 @@
+#include "ebbwork/kernels/linalg/solver.h"
+
+#include "ebbwork/base/give_way.h"
+
+namespace ebbwork::kernels::linalg {
+
+void Solver::run(const LinalgProblem& problem, const Operands& operands) {
+  constexpr double kWorkBetweenPauses = 1e5;
+  const auto between_pauses = static_cast<std::size_t>(kWorkBetweenPauses / (problem.work() + 100));
+  const OperandBytes bytes = problem.bytes();
+  const bool screened = problem.operation != Operation::kTriangular;
+  for (std::size_t i = 0, unpaused = 0; i < problem.count; ++i) {
+    const Operands one = bytes.part(operands, i, 1);
+    const double largest = screened ? largest_in(one.matrices) : 0;
+    const bool finite = std::isfinite(largest) && std::isfinite(largest_in(one.sides));
+    conclude(one, finite ? solve(problem, one, largest) : Status::kNotFinite);
+    if (++unpaused <= between_pauses) continue;
+    give_way();
+    unpaused = 0;
+  }
+}
+
+void Solver::conclude(const Operands& one, Status status) const {
+  if (status == Status::kOk &&
+      !(std::isfinite(largest_in(one.results)) && std::isfinite(largest_in(one.vectors)))) {
+    status = Status::kNotFinite;
+  }
+  one.statuses[0] = status;
+  if (status == Status::kOk) return;
+  for (const std::span<std::byte> output : {one.results, one.vectors}) {
+    std::ranges::fill(array_of<double>(output), std::numeric_limits<double>::quiet_NaN());
+  }
+}
+
+double Solver::largest_in(ByteView numbers) const {
+  return numbers.empty() ? 0 : loops<double>().largest(array_of<const double>(numbers));
+}
+
+template <Scalar T>
+bool is_singular(std::span<const T> matrix, double largest, std::span<const T> pivots,
+                 std::span<const std::size_t> rows) {
+  const std::size_t n = pivots.size();
+  const double noise = static_cast<double>(n) * kEpsilon;
+  std::vector<double> row_sizes;
+  for (std::size_t k = 0; k < n; ++k) {
+    if (size_of(pivots[k]) > 4 * noise * largest) continue;
+    if (pivots[k] == T()) return true;
+    for (std::size_t i = row_sizes.size(); i < n; ++i) {
+      row_sizes.push_back(size_of(std::ranges::max(matrix.subspan(i * n, n), {}, size_of<T>)));
+    }
+    double column_size = 0;
+    for (std::size_t i = 0; i < n; ++i) {
+      column_size = std::max(column_size, size_of(matrix[i * n + k]) / row_sizes[i]);
+    }
+    if (size_of(pivots[k]) / row_sizes[rows[k]] <= noise * column_size) return true;
+  }
+  return false;
+}
+
+template bool is_singular(std::span<const double>, double, std::span<const double>,
+                          std::span<const std::size_t>);
+template bool is_singular(std::span<const Complex>, double, std::span<const Complex>,
+                          std::span<const std::size_t>);
+
+}  // namespace ebbwork::kernels::linalg

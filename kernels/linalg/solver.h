@@ -1,0 +1,51 @@
+// What the kernels that take one matrix at a time have in common.
+#pragma once
+
+#include "ebbwork/kernels/linalg/linalg.h"
+#include "ebbwork/kernels/linalg/loops.h"
+
+namespace ebbwork::kernels::linalg {
+
+using KernelPointer = std::unique_ptr<LinalgProblem::Kernel>;
+
+class Solver : public LinalgProblem::Kernel {
+public:
+  explicit Solver(Toolkit toolkit) : toolkit_(toolkit) {}
+
+  void run(const LinalgProblem& problem, const Operands& operands) override;
+
+protected:
+  // `one` has a single matrix. Its inputs are finite, unless it is a triangle: to look at those
+  // would take as long as to solve them, and whatever is off the diagonal shows in the result.
+  // `largest` is then 0, and otherwise that of the matrix's real and imaginary parts.
+  virtual Status solve(const LinalgProblem& problem, const Operands& one, double largest) = 0;
+
+  // Stores the status, or kNotFinite if a result is not, and blots out the results of a failure.
+  void conclude(const Operands& one, Status status) const;
+
+  [[nodiscard]] double largest_in(ByteView numbers) const;
+
+  template <Scalar T>
+  [[nodiscard]] const Loops<T>& loops() const {
+    return toolkit_.loops<T>();
+  }
+
+private:
+  Toolkit toolkit_;
+};
+
+// Makes Concrete<double> or Concrete<Complex>.
+template <template <Scalar> class Concrete, class... Arguments>
+KernelPointer make_for(const LinalgProblem& problem, Arguments... arguments) {
+  if (problem.complex) return std::make_unique<Concrete<Complex>>(arguments...);
+  return std::make_unique<Concrete<double>>(arguments...);
+}
+
+// Whether elimination met a pivot that is no more than rounding error: under size times epsilon, in
+// the matrix scaled so that every row and then every column reaches 1. Step k took `pivots[k]` from
+// column k and from what was at first row `rows[k]`.
+template <Scalar T>
+bool is_singular(std::span<const T> matrix, double largest, std::span<const T> pivots,
+                 std::span<const std::size_t> rows);
+
+}  // namespace ebbwork::kernels::linalg

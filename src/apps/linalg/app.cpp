@@ -1,0 +1,107 @@
+#include "ebbwork/linalg/app.h"
+
+#include "ebbwork/linalg/job.h"
+#include "ebbwork/linalg/options.h"
+#include "ebbwork/linalg/slices.h"
+#include "ebbwork/linalg/validator.h"
+
+namespace ebbwork::linalg {
+namespace {
+
+class CpuRunner : public sdk::SliceRunner {
+public:
+  explicit CpuRunner(const planner::Planner& planner) : plans_(planner) {}
+
+  Bytes run(const sdk::JobData& data, const sdk::Slice& slice) override {
+    return pieces_.run(data, slice, [this](const auto& problem, const auto& operands) {
+      // One kernel serves pieces of any length.
+      plans_[problem.with_count(0)].run(problem, operands);
+    });
+  }
+
+private:
+  planner::Plans<kernels::LinalgProblem> plans_;
+  PieceByPiece pieces_{kCpuPieceBytes};
+};
+
+class LinalgApp : public sdk::App {
+public:
+  [[nodiscard]] const sdk::AppInfo& info() const override { return info_; }
+
+  [[nodiscard]] sdk::Files files(const sdk::Options& options) const override {
+    const kernels::LinalgProblem problem = problem_for(options);
+    sdk::Files files = App::files(options);
+    if (problem.has_sides()) files.inputs.emplace_back("sides.npy");
+    if (problem.vectors) files.outputs.emplace_back("vectors.npy");
+    return files;
+  }
+
+  [[nodiscard]] std::unique_ptr<sdk::Job> open(const std::vector<sdk::Input>& inputs,
+                                               const sdk::Options& options) const override {
+    return make_job(inputs, options);
+  }
+
+  [[nodiscard]] std::unique_ptr<sdk::SliceRunner> runner(
+      const planner::Planner& planner) const override {
+    return std::make_unique<CpuRunner>(planner);
+  }
+
+  void list_problems(const std::vector<sdk::Input>& inputs,
+                     planner::Syllabus& syllabus) const override {
+    for (const kernels::LinalgProblem& problem : problems_in(inputs)) syllabus.add(problem, 1);
+  }
+
+  [[nodiscard]] std::optional<std::string> spot_check(const sdk::JobData& data, sdk::Step step,
+                                                      sdk::SliceRunner& suspect,
+                                                      sdk::SliceRunner& trusted) const override {
+    return check_step(data, step, suspect, trusted);
+  }
+
+  [[nodiscard]] std::optional<std::string> compare(const sdk::Input& expected,
+                                                   const sdk::Input& actual) const override {
+    return compare_outputs(expected, actual);
+  }
+
+  [[nodiscard]] sdk::Summary summarise(const std::vector<sdk::Input>& outputs) const override {
+    return count_statuses(outputs.at(kStatus));
+  }
+
+private:
+  sdk::AppInfo info_{.name = "linalg",
+                     .inputs = {"matrices.npy"},
+                     .outputs = {"result.npy", "status.npy"},
+                     .input_extension = ".npy",
+                     .uses_gpus = true,
+                     .needs_doubles = true,
+                     .reads_in_pieces = true};
+};
+
+}  // namespace
+
+const sdk::App& app() {
+  static const LinalgApp instance;
+  return instance;
+}
+
+std::vector<kernels::LinalgProblem> problems_in(const std::vector<sdk::Input>& inputs) {
+  using enum kernels::Operation;
+  if (inputs.empty()) return {};
+  const NpyHeader header = read_npy_header(inputs.front());
+  const std::vector<std::uint64_t>& shape = header.shape;
+  const bool square = shape.size() > 1 && shape.back() == shape[shape.size() - 2];
+  const std::size_t last = shape.empty() ? 1 : shape.back();
+  const std::size_t n =
+      square ? last : static_cast<std::size_t>(std::sqrt(2 * static_cast<double>(last)));
+  const bool complex = header.type == Type::kComplex;
+  std::vector<kernels::LinalgProblem> problems;
+  for (const bool second : {false, true}) {
+    problems.push_back({kTriangular, complex, n, 0, 1, false, {.by_columns = second}});
+    if (!square) continue;
+    problems.push_back({second ? kInverse : kSolve, complex, n, 0, second ? 0U : 1U});
+    problems.push_back({kHermitian, complex, n, 0, 0, second});
+    problems.push_back({kEigen, complex, n, 0, 0, second});
+  }
+  return problems;
+}
+
+}  // namespace ebbwork::linalg

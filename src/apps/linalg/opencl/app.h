@@ -1,0 +1,9 @@
+#pragma once
+
+#include "ebbwork/sdk/opencl.h"
+
+namespace ebbwork::linalg {
+
+const sdk::OpenclApp& opencl_app();
+
+}  // namespace ebbwork::linalg

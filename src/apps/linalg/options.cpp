@@ -1,0 +1,66 @@
+#include "ebbwork/linalg/options.h"
+
+#include <fmt/format.h>
+
+namespace ebbwork::linalg {
+namespace {
+
+using kernels::Operation;
+
+// Ticks off the options as they are asked for, in any letter case.
+class Choices {
+public:
+  explicit Choices(const sdk::Options& options) {
+    for (const auto& [key, value] : options) left_[to_lower(key)] = value;
+  }
+
+  // The index of the option's value.
+  std::size_t required(const std::string& key, const std::vector<std::string_view>& values) {
+    if (left_.contains(key)) return optional(key, values);
+    throw InputError("", fmt::format("linalg needs --set {}=, with {}", key, one_of(values)));
+  }
+
+  // The first is the default.
+  std::size_t optional(const std::string& key, const std::vector<std::string_view>& values) {
+    known_.push_back(key);
+    const auto given = left_.extract(key);
+    if (!given) return 0;
+    const auto match = std::ranges::find(values, to_lower(trim(given.mapped())));
+    if (match != values.end()) return match - values.begin();
+    throw InputError(
+        "", fmt::format("{} is {}, expected {}", key, excerpt(given.mapped()), one_of(values)));
+  }
+
+  void refuse_the_rest() const {
+    if (left_.empty()) return;
+    throw InputError("", fmt::format("this op has no option {}, only {}",
+                                     excerpt(left_.begin()->first), fmt::join(known_, ", ")));
+  }
+
+private:
+  sdk::Options left_;
+  std::vector<std::string> known_;
+};
+
+}  // namespace
+
+kernels::LinalgProblem problem_for(const sdk::Options& options) {
+  Choices choices(options);
+  // In the order of Operation, and then its last two again, with vectors.
+  const std::size_t op = choices.required(
+      "op", {"solve", "inverse", "triangular", "eigvalsh", "eigvals", "eigh", "eig"});
+  kernels::LinalgProblem problem;
+  problem.vectors = op > static_cast<std::size_t>(Operation::kEigen);
+  problem.operation = static_cast<Operation>(problem.vectors ? op - 2 : op);
+  if (problem.operation == Operation::kTriangular) {
+    problem.triangle.upper = choices.required("triangle", {"lower", "upper"}) == 1;
+    problem.triangle.unit_diagonal = choices.optional("diagonal", {"stored", "unit"}) == 1;
+    const std::size_t packing = choices.optional("packed", {"no", "rows", "columns"});
+    problem.triangle.packed = packing > 0;
+    problem.triangle.by_columns = packing == 2;
+  }
+  choices.refuse_the_rest();
+  return problem;
+}
+
+}  // namespace ebbwork::linalg

@@ -1,0 +1,58 @@
+#include "ebbwork/linalg/slices.h"
+
+#include "ebbwork/kernels/linalg/residuals.h"
+
+namespace ebbwork::linalg {
+namespace {
+
+kernels::Operands operands_of(const kernels::OperandBytes& bytes, ByteView matrices, ByteView sides,
+                              Bytes& output, std::size_t first) {
+  const SliceOutput<std::byte> all(bytes, output);
+  const std::size_t count = matrices.size() / bytes.matrix;
+  return {matrices, sides, all.results.subspan(first * bytes.result, count * bytes.result),
+          all.vectors.subspan(first * bytes.vectors, count * bytes.vectors),
+          array_of<kernels::Status>(all.statuses.subspan(first, count))};
+}
+
+}  // namespace
+
+Bytes PieceByPiece::run(const sdk::JobData& data, const sdk::Slice& slice, const Compute& compute) {
+  const Setup& setup = Setup::in(data.bytes);
+  const kernels::OperandBytes bytes = setup.problem.bytes();
+  const std::size_t most = std::max<std::size_t>(piece_bytes_ / (bytes.matrix + bytes.sides), 1);
+  Bytes output((slice.end - slice.first) * bytes.output());
+  for (std::size_t first = slice.first; first < slice.end; first += most) {
+    const std::size_t count = std::min(most, slice.end - first);
+    setup.read(data.inputs, first, count, matrices_, sides_);
+    compute(setup.problem.with_count(count),
+            operands_of(bytes, matrices_, sides_, output, first - slice.first));
+  }
+  // A worker may live for weeks.
+  if (matrices_.size() + sides_.size() > piece_bytes_) *this = PieceByPiece(piece_bytes_);
+  return output;
+}
+
+std::optional<std::string> check_step(const sdk::JobData& data, sdk::Step step,
+                                      sdk::SliceRunner& suspect, sdk::SliceRunner& trusted) {
+  const Setup& setup = Setup::in(data.bytes);
+  const kernels::OperandBytes bytes = setup.problem.bytes();
+  Bytes theirs = suspect.run(data, {step, step + 1, {}});
+  Bytes ours = trusted.run(data, {step, step + 1, {}});
+  if (theirs.size() != ours.size() || theirs.back() != ours.back()) {
+    return fmt::format("its status for matrix {} is not the CPU's", step);
+  }
+  if (static_cast<kernels::Status>(ours.back()) != kernels::Status::kOk) return std::nullopt;
+
+  Bytes matrix;
+  Bytes sides;
+  setup.read(data.inputs, step, 1, matrix, sides);
+  const auto ratio_of = [&](Bytes& output) {
+    return kernels::linalg::test_ratio(setup.problem, operands_of(bytes, matrix, sides, output, 0));
+  };
+  // With some matrices, no elimination gives a small residual.
+  const double ratio = ratio_of(theirs);
+  if (ratio < kernels::linalg::kWorstRatio || ratio < 100 * ratio_of(ours)) return std::nullopt;
+  return fmt::format("its residual for matrix {} is {:.3g} times the rounding error", step, ratio);
+}
+
+}  // namespace ebbwork::linalg

@@ -1,0 +1,46 @@
+// How a slice is worked through on any device, and what it returns.
+#pragma once
+
+#include "ebbwork/linalg/setup.h"
+
+namespace ebbwork::linalg {
+
+// The results of all its matrices, then their vectors, then their statuses.
+template <class Byte>
+struct SliceOutput {
+  SliceOutput(const kernels::OperandBytes& bytes, std::span<Byte> all)
+      : count(all.size() / bytes.output()),
+        results(all.first(count * bytes.result)),
+        vectors(all.subspan(results.size(), count * bytes.vectors)),
+        statuses(all.last(count)) {}
+
+  std::size_t count;
+  std::span<Byte> results;
+  std::span<Byte> vectors;
+  std::span<Byte> statuses;
+};
+
+// Reads a slice's inputs a piece at a time, and has each piece computed.
+class PieceByPiece {
+public:
+  using Compute = std::function<void(const kernels::LinalgProblem&, const kernels::Operands&)>;
+
+  // A piece has at least one matrix.
+  explicit PieceByPiece(std::size_t piece_bytes) : piece_bytes_(piece_bytes) {}
+
+  Bytes run(const sdk::JobData& data, const sdk::Slice& slice, const Compute& compute);
+
+private:
+  std::size_t piece_bytes_;
+  Bytes matrices_;
+  Bytes sides_;
+};
+
+// Small enough to be still in the cache when they have been read.
+inline constexpr std::size_t kCpuPieceBytes = std::size_t{2} << 20;
+
+// Holds one matrix to its residual, and its status to the CPU's.
+std::optional<std::string> check_step(const sdk::JobData& data, sdk::Step step,
+                                      sdk::SliceRunner& suspect, sdk::SliceRunner& trusted);
+
+}  // namespace ebbwork::linalg

@@ -1,0 +1,137 @@
+#include "ebbwork/arrays/batch_operations.h"
+
+#include "ebbwork/arrays/operations.h"
+#include "ebbwork/arrays/placement.h"
+
+namespace ebbwork::arrays::detail {
+namespace {
+
+using kernels::LinalgProblem;
+using kernels::OperandBytes;
+using kernels::Operands;
+
+// How many matrices the backend can take at once, if the largest operand has `bytes` for each.
+// Three such operands leave room for the kernels' own memory.
+std::size_t matrices_that_fit(Backend* backend, std::size_t bytes) {
+  return backend == nullptr ? 0 : backend->room(Element::kDouble) / 4 * 3 / bytes;
+}
+
+LinalgProblem sized(LinalgProblem problem, BatchShape a, const RawBatch* sides) {
+  const bool packed = problem.triangle.packed;
+  const BatchShape b = sides != nullptr ? sides->shape : BatchShape{a.count, a.rows, 0};
+  const std::string matrices = fmt::format("{} matrices of {} by {}", a.count, a.rows, a.columns);
+  if (!packed && a.rows != a.columns) throw Error(matrices + " are not square");
+  if (a.count != b.count ||
+      (packed ? a.rows * a.columns != b.rows * (b.rows + 1) / 2 : a.rows != b.rows)) {
+    throw Error(fmt::format("{}{} do not go with {} right-hand sides of {} by {}", matrices,
+                            packed ? ", as packed triangles," : "", b.count, b.rows, b.columns));
+  }
+  if (std::max(b.rows, b.columns) > kernels::kLargestSide) {
+    throw Error(fmt::format("a matrix may have at most {} rows or columns, not {}",
+                            kernels::kLargestSide, std::max(b.rows, b.columns)));
+  }
+  problem.count = a.count;
+  problem.size = b.rows;
+  problem.columns = b.columns;
+  return problem;
+}
+
+std::span<std::byte> room_in(Storage& storage, std::size_t bytes) {
+  if (!storage.is_on_host() || storage.size() != bytes) storage = Storage(Bytes(bytes));
+  return storage.write();
+}
+
+void run_in_pieces(Backend& backend, const LinalgProblem& problem, const Operands& all,
+                   std::size_t most) {
+  for (std::size_t first = 0; first < problem.count; first += most) {
+    const std::size_t count = std::min(most, problem.count - first);
+    const Operands piece = problem.bytes().part(all, first, count);
+    const Backend::Memory matrices = backend.upload(piece.matrices);
+    const Backend::Memory sides = problem.has_sides() ? backend.upload(piece.sides) : matrices;
+    const auto [values, vectors, statuses] =
+        backend.run_batch(problem.with_count(count), *matrices, *sides);
+    values->read(piece.results, 0);
+    if (vectors) vectors->read(piece.vectors, 0);
+    statuses->read(std::as_writable_bytes(piece.statuses), 0);
+  }
+}
+
+}  // namespace
+
+std::size_t BatchShape::bytes(bool complex) const {
+  const std::size_t doubles = Shape{rows, columns}.bytes(Element::kDouble) / sizeof(double);
+  return Shape{count, complex ? 2 * doubles : doubles}.bytes(Element::kDouble);
+}
+
+RawBatch generate(const Filling& filling, FillOnCpu on_cpu, const Storage& given) {
+  // A device takes longer to start than the CPU takes for this.
+  constexpr std::size_t kLeastForDevice = std::size_t{1} << 20;
+  const BatchShape shape = filling.shape;
+  const std::size_t bytes = shape.bytes(filling.complex);
+  if (bytes == 0) return {shape, {}};
+  const std::shared_ptr<Backend> backend = BackendScope::current();
+  const std::size_t each = bytes / shape.count;
+  const std::size_t most = matrices_that_fit(backend.get(), each);
+  const bool worthwhile = bytes >= kLeastForDevice && most >= shape.count;
+  if (most == 0 || !(worthwhile || backend->insists())) {
+    Bytes values(bytes);
+    on_cpu(filling, array_of<const double>(given.read()).data(), values);
+    return {shape, Storage(std::move(values))};
+  }
+
+  const DeviceMemory* const numbers = given.size() > 0 ? &given.read_on(*backend) : nullptr;
+  if (most >= shape.count) return {shape, Storage(backend->generate(filling, numbers))};
+  Bytes values(bytes);
+  for (std::size_t first = 0; first < shape.count; first += most) {
+    Filling piece = filling;
+    piece.first += first;
+    piece.shape.count = std::min(most, shape.count - first);
+    backend->generate(piece, numbers)
+        ->read(std::span(values).subspan(first * each, piece.shape.count * each), 0);
+  }
+  return {shape, Storage(std::move(values))};
+}
+
+void compute(LinalgProblem problem, const RawBatch& matrices, const RawBatch* sides,
+             RawResults& results) {
+  problem = sized(problem, matrices.shape, sides);
+  const std::size_t count = problem.count;
+  const std::size_t n = problem.size;
+  const OperandBytes bytes = problem.bytes();
+  results.values.shape = {count, n, problem.has_eigenvalues() ? 1 : n};
+  if (sides != nullptr) results.values.shape = sides->shape;
+  results.vectors.shape = problem.vectors ? BatchShape{count, n, n} : BatchShape();
+  if (count * bytes.result == 0) {
+    results = {{results.values.shape, {}}, {results.vectors.shape, {}}, Storage(Bytes(count))};
+    return;
+  }
+
+  const Storage& a = matrices.storage;
+  const Storage& b = sides != nullptr ? sides->storage : a;
+  Request request{problem, Element::kDouble, nullptr, {&a}, count * bytes.output()};
+  if (sides != nullptr) request.operands.push_back(&b);
+  const std::shared_ptr<Backend> backend = BackendScope::current();
+  std::size_t most =
+      matrices_that_fit(backend.get(), std::max({bytes.matrix, bytes.result, bytes.vectors}));
+  if (most > 0 && !goes_to(*backend, request)) most = 0;
+  if (most >= count) {
+    const auto [values, vectors, statuses] =
+        backend->run_batch(problem, a.read_on(*backend), b.read_on(*backend));
+    results.values.storage = Storage(values);
+    results.vectors.storage = Storage(vectors);
+    results.statuses = Storage(statuses);
+    return;
+  }
+
+  const Operands all{a.read(), sides != nullptr ? b.read() : ByteView(),
+                     room_in(results.values.storage, count * bytes.result),
+                     room_in(results.vectors.storage, count * bytes.vectors),
+                     array_of<kernels::Status>(room_in(results.statuses, count))};
+  if (most > 0) {
+    run_in_pieces(*backend, problem, all, most);
+  } else {
+    run_on_cpu(problem, problem, all);
+  }
+}
+
+}  // namespace ebbwork::arrays::detail

@@ -1,0 +1,47 @@
+// The work behind batch.h, with the types hidden.
+#pragma once
+
+#include "ebbwork/arrays/storage.h"
+#include "ebbwork/kernels/linalg/linalg.h"
+
+namespace ebbwork::arrays::detail {
+
+struct BatchShape {
+  std::size_t count = 0;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+
+  // Throws Error if no memory could hold them.
+  [[nodiscard]] std::size_t bytes(bool complex) const;
+};
+
+struct RawBatch {
+  BatchShape shape;
+  Storage storage;
+};
+
+struct RawResults {
+  RawBatch values;
+  RawBatch vectors;
+  Storage statuses;
+};
+
+// Part of what a generator defines: the matrices from number `first` on.
+struct Filling {
+  std::string_view name;
+  std::string_view body;
+  bool complex = false;
+  BatchShape shape;
+  std::uint64_t first = 0;
+};
+
+using FillOnCpu = void (*)(const Filling& filling, const double* given, std::span<std::byte> out);
+
+RawBatch generate(const Filling& filling, FillOnCpu on_cpu, const Storage& given);
+
+// `problem` gets its sizes from the batches. `sides` may be null. What `results` holds is replaced,
+// though its memory may be used again. Throws Error if the shapes do not fit.
+void compute(kernels::LinalgProblem problem, const RawBatch& matrices, const RawBatch* sides,
+             RawResults& results);
+
+}  // namespace ebbwork::arrays::detail

@@ -1,0 +1,48 @@
+#include "ebbwork/arrays/placement.h"
+
+namespace ebbwork::arrays::detail {
+namespace {
+
+// What it takes to start a device, and to wake when it is done.
+constexpr Seconds kRoundTrip{3e-4};
+
+Seconds time_on_cpu(const Request& request) {
+  const planner::Plan plan = SoloPlanner::get().plan_for(
+      std::visit([](const auto& one) { return planner::Brief::of(one); }, request.problem));
+  // A user's operator runs in a plain loop, much as the reference does.
+  const planner::Showing& showing =
+      plan.showings.at(request.custom != nullptr ? "reference" : plan.winner);
+  return showing.time.value_or(Seconds()) * scale_of(request.problem);
+}
+
+}  // namespace
+
+bool goes_to(Backend& backend, const Request& request) {
+  if (backend.insists()) return true;
+  std::size_t to_fetch = 0;
+  std::size_t to_send = 0;
+  bool any_there = false;
+  for (const Storage* operand : request.operands) {
+    any_there |= operand->is_on(backend);
+    if (!operand->is_on_host()) to_fetch += operand->size();
+    if (!operand->is_on(backend)) to_send += operand->size();
+  }
+  if (!any_there && scale_of(request.problem) < kSmallestPlanned) return false;
+  // A program that works on the host will want the result there.
+  if (!any_there) to_send += request.result_bytes;
+
+  const Seconds work_on_cpu = time_on_cpu(request);
+  try {
+    const Seconds on_cpu = work_on_cpu + backend.time_to_copy(to_fetch);
+    const Seconds overhead =
+        (to_fetch > 0 ? Seconds() : kRoundTrip) + backend.time_to_copy(to_send);
+    // The first test saves compiling kernels that cannot win.
+    return overhead < on_cpu && overhead + backend.time_for(request.problem) < on_cpu;
+  } catch (const Error& error) {
+    fmt::print(stderr, "ebbwork: arrays stay on the CPU, since the GPU fails: {}\n", error.what());
+    BackendScope::withdraw_current();
+    return false;
+  }
+}
+
+}  // namespace ebbwork::arrays::detail

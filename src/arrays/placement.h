@@ -1,0 +1,38 @@
+// Which device an operation goes to, and how it runs if that is the CPU.
+#pragma once
+
+#include "ebbwork/arrays/backend.h"
+#include "ebbwork/arrays/operations.h"
+#include "ebbwork/arrays/solo_planner.h"
+#include "ebbwork/planner/plans.h"
+#include "ebbwork/planner/scope.h"
+
+namespace ebbwork::arrays::detail {
+
+// Below this share of the smallest specimen, asking the planner would take longer than the work.
+inline constexpr double kSmallestPlanned = 1.0 / 64;
+
+struct Request {
+  Problem problem;
+  Element element;
+  const Custom* custom;
+  std::vector<const Storage*> operands;
+  std::size_t result_bytes;
+};
+
+// For a backend that has room for it.
+bool goes_to(Backend& backend, const Request& request);
+
+template <planner::Family Family, class... Arguments>
+void run_on_cpu(const Family& problem, const Arguments&... arguments) {
+  if (scale_of(problem) < kSmallestPlanned) {
+    Family::variants().front().build(problem)->run(arguments...);
+    return;
+  }
+  const planner::Planner* const hosts = planner::Scope::current();
+  planner::Planned<Family> planned;
+  planned.follow(hosts != nullptr ? *hosts : SoloPlanner::get().planner(), problem);
+  planned.run(arguments...);
+}
+
+}  // namespace ebbwork::arrays::detail

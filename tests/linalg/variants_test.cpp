@@ -1,0 +1,303 @@
+// Every variant of the linear algebra, on each SIMD target and on the first OpenCL device.
+
+#include <gtest/gtest.h>
+
+#include "ebbwork/kernels/linalg/numbers.h"
+#include "ebbwork/kernels/linalg/opencl.h"
+#include "ebbwork/kernels/linalg/residuals.h"
+#include "ebbwork/planner/subject.h"
+#include "zoo.h"
+
+namespace ebbwork::kernels::linalg {
+namespace {
+
+using enum Operation;
+
+struct Trial {
+  bool on_device;
+  std::vector<std::size_t> sizes;
+};
+
+void PrintTo(const Trial& trial, std::ostream* out) {  // NOLINT(readability-identifier-naming)
+  *out << (trial.on_device ? "opencl" : "cpu");
+}
+
+opencl::Context& linalg_device() {
+  static auto* const instance = new opencl::Context(opencl::discover().devices.at(0), {});
+  return *instance;
+}
+
+// Real and complex.
+std::vector<LinalgProblem> problems_of(Operation operation, std::size_t size, std::size_t count) {
+  std::vector<LinalgProblem> problems;
+  for (const bool complex : {false, true}) {
+    LinalgProblem problem{operation, complex, size, count};
+    for (int kind = 0; kind < (operation == kTriangular ? 16 : 1); ++kind) {
+      if (problem.has_sides()) problem.columns = 3;
+      problem.triangle = {(kind & 1) != 0, (kind & 2) != 0, (kind & 4) != 0, (kind & 8) != 0};
+      problems.push_back(problem);
+    }
+    problem.vectors = true;
+    if (problem.has_eigenvalues()) problems.push_back(problem);
+  }
+  return problems;
+}
+
+// That A - value is singular, but for rounding: some x has a small residual, or none can be found.
+void expect_eigenvalue(const LinalgProblem& problem, ByteView matrix, Complex value) {
+  const std::size_t n = problem.size;
+  Workload work = Workload::random({kSolve, true, n, 1, 1});
+  const std::span<Complex> a = array_of<Complex>(std::span(work.matrices));
+  with_scalar(problem.complex, [&]<class T>(T /*zero*/) {
+    std::ranges::copy(array_of<const T>(matrix), a.begin());
+  });
+  const double scale = scale_for(size_of(std::ranges::max(a, {}, size_of<Complex>)));
+  const auto length_of = [](ByteView numbers) {
+    double sum = 0;
+    for (const double part : array_of<const double>(numbers)) sum += part * part;
+    return std::sqrt(sum);
+  };
+  for (Complex& element : a) element *= scale;
+  const double norm = length_of(work.matrices);
+  for (std::size_t i = 0; i < n; ++i) a[i * n + i] -= value * scale;
+  LinalgProblem::variants().at(1).build(work.problem)->run(work.problem, work.operands());
+  if (work.statuses[0] != Status::kOk) return;
+  // A random right-hand side has about 1 / sqrt(n) of its length in the direction that counts.
+  EXPECT_LT(length_of(work.sides) / length_of(work.results),
+            kWorstRatio * static_cast<double>(n) * norm * kEpsilon);
+}
+
+// The order, the norms, and the symmetry that docs/linalg.md promises.
+void expect_canonical(const LinalgProblem& problem, const Operands& one) {
+  const std::size_t n = problem.size;
+  if (problem.operation == kHermitian) {
+    EXPECT_TRUE(std::ranges::is_sorted(array_of<double>(one.results)));
+    return;
+  }
+  const std::span<const Complex> values = array_of<Complex>(one.results);
+  EXPECT_TRUE(
+      std::ranges::is_sorted(values, {}, [](Complex x) { return x.real() + 0x1p-20 * x.imag(); }));
+  for (std::size_t k = 0; k < n; k += 1 + n / 4)
+    expect_eigenvalue(problem, one.matrices, values[k]);
+  for (std::size_t k = 0; k < n && !problem.complex; ++k) {
+    EXPECT_GT(std::ranges::count(values, std::conj(values[k])), 0);
+    for (std::size_t i = 0; i < n && problem.vectors && values[k].imag() == 0; ++i) {
+      ASSERT_EQ(array_of<Complex>(one.vectors)[i * n + k].imag(), 0);
+    }
+  }
+}
+
+class Linalg : public testing::TestWithParam<Trial> {
+protected:
+  // Calls `check` with the outputs of each variant in turn.
+  static void for_each_variant(const Workload& given, const std::function<void(Workload&)>& check) {
+    const LinalgProblem& problem = given.problem;
+    int tried = 0;
+    const auto try_out = [&](const std::string& name, const auto& run) {
+      SCOPED_TRACE(problem.describe() + ", " + name);
+      Workload work = given;
+      run(work.operands());
+      check(work);
+      ++tried;
+    };
+    for (const auto& variant : LinalgProblem::variants()) {
+      if (GetParam().on_device || !variant.estimate(problem)) continue;
+      try_out(variant.name(),
+              [&](const Operands& all) { variant.build(problem)->run(problem, all); });
+    }
+    for (const auto& variant : LinalgOnGpu::variants()) {
+      if (!GetParam().on_device || !variant.estimate(linalg_device().gpu(), problem)) continue;
+      // Oclgrind has a bounds check of its own.
+      using enum opencl::Queue::Guards;
+      opencl::Queue queue(linalg_device(),
+                          linalg_device().gpu().name.starts_with("Oclgrind") ? kOff : kOn);
+      try_out(variant.name, [&](const Operands& all) {
+        variant.build(queue, problem)->run_round_trip(problem, all, queue);
+        queue.verify_guards();
+      });
+    }
+    EXPECT_GE(tried, 2);
+  }
+
+  static void expect_lapacks_ratios(Operation operation) {
+    double worst = 0;
+    for (const std::size_t size : GetParam().sizes) {
+      for (const LinalgProblem& problem : problems_of(operation, size, test::kBreeds)) {
+        for_each_variant(test::zoo_for(problem), [&](Workload& work) {
+          for (std::size_t m = 0; m < problem.count; ++m) {
+            SCOPED_TRACE(fmt::format("breed {}", m));
+            const Operands one = problem.bytes().part(work.operands(), m, 1);
+            ASSERT_EQ(one.statuses[0], Status::kOk);
+            const double ratio = test_ratio(problem, one);
+            EXPECT_LT(ratio, kWorstRatio);
+            worst = std::max(worst, ratio);
+            // LAPACK itself misses the strict ratio with these two.
+            const auto breed = static_cast<test::Breed>(m);
+            if (operation == kEigen && problem.vectors && breed != test::Breed::kPivotNeeding &&
+                breed != test::Breed::kCyclic) {
+              EXPECT_LT(strict_ratio(problem, one), kWorstRatio);
+            }
+            if (problem.has_eigenvalues()) expect_canonical(problem, one);
+          }
+        });
+      }
+    }
+    fmt::print("the worst ratio is {:.2f}\n", worst);
+  }
+
+  // Only matrix 2 is spoilt, and the others come out to the bit as they would without that.
+  static void expect_flagged(const LinalgProblem& problem, Status status,
+                             const std::function<void(std::span<double>)>& spoil) {
+    Workload work = Workload::random(problem);
+    std::vector<Workload> unspoilt;
+    for_each_variant(work, [&](Workload& done) { unspoilt.push_back(done); });
+    const OperandBytes bytes = problem.bytes();
+    spoil(array_of<double>(std::span(work.matrices).subspan(2 * bytes.matrix, bytes.matrix)));
+    auto expected = unspoilt.begin();
+    for_each_variant(work, [&](Workload& done) {
+      const Operands blotted = bytes.part(expected->operands(), 2, 1);
+      const Operands flagged = bytes.part(done.operands(), 2, 1);
+      blotted.statuses[0] = status;
+      for (const auto output : {&Operands::results, &Operands::vectors}) {
+        for (const double value : array_of<double>(flagged.*output)) ASSERT_TRUE(std::isnan(value));
+        std::ranges::copy(flagged.*output, (blotted.*output).begin());
+      }
+      EXPECT_EQ(done.statuses, expected->statuses);
+      EXPECT_TRUE(done.results == expected->results && done.vectors == expected->vectors);
+      ++expected;
+    });
+  }
+};
+
+TEST_P(Linalg, solves_meet_lapacks_ratios) {
+  expect_lapacks_ratios(kSolve);
+}
+
+TEST_P(Linalg, inverses_meet_lapacks_ratios) {
+  expect_lapacks_ratios(kInverse);
+}
+
+TEST_P(Linalg, triangular_solves_meet_lapacks_ratios) {
+  expect_lapacks_ratios(kTriangular);
+}
+
+TEST_P(Linalg, hermitian_eigenproblems_meet_lapacks_ratios) {
+  expect_lapacks_ratios(kHermitian);
+}
+
+TEST_P(Linalg, general_eigenproblems_meet_lapacks_ratios) {
+  expect_lapacks_ratios(kEigen);
+}
+
+TEST_P(Linalg, a_matrix_that_is_not_finite_is_flagged_alone) {
+  for (const Operation operation : {kSolve, kInverse, kTriangular, kHermitian, kEigen}) {
+    for (const LinalgProblem& problem : problems_of(operation, 13, 5)) {
+      if (problem.triangle != Triangle()) continue;
+      for (const double wild : {double{NAN}, -double{INFINITY}}) {
+        expect_flagged(problem, Status::kNotFinite, [&](std::span<double> a) { a.back() = wild; });
+        expect_flagged(problem, Status::kNotFinite,
+                       [&](std::span<double> a) { a[a.size() - 5] = wild; });
+      }
+    }
+  }
+}
+
+TEST_P(Linalg, a_singular_matrix_is_flagged_alone) {
+  constexpr std::size_t kSize = 21;
+  for (const Operation operation : {kSolve, kInverse}) {
+    for (const LinalgProblem& problem : problems_of(operation, kSize, 5)) {
+      const std::size_t row = problem.complex ? 2 * kSize : kSize;
+      expect_flagged(problem, Status::kSingular, [&](std::span<double> a) {
+        for (std::size_t j = 0; j < row; ++j) a[17 * row + j] = -2 * a[3 * row + j];
+      });
+      // Of rank 2, but for rounding.
+      expect_flagged(problem, Status::kSingular, [&](std::span<double> a) {
+        for (std::size_t j = 2 * row; j < a.size(); ++j) a[j] = 0.3 * a[j - row] + a[j - 2 * row];
+      });
+    }
+  }
+  expect_flagged({kTriangular, false, kSize, 5, 1}, Status::kSingular,
+                 [](std::span<double> a) { a[9 * kSize + 9] = 0; });
+}
+
+TEST_P(Linalg, a_result_that_overflows_is_flagged_alone) {
+  expect_flagged({kEigen, false, 9, 5}, Status::kNotFinite,
+                 [](std::span<double> a) { std::ranges::fill(a, 1e308); });
+  expect_flagged({kInverse, false, 1, 5}, Status::kNotFinite,
+                 [](std::span<double> a) { a[0] = 1e-310; });
+}
+
+TEST_P(Linalg, a_matrix_that_does_not_converge_is_flagged_alone) {
+  for (const Operation operation : {kHermitian, kEigen}) {
+    for (LinalgProblem problem : problems_of(operation, 13, 3)) {
+      problem.patience = 0;
+      Workload work = Workload::random(problem);
+      const std::size_t bytes = problem.bytes().matrix;
+      for (const std::size_t m : {0, 2}) std::fill_n(&work.matrices[m * bytes], bytes, std::byte{});
+      for_each_variant(work, [](const Workload& done) {
+        EXPECT_EQ(done.statuses, std::vector({Status::kOk, Status::kNotConverged, Status::kOk}));
+      });
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, Linalg, testing::Values(Trial{false, {1, 2, 7, 19}}));
+INSTANTIATE_TEST_SUITE_P(SlowCpu, Linalg, testing::Values(Trial{false, {50, 70, 128}}));
+INSTANTIATE_TEST_SUITE_P(SlowOpenclSmall, Linalg, testing::Values(Trial{true, {1, 2, 7}}));
+INSTANTIATE_TEST_SUITE_P(SlowOpencl, Linalg, testing::Values(Trial{true, {50, 70, 128}}));
+
+std::vector<LinalgProblem> one_of_each_kind() {
+  std::vector<LinalgProblem> specimens;
+  for (const Operation operation : {kSolve, kInverse, kTriangular, kHermitian, kEigen}) {
+    for (const LinalgProblem& problem : problems_of(operation, 3, 1)) {
+      if (std::ranges::count(specimens, problem.specimen()) == 0)
+        specimens.push_back(problem.specimen());
+    }
+  }
+  return specimens;
+}
+
+TEST(LinalgExam, every_variant_passes) {
+  for (const LinalgProblem& problem : one_of_each_kind()) {
+    EXPECT_EQ(problem.specimen(), problem);
+    const planner::Subject subject = planner::Subject::of(problem);
+    const planner::Answers expected = subject.expected();
+    for (const planner::Candidate& candidate : subject.candidates) {
+      SCOPED_TRACE(subject.key + ", " + candidate.name);
+      for (const planner::Answers& answers : candidate.sit_exam()) {
+        EXPECT_NO_THROW(compare(answers, expected));
+      }
+      candidate.practice()();
+    }
+  }
+}
+
+TEST(LinalgExam, an_error_in_the_tenth_digit_fails) {
+  class Sloppy : public LinalgProblem::Kernel {
+  public:
+    void run(const LinalgProblem& problem, const Operands& operands) override {
+      LinalgProblem::variants().front().build(problem)->run(problem, operands);
+      array_of<double>(problem.vectors ? operands.vectors : operands.results)[0] *= 1 + 1e-10;
+    }
+  } sloppy;
+  for (const LinalgProblem& problem : one_of_each_kind()) {
+    EXPECT_THROW((void)problem.examine(sloppy), Error) << problem.describe();
+  }
+}
+
+TEST(SlowOpenclExam, every_variant_passes) {
+  opencl::Context& context = linalg_device();
+  for (const LinalgProblem& problem : one_of_each_kind()) {
+    const auto subject = opencl::Subject::of<LinalgOnGpu>(context.gpu(), problem, problem);
+    const planner::Answers expected = subject.expected();
+    for (const opencl::Candidate& candidate : subject.candidates) {
+      SCOPED_TRACE(subject.key + ", " + candidate.name);
+      opencl::Queue queue(context, opencl::Queue::Guards::kOn);
+      EXPECT_NO_THROW(compare(candidate.sit_exam(queue), expected));
+      EXPECT_NO_THROW(queue.verify_guards());
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ebbwork::kernels::linalg

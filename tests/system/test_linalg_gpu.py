@@ -1,0 +1,49 @@
+"""The linalg app through OpenCL."""
+
+import json
+
+import numpy as np
+from gpu_harness import Gpus
+from harness import wait_for
+from linalg_harness import OPS, command, draw, expect_every_op_right
+
+
+def test_every_op_satisfies_numpy_and_agrees_with_the_cpu(place):
+    gpus = Gpus(place)
+    expect_every_op_right(place, "--threads", 0, *gpus.flags(), folder="pocl")
+    assert "[warning]" not in (place.state / "dispatcher.log").read_text()
+    expect_every_op_right(place, folder="cpu")
+    for op in OPS:
+        for path in (place / "cpu" / op).iterdir():
+            place.ebbwork("compare", path, place / "pocl" / op / path.name)
+
+
+def test_a_long_batch_is_shared_with_the_cpu(place):
+    gpus = Gpus(place, disguised=True)
+    a = draw(20000, 16, 16)
+    np.save(place / "a.npy", a)
+    (place / "my.rules").write_text(f"setThrottle(linalg, 2%)\nsetGPUThrottle({gpus.numbers[0]}, 100%)")
+    arguments = ["--threads", 1, *gpus.flags(), "--rules", "my.rules", "--json"]
+    run = place.ebbwork(*command("inverse", "a.npy"), *arguments, timeout=900)
+    (task,) = json.loads(run.stdout)["tasks"]
+    assert task["cpu_slices"] > 0 and task["gpus"][0]["slices"] > 1
+    assert np.abs(np.load(place / "a.result.npy") @ a - np.eye(16)).max() < 1e-10
+
+
+def test_a_device_without_doubles_is_passed_over_with_the_reason(place):
+    place.environment["EBBWORK_TEST_NO_DOUBLES"] = "1"
+    gpus = Gpus(place, disguised=True)
+    np.save(place / "a.npy", draw(9, 3, 3))
+    for threads, status in ((0, 2), (1, 0)):
+        arguments = ["--threads", threads, *gpus.flags()]
+        run = place.ebbwork(*command("inverse", "a.npy"), *arguments, status=status)
+        assert "is passed over: " in run.stderr and "has no double precision" in run.stderr
+
+    # As a client would start it.
+    (place / "slot").mkdir()
+    (place / "slot/matrices.npy").symlink_to(place / "a.npy")
+    arguments = ["--app", "linalg", "--set", "op=inverse", *gpus.flags()]
+    with open(place / "said", "w") as said:
+        place.spawn([place.bin / "ebbwork-stub", *arguments], cwd=place / "slot", stderr=said)
+    wait_for(lambda: "has no double precision" in (place / "said").read_text(), "the reason")
+    assert gpus.opened() == set()

@@ -25,7 +25,7 @@ namespace ebbwork::kernels::linalg::HWY_NAMESPACE {
 // Adds multiples of the first `depth` pivots' rows to other rows.
 template <Scalar T>
 struct Tiles {
-  static constexpr std::size_t kParts = sizeof(T) / sizeof(double);
+  static constexpr std::size_t kParts = kIsComplex<T> ? 2 : 1;
 
   T* const* rows;
   Lines<const T> multipliers;
@@ -96,7 +96,7 @@ public:
   }
 
 private:
-  static constexpr std::size_t kParts = sizeof(T) / sizeof(double);
+  static constexpr std::size_t kParts = kIsComplex<T> ? 2 : 1;
   static constexpr std::size_t kTileVectors = 3;
 #if HWY_ARCH_ARM_A64 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
   static constexpr std::size_t kTileRows = 8;
@@ -220,8 +220,8 @@ private:
     const Doubles kept = hn::BitCast(kWide, hn::Set(words, ~kIndexBits));
     auto ranks = hn::Set(words, kIndexBits) - hn::Iota(words, start * kParts);
     const auto keys_at = [&](std::size_t i) HWY_ATTR {
-      Doubles sizes = hn::Abs(load(column + i));
-      if constexpr (kIsComplex<T>) sizes = sizes + swapped(sizes);
+      const Doubles parts = hn::Abs(load(column + i));
+      const Doubles sizes = kIsComplex<T> ? parts + swapped(parts) : parts;
       const Doubles keys = hn::Or(hn::And(sizes, kept), hn::BitCast(kWide, ranks));
       ranks = ranks - hn::Set(words, hn::MaxLanes(words));
       return keys;

@@ -7,26 +7,39 @@
 #define SHEET global
 #endif
 
-// As on the CPU. `origins` says where each pivot's row was at first.
-bool is_singular(uint n, global const T* matrix, double largest, SHEET const T* pivots,
+// As on the CPU. `origins` says where each pivot's row was at first. It overwrites the sheet `a`.
+bool is_singular(uint n, global const T* matrix, double largest, SHEET T* a, SHEET const T* pivots,
                  SHEET const uint* origins, SHEET double* row_sizes, local double* votes) {
   const double noise = n * DBL_EPSILON;
   double smallest = INFINITY;
   for (uint k = 0; k < n; ++k) smallest = fmin(smallest, size_of(pivots[k]));
-  const uint suspects = smallest > 4 * noise * largest ? 0 : n;
+  const uint suspects = smallest == 0 || smallest > 4 * noise * largest ? 0 : n;
+  SYNC;
   SHARE(i, 0, suspects) {
-    double most = 0;
-    for (uint j = 0; j < n; ++j) most = fmax(most, size_of(matrix[i * n + j]));
-    row_sizes[i] = most;
+    row_sizes[i] = 0;
+    for (uint j = 0; j < n; ++j) {
+      row_sizes[i] = fmax(row_sizes[i], size_of(matrix[i * n + j]));
+      a[i * n + j] = matrix[origins[i] * n + j];
+    }
+  }
+  for (uint k = 0; k < suspects; ++k) {
+    SYNC;
+    SHARE(i, k + 1, n) {
+      const T multiplier = a[i * n + k] = over(a[i * n + k], pivots[k]);
+      for (uint j = k + 1; j < n; ++j) a[i * n + j] -= times(multiplier, a[k * n + j]);
+    }
   }
   SYNC;
   bool singular = smallest == 0;
   SHARE(k, 0, suspects) {
     double column_size = 0;
+    double terms = 0;
     for (uint i = 0; i < n; ++i) {
       column_size = fmax(column_size, size_of(matrix[i * n + k]) / row_sizes[i]);
+      terms += i < k ? size_of(times(a[k * n + i], a[i * n + k])) : 0;
     }
-    singular |= size_of(pivots[k]) / row_sizes[origins[k]] <= noise * column_size;
+    const double size = size_of(pivots[k]);
+    singular |= size / row_sizes[origins[k]] <= noise * column_size && size <= noise * terms;
   }
   return team_max(singular, votes) > 0;
 }
@@ -120,9 +133,11 @@ kernel void eliminate(ulong first, uint n, uint columns, uint stride, global con
     SHARE(j, 0, columns) result[i * columns + j] = over(a[i * stride + n + j], pivots[i]);
   }
 
-  const bool singular = is_singular(n, matrix, largest, pivots, origins, row_sizes, votes);
+  const bool singular = is_singular(n, matrix, largest, a, pivots, origins, row_sizes, votes);
   const double largest_result = largest_in((global double*)result, PARTS * result_size, votes);
-  uchar status = singular ? SINGULAR : isinf(largest_result) ? NOT_FINITE : OK;
+  bool overflows = isinf(largest_result);
+  for (uint k = 0; k < n; ++k) overflows |= !is_finite(pivots[k]);
+  uchar status = singular ? SINGULAR : overflows ? NOT_FINITE : OK;
   if (isinf(largest) || isinf(largest_side)) status = NOT_FINITE;
   blot_out((global double*)result, status == OK ? 0 : PARTS * result_size);
   if (MEMBER == 0) statuses[first + OWN] = status;

@@ -94,8 +94,8 @@ public:
     const std::size_t n = problem.size;
     const std::size_t stride = (n + problem.columns) | 1;
     const std::size_t sheet_bytes = (n * stride + 4 * n) * (problem.complex ? 16 : 8);
-    // Drivers keep some for themselves.
-    const bool local = local_ && sheet_bytes + 1024 <= program_.queue().gpu().local_bytes;
+    // The team's votes take up to half of the rest, and drivers keep some for themselves.
+    const bool local = local_ && sheet_bytes + 2048 <= program_.queue().gpu().local_bytes;
     opencl::Kernel& kernel = program_.kernel("eliminate", local ? "-DIN_LOCAL" : "");
     DeviceResults out = program_.allocate_results(problem);
     const auto launch = [&](std::size_t first, std::size_t count, const auto& sheets) {

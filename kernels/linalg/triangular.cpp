@@ -77,7 +77,7 @@ private:
       if (!triangle_.unit_diagonal) {
         singular_ |= line[k] == T();
         finite_ &= std::isfinite(std::real(line[k])) && std::isfinite(std::imag(line[k]));
-        value /= line[k];
+        value = kIsComplex<T> ? Divisor(line[k]).into(value) : value / line[k];
       }
       x[k] = value;
       if (triangle_.by_columns) {

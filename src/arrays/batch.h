@@ -121,7 +121,9 @@ private:
 
 struct detail::Algebra {
   template <Scalar T, class Out>
-  static Out run(kernels::LinalgProblem problem, const Batch<T>& a, const Batch<T>* b, Out out) {
+  static Out run(kernels::LinalgProblem problem, const Batch<T>& a, const Batch<T>* b, Out& spare) {
+    const auto is_operand = [&](const void* batch) { return batch == &a || batch == b; };
+    Out out = is_operand(&spare.values) || is_operand(&spare.vectors) ? Out() : std::move(spare);
     problem.complex = Batch<T>::kComplex;
     RawResults raw{std::move(out.values.raw_), std::move(out.vectors.raw_),
                    std::move(out.statuses_)};
@@ -140,37 +142,37 @@ enum class Vectors : std::uint8_t { kNo, kYes };
 
 // The x for which a x = b.
 template <Scalar T>
-Results<T> solve(const Batch<T>& a, const Batch<T>& b, Results<T> spare = {}) {
-  return detail::Algebra::run({kernels::Operation::kSolve}, a, &b, std::move(spare));
+Results<T> solve(const Batch<T>& a, const Batch<T>& b, Results<T>&& spare = {}) {
+  return detail::Algebra::run({kernels::Operation::kSolve}, a, &b, spare);
 }
 
 // A packed triangle may have any shape with the right number of elements.
 template <Scalar T>
-Results<T> solve(const Batch<T>& a, Triangle triangle, const Batch<T>& b, Results<T> spare = {}) {
+Results<T> solve(const Batch<T>& a, Triangle triangle, const Batch<T>& b, Results<T>&& spare = {}) {
   return detail::Algebra::run({.operation = kernels::Operation::kTriangular, .triangle = triangle},
-                              a, &b, std::move(spare));
+                              a, &b, spare);
 }
 
 template <Scalar T>
-Results<T> inverse(const Batch<T>& a, Results<T> spare = {}) {
-  return detail::Algebra::run<T>({kernels::Operation::kInverse}, a, nullptr, std::move(spare));
+Results<T> inverse(const Batch<T>& a, Results<T>&& spare = {}) {
+  return detail::Algebra::run<T>({kernels::Operation::kInverse}, a, nullptr, spare);
 }
 
 // The lower triangle stands for the whole.
 template <Scalar T>
 Results<double, T> hermitian_eigenvalues(const Batch<T>& a, Vectors vectors = Vectors::kNo,
-                                         Results<double, T> spare = {}) {
+                                         Results<double, T>&& spare = {}) {
   return detail::Algebra::run<T>(
       {.operation = kernels::Operation::kHermitian, .vectors = vectors == Vectors::kYes}, a,
-      nullptr, std::move(spare));
+      nullptr, spare);
 }
 
 template <Scalar T>
 Results<Complex> eigenvalues(const Batch<T>& a, Vectors vectors = Vectors::kNo,
-                             Results<Complex> spare = {}) {
+                             Results<Complex>&& spare = {}) {
   return detail::Algebra::run<T>(
       {.operation = kernels::Operation::kEigen, .vectors = vectors == Vectors::kYes}, a, nullptr,
-      std::move(spare));
+      spare);
 }
 
 }  // namespace ebbwork::arrays

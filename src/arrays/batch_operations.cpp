@@ -11,7 +11,7 @@ using kernels::OperandBytes;
 using kernels::Operands;
 
 // How many matrices the backend can take at once, if the largest operand has `bytes` for each.
-// Three such operands leave room for the kernels' own memory.
+// That may take a quarter of the device, so that three leave room for the kernels' own memory.
 std::size_t matrices_that_fit(Backend* backend, std::size_t bytes) {
   return backend == nullptr ? 0 : backend->room(Element::kDouble) / 4 * 3 / bytes;
 }

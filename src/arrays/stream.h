@@ -18,6 +18,8 @@ public:
   // Waits for them, and drops any exception.
   ~Stream();
 
+  // Two pieces under way must not share an array or a batch, even to read it: give each a copy.
+  //
   // Waits for a free lane, which then calls receive(work()). The calls of `receive` come one at a
   // time, in order. If a piece throws, those under way behind it are not received, and the next
   // push() or finish() throws that exception instead of doing anything else.

@@ -84,6 +84,9 @@ TEST(Batches, spare_results_lend_their_memory_and_nothing_else) {
   EXPECT_EQ(results.values.read().data(), memory);
   expect_near<double>(results.values.read(), {0.25, 0.125});
   EXPECT_EQ(results.statuses()[1], Status::kOk);
+  const Batch<double>& operand = results.values;
+  results = inverse(operand, std::move(results));
+  expect_near<double>(results.values.read(), {4, 8});
 }
 
 std::string complaint_of(const std::function<void()>& action) try {

@@ -220,6 +220,49 @@ TEST_P(Linalg, a_singular_matrix_is_flagged_alone) {
                  [](std::span<double> a) { a[9 * kSize + 9] = 0; });
 }
 
+Workload workload_of(const LinalgProblem& problem, const std::vector<double>& numbers) {
+  Workload work = Workload::random(problem);
+  std::ranges::copy(numbers, array_of<double>(std::span(work.matrices)).begin());
+  return work;
+}
+
+TEST_P(Linalg, a_small_pivot_without_cancellation_is_no_fault) {
+  const Workload sparse = workload_of({kInverse, false, 3, 2}, {1, 1e20, 0, 0, 1, 1e20, 0, 0, 1,  //
+                                                                1, 0, 0, 1, 1e-20, 0, 0, 1, 1});
+  for_each_variant(sparse, [](const Workload& done) {
+    EXPECT_EQ(done.statuses, std::vector(2, Status::kOk));
+    EXPECT_DOUBLE_EQ(array_of<const double>(std::span(done.results))[2], 1e40);
+  });
+}
+
+TEST_P(Linalg, numbers_near_overflow_give_the_answer_or_a_flag) {
+  for_each_variant(workload_of({kSolve, false, 2, 1, 1}, {1e308, 1e308, -1e308, 1e308}),
+                   [](const Workload& done) { EXPECT_EQ(done.statuses[0], Status::kNotFinite); });
+  Workload triangle = workload_of({kTriangular, true, 1, 1, 1}, {1e308, 1e308});
+  array_of<Complex>(std::span(triangle.sides))[0] = 1e300;
+  for_each_variant(triangle, [](const Workload& done) {
+    EXPECT_DOUBLE_EQ(array_of<const double>(std::span(done.results))[1], -5e-9);
+  });
+}
+
+TEST_P(Linalg, a_shuffled_triangle_has_its_diagonal_for_eigenvalues) {
+  static constexpr std::size_t kSize = 11;
+  std::vector<double> a(kSize * kSize);
+  for (std::size_t i = 0; i < kSize; ++i) {
+    for (std::size_t j = 0; j <= i; ++j) a[i * 7 % kSize * kSize + j * 7 % kSize] = 1;
+  }
+  for_each_variant(workload_of({kEigen, false, kSize, 1, 0, true}, a), [](Workload& done) {
+    EXPECT_EQ(std::ranges::count(array_of<Complex>(std::span(done.results)), Complex(1)), kSize);
+    EXPECT_LT(strict_ratio(done.problem, done.operands()), kWorstRatio);
+  });
+}
+
+TEST_P(Linalg, balancing_spans_more_than_squares_could) {
+  for_each_variant(workload_of({kEigen, false, 2, 1}, {0, 1e100, 1e-100, 0}), [](Workload& done) {
+    EXPECT_DOUBLE_EQ(array_of<double>(std::span(done.results))[0], -1);
+  });
+}
+
 TEST_P(Linalg, a_result_that_overflows_is_flagged_alone) {
   expect_flagged({kEigen, false, 9, 5}, Status::kNotFinite,
                  [](std::span<double> a) { std::ranges::fill(a, 1e308); });

@@ -113,12 +113,8 @@ def test_bad_options_and_right_hand_sides_are_refused(place):
         "linalg needs --set op=, with solve, inverse,": ["run", "a.npy"],
         'op is "invert", expected solve,': command("invert", "a.npy"),
         'this op has no option "triangle"': command("inverse", "a.npy", triangle="upper"),
-        "each task takes 2 files, its matrices.npy and then its sides.npy, but 1 is given": command(
-            "solve", "a.npy"
-        ),
-        "b.npy: its shape is (2, 4), expected right-hand sides for the matrices: (2, 3) or": command(
-            "solve", "a.npy", "b.npy"
-        ),
+        "each task takes 2 files, its matrices.npy and then its sides": command("solve", "a.npy"),
+        "b.npy: its shape is (2, 4), expected right-hand sides": command("solve", "a.npy", "b.npy"),
         "c.npy: cannot open": command("solve", "a.npy", "c.npy"),
         "b.npy: its shape is (2, 4), expected packed triangles": command(
             "triangular", "b.npy", "a.npy", packed="rows"
@@ -131,7 +127,8 @@ def test_bad_options_and_right_hand_sides_are_refused(place):
 def test_flagged_matrices_are_counted(place):
     np.save(place / "a.npy", [np.eye(2), np.ones((2, 2)), np.eye(2) * np.nan])
     run = place.ebbwork(*command("inverse", "a.npy"), "--json")
-    (task,) = json.loads(run.stdout)["tasks"]
+    # The folder's outputs are not taken for inputs.
+    (task,) = json.loads(place.ebbwork("run", ".", "--set", "op=inverse", "--json").stdout)["tasks"]
     assert task["outputs"] == ["a.result.npy", "a.status.npy"]
     found = {row["status"]: row["matrices"] for row in task["found"]}
     assert found == {"ok": 1, "singular": 1, "not finite": 1}

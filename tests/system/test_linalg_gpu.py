@@ -22,12 +22,25 @@ def test_a_long_batch_is_shared_with_the_cpu(place):
     gpus = Gpus(place, disguised=True)
     a = draw(20000, 16, 16)
     np.save(place / "a.npy", a)
-    (place / "my.rules").write_text(f"setThrottle(linalg, 2%)\nsetGPUThrottle({gpus.numbers[0]}, 100%)")
+    (place / "my.rules").write_text("setThrottle(linalg, 2%)\nsetGPUThrottle(all, 100%)")
     arguments = ["--threads", 1, *gpus.flags(), "--rules", "my.rules", "--json"]
     run = place.ebbwork(*command("inverse", "a.npy"), *arguments, timeout=900)
     (task,) = json.loads(run.stdout)["tasks"]
     assert task["cpu_slices"] > 0 and task["gpus"][0]["slices"] > 1
     assert np.abs(np.load(place / "a.result.npy") @ a - np.eye(16)).max() < 1e-10
+
+
+def test_matrices_that_rounding_calls_singular_or_not_are_no_fault_of_the_gpu(place):
+    gpus = Gpus(place)
+    factors = np.random.default_rng(1).integers(-9, 10, (2, 300, 6, 5)).astype(float)
+    np.save(place / "a.npy", factors[0] @ factors[1].swapaxes(1, 2))
+    np.save(place / "b.npy", draw(300, 6, dtype=float))
+    # Each run has a few spot checks.
+    for folder in range(20):
+        arguments = ["--threads", 0, *gpus.flags(), "-o", folder]
+        place.ebbwork(*command("solve", "a.npy", "b.npy"), *arguments)
+    assert "[warning]" not in (place.state / "dispatcher.log").read_text()
+    assert (np.load(place / "0/a.status.npy") == 1).mean() > 0.5
 
 
 def test_a_device_without_doubles_is_passed_over_with_the_reason(place):

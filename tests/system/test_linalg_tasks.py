@@ -70,7 +70,8 @@ def test_it_runs_under_the_client(place, boinc):
     np.save(place / "b.npy", b)
     options = ["--input-name", "matrices.npy", "--further-input", "sides.npy", place / "b.npy"]
     options += ["--output-name", "result.npy", "--further-output", "status.npy"]
-    project = Project(place, [place / "a.npy"], *options, "--command-line=--set op=solve", app="linalg")
+    options += ["--command-line=--set op=solve"]
+    project = Project(place, [place / "a.npy"], *options, app="linalg")
     client = Client(place, project)
     client.attach("--app", "linalg")
     client.start()

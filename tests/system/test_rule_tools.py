@@ -30,6 +30,8 @@ def test_every_example_of_the_reference_page_does_what_it_says(place):
         assert claims, text
         for assumptions, claim in re.findall(r"<!--(.*) gives (.*)-->", claims):
             found = explain(place, "example.rules", assume=["running=none", *assumptions.split()])
+            for by_app in ("throttle", "paused"):
+                del found[by_app]["linalg"]
             assert {key: found[key] for key in json.loads(claim)} == json.loads(claim), text
 
 
@@ -79,11 +81,11 @@ def test_explain_gives_the_limits_now_or_under_assumptions(place):
         found = explain(place, "a.rules", **options)
         return found["throttle"], found["numthreads"], found["excluded_gpus"]
 
-    assert limits() == ({"multibeam": 100}, 8, [])
-    assert limits(assume=["running=xyz"]) == ({"multibeam": 20}, 1, [0])
+    assert limits() == ({"multibeam": 100, "linalg": 100}, 8, [])
+    assert limits(assume=["running=xyz"]) == ({"multibeam": 20, "linalg": 100}, 1, [0])
     place.start_program("XYZ")
-    assert limits() == ({"multibeam": 20}, 1, [0])
-    assert limits(assume=["running=none"]) == ({"multibeam": 100}, 8, [])
+    assert limits() == ({"multibeam": 20, "linalg": 100}, 1, [0])
+    assert limits(assume=["running=none"]) == ({"multibeam": 100, "linalg": 100}, 8, [])
     text = rules(place, "explain", "a.rules").stdout
     assert re.search(r"GPU 0 +excluded +a.rules:4: excludeGPU\(0\)", text)
     refusal = rules(place, "explain", "a.rules", "--assume", "idleTime=5", status=2).stderr
@@ -93,7 +95,7 @@ def test_explain_gives_the_limits_now_or_under_assumptions(place):
 def test_the_real_machines_load_and_memory_are_known_at_the_first_look(place):
     (place / "a.rules").write_text("if cpuLoad > 0 and freeMemory > 1MB then pause() endif")
     place.spawn(["sh", "-c", "while :; do :; done"])
-    assert explain(place, "a.rules")["paused"] == {"multibeam": True}
+    assert explain(place, "a.rules")["paused"] == {"multibeam": True, "linalg": True}
 
 
 def test_use_copies_what_a_file_includes_and_loses_no_edit(place):
@@ -118,7 +120,7 @@ def test_suggest_finds_a_busy_program_and_writes_rules_that_catch_it(place):
     (place / "a.rules").write_text(rules(place, "suggest", "2s").stdout)
     assert rules(place, "check", "a.rules").stderr == ""
     assert explain(place, "a.rules")["sensors"]['isRunning("my ?hog?")'] == "true"
-    assert explain(place, "a.rules")["throttle"] == {"multibeam": 25}
+    assert explain(place, "a.rules")["throttle"] == {"multibeam": 25, "linalg": 25}
     hog.kill()
     hog.wait()
     assert explain(place, "a.rules")["sensors"]['isRunning("my ?hog?")'] == "false"

@@ -40,6 +40,7 @@ HWY_INLINE void sweep_lanes(std::size_t last, double* diagonals, double* squares
     const Doubles fallback = cosine * square;
     cosine = pivot / length;
     sine = square / length;
+    // Where this floor matters, the fallback is taken. It only keeps the quotient finite.
     const Doubles secant = length / hn::Max(pivot, least_square * least_cosine);
     const Doubles next = load(at(diagonals, i + 1));
     const Doubles before = gamma;

@@ -19,6 +19,8 @@ private:
   // Balancing makes most eigenvalues more accurate, but undoing it can spoil the vectors.
   Status solve(const LinalgProblem& problem, const Operands& one, double largest) override {
     constexpr double kGoodRatio = kWorstRatio / 2;
+    n_ = problem.size;
+    isolate(array_of<const T>(one.matrices));
     const Status status = attempt(problem, one, largest, true);
     const bool balanced = std::ranges::count(weights_, 1) != std::ssize(weights_);
     if (!problem.vectors || !balanced) return status;
@@ -28,10 +30,10 @@ private:
 
   Status attempt(const LinalgProblem& problem, const Operands& one, double largest,
                  bool balancing) {
-    n_ = problem.size;
     a_.reset(n_, n_);
     for (std::size_t i = 0; i < n_; ++i) {
-      std::copy_n(&array_of<const T>(one.matrices)[i * n_], n_, a_[i]);
+      const T* const row = &array_of<const T>(one.matrices)[origins_[i] * n_];
+      for (std::size_t j = 0; j < n_; ++j) a_[i][j] = row[origins_[j]];
     }
     const double first_scale = rescale(largest);
     weights_.assign(n_, 1);
@@ -52,6 +54,27 @@ private:
     return Status::kOk;
   }
 
+  // Orders the rows and the columns so that as many eigenvalues as possible stand on the diagonal
+  // from the start. Those then come out exact, as all of a triangle's do.
+  void isolate(std::span<const T> matrix) {
+    origins_.resize(n_);
+    std::iota(origins_.begin(), origins_.end(), 0);
+    for (std::span<std::size_t> open = origins_; !open.empty();) {
+      const auto alone = [&](std::size_t k, std::size_t own_stride, std::size_t other_stride) {
+        return std::ranges::all_of(open, [&](std::size_t other) {
+          return other == k || matrix[k * own_stride + other * other_stride] == T();
+        });
+      };
+      const auto found = std::ranges::find_if(
+          open, [&](std::size_t k) { return alone(k, n_, 1) || alone(k, 1, n_); });
+      if (found == open.end()) return;
+      const bool to_the_end = alone(*found, n_, 1);
+      std::swap(*found, to_the_end ? open.back() : open.front());
+      open = open.subspan(to_the_end ? 0 : 1, open.size() - 1);
+      if (n_ > kLargeSize) give_way();
+    }
+  }
+
   double rescale(double largest) {
     const double scale = scale_for(largest);
     for (T& value : std::span(a_[0], n_ * a_.stride())) value *= scale;
@@ -65,11 +88,11 @@ private:
       double row = 0;
       double column = 0;
       for (std::size_t i = 0; i < n_; ++i) {
-        row += squared(a_[k][i]);
-        column += squared(a_[i][k]);
+        row += size_of(a_[k][i]);
+        column += size_of(a_[i][k]);
       }
       if (row == 0 || column == 0) continue;
-      const double weight = std::ldexp(1, (std::ilogb(row) - std::ilogb(column)) / 4);
+      const double weight = std::ldexp(1, (std::ilogb(row) - std::ilogb(column)) / 2);
       if (weight == 1 || std::abs(std::ilogb(weights_[k] * weight)) > 400) continue;
       const T diagonal = a_[k][k];
       for (std::size_t i = 0; i < n_; ++i) {
@@ -128,10 +151,10 @@ private:
     if (mirrored) --k;
     work_.reset(2, n_);
     substitute(k, work_[0]);
-    const std::span vector(work_[1], n_);
     loops<Complex>().subtract_lines(basis_.lines(), {0, k + 1}, padded<Complex>({0, n_}), work_[0],
-                                    vector.data());
-    for (std::size_t i = 0; i < n_; ++i) vector[i] *= weights_[i];
+                                    work_[1]);
+    const std::span vector(work_[0], n_);
+    for (std::size_t i = 0; i < n_; ++i) vector[origins_[i]] = work_[1][i] * weights_[i];
     normalise(vector);
     if (real || mirrored) {
       for (Complex& value : vector) value.imag(real ? 0 : -value.imag());
@@ -159,8 +182,9 @@ private:
   Schur<T> schur_{loops<T>()};
   Sheet<T> a_;
   Sheet<T> z_;
-  std::vector<double> weights_;  // of balancing
-  std::vector<Complex> values_;  // as they lie on the diagonal
+  std::vector<std::size_t> origins_;  // of the rows and the columns
+  std::vector<double> weights_;       // of balancing
+  std::vector<Complex> values_;       // as they lie on the diagonal
   std::vector<std::size_t> order_;
   Sheet<Complex> triangle_;
   Sheet<Complex> basis_;  // one vector in each row

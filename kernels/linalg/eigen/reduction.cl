@@ -3,6 +3,23 @@
 // For as long as a real matrix is real.
 #define TIMES(a, b) WIDENED(times(NARROWED(a), NARROWED(b)))
 
+void isolate(Sheet s, global const T* matrix) {
+  for (uint i = 0; i < s.n; ++i) s.origins[i] = i;
+  for (uint begin = 0, end = HERMITIAN ? 0 : s.n, k = 0; k < end;) {
+    const uint own = s.origins[k];
+    bool row_alone = true;
+    bool column_alone = true;
+    for (uint i = begin; i < end && (row_alone || column_alone); ++i) {
+      row_alone &= i == k || size_of(matrix[own * s.n + s.origins[i]]) == 0;
+      column_alone &= i == k || size_of(matrix[s.origins[i] * s.n + own]) == 0;
+    }
+    const uint to = row_alone ? --end : column_alone ? begin++ : k;
+    s.origins[k] = s.origins[to];
+    s.origins[to] = own;
+    k = row_alone || column_alone ? begin : k + 1;
+  }
+}
+
 // One round. True if it changed anything.
 bool balance(Sheet s) {
   bool changed = false;
@@ -10,11 +27,11 @@ bool balance(Sheet s) {
     double row = 0;
     double column = 0;
     for (uint i = 0; i < s.n; ++i) {
-      row += squared(A(k, i));
-      column += squared(A(i, k));
+      row += complex_size(A(k, i));
+      column += complex_size(A(i, k));
     }
     if (row == 0 || column == 0) continue;
-    const double weight = ldexp(1.0, (ilogb(row) - ilogb(column)) / 4);
+    const double weight = ldexp(1.0, (ilogb(row) - ilogb(column)) / 2);
     if (weight == 1 || abs(ilogb(s.weights[k] * weight)) > 400) continue;
     for (uint i = 0; i < s.n; ++i) {
       if (i == k) continue;
@@ -33,12 +50,15 @@ kernel void prepare(global Complex* sheets, uint n, ulong first, uint attempt,
   local double votes[TEAM];
   const Sheet s = sheet_at(sheets, n, attempt == 0);
   global const T* const matrix = matrices + (first + OWN) * n * n;
+  if (MEMBER == 0) isolate(s, matrix);
+  SYNC;
   bool wild = false;
   double most = 0;
   SHARE(cell, 0, s.n * s.n) {
     const uint i = cell / n;
     const uint j = cell % n;
-    Complex value = WIDENED(matrix[HERMITIAN && j > i ? j * n + i : cell]);
+    const uint from = HERMITIAN && j > i ? j * n + i : s.origins[i] * n + s.origins[j];
+    Complex value = WIDENED(matrix[from]);
     if (HERMITIAN && j >= i) value.y *= j > i ? -1 : 0;
     A(i, j) = value;
     if (VECTORS) Z(i, j) = (Complex)(i == j ? 1 : 0, 0);
@@ -49,8 +69,9 @@ kernel void prepare(global Complex* sheets, uint n, ulong first, uint attempt,
   SHARE(cell, 0, s.n * s.n) s.a[cell] = isinf(most) ? (Complex)0 : s.a[cell] * scale_for(most);
   SHARE(i, 0, s.n) s.weights[i] = 1;
   SYNC;
+  const uint most_rounds = HERMITIAN ? 0 : 100;
   uint rounds = 0;
-  while (!HERMITIAN && attempt == 0 && MEMBER == 0 && rounds < 100 && balance(s)) ++rounds;
+  while (attempt == 0 && MEMBER == 0 && rounds < most_rounds && balance(s)) ++rounds;
   SYNC;
   const double second_scale = scale_for(largest_in((global double*)s.a, 2 * s.n * s.n, votes));
   SHARE(cell, 0, s.n * s.n) s.a[cell] *= second_scale;

@@ -62,7 +62,7 @@ void store_vector(Sheet s, uint k, global Component* column) {
   for (uint i = 0; i < s.n; ++i) {
     Complex sum = 0;
     for (uint j = 0; j <= source; ++j) sum += complex_times(X(j, k), Z(j, i));
-    column[i * s.n] = sum * s.weights[i];
+    column[s.origins[i] * s.n] = sum * s.weights[i];
   }
   normalise(column, s.n);
   for (uint i = 0; (real || mirrored) && i < s.n; ++i) column[i * s.n].y *= real ? 0 : -1;

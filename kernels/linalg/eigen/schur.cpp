@@ -74,7 +74,7 @@ void Schur<T>::reflect_rows(Sheet<T>& sheet, Range rows, Range columns, const T*
 // Judging it by its neighbours keeps the digits of small eigenvalues, but may never succeed.
 template <Scalar T>
 std::size_t Schur<T>::split_above(std::size_t last, std::size_t tries) {
-  Sheet<T>& a = *a_;
+  const Sheet<T>& a = *a_;
   const double floor = tries < 15 ? 1e-100 : kEpsilon;
   for (std::size_t k = last; k > 0; --k) {
     const double neighbours = size_of(a[k - 1][k - 1]) + size_of(a[k][k]);

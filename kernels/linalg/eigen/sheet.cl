@@ -17,6 +17,7 @@ typedef struct {
   global Complex* values;
   global Complex* work;  // 2 n
   global double* weights;
+  global uint* origins;  // of the rows and the columns
   global Complex* a;
   global Complex* z;  // the basis, with one vector in each row
   global Complex* x;  // eigenvectors of the triangle, with one in each column
@@ -28,11 +29,16 @@ typedef struct {
 
 Sheet sheet_at(global Complex* sheets, uint n, bool afresh) {
   global Complex* const start = sheets + OWN * ((VECTORS ? 3 : 1) * n * n + 4 * n + 2);
-  global Progress* const progress = (global Progress*)start;
-  global Complex* const a = start + 2 + 4 * n;
-  const Sheet s = {
-      afresh || !progress->settled ? n : 0, progress, start + 2,           start + 2 + n,
-      (global double*)(start + 2 + 3 * n),  a,        a + VECTORS * n * n, a + VECTORS * 2 * n * n};
+  Sheet s;
+  s.progress = (global Progress*)start;
+  s.n = afresh || !s.progress->settled ? n : 0;
+  s.values = start + 2;
+  s.work = s.values + n;
+  s.weights = (global double*)(s.work + 2 * n);
+  s.origins = (global uint*)(s.weights + n);
+  s.a = s.work + 3 * n;
+  s.z = s.a + VECTORS * n * n;
+  s.x = s.z + VECTORS * n * n;
   return s;
 }
 

@@ -52,7 +52,7 @@ public:
       } else {
         throw InputError(file_, fmt::format("its header has the unknown key {}", excerpt(key)));
       }
-      if (!take(",") && !rest_.starts_with('}')) complain("\",\" or \"}\"");
+      if (!take(",") && !rest_.starts_with('}')) complain("a comma or a brace");
     }
     if (keys.size() < 3) throw InputError(file_, "its header lacks descr, fortran_order or shape");
     return header;
@@ -81,7 +81,7 @@ private:
       if (error != std::errc()) complain("a length");
       rest_.remove_prefix(end - rest_.data());
       take("L");  // from Python 2
-      if (!take(",") && !rest_.starts_with(')')) complain("\",\" or \")\"");
+      if (!take(",") && !rest_.starts_with(')')) complain("a comma or a bracket");
     }
     return lengths;
   }

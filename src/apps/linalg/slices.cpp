@@ -14,6 +14,22 @@ kernels::Operands operands_of(const kernels::OperandBytes& bytes, ByteView matri
           array_of<kernels::Status>(all.statuses.subspan(first, count))};
 }
 
+// Whether rounding may decide that a matrix is singular on one device and not on another.
+bool is_nearly_singular(const kernels::LinalgProblem& problem, const Bytes& matrix) {
+  if (problem.operation > kernels::Operation::kInverse) return false;
+  kernels::Workload work({kernels::Operation::kInverse, problem.complex, problem.size, 1});
+  work.matrices = matrix;
+  kernels::LinalgProblem::variants()
+      .front()
+      .build(work.problem)
+      ->run(work.problem, work.operands());
+  const auto largest = [](ByteView numbers) {
+    const auto [least, most] = std::ranges::minmax(array_of<const double>(numbers));
+    return std::max(-least, most);
+  };
+  return work.statuses[0] != kernels::Status::kOk || largest(matrix) * largest(work.results) > 1e10;
+}
+
 }  // namespace
 
 Bytes PieceByPiece::run(const sdk::JobData& data, const sdk::Slice& slice, const Compute& compute) {
@@ -38,14 +54,16 @@ std::optional<std::string> check_step(const sdk::JobData& data, sdk::Step step,
   const kernels::OperandBytes bytes = setup.problem.bytes();
   Bytes theirs = suspect.run(data, {step, step + 1, {}});
   Bytes ours = trusted.run(data, {step, step + 1, {}});
-  if (theirs.size() != ours.size() || theirs.back() != ours.back()) {
-    return fmt::format("its status for matrix {} is not the CPU's", step);
-  }
-  if (static_cast<kernels::Status>(ours.back()) != kernels::Status::kOk) return std::nullopt;
-
+  if (theirs.size() != ours.size())
+    return fmt::format("its output for matrix {} has the wrong size", step);
   Bytes matrix;
   Bytes sides;
   setup.read(data.inputs, step, 1, matrix, sides);
+  if (theirs.back() != ours.back() && !is_nearly_singular(setup.problem, matrix)) {
+    return fmt::format("its status for matrix {} is not the CPU's", step);
+  }
+  if (theirs.back() != std::byte{} || ours.back() != std::byte{}) return std::nullopt;
+
   const auto ratio_of = [&](Bytes& output) {
     return kernels::linalg::test_ratio(setup.problem, operands_of(bytes, matrix, sides, output, 0));
   };

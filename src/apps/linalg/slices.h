@@ -39,7 +39,7 @@ private:
 // Small enough to be still in the cache when they have been read.
 inline constexpr std::size_t kCpuPieceBytes = std::size_t{2} << 20;
 
-// Holds one matrix to its residual, and its status to the CPU's.
+// Holds one matrix to its residual, and its status to the CPU's unless rounding may decide that.
 std::optional<std::string> check_step(const sdk::JobData& data, sdk::Step step,
                                       sdk::SliceRunner& suspect, sdk::SliceRunner& trusted);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "ebbwork/base/text.h"
 #include "ebbwork/protocol/messages.h"
@@ -19,7 +20,9 @@ std::string task_name(const fs::path& path, const sdk::AppInfo& app) {
   return known ? path.stem() : path.filename();
 }
 
-std::vector<NamedInput> expand(const fs::path& argument, const sdk::AppInfo& app) {
+// A folder's `outputs` from an earlier run are left out.
+std::vector<NamedInput> expand(const fs::path& argument, const sdk::AppInfo& app,
+                               const std::vector<std::string>& outputs) {
   std::error_code error;
   if (!fs::is_directory(argument, error)) return {{argument, task_name(argument, app)}};
 
@@ -29,7 +32,10 @@ std::vector<NamedInput> expand(const fs::path& argument, const sdk::AppInfo& app
     // Hidden files include the "._" companions that macOS leaves beside every file.
     if (path.filename().native().starts_with('.')) continue;
     if (to_lower(path.extension().native()) != app.input_extension) continue;
-    inputs.push_back({path, task_name(path, app)});
+    const auto is_output = [&path](const std::string& name) {
+      return path.native().ends_with('.' + name);
+    };
+    if (std::ranges::none_of(outputs, is_output)) inputs.push_back({path, task_name(path, app)});
   }
   std::ranges::sort(inputs, {}, &NamedInput::path);
   if (!inputs.empty()) return inputs;
@@ -61,7 +67,8 @@ std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments,
     const std::span group = std::span(arguments).subspan(next, each);
     const NamedInput whole{
         group[0], task_name(group[0], app), {}, {group.begin() + 1, group.end()}};
-    for (NamedInput& input : each == 1 ? expand(group[0], app) : std::vector{whole}) {
+    for (NamedInput& input :
+         each == 1 ? expand(group[0], app, files.outputs) : std::vector{whole}) {
       std::error_code error;
       if (!input.flaw && fs::exists(input.path, error)) {
         const auto [owner, first] = owners.emplace(input.name, input);
@@ -102,8 +109,13 @@ sdk::Input read_input(const std::string& path, const sdk::AppInfo& app) {
 
 const sdk::App& app_for(const fs::path& file, const sdk::Apps& apps, std::string_view name) {
   if (!name.empty()) return sdk::find_app(apps, name);
+  std::set<std::string> extensions = {to_lower(file.extension().native())};
+  std::error_code no_folder;
+  for (const fs::directory_entry& entry : fs::directory_iterator(file, no_folder)) {
+    extensions.insert(to_lower(entry.path().extension().native()));
+  }
   for (const sdk::App* app : apps) {
-    if (to_lower(file.extension().native()) == app->info().input_extension) return *app;
+    if (extensions.contains(app->info().input_extension)) return *app;
   }
   return sdk::find_app(apps, "");
 }

@@ -34,8 +34,8 @@ sdk::Options parse_settings(const std::vector<std::string>& settings);
 // For a command that opens it in its own process. Throws InputError.
 sdk::Input read_input(const std::string& path, const sdk::AppInfo& app);
 
-// The app of that name. With none, the first whose inputs have that file's extension, or else the
-// default.
+// The app of that name. With none, the first whose inputs have the extension of that file, or of
+// one in that folder, or else the default.
 const sdk::App& app_for(const fs::path& file, const sdk::Apps& apps, std::string_view name = {});
 
 }  // namespace ebbwork::cli

@@ -165,8 +165,8 @@ void solve_a_million() {
 void stream_frames(std::size_t lanes, const char* name,
                    const std::function<void(Batch<Complex>&)>& compute) {
   constexpr std::size_t kPieces = 10;
-  std::vector<Batch<Complex>> frame;
-  for (std::size_t i = 0; i < kPieces; ++i) frame.emplace_back(100, 70, 70, noise, 100 * i);
+  std::vector<Batch<Complex>> frame(kPieces);
+  for (std::size_t i = 0; i < kPieces; ++i) frame[i] = {100, 70, 70, noise, 100 * i};
   std::vector<double> delays;
   Stream stream(lanes);
   const auto push_frame = [&] {

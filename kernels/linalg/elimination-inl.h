@@ -108,17 +108,35 @@ private:
     return (count + kStep<T> - 1) / kStep<T> * kStep<T>;
   }
 
+  double take_in(const LinalgProblem& problem, const Operands& one) override {
+    const std::size_t n = n_;
+    const std::size_t columns = problem.columns;
+    const T* from = array_of<const T>(one.matrices).data();
+    const T* sides = array_of<const T>(one.sides).data();
+    Largest most{};
+    for (std::size_t i = 0; i < n; ++i, from += n, sides += columns) {
+      T* const row = rows_[i] = a_[i];
+      origins_[i] = i;
+      store(hn::Zero(kWide), row + width_ - kStep<T>);
+      const auto copy = [&](std::size_t j) HWY_ATTR {
+        const Doubles values = load(from + j);
+        store(values, row + j);
+        most.add(values);
+      };
+      if (n < kStep<T>) {
+        std::copy_n(from, n, row);
+      } else {
+        // The last vector may overlap the one before.
+        for (std::size_t j = 0; j + kStep<T> < n; j += kStep<T>) copy(j);
+        copy(n - kStep<T>);
+      }
+      for (std::size_t j = 0; j < columns; ++j) row[n + j] = sides[j];
+    }
+    return n < kStep<T> ? largest_in(one.matrices) : most.value();
+  }
+
   Status solve(const LinalgProblem& problem, const Operands& one, double largest) override {
     const auto matrix = array_of<const T>(one.matrices);
-    for (std::size_t i = 0; i < n_; ++i) {
-      rows_[i] = a_[i];
-      origins_[i] = i;
-      store(hn::Zero(kWide), a_[i] + width_ - kStep<T>);
-      std::copy_n(&matrix[i * n_], n_, a_[i]);
-      for (std::size_t j = 0; j < problem.columns; ++j) {
-        a_[i][n_ + j] = array_of<const T>(one.sides)[i * problem.columns + j];
-      }
-    }
     const std::byte* const next = one.matrices.data() + one.matrices.size();
     ahead_ = one.results;
     further_ahead_ = {next, std::min<std::size_t>(one.matrices.size(), batch_end_ - next)};

@@ -84,6 +84,28 @@ private:
   V im_;
 };
 
+// See Loops::largest(). It starts as {}. Sizes sort like their upper 32 bits, with infinities and
+// then NaNs on top.
+class Largest {
+public:
+  HWY_INLINE void add(Doubles values) {
+    const auto upper =
+        hn::OddEven(hn::Set(kWords, hwy::LimitsMax<std::int32_t>()), hn::Zero(kWords));
+    most_ = hn::Max(most_, hn::And(hn::BitCast(kWords, values), upper));
+  }
+
+  [[nodiscard]] HWY_INLINE double value() const {
+    const auto top = static_cast<std::uint64_t>(hn::GetLane(hn::MaxOfLanes(kWords, most_)));
+    return std::bit_cast<double>(top << 32);
+  }
+
+private:
+  using Words = hn::Repartition<std::int32_t, Wide>;
+  static constexpr Words kWords{};
+
+  hn::Vec<Words> most_;
+};
+
 // A sum of products. It starts as {}.
 template <Scalar T>
 class Dot {

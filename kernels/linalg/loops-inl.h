@@ -16,21 +16,13 @@ namespace ebbwork::kernels::linalg::HWY_NAMESPACE {
 template <Scalar T>
 class VectorLoops final : public Loops<T> {
 public:
-  // Sizes sort like their upper 32 bits, with infinities and then NaNs on top.
   [[nodiscard]] double largest(std::span<const double> values) const override {
-    const hn::Repartition<std::int32_t, Wide> words;
-    const auto upper = hn::OddEven(hn::Set(words, hwy::LimitsMax<std::int32_t>()), hn::Zero(words));
-    auto most = hn::Zero(words);
+    Largest most{};
     std::size_t i = 0;
 #pragma GCC unroll 4
-    for (; i + kStep<double> <= values.size(); i += kStep<double>) {
-      most = hn::Max(most, hn::And(hn::BitCast(words, load(&values[i])), upper));
-    }
-    auto top = static_cast<std::uint64_t>(hn::GetLane(hn::MaxOfLanes(words, most)));
-    for (; i < values.size(); ++i) {
-      top = std::max(top, std::bit_cast<std::uint64_t>(values[i]) << 1 >> 33);
-    }
-    return std::bit_cast<double>(top << 32);
+    for (; i + kStep<double> <= values.size(); i += kStep<double>) most.add(load(&values[i]));
+    for (; i < values.size(); ++i) most.add(hn::Set(kWide, values[i]));
+    return most.value();
   }
 
   void subtract_dots(Lines<const T> a, Range is, Range js, const T* x, T* y) const override {

@@ -30,10 +30,9 @@ void Solver::run(const LinalgProblem& problem, const Operands& operands) {
   constexpr double kWorkBetweenPauses = 1e5;
   const auto between_pauses = static_cast<std::size_t>(kWorkBetweenPauses / (problem.work() + 100));
   const OperandBytes bytes = problem.bytes();
-  const bool screened = problem.operation != Operation::kTriangular;
   for (std::size_t i = 0, unpaused = 0; i < problem.count; ++i) {
     const Operands one = bytes.part(operands, i, 1);
-    const double largest = screened ? largest_in(one.matrices) : 0;
+    const double largest = take_in(problem, one);
     const bool finite = std::isfinite(largest) && std::isfinite(largest_in(one.sides));
     conclude(one, finite ? solve(problem, one, largest) : Status::kNotFinite);
     if (++unpaused <= between_pauses) continue;

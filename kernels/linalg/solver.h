@@ -15,9 +15,13 @@ public:
   void run(const LinalgProblem& problem, const Operands& operands) override;
 
 protected:
-  // `one` has a single matrix. Its inputs are finite, unless it is a triangle: to look at those
-  // would take as long as to solve them, and whatever is off the diagonal shows in the result.
-  // `largest` is then 0, and otherwise that of the matrix's real and imaginary parts.
+  // Returns the largest real or imaginary part of a single matrix, as Loops::largest() does. It may
+  // copy the matrix on the way.
+  virtual double take_in(const LinalgProblem& /*problem*/, const Operands& one) {
+    return largest_in(one.matrices);
+  }
+
+  // Follows take_in(), if that and the right-hand sides are finite.
   virtual Status solve(const LinalgProblem& problem, const Operands& one, double largest) = 0;
 
   // Stores the status, or kNotFinite if a result is not, and blots out the results of a failure.

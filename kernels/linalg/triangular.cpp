@@ -15,6 +15,10 @@ private:
   static constexpr std::size_t kWide = 128;
   static constexpr std::size_t kNarrow = 8;
 
+  // To look at a triangle would take as long as to solve it. Whatever is not finite off the
+  // diagonal shows in the result.
+  double take_in(const LinalgProblem& /*problem*/, const Operands& /*one*/) override { return 0; }
+
   Status solve(const LinalgProblem& problem, const Operands& one, double /*largest*/) override {
     const std::size_t n = problem.size;
     triangle_ = problem.triangle;

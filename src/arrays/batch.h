@@ -25,7 +25,7 @@ public:
   // Of zeros.
   Batch(std::size_t count, std::size_t rows, std::size_t columns)
       : raw_{{count, rows, columns}, {}} {
-    raw_.storage = Storage(Bytes(raw_.shape.bytes(kComplex)));
+    raw_.storage = Storage(many_zeros(raw_.shape.bytes(kComplex)));
   }
   // Throws Error unless there are as many values as elements.
   Batch(std::size_t count, std::size_t rows, std::size_t columns, std::span<const T> values)

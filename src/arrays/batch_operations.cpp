@@ -37,7 +37,7 @@ LinalgProblem sized(LinalgProblem problem, BatchShape a, const RawBatch* sides) 
 }
 
 std::span<std::byte> room_in(Storage& storage, std::size_t bytes) {
-  if (!storage.is_on_host() || storage.size() != bytes) storage = Storage(Bytes(bytes));
+  if (!storage.is_on_host() || storage.size() != bytes) storage = Storage(many_zeros(bytes));
   return storage.write();
 }
 
@@ -74,14 +74,14 @@ RawBatch generate(const Filling& filling, FillOnCpu on_cpu, const Storage& given
   const std::size_t most = matrices_that_fit(backend.get(), each);
   const bool worthwhile = bytes >= kLeastForDevice && most >= shape.count;
   if (most == 0 || !(worthwhile || backend->insists())) {
-    Bytes values(bytes);
+    Bytes values = many_zeros(bytes);
     on_cpu(filling, array_of<const double>(given.read()).data(), values);
     return {shape, Storage(std::move(values))};
   }
 
   const DeviceMemory* const numbers = given.size() > 0 ? &given.read_on(*backend) : nullptr;
   if (most >= shape.count) return {shape, Storage(backend->generate(filling, numbers))};
-  Bytes values(bytes);
+  Bytes values = many_zeros(bytes);
   for (std::size_t first = 0; first < shape.count; first += most) {
     Filling piece = filling;
     piece.first += first;

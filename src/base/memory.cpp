@@ -11,9 +11,24 @@
 #include "ebbwork/base/files.h"
 
 namespace ebbwork {
+namespace {
+
+constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
+}  // namespace
+
+Bytes many_zeros(std::size_t size) {
+  Bytes bytes;
+  bytes.reserve(size);
+  void* start = bytes.data();
+  if (std::size_t space = size; std::align(kHugePage, kHugePage, start, space) != nullptr) {
+    madvise(start, space / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+  bytes.resize(size);
+  return bytes;
+}
 
 Pages::Pages(std::size_t size) {
-  constexpr std::size_t kHugePage = std::size_t{2} << 20;
   const bool huge = size >= kHugePage / 2;
   // A huge page needs an aligned address and all of its length. The slack is never touched.
   const std::size_t rounded = (size + kHugePage - 1) / kHugePage * kHugePage;

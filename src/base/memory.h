@@ -40,6 +40,9 @@ private:
   std::span<std::byte> bytes_;
 };
 
+// On huge pages, as far as they fit and the system has them.
+Bytes many_zeros(std::size_t size);
+
 // Memory that one process fills and any process can read, given its descriptor.
 class SharedMemory {
 public:

@@ -50,8 +50,8 @@ void race_batches(int n, Task task, const char* name) {
       hermitian = hermitian_eigenvalues(a, wanted, std::move(hermitian));
     }
   };
-  std::vector<Complex> room(a.read().size());
-  const test::PeerJob job{task, n, a.read(), b.read(), room};
+  Batch<Complex> room(1000, n, n);
+  const test::PeerJob job{task, n, a.read(), b.read(), room.write()};
   std::vector<test::Action> contenders = {ours, [&] { run_eigen(job); },
                                           [&] { run_lapack(job, false); }};
   if (task == Task::kInverse || task == Task::kHermitianVectors) {

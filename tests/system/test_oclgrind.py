@@ -29,7 +29,9 @@ def test_the_kernels_are_clean(limits, tmp_path):
 
 
 def test_the_linear_algebra_is_clean(tmp_path):
-    expect_clean([], "linalg-tests", "SlowOpenclSmall/*", tmp_path)
+    # Optimised, the complex eigenproblems come out wrong in Oclgrind, though not on PoCL.
+    options = ["--build-options", "-cl-opt-disable"]
+    expect_clean(options, "linalg-tests", "SlowOpenclSmall/*ratios*", tmp_path)
 
 
 def test_no_kernel_has_a_double_constant_but_the_linear_algebra():

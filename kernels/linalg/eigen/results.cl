@@ -56,7 +56,8 @@ void store_vector(Sheet s, uint k, global Component* column) {
   normalise(column, s.n);
 #else
   const bool real = !COMPLEX && s.values[k].y == 0;
-  const bool mirrored = !COMPLEX && !real && k > 0 && complex_size(s.work[s.n + k - 1]) != 0;
+  const bool ends_block = k > 0 && complex_size(s.work[s.n + k - 1]) != 0;
+  const bool mirrored = !COMPLEX && s.values[k].y != 0 && ends_block;
   const uint source = mirrored ? k - 1 : k;
   substitute(s, source, k);
   for (uint i = 0; i < s.n; ++i) {

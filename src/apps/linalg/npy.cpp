@@ -1,6 +1,7 @@
 #include "ebbwork/linalg/npy.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include <array>
 #include <charconv>

@@ -27,6 +27,7 @@ private:
 }  // namespace
 
 void Workbench::perform(Chore& chore) {
+  const Blame blame(chore.crash_note);
   const Seconds before = thread_cpu_time();
   // A check may postpone its chore, which only these can bear.
   const bool repeatable =

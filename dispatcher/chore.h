@@ -10,6 +10,7 @@
 
 #include "ebbwork/base/clock.h"
 #include "ebbwork/dispatcher/allotment.h"
+#include "ebbwork/dispatcher/blame.h"
 #include "ebbwork/dispatcher/ledger.h"
 #include "ebbwork/dispatcher/planning/tutor.h"
 #include "ebbwork/dispatcher/slicer.h"
@@ -48,6 +49,7 @@ struct CommitSlices {
 struct Chore {
   TaskId task = 0;
   std::variant<OpenJob, RunSlice, SpotCheck, CommitSlices> work;
+  CrashNote crash_note = nullptr;
   std::shared_ptr<gpu::Process> gpu = nullptr;  // of the feeder that has it
 
   // The outcome.

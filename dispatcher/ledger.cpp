@@ -6,6 +6,7 @@
 
 #include "ebbwork/base/files.h"
 #include "ebbwork/base/serial.h"
+#include "ebbwork/protocol/messages.h"
 
 namespace ebbwork::dispatcher {
 
@@ -30,16 +31,7 @@ Ledger::Ledger(Order order)
   }
   input_hash_ = hash.value();
 
-  bool resumed = false;
-  try {
-    if (!order.checkpoint.empty()) {
-      resume(order.checkpoint);
-      resumed = true;
-    }
-  } catch (const Error& error) {
-    notices_.push_back(fmt::format("starting from the beginning, as the checkpoint is unusable: {}",
-                                   error.what()));
-  }
+  const bool resumed = resume_from_any(order.checkpoints);
   // What lies beyond the marks was written after the checkpoint, and will be written again.
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     if (ftruncate(outputs_[i].get(), static_cast<off_t>(marks_[i].length)) != 0) {
@@ -48,6 +40,23 @@ Ledger::Ledger(Order order)
   }
   if (!resumed) job_->begin(*this);
   if (next_step_ == job_->steps()) finish();
+}
+
+bool Ledger::resume_from_any(const std::vector<Bytes>& checkpoints) {
+  for (const Bytes& checkpoint : checkpoints) {
+    try {
+      resume(checkpoint);
+      return true;
+    } catch (const Setback&) {
+      throw;
+    } catch (const Error& error) {
+      const bool last = &checkpoint == &checkpoints.back();
+      notices_.push_back(fmt::format("{}, as the checkpoint is unusable: {}",
+                                     last ? "starting from the beginning" : "going further back",
+                                     error.what()));
+    }
+  }
+  return false;
 }
 
 void Ledger::resume(ByteView bytes) {
@@ -100,7 +109,12 @@ void Ledger::append(std::size_t output, ByteView bytes) {
 }
 
 Bytes Ledger::checkpoint() const {
-  return pack_checkpoint({input_hash_, next_step_, marks_, job_->save()});
+  Bytes bytes = pack_checkpoint({input_hash_, next_step_, marks_, job_->save()});
+  if (bytes.size() > protocol::kLargestCheckpoint) {
+    throw Error(fmt::format("the job's state takes {} MiB, and a checkpoint may hold {} MiB",
+                            bytes.size() >> 20, protocol::kLargestCheckpoint >> 20));
+  }
+  return bytes;
 }
 
 std::vector<std::string> Ledger::take_notices() {

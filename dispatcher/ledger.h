@@ -16,14 +16,14 @@ struct Order {
   sdk::Options options;
   std::vector<Fd> inputs;
   std::vector<Fd> outputs;
-  Bytes checkpoint;
+  std::vector<Bytes> checkpoints;  // the latest first
 };
 
 // A job with its output files: the side of a task that must happen in step order. It is moved to
 // whichever thread works on it, and never shared.
 class Ledger : private sdk::Outputs {
 public:
-  // Opens the job, and resumes it if the order has a checkpoint that fits.
+  // Opens the job, and resumes it from the latest checkpoint that fits, if any.
   explicit Ledger(Order order);
 
   // Only for the five things that may be asked of a job at any time.
@@ -46,6 +46,7 @@ public:
 
 private:
   void append(std::size_t output, ByteView bytes) override;
+  bool resume_from_any(const std::vector<Bytes>& checkpoints);
   void resume(ByteView bytes);
   void advance(sdk::Step end, sdk::AfterCommit after);
   void finish();

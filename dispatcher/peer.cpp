@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "ebbwork/base/log.h"
+#include "ebbwork/base/process.h"
 #include "ebbwork/base/text.h"
 
 namespace ebbwork::dispatcher {
@@ -11,18 +13,21 @@ namespace {
 
 constexpr Seconds kReportInterval{0.2};
 
+// For a peer that has not been welcomed, which may be another user.
+constexpr protocol::Connection::Bounds kStrangersBounds{std::size_t{64} << 10, 0};
+
 }  // namespace
 
 Peer::Peer(TaskId id, Fd socket, const sdk::Apps& apps)
-    : id_(id), connection_(std::move(socket)), apps_(&apps) {}
+    : id_(id), connection_(std::move(socket)), apps_(&apps) {
+  connection_.set_bounds(kStrangersBounds);
+}
 
 void Peer::listen(const StatusSource& status) {
   try {
     connection_.flush();
-    while (std::optional<protocol::Frame> frame = connection_.receive()) {
-      if (connection_.backed_up() && !task_) throw Error("it asks without reading the answers");
-      handle(std::move(*frame), status);
-    }
+    if (held_grant_) set_grant(*std::exchange(held_grant_, std::nullopt));
+    for (protocol::Frame& frame : connection_.receive_some()) handle(std::move(frame), status);
   } catch (const std::exception& error) {
     post(protocol::Failed::from(error));
     drop(error);
@@ -33,6 +38,7 @@ void Peer::listen(const StatusSource& status) {
 void Peer::handle(protocol::Frame frame, const StatusSource& status) {
   auto message = protocol::unpack(frame.body);
   if (std::holds_alternative<protocol::AskStatus>(message)) {
+    if (std::exchange(asked_status_, true)) throw Error("a connection may ask only once");
     post(status());
   } else if (!connection_.same_user()) {
     throw Error("only the dispatcher's own user may hand it tasks");
@@ -43,8 +49,9 @@ void Peer::handle(protocol::Frame frame, const StatusSource& status) {
   } else if (const auto* grant = std::get_if<protocol::Grant>(&message)) {
     if (task_) set_grant(*grant);
   } else if (std::holds_alternative<protocol::SaveCheckpoint>(message)) {
-    // It may have crossed the task's last message on the way.
-    if (task_) task_->request_checkpoint();
+    wants_checkpoint_ = true;
+  } else if (std::holds_alternative<protocol::Ping>(message)) {
+    if (!connection_.backed_up()) post(message);
   } else {
     throw Error("that message is not for a dispatcher");
   }
@@ -53,6 +60,7 @@ void Peer::handle(protocol::Frame frame, const StatusSource& status) {
 void Peer::greet(const protocol::Hello& hello) {
   if (app_ != nullptr) throw Error("a connection carries only one task");
   app_ = &sdk::find_app(*apps_, hello.app);
+  connection_.set_bounds(protocol::Connection::kWidest);
   for (const auto& [key, value] : hello.options) options_[key] = value;
   const sdk::Files names = app_->files(options_);
   post(protocol::Welcome{names.inputs, names.outputs});
@@ -61,13 +69,15 @@ void Peer::greet(const protocol::Hello& hello) {
 void Peer::start(protocol::Start start, std::vector<Fd> files) {
   if (app_ == nullptr || !name_.empty()) throw Error("a task must start once, after a greeting");
   const sdk::Files names = app_->files(options_);
-  if (files.size() != names.inputs.size() + names.outputs.size()) {
-    throw Error("a task must come with a descriptor for each of its files");
+  if (files.size() != names.inputs.size() + names.outputs.size() + 1) {
+    throw Error("a task must come with a descriptor for each of its files, and a crash note");
   }
   Order order;
   order.app = app_;
-  order.checkpoint = std::move(start.checkpoint);
+  order.checkpoints = std::move(start.checkpoints);
   order.options = options_;
+  CrashNote crash_note = std::make_shared<Fd>(std::move(files.back()));
+  files.pop_back();
   for (Fd& file : files) {
     (order.inputs.size() < names.inputs.size() ? order.inputs : order.outputs)
         .push_back(std::move(file));
@@ -76,7 +86,7 @@ void Peer::start(protocol::Start start, std::vector<Fd> files) {
   waited_ = Seconds(start.waited_s);
   gpu_program_ = start.gpu_program;
   name_ = start.task.empty() ? "unnamed" : printable(start.task);
-  task_.emplace(id_, std::move(order));
+  task_.emplace(id_, std::move(order), std::move(crash_note));
   log::info(fmt::format("task {}: {} starts with {} CPUs", name_, app_->info().name, grant_.cpus));
 }
 
@@ -105,7 +115,7 @@ Stake Peer::stake() const {
 }
 
 void Peer::restrain(const protocol::Restraint& restraint) {
-  if (!task_ || restraint == restraint_) return;
+  if (!task_ || restraint == restraint_ || connection_.backed_up()) return;
   pace_.observe(now(), task_->progress().fraction, may_work());
   restraint_ = restraint;
   post(restraint_);
@@ -125,9 +135,21 @@ void Peer::enforce_memory_bound(Task& task) const {
   }
 }
 
+// A stub that has been stopped stores no checkpoints, and whoever stopped it wants quiet.
+void Peer::hold_if_stub_is_stopped() {
+  if (held_grant_ || !connection_.unread()) return;
+  if (!thread_states(connection_.peer_pid()).starts_with('T')) return;
+  held_grant_ = grant_;
+  set_grant({.memory_bytes = grant_.memory_bytes});
+}
+
 void Peer::report() {
   if (!task_) return;
   enforce_memory_bound(*task_);
+  // Nothing piles up for a stub that does not read.
+  if (!connection_.backed_up() && std::exchange(wants_checkpoint_, false)) {
+    task_->request_checkpoint();
+  }
   for (const protocol::Message& message : task_->take_messages()) {
     if (const auto* failed = std::get_if<protocol::Failed>(&message)) {
       log::warning(fmt::format("task {}: {}", name_, printable(failed->flaw.message())));
@@ -139,9 +161,10 @@ void Peer::report() {
     log::info(fmt::format("task {}: ended after {:.1f} s of CPU time", name_, progress.cpu_s));
     task_.reset();
     grant_ = {};
-  } else if (progress.cpu_s != reported_.cpu_s && !connection_.backed_up() &&
-             now() >= next_report_) {
-    post(progress);
+    held_grant_.reset();
+  } else if (progress.cpu_s != reported_.cpu_s && now() >= next_report_) {
+    hold_if_stub_is_stopped();
+    if (!connection_.backed_up()) post(progress);
     pace_.observe(now(), progress.fraction, may_work());
     reported_ = progress;
     next_report_ = now() + kReportInterval;

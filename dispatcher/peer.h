@@ -21,7 +21,7 @@ public:
   [[nodiscard]] TaskId id() const { return id_; }
   [[nodiscard]] pollfd interest() const { return connection_.interest(); }
 
-  // Acts on all that has arrived. A peer that breaks the protocol is told why and dropped.
+  // Acts on what has arrived. A peer that breaks the protocol is told why and dropped.
   void listen(const StatusSource& status);
 
   // Passes on the task's news.
@@ -47,6 +47,7 @@ private:
   void start(protocol::Start start, std::vector<Fd> files);
   void set_grant(protocol::Grant grant);
   void enforce_memory_bound(Task& task) const;
+  void hold_if_stub_is_stopped();
   [[nodiscard]] bool may_work() const;
   void drop(const std::exception& error);
   void post(const protocol::Message& message);
@@ -55,11 +56,14 @@ private:
   protocol::Connection connection_;
   const sdk::Apps* apps_;
   bool dropped_ = false;
+  bool asked_status_ = false;
 
   const sdk::App* app_ = nullptr;
   sdk::Options options_;
   std::string name_;
   protocol::Grant grant_;
+  std::optional<protocol::Grant> held_grant_;  // in force again when the stub next speaks
+  bool wants_checkpoint_ = false;
   fs::path gpu_program_;
   Seconds waited_{};
   protocol::Restraint restraint_;

@@ -1,9 +1,6 @@
-#include <fcntl.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -14,8 +11,10 @@
 #include "ebbwork/base/signals.h"
 #include "ebbwork/base/version.h"
 #include "ebbwork/device/topology.h"
+#include "ebbwork/dispatcher/blame.h"
 #include "ebbwork/dispatcher/crew.h"
 #include "ebbwork/dispatcher/governor.h"
+#include "ebbwork/dispatcher/listener.h"
 #include "ebbwork/dispatcher/manners.h"
 #include "ebbwork/dispatcher/peer.h"
 #include "ebbwork/dispatcher/restraints.h"
@@ -31,32 +30,35 @@ constexpr Seconds kLongestStop{2};
 constexpr Seconds kLongestDecision{5};
 constexpr Seconds kPlacementInterval{1};
 
+// Connections that have brought no task.
+constexpr std::ptrdiff_t kMostStrangers = 256;
+
 // The serving thread's loop. It owns every peer and task, and makes every decision.
 class Server {
 public:
-  Server(const sdk::Apps& apps, fs::path socket, const fs::path& rule_file,
+  Server(const sdk::Apps& apps, const fs::path& socket, const fs::path& rule_file,
          std::vector<device::Cpu> kinds)
       : apps_(apps),
-        socket_(std::move(socket)),
-        listener_(protocol::kInheritedSocket),
-        governor_(socket_.parent_path(), rule_file, sdk::names_of(apps)),
-        planning_(std::make_shared<Planning>(socket_.parent_path(), std::move(kinds))),
+        listener_(Fd(protocol::kInheritedSocket), socket),
+        governor_(socket.parent_path(), rule_file, sdk::names_of(apps)),
+        planning_(std::make_shared<Planning>(socket.parent_path(), std::move(kinds))),
         crew_(scheduler_, planning_),
-        fleet_(socket_.parent_path(), planning_) {
-    if (fcntl(listener_.get(), F_SETFL, O_NONBLOCK) != 0)
-      throw_errno("there is no socket to serve");
-  }
+        fleet_(socket.parent_path(), planning_) {}
 
   void run() {
     for (Instant leave = now() + kIdleTime; !signals_.take();) {
+      // New stubs would start a second dispatcher, and each would apply the rules to its half.
+      if (listener_.displaced()) {
+        log::warning("the socket has been removed; making way for a new dispatcher");
+        break;
+      }
       const Instant wake = employ_crew();
       const bool was_idle = idle();
       serve_until(std::min(wake, was_idle ? leave : kNever));
       if (!was_idle || !idle()) {
         leave = now() + kIdleTime;
-      } else if (now() >= leave) {
-        if (protocol::Rendezvous::withdraw(socket_, listener_)) return;
-        leave = now() + Seconds(0.1);
+      } else if (now() >= leave && listener_.withdraw()) {
+        return;
       }
     }
     save_all();
@@ -70,13 +72,12 @@ private:
 
   // Waits for one round of events, and acts on them.
   void serve_until(Instant deadline) {
-    const bool accepting = now() >= next_accept_;
-    std::vector<pollfd> events = {readable(signals_.fd()),
-                                  readable(accepting ? listener_.get() : -1), readable(crew_.fd()),
-                                  readable(governor_.fd())};
+    deadline = std::min(deadline, listener_.next_wake());
+    std::vector<pollfd> events = {readable(signals_.fd()), listener_.interest(),
+                                  readable(crew_.fd()), readable(governor_.fd())};
     for (const Peer& peer : peers_) events.push_back(peer.interest());
     fleet_.add_events(events);
-    wait_for_any(events, accepting ? deadline : std::min(deadline, next_accept_));
+    wait_for_any(events, deadline);
     if (events[kGovernor].revents != 0) decision_ = governor_.latest();
     scheduler_.advance(now());
     absorb(crew_.collect());
@@ -111,11 +112,10 @@ private:
   }
 
   void accept_peers() {
-    while (Fd socket{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
-      peers_.emplace_back(++last_id_, std::move(socket), apps_);
-    }
-    // Without a free descriptor the listener stays readable, and waiting on it would spin.
-    if (errno != EAGAIN) next_accept_ = now() + Seconds(1);
+    for (Fd& socket : listener_.accept()) peers_.emplace_back(++last_id_, std::move(socket), apps_);
+    // The oldest make room, so that those who connect and say nothing keep no stub out.
+    std::ptrdiff_t excess = std::ranges::count(peers_, false, &Peer::is_stub) - kMostStrangers;
+    std::erase_if(peers_, [&excess](const Peer& peer) { return !peer.is_stub() && excess-- > 0; });
   }
 
   void serve_peers(std::span<const pollfd> events) {
@@ -224,10 +224,8 @@ private:
   }
 
   const sdk::Apps& apps_;
-  fs::path socket_;
   StopSignals signals_;  // before any thread starts
-  Fd listener_;
-  Instant next_accept_;
+  Listener listener_;
   Governor governor_;
   std::shared_ptr<const Governor::Decision> decision_;
   Instant awaited_until_ = kNever;  // a decision for the present pool
@@ -253,6 +251,7 @@ int run_server(const sdk::Apps& apps, const fs::path& socket, const fs::path& ru
   try {
     log::open(socket.parent_path() / "dispatcher.log");
     log::info(fmt::format("{} {} starts", protocol::kDispatcherName, version()));
+    note_crashes();
     allow_many_files();
     mind_process_manners();
     Server(apps, socket, rule_file, device::core_kinds()).run();

@@ -5,8 +5,12 @@
 
 namespace ebbwork::dispatcher {
 
-Task::Task(TaskId id, Order order)
-    : id_(id), app_(order.app), order_(std::move(order)), random_(std::random_device()()) {}
+Task::Task(TaskId id, Order order, CrashNote crash_note)
+    : id_(id),
+      app_(order.app),
+      crash_note_(std::move(crash_note)),
+      order_(std::move(order)),
+      random_(std::random_device()()) {}
 
 bool Task::has_work(std::size_t most_ahead, DeviceId device, Scope scope) const {
   if (!slicer_) return scope == Scope::kAll && !ended_ && order_;
@@ -15,24 +19,28 @@ bool Task::has_work(std::size_t most_ahead, DeviceId device, Scope scope) const 
 }
 
 Chore Task::take_chore(Seconds slice_time, DeviceId device, Scope scope) {
+  const Blame blame(crash_note_);
   if (order_) {
-    Chore chore{id_, OpenJob{std::move(*order_), nullptr}};
+    Chore chore{id_, OpenJob{std::move(*order_), nullptr}, crash_note_};
     order_.reset();
     return chore;
   }
   if (scope == Scope::kAll && ledger_ && slicer()->can_commit()) {
-    return {id_, CommitSlices{std::move(ledger_), slicer()->take_commits()}};
+    return {id_, CommitSlices{std::move(ledger_), slicer()->take_commits()}, crash_note_};
   }
   const Slicer::Ticket ticket = slicer()->cut(device, slice_time, now());
-  return {id_, RunSlice{app_, job_, {ticket.first, ticket.end, hints_}, ticket}};
+  return {id_, RunSlice{app_, job_, {ticket.first, ticket.end, hints_}, ticket}, crash_note_};
 }
 
 Chore Task::take_spot_check() {
-  return {id_, SpotCheck{app_, job_,
-                         std::uniform_int_distribution<sdk::Step>(0, job_->steps() - 1)(random_)}};
+  return {id_,
+          SpotCheck{app_, job_,
+                    std::uniform_int_distribution<sdk::Step>(0, job_->steps() - 1)(random_)},
+          crash_note_};
 }
 
 void Task::absorb(Chore chore) {
+  const Blame blame(crash_note_);
   progress_.cpu_s += (chore.cpu_time + chore.others_cpu_time).count();
   if (ended_) return;
   if (chore.failure) {
@@ -93,6 +101,7 @@ std::optional<sdk::Footprint> Task::footprint() const {
 }
 
 void Task::request_checkpoint() {
+  const Blame blame(crash_note_);
   checkpoint_requested_ = true;
   answer_checkpoint_request();
 }

@@ -22,7 +22,7 @@ class Task {
 public:
   enum class Scope : std::uint8_t { kAll, kSlices };
 
-  Task(TaskId id, Order order);
+  Task(TaskId id, Order order, CrashNote crash_note = nullptr);
 
   // `most_ahead` bounds how far slices may run ahead of the commits.
   [[nodiscard]] bool has_work(std::size_t most_ahead, DeviceId device = kCpu,
@@ -57,6 +57,7 @@ private:
 
   TaskId id_;
   const sdk::App* app_;
+  CrashNote crash_note_;
   std::optional<Order> order_;      // until a worker opens it
   std::unique_ptr<Ledger> ledger_;  // null while a worker has it
   std::shared_ptr<const sdk::Job> job_;

@@ -1,10 +1,13 @@
 #include "ebbwork/stub/relay.h"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <thread>
 #include <utility>
 
 #include "ebbwork/base/text.h"
+#include "ebbwork/protocol/slot_files.h"
 #include "ebbwork/stub/time_limit.h"
 
 namespace ebbwork::stub {
@@ -14,7 +17,7 @@ namespace {
 constexpr Seconds kLongestQuit{5};
 
 constexpr Seconds kReportInterval{0.5};
-constexpr int kMostLosses = 5;
+constexpr std::chrono::minutes kSetbackDelay{5};
 
 constexpr const char* kReprieveFile = "ebbwork.reprieve";
 
@@ -39,7 +42,8 @@ void Relay::run() {
 
 void Relay::relay() {
   if (client_.present()) take_up_reprieve();
-  if (client_.present() && Slot::marked_finished()) finish();
+  if (client_.present() && Slot::marked(Slot::Mark::kFinished)) finish();
+  if (client_.present() && Slot::marked(Slot::Mark::kIsolated)) suspicion_.isolate();
   connect();
   while (true) {
     wait();
@@ -48,9 +52,10 @@ void Relay::relay() {
     hear_client();
     hear_supervisor();
     update_grant();
-    while (const std::optional<protocol::Frame> frame = dispatcher_.receive()) {
-      hear_dispatcher(protocol::unpack(frame->body));
+    while (std::optional<protocol::Message> message = dispatcher_.receive()) {
+      hear_dispatcher(std::move(*message));
     }
+    if (!suspended_ && dispatcher_.watch()) notice("the dispatcher does not answer; ending it");
     if (quit_deadline_ != kNever) {
       if (awaiting_checkpoint_ && !dispatcher_.closed() && now() < quit_deadline_) continue;
       quit();
@@ -85,30 +90,42 @@ void Relay::connect() {
   socket_ = rendezvous.socket();
   earlier_cpu_s_ = report_.cpu_s;
   try {
-    dispatcher_ = rendezvous.connect_or_start();
+    dispatcher_ =
+        Link((suspicion_.isolated() ? rendezvous.private_to(fs::current_path()) : rendezvous)
+                 .connect_or_start());
   } catch (const Error& error) {
-    give_up_on_dispatcher(error.what());
+    // It is no fault of the task's.
+    throw Setback(error.what());
   }
-  dispatcher_.send(protocol::pack(protocol::Hello{arguments_.app, arguments_.options}));
-}
-
-// The cause may be passing, or another task's doing. The client fails a task that keeps asking.
-void Relay::give_up_on_dispatcher(const std::string& reason) const {
-  if (!client_.present()) throw Error(reason);
-  BoincClient::note(reason);
-  client_.come_back_in(std::chrono::minutes(5), reason, report_);
+  dispatcher_.post(protocol::Hello{arguments_.app, arguments_.options});
 }
 
 void Relay::reconnect() {
-  if (++losses_ > kMostLosses) {
-    give_up_on_dispatcher(fmt::format("the dispatcher keeps stopping; see {}",
-                                      (socket_.parent_path() / "dispatcher.log").native()));
+  const bool was_isolated = suspicion_.isolated();
+  if (const std::optional<int> signal = dispatcher_.crash()) {
+    suspicion_.note_crash();
+    const char* const cause = sigdescr_np(*signal);
+    const std::string crash =
+        fmt::format("the task crashed its dispatcher ({})", cause != nullptr ? cause : "signals");
+    if (suspicion_.convicted()) throw Error(crash + ", and does so every time");
+    notice(crash);
+  } else if (!(suspended_ || stopped_by_rules_) || dispatcher_.age() < Seconds(1)) {
+    // A task that may not work has no progress to clear itself with.
+    suspicion_.note_loss();
+  }
+  if (suspicion_.hopeless()) {
+    throw Setback(fmt::format("the dispatcher keeps stopping; see {}",
+                              (socket_.parent_path() / "dispatcher.log").native()));
+  }
+  if (suspicion_.isolated() && !was_isolated) {
+    notice("going on in a dispatcher of its own");
+    if (client_.present()) Slot::mark(Slot::Mark::kIsolated);
   }
   if (slot_) notice("the dispatcher has stopped; starting another");
   slot_.reset();
   unclaimed_.reset();
   awaiting_checkpoint_ = false;
-  std::this_thread::sleep_for(Seconds(0.1) * (losses_ - 1));
+  std::this_thread::sleep_for(suspicion_.delay());
   connect();
 }
 
@@ -118,7 +135,8 @@ void Relay::wait() {
   if (supervisor_) events.push_back(supervisor_->interest());
   const Instant poll =
       client_.present() || unclaimed_ ? now() + BoincClient::kPollInterval : kNever;
-  wait_for_any(events, std::min({poll, next_checkpoint(), quit_deadline_}));
+  const Instant look = suspended_ ? kNever : dispatcher_.next_look();
+  wait_for_any(events, std::min({poll, look, next_checkpoint(), quit_deadline_}));
 }
 
 void Relay::hear_client() {
@@ -163,8 +181,7 @@ void Relay::hear_dispatcher(protocol::Message message) {
   } else if (const auto* failure = std::get_if<protocol::Failed>(&message)) {
     fail(*failure);
   } else if (auto* progress = std::get_if<protocol::Progress>(&message)) {
-    if (progress->fraction > furthest_) losses_ = 0;
-    furthest_ = std::max(furthest_, progress->fraction);
+    suspicion_.note_progress(progress->fraction);
     report_.fraction = progress->fraction;
     report_.cpu_s = progress->cpu_s += earlier_cpu_s_;
     tell_supervisor(*progress);
@@ -175,10 +192,7 @@ void Relay::hear_dispatcher(protocol::Message message) {
   } else if (const auto* restraint = std::get_if<protocol::Restraint>(&message)) {
     hear_restraint(*restraint);
   } else if (slot_ && std::holds_alternative<protocol::Done>(message)) {
-    slot_->publish();
-    // The client runs a task again if it ends in the 2 s that finishing takes.
-    if (client_.present()) Slot::mark_finished();
-    finish();
+    deliver();
   }
 }
 
@@ -208,10 +222,10 @@ void Relay::try_to_start() {
   if (!unclaimed_ || !unclaimed_->claim()) return;
   const Slot& slot = slot_.emplace(std::move(*unclaimed_));
   unclaimed_.reset();
-  const protocol::Start start{arguments_.task, grant_, Slot::checkpoint(),
+  const protocol::Start start{arguments_.task, grant_, Slot::checkpoints(),
                               reprieve_ ? reprieve_->waited_s() : 0,
                               find_program(protocol::kGpuProcessName, client_)};
-  dispatcher_.send(protocol::pack(start), slot.descriptors());
+  dispatcher_.start(start, slot.descriptors());
 }
 
 // Ctrl-Z does not reach the dispatcher, so the grant is taken back before the stub stops.
@@ -226,7 +240,14 @@ void Relay::store_checkpoint(const protocol::Checkpoint& checkpoint) {
   awaiting_checkpoint_ = false;
   last_checkpoint_ = now();
   if (!slot_ || checkpoint.bytes.empty()) return;
-  slot_->save_checkpoint(checkpoint.bytes);
+  try {
+    slot_->save_checkpoint(checkpoint.bytes);
+  } catch (const Error& error) {
+    // The work is as good as before, and there may be room by the time that it is done.
+    if (!std::exchange(saving_fails_, true)) notice(fmt::format("{}; going on", error.what()));
+    return;
+  }
+  saving_fails_ = false;
   saved_cpu_s_ = report_.cpu_s;
   if (!reprieve_) return;
   const bool announced =
@@ -241,7 +262,7 @@ void Relay::update_grant() {
   if (suspended_ || quit_deadline_ != kNever) grant = {.memory_bytes = grant.memory_bytes};
   if (grant == grant_) return;
   grant_ = std::move(grant);
-  if (slot_) dispatcher_.send(protocol::pack(grant_));
+  if (slot_) dispatcher_.post(grant_);
 }
 
 void Relay::begin_quitting() {
@@ -268,7 +289,7 @@ void Relay::quit() {
 
 void Relay::ask_for_checkpoint() {
   awaiting_checkpoint_ = true;
-  dispatcher_.send(protocol::pack(protocol::SaveCheckpoint{}));
+  dispatcher_.post(protocol::SaveCheckpoint{});
 }
 
 // A task that has done nothing since its last checkpoint leaves the disk alone.
@@ -291,14 +312,41 @@ void Relay::notice(const std::string& text) {
   tell_supervisor(protocol::Notice{text});
 }
 
+// The checkpoints go last, so that a kill at any point leaves something to go on from.
+void Relay::deliver() {
+  if (slot_) slot_->publish();
+  // The client runs a task again if it ends in the 2 s that finishing takes.
+  if (client_.present()) Slot::mark(Slot::Mark::kFinished);
+  // A supervisor has yet to move the outputs.
+  if (!arguments_.supervised) Slot::discard_checkpoints();
+  finish();
+}
+
 void Relay::finish() {
   tell_supervisor(protocol::Done{});
   client_.finish(kExitDone, {report_.cpu_s, report_.cpu_s, 1});
 }
 
-void Relay::fail(const protocol::Failed& failure) {
-  dispatcher_ = protocol::Connection(Fd());
+// The client fails a task that keeps asking to come back, and soon fails one that exits without
+// being able to write down why.
+void Relay::sit_out(const std::string& setback) {
+  BoincClient::note(setback);
+  while (!Slot::writable()) {
+    std::array events = {readable(signals_.fd())};
+    wait_for_any(events, now() + Seconds(1));
+    const BoincClient::Order order = client_.order();
+    if (order == BoincClient::Order::kAbort) BoincClient::abort();
+    if (order == BoincClient::Order::kQuit || signals_.take()) client_.quit(report_);
+  }
+  client_.come_back_in(kSetbackDelay, setback, report_);
+}
+
+void Relay::fail(protocol::Failed failure) {
+  dispatcher_ = Link();
   if (slot_) slot_->tidy();
+  if (failure.setback && client_.present()) sit_out(failure.flaw.message());
+  if (failure.setback && protocol::has_checkpoint("."))
+    failure.flaw.cause += "; run again to resume";
   client_.note_failure(failure.flaw.message());
   tell_supervisor(failure);
   client_.finish(failure.exit_status(), report_);

@@ -3,9 +3,11 @@
 #include <optional>
 
 #include "ebbwork/base/signals.h"
+#include "ebbwork/stub/link.h"
 #include "ebbwork/stub/reprieve.h"
 #include "ebbwork/stub/slot.h"
 #include "ebbwork/stub/surroundings.h"
+#include "ebbwork/stub/suspicion.h"
 
 namespace ebbwork::stub {
 
@@ -31,7 +33,6 @@ private:
   void take_up_reprieve();
   void connect();
   void reconnect();
-  [[noreturn]] void give_up_on_dispatcher(const std::string& reason) const;
   void wait();
   void hear_client();
   void hear_supervisor();
@@ -48,8 +49,10 @@ private:
   [[nodiscard]] Instant next_checkpoint() const;
   void tell_supervisor(const protocol::Message& message);
   void notice(const std::string& text);
+  [[noreturn]] void deliver();
   [[noreturn]] void finish();
-  [[noreturn]] void fail(const protocol::Failed& failure);
+  [[noreturn]] void sit_out(const std::string& setback);
+  [[noreturn]] void fail(protocol::Failed failure);
 
   Arguments arguments_;
   // These two come before the BOINC API starts its thread.
@@ -59,7 +62,8 @@ private:
   std::optional<protocol::Connection> supervisor_;
 
   fs::path socket_;  // of the build that the stub started with
-  protocol::Connection dispatcher_{Fd()};
+  Link dispatcher_;
+  Suspicion suspicion_;
   std::optional<Slot> unclaimed_;  // once the dispatcher has named the files
   std::optional<Slot> slot_;       // once it has them
   protocol::Grant grant_;          // as the dispatcher knows it
@@ -67,6 +71,7 @@ private:
 
   Instant last_checkpoint_ = now();
   bool awaiting_checkpoint_ = false;
+  bool saving_fails_ = false;
   double saved_cpu_s_ = 0;  // at the last checkpoint
   Instant quit_deadline_ = kNever;
 
@@ -78,8 +83,6 @@ private:
   Report report_;
   Instant next_report_;
   double earlier_cpu_s_ = 0;  // before this dispatcher
-  double furthest_ = 0;       // fraction done
-  int losses_ = 0;            // of a dispatcher, since the task last got further
 };
 
 }  // namespace ebbwork::stub

@@ -27,7 +27,7 @@ Reprieve::Reprieve(fs::path file, Terms terms)
   if (!fs::exists(file_)) return;
   note_restraint();
   try {
-    const auto stored = decode<Record>(read_file(file_));
+    const auto stored = decode<Record>(read_file(file_, 1U << 20));
     if (stored.version != record_.version) throw Error("it is of another version");
     record_ = stored;
   } catch (const Error&) {

@@ -4,32 +4,58 @@
 
 #include <algorithm>
 
-#include "ebbwork/protocol/rendezvous.h"
+#include "ebbwork/protocol/slot_files.h"
+#include "ebbwork/protocol/state_dir.h"
 #include "ebbwork/stub/boinc_client.h"
 
 namespace ebbwork::stub {
 namespace {
 
-using protocol::kCheckpointFile;
+using protocol::kCheckpointFiles;
+using protocol::unfinished;
 
-constexpr const char* kFinishedFile = "ebbwork.finished";
+constexpr Seconds kLongestClaim{10};
 
-fs::path unfinished(const std::string& output) {
-  return output + ".part";
+const char* file_of(Slot::Mark mark) {
+  return mark == Slot::Mark::kFinished ? "ebbwork.finished" : "ebbwork.isolated";
+}
+
+Bytes read_checkpoint(const char* name) {
+  try {
+    return read_file(name, protocol::kLargestCheckpoint);
+  } catch (const InputError&) {
+    return {};
+  }
 }
 
 }  // namespace
 
-Slot::Slot(protocol::Welcome names) : names_(std::move(names)) {
+Slot::Slot(protocol::Welcome names) : names_(std::move(names)), claim_by_(now() + kLongestClaim) {
+  for (const fs::path& path : protocol::list_folder(".")) {
+    if (is_abandoned_temporary(path)) unlink(path.c_str());
+  }
   for (const std::string& name : names_.inputs) {
     inputs_.push_back(open_input(BoincClient::resolve(name)));
   }
+  for (const std::string& name : names_.outputs) {
+    protocol::take_back(".", name, BoincClient::resolve(name));
+  }
+  open_outputs();
+}
+
+void Slot::open_outputs() {
+  outputs_.clear();
   for (const std::string& name : names_.outputs) {
     outputs_.push_back(open_or_create(unfinished(name)));
   }
 }
 
-bool Slot::claim() const {
+bool Slot::claim() {
+  if (std::ranges::all_of(outputs_, try_lock)) return true;
+  if (now() < claim_by_) return false;
+  for (const std::string& name : names_.outputs)
+    copy_atomically(unfinished(name), unfinished(name));
+  open_outputs();
   return std::ranges::all_of(outputs_, try_lock);
 }
 
@@ -41,13 +67,20 @@ std::vector<int> Slot::descriptors() const {
   return all;
 }
 
-Bytes Slot::checkpoint() {
-  return fs::exists(kCheckpointFile) ? read_file(kCheckpointFile) : Bytes();
+std::vector<Bytes> Slot::checkpoints() {
+  std::vector<Bytes> all;
+  for (const char* const name : kCheckpointFiles) {
+    if (fs::exists(name)) all.push_back(read_checkpoint(name));
+  }
+  return all;
 }
 
 void Slot::save_checkpoint(ByteView checkpoint) const {
   sync_outputs();
-  write_atomically(kCheckpointFile, checkpoint);
+  const auto [latest, earlier] = kCheckpointFiles;
+  std::error_code none_yet;
+  fs::rename(latest, earlier, none_yet);
+  write_atomically(latest, checkpoint);
 }
 
 void Slot::publish() const {
@@ -55,20 +88,36 @@ void Slot::publish() const {
   for (const std::string& name : names_.outputs) {
     rename_durably(unfinished(name), BoincClient::resolve(name));
   }
-  unlink(kCheckpointFile);
+}
+
+void Slot::discard_checkpoints() {
+  // The earlier goes first, so that a kill in between leaves the better one.
+  unlink(kCheckpointFiles.back());
+  unlink(kCheckpointFiles.front());
 }
 
 void Slot::tidy() const {
-  if (fs::exists(kCheckpointFile)) return;
+  if (protocol::has_checkpoint(".")) return;
   for (const std::string& name : names_.outputs) unlink(unfinished(name).c_str());
 }
 
-void Slot::mark_finished() {
-  write_atomically(kFinishedFile, {});
+void Slot::mark(Mark mark) {
+  write_atomically(file_of(mark), {});
 }
 
-bool Slot::marked_finished() {
-  return fs::exists(kFinishedFile);
+bool Slot::marked(Mark mark) {
+  return fs::exists(file_of(mark));
+}
+
+bool Slot::writable() {
+  constexpr const char* kProbe = "ebbwork.probe";
+  try {
+    write_atomically(kProbe, bytes_of(kProbe));
+  } catch (const Error&) {
+    return false;
+  }
+  unlink(kProbe);
+  return true;
 }
 
 void Slot::sync_outputs() const {

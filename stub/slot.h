@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -14,31 +15,39 @@ class Slot {
 public:
   explicit Slot(protocol::Welcome names);
 
-  // False while a dispatcher is still writing to the outputs for an earlier stub.
-  [[nodiscard]] bool claim() const;
+  // False while a dispatcher is still writing to the outputs for an earlier stub. One that
+  // never lets go is left with the old files, and the task goes on with copies.
+  [[nodiscard]] bool claim();
 
   // The inputs, then the outputs.
   [[nodiscard]] std::vector<int> descriptors() const;
 
-  // Empty if there is none.
-  [[nodiscard]] static Bytes checkpoint();
+  // The latest first. One that cannot be read is empty, and so counts as damaged.
+  [[nodiscard]] static std::vector<Bytes> checkpoints();
   void save_checkpoint(ByteView checkpoint) const;
 
   // Gives the outputs their real names.
   void publish() const;
+  static void discard_checkpoints();
 
   // Removes the unfinished outputs, unless there is a checkpoint to go on from.
   void tidy() const;
 
-  static void mark_finished();
-  [[nodiscard]] static bool marked_finished();
+  // What one run of the task leaves for the next to know.
+  enum class Mark : std::uint8_t { kFinished, kIsolated };
+  static void mark(Mark mark);
+  [[nodiscard]] static bool marked(Mark mark);
+
+  [[nodiscard]] static bool writable();
 
 private:
+  void open_outputs();
   void sync_outputs() const;
 
   protocol::Welcome names_;
   std::vector<Fd> inputs_;
   std::vector<Fd> outputs_;
+  Instant claim_by_;
 };
 
 }  // namespace ebbwork::stub

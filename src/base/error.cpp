@@ -1,5 +1,7 @@
 #include "ebbwork/base/error.h"
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
@@ -20,9 +22,16 @@ InputError::InputError(Flaw flaw) : Error(flaw.message()), flaw_(std::move(flaw)
 InputError::InputError(std::string file, std::string cause)
     : InputError(Flaw{.file = std::move(file), .cause = std::move(cause)}) {}
 
+bool is_setback(int code) {
+  return std::ranges::count(std::array{ENOSPC, EDQUOT, EROFS, EIO, ENOMEM, EMFILE, ENFILE}, code) >
+         0;
+}
+
 void throw_errno(std::string_view action) {
   const int code = errno;
-  throw Error(fmt::format("{}: {}", action, std::generic_category().message(code)));
+  const std::string message = fmt::format("{}: {}", action, std::generic_category().message(code));
+  if (is_setback(code)) throw Setback(message);
+  throw Error(message);
 }
 
 int report_failure(std::string_view program, const std::exception& error) {

@@ -43,7 +43,16 @@ private:
   Flaw flaw_;
 };
 
-// Throws Error("<action>: <the text of errno>").
+// A failure that is the machine's and may pass, such as a full disk. It fails no task.
+class Setback : public Error {
+public:
+  using Error::Error;
+};
+
+// Whether that value of errno means one.
+bool is_setback(int code);
+
+// Throws "<action>: <the text of errno>", as an Error or a Setback.
 [[noreturn]] void throw_errno(std::string_view action);
 
 // Prints "program: message" as one line on standard error, and returns the exit status that fits.

@@ -2,21 +2,24 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
+#include <csignal>
+#include <functional>
 #include <limits>
 #include <system_error>
 
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/give_way.h"
-#include "ebbwork/base/memory.h"
 
 namespace ebbwork {
 namespace {
+
+constexpr std::string_view kTemporaryExtension = ".tmp";
 
 struct stat status_of(const Fd& file, std::string_view name) {
   struct stat status{};
@@ -24,11 +27,31 @@ struct stat status_of(const Fd& file, std::string_view name) {
   return status;
 }
 
+void replace_file(const fs::path& path, const std::function<void(const Fd&)>& fill) {
+  if (fs::is_other(path)) throw Error(path.string() + ": cannot write: not a regular file");
+  // Two threads may be writing the same file. The system numbers threads as it does processes.
+  const fs::path temporary = fmt::format("{}.{}{}", path.native(), gettid(), kTemporaryExtension);
+  const std::string action = path.string() + ": cannot write";
+  // In a shared folder, what lies under that name may be another user's, or a link.
+  unlink(temporary.c_str());
+  const Fd file =
+      Fd::checked(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), action);
+  try {
+    fill(file);
+    sync(file, path.native());
+    rename_durably(temporary, path);
+  } catch (const Error&) {
+    unlink(temporary.c_str());
+    throw;
+  }
+}
+
 }  // namespace
 
 Fd open_input(const fs::path& path) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!file && is_setback(errno)) throw_errno(path.string() + ": cannot open");
   if (!file) throw InputError(path, "cannot open: " + std::generic_category().message(errno));
   const mode_t mode = status_of(file, path.native()).st_mode;
   if (S_ISDIR(mode)) throw InputError(path, "this is a folder, not a file");
@@ -82,6 +105,14 @@ Bytes read_file(const fs::path& path) {
   return read_all(open_input(path), path.native());
 }
 
+Bytes read_file(const fs::path& path, std::uint64_t most_bytes) {
+  const Fd file = open_input(path);
+  if (size_of(file, path.native()) > most_bytes) {
+    throw InputError(path, fmt::format("it is over {} MiB, which is too large", most_bytes >> 20));
+  }
+  return read_all(file, path.native());
+}
+
 std::uint64_t hash_of(const Fd& file, std::string_view name, std::uint64_t length) {
   Bytes buffer(std::size_t{1} << 16);
   Hash hash;
@@ -102,8 +133,7 @@ std::uint64_t hash_file(const fs::path& path) {
 void rename_durably(const fs::path& from, const fs::path& to) {
   if (::rename(from.c_str(), to.c_str()) != 0) {
     if (errno != EXDEV) throw_errno(to.string() + ": cannot write");
-    const Fd source = open_input(from);
-    write_atomically(to, Pages(source, size_of(source, from.native()), PROT_READ).bytes());
+    copy_atomically(from, to);
     unlink(from.c_str());
     return;
   }
@@ -113,22 +143,10 @@ void rename_durably(const fs::path& from, const fs::path& to) {
 }
 
 void write_atomically(const fs::path& path, ByteView bytes, std::optional<fs::perms> permissions) {
-  if (fs::is_other(path)) throw Error(path.string() + ": cannot write: not a regular file");
-  const fs::path temporary = fmt::format("{}.{}.tmp", path.native(), getpid());
-  const std::string action = path.string() + ": cannot write";
-  // In a shared folder, what lies under that name may be another user's, or a link.
-  unlink(temporary.c_str());
-  const Fd file =
-      Fd::checked(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), action);
-  if (permissions) fchmod(file.get(), static_cast<mode_t>(*permissions));
-  try {
+  replace_file(path, [&](const Fd& file) {
+    if (permissions) fchmod(file.get(), static_cast<mode_t>(*permissions));
     write_at(file, path.native(), 0, bytes);
-    sync(file, path.native());
-    rename_durably(temporary, path);
-  } catch (const Error&) {
-    unlink(temporary.c_str());
-    throw;
-  }
+  });
 }
 
 void write_shared(const fs::path& path, ByteView bytes) {
@@ -136,12 +154,31 @@ void write_shared(const fs::path& path, ByteView bytes) {
   write_atomically(path, bytes, owner_read | owner_write | group_read | group_write | others_read);
 }
 
+bool is_abandoned_temporary(const fs::path& path) {
+  const std::string writer = path.stem().extension();
+  pid_t pid = 0;
+  if (path.extension() != kTemporaryExtension || writer.empty()) return false;
+  const auto parsed = std::from_chars(writer.data() + 1, writer.data() + writer.size(), pid);
+  return *parsed.ptr == '\0' && pid > 0 && kill(pid, 0) != 0 && errno == ESRCH;
+}
+
+void copy_atomically(const fs::path& from, const fs::path& to) {
+  const Fd source = open_input(from);
+  replace_file(to, [&](const Fd& file) {
+    Bytes buffer(std::size_t{1} << 20);
+    for (std::uint64_t offset = 0;; offset += buffer.size()) {
+      const ByteView piece = read_at(source, from.native(), offset, buffer);
+      write_at(file, to.native(), offset, piece);
+      if (piece.size() < buffer.size()) return;
+    }
+  });
+}
+
 void make_folder(const fs::path& path) {
   std::error_code error;
   fs::create_directories(path, error);
-  if (error) {
-    throw Error(fmt::format("{}: cannot create the folder: {}", path.native(), error.message()));
-  }
+  errno = error.value();
+  if (error) throw_errno(path.string() + ": cannot create the folder");
 }
 
 void lock(const Fd& file) {

@@ -29,6 +29,8 @@ void write_at(const Fd& file, std::string_view name, std::uint64_t offset, ByteV
 void sync(const Fd& file, std::string_view name);
 
 Bytes read_file(const fs::path& path);
+// Throws InputError for a longer one, unread. The limit is in whole MiB.
+Bytes read_file(const fs::path& path, std::uint64_t most_bytes);
 
 // The Hash of a file's first `length` bytes, or of all. A large file costs no memory.
 std::uint64_t hash_of(const Fd& file, std::string_view name, std::uint64_t length);
@@ -46,6 +48,12 @@ void write_atomically(const fs::path& path, ByteView bytes,
 // The same, for a state directory: the client's user and the volunteer must both be able to use the
 // file, whatever their umasks. The folder keeps everyone else out.
 void write_shared(const fs::path& path, ByteView bytes);
+
+// Whether a process that has since ended left this file behind, part-way through either of those.
+bool is_abandoned_temporary(const fs::path& path);
+
+// Makes `to` a new file with the contents of `from`, which may be the same path.
+void copy_atomically(const fs::path& from, const fs::path& to);
 
 // Creates a folder and its parents.
 void make_folder(const fs::path& path);

@@ -6,7 +6,8 @@
 
 namespace ebbwork::log {
 
-// Appends to `file`, which is rotated so that the log stays under 2 MiB in all.
+// Appends to `file`, which is rotated so that the log stays under 2 MiB in all. What cannot be
+// written is dropped.
 void open(const std::filesystem::path& file);
 
 void info(std::string_view line);

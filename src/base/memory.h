@@ -10,9 +10,9 @@
 
 namespace ebbwork {
 
-class OutOfMemory : public Error {
+class OutOfMemory : public Setback {
 public:
-  using Error::Error;
+  using Setback::Setback;
 };
 
 // Whole pages, straight from the kernel and straight back to it. They start as zeros.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -90,6 +91,7 @@ private:
     for (const auto& [target, source] : sources_) {
       if (dup2(source.get(), target) < 0) fail();
     }
+    if (command_.listens_on && listen(*command_.listens_on, SOMAXCONN) != 0) fail();
     if (chdir(command_.folder.c_str()) == 0) execv(program_.c_str(), argv_.data());
     fail();
   }

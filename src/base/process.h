@@ -6,6 +6,7 @@
 #include <csignal>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,9 @@ struct Command {
   // It leads a process group, all of which gets its signals, and it dies with the thread that
   // started it.
   bool leashed = false;
+  // One of the child's descriptors, a bound socket, which is listening by the time that it starts.
+  // The system then names the child to whoever connects.
+  std::optional<int> listens_on = std::nullopt;
 };
 
 // The signals that a process brings on itself. Any other comes from outside.
@@ -55,8 +59,8 @@ void start_detached(const Command& command);
 // Of another process; 0 if it has gone.
 Seconds cpu_time_of(pid_t pid);
 
-// A letter for each of its threads, such as R for running and S for asleep; see proc(5). Empty
-// where /proc hides the process.
+// A letter for each of its threads, the first thread's first, such as R for running and S for
+// asleep; see proc(5). Empty where /proc hides the process.
 std::string thread_states(pid_t pid);
 
 // Raises the limit on open files, often 1024, as far as it will go. Each task takes a few.

@@ -104,8 +104,10 @@ public:
   void get(T& values) {
     const auto count = next<std::uint64_t>();
     require(count <= rest_.size());
-    values.resize(count);
-    for (auto& value : values) get(value);
+    // An element may take far more memory than bytes, so the count alone is not believed.
+    values.resize(0);
+    if constexpr (Number<typename T::value_type>) values.reserve(count);
+    while (values.size() < count) values.push_back(next<typename T::value_type>());
   }
 
   void get(Bytes& bytes) {

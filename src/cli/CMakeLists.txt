@@ -4,7 +4,8 @@ ebbwork_module(cli
     status.cpp verify.cpp
     bench/bench.cpp bench/findings.cpp bench/gpu.cpp bench/scope.cpp
     boinc/app_info.cpp boinc/changes.cpp boinc/project.cpp boinc/xml_file.cpp
-    offline/inputs.cpp offline/profile.cpp offline/progress.cpp offline/task.cpp
+    offline/inputs.cpp offline/profile.cpp offline/progress.cpp offline/receipts.cpp
+    offline/task.cpp
     rules/check.cpp rules/explain.cpp rules/list.cpp rules/rule_file.cpp rules/ruling.cpp
     rules/suggest.cpp rules/use.cpp
   PUBLIC ebbwork::gpu ${json}

@@ -1,3 +1,3 @@
 ebbwork_module(protocol
-  SOURCES connection.cpp messages.cpp rendezvous.cpp state_dir.cpp
+  SOURCES connection.cpp messages.cpp rendezvous.cpp slot_files.cpp state_dir.cpp
   PUBLIC ebbwork::base)

@@ -1,5 +1,8 @@
 #include "ebbwork/protocol/connection.h"
 
+#include <fcntl.h>
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -11,9 +14,6 @@
 
 namespace ebbwork::protocol {
 namespace {
-
-constexpr std::size_t kMostFiles = 64;
-constexpr std::size_t kLargestBody = std::size_t{256} << 20;
 
 struct FrameHeader {
   static constexpr std::size_t kSize = 8;
@@ -39,14 +39,17 @@ public:
 
   msghdr* get() { return &header_; }
 
-  void enclose(std::span<const int> files) {
-    header_.msg_controllen = files.empty() ? 0 : CMSG_SPACE(files.size_bytes());
+  void enclose(std::span<const Fd> files) {
+    header_.msg_controllen = files.empty() ? 0 : CMSG_SPACE(files.size() * sizeof(int));
     cmsghdr* const part = CMSG_FIRSTHDR(&header_);
     if (part == nullptr) return;
     part->cmsg_level = SOL_SOCKET;
     part->cmsg_type = SCM_RIGHTS;
-    part->cmsg_len = CMSG_LEN(files.size_bytes());
-    std::memcpy(CMSG_DATA(part), files.data(), files.size_bytes());
+    part->cmsg_len = CMSG_LEN(files.size() * sizeof(int));
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      const int fd = files[i].get();
+      std::memcpy(CMSG_DATA(part) + i * sizeof fd, &fd, sizeof fd);
+    }
   }
 
   void unpack(std::deque<Fd>& files) {
@@ -61,51 +64,66 @@ public:
 
 private:
   iovec data_;
-  alignas(cmsghdr) std::array<std::byte, CMSG_SPACE(kMostFiles * sizeof(int))> control_{};
+  alignas(cmsghdr)
+      std::array<std::byte, CMSG_SPACE(Connection::kWidest.files * sizeof(int))> control_{};
   msghdr header_{};
 };
+
+ucred credentials_of(const Fd& socket) {
+  ucred peer{.pid = 0, .uid = static_cast<uid_t>(-1), .gid = static_cast<gid_t>(-1)};
+  socklen_t size = sizeof peer;
+  getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  return peer;
+}
 
 }  // namespace
 
 void Connection::send(ByteView body, std::span<const int> files) {
-  transmit(0, {});
-  enqueue(body, files.size());
-  transmit(0, files);
+  enqueue(body, files);
+  transmit(0);
 }
 
-void Connection::post(ByteView body) {
-  enqueue(body, 0);
+void Connection::post(ByteView body, std::span<const int> files) {
+  enqueue(body, files);
   flush();
 }
 
 void Connection::flush() {
-  transmit(MSG_DONTWAIT, {});
+  transmit(MSG_DONTWAIT);
 }
 
-void Connection::enqueue(ByteView body, std::size_t files) {
-  if (body.size() > kLargestBody || files > kMostFiles) throw Error("a message is too large");
-  const Bytes header = encode(FrameHeader{.files = static_cast<std::uint16_t>(files),
+bool Connection::unread() const {
+  int bytes = 0;
+  return ioctl(socket_.get(), SIOCOUTQ, &bytes) == 0 && bytes > 0;
+}
+
+void Connection::enqueue(ByteView body, std::span<const int> files) {
+  if (body.size() > kWidest.body_bytes || outgoing_files_.size() + files.size() > kWidest.files) {
+    throw Error("a message is too large");
+  }
+  for (const int file : files) {
+    outgoing_files_.push_back(
+        Fd::checked(fcntl(file, F_DUPFD_CLOEXEC, 0), "cannot copy a descriptor"));
+  }
+  const Bytes header = encode(FrameHeader{.files = static_cast<std::uint16_t>(files.size()),
                                           .size = static_cast<std::uint32_t>(body.size())});
   outgoing_.insert(outgoing_.end(), header.begin(), header.end());
   outgoing_.insert(outgoing_.end(), body.begin(), body.end());
 }
 
-void Connection::transmit(int flags, std::span<const int> files) {
-  while (!outgoing_.empty()) {
-    Envelope envelope(outgoing_);
-    envelope.enclose(std::exchange(files, {}));
+void Connection::transmit(int flags) {
+  while (sent_ < outgoing_.size()) {
+    Envelope envelope{std::span<std::byte>(outgoing_).subspan(sent_)};
+    envelope.enclose(outgoing_files_);
     const ssize_t sent =
         TEMP_FAILURE_RETRY(sendmsg(socket_.get(), envelope.get(), flags | MSG_NOSIGNAL));
-    if (sent >= 0) {
-      outgoing_.erase(outgoing_.begin(), outgoing_.begin() + sent);
-    } else if (errno == EAGAIN) {
-      return;
-    } else if (errno == EPIPE || errno == ECONNRESET) {
-      outgoing_.clear();
-    } else {
-      throw_errno("cannot send a message");
-    }
+    if (sent < 0 && errno == EAGAIN) return;
+    if (sent < 0 && errno != EPIPE && errno != ECONNRESET) throw_errno("cannot send a message");
+    sent_ = sent < 0 ? outgoing_.size() : sent_ + sent;
+    outgoing_files_.clear();
   }
+  outgoing_.clear();
+  sent_ = 0;
 }
 
 std::optional<Frame> Connection::receive(Instant deadline) {
@@ -118,6 +136,15 @@ std::optional<Frame> Connection::receive(Instant deadline) {
   }
 }
 
+std::vector<Frame> Connection::receive_some() {
+  constexpr int kMostReads = 16;
+  std::vector<Frame> frames;
+  for (int reads = 0; reads < kMostReads && frames.empty() && read_more(); ++reads) {
+    while (std::optional<Frame> frame = take_frame()) frames.push_back(std::move(*frame));
+  }
+  return frames;
+}
+
 bool Connection::read_more() {
   std::array<std::byte, 4096> buffer{};
   Envelope envelope(buffer);
@@ -128,7 +155,7 @@ bool Connection::read_more() {
     return false;
   }
   envelope.unpack(incoming_files_);
-  if (incoming_files_.size() > 2 * kMostFiles) throw Error("the peer sent too many files");
+  if (incoming_files_.size() > 2 * bounds_.files) throw Error("the peer sent too many files");
   incoming_.insert(incoming_.end(), buffer.begin(), buffer.begin() + count);
   return true;
 }
@@ -140,10 +167,10 @@ std::optional<Frame> Connection::take_frame() {
     throw Error(
         fmt::format("the peer speaks protocol version {}, not {}", header.version, kVersion));
   }
-  if (header.size > kLargestBody) throw Error("the peer sent a message that is too large");
+  if (header.size > bounds_.body_bytes) throw Error("the peer sent a message that is too large");
   if (incoming_.size() < FrameHeader::kSize + header.size) return std::nullopt;
   if (incoming_files_.size() < header.files) {
-    throw Error("the files of a message did not arrive; the limit on open files may be too low");
+    throw Setback("the files of a message did not arrive; the limit on open files may be too low");
   }
 
   const auto body = incoming_.begin() + FrameHeader::kSize;
@@ -156,10 +183,11 @@ std::optional<Frame> Connection::take_frame() {
 }
 
 bool Connection::same_user() const {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  return getsockopt(socket_.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-         peer.uid == geteuid();
+  return credentials_of(socket_).uid == geteuid();
+}
+
+pid_t Connection::peer_pid() const {
+  return credentials_of(socket_).pid;
 }
 
 pollfd Connection::interest() const {

@@ -9,9 +9,11 @@
 //                                <-   Progress, Notice, Checkpoint, Restraint
 //                                <-   Done, or Failed
 //
+// A stub that has heard nothing for a while sends Ping, and gets it back.
+//
 // Closing the connection ends the task and its grant. `ebbwork run` has a connection to each of its
 // stubs, on which it sends Grant and Quit, and gets Progress, Notice, and Done or Failed. Anyone
-// who can reach the dispatcher may send AskStatus, and gets Status.
+// who can reach the dispatcher may send AskStatus, once, and gets Status.
 #pragma once
 
 #include <cstdint>
@@ -82,16 +84,20 @@ struct Grant {
 
 inline constexpr int kMostCpus = 4096;
 
-// Comes with a descriptor for each input, then each output.
+// Two have to fit in a frame.
+inline constexpr std::size_t kLargestCheckpoint = std::size_t{100} << 20;
+
+// Comes with a descriptor for each input, then each output, and last an eventfd: a dispatcher that
+// crashes while it works on this task adds the signal's number to that.
 struct Start {
   std::string task;
   Grant grant;
-  Bytes checkpoint;              // empty to start from the beginning
-  double waited_s = 0;           // from the Restraint on which its last run ended, if any
-  std::string gpu_program = {};  // its absolute path, which is in no slot
+  std::vector<Bytes> checkpoints;  // the latest first
+  double waited_s = 0;             // from the Restraint on which its last run ended, if any
+  std::string gpu_program = {};    // its absolute path, which is in no slot
 
   static auto fields(auto& self) {
-    return std::tie(self.task, self.grant, self.checkpoint, self.waited_s, self.gpu_program);
+    return std::tie(self.task, self.grant, self.checkpoints, self.waited_s, self.gpu_program);
   }
 };
 
@@ -178,18 +184,23 @@ struct Done {
 struct Failed {
   bool bad_input = false;
   Flaw flaw;  // its file, if any, is a logical name
+  bool setback = false;
 
   static Failed from(const std::exception& error);
 
   [[nodiscard]] int exit_status() const { return bad_input ? kExitBadInput : kExitFailed; }
 
   static auto fields(auto& self) {
-    return std::tie(self.bad_input, self.flaw.file, self.flaw.line, self.flaw.cause);
+    return std::tie(self.bad_input, self.flaw.file, self.flaw.line, self.flaw.cause, self.setback);
   }
 };
 
 // Checkpoint and leave.
 struct Quit {
+  static auto fields(auto& /*self*/) { return std::tuple(); }
+};
+
+struct Ping {
   static auto fields(auto& /*self*/) { return std::tuple(); }
 };
 
@@ -245,7 +256,7 @@ struct Status {
 };
 
 using Message = std::variant<Hello, Welcome, Start, Grant, SaveCheckpoint, Checkpoint, Progress,
-                             Notice, Done, Failed, Quit, AskStatus, Status, Restraint>;
+                             Notice, Done, Failed, Quit, AskStatus, Status, Restraint, Ping>;
 
 Bytes pack(const Message& message);
 

@@ -7,8 +7,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
+#include <thread>
 
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/process.h"
@@ -42,9 +42,44 @@ Fd new_socket() {
   return Fd::checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot create a socket");
 }
 
-// Whoever creates or removes a socket in the folder holds this lock.
-Fd open_lock(const fs::path& socket) {
-  return open_or_create(socket.parent_path() / "start.lock");
+std::string socket_name(const Hash& hash) {
+  return fmt::format("{:016x}.socket", hash.value());
+}
+
+// Whoever starts a dispatcher in the state directory holds it, for a few milliseconds.
+class StartLock {
+public:
+  explicit StartLock(const fs::path& state_dir) : path_(state_dir / "start.lock") {}
+
+  // After a failure, it waits a moment. A holder that is frozen loses the lock after many.
+  bool try_to_take() {
+    constexpr int kMostTries = 500;
+    make_folder(path_.parent_path());
+    file_ = open_or_create(path_);
+    if (try_lock(file_)) return true;
+    std::this_thread::sleep_for(Seconds(0.01));
+    if (++tries_ % kMostTries == 0) unlink(path_.c_str());
+    return false;
+  }
+
+private:
+  fs::path path_;
+  Fd file_;
+  int tries_ = 0;
+};
+
+// What processes that were killed have left. Only for the holder of the StartLock.
+void sweep(const fs::path& state_dir) {
+  const auto is_dead = [](const fs::path& path) {
+    const Fd probe(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+    return !Address(path).apply(::connect, probe) && errno == ECONNREFUSED;
+  };
+  for (const fs::path& path : list_folder(state_dir)) {
+    if (path.extension() == ".socket" ? is_dead(path) : is_abandoned_temporary(path)) {
+      std::error_code ignored;
+      fs::remove(path, ignored);
+    }
+  }
 }
 
 }  // namespace
@@ -74,47 +109,46 @@ Rendezvous::Rendezvous(const fs::path& state_dir, fs::path dispatcher, fs::path 
   const Hash name = Hash(hash_file(dispatcher_))
                         .add(std::as_bytes(std::span(&cores, 1)))
                         .add(bytes_of(rule_file_.native()));
-  socket_ = fs::absolute(state_dir) / fmt::format("{:016x}.socket", name.value());
+  socket_ = fs::absolute(state_dir) / socket_name(name);
+}
+
+Rendezvous Rendezvous::private_to(const fs::path& slot) const {
+  Rendezvous own = *this;
+  own.socket_.replace_filename(
+      socket_name(Hash().add(bytes_of(socket_.native())).add(bytes_of(slot.native()))));
+  return own;
 }
 
 Connection Rendezvous::connect_or_start() const {
-  make_folder(socket_.parent_path());
-  const Fd guard = open_lock(socket_);
-  lock(guard);
-  if (std::optional<Connection> connection = connect_to(socket_)) {
-    if (!connection->same_user()) throw Error(socket_.string() + ": it belongs to another user");
-    return std::move(*connection);
+  StartLock lock(socket_.parent_path());
+  std::optional<Connection> connection = connect_to(socket_);
+  for (bool locked = false; !connection && !locked; connection = connect_to(socket_)) {
+    locked = lock.try_to_take();
   }
+  if (!connection) {
+    start_dispatcher();
+    connection = connect_to(socket_);
+  }
+  if (!connection) throw Error(socket_.string() + ": the socket has vanished");
+  if (!connection->same_user()) throw Error(socket_.string() + ": it belongs to another user");
+  return std::move(*connection);
+}
 
+void Rendezvous::start_dispatcher() const {
+  sweep(socket_.parent_path());
   // The socket's mode decides who may read the status.
   const mode_t mode = is_shared(socket_.parent_path()) ? 0660 : 0600;
   const Fd listener = new_socket();
-  unlink(socket_.c_str());
-  if (!Address(socket_).apply(bind, listener) || chmod(socket_.c_str(), mode) != 0 ||
-      listen(listener.get(), SOMAXCONN) != 0) {
+  if (!Address(socket_).apply(bind, listener) || chmod(socket_.c_str(), mode) != 0) {
     throw_errno(fmt::format("{}: cannot create the socket", socket_.native()));
   }
   Command command{.program = dispatcher_,
                   .arguments = {"--socket", socket_},
-                  .descriptors = {{kInheritedSocket, listener.get()}}};
+                  .descriptors = {{kInheritedSocket, listener.get()}},
+                  .listens_on = kInheritedSocket};
   if (!rule_file_.empty())
     command.arguments.insert(command.arguments.end(), {"--rules", rule_file_});
   start_detached(command);
-  if (std::optional<Connection> connection = connect_to(socket_)) return std::move(*connection);
-  throw Error(fmt::format("{}: the socket has vanished", socket_.native()));
-}
-
-bool Rendezvous::withdraw(const fs::path& socket, const Fd& listener) {
-  // With the state directory deleted, nobody can come.
-  std::error_code ignored;
-  if (!fs::exists(socket, ignored)) return true;
-  const Fd guard = open_lock(socket);
-  if (!try_lock(guard)) return false;
-  std::array waiting = {readable(listener.get())};
-  wait_for_any(waiting, now());
-  if (waiting[0].revents != 0) return false;
-  unlink(socket.c_str());
-  return true;
 }
 
 }  // namespace ebbwork::protocol

@@ -18,9 +18,6 @@ inline constexpr std::string_view kStubName = "ebbwork-stub";
 // The descriptor on which a process finds the socket that its starter made for it.
 inline constexpr int kInheritedSocket = 3;
 
-// In a slot, while there is work to resume.
-inline constexpr const char* kCheckpointFile = "ebbwork.checkpoint";
-
 // Nothing if no dispatcher is listening.
 std::optional<Connection> connect_to(const fs::path& socket);
 
@@ -37,14 +34,16 @@ public:
 
   [[nodiscard]] const fs::path& socket() const { return socket_; }
 
+  // For a task that must have a dispatcher to itself.
+  [[nodiscard]] Rendezvous private_to(const fs::path& slot) const;
+
   // Processes that call this together all reach the same dispatcher. The socket is listening before
-  // the dispatcher starts, so nobody has to wait or poll for it.
+  // the dispatcher starts, so nobody has to wait for that.
   [[nodiscard]] Connection connect_or_start() const;
 
-  // For a dispatcher that wants to leave: removes the socket, unless a stub may be on its way in.
-  [[nodiscard]] static bool withdraw(const fs::path& socket, const Fd& listener);
-
 private:
+  void start_dispatcher() const;
+
   fs::path dispatcher_;
   fs::path rule_file_;
   fs::path socket_;

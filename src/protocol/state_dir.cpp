@@ -85,7 +85,8 @@ std::vector<fs::path> client_state_dirs(const fs::path& data_dir) {
 
 bool is_shared(const fs::path& state_dir) {
   constexpr fs::perms kShared = fs::perms::set_gid | fs::perms::group_all;
-  return (fs::status(state_dir).permissions() & kShared) == kShared;
+  std::error_code error;
+  return (fs::status(state_dir, error).permissions() & kShared) == kShared && !error;
 }
 
 std::vector<fs::path> list_folder(const fs::path& folder) {

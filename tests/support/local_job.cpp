@@ -13,7 +13,7 @@ dispatcher::Order TaskFiles::order(ByteView checkpoint) const {
   order.app = &app_;
   order.inputs.push_back(open_input(input_path()));
   order.outputs.push_back(open_or_create(output_path()));
-  order.checkpoint.assign(checkpoint.begin(), checkpoint.end());
+  if (!checkpoint.empty()) order.checkpoints.emplace_back(checkpoint.begin(), checkpoint.end());
   return order;
 }
 

@@ -1,24 +1,22 @@
 #include "ebbwork/cli/offline/task.h"
 
+#include <unistd.h>
+
 #include "ebbwork/base/serial.h"
+#include "ebbwork/cli/offline/receipts.h"
 #include "ebbwork/protocol/rendezvous.h"
+#include "ebbwork/protocol/slot_files.h"
 
 namespace ebbwork::cli {
-namespace {
-
-std::string hex_hash(ByteView bytes) {
-  return fmt::format("{:016x}", Hash().add(bytes).value());
-}
-
-}  // namespace
 
 OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
     : context_(&context), input_(std::move(input)) {
   try {
     if (input_.flaw) throw InputError(*input_.flaw);
     for (const fs::path& path : input_.paths()) input_hashes_.push_back(hash_file(path));
-    if (fs::exists(receipt_file()) && text_of(read_file(receipt_file())) == receipt()) {
+    if (fs::exists(result()) && has_receipt(context.state_dir, receipt())) {
       state_ = State::kDoneBefore;
+      remove_spent_slot();
     }
   } catch (const std::exception& error) {
     fail(protocol::Failed::from(error));
@@ -63,8 +61,7 @@ void OfflineTask::start(const protocol::Grant& grant) {
 void OfflineTask::prepare_slot() {
   if (fs::is_directory(result())) throw InputError(result(), "a folder has the result's name");
   make_folder(slot());
-  slot_lock_ = open_or_create(slot() / "run.lock");
-  if (!try_lock(slot_lock_)) throw Error("another `ebbwork run` is working on its result");
+  if (!lock_slot()) throw Error("another `ebbwork run` is working on its result");
   const std::vector<fs::path> paths = input_.paths();
   for (std::size_t i = 0; i < paths.size(); ++i) {
     const fs::path link = slot() / context_->files.inputs[i];
@@ -74,6 +71,24 @@ void OfflineTask::prepare_slot() {
     fs::create_symlink(fs::absolute(paths[i]), link, no_links);
     if (no_links) fs::copy_file(paths[i], link);
   }
+  const std::vector<std::string>& outputs = context_->files.outputs;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (!fs::exists(slot() / outputs[i])) protocol::take_back(slot(), outputs[i], result(i));
+  }
+}
+
+bool OfflineTask::lock_slot() {
+  slot_lock_ = open_or_create(slot() / "run.lock");
+  return try_lock(slot_lock_);
+}
+
+// That of a run which was killed as it cleared up. One with an output belongs to other work.
+void OfflineTask::remove_spent_slot() {
+  std::error_code ignored;
+  const fs::path output = protocol::unfinished(context_->files.outputs.front());
+  if (access(slot().c_str(), W_OK) != 0 || fs::exists(slot() / output, ignored)) return;
+  if (lock_slot()) fs::remove_all(slot(), ignored);
+  slot_lock_ = Fd();
 }
 
 void OfflineTask::set_grant(const protocol::Grant& grant) {
@@ -132,14 +147,13 @@ void OfflineTask::conclude(State state) {
   if (state == State::kDone) {
     const std::vector<std::string>& outputs = context_->files.outputs;
     for (std::size_t i = 0; i < outputs.size(); ++i) rename_durably(slot() / outputs[i], result(i));
-    make_folder(receipt_file().parent_path());
-    write_atomically(receipt_file(), bytes_of(receipt()));
+    keep_receipt(context_->state_dir, receipt());
   }
   if (stub_) elapsed_ = now() - started_;
   std::error_code ignored;
-  const bool holds_work = fs::exists(slot() / protocol::kCheckpointFile, ignored) ||
+  const bool holds_work = protocol::has_checkpoint(slot()) ||
                           fs::exists(slot() / context_->files.outputs.front(), ignored);
-  if (stub_ && !holds_work) fs::remove_all(slot(), ignored);
+  if (stub_ && (state == State::kDone || !holds_work)) fs::remove_all(slot(), ignored);
   stub_.reset();
   connection_ = protocol::Connection(Fd());
   slot_lock_ = Fd();
@@ -158,23 +172,21 @@ std::vector<fs::path> OfflineTask::results() const {
 }
 
 fs::path OfflineTask::slot() const {
-  return context_->output_dir / (".ebbwork-" + hex_hash(bytes_of(result().filename().native())));
-}
-
-fs::path OfflineTask::receipt_file() const {
-  const std::string path = fs::weakly_canonical(fs::absolute(result()));
-  return context_->state_dir / "finished" / hex_hash(bytes_of(path));
+  const Hash name = Hash().add(bytes_of(result().filename().native()));
+  return context_->output_dir / fmt::format(".ebbwork-{:016x}", name.value());
 }
 
 // Stands for all that went into the results, and for the results as they are now. If that is what
 // was recorded when they were made, running again would change nothing.
-std::string OfflineTask::receipt() const {
+std::uint64_t OfflineTask::receipt() const {
   const sdk::AppInfo& app = context_->app->info();
   std::vector<std::uint64_t> results(context_->files.outputs.size());
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (fs::is_regular_file(result(i))) results[i] = hash_file(result(i));
   }
-  return hex_hash(encode(context_->build, app.name, context_->settings, input_hashes_, results));
+  return Hash()
+      .add(encode(context_->build, app.name, context_->settings, input_hashes_, results))
+      .value();
 }
 
 }  // namespace ebbwork::cli

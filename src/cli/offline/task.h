@@ -57,11 +57,12 @@ public:
 
 private:
   void prepare_slot();
+  bool lock_slot();
+  void remove_spent_slot();
   void conclude(State state);
   void fail(protocol::Failed failure);
   [[nodiscard]] fs::path slot() const;
-  [[nodiscard]] fs::path receipt_file() const;
-  [[nodiscard]] std::string receipt() const;
+  [[nodiscard]] std::uint64_t receipt() const;
 
   const RunContext* context_;
   NamedInput input_;

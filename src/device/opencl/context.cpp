@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <map>
+
 #include "ebbwork/base/serial.h"
 
 namespace ebbwork::opencl {
@@ -16,6 +18,20 @@ struct CachedProgram {
 
   static auto fields(auto& self) { return std::tie(self.binary, self.hash); }
 };
+
+// Every new driver and build adds programs. Those that were stored last stay.
+void trim_cache(const fs::path& folder) {
+  constexpr std::uintmax_t kMostBytes = std::uintmax_t{256} << 20;
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
+  std::error_code error;
+  for (fs::directory_iterator file(folder, error); file != end(file); file.increment(error)) {
+    newest_first.emplace(file->last_write_time(error), file->path());
+  }
+  for (std::uintmax_t kept = 0; const auto& [time, path] : newest_first) {
+    if (const std::uintmax_t size = fs::file_size(path, error); !error) kept += size;
+    if (kept > kMostBytes || is_abandoned_temporary(path)) fs::remove(path, error);
+  }
+}
 
 // A cache that cannot be written costs only time.
 void store(cl_program program, const fs::path& file) try {
@@ -57,6 +73,7 @@ void Context::open_cache(const fs::path& state_dir) {
   if (cache_folder_.get() >= 0 && fstat(cache_folder_.get(), &status) == 0 &&
       status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0) {
     cache_ = fmt::format("/proc/self/fd/{}", cache_folder_.get());
+    trim_cache(cache_);
   }
 }
 

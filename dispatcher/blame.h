@@ -1,0 +1,29 @@
+// Tells a stub that its task crashed the dispatcher. Every stub sees the dispatcher go, but only
+// the crashing thread knows whose code it was running.
+#pragma once
+
+#include <memory>
+
+#include "ebbwork/base/fd.h"
+
+namespace ebbwork::dispatcher {
+
+// The eventfd that came with a task's Start. It may be null.
+using CrashNote = std::shared_ptr<const Fd>;
+
+// Call once. The process still dies of a crash as it would have done.
+void note_crashes();
+
+// While it lives, a crash of the calling thread is written to the note, which must outlive it.
+class Blame {
+public:
+  explicit Blame(const CrashNote& note);
+  Blame(const Blame&) = delete;
+  Blame& operator=(const Blame&) = delete;
+  ~Blame();
+
+private:
+  int outer_;
+};
+
+}  // namespace ebbwork::dispatcher

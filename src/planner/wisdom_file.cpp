@@ -6,17 +6,18 @@
 #include <nlohmann/json.hpp>
 
 #include "ebbwork/base/error.h"
+#include "ebbwork/base/json_limits.h"
 #include "ebbwork/base/text.h"
 
 namespace ebbwork::planner {
 namespace {
 
-using Json = nlohmann::ordered_json;
+// The ordered kind takes quadratic time to read a large object.
+using Json = nlohmann::json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr std::string_view kFormat = "ebbwork wisdom";
 constexpr int kFormatVersion = 1;
-constexpr std::size_t kLargestFile = std::size_t{32} << 20;
-constexpr int kDeepest = 16;
 
 // The file is sound, as far as can be told.
 class NewerFormat : public InputError {
@@ -24,10 +25,10 @@ public:
   using InputError::InputError;
 };
 
-Json plan_json(const PlanKey& key, const Plan& plan) {
-  Json variants = Json::object();
+OrderedJson plan_json(const PlanKey& key, const Plan& plan) {
+  OrderedJson variants = OrderedJson::object();
   for (const auto& [name, showing] : plan.showings) {
-    Json& entry = variants[name] = {{"revision", showing.revision}};
+    OrderedJson& entry = variants[name] = {{"revision", showing.revision}};
     if (showing.time) entry["seconds"] = showing.time->count();
   }
   return {{"device", key.device},
@@ -40,7 +41,7 @@ Json plan_json(const PlanKey& key, const Plan& plan) {
           {"variants", variants}};
 }
 
-Json rejection_json(const RejectionKey& key, const Rejection& rejection) {
+OrderedJson rejection_json(const RejectionKey& key, const Rejection& rejection) {
   return {{"device", key.device},      {"problem", key.problem},    {"variant", key.variant},
           {"revision", key.revision},  {"made_us", rejection.made}, {"checked_on", key.host},
           {"reason", rejection.reason}};
@@ -137,11 +138,8 @@ Wisdom parse_wisdom(std::string_view text, const std::string& file) {
   Wisdom wisdom;
   std::string place;
   try {
-    const Json json =
-        Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-          if (depth > kDeepest) throw Error("this is not wisdom: it nests too deeply");
-          return true;
-        });
+    check_json_limits(text);
+    const Json json = Json::parse(text);
     if (!json.is_object() || json.value("format", "") != kFormat)
       throw Error("this is not ebbwork's wisdom");
     if (const int version = count_in(json, "version"); version > kFormatVersion) {
@@ -167,12 +165,7 @@ Wisdom parse_wisdom(std::string_view text, const std::string& file) {
 }
 
 Wisdom read_wisdom(const fs::path& file) {
-  const Fd opened = open_input(file);
-  if (size_of(opened, file.native()) > kLargestFile) {
-    throw InputError(file,
-                     fmt::format("this is not wisdom: it is over {} MiB", kLargestFile >> 20));
-  }
-  return parse_wisdom(decode_text(read_all(opened, file.native())), file);
+  return parse_wisdom(decode_text(read_file(file, kLargestJson)), file);
 }
 
 Wisdom load_wisdom(const fs::path& state_dir, const Warn& warn) {

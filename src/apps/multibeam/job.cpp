@@ -80,7 +80,12 @@ public:
     if (reader.next<std::uint32_t>() != kStateVersion) {
       throw Error("it is from another version of the app");
     }
-    findings_ = reader.next<Findings>();
+    auto findings = reader.next<Findings>();
+    for (const Kind kind : kKinds) {
+      const std::optional<Signal> best = findings.best(kind);
+      if (best && best->kind != kind) throw Error("it is damaged");
+    }
+    findings_ = std::move(findings);
   }
 
 private:

@@ -1,6 +1,7 @@
 #include "ebbwork/multibeam/markup.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "ebbwork/base/error.h"
@@ -10,9 +11,17 @@ namespace ebbwork::multibeam {
 namespace {
 
 constexpr std::size_t kNowhere = std::string_view::npos;
+constexpr std::size_t kMostAlike = 20'000;
 
 std::string closing_tag(std::string_view tag) {
   return fmt::format("</{}>", tag);
+}
+
+// Unlike string_view::find, it stays quick in a text that is full of the word's first character.
+std::size_t find_word(std::string_view text, std::string_view word, std::size_t from) {
+  if (from >= text.size()) return kNowhere;
+  const void* const found = memmem(&text[from], text.size() - from, word.data(), word.size());
+  return found == nullptr ? kNowhere : static_cast<const char*>(found) - text.data();
 }
 
 }  // namespace
@@ -36,7 +45,8 @@ std::size_t Document::find_opening(std::string_view tag, std::size_t from,
                                    std::size_t limit) const {
   const std::string_view scope = std::string_view(lower_).substr(0, limit);
   const std::string start = fmt::format("<{}", tag);
-  for (std::size_t at = scope.find(start, from); at != kNowhere; at = scope.find(start, at + 1)) {
+  for (std::size_t at = find_word(scope, start, from); at != kNowhere;
+       at = find_word(scope, start, at + start.size())) {
     if (scope.substr(at + start.size(), 1).find_first_of("> \t\r\n") == 0) return at;
   }
   return kNowhere;
@@ -66,7 +76,7 @@ void Document::fail(std::size_t offset, std::string cause) const {
 std::optional<Element> Element::find_from(std::size_t from, std::string_view tag) const {
   const std::size_t open = document_->find_opening(tag, from, end_);
   if (open == kNowhere) return std::nullopt;
-  const std::size_t end = document_->lower_.find(closing_tag(tag), open);
+  const std::size_t end = find_word(document_->lower_, closing_tag(tag), open);
   if (end != kNowhere && document_->find_opening(tag, open + 1, end) != kNowhere) {
     document_->fail(open, fmt::format("<{}> is not closed before the next one opens", tag));
   }
@@ -79,7 +89,11 @@ std::optional<Element> Element::find(std::string_view tag) const {
 
 std::vector<Element> Element::find_all(std::string_view tag) const {
   std::vector<Element> all;
-  for (auto next = find(tag); next; next = find_from(next->close_, tag)) all.push_back(*next);
+  for (auto next = find(tag); next; next = find_from(next->close_, tag)) {
+    if (all.size() == kMostAlike)
+      next->fail(fmt::format("there are over {} <{}>", kMostAlike, tag));
+    all.push_back(*next);
+  }
   return all;
 }
 

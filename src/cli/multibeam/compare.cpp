@@ -54,8 +54,11 @@ std::string describe(std::string_view label, const std::vector<Signal>& signals)
 }  // namespace
 
 int compare_signals(const CompareOptions& options, const CommonOptions& common) {
-  const auto expected = multibeam::parse_result(options.expected, read_file(options.expected));
-  const auto actual = multibeam::parse_result(options.actual, read_file(options.actual));
+  const auto read = [](const std::string& file) {
+    return multibeam::parse_result(file, read_file(file, multibeam::kLargestResult));
+  };
+  const std::vector<Signal> expected = read(options.expected);
+  const std::vector<Signal> actual = read(options.actual);
   const Comparison comparison = multibeam::compare_results(expected, actual);
   if (common.json) {
     print_json({{"verdict", name_of(comparison.verdict)},

@@ -5,11 +5,22 @@
 #include <nlohmann/json.hpp>
 
 #include "ebbwork/base/error.h"
+#include "ebbwork/base/json_limits.h"
 #include "ebbwork/base/text.h"
 #include "ebbwork/multibeam/markup.h"
+#include "ebbwork/multibeam/unit/header.h"
 
 namespace ebbwork::multibeam {
 namespace {
+
+constexpr std::size_t kLongestRecord = std::size_t{1} << 20;
+
+// Comparing takes time and memory for every pair of signals.
+void check_count(const std::string& file, std::size_t signals) {
+  if (signals > kMostSignals + kKinds.size()) {
+    throw InputError(file, fmt::format("it has over {} signals", kMostSignals));
+  }
+}
 
 // Sets the signal's numbers from lookup(tag). Returns the complaint, if one that matters is absent.
 template <class Lookup>
@@ -25,11 +36,13 @@ std::optional<std::string> fill(Signal& signal, const Lookup& lookup) {
   return std::nullopt;
 }
 
-std::vector<Signal> from_markup(const Element& root) {
+std::vector<Signal> from_markup(const std::string& file, const Element& root) {
   std::map<const char*, Signal> by_position;
   for (const Signal& type : signal_types()) {
     for (const Element& record : root.find_all(type.tag())) {
+      if (record.text().size() > kLongestRecord) record.fail("this signal's record is too long");
       Signal& signal = by_position[record.text().begin()] = type;
+      check_count(file, by_position.size());
       const auto complaint = fill(signal, [&record](std::string_view tag) {
         const std::vector<Element> fields = record.find_all(tag);
         return fields.empty() ? std::nullopt : parse_number(fields.back().text());
@@ -59,25 +72,35 @@ Signal from_json(const std::string& file, const nlohmann::json& object) {
 
 std::vector<Signal> list_from_json(const std::string& file, std::string_view text) {
   try {
+    check_json_limits(text);
     const auto json = nlohmann::json::parse(text);
     const nlohmann::json& list = json.is_object() ? json.at("signals") : json;
+    check_count(file, list.size());
     std::vector<Signal> signals;
     for (const nlohmann::json& object : list) signals.push_back(from_json(file, object));
     return signals;
   } catch (const nlohmann::json::exception& error) {
     const std::string_view what = error.what();
-    throw InputError(file, "not a list of signals:" + printable(what.substr(what.find(' '))));
+    throw InputError(file, "not a list of signals:" + printable(what.substr(what.find(' '), 200)));
+  } catch (const InputError&) {
+    throw;
+  } catch (const Error& error) {
+    throw InputError(file, error.what());
   }
 }
 
 }  // namespace
 
 std::vector<Signal> parse_result(const std::string& file, ByteView bytes) {
+  if (bytes.size() > kLargestResult) {
+    throw InputError(file,
+                     fmt::format("this is not a result: it is over {} MiB", kLargestResult >> 20));
+  }
   const Document document(file, decode_text(bytes));
   const std::string_view text = trim(document.root().text());
   if (text.empty()) throw InputError(file, "the file is empty");
   if (text.starts_with('[') || text.starts_with('{')) return list_from_json(file, text);
-  std::vector<Signal> signals = from_markup(document.root());
+  std::vector<Signal> signals = from_markup(file, document.root());
   if (signals.empty()) throw InputError(file, "this is not a result: it has no signals");
   return signals;
 }

@@ -8,6 +8,8 @@
 
 namespace ebbwork::multibeam {
 
+inline constexpr std::size_t kLargestResult = std::size_t{16} << 20;
+
 // Reads the signals, without their plots, in the order of the file. That is a result file, or JSON:
 // a list of objects with a "kind" and the numbers, alone or under "signals".
 // Throws InputError if it is neither, or if a signal lacks a number that the validator compares.

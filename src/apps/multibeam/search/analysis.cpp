@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/give_way.h"
@@ -34,9 +35,11 @@ std::vector<float> tabulate_pulse_thresholds(double pulse_thresh, std::size_t wi
   return thresholds;
 }
 
-PairTable pair_table_of(const WorkUnit& unit) {
+std::pair<PairTable, std::vector<StepPlan>> work_of(const WorkUnit& unit) {
   try {
-    return make_pair_table(unit.header);
+    PairTable table = make_pair_table(unit.header);
+    std::vector<StepPlan> steps = cut_into_steps(unit.header.settings, table.pairs);
+    return {std::move(table), std::move(steps)};
   } catch (const Error& error) {
     throw InputError(unit.file, error.what());
   }
@@ -46,8 +49,7 @@ PairTable pair_table_of(const WorkUnit& unit) {
 
 SharedMemory prepare_analysis(const WorkUnit& unit) {
   const Settings& settings = unit.header.settings;
-  const PairTable table = pair_table_of(unit);
-  const std::vector<StepPlan> steps = cut_into_steps(settings, table.pairs);
+  const auto [table, steps] = work_of(unit);
 
   std::size_t size = sizeof(Analysis::Directory);
   const auto reserve = [&size](std::size_t bytes) {

@@ -2,9 +2,17 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
+
+#include "ebbwork/base/error.h"
 
 namespace ebbwork::multibeam {
 namespace {
+
+// Each is far above what any real unit has.
+constexpr std::size_t kMostSteps = 4'000'000;
+constexpr std::size_t kLongestPulseWindow = std::size_t{1} << 18;
+constexpr double kMostHours = 1000;
 
 // As many as the fastest kernels fold at once.
 std::size_t fewest_bins(std::size_t window) {
@@ -28,14 +36,27 @@ double folding_cost(const kernels::WindowGrid& grid) {
 }  // namespace
 
 std::vector<StepPlan> cut_into_steps(const Settings& settings, const std::vector<Pair>& pairs) {
+  constexpr double kNanosecondsPerHour = 3600e9;
+  std::map<std::size_t, LengthPlan> plans;
+  for (const std::size_t length : settings.lengths()) plans[length] = plan_length(settings, length);
   std::vector<StepPlan> steps;
+  double cost = 0;
   for (const Pair& pair : pairs) {
-    const std::size_t width =
-        pair.pulses ? bins_per_step(plan_length(settings, pair.length).grid) : pair.length;
+    const LengthPlan& plan = plans.at(pair.length);
+    if (pair.pulses && plan.grid.window > kLongestPulseWindow) {
+      throw Error(fmt::format("<pulse_max> allows windows of {} points, and the limit is {}",
+                              plan.grid.window, kLongestPulseWindow));
+    }
+    const std::size_t width = pair.pulses ? bins_per_step(plan.grid) : pair.length;
     // Bin 0 is never searched.
     for (std::uint32_t first = 1; first < pair.length; first = steps.back().end_bin) {
       const std::size_t end = std::min<std::size_t>((first / width + 1) * width, pair.length);
       steps.push_back({pair, first, static_cast<std::uint32_t>(end)});
+      cost += estimate_cost(plan, steps.back());
+    }
+    if (steps.size() > kMostSteps || cost > kMostHours * kNanosecondsPerHour) {
+      throw Error(fmt::format("the header calls for more than {} steps or {} hours of work",
+                              kMostSteps, kMostHours));
     }
   }
   return steps;

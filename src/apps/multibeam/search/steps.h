@@ -19,9 +19,10 @@ struct StepPlan {
 };
 
 // Checkpoints hold step numbers, so the way in which pairs are cut is part of their format.
+// Throws Error if there is absurdly much to do.
 std::vector<StepPlan> cut_into_steps(const Settings& settings, const std::vector<Pair>& pairs);
 
-// Roughly the nanoseconds that a step takes on one core. Only its proportions matter.
+// Roughly the nanoseconds that a step takes on one core.
 double estimate_cost(const LengthPlan& plan, const StepPlan& step);
 
 // Short blocks go through the kernels in batches that still fit the first-level cache.

@@ -15,6 +15,7 @@ constexpr double kTiny = 1e-6;
 constexpr double kHuge = 1e6;
 constexpr double kHighestFrequencyHz = 1e13;
 constexpr double kLargestCount = 0xffffffff;
+constexpr std::size_t kLongestHeader = std::size_t{1} << 20;
 
 // The numbers of one element, checked as they are read.
 class Fields {
@@ -99,7 +100,8 @@ void read_spectrum_settings(const Fields& fields, Settings& settings) {
   settings.bsmooth_chunk_size = fields.power_of_two("bsmooth_chunk_size", 2, settings.samples);
   settings.bsmooth_boxcar_length =
       fields.count("bsmooth_boxcar_length", 1, static_cast<double>(settings.bsmooth_chunk_size));
-  settings.max_signals = fields.count("max_signals");
+  settings.max_signals = fields.count("max_signals", 0, kMostSignals);
+  if (settings.max_signals == 0) settings.max_signals = kMostSignals;
   settings.spike_thresh = fields.threshold("spike_thresh");
   settings.spikes_per_spectrum = std::max<std::size_t>(fields.count("spikes_per_spectrum"), 1);
   settings.autocorr_thresh = fields.threshold("autocorr_thresh");
@@ -148,6 +150,9 @@ std::vector<std::size_t> Settings::lengths() const {
 }
 
 Header parse_header(const Element& element) {
+  if (element.text().size() > kLongestHeader) {
+    element.fail(fmt::format("the header is over {} MiB", kLongestHeader >> 20));
+  }
   Header header;
   header.text = with_unix_line_ends(element.text_with_tags());
   header.bits_per_sample = read_sample_format(element.require("splitter_cfg"));

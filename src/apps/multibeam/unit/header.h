@@ -20,7 +20,7 @@ struct Settings {
   double chirp_resolution = 0;
   std::size_t bsmooth_chunk_size = 0;
   std::size_t bsmooth_boxcar_length = 0;
-  std::size_t max_signals = 0;  // 0 for no limit
+  std::size_t max_signals = 0;
 
   float spike_thresh = 0;
   std::size_t spikes_per_spectrum = 0;
@@ -87,6 +87,7 @@ struct Header {
 };
 
 inline constexpr std::size_t kMostSamples = std::size_t{1} << 24;
+inline constexpr std::size_t kMostSignals = 4000;
 
 // Reads a <workunit_header>. Throws InputError for a value that the analysis cannot work with.
 Header parse_header(const Element& element);

@@ -4,6 +4,8 @@ project(ebbwork VERSION 0.1.0 LANGUAGES CXX)
 option(EBBWORK_TESTS "Build the tests and benchmarks" ON)
 option(EBBWORK_FFTW "Add FFTW to the FFT variants, which puts the executables under the GPL" OFF)
 option(EBBWORK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(EBBWORK_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
+option(EBBWORK_FUZZ "Build for libFuzzer, which needs Clang" OFF)
 option(EBBWORK_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/CompilerFlags.cmake)

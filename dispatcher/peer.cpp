@@ -26,7 +26,7 @@ Peer::Peer(TaskId id, Fd socket, const sdk::Apps& apps)
 void Peer::listen(const StatusSource& status) {
   try {
     connection_.flush();
-    if (held_grant_) set_grant(*std::exchange(held_grant_, std::nullopt));
+    if (const auto held = std::exchange(held_grant_, std::nullopt)) set_grant(*held);
     for (protocol::Frame& frame : connection_.receive_some()) handle(std::move(frame), status);
   } catch (const std::exception& error) {
     post(protocol::Failed::from(error));

@@ -56,7 +56,8 @@ ebbwork_library(linalg_kernels
   PUBLIC ebbwork::kernels
   PRIVATE hwy::hwy)
 # No complex product needs to recover infinities, and Divisor needs its products unfused.
-target_compile_options(ebbwork_linalg_kernels PRIVATE -fcx-fortran-rules -ffp-contract=off)
+target_compile_options(ebbwork_linalg_kernels PRIVATE
+  $<$<CXX_COMPILER_ID:GNU>:-fcx-fortran-rules> -ffp-contract=off)
 
 ebbwork_opencl_part(linalg_kernels
   SOURCES linalg/opencl.cpp

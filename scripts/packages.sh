@@ -8,8 +8,9 @@
     libhwloc-dev libhwy-dev libspdlog-dev nlohmann-json3-dev libgtest-dev python3-pytest
     libclfft-dev ocl-icd-opencl-dev
   )
-  test_packages=(libblis4-serial pocl-opencl-icd python3-numpy)
-  full_test_packages=(oclgrind patchelf)
+  test_packages=(libblis4-serial locales mount pocl-opencl-icd python3-numpy)
+  full_test_packages=(libfaketime oclgrind patchelf strace)
+  fuzz_packages=(clang-19 libclang-rt-19-dev)
   bundle_packages=(patchelf)
   boinc_client_packages=(libcurl4 libx11-6 libxss1)
   lint_packages=(clang-format-19 clang-tidy-19 flake8 git libeigen3-dev mypy shellcheck)

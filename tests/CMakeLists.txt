@@ -7,6 +7,7 @@ include(GoogleTest)
 set(EBBWORK_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The folder of real work units")
 
 add_subdirectory(support)
+add_subdirectory(fuzz)
 add_subdirectory(simulation)
 add_subdirectory(bench/arrays EXCLUDE_FROM_ALL)
 add_subdirectory(bench/kernel_shares EXCLUDE_FROM_ALL)
@@ -20,6 +21,7 @@ add_executable(unit-tests
   dispatcher/crew_test.cpp dispatcher/ledger_test.cpp dispatcher/scheduler_test.cpp
   dispatcher/slicer_test.cpp dispatcher/starvation_test.cpp dispatcher/task_test.cpp
   dispatcher/tutor_test.cpp
+  fuzz/replay_test.cpp
   gpu/roster_test.cpp
   kernels/conformance_test.cpp kernels/exact_test.cpp kernels/sieve_test.cpp
   multibeam/doubt_test.cpp multibeam/marginal_test.cpp multibeam/pair_table_test.cpp
@@ -30,11 +32,11 @@ add_executable(unit-tests
   protocol/connection_test.cpp
   rules/language_test.cpp rules/mistakes_test.cpp rules/processes_test.cpp rules/property_test.cpp
   rules/rulebook_test.cpp rules/sensors_test.cpp
-  sdk/test_kit_test.cpp
+  sdk/stored_formats_test.cpp sdk/test_kit_test.cpp
   stub/reprieve_test.cpp)
 target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE
-  ebbwork::simulation ebbwork::multibeam ebbwork::stub GTest::gtest_main hwloc::hwloc)
+  ebbwork::fuzz ebbwork::simulation ebbwork::multibeam ebbwork::stub GTest::gtest_main hwloc::hwloc)
 target_compile_definitions(unit-tests PRIVATE EBBWORK_MOCK_NVML="$<TARGET_FILE:mock-nvml>")
 set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(unit-tests doubling-dispatcher mock-nvml slice-host)
@@ -90,27 +92,37 @@ system_test(bad_input)
 system_test(bench LABELS heavy)
 system_test(bundle LABELS slow)
 system_test(cases LABELS heavy)
+system_test(chaos LABELS heavy)
+system_test(chaos_long LABELS slow)
 system_test(client LABELS heavy)
 system_test(client_control LABELS slow)
 system_test(client_sandbox LABELS slow)
 system_test(compare)
+system_test(disk LABELS heavy)
+system_test(faults LABELS slow)  # scripts/test also runs it under each sanitizer
 system_test(gpu LABELS heavy)
 system_test(gpu_cases LABELS slow)
 system_test(gpu_client LABELS slow)
 system_test(gpu_faults LABELS slow)
+system_test(kills LABELS slow)
 system_test(linalg LABELS heavy)
 system_test(linalg_gpu LABELS slow)
 system_test(linalg_tasks LABELS heavy)
 system_test(memory LABELS slow)
 system_test(oclgrind LABELS slow)
+system_test(odd_input LABELS heavy)
 system_test(planning LABELS heavy)
 system_test(pool LABELS heavy)
+system_test(refusals LABELS slow)
 system_test(rule_tools)
 system_test(rules LABELS heavy)
 system_test(rules_under_client LABELS slow)
 system_test(run LABELS heavy)
+system_test(scale LABELS slow)
 system_test(sdk LABELS heavy)
 system_test(sdk_gpu LABELS slow)
 system_test(status)
+system_test(stored_formats LABELS heavy)
 system_test(stub)
+system_test(time LABELS slow)
 system_test(units LABELS slow)

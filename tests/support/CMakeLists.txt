@@ -16,4 +16,16 @@ target_include_directories(opencl-layer PRIVATE ${OpenCL_INCLUDE_DIRS})
 ebbwork_module(test_support
   SOURCES local_job.cpp counting_app.cpp doubling_app.cpp made_up.cpp scratch.cpp
   PUBLIC ebbwork::dispatcher GTest::gtest)
-target_compile_definitions(ebbwork_test_support PRIVATE EBBWORK_SHARED="${EBBWORK_SHARED}")
+target_compile_definitions(ebbwork_test_support PRIVATE
+  EBBWORK_SHARED="${EBBWORK_SHARED}" EBBWORK_TESTS="${PROJECT_SOURCE_DIR}/tests")
+
+# A stub and a dispatcher without kernels, which are quick to build under a sanitizer.
+add_executable(wayward wayward_dispatcher.cpp)
+target_link_libraries(wayward PRIVATE ebbwork::dispatcher)
+add_executable(wayward-stub ${PROJECT_SOURCE_DIR}/stub/main.cpp)
+target_link_libraries(wayward-stub PRIVATE ebbwork::stub)
+add_dependencies(wayward wayward-stub)
+set_target_properties(wayward PROPERTIES OUTPUT_NAME boinc-ebbwork)
+set_target_properties(wayward-stub PROPERTIES OUTPUT_NAME ebbwork-stub)
+set_target_properties(wayward wayward-stub
+  PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/../wayward)

@@ -17,6 +17,10 @@ Scratch::~Scratch() {
   fs::remove_all(path_, ignored);
 }
 
+fs::path in_tests(std::string_view path) {
+  return fs::path(EBBWORK_TESTS) / path;
+}
+
 fs::path shared_multibeam() {
   return fs::path(EBBWORK_SHARED).lexically_normal() / "multibeam";
 }

@@ -22,6 +22,9 @@ private:
   fs::path path_;
 };
 
+// A path within the project's tests folder.
+fs::path in_tests(std::string_view path);
+
 // The folder of real work units, which is not part of the project and may be absent.
 fs::path shared_multibeam();
 

@@ -17,6 +17,8 @@ BIN = Path(os.environ.get("EBBWORK_BIN", ROOT / "build/bin"))
 # For things that take a moment. Only a broken build, or a swamped machine, comes near it.
 PATIENCE_S = float(os.environ.get("EBBWORK_PATIENCE_S", 120))
 
+SANITIZERS = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
+
 EXAMPLE_RULES = """low_percent = 20;  high_percent = 100;
 if isRunning(XYZ) then
     setThrottle(multibeam, low_percent);
@@ -32,6 +34,13 @@ endif
 
 def shared_multibeam():
     return Path(os.environ.get("EBBWORK_SHARED", ROOT.parent / "shared")).resolve() / "multibeam"
+
+
+def with_fields(text, **fields):
+    for tag, value in fields.items():
+        text, count = re.subn(rf"<{tag}>[^<]*<", f"<{tag}>{value}<", text)
+        assert count > 0
+    return text
 
 
 def wait_for(condition, what, timeout=PATIENCE_S):
@@ -60,6 +69,12 @@ def processes_within(folder, program):
 
     pids = (int(entry.name) for entry in Path("/proc").glob("[0-9]*"))
     return [pid for pid in pids if read_proc(pid, "comm").startswith(program) and within(pid)]
+
+
+def send_signal(pid, number):
+    """To a process that may just have ended."""
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(pid, number)
 
 
 def memory_kib(pid, field):
@@ -112,6 +127,9 @@ class Workplace:
         # It is also the default state directory of the processes started here.
         self.state = folder / "ebbwork"
         self.environment = os.environ | {"HOME": str(folder), "XDG_STATE_HOME": str(folder)}
+        # A dispatcher has no standard error for a sanitizer to write to.
+        for sanitizer in SANITIZERS:
+            self.environment[sanitizer] = f"log_path={folder}/sanitizer"
         self.bin = BIN
         self.started = []
 
@@ -178,6 +196,15 @@ class Workplace:
     def dispatchers(self):
         return processes_within(self.folder, "boinc-ebbwork")
 
+    def dispatcher(self):
+        """The only one, without the processes of its GPUs."""
+
+        def found():
+            return [pid for pid in self.dispatchers() if "--socket" in read_proc(pid, "cmdline")]
+
+        wait_for(lambda: len(found()) == 1, "a single dispatcher")
+        return found()[0]
+
     def stubs(self):
         return processes_within(self.folder, "ebbwork-stub")
 
@@ -195,5 +222,6 @@ class Workplace:
         # Only processes that this test caused are within its folder.
         for find in (self.stubs, self.dispatchers):
             for pid in find():
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
+                send_signal(pid, signal.SIGKILL)
+        reports = [path.read_text() for path in self.folder.glob("sanitizer.*")]
+        assert not reports, reports[0]

@@ -7,8 +7,7 @@ import signal
 
 import pytest
 from harness import BIN, wait_for
-
-ACCOUNT_KEY = "0123456789abcdef"
+from slot_harness import ACCOUNT_KEY, furnish_slot
 
 
 @pytest.mark.parametrize("arguments", [[], ["-standalone"], ["--nographics", "-verbose"]])
@@ -45,21 +44,7 @@ def test_it_names_its_api_version_for_the_servers_tools():
 
 
 def start_in_slot(place, unit, fields, *arguments):
-    """With the files that make the BOINC API believe in a client."""
-    slot = place / "slots/0"
-    slot.mkdir(parents=True, exist_ok=True)
-    (place / "projects/p").mkdir(parents=True, exist_ok=True)
-    fields = {
-        "result_name": "t",
-        "boinc_dir": place.folder,
-        "project_dir": place / "projects/p",
-        "authenticator": ACCOUNT_KEY,
-        "shm_key": -1,
-        **fields,
-    }
-    lines = "".join(f"<{tag}>{value}</{tag}>\n" for tag, value in fields.items())
-    (slot / "init_data.xml").write_text(f"<app_init_data>\n{lines}</app_init_data>\n")
-    (slot / "boinc_mmap_file").write_bytes(bytes(8192))
+    furnish_slot(place, place / "slots/0", fields)
     return place.start_stub("slots/0", unit, *arguments)
 
 

@@ -38,7 +38,10 @@ Element Document::root() const {
 Element Document::payload_after(const Element& earlier, std::string_view tag) const {
   const std::size_t open = find_opening(tag, earlier.close_, text_.size());
   if (open == kNowhere) fail(text_.size(), fmt::format("the file ends without a <{}>", tag));
-  return element(tag, open, lower_.rfind(closing_tag(tag)), text_.size());
+  const std::string closing = closing_tag(tag);
+  std::size_t last = kNowhere;
+  for (std::size_t at = open; (at = find_word(lower_, closing, at)) != kNowhere; ++at) last = at;
+  return element(tag, open, last, text_.size());
 }
 
 std::size_t Document::find_opening(std::string_view tag, std::size_t from,

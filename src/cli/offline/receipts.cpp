@@ -38,7 +38,7 @@ void keep_receipt(const fs::path& state_dir, std::uint64_t receipt) {
   fs::create_directories(state_dir, ignored);
   const Fd file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0666));
   const std::string line = receipt_line(receipt);
-  if (::write(file.get(), line.data(), line.size()) > 0 &&
+  if (file && ::write(file.get(), line.data(), line.size()) > 0 &&
       lseek(file.get(), 0, SEEK_CUR) >= kFullReceiptFile) {
     fs::rename(path, state_dir / kReceiptFiles.back(), ignored);
   }

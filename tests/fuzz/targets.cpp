@@ -1,0 +1,246 @@
+#include "ebbwork/fuzz/targets.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <numeric>
+#include <stdexcept>
+
+#include "ebbwork/dispatcher/checkpoint.h"
+#include "ebbwork/linalg/app.h"
+#include "ebbwork/linalg/npy.h"
+#include "ebbwork/multibeam/app.h"
+#include "ebbwork/multibeam/job.h"
+#include "ebbwork/multibeam/result/reader.h"
+#include "ebbwork/multibeam/result/validator.h"
+#include "ebbwork/multibeam/unit/generator.h"
+#include "ebbwork/planner/scope.h"
+#include "ebbwork/planner/wisdom_file.h"
+#include "ebbwork/protocol/connection.h"
+#include "ebbwork/protocol/messages.h"
+#include "ebbwork/rules/profiles.h"
+#include "ebbwork/test_support/made_up.h"
+
+namespace ebbwork::test {
+namespace {
+
+Bytes copy_of(std::string_view text) {
+  return {bytes_of(text).begin(), bytes_of(text).end()};
+}
+
+void insist(bool holds, const char* claim) {
+  if (!holds) throw std::logic_error(claim);
+}
+
+// For a parser that may refuse its input, but only by throwing a `Refusal`.
+template <class Refusal, void (*kParse)(ByteView)>
+bool accepts(ByteView input) {
+  try {
+    kParse(input);
+  } catch (const Refusal&) {
+    return false;
+  }
+  return true;
+}
+
+struct FirstOutput : sdk::Outputs {
+  void append(std::size_t output, ByteView more) override {
+    if (output == 0) bytes.insert(bytes.end(), more.begin(), more.end());
+  }
+  Bytes bytes;
+};
+
+// Returns its first output after no more than `steps`.
+Bytes run_briefly(const sdk::App& app, sdk::Job& job, sdk::Step steps) {
+  FirstOutput output;
+  const std::unique_ptr<sdk::SliceRunner> runner = app.runner(planner::of_references());
+  job.begin(output);
+  if (job.steps() > 0) {
+    job.commit(runner->run({1, job.data().bytes(), job.inputs()},
+                           {0, std::min(steps, job.steps()), job.hints()}),
+               output);
+  }
+  job.finish(output);
+  return std::move(output.bytes);
+}
+
+// A generated unit, cut down until a fuzzer can analyse it many times a second.
+Bytes short_unit(multibeam::Encoding encoding = multibeam::Encoding::kSetiathome) {
+  static const std::string whole = multibeam::generate_unit(multibeam::kSizes[0].second).text;
+  std::string text = whole.substr(0, whole.find("<data "));
+  for (const auto& [tag, value] : Texts{{"nsamples", "1024"},
+                                        {"analysis_fft_lengths", "56"},
+                                        {"autocorr_fftlen", "32"},
+                                        {"bsmooth_chunk_size", "64"},
+                                        {"bsmooth_boxcar_length", "16"},
+                                        {"spike_thresh", "6"},
+                                        {"true_angle_range", "0.1"},
+                                        {"pot_max_slew", "10"},
+                                        {"pulse_thresh", "5"}}) {
+    text = with_field(text, tag, value);
+  }
+  Bytes samples(512);
+  Hash noise;
+  for (std::byte& pair : samples)
+    pair = static_cast<std::byte>(noise.add(bytes_of("n")).value() >> 32);
+  return copy_of(text + multibeam::encode_payload(samples, encoding) + "</workunit>\n");
+}
+
+std::unique_ptr<sdk::Job> short_job() {
+  static const multibeam::WorkUnit unit = multibeam::parse_work_unit("unit", short_unit());
+  return multibeam::make_job(unit);
+}
+
+void analyse_unit(ByteView input) {
+  const multibeam::WorkUnit unit = multibeam::parse_work_unit("unit", input);
+  const std::unique_ptr<sdk::Job> job = multibeam::make_job(unit);
+  if (unit.header.settings.samples <= 4096) run_briefly(multibeam::app(), *job, 4);
+}
+
+std::vector<Bytes> unit_seeds() {
+  return {short_unit(), short_unit(multibeam::Encoding::kBinary)};
+}
+
+void compare_result(ByteView input) {
+  const std::vector<multibeam::Signal> signals = multibeam::parse_result("result", input);
+  insist(multibeam::compare_results(signals, signals).missing.empty(), "a result matches itself");
+}
+
+std::vector<Bytes> result_seeds() {
+  const Bytes result = run_briefly(multibeam::app(), *short_job(), 4);
+  std::string json = R"({"signals": [{"kind": "spike")";
+  for (const multibeam::Field& field : multibeam::fields_of(multibeam::Kind::kSpike)) {
+    json += fmt::format(R"(, "{}": 1.5)", field.tag);
+  }
+  return {result, copy_of(json + "}]}")};
+}
+
+void follow_rules(ByteView input) {
+  Trial trial(text_of(input), {{"other.rules", "setThrottle(multibeam, 50)"}});
+  for (const double time_s : {0.0, 1.0, 1e5}) {
+    trial.ruling("", time_s);
+    trial.ruling("time=23:00 gpuLoad(0)=90 onBattery=true", time_s + 0.5);
+  }
+}
+
+std::vector<Bytes> rule_seeds() {
+  std::vector<Bytes> seeds = {copy_of("include \"other.rules\"\nx = 2 * (3 + 4) / 5\n")};
+  for (const rules::Profile& profile : rules::profiles()) seeds.push_back(copy_of(profile.text));
+  return seeds;
+}
+
+void receive_messages(ByteView input) {
+  auto [ours, theirs] = protocol::socket_pair();
+  send(theirs.get(), input.data(), input.size(), MSG_DONTWAIT);
+  protocol::Connection connection(std::move(ours));
+  while (const std::optional<protocol::Frame> frame = connection.receive()) {
+    const protocol::Message message = protocol::unpack(frame->body);
+    insist(protocol::pack(message).size() == frame->body.size(), "a message is read whole");
+    const auto* status = std::get_if<protocol::Status>(&message);
+    if (status != nullptr) decode<rules::Ruling>(status->ruling);
+  }
+}
+
+std::vector<Bytes> message_seeds() {
+  using namespace protocol;
+  const Grant grant{1.5, 1 << 20, {{"ATI", 0, 0, 0.5, 1}}, 0.5};
+  const Progress progress{.fraction = 0.5, .gpus = {{}}};
+  const Status status{.tasks = {{"task", "app", grant, progress}},
+                      .ruling = encode(Trial("setThrottle(multibeam, 50)").ruling()),
+                      .gpus = {{}}};
+  std::vector<Bytes> seeds;
+  for (const Message& message : std::initializer_list<Message>{
+           Hello{"app", {{"key", "value"}}}, Welcome{{"in"}, {"out"}},
+           Start{"task", grant, {Bytes(9)}}, grant, Checkpoint{Bytes(9)}, progress, Notice{"text"},
+           Failed{true, {"file", 1, "cause"}}, Restraint{}, status}) {
+    auto [ours, theirs] = socket_pair();
+    Connection connection(std::move(ours));
+    connection.send(pack(message));
+    connection.send(pack(Ping{}));
+    Bytes& frames = seeds.emplace_back(1 << 16);
+    frames.resize(read(theirs.get(), frames.data(), frames.size()));
+  }
+  return seeds;
+}
+
+// No fuzzer could keep a checkpoint's hash right, so any other input is taken for a job's state.
+void restore_checkpoint(ByteView input) {
+  const bool whole = text_of(input).starts_with("ebbwork");
+  const Bytes state =
+      whole ? dispatcher::unpack_checkpoint(input).job_state : Bytes(input.begin(), input.end());
+  const std::unique_ptr<sdk::Job> job = short_job();
+  job->restore(state);
+  run_briefly(multibeam::app(), *job, 1);
+}
+
+std::vector<Bytes> checkpoint_seeds() {
+  const std::unique_ptr<sdk::Job> job = short_job();
+  run_briefly(multibeam::app(), *job, 4);
+  return {job->save(), dispatcher::pack_checkpoint({1, 4, {{}}, job->save()})};
+}
+
+void rewrite_wisdom(ByteView input) {
+  const std::string text =
+      planner::format_wisdom(planner::parse_wisdom(decode_text(input), "wisdom"));
+  try {
+    insist(planner::format_wisdom(planner::parse_wisdom(text, "")) == text, "wisdom is kept");
+  } catch (const InputError&) {
+    insist(false, "wisdom that was written can be read");
+  }
+}
+
+std::vector<Bytes> wisdom_seeds() {
+  planner::Wisdom wisdom;
+  wisdom.add(planner::PlanKey{"cpu", "spike 8", 2},
+             {"b", planner::Effort::kQuick, 5, "host", {{"a", {1}}, {"b", {2, Seconds(1e-6)}}}});
+  wisdom.add(planner::RejectionKey{"host", "cpu", "spike 8", "c", 1}, {"it crashes", 7});
+  return {copy_of(planner::format_wisdom(wisdom))};
+}
+
+void run_on_npy(ByteView input) {
+  const sdk::Input file{"batch", {input.begin(), input.end()}};
+  linalg::read_npy_header(file);
+  for (const sdk::Options& options :
+       {sdk::Options{{"op", "inverse"}}, sdk::Options{{"op", "solve"}}, sdk::Options{{"op", "eig"}},
+        sdk::Options{{"op", "triangular"}, {"triangle", "lower"}, {"packed", "rows"}}}) {
+    try {
+      const std::vector inputs(linalg::app().files(options).inputs.size(), file);
+      run_briefly(linalg::app(), *linalg::app().open(inputs, options), 2);
+    } catch (const InputError&) {
+      continue;  // Its shape does not suit this one.
+    }
+  }
+}
+
+std::vector<Bytes> npy_seeds() {
+  std::vector<Bytes> seeds;
+  for (const linalg::Type type : {linalg::Type::kReal, linalg::Type::kComplex}) {
+    for (const std::vector<std::uint64_t>& shape : {std::vector<std::uint64_t>{2, 3, 3}, {1}}) {
+      Bytes& file = seeds.emplace_back(linalg::make_npy_header(type, shape));
+      const std::size_t bytes =
+          std::reduce(shape.begin(), shape.end(), bytes_in(type), std::multiplies());
+      for (std::size_t i = 0; i < bytes / sizeof(double); ++i) {
+        std::ranges::copy(encode(1.0 / static_cast<double>(i + 1)), std::back_inserter(file));
+      }
+    }
+  }
+  return seeds;
+}
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() {
+  static constexpr auto kTargets = std::to_array<FuzzTarget>({
+      {"unit", accepts<InputError, analyse_unit>, unit_seeds},
+      {"result", accepts<InputError, compare_result>, result_seeds},
+      {"rules", accepts<InputError, follow_rules>, rule_seeds},
+      {"protocol", accepts<Error, receive_messages>, message_seeds},
+      {"checkpoint", accepts<Error, restore_checkpoint>, checkpoint_seeds},
+      {"wisdom", accepts<InputError, rewrite_wisdom>, wisdom_seeds},
+      {"npy", accepts<InputError, run_on_npy>, npy_seeds},
+  });
+  return kTargets;
+}
+
+}  // namespace ebbwork::test

@@ -13,3 +13,6 @@ target_compile_options(ebbwork_base PUBLIC -ffp-contract=off)
 
 # A library of its own, so that the stub does not load spdlog.
 ebbwork_library(log SOURCES log.cpp PUBLIC ebbwork::base PRIVATE spdlog::spdlog)
+
+# A stub hashes its dispatcher, which unoptimised and under a sanitizer would take seconds.
+target_compile_options(ebbwork_base PRIVATE $<$<CONFIG:Debug>:-O2>)

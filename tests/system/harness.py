@@ -51,6 +51,12 @@ def wait_for(condition, what, timeout=PATIENCE_S):
     return value
 
 
+def latest_checkpoint(slot):
+    """Nothing before the first, or while the next is being written."""
+    with contextlib.suppress(FileNotFoundError):
+        return (slot / "ebbwork.checkpoint").read_bytes()
+
+
 def read_proc(pid, name):
     try:
         return Path(f"/proc/{pid}/{name}").read_text(errors="replace")

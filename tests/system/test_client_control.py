@@ -8,7 +8,7 @@ import time
 
 import pytest
 from boinc_harness import ACCOUNT_KEY, Client, Project
-from harness import BIN, ROOT, memory_kib, read_proc, wait_for, worker_threads
+from harness import BIN, ROOT, latest_checkpoint, memory_kib, read_proc, wait_for, worker_threads
 
 pytestmark = pytest.mark.usefixtures("boinc")
 
@@ -84,9 +84,9 @@ def test_tasks_survive_all_that_a_volunteer_does_to_the_client(place):
 
     client.change_preferences(max_ncpus_pct=50, disk_interval=1)
     (task,) = expect_running(place, 1)
-    checkpoint = client.slot_of(task) / "ebbwork.checkpoint"
-    saved = wait_for(lambda: checkpoint.exists() and checkpoint.read_bytes(), "a checkpoint", 10)
-    wait_for(lambda: checkpoint.read_bytes() != saved, "the next checkpoint", 10)
+    slot = client.slot_of(task)
+    saved = wait_for(lambda: latest_checkpoint(slot), "a checkpoint", 10)
+    wait_for(lambda: latest_checkpoint(slot) not in (None, saved), "the next checkpoint", 10)
     client.change_preferences(max_ncpus_pct=100, disk_interval=1)
     expect_running(place, 2)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from gpu_harness import Gpus
-from harness import send_signal, wait_for
+from harness import latest_checkpoint, send_signal, wait_for
 from slot_harness import UnitTask
 
 # Longer than every watchdog's patience.
@@ -30,10 +30,8 @@ def test_sleep_and_a_clock_set_back_harm_no_stub_gpu_or_dispatcher(place):
     dispatcher = place.dispatcher()
 
     def carries_on():
-        checkpoint = task.slot / "ebbwork.checkpoint"
-        task.await_checkpoints()
-        before = checkpoint.read_bytes()
-        wait_for(lambda: saved_anew(checkpoint, before), "another checkpoint")
+        before = wait_for(lambda: latest_checkpoint(task.slot), "a checkpoint")
+        wait_for(lambda: latest_checkpoint(task.slot) not in (None, before), "another")
         task.advance()
         assert (place.dispatcher(), gpus.pid(), gpus.status()["faults"]) == (dispatcher, gpu, 0)
 
@@ -58,10 +56,3 @@ def test_sleep_and_a_clock_set_back_harm_no_stub_gpu_or_dispatcher(place):
     assert "dispatcher" not in task.notes()
     UnitTask(place, "a", unit, ncpus=2).start().wait()
     assert task.read("result.sah") == (place / "a.result.sah").read_text()
-
-
-def saved_anew(checkpoint, before):
-    try:
-        return checkpoint.read_bytes() != before
-    except FileNotFoundError:
-        return False

@@ -38,11 +38,11 @@ double folding_cost(const kernels::WindowGrid& grid) {
 std::vector<StepPlan> cut_into_steps(const Settings& settings, const std::vector<Pair>& pairs) {
   constexpr double kNanosecondsPerHour = 3600e9;
   std::map<std::size_t, LengthPlan> plans;
-  for (const std::size_t length : settings.lengths()) plans[length] = plan_length(settings, length);
   std::vector<StepPlan> steps;
   double cost = 0;
   for (const Pair& pair : pairs) {
-    const LengthPlan& plan = plans.at(pair.length);
+    if (!plans.contains(pair.length)) plans[pair.length] = plan_length(settings, pair.length);
+    const LengthPlan& plan = plans[pair.length];
     if (pair.pulses && plan.grid.window > kLongestPulseWindow) {
       throw Error(fmt::format("<pulse_max> allows windows of {} points, and the limit is {}",
                               plan.grid.window, kLongestPulseWindow));

@@ -4,6 +4,7 @@
 #include <error_numbers.h>
 #include <fcntl.h>
 #include <unistd.h>
+#include <util.h>
 #include <version.h>
 
 #include <algorithm>
@@ -15,6 +16,12 @@
 #include <thread>
 
 #include "ebbwork/base/text.h"
+
+// The API's timer thread calls this in place of the library's own, which sleeps until the calendar
+// shows a time: with the clock set back a day, no order would be heard for a day.
+void boinc_sleep(double seconds) {
+  std::this_thread::sleep_for(ebbwork::Seconds(seconds));
+}
 
 namespace ebbwork::stub {
 namespace {

@@ -23,8 +23,8 @@ public:
   explicit Address(const fs::path& socket)
       : folder_(open(socket.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {
     address_.sun_family = AF_UNIX;
-    fmt::format_to_n(address_.sun_path, sizeof address_.sun_path - 1, "/proc/self/fd/{}/{}",
-                     folder_.get(), socket.filename().native());
+    fmt::format("/proc/self/fd/{}/{}", folder_.get(), socket.filename().native())
+        .copy(address_.sun_path, sizeof address_.sun_path - 1);
   }
 
   // Calls connect or bind. On failure errno says why.

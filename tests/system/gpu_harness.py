@@ -32,14 +32,13 @@ class Gpus:
         listed = json.loads(place.ebbwork("devices", "--json").stdout)["gpus"]
         self.numbers = [gpu["number"] for gpu in listed if gpu["opencl"]]
         assert len(self.numbers) == count
-        self.vendor = listed[self.numbers[0]]["vendor"]
 
     def flags(self):
         return [word for number in self.numbers for word in ("--gpu", number)]
 
     def grant(self):
         """What a client writes in init_data.xml to grant the first of disguised ones."""
-        return {"gpu_type": self.vendor, "gpu_opencl_dev_index": 0, "gpu_usage": 1}
+        return {"gpu_type": "intel_gpu", "gpu_opencl_dev_index": 0, "gpu_usage": 1}
 
     def set_fault(self, index, fault):
         (self.folder / f"fault-{index}").write_text(fault)

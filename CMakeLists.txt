@@ -28,6 +28,8 @@ add_subdirectory(stub)
 add_subdirectory(src/cli)
 add_subdirectory(src/arrays)
 
+include(GNUInstallDirs)
+add_subdirectory(packaging)
 include(cmake/Install.cmake)
 
 if(EBBWORK_TESTS)

@@ -1,6 +1,5 @@
 # The SDK, for find_package(ebbwork).
 include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
 
 # docs/sdk.md lists the headers that authors include. The others are those that these include.
 set(headers
@@ -9,7 +8,7 @@ set(headers
   base/bytes.h base/clock.h base/error.h base/fd.h base/files.h base/give_way.h base/memory.h
   base/serial.h base/text.h
   device/cpu.h device/gpu.h device/opencl/api.h device/opencl/context.h device/opencl/discovery.h
-  device/opencl/mirror.h device/opencl/queue.h
+  device/opencl/mirror.h device/opencl/queue.h device/simd.h
   kernels/common/element.h kernels/common/simd_targets.h kernels/linalg/linalg.h
   kernels/linalg/terms.h
   planner/brief.h planner/exam.h planner/family.h planner/meter.h planner/planner.h planner/plans.h
@@ -30,7 +29,7 @@ set(libraries
 list(TRANSFORM libraries PREPEND ebbwork_)
 install(TARGETS ${libraries} ebbwork-stub EXPORT targets
   ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/ebbwork
-  RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/ebbwork
+  RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/ebbwork COMPONENT product
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/ebbwork)

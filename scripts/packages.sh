@@ -3,15 +3,17 @@
 
 # shellcheck disable=SC2034
 {
-  build_packages=(
-    g++ cmake ninja-build libboinc-app-dev libcli11-dev libexpat1-dev libfftw3-dev libfmt-dev
-    libhwloc-dev libhwy-dev libspdlog-dev nlohmann-json3-dev libgtest-dev python3-pytest
-    libclfft-dev ocl-icd-opencl-dev
+  library_packages=(
+    libboinc-app-dev libclfft-dev libcli11-dev libexpat1-dev libfftw3-dev libfmt-dev libgtest-dev
+    libhwloc-dev libhwy-dev libspdlog-dev nlohmann-json3-dev ocl-icd-opencl-dev
   )
+  build_packages=(g++ cmake lowdown ninja-build python3-pytest "${library_packages[@]}")
+  aarch64_packages=(g++-aarch64-linux-gnu qemu-user-static)
   test_packages=(libblis4-serial locales mount pocl-opencl-icd python3-numpy)
-  full_test_packages=(libfaketime oclgrind patchelf strace)
+  full_test_packages=(libfaketime oclgrind strace)
   fuzz_packages=(clang-19 libclang-rt-19-dev)
-  bundle_packages=(patchelf)
+  bundle_packages=(patchelf python3)
+  deb_packages=(dpkg-dev file)
   boinc_client_packages=(libcurl4 libx11-6 libxss1)
   lint_packages=(clang-format-19 clang-tidy-19 flake8 git libeigen3-dev mypy shellcheck)
   bench_packages=(libblis4-serial libeigen3-dev libopenblas0-serial python3 pocl-opencl-icd)
@@ -55,5 +57,26 @@ unpack_boinc_client() {
   download || { apt_as_root update && download; }
   mkdir -p build
   dpkg-deb --extract "$folder"/*.deb build/boinc-client
+  rm -r "$folder"
+}
+
+# Puts the libraries for 64-bit Arm in build-aarch64/sysroot/, and changes nothing in the system.
+unpack_aarch64_libraries() {
+  local root=$PWD/build-aarch64/sysroot folder file target
+  [[ ! -d $root ]] || return 0
+  folder=$(mktemp -d)
+  mkdir -p "$folder"/{lists,archives}/partial "$root.part"
+  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o Dir::State="$folder" -o Dir::State::status=/dev/null -o Dir::Cache="$folder"
+    -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)" -o Acquire::Retries=3)
+  "${apt[@]}" update
+  "${apt[@]}" install -y --download-only --no-install-recommends libc6-dev "${library_packages[@]}"
+  for file in "$folder"/archives/*.deb; do dpkg-deb --extract "$file" "$root.part"; done
+  # An absolute link would lead out of it.
+  find "$root.part" -lname '/*' | while read -r file; do
+    target=$(readlink "$file")
+    ln -sfnr "$root.part$target" "$file"
+  done
+  mv "$root.part" "$root"
   rm -r "$folder"
 }

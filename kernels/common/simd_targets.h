@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <span>
 
+#include "ebbwork/device/simd.h"
 #include "ebbwork/planner/variant.h"
 
 namespace ebbwork::kernels {
@@ -19,7 +20,7 @@ using AddVariants = void (*)(planner::Variants<Problem>&);
 template <class Problem>
 void add_for_each_target(std::span<const AddVariants<Problem>> table,
                          planner::Variants<Problem>& variants) {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+  for (const std::int64_t target : device::runnable_targets()) {
     hwy::ChosenTarget chosen;
     chosen.Update(target);
     table[table.size() == 1 ? 0 : chosen.GetIndex()](variants);

@@ -84,10 +84,12 @@ private:
   V im_;
 };
 
-// See Loops::largest(). It starts as {}. Sizes sort like their upper 32 bits, with infinities and
+// See Loops::largest(). Sizes sort like their upper 32 bits, with infinities and
 // then NaNs on top.
 class Largest {
 public:
+  HWY_INLINE Largest() : most_(hn::Zero(kWords)) {}
+
   HWY_INLINE void add(Doubles values) {
     const auto upper =
         hn::OddEven(hn::Set(kWords, hwy::LimitsMax<std::int32_t>()), hn::Zero(kWords));
@@ -106,10 +108,12 @@ private:
   hn::Vec<Words> most_;
 };
 
-// A sum of products. It starts as {}.
+// A sum of products.
 template <Scalar T>
 class Dot {
 public:
+  HWY_INLINE Dot() : straight_(hn::Zero(kWide)), crossed_(hn::Zero(kWide)) {}
+
   // Dots that share `shared` also share the work of swapping it.
   HWY_INLINE void add(Doubles own, Doubles shared) {
     straight_ = hn::MulAdd(own, shared, straight_);

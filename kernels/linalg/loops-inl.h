@@ -19,8 +19,9 @@ public:
   [[nodiscard]] double largest(std::span<const double> values) const override {
     Largest most{};
     std::size_t i = 0;
+    const std::size_t whole = values.size() - values.size() % kStep<double>;
 #pragma GCC unroll 4
-    for (; i + kStep<double> <= values.size(); i += kStep<double>) most.add(load(&values[i]));
+    for (; i < whole; i += kStep<double>) most.add(load(&values[i]));
     for (; i < values.size(); ++i) most.add(hn::Set(kWide, values[i]));
     return most.value();
   }

@@ -1,7 +1,7 @@
 ebbwork_module(base
   SOURCES
-    error.cpp fd.cpp files.cpp give_way.cpp json_limits.cpp memory.cpp process.cpp signals.cpp
-    text.cpp version.cpp
+    cargo.cpp error.cpp fd.cpp files.cpp give_way.cpp json_limits.cpp memory.cpp process.cpp
+    signals.cpp text.cpp version.cpp
   PUBLIC fmt::fmt Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS EBBWORK_VERSION="${PROJECT_VERSION}")
@@ -10,6 +10,12 @@ target_compile_features(ebbwork_base PUBLIC cxx_std_20)
 # Results must have the same bytes everywhere, so the compiler may not fuse a multiplication into
 # an addition. SIMD kernels ask for fused operations by name.
 target_compile_options(ebbwork_base PUBLIC -ffp-contract=off)
+
+# Every 64-bit Arm core has NEON. Kernels keep vectors in arrays, which SVE's types cannot be in.
+# The second definition keeps Highway from compiling for the AES extension.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  target_compile_definitions(ebbwork_base PUBLIC HWY_COMPILE_ONLY_STATIC TOOLCHAIN_MISS_SYS_AUXV_H)
+endif()
 
 # A library of its own, so that the stub does not load spdlog.
 ebbwork_library(log SOURCES log.cpp PUBLIC ebbwork::base PRIVATE spdlog::spdlog)

@@ -2,16 +2,24 @@ ebbwork_module(cli
   SOURCES
     attach.cpp command_line.cpp compare.cpp devices.cpp output.cpp pause.cpp places.cpp run.cpp
     status.cpp verify.cpp
-    bench/bench.cpp bench/findings.cpp bench/gpu.cpp bench/scope.cpp
+    bench/bench.cpp bench/findings.cpp bench/gpu.cpp bench/page.cpp bench/scope.cpp
     boinc/app_info.cpp boinc/changes.cpp boinc/project.cpp boinc/xml_file.cpp
+    doctor/client.cpp doctor/doctor.cpp doctor/machine.cpp doctor/state_dir.cpp
     offline/inputs.cpp offline/profile.cpp offline/progress.cpp offline/receipts.cpp
     offline/task.cpp
+    page/html.cpp page/plot.cpp
     rules/check.cpp rules/explain.cpp rules/list.cpp rules/rule_file.cpp rules/ruling.cpp
     rules/suggest.cpp rules/use.cpp
   PUBLIC ebbwork::gpu ${json}
   PRIVATE EXPAT::EXPAT ${cli11})
 
-add_executable(ebbwork main.cpp multibeam/compare.cpp multibeam/generate.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/style.css)
+file(READ page/style.css style)
+file(CONFIGURE OUTPUT page_style.inc CONTENT "R\"css(@style@)css\"\n" @ONLY)
+target_include_directories(ebbwork_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(ebbwork
+  main.cpp multibeam/compare.cpp multibeam/generate.cpp multibeam/plots.cpp multibeam/report.cpp)
 target_link_libraries(ebbwork PRIVATE ebbwork::cli ebbwork::linalg ebbwork::multibeam)
 add_dependencies(ebbwork ebbwork-stub)
 

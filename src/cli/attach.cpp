@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ebbwork/base/cargo.h"
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/process.h"
 #include "ebbwork/base/text.h"
@@ -90,10 +91,13 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
   const std::string app = sdk::find_app(apps, options.app).info().name;
   Bytes stub = read_file(sibling_executable(protocol::kStubName));
   const Project project(options.project, common.boinc_dir, common.offline_state_dir());
+  std::vector<std::string> cargo;
+  for (const fs::path& file : find_cargo()) cargo.push_back(file.filename());
   const Attachment attachment{.project_app = checked_app_name(options.app_name.value_or(app)),
                               .app = app,
                               .api_version = api_version_of(stub),
                               .versions = versions_for(options),
+                              .cargo = cargo,
                               .number = options.version_num,
                               .clients_versions = project.holdings().versions};
   XmlFile app_info = project.read_xml("app_info");
@@ -108,9 +112,11 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
 
   // The executables come first, so that app_info.xml never names a file that is not there.
   Changes changes(project);
+  for (const std::string& name : cargo) changes.install(name, read_file(sibling_executable(name)));
   changes.install(protocol::kDispatcherName,
                   read_file(sibling_executable(protocol::kDispatcherName)));
-  if (!options.gpus.empty()) {
+  // One that another app's version uses has to stay of the same build as the dispatcher.
+  if (!options.gpus.empty() || fs::exists(project.folder() / protocol::kGpuProcessName)) {
     changes.install(protocol::kGpuProcessName,
                     read_file(sibling_executable(protocol::kGpuProcessName)));
   }
@@ -171,6 +177,9 @@ int detach(const ProjectOptions& options, const CommonOptions& common) {
     changes.uninstall(protocol::kStubName);
     changes.uninstall(protocol::kDispatcherName);
     changes.uninstall(protocol::kGpuProcessName);
+    for (const fs::path& file : protocol::list_folder(project.folder())) {
+      if (is_cargo(file.filename().native())) changes.uninstall(file.filename().native());
+    }
   }
   if (!changes.empty()) changes.advise(std::string(kRestart));
   changes.carry_out(options.dry_run, common.json);

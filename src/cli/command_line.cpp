@@ -25,6 +25,7 @@ public:
     add_run();
     if (own_ != nullptr) add_generate();
     add_compare();
+    if (own_ != nullptr) add_report();
     add_verify();
     add_attach();
     add_detach();
@@ -34,6 +35,8 @@ public:
     add_pause();
     add("devices", "List the CPU, and the GPUs with their numbers.",
         [this] { return devices(common_); });
+    add_boinc_dir(add("doctor", "Find what is wrong with the set-up, and say how to mend it.",
+                      [this] { return doctor(apps_, common_); }));
   }
 
   int execute(int argc, char** argv) {
@@ -124,6 +127,17 @@ private:
     add_app(command, compare_.app);
   }
 
+  void add_report() {
+    CLI::App& command = add("report", "Write a web page with the signals and their plots.",
+                            [this] { return own_->report(report_, common_); });
+    command.add_option("result", report_.results, "Results, or folders of them")
+        ->type_name("PATH")
+        ->required();
+    command.add_option("-o,--output", report_.output, "The page to write")
+        ->type_name("FILE")
+        ->required();
+  }
+
   void add_verify() {
     CLI::App& command = add("verify", "Test that an app gives the same answer however it is run.",
                             [this] { return verify(apps_, verify_, common_); });
@@ -200,6 +214,9 @@ private:
         if (other != mode) mode->excludes(other);
       }
     }
+    command
+        .add_option("--report", bench_.report_to, "Also write a web page with the variants' times")
+        ->type_name("FILE");
     command.add_flag("--again", bench_.again, "Also measure what has a plan already");
     command.add_option("--kernel", bench_.kernels, "Only this family, such as spectrum")
         ->type_name("NAME");
@@ -273,6 +290,7 @@ private:
   RunOptions run_;
   GenerateOptions generate_;
   CompareOptions compare_;
+  ReportOptions report_;
   VerifyOptions verify_;
   AttachOptions attach_;
   ProjectOptions detach_;

@@ -48,11 +48,17 @@ struct CompareOptions {
 };
 int compare(const sdk::App& app, const CompareOptions& options, const CommonOptions& common);
 
-// What the first app has beyond the App interface: a generator, and a fuller comparison.
+struct ReportOptions {
+  std::vector<std::string> results;
+  std::string output;
+};
+
+// What the first app has beyond the App interface: a generator, a fuller comparison and a report.
 struct OwnCommands {
   std::vector<std::string> sizes;
   int (*generate)(const GenerateOptions&, const CommonOptions&);
   int (*compare)(const CompareOptions&, const CommonOptions&);
+  int (*report)(const ReportOptions&, const CommonOptions&);
 };
 
 struct VerifyOptions {
@@ -109,9 +115,12 @@ struct BenchOptions {
   std::vector<std::string> units;
   std::string export_to;
   std::string import_from;
+  std::optional<std::string> report_to;
 };
 int bench(const sdk::Apps& apps, const BenchOptions& options, const CommonOptions& common);
 
 int devices(const CommonOptions& common);
+
+int doctor(const sdk::Apps& apps, const CommonOptions& common);
 
 }  // namespace ebbwork::cli

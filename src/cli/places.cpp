@@ -32,12 +32,23 @@ bool usable(const fs::path& state_dir, bool writing) {
 
 }  // namespace
 
-std::vector<std::string> for_each_state_dir(const CommonOptions& common, bool writing,
-                                            const std::function<void(const fs::path&)>& action) {
+Places Places::of(const CommonOptions& common) {
   std::error_code denied;
   if (!common.boinc_dir.empty() && !fs::exists(common.boinc_dir, denied) && !denied) {
     throw InputError(common.boinc_dir, "there is no such folder");
   }
+  Places places;
+  if (common.boinc_dir.empty() || !common.state_dir.empty()) {
+    places.offline = common.offline_state_dir();
+    if (common.state_dir.empty()) places.data_dirs = known_data_dirs(*places.offline);
+  }
+  if (!common.boinc_dir.empty()) places.data_dirs = {fs::absolute(common.boinc_dir)};
+  return places;
+}
+
+std::vector<std::string> for_each_state_dir(const CommonOptions& common, bool writing,
+                                            const std::function<void(const fs::path&)>& action) {
+  const Places places = Places::of(common);
   std::vector<std::string> failures;
   const auto attempt = [&failures](const auto& step) {
     try {
@@ -50,13 +61,8 @@ std::vector<std::string> for_each_state_dir(const CommonOptions& common, bool wr
     if (usable(state_dir, writing)) action(state_dir);
   };
 
-  std::vector<fs::path> data_dirs;
-  if (common.boinc_dir.empty() || !common.state_dir.empty()) {
-    attempt([&] { visit(common.offline_state_dir()); });
-    if (common.state_dir.empty()) data_dirs = known_data_dirs(common.offline_state_dir());
-  }
-  if (!common.boinc_dir.empty()) data_dirs = {fs::absolute(common.boinc_dir)};
-  for (const fs::path& data_dir : data_dirs) {
+  if (places.offline) attempt([&, offline = *places.offline] { visit(offline); });
+  for (const fs::path& data_dir : places.data_dirs) {
     attempt([&] {
       if (writing) make_state_dirs(data_dir);
       const std::vector<fs::path> state_dirs = protocol::client_state_dirs(data_dir);

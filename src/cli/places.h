@@ -8,9 +8,17 @@
 
 namespace ebbwork::cli {
 
-// Calls `action` for the one that --state-dir names; or else for that of each project which has
-// ebbwork, in the client that --boinc-dir names; or else for the offline one and those of every
-// known client. With `writing`, they are created; without, those that do not exist are passed over.
+// Those that --state-dir and --boinc-dir name; or else the offline one and every known client.
+struct Places {
+  std::optional<fs::path> offline;
+  std::vector<fs::path> data_dirs;
+
+  // Throws InputError if --boinc-dir names no folder.
+  static Places of(const CommonOptions& common);
+};
+
+// Calls `action` for the offline one of those places, and for that of each project which has
+// ebbwork. With `writing`, they are created; without, those that do not exist are passed over.
 //
 // A place that fails does not keep the others from their turn. Returns the failures.
 std::vector<std::string> for_each_state_dir(const CommonOptions& common, bool writing,

@@ -2,6 +2,8 @@ ebbwork_module(device
   SOURCES cpu.cpp topology.cpp
   PUBLIC ebbwork::base
   PRIVATE hwloc::hwloc hwy::hwy)
+# Apart, so that a GPU's process has no hwloc to clash with its driver's.
+set_source_files_properties(topology.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 ebbwork_opencl_part(device
   SOURCES opencl/api.cpp opencl/context.cpp opencl/discovery.cpp opencl/queue.cpp

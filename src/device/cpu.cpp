@@ -1,6 +1,5 @@
 #include "ebbwork/device/cpu.h"
 
-#include <hwy/targets.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/text.h"
+#include "ebbwork/device/simd.h"
 
 namespace ebbwork::device {
 
@@ -59,7 +59,7 @@ std::string_view name_of(SimdTarget target) {
 
 Cpu Cpu::this_machine() {
   Cpu cpu{{}, read_model(), {}, affinity()};
-  for (const std::int64_t bit : hwy::SupportedAndGeneratedTargets()) {
+  for (const std::int64_t bit : runnable_targets()) {
     cpu.targets.push_back(SimdTarget{bit});
   }
   const char* const widest = secure_getenv("EBBWORK_SIMD");

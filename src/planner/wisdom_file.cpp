@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "ebbwork/base/cargo.h"
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/json_limits.h"
 #include "ebbwork/base/text.h"
@@ -125,6 +126,23 @@ Wisdom read_or_set_aside(const fs::path& file, const Warn& warn) {
   }
 }
 
+Wisdom load_own(const fs::path& state_dir, const Warn& warn) {
+  const fs::path file = state_dir / kWisdomFile;
+  try {
+    try {
+      return fs::exists(file) ? read_wisdom(file) : Wisdom();
+    } catch (const InputError&) {
+      // A writer will see to it, and a dispatcher must not wait for one.
+      const Fd folder = open_folder(state_dir);
+      if (!try_lock(folder)) throw;
+      return read_or_set_aside(file, warn);
+    }
+  } catch (const std::exception& error) {
+    warn(fmt::format("{}; going on without it", error.what()));
+    return {};
+  }
+}
+
 }  // namespace
 
 std::string format_wisdom(const Wisdom& wisdom) {
@@ -168,21 +186,22 @@ Wisdom read_wisdom(const fs::path& file) {
   return parse_wisdom(decode_text(read_file(file, kLargestJson)), file);
 }
 
-Wisdom load_wisdom(const fs::path& state_dir, const Warn& warn) {
-  const fs::path file = state_dir / kWisdomFile;
-  try {
+Wisdom load_cargo_wisdom(const Warn& warn) {
+  Wisdom wisdom;
+  for (const fs::path& file : find_cargo(kWisdomFile)) {
     try {
-      return fs::exists(file) ? read_wisdom(file) : Wisdom();
-    } catch (const InputError&) {
-      // A writer will see to it, and a dispatcher must not wait for one.
-      const Fd folder = open_folder(state_dir);
-      if (!try_lock(folder)) throw;
-      return read_or_set_aside(file, warn);
+      wisdom.merge(read_wisdom(file));
+    } catch (const std::exception& error) {
+      warn(fmt::format("{}; going on without it", error.what()));
     }
-  } catch (const std::exception& error) {
-    warn(fmt::format("{}; going on without it", error.what()));
-    return {};
   }
+  return wisdom;
+}
+
+Wisdom load_wisdom(const fs::path& state_dir, const Warn& warn) {
+  Wisdom wisdom = load_own(state_dir, warn);
+  wisdom.merge(load_cargo_wisdom(warn));
+  return wisdom;
 }
 
 void store_wisdom(const fs::path& state_dir, const Wisdom& wisdom, const Warn& warn,

@@ -19,8 +19,11 @@ Wisdom read_wisdom(const fs::path& file);
 
 using Warn = std::function<void(const std::string&)>;
 
-// Never fails. A damaged file is renamed, one of a newer format is left alone, and either gives a
-// warning and no wisdom.
+// What the archive carries, if anything. Never fails.
+Wisdom load_cargo_wisdom(const Warn& warn);
+
+// With that too. Never fails. A damaged file in the state directory is renamed, one of a
+// newer format is left alone, and either gives a warning and no wisdom.
 Wisdom load_wisdom(const fs::path& state_dir, const Warn& warn);
 
 enum class IfBusy : std::uint8_t { kWait, kFail };

@@ -6,6 +6,7 @@
 #include "ebbwork/base/signals.h"
 #include "ebbwork/cli/bench/findings.h"
 #include "ebbwork/cli/bench/gpu.h"
+#include "ebbwork/cli/bench/page.h"
 #include "ebbwork/cli/commands.h"
 #include "ebbwork/cli/offline/progress.h"
 #include "ebbwork/cli/places.h"
@@ -36,6 +37,7 @@ public:
       wisdom_.merge(planner::load_wisdom(dir, warn_));
       state_dirs_.push_back(dir);
     });
+    if (state_dirs_.empty()) wisdom_ = planner::load_cargo_wisdom(warn_);
   }
 
   int run(bool json) {
@@ -49,6 +51,9 @@ public:
     }
     display_.clear();
     json ? print_json(findings_json(wisdom_, scope_)) : print(format_findings(wisdom_, scope_));
+    if (const std::optional<std::string>& page = options_.report_to) {
+      findings_page(findings_json(wisdom_, scope_)).write_page(*page, "Kernel variants");
+    }
     if (!complete) {
       display_.say("ebbwork: interrupted; the plans so far are kept, and the same command goes on");
     }
@@ -207,6 +212,7 @@ private:
 }  // namespace
 
 int bench(const sdk::Apps& apps, const BenchOptions& options, const CommonOptions& common) {
+  if (options.report_to) check_page_file(*options.report_to);
   return Bench(apps, options, common).run(common.json);
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <set>
 
+#include "ebbwork/base/cargo.h"
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/text.h"
 #include "ebbwork/gpu/roster.h"
@@ -23,14 +24,20 @@ constexpr std::string_view kAddedApp = "<!-- added by ebbwork attach -->";
 constexpr std::string_view kAddedFlag =
     R"(<fraction_done_exact added_by="ebbwork">1</fraction_done_exact>)";
 
-bool needs(const Version& version, std::string_view file) {
-  return file != protocol::kGpuProcessName || !version.gpu_type.empty();
+std::vector<std::string> files_for(const Attachment& attachment, const Version& version) {
+  std::vector<std::string> files(kFiles.begin(), kFiles.end());
+  if (version.gpu_type.empty()) std::erase(files, protocol::kGpuProcessName);
+  std::ranges::copy(attachment.cargo, std::back_inserter(files));
+  return files;
+}
+
+bool refers_to(const XmlNode& version, std::string_view name) {
+  return std::ranges::any_of(version.all("file_ref"),
+                             [name](const XmlNode* file) { return (*file)["file_name"] == name; });
 }
 
 bool runs_stub(const XmlNode& version) {
-  return std::ranges::any_of(version.all("file_ref"), [](const XmlNode* file) {
-    return (*file)["file_name"] == protocol::kStubName;
-  });
+  return refers_to(version, protocol::kStubName);
 }
 
 bool declares_file(const XmlNode& node, std::string_view name) {
@@ -49,6 +56,22 @@ const XmlNode* find_app(const XmlFile& file, std::string_view name) {
 
 void remove_all(XmlFile& file, const std::function<bool(const XmlNode&)>& unwanted) {
   while (const XmlNode* node = find(file, unwanted)) file.remove(*node);
+}
+
+void remove_unused_cargo(XmlFile& app_info) {
+  remove_all(app_info, [&app_info](const XmlNode& node) {
+    const std::string name = node["name"];
+    const auto uses_it = [&name](const XmlNode& version) { return refers_to(version, name); };
+    return is_cargo(name) && declares_file(node, name) && find(app_info, uses_it) == nullptr;
+  });
+}
+
+void declare(XmlFile& app_info, const std::string& file) {
+  const auto declares_it = [&file](const XmlNode& node) { return declares_file(node, file); };
+  if (find(app_info, declares_it) != nullptr) return;
+  app_info.append(
+      app_info.root(),
+      fmt::format("  <file_info>\n    <name>{}</name>\n    <executable/>\n  </file_info>\n", file));
 }
 
 // A project sends no work for a number below its minimum, so a new one matches the highest in
@@ -101,8 +124,7 @@ std::string version_entry(const Attachment& attachment, std::string_view number,
       "    <cmdline>--app {}</cmdline>\n"
       "    <is_wrapper/>\n",
       version.cpus, attachment.app);
-  for (const std::string_view file : kFiles) {
-    if (!needs(version, file)) continue;
+  for (const std::string& file : files_for(attachment, version)) {
     xml += fmt::format("    <file_ref>\n      <file_name>{}</file_name>\n{}    </file_ref>\n", file,
                        file == protocol::kStubName ? "      <main_program/>\n" : "");
   }
@@ -156,22 +178,14 @@ void add_entries(XmlFile& app_info, const Attachment& attachment) {
                                                  kAddedApp, attachment.project_app));
   }
   add_exact_fraction(app_info, attachment.project_app);
-  for (const std::string_view file : kFiles) {
-    const auto needs_it = [file](const Version& version) { return needs(version, file); };
-    if (std::ranges::none_of(attachment.versions, needs_it)) continue;
-    if (find(app_info, [file](const XmlNode& node) { return declares_file(node, file); }) !=
-        nullptr) {
-      continue;
-    }
-    app_info.append(
-        app_info.root(),
-        fmt::format("  <file_info>\n    <name>{}</name>\n    <executable/>\n  </file_info>\n",
-                    file));
+  for (const Version& version : attachment.versions) {
+    for (const std::string& file : files_for(attachment, version)) declare(app_info, file);
   }
   for (const Version& version : attachment.versions) {
     const Version distinct = in_a_class_of_its_own(version, app_info, attachment.project_app);
     app_info.append(app_info.root(), version_entry(attachment, number, distinct));
   }
+  remove_unused_cargo(app_info);
 }
 
 void remove_entries(XmlFile& app_info) {
@@ -180,6 +194,7 @@ void remove_entries(XmlFile& app_info) {
              return declares_file(node, file);
            });
   });
+  remove_unused_cargo(app_info);
   const std::vector<VersionKey> others = versions_in(app_info, false);
   remove_all(app_info, [&](const XmlNode& node) {
     return app_info.source_of(node).find(kAddedApp) != std::string_view::npos &&
@@ -195,6 +210,12 @@ std::vector<VersionKey> versions_in(const XmlFile& app_info, bool ours) {
     keys.push_back({(*version)["app_name"], (*version)["version_num"], (*version)["plan_class"]});
   }
   return keys;
+}
+
+std::vector<const XmlNode*> our_version_entries(const XmlFile& app_info) {
+  std::vector<const XmlNode*> versions = app_info.root().all("app_version");
+  std::erase_if(versions, [](const XmlNode* version) { return !runs_stub(*version); });
+  return versions;
 }
 
 void check_entries(const XmlFile& app_info) {

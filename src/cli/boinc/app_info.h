@@ -35,6 +35,7 @@ struct Attachment {
   std::string app;          // ebbwork's
   std::string api_version;
   std::vector<Version> versions;
+  std::vector<std::string> cargo;
   std::optional<int> number;                 // of the versions, if the volunteer chose one
   std::vector<VersionKey> clients_versions;  // that the client has now
 };
@@ -47,6 +48,8 @@ void remove_entries(XmlFile& app_info);
 
 // Those that run the stub, or all the others.
 std::vector<VersionKey> versions_in(const XmlFile& app_info, bool ours);
+
+std::vector<const XmlNode*> our_version_entries(const XmlFile& app_info);
 
 // The client drops a version whose app or files are not declared before it, and deletes the files
 // that nothing then refers to. Throws Error if that would befall one of ebbwork's.

@@ -171,8 +171,8 @@ Holdings Project::holdings() const {
   return held;
 }
 
-bool Project::client_running() const {
-  const Fd file(open((data_dir_ / "lockfile").c_str(), O_RDONLY | O_CLOEXEC));
+bool is_client_running(const fs::path& data_dir) {
+  const Fd file(open((data_dir / "lockfile").c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) return errno != ENOENT;
   struct flock holder{};
   holder.l_type = F_WRLCK;

@@ -16,6 +16,9 @@ std::string project_folder_name(std::string_view url);
 std::vector<fs::path> known_data_dirs(const fs::path& state_dir);
 void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir);
 
+// Also if that cannot be told.
+bool is_client_running(const fs::path& data_dir);
+
 // What a client's state file says of one project.
 struct Holdings {
   bool unreadable = false;
@@ -39,7 +42,7 @@ public:
   [[nodiscard]] XmlFile read_xml(std::string_view root) const;
 
   [[nodiscard]] Holdings holdings() const;
-  [[nodiscard]] bool client_running() const;
+  [[nodiscard]] bool client_running() const { return is_client_running(data_dir_); }
 
 private:
   std::string name_;

@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "ebbwork/base/cargo.h"
 #include "ebbwork/base/serial.h"
 
 namespace ebbwork::opencl {
@@ -90,6 +91,11 @@ cl_program Context::program(std::initializer_list<std::string_view> sources,
       options.starts_with("-cl-std") ? options : "-cl-std=CL1.2 " + options;
   const fs::path file = cache_ / fmt::format("{:016x}.bin", key);
   if (!cache_.empty()) program = load(file, all_options);
+  if (program) return program.get();
+
+  for (const fs::path& carried : find_cargo(file.filename().native())) {
+    if (!program) program = load(carried, all_options);
+  }
   if (!program) {
     program = compile(text, all_options);
     if (!cache_.empty()) store(program.get(), file);

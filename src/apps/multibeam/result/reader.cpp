@@ -36,6 +36,29 @@ std::optional<std::string> fill(Signal& signal, const Lookup& lookup) {
   return std::nullopt;
 }
 
+std::vector<std::uint8_t> plot_in(const Element& record) try {
+  std::vector<std::uint8_t> plot;
+  const std::optional<Element> pot = record.find("pot");
+  for (const std::string_view word : split(pot ? pot->text() : "", ", \t\r\n")) {
+    const double value = parse_number(word).value_or(-1);
+    if (value < 0 || value > UINT8_MAX) return {};
+    plot.push_back(static_cast<std::uint8_t>(value));
+  }
+  return plot;
+} catch (const InputError&) {
+  return {};
+}
+
+void read_result_header(const Element& root, Result& result) try {
+  const Element header = root.require("workunit_header");
+  result.unit_name = trim(header.require("name").text());
+  const double rate_hz = header.require("subband_desc").number("sample_rate");
+  if (rate_hz <= 0) return;
+  result.recording = {header.number("time_recorded_jd"), header.number("nsamples") / rate_hz};
+} catch (const InputError&) {
+  return;
+}
+
 std::vector<Signal> from_markup(const std::string& file, const Element& root) {
   std::map<const char*, Signal> by_position;
   for (const Signal& type : signal_types()) {
@@ -48,6 +71,7 @@ std::vector<Signal> from_markup(const std::string& file, const Element& root) {
         return fields.empty() ? std::nullopt : parse_number(fields.back().text());
       });
       if (complaint) record.fail(*complaint);
+      signal.pot = plot_in(record);
     }
   }
   std::vector<Signal> signals;
@@ -92,6 +116,10 @@ std::vector<Signal> list_from_json(const std::string& file, std::string_view tex
 }  // namespace
 
 std::vector<Signal> parse_result(const std::string& file, ByteView bytes) {
+  return parse_whole_result(file, bytes).signals;
+}
+
+Result parse_whole_result(const std::string& file, ByteView bytes) {
   if (bytes.size() > kLargestResult) {
     throw InputError(file,
                      fmt::format("this is not a result: it is over {} MiB", kLargestResult >> 20));
@@ -99,10 +127,11 @@ std::vector<Signal> parse_result(const std::string& file, ByteView bytes) {
   const Document document(file, decode_text(bytes));
   const std::string_view text = trim(document.root().text());
   if (text.empty()) throw InputError(file, "the file is empty");
-  if (text.starts_with('[') || text.starts_with('{')) return list_from_json(file, text);
-  std::vector<Signal> signals = from_markup(file, document.root());
-  if (signals.empty()) throw InputError(file, "this is not a result: it has no signals");
-  return signals;
+  if (text.starts_with('[') || text.starts_with('{')) return {list_from_json(file, text)};
+  Result result{from_markup(file, document.root())};
+  if (result.signals.empty()) throw InputError(file, "this is not a result: it has no signals");
+  read_result_header(document.root(), result);
+  return result;
 }
 
 }  // namespace ebbwork::multibeam

@@ -10,9 +10,29 @@ namespace ebbwork::multibeam {
 
 inline constexpr std::size_t kLargestResult = std::size_t{16} << 20;
 
-// Reads the signals, without their plots, in the order of the file. That is a result file, or JSON:
+// Both are 0 if a result has no header that tells.
+struct Recording {
+  double start_jd = 0;
+  double duration_s = 0;
+
+  [[nodiscard]] double seconds_to(const Signal& signal) const {
+    return (signal.time - start_jd) * 86400;
+  }
+};
+
+struct Result {
+  std::vector<Signal> signals;
+  std::string unit_name = {};
+  Recording recording = {};
+};
+
+// Reads the signals in the order of the file. That is a result file, or JSON:
 // a list of objects with a "kind" and the numbers, alone or under "signals".
 // Throws InputError if it is neither, or if a signal lacks a number that the validator compares.
 std::vector<Signal> parse_result(const std::string& file, ByteView bytes);
+
+// The same, with what the header says. The validator ignores the header and the plots, so a flaw in
+// those only leaves them empty.
+Result parse_whole_result(const std::string& file, ByteView bytes);
 
 }  // namespace ebbwork::multibeam

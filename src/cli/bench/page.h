@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ebbwork/cli/output.h"
+#include "ebbwork/cli/page/html.h"
+
+namespace ebbwork::cli {
+
+// What findings_json() gives, as a race of bars for each problem.
+Html findings_page(const Json& findings);
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,36 @@
+// The checks of `ebbwork doctor`. They change nothing, and open no file that holds a key or a
+// password.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ebbwork/cli/commands.h"
+#include "ebbwork/gpu/roster.h"
+
+namespace ebbwork::cli {
+
+struct Check {
+  // A note is worth knowing, but keeps no task from running as it should.
+  enum class Verdict : std::uint8_t { kOk, kNote, kFault };
+
+  std::string topic;
+  Verdict verdict = Verdict::kOk;
+  std::string finding;
+  std::string cure = {};  // empty if it is fine, or if the finding has the cure in it
+};
+
+using Checks = std::vector<Check>;
+
+void check_installation(Checks& checks);
+void check_opencl(const gpu::Roster& roster, Checks& checks);
+
+// The client, and ebbwork's attachment to each of its projects. Throws Error if the user is kept
+// out.
+void check_client(const fs::path& data_dir, const gpu::Roster& roster, Checks& checks);
+
+// Its permissions, rules and wisdom. It need not exist yet.
+void check_state_dir(const sdk::Apps& apps, const fs::path& state_dir, Checks& checks);
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,127 @@
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "ebbwork/base/process.h"
+#include "ebbwork/cli/boinc/project.h"
+#include "ebbwork/cli/doctor/checks.h"
+#include "ebbwork/protocol/rendezvous.h"
+
+namespace ebbwork::cli {
+namespace {
+
+class AttachmentCheck {
+public:
+  AttachmentCheck(const Project& project, const gpu::Roster& roster, Checks& checks)
+      : project_(project), roster_(roster), checks_(checks) {}
+
+  // Returns whether the project has, or may have, ebbwork in its app_info.xml.
+  bool run() {
+    try {
+      const XmlFile app_info = project_.read_xml("app_info");
+      if (versions_in(app_info, true).empty()) return false;
+      const std::size_t before = checks_.size();
+      check_entries(app_info);
+      for (const XmlNode* version : our_version_entries(app_info)) {
+        check_files(*version);
+        check_gpu(*version);
+      }
+      check_build();
+      check_clients_view(app_info);
+      if (checks_.size() == before) add(Check::Verdict::kOk, "attached", "");
+    } catch (const InputError& error) {
+      add(Check::Verdict::kFault, error.what(),
+          "Mend the file, or put its latest .backup-N in its place.");
+    } catch (const Error& error) {
+      add(Check::Verdict::kFault, error.what(), "");
+    }
+    return true;
+  }
+
+private:
+  static constexpr std::string_view kAttachAgain = "Run `ebbwork attach` for it again.";
+
+  // Versions share their files, so they would repeat each other.
+  void add(Check::Verdict verdict, std::string_view finding, std::string_view cure) {
+    const std::string text = fmt::format("{}: {}", project_.folder().filename().native(), finding);
+    if (std::ranges::count(checks_, text, &Check::finding) > 0) return;
+    checks_.push_back({"attachment", verdict, text, std::string(cure)});
+  }
+
+  void check_files(const XmlNode& version) {
+    for (const XmlNode* reference : version.all("file_ref")) {
+      const std::string name = (*reference)["file_name"];
+      std::error_code absent;
+      const fs::perms mode = fs::status(project_.folder() / name, absent).permissions();
+      if (absent) {
+        add(Check::Verdict::kFault, name + " is missing", kAttachAgain);
+      } else if ((mode & fs::perms::owner_exec) == fs::perms::none) {
+        add(Check::Verdict::kFault, name + " is not executable", kAttachAgain);
+      }
+    }
+  }
+
+  void check_gpu(const XmlNode& version) {
+    for (const XmlNode* coproc : version.all("coproc")) {
+      const std::string type = (*coproc)["type"];
+      const auto suits = [&type](const gpu::Roster::Entry& entry) {
+        return entry.device && !entry.device->is_cpu && gpu::boinc_type_of(*entry.device) == type;
+      };
+      if (std::ranges::any_of(roster_.entries(), suits)) continue;
+      add(Check::Verdict::kFault,
+          fmt::format("it has a version for {} GPUs, and OpenCL offers none", type),
+          "Install the GPU's OpenCL driver, or attach again without --gpu.");
+    }
+  }
+
+  void check_build() {
+    const fs::path theirs = project_.folder() / protocol::kDispatcherName;
+    const fs::path ours = sibling_executable(protocol::kDispatcherName);
+    if (access(theirs.c_str(), R_OK) != 0 || access(ours.c_str(), R_OK) != 0) return;
+    if (hash_file(theirs) == hash_file(ours)) return;
+    add(Check::Verdict::kNote, "it has another build of ebbwork",
+        "To give it this one, run `ebbwork attach` for it again.");
+  }
+
+  void check_clients_view(const XmlFile& app_info) {
+    if (!project_.joined()) {
+      add(Check::Verdict::kFault, "the client has no account with it", "Add the project in BOINC.");
+      return;
+    }
+    const Holdings held = project_.holdings();
+    if (held.unreadable || !project_.client_running()) return;
+    for (const VersionKey& key : versions_in(app_info, true)) {
+      if (std::ranges::count(held.versions, key) > 0) continue;
+      add(Check::Verdict::kFault,
+          fmt::format("the client has not taken up ebbwork's version of {}", key.app),
+          "Restart the client. If that does not help, its event log says why.");
+    }
+  }
+
+  const Project& project_;
+  const gpu::Roster& roster_;
+  Checks& checks_;
+};
+
+}  // namespace
+
+void check_client(const fs::path& data_dir, const gpu::Roster& roster, Checks& checks) {
+  const std::vector<fs::path> folders = protocol::list_folder(data_dir / "projects");
+  if (is_client_running(data_dir)) {
+    checks.push_back({"client", Check::Verdict::kOk, data_dir.native() + ": it is running"});
+  } else {
+    checks.push_back({"client", Check::Verdict::kNote, data_dir.native() + ": it is not running",
+                      "Start it; on Debian, `sudo systemctl start boinc-client`."});
+  }
+  // A project that ships ebbwork itself needs no attachment.
+  bool used = !protocol::client_state_dirs(data_dir).empty();
+  for (const fs::path& folder : folders) {
+    if (!fs::exists(folder / "app_info.xml")) continue;
+    used |= AttachmentCheck(Project(folder.filename(), data_dir, {}), roster, checks).run();
+  }
+  if (used) return;
+  checks.push_back({"attachment", Check::Verdict::kNote, "none of its projects has ebbwork",
+                    "Run `ebbwork attach --project URL`."});
+}
+
+}  // namespace ebbwork::cli

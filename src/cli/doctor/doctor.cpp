@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <nlohmann/json.hpp>
+
+#include "ebbwork/base/text.h"
+#include "ebbwork/cli/doctor/checks.h"
+#include "ebbwork/cli/output.h"
+#include "ebbwork/cli/places.h"
+
+namespace ebbwork::cli {
+namespace {
+
+Checks examine(const sdk::Apps& apps, const CommonOptions& common) {
+  const Places places = Places::of(common);
+  const gpu::Roster roster = gpu::Roster::of_this_machine();
+  Checks checks;
+  // One check that cannot be made does not cost the others.
+  const auto attempt = [&checks](const char* topic, const std::function<void()>& check) {
+    try {
+      check();
+    } catch (const std::exception& error) {
+      checks.push_back({topic, Check::Verdict::kFault, error.what()});
+    }
+  };
+  attempt("machine", [&] { check_installation(checks); });
+  attempt("opencl", [&] { check_opencl(roster, checks); });
+  if (places.offline) {
+    attempt("permissions", [&] { check_state_dir(apps, *places.offline, checks); });
+  }
+  for (const fs::path& data_dir : places.data_dirs) {
+    attempt("permissions", [&] {
+      check_client(data_dir, roster, checks);
+      for (const fs::path& state_dir : protocol::client_state_dirs(data_dir)) {
+        check_state_dir(apps, state_dir, checks);
+      }
+    });
+  }
+  if (places.data_dirs.empty() && common.state_dir.empty()) {
+    checks.push_back({"client", Check::Verdict::kNote, "no BOINC data directory was found",
+                      "`ebbwork run` needs none. Otherwise install BOINC, or use --boinc-dir."});
+  }
+  return checks;
+}
+
+// The home folder has the user's name in it.
+std::string for_strangers(std::string_view text) {
+  std::string shown = printable(text);
+  const std::string home = (protocol::home_dir() / "").lexically_normal();
+  for (std::size_t at = 0; home != "/" && (at = shown.find(home, at)) != std::string::npos; ++at) {
+    shown.replace(at, home.size(), "~/");
+  }
+  return shown;
+}
+
+std::string_view name_of(Check::Verdict verdict) {
+  // In the order of the enumeration.
+  constexpr std::array kNames = {"ok", "note", "fault"};
+  return kNames.at(static_cast<std::size_t>(verdict));
+}
+
+}  // namespace
+
+int doctor(const sdk::Apps& apps, const CommonOptions& common) {
+  const Checks checks = examine(apps, common);
+  Json list = Json::array();
+  std::string text;
+  for (const Check& check : checks) {
+    const std::string finding = for_strangers(check.finding);
+    list.push_back({{"topic", check.topic},
+                    {"verdict", name_of(check.verdict)},
+                    {"finding", finding},
+                    {"cure", check.cure}});
+    text += fmt::format("{:6}{:13}{}\n", name_of(check.verdict), check.topic, finding);
+    if (!check.cure.empty()) text += fmt::format("{:19}{}\n", "", check.cure);
+  }
+  const auto faults = std::ranges::count(checks, Check::Verdict::kFault, &Check::verdict);
+  text +=
+      faults == 0 ? "No faults.\n" : fmt::format("{} fault{}.\n", faults, faults == 1 ? "" : "s");
+  common.json ? print_json({{"checks", list}, {"faults", faults}}) : print(text);
+  return faults == 0 ? kExitDone : kExitFailed;
+}
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,79 @@
+#include <gnu/libc-version.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "ebbwork/base/process.h"
+#include "ebbwork/base/version.h"
+#include "ebbwork/cli/doctor/checks.h"
+#include "ebbwork/protocol/rendezvous.h"
+
+namespace ebbwork::cli {
+namespace {
+
+std::string driver_cure(rules::Gpu::Vendor vendor) {
+  // In the order of the enumeration.
+  constexpr std::array kPackages = {"nvidia-opencl-icd", "mesa-opencl-icd, or AMD's ROCm",
+                                    "intel-opencl-icd"};
+  return fmt::format("To use it, install its driver; on Debian, {}.",
+                     kPackages.at(static_cast<std::size_t>(vendor)));
+}
+
+// A driver lists no device whose node it may not open.
+void check_device_nodes(Checks& checks) {
+  std::vector<fs::path> nodes = protocol::list_folder("/dev/dri");
+  std::erase_if(
+      nodes, [](const fs::path& node) { return !node.filename().native().starts_with("renderD"); });
+  nodes.insert(nodes.end(), {"/dev/kfd", "/dev/nvidiactl"});
+  for (const fs::path& node : nodes) {
+    if (access(node.c_str(), R_OK | W_OK) == 0 || errno != EACCES) continue;
+    checks.push_back({"opencl", Check::Verdict::kNote, protocol::explain_denial(node),
+                      "The client's user needs the same group."});
+  }
+}
+
+}  // namespace
+
+void check_installation(Checks& checks) {
+  utsname system{};
+  uname(&system);
+  checks.push_back({"machine", Check::Verdict::kOk,
+                    fmt::format("ebbwork {} on Linux {} {}, glibc {}", version(), system.release,
+                                system.machine, gnu_get_libc_version())});
+  const device::Cpu cpu = device::Cpu::this_machine();
+  checks.push_back({"machine", Check::Verdict::kOk,
+                    fmt::format("{}; usable cores: {}", cpu.identity(), cpu.cores.size())});
+  for (const std::string_view name : {protocol::kStubName, protocol::kDispatcherName}) {
+    const fs::path program = sibling_executable(name);
+    if (access(program.c_str(), R_OK | X_OK) == 0) continue;
+    checks.push_back({"machine", Check::Verdict::kFault,
+                      fmt::format("{} is missing, or may not be run", program.native()),
+                      "Install ebbwork again; its executables must stay in one folder."});
+  }
+}
+
+void check_opencl(const gpu::Roster& roster, Checks& checks) {
+  for (int number = 0; const gpu::Roster::Entry& entry : roster.entries()) {
+    const std::string name = fmt::format("GPU {}, {}", number++, entry.name());
+    if (const std::optional<device::Gpu>& device = entry.device) {
+      checks.push_back({"opencl", Check::Verdict::kOk,
+                        fmt::format("{}: {}{} {}", name, device->is_cpu ? "the CPU, through " : "",
+                                    device->platform, device->driver)});
+    } else if (entry.card) {
+      checks.push_back({"opencl", Check::Verdict::kNote, name + ": no OpenCL driver offers it",
+                        driver_cure(entry.card->vendor)});
+    }
+  }
+  if (roster.entries().empty()) {
+    checks.push_back({"opencl", Check::Verdict::kOk, "no GPU was found; CPUs need no OpenCL"});
+  }
+  for (const std::string& trouble : roster.troubles()) {
+    checks.push_back({"opencl", Check::Verdict::kNote, trouble,
+                      "For a GPU, install its maker's OpenCL driver, and try `ebbwork devices`."});
+  }
+  check_device_nodes(checks);
+}
+
+}  // namespace ebbwork::cli

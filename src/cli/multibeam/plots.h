@@ -1,0 +1,17 @@
+// The figures of `ebbwork report`.
+#pragma once
+
+#include <span>
+
+#include "ebbwork/cli/page/html.h"
+#include "ebbwork/multibeam/result/reader.h"
+
+namespace ebbwork::cli {
+
+Html plot_frequency_and_drift(std::span<const multibeam::Signal> signals);
+
+// A Gaussian with its fit, a pulse's profile or a triplet. Empty for other kinds.
+Html plot_signal(const multibeam::Signal& signal, const multibeam::Recording& recording,
+                 std::string_view name);
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,101 @@
+#include "ebbwork/cli/page/html.h"
+
+#include <algorithm>
+#include <array>
+
+#include "ebbwork/base/error.h"
+#include "ebbwork/base/files.h"
+#include "ebbwork/base/text.h"
+#include "ebbwork/base/version.h"
+
+namespace ebbwork::cli {
+namespace {
+
+constexpr std::string_view kDoctype = "<!doctype html>";
+
+constexpr std::string_view kPage = R"({doctype}
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+<h1>{title}</h1>
+{body}
+<footer>Made by ebbwork {version}</footer>
+</body>
+</html>
+)";
+
+constexpr std::string_view kStyle =
+#include "page_style.inc"
+    ;
+
+}  // namespace
+
+Html Html::text(std::string_view text) {
+  Html html;
+  for (const char c : printable(text)) {
+    const bool special = std::string_view("<>&\"'").find(c) != std::string_view::npos;
+    html.markup_ += special ? fmt::format("&#{};", int{c}) : std::string(1, c);
+  }
+  return html;
+}
+
+Html Html::element(const char* tag, Attributes attributes, const Html& content) {
+  Html html;
+  html.markup_ = fmt::format("<{}", tag);
+  for (const auto& [name, value] : attributes) {
+    if (!value.empty()) html.markup_ += fmt::format(R"( {}="{}")", name, text(value).markup_);
+  }
+  html.markup_ += fmt::format(">{}</{}>", content.markup_, tag);
+  return html;
+}
+
+Html Html::table(const sdk::Summary& table) {
+  if (table.rows.empty()) return {};
+  Html headings;
+  std::vector<Html> rows(table.rows.size());
+  for (std::size_t index = 0; const sdk::Summary::Column& column : table.columns) {
+    const bool numeric = std::ranges::any_of(table.rows, [index](const auto& row) {
+      return std::holds_alternative<double>(row[index]);
+    });
+    const std::string alignment = numeric ? "number" : "";
+    headings += element("th", {{"class", alignment}}, text(column.name));
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const sdk::Summary::Cell& cell = table.rows[row][index];
+      const double* const number = std::get_if<double>(&cell);
+      rows[row] += element("td", {{"class", alignment}},
+                           text(number != nullptr ? fmt::format("{:.{}f}", *number, column.decimals)
+                                                  : std::get<std::string>(cell)));
+    }
+    ++index;
+  }
+  Html all = element("tr", {}, headings);
+  for (const Html& row : rows) all += element("tr", {}, row);
+  return element("div", {{"class", "scroller"}, {"tabindex", "0"}}, element("table", {}, all));
+}
+
+void Html::write_page(const std::string& file, std::string_view title) const {
+  make_folder(fs::absolute(file).parent_path());
+  write_atomically(
+      file, bytes_of(fmt::format(kPage, fmt::arg("doctype", kDoctype), fmt::arg("style", kStyle),
+                                 fmt::arg("title", text(title).markup_), fmt::arg("body", markup_),
+                                 fmt::arg("version", version()))));
+}
+
+void check_page_file(const std::string& file) {
+  if (!fs::path(file).has_filename()) throw InputError(file, "the page needs a file name");
+  if (!fs::exists(file)) return;
+  std::array<std::byte, kDoctype.size()> buffer{};
+  const std::string start = to_lower(text_of(read_at(open_input(file), file, 0, buffer)));
+  if (!start.empty() && start != kDoctype) {
+    throw InputError(file, "this file is not a page, so it is left as it is; choose another name");
+  }
+}
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,46 @@
+// Self-contained pages: no script, and nothing to fetch.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "ebbwork/sdk/app.h"
+
+namespace ebbwork::cli {
+
+using Attributes = std::initializer_list<std::pair<const char*, std::string>>;
+
+// A piece of a page. Strings get into it only by being escaped, so a user's text stays text.
+class Html {
+public:
+  Html() = default;
+
+  static Html text(std::string_view text);
+  static Html element(const char* tag, Attributes attributes, const Html& content = {});
+  static Html element(const char* tag, std::string_view text) {
+    return element(tag, {}, Html::text(text));
+  }
+
+  // It scrolls sideways on a narrow screen.
+  static Html table(const sdk::Summary& table);
+
+  Html& operator+=(const Html& more) {
+    markup_ += more.markup_;
+    return *this;
+  }
+  friend Html operator+(Html first, const Html& second) { return std::move(first += second); }
+
+  // Writes the whole page, with this under its heading.
+  void write_page(const std::string& file, std::string_view title) const;
+
+private:
+  std::string markup_;
+};
+
+// Throws InputError unless a page can go there. Only a page is ever replaced, since a slip could
+// otherwise cost a result.
+void check_page_file(const std::string& file);
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,114 @@
+"""`ebbwork doctor`, on set-ups that are sound and on those that are not."""
+
+import json
+
+import pytest
+from boinc_harness import ACCOUNT_KEY, CLIENT, STRANGER, VOLUNTEER, Client, Project
+from harness import wait_for
+
+URL = "https://example.org/seti/"
+
+
+@pytest.fixture
+def project(place):
+    folder = place / "BOINC/projects/example.org_seti"
+    folder.mkdir(parents=True)
+    account = f"<account><authenticator>{ACCOUNT_KEY}</authenticator></account>"
+    (place / "BOINC/account_example.org_seti.xml").write_text(account)
+    (place / "BOINC/gui_rpc_auth.cfg").write_text("swordfish")
+    place.ebbwork("attach", "--project", URL)
+    place.ebbwork("rules", "use", "quiet", "--boinc-dir", "BOINC")
+    return folder
+
+
+def examine(place, verdict, data="BOINC", **options):
+    """The findings of that verdict, each with its cure."""
+    command = ["doctor", "--json", "--boinc-dir", data]
+    done = place.ebbwork(*command, status=None, **options)
+    checks = json.loads(done.stdout)["checks"]
+    assert done.returncode == any(check["verdict"] == "fault" for check in checks)
+    return [f"{one['finding']} {one['cure']}" for one in checks if one["verdict"] == verdict]
+
+
+def snapshot(place):
+    return {path: path.is_file() and path.read_bytes() for path in place.folder.rglob("*")}
+
+
+def test_a_sound_set_up_has_no_fault_and_its_report_no_secret(place, project):
+    assert examine(place, "fault") == []
+    text = place.ebbwork("doctor", status=None).stdout
+    for topic in ("machine", "opencl", "client", "attachment", "permissions", "rules", "wisdom"):
+        assert f" {topic} " in text
+    assert "~/BOINC" in text
+    assert not any(secret in text for secret in (ACCOUNT_KEY, "swordfish", str(place.folder)))
+
+
+@pytest.mark.parametrize(
+    "file, text, words",
+    [
+        ("projects/*/ebbwork-stub", None, "ebbwork-stub is missing Run `ebbwork attach`"),
+        ("projects/*/app_info.xml", "<app_info>\n<app>", "app_info.xml:2"),
+        ("account_*", None, "Add the project in BOINC"),
+        ("ebbwork/*/active.rules", "\nsetThrottle(multibeam, 140%)", "active.rules:2:"),
+    ],
+)
+def test_each_fault_is_found_alone(place, project, file, text, words):
+    (path,) = (place / "BOINC").glob(file)
+    path.unlink() if text is None else path.write_text(text)
+    (fault,) = examine(place, "fault")
+    assert words in fault
+
+
+def test_it_changes_nothing_not_even_damaged_wisdom(place, project):
+    (place / "BOINC/ebbwork/example.org_seti/wisdom.json").write_text("{")
+    before = snapshot(place)
+    (fault,) = examine(place, "fault")
+    assert "wisdom.json" in fault and "ebbwork bench" in fault
+    assert snapshot(place) == before
+
+
+def test_its_cure_for_a_lost_mode_works(place, project):
+    (project / "boinc-ebbwork").chmod(0o644)
+    assert "not executable" in examine(place, "fault")[0]
+    place.ebbwork("attach", "--project", URL)
+    assert examine(place, "fault") == []
+
+
+def test_a_gpu_version_without_a_driver_is_a_fault(place, project):
+    place.environment["OCL_ICD_VENDORS"] = str(project)
+    place.ebbwork("attach", "--project", URL, "--gpu", "amd")
+    (fault,) = examine(place, "fault")
+    assert "ATI GPUs" in fault and "driver" in fault
+
+
+def test_a_pause_a_stopped_client_and_another_build_are_noted(place, project):
+    place.ebbwork("pause", "--boinc-dir", "BOINC")
+    place.use_own_copy("newer", upgraded=True)
+    notes = "\n".join(examine(place, "note"))
+    for words in ("ebbwork resume", "not running", "another build", "bench --quick"):
+        assert words in notes
+    (place.bin / "ebbwork-stub").unlink()
+    assert "Install ebbwork again" in examine(place, "fault")[0]
+
+
+def test_it_sees_whether_the_real_client_has_taken_ebbwork_up(public_place, boinc):
+    place = public_place
+    client = Client(place, Project(place, [place.generate("a.wu")]))
+    client.hand_to_users()
+
+    def faults(user):
+        return examine(place, "fault", client.data, **user)
+
+    def start_client(times):
+        client.start(**CLIENT)
+        wait_for(lambda: client.log.read_text().count("Initialization comp") == times, "a start")
+
+    start_client(1)
+    client.attach(**VOLUNTEER)
+    (fault,) = faults(VOLUNTEER)
+    assert "Restart the client" in fault
+    client.quit()
+    start_client(2)
+    wait_for(lambda: faults(VOLUNTEER) == [], "the client's state file")
+    (fault,) = faults(STRANGER)
+    assert "usermod -aG" in fault

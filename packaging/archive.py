@@ -96,7 +96,7 @@ def pack(build: Path, destination: Path, tuning: Path | None, scratch: Path) -> 
     (root / "README").write_text(
         f"ebbwork {version}, for Linux on {platform.machine()} with glibc {glibc} or later.\n\n"
         "Run bin/ebbwork --help. The files in bin/ must stay together. The manual is in\n"
-        "share/doc/ebbwork/docs/; begin with installing.md. For the licences, see licences/README.\n"
+        "share/doc/ebbwork/docs/; begin with installing.md. The licences are in licences/.\n"
     )
     destination.mkdir(parents=True, exist_ok=True)
     archive = destination / f"{root.name}.tar.gz"

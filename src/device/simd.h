@@ -11,8 +11,10 @@ namespace ebbwork::device {
 // there is only one, the library is not asked: it denies NEON to Arm cores without AES, such as a
 // Raspberry Pi 4's, and no kernel needs AES.
 static inline std::vector<std::int64_t> runnable_targets() {
+  constexpr std::int64_t kCompiled = HWY_TARGETS;
+  const std::int64_t supported = HWY_SUPPORTED_TARGETS;
   std::vector<std::int64_t> targets;
-  for (std::int64_t bits = HWY_SUPPORTED_TARGETS & HWY_TARGETS; bits != 0; bits &= bits - 1) {
+  for (std::int64_t bits = supported & kCompiled; bits != 0; bits &= bits - 1) {
     targets.push_back(bits & -bits);
   }
   return targets;

@@ -124,9 +124,9 @@ class Client:
         where = ["--project", self.projects[0].url, "--boinc-dir", self.data]
         return self.place.ebbwork("attach", *where, *arguments, **options)
 
-    def start(self, wrapper=(), program=BOINC, **options):
-        command = [program, "--dir", self.data, "--allow_multiple_clients"]
-        command += ["--gui_rpc_port", self.port]
+    def start(self, wrapper=(), program=BOINC, locking=False, **options):
+        command = [program, "--dir", self.data, "--gui_rpc_port", self.port]
+        command += [] if locking else ["--allow_multiple_clients"]
         command += ["--sched_retry_delay_min", 1, "--sched_retry_delay_max", 2]
         with self.log.open("a") as log:
             self.process = self.place.spawn([*wrapper, *command], stdout=log, stderr=log, **options)

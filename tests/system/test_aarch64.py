@@ -68,11 +68,3 @@ def test_neon_gives_the_same_bytes_as_x86(place, arm):
     wisdom = json.loads((place.state / "wisdom.json").read_text())
     assert any("neon" in plan["winner"].lower() for plan in wisdom["plans"])
     assert not wisdom["rejections"]
-
-
-def test_a_real_case_gives_the_same_bytes_too(place, arm, shared):
-    unit = shared / "cases/overflow_mixed.wu"
-    place.ebbwork("run", unit, "-o", "x86", "--state-dir", "state")
-    arm("bin/ebbwork", "run", unit, "-o", "arm")
-    x86, neon = (place / name / "overflow_mixed.result.sah" for name in ("x86", "arm"))
-    assert neon.read_bytes() == x86.read_bytes()

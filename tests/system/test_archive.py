@@ -71,8 +71,8 @@ def test_a_driver_takes_nothing_of_libstdcxx_from_it(place, archive):
     assert "boinc_sleep" in output_of("nm", "-D", "--defined-only", archive / "bin/ebbwork-stub")
 
     unit = place.generate("a.wu")
-    text = place.ebbwork("run", unit, "--threads", 0, *gpus.flags(), "--profile", timeout=600).stdout
-    assert "longest launch" in text
+    command = ["run", unit, "--threads", 0, *gpus.flags(), "--profile"]
+    assert "longest launch" in place.ebbwork(*command, timeout=600).stdout
     assert (place / "a.result.sah").read_bytes() == expected_result(place, unit)
 
 

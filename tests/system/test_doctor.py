@@ -100,7 +100,7 @@ def test_it_sees_whether_the_real_client_has_taken_ebbwork_up(public_place, boin
         return examine(place, "fault", client.data, **user)
 
     def start_client(times):
-        client.start(**CLIENT)
+        client.start(locking=True, **CLIENT)
         wait_for(lambda: client.log.read_text().count("Initialization comp") == times, "a start")
 
     start_client(1)

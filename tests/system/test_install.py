@@ -52,7 +52,7 @@ def test_the_man_page_has_every_command_and_option(place, prefix):
     ],
 )
 def test_bash_completes_commands_options_and_profiles(place, prefix, typed, offered):
-    script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _ebbwork; echo ${COMPREPLY[*]}'
+    script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($#-1)); _ebbwork; echo ${COMPREPLY[*]}'
     completion = prefix / "share/bash-completion/completions/ebbwork.bash"
     command = ["bash", "-c", script, completion, prefix / "bin/ebbwork", *typed.split()]
     assert subprocess.check_output(command, env=place.environment, text=True).strip() == offered

@@ -12,7 +12,7 @@ MARKUP = "<script>alert(1)</script><img src=x onerror='a'> &amp; \"b\""
 
 
 class Page(HTMLParser):
-    """Its elements in order, each with its attributes and the text that directly follows its tag."""
+    """Its elements in order, each with its attributes and the text that follows its tag."""
 
     def __init__(self, path):
         super().__init__()

@@ -13,3 +13,6 @@ ebbwork_module(multibeam
 ebbwork_opencl_part(multibeam
   SOURCES opencl/app.cpp opencl/screener.cpp
   PUBLIC ebbwork::kernels_opencl)
+
+# When GCC 12 packs two roundings from double to float and back into one vector, it drops them.
+target_compile_options(ebbwork_multibeam PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)

@@ -11,8 +11,8 @@ namespace ebbwork::cli {
 namespace {
 
 using multibeam::Kind;
-using multibeam::Recording;
 using multibeam::Signal;
+using multibeam::Timeline;
 
 constexpr double kFullScale = 255;  // of a result's plots
 
@@ -42,23 +42,23 @@ Html without_plot(std::string_view name, const std::string& details) {
 }
 
 // The curve is the one that the search fits, whose `sigma` is a half width at half height.
-Html plot_gaussian(const Signal& signal, const Recording& recording, std::string_view name) {
+Html plot_gaussian(const Signal& signal, const Timeline& timeline, std::string_view name) {
   const std::string details =
       fmt::format("Peak {:.2f} on a base of {:.2f}; χ² {:.2f}, against {:.2f} for a flat line.",
                   signal.peak_power, signal.mean_power, signal.chisqr, signal.null_chisqr);
-  if (signal.pot.empty() || recording.duration_s <= 0) return without_plot(name, details);
+  if (signal.pot.empty() || timeline.duration_s <= 0) return without_plot(name, details);
   constexpr int kPieces = 128;
   const double half_width_s =
-      signal.sigma * recording.duration_s / static_cast<double>(signal.pot.size());
+      signal.sigma * timeline.duration_s / static_cast<double>(signal.pot.size());
   std::vector<Point> fit;
   for (int piece = 0; piece <= kPieces; ++piece) {
-    const double time_s = recording.duration_s * piece / kPieces;
-    const double distance = (time_s - recording.seconds_to(signal)) / half_width_s;
+    const double time_s = timeline.duration_s * piece / kPieces;
+    const double distance = (time_s - timeline.seconds_to(signal)) / half_width_s;
     fit.push_back(
         {time_s, signal.mean_power + signal.peak_power * std::exp2(-distance * distance)});
   }
   Plot plot("time (s)", "power / mean");
-  plot.add_line(series_of(signal.kind), spread(signal, recording.duration_s, signal.max_power));
+  plot.add_line(series_of(signal.kind), spread(signal, timeline.duration_s, signal.max_power));
   plot.add_guide(std::move(fit));
   return plot.figure(caption_of(name, details + " The fit is dashed."));
 }
@@ -75,7 +75,7 @@ Html plot_pulse(const Signal& signal, std::string_view name) {
   return plot.figure(caption_of(name, details));
 }
 
-Html plot_triplet(const Signal& signal, const Recording& recording, std::string_view name) {
+Html plot_triplet(const Signal& signal, const Timeline& timeline, std::string_view name) {
   const double unit_s = signal.period < 0.1 ? 1e-3 : 1;
   const double period = signal.period / unit_s;
   Plot plot(fmt::format("time from the middle pulse ({})", unit_s < 1 ? "ms" : "s"),
@@ -85,9 +85,8 @@ Html plot_triplet(const Signal& signal, const Recording& recording, std::string_
     plot.add_line(series_of(signal.kind), {{time, 0}, {time, signal.peak_power}});
     plot.add_mark(series_of(signal.kind), {time, signal.peak_power}, true);
   }
-  const std::string when = recording.duration_s > 0
-                               ? fmt::format(", around {:.1f} s", recording.seconds_to(signal))
-                               : "";
+  const std::string when =
+      timeline.duration_s > 0 ? fmt::format(", around {:.1f} s", timeline.seconds_to(signal)) : "";
   return plot.figure(caption_of(
       name, fmt::format("Pulses {:.4g} s apart{}. A result gives only the highest one's power.",
                         signal.period, when)));
@@ -114,10 +113,10 @@ Html plot_frequency_and_drift(std::span<const Signal> signals) {
   return plot.figure(Html::element("div", {{"class", "legend"}}, keys));
 }
 
-Html plot_signal(const Signal& signal, const Recording& recording, std::string_view name) {
-  if (signal.kind == Kind::kGaussian) return plot_gaussian(signal, recording, name);
+Html plot_signal(const Signal& signal, const Timeline& timeline, std::string_view name) {
+  if (signal.kind == Kind::kGaussian) return plot_gaussian(signal, timeline, name);
   if (signal.kind == Kind::kPulse) return plot_pulse(signal, name);
-  return signal.kind == Kind::kTriplet ? plot_triplet(signal, recording, name) : Html();
+  return signal.kind == Kind::kTriplet ? plot_triplet(signal, timeline, name) : Html();
 }
 
 }  // namespace ebbwork::cli

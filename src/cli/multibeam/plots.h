@@ -11,7 +11,7 @@ namespace ebbwork::cli {
 Html plot_frequency_and_drift(std::span<const multibeam::Signal> signals);
 
 // A Gaussian with its fit, a pulse's profile or a triplet. Empty for other kinds.
-Html plot_signal(const multibeam::Signal& signal, const multibeam::Recording& recording,
+Html plot_signal(const multibeam::Signal& signal, const multibeam::Timeline& timeline,
                  std::string_view name);
 
 }  // namespace ebbwork::cli

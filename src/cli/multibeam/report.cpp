@@ -84,10 +84,9 @@ sdk::Summary list_signals(const multibeam::Result& result) {
   };
   for (double number = 1; const multibeam::Signal& one : result.signals) {
     const double interval_s = std::max(one.period, one.delay);
-    table.rows.push_back(
-        {number++, one.tag(), one.peak_power, one.freq / 1e6, one.chirp_rate,
-         cell_if(result.recording.duration_s > 0, result.recording.seconds_to(one)),
-         cell_if(interval_s > 0, interval_s), one.fft_len, one.ra, one.decl});
+    table.rows.push_back({number++, one.tag(), one.peak_power, one.freq / 1e6, one.chirp_rate,
+                          cell_if(result.timeline.duration_s > 0, result.timeline.seconds_to(one)),
+                          cell_if(interval_s > 0, interval_s), one.fft_len, one.ra, one.decl});
   }
   return table;
 }
@@ -98,7 +97,7 @@ Html plots_of_kind(const multibeam::Result& result, multibeam::Kind kind, const 
   for (int number = 0; const multibeam::Signal& signal : result.signals) {
     ++number;
     if (signal.kind != kind) continue;
-    cards += plot_signal(signal, result.recording,
+    cards += plot_signal(signal, result.timeline,
                          fmt::format("#{}{}", number, signal.best ? ", not reported." : ""));
   }
   return Html::element("h3", heading) + Html::element("div", {{"class", "cards"}}, cards);

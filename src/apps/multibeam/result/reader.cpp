@@ -54,7 +54,7 @@ void read_result_header(const Element& root, Result& result) try {
   result.unit_name = trim(header.require("name").text());
   const double rate_hz = header.require("subband_desc").number("sample_rate");
   if (rate_hz <= 0) return;
-  result.recording = {header.number("time_recorded_jd"), header.number("nsamples") / rate_hz};
+  result.timeline = {header.number("time_recorded_jd"), header.number("nsamples") / rate_hz};
 } catch (const InputError&) {
   return;
 }

@@ -11,7 +11,7 @@ namespace ebbwork::multibeam {
 inline constexpr std::size_t kLargestResult = std::size_t{16} << 20;
 
 // Both are 0 if a result has no header that tells.
-struct Recording {
+struct Timeline {
   double start_jd = 0;
   double duration_s = 0;
 
@@ -23,7 +23,7 @@ struct Recording {
 struct Result {
   std::vector<Signal> signals;
   std::string unit_name = {};
-  Recording recording = {};
+  Timeline timeline = {};
 };
 
 // Reads the signals in the order of the file. That is a result file, or JSON:

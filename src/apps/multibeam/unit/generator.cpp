@@ -119,7 +119,9 @@ public:
   Signal plant_spike() {
     constexpr double kPower = 50;
     const Place place = choose_place(Kind::kSpike, 8);
-    set_power(place, 4 + below(4), kPower, random_());
+    // The order in which arguments are evaluated differs between compilers.
+    const Phase phase = random_();
+    set_power(place, 4 + below(4), kPower, phase);
     return describe(Kind::kSpike, place, kPower * kQuantisationLoss);
   }
 

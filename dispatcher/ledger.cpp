@@ -9,6 +9,16 @@
 #include "ebbwork/protocol/messages.h"
 
 namespace ebbwork::dispatcher {
+namespace {
+
+// What cannot be read now will not be readable later either.
+bool begins_as_marked(const Fd& output, std::string_view name, const OutputMark& mark) try {
+  return hash_of(output, name, mark.length) == mark.hash;
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace
 
 Ledger::Ledger(Order order)
     : output_names_(order.app->files(order.options).outputs),
@@ -67,7 +77,7 @@ void Ledger::resume(ByteView bytes) {
   }
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     const OutputMark& mark = checkpoint.outputs[i];
-    if (hash_of(outputs_[i], output_names_[i], mark.length) != mark.hash) {
+    if (!begins_as_marked(outputs_[i], output_names_[i], mark)) {
       throw Error(fmt::format("the unfinished {} has been changed or lost", output_names_[i]));
     }
   }

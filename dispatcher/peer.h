@@ -31,6 +31,7 @@ public:
   void restrain(const protocol::Restraint& restraint);
 
   [[nodiscard]] bool is_stub() const { return app_ != nullptr; }
+  [[nodiscard]] bool awaits_more() const { return is_stub() && connection_.backed_up(); }
   [[nodiscard]] bool gone() const { return dropped_ || connection_.closed(); }
 
   // Null before Start, and once the task has ended.

@@ -106,7 +106,8 @@ private:
     for (const Instant deadline = now() + kLongestStop; now() < deadline && !signals_.take();) {
       crew_.employ({}, {});
       fleet_.employ({});
-      if (crew_.size() + fleet_.feeders() == 0) return;
+      const bool all_sent = std::ranges::none_of(peers_, &Peer::awaits_more);
+      if (all_sent && crew_.size() + fleet_.feeders() == 0) return;
       serve_until(deadline);
     }
   }

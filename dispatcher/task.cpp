@@ -39,7 +39,7 @@ Chore Task::take_spot_check() {
           crash_note_};
 }
 
-void Task::absorb(Chore chore) {
+void Task::absorb(Chore chore) try {
   const Blame blame(crash_note_);
   progress_.cpu_s += (chore.cpu_time + chore.others_cpu_time).count();
   if (ended_) return;
@@ -53,8 +53,11 @@ void Task::absorb(Chore chore) {
   } else if (auto* open = std::get_if<OpenJob>(&chore.work)) {
     job_ = open->ledger->job();
     slicer_.emplace(job_, open->ledger->next_step());
+    footprint_ = with_waiting_outputs(job_->footprint(), job_->steps());
     absorb_ledger(std::move(open->ledger));
   }
+} catch (const std::exception& error) {
+  end_with(protocol::Failed::from(error));
 }
 
 void Task::absorb_slice(RunSlice run, const Chore& chore) {
@@ -87,17 +90,8 @@ void Task::absorb_ledger(std::unique_ptr<Ledger> ledger) {
   const double start = job_->cost_before(0);
   progress_.fraction = (job_->cost_before(ledger_->next_step()) - start) /
                        (job_->cost_before(job_->steps()) - start);
-  try {
-    hints_ = ledger_->hints();
-  } catch (const std::exception& error) {
-    end_with(protocol::Failed::from(error));
-  }
+  hints_ = ledger_->hints();
   answer_checkpoint_request();
-}
-
-std::optional<sdk::Footprint> Task::footprint() const {
-  return job_ ? std::optional(with_waiting_outputs(job_->footprint(), job_->steps()))
-              : std::nullopt;
 }
 
 void Task::request_checkpoint() {

@@ -39,7 +39,7 @@ public:
   void request_checkpoint();
 
   // Nothing until the job is open.
-  [[nodiscard]] std::optional<sdk::Footprint> footprint() const;
+  [[nodiscard]] std::optional<sdk::Footprint> footprint() const { return footprint_; }
 
   void fail(const Error& error) { end_with(protocol::Failed::from(error)); }
 
@@ -61,6 +61,7 @@ private:
   std::optional<Order> order_;      // until a worker opens it
   std::unique_ptr<Ledger> ledger_;  // null while a worker has it
   std::shared_ptr<const sdk::Job> job_;
+  std::optional<sdk::Footprint> footprint_;
   std::optional<Slicer> slicer_;
   Bytes hints_;
   std::minstd_rand random_;

@@ -240,6 +240,7 @@ void Relay::store_checkpoint(const protocol::Checkpoint& checkpoint) {
   awaiting_checkpoint_ = false;
   last_checkpoint_ = now();
   if (!slot_ || checkpoint.bytes.empty()) return;
+  slot_->sync_outputs();
   try {
     slot_->save_checkpoint(checkpoint.bytes);
   } catch (const Error& error) {
@@ -337,6 +338,11 @@ void Relay::sit_out(const std::string& setback) {
     const BoincClient::Order order = client_.order();
     if (order == BoincClient::Order::kAbort) BoincClient::abort();
     if (order == BoincClient::Order::kQuit || signals_.take()) client_.quit(report_);
+  }
+  try {
+    if (reprieve_) reprieve_->note_exit(0);
+  } catch (const Error& error) {
+    BoincClient::note(error.what());
   }
   client_.come_back_in(kSetbackDelay, setback, report_);
 }

@@ -1,5 +1,6 @@
 #include "ebbwork/stub/slot.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -23,7 +24,7 @@ const char* file_of(Slot::Mark mark) {
 Bytes read_checkpoint(const char* name) {
   try {
     return read_file(name, protocol::kLargestCheckpoint);
-  } catch (const InputError&) {
+  } catch (const Error&) {
     return {};
   }
 }
@@ -75,12 +76,13 @@ std::vector<Bytes> Slot::checkpoints() {
   return all;
 }
 
-void Slot::save_checkpoint(ByteView checkpoint) const {
-  sync_outputs();
+void Slot::save_checkpoint(ByteView checkpoint) {
   const auto [latest, earlier] = kCheckpointFiles;
+  // One that an earlier run left may be damaged, and the one before it the only good one.
   std::error_code none_yet;
-  fs::rename(latest, earlier, none_yet);
+  if (has_saved_ || !fs::exists(earlier, none_yet)) fs::rename(latest, earlier, none_yet);
   write_atomically(latest, checkpoint);
+  has_saved_ = true;
 }
 
 void Slot::publish() const {
@@ -121,7 +123,15 @@ bool Slot::writable() {
 }
 
 void Slot::sync_outputs() const {
-  for (std::size_t i = 0; i < outputs_.size(); ++i) sync(outputs_[i], names_.outputs[i]);
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    try {
+      sync(outputs_[i], names_.outputs[i]);
+    } catch (const Error&) {
+      // The next run's check of the outputs has to see the disk, and not the cache.
+      posix_fadvise(outputs_[i].get(), 0, 0, POSIX_FADV_DONTNEED);
+      throw;
+    }
+  }
 }
 
 }  // namespace ebbwork::stub

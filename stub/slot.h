@@ -24,7 +24,10 @@ public:
 
   // The latest first. One that cannot be read is empty, and so counts as damaged.
   [[nodiscard]] static std::vector<Bytes> checkpoints();
-  void save_checkpoint(ByteView checkpoint) const;
+  // Linux tells of a lost write only once, so the task must not go on if this throws.
+  void sync_outputs() const;
+  // Only after that.
+  void save_checkpoint(ByteView checkpoint);
 
   // Gives the outputs their real names.
   void publish() const;
@@ -42,12 +45,12 @@ public:
 
 private:
   void open_outputs();
-  void sync_outputs() const;
 
   protocol::Welcome names_;
   std::vector<Fd> inputs_;
   std::vector<Fd> outputs_;
   Instant claim_by_;
+  bool has_saved_ = false;
 };
 
 }  // namespace ebbwork::stub

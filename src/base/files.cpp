@@ -19,6 +19,8 @@
 namespace ebbwork {
 namespace {
 
+// NAME.ebbwork-THREAD.tmp
+constexpr std::string_view kWriterPrefix = ".ebbwork-";
 constexpr std::string_view kTemporaryExtension = ".tmp";
 
 struct stat status_of(const Fd& file, std::string_view name) {
@@ -30,7 +32,8 @@ struct stat status_of(const Fd& file, std::string_view name) {
 void replace_file(const fs::path& path, const std::function<void(const Fd&)>& fill) {
   if (fs::is_other(path)) throw Error(path.string() + ": cannot write: not a regular file");
   // Two threads may be writing the same file. The system numbers threads as it does processes.
-  const fs::path temporary = fmt::format("{}.{}{}", path.native(), gettid(), kTemporaryExtension);
+  const fs::path temporary =
+      fmt::format("{}{}{}{}", path.native(), kWriterPrefix, gettid(), kTemporaryExtension);
   const std::string action = path.string() + ": cannot write";
   // In a shared folder, what lies under that name may be another user's, or a link.
   unlink(temporary.c_str());
@@ -157,8 +160,9 @@ void write_shared(const fs::path& path, ByteView bytes) {
 bool is_abandoned_temporary(const fs::path& path) {
   const std::string writer = path.stem().extension();
   pid_t pid = 0;
-  if (path.extension() != kTemporaryExtension || writer.empty()) return false;
-  const auto parsed = std::from_chars(writer.data() + 1, writer.data() + writer.size(), pid);
+  if (path.extension() != kTemporaryExtension || !writer.starts_with(kWriterPrefix)) return false;
+  const auto parsed =
+      std::from_chars(writer.data() + kWriterPrefix.size(), writer.data() + writer.size(), pid);
   return *parsed.ptr == '\0' && pid > 0 && kill(pid, 0) != 0 && errno == ESRCH;
 }
 

@@ -7,7 +7,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <climits>
 #include <thread>
 
 #include "ebbwork/base/error.h"
@@ -42,8 +44,15 @@ Fd new_socket() {
   return Fd::checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot create a socket");
 }
 
+// Hosts may share a home folder, and to each the sockets of the others look dead.
+std::string host_prefix() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), HOST_NAME_MAX);
+  return fmt::format("{:08x}-", Hash().add(std::as_bytes(std::span(name))).value() >> 32);
+}
+
 std::string socket_name(const Hash& hash) {
-  return fmt::format("{:016x}.socket", hash.value());
+  return fmt::format("{}{:016x}.socket", host_prefix(), hash.value());
 }
 
 // Whoever starts a dispatcher in the state directory holds it, for a few milliseconds.
@@ -71,6 +80,7 @@ private:
 // What processes that were killed have left. Only for the holder of the StartLock.
 void sweep(const fs::path& state_dir) {
   const auto is_dead = [](const fs::path& path) {
+    if (!path.filename().native().starts_with(host_prefix())) return false;
     const Fd probe(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     return !Address(path).apply(::connect, probe) && errno == ECONNREFUSED;
   };

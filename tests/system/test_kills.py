@@ -1,4 +1,4 @@
-"""A kill before each system call that changes a file, one after the other, by way of strace."""
+"""A kill before each system call that changes a file, and calls that fail, by way of strace."""
 
 import itertools
 import json
@@ -98,3 +98,23 @@ def test_wisdom_is_the_old_or_the_new(place, calls):
     place.ebbwork(*bench("dechirp", place.state))
     for number in kill_at_each(place, calls, arguments):
         assert plans(place / f"state-{number}") >= plans(place.state) > set()
+
+
+def test_an_output_that_may_not_have_reached_the_disk_is_a_setback(place):
+    task = WaywardTask(place, "a", 550)
+    output = task.slot / "lines.part"
+    output.touch()
+    failing = ["-P", output, "-e", "inject=fsync,fdatasync:error=EIO:when=1"]
+    assert task.start("strace", "-o", "/dev/null", *failing).wait() == 0
+    assert not task.finished() and "Input/output error" in task.read("boinc_temporary_exit")
+    task.start().expect_success()
+
+
+def test_an_unreadable_checkpoint_costs_only_itself(place):
+    task = WaywardTask(place, "a", 1000).start()
+    task.await_checkpoints()
+    task.order("quit")
+    task.wait()
+    failing = ["-P", task.slot / "ebbwork.checkpoint", "-e", "inject=pread64:error=EIO"]
+    task.start("strace", "-o", "/dev/null", *failing).expect_success()
+    assert "going further back" in task.notes() and "resuming from" in task.notes()

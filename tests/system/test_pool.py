@@ -131,3 +131,13 @@ def test_a_state_directory_may_be_deeper_than_a_socket_address_is_long(place):
     state = place / ("deep" * 40) / "state"
     place.ebbwork("run", place.generate("a.wu"), "--state-dir", state)
     assert (state / "dispatcher.log").exists()
+
+
+def test_a_new_dispatcher_leaves_other_hosts_sockets_and_users_files_alone(place):
+    place.state.mkdir()
+    kept = [place.state / name for name in ("0-0123456789abcdef.socket", "notes.4000000.tmp")]
+    abandoned = place.state / "wisdom.json.ebbwork-4000000.tmp"
+    for path in (*kept, abandoned):
+        path.touch()
+    place.ebbwork("run", place.generate("a.wu"))
+    assert all(path.exists() for path in kept) and not abandoned.exists()

@@ -27,10 +27,12 @@ find_program(LOWDOWN lowdown)
 function(add_man_page name section source purpose)
   set(page ${CMAKE_CURRENT_BINARY_DIR}/${name}.${section})
   add_custom_command(OUTPUT ${page}.gz
-    COMMAND ${CMAKE_COMMAND} -DLOWDOWN=${LOWDOWN} -DNAME=${name} -DSECTION=${section}
-            -DPURPOSE=${purpose} -DVERSION=${PROJECT_VERSION} -DPAGE=${page}
-            -DSOURCE=${PROJECT_SOURCE_DIR}/docs/${source} -P ${CMAKE_CURRENT_SOURCE_DIR}/ManPage.cmake
-    DEPENDS ManPage.cmake ../docs/${source}
+    COMMAND awk -v name=${name} -v purpose=${purpose} -f man.awk ../docs/${source} > ${page}.md
+    COMMAND ${LOWDOWN} -s -tman --out-no-smarty -m title=${name} -m section=${section}
+            -m "source=ebbwork ${PROJECT_VERSION}" -o ${page} ${page}.md
+    COMMAND gzip -9nf ${page}
+    DEPENDS man.awk ../docs/${source}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     VERBATIM)
   add_custom_target(${name}-man ALL DEPENDS ${page}.gz)
   add_dependencies(ebbwork ${name}-man)

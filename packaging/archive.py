@@ -1,6 +1,7 @@
 """Packs the archive from a finished build. scripts/bundle runs this."""
 
 import argparse
+import json
 import os
 import platform
 import re
@@ -23,8 +24,8 @@ BUILT_IN = ["libcli11-dev", "libstdc++6", "nlohmann-json3-dev", "opencl-c-header
 def stow_tuning(ebbwork: Path, state_dir: Path, folder: Path, scratch: Path) -> None:
     wisdom = scratch / "wisdom.json"
     output_of(ebbwork, "bench", "--state-dir", state_dir, "--export", wisdom)
-    if '"winner"' not in wisdom.read_text():
-        sys.exit(f"{state_dir}: it has no plans; run `ebbwork bench` first")
+    if all(plan["effort"] == "estimate" for plan in json.loads(wisdom.read_text())["plans"]):
+        sys.exit(f"{state_dir}: it has no measured plans; run `ebbwork bench` first")
     for file in [wisdom, *state_dir.glob("kernels-*/" + 16 * "[0-9a-f]" + ".bin")]:
         stow(file, file.name, folder)
 
@@ -101,7 +102,10 @@ def pack(build: Path, destination: Path, tuning: Path | None, scratch: Path) -> 
     destination.mkdir(parents=True, exist_ok=True)
     archive = destination / f"{root.name}.tar.gz"
     with tarfile.open(archive, "w:gz") as tar:
-        tar.add(root, root.name, filter=as_roots)
+        tar.add(root, root.name, recursive=False, filter=as_roots)
+        # bin/ comes first, so that it holds the files and not the links to them.
+        for part in sorted(root.iterdir(), key=lambda part: (part != programs, part)):
+            tar.add(part, part.relative_to(scratch), filter=as_roots)
     return archive
 
 

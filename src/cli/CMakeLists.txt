@@ -1,9 +1,9 @@
 ebbwork_module(cli
   SOURCES
-    attach.cpp command_line.cpp compare.cpp devices.cpp output.cpp pause.cpp places.cpp run.cpp
-    status.cpp verify.cpp
-    bench/bench.cpp bench/findings.cpp bench/gpu.cpp bench/page.cpp bench/scope.cpp
-    boinc/app_info.cpp boinc/changes.cpp boinc/project.cpp boinc/xml_file.cpp
+    attach.cpp backup.cpp command_line.cpp compare.cpp devices.cpp output.cpp pause.cpp places.cpp
+    run.cpp status.cpp verify.cpp
+    bench/bench.cpp bench/findings.cpp bench/gpu.cpp bench/page.cpp bench/selection.cpp
+    boinc/app_info.cpp boinc/changes.cpp boinc/data_dirs.cpp boinc/project.cpp boinc/xml_file.cpp
     doctor/client.cpp doctor/doctor.cpp doctor/machine.cpp doctor/state_dir.cpp
     offline/inputs.cpp offline/profile.cpp offline/progress.cpp offline/receipts.cpp
     offline/task.cpp

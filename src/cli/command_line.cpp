@@ -65,10 +65,10 @@ private:
     return command;
   }
 
-  void add_app(CLI::App& command, std::string& app) const {
+  void add_app(CLI::App& command, std::string& app,
+               const char* fallback = "the one for such files, or the first") const {
     const std::string names = fmt::format("{}", fmt::join(sdk::names_of(apps_), ", "));
-    command.add_option("--app", app, names + "; by default the one for such files, or the first")
-        ->type_name("NAME");
+    command.add_option("--app", app, names + "; by default " + fallback)->type_name("NAME");
   }
 
   static void add_settings(CLI::App& command, std::vector<std::string>& settings) {
@@ -163,7 +163,7 @@ private:
     CLI::App& command = add("attach", "Install ebbwork as a project's app in a BOINC client.",
                             [this] { return attach(apps_, attach_, common_); });
     add_project_options(command, attach_);
-    add_app(command, attach_.app);
+    add_app(command, attach_.app, "the first");
     command.add_option("--app-name", attach_.app_name, "The project's name for it, if another")
         ->type_name("NAME");
     command

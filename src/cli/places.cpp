@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "ebbwork/cli/boinc/project.h"
+#include "ebbwork/cli/boinc/data_dirs.h"
 #include "ebbwork/protocol/rendezvous.h"
 
 namespace ebbwork::cli {

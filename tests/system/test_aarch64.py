@@ -45,7 +45,7 @@ def arm(place, wrapper):
 @pytest.mark.parametrize(
     "program, tests",
     [
-        ("unit-tests", "Conformance.*:Exact*:Sieve*"),
+        ("unit-tests", "Conformance.*:Exact*:PulseSieve.*"),
         ("array-tests", "Cpu/*"),
         ("linalg-tests", "-Slow*"),
     ],

@@ -48,6 +48,7 @@ def test_a_sound_set_up_has_no_fault_and_its_report_no_secret(place, project):
     [
         ("projects/*/ebbwork-stub", None, "ebbwork-stub is missing Run `ebbwork attach`"),
         ("projects/*/app_info.xml", "<app_info>\n<app>", "app_info.xml:2"),
+        ("projects/*/ebbwork-stub", "", "ebbwork-stub is empty"),
         ("account_*", None, "Add the project in BOINC"),
         ("ebbwork/*/active.rules", "\nsetThrottle(multibeam, 140%)", "active.rules:2:"),
     ],
@@ -65,6 +66,21 @@ def test_it_changes_nothing_not_even_damaged_wisdom(place, project):
     (fault,) = examine(place, "fault")
     assert "wisdom.json" in fault and "ebbwork bench" in fault
     assert snapshot(place) == before
+
+
+def test_a_home_folder_behind_a_link_is_hidden_too(place, project):
+    (place / "link").symlink_to(place.folder)
+    home = {"HOME": str(place / "link"), "XDG_STATE_HOME": ""}
+    text = place.ebbwork("doctor", status=None, env=place.environment | home).stdout
+    assert "~/BOINC" in text and str(place.folder) not in text
+
+
+def test_what_is_not_ebbworks_is_told_apart(place, project):
+    assert "no client has run there" in examine(place, "fault", project)[0]
+    place.ebbwork("detach", "--project", URL)
+    (project / "app_info.xml").write_text("<app_info>")
+    assert examine(place, "fault") == []
+    assert "none of its projects has ebbwork" in "".join(examine(place, "note"))
 
 
 def test_its_cure_for_a_lost_mode_works(place, project):

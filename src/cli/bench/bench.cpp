@@ -29,7 +29,7 @@ planner::Measurer measurer_for(const device::Cpu& cpu, planner::Effort effort) {
 class Bench {
 public:
   Bench(const sdk::Apps& apps, const BenchOptions& options, const CommonOptions& common)
-      : apps_(apps), options_(options), scope_(Scope::of(apps, options)) {
+      : apps_(apps), options_(options), selection_(Selection::of(apps, options)) {
     const bool writing = !options.show && options.export_to.empty();
     failures_ = for_each_state_dir(common, writing, [&](const fs::path& dir) {
       // A place that cannot take the results had better say so before the work.
@@ -50,9 +50,10 @@ public:
       complete = options_.import_from.empty() ? measure() : take_in();
     }
     display_.clear();
-    json ? print_json(findings_json(wisdom_, scope_)) : print(format_findings(wisdom_, scope_));
+    json ? print_json(findings_json(wisdom_, selection_))
+         : print(format_findings(wisdom_, selection_));
     if (const std::optional<std::string>& page = options_.report_to) {
-      findings_page(findings_json(wisdom_, scope_)).write_page(*page, "Kernel variants");
+      findings_page(findings_json(wisdom_, selection_)).write_page(*page, "Kernel variants");
     }
     if (!complete) {
       display_.say("ebbwork: interrupted; the plans so far are kept, and the same command goes on");
@@ -106,9 +107,9 @@ private:
 
   void pardon() {
     planner::Wisdom pardons;
-    for (const std::string& device : scope_.identities()) {
+    for (const std::string& device : selection_.identities()) {
       for (const auto& [key, rejection] : wisdom_.rejections_for(device)) {
-        if (scope_.has_family_of(key.problem)) pardons.add(key, {"", rejection.made + 1});
+        if (selection_.has_family_of(key.problem)) pardons.add(key, {"", rejection.made + 1});
       }
     }
     store(pardons);
@@ -119,8 +120,8 @@ private:
     if (options_.again) pardon();
     std::deque<Lesson> lessons;
     std::size_t settled = 0;
-    for (const planner::Subject& subject : scope_.subjects) {
-      for (const device::Cpu& cpu : scope_.devices) {
+    for (const planner::Subject& subject : selection_.subjects) {
+      for (const device::Cpu& cpu : selection_.devices) {
         const planner::Measurer measurer = measurer_for(cpu, options_.effort);
         if (options_.again || !measurer.is_settled(subject, wisdom_)) {
           lessons.push_back({measurer, &subject});
@@ -135,7 +136,7 @@ private:
           fmt::format("{} problems have plans already; --again measures them anew", settled));
     }
     return learn(std::move(lessons)) &&
-           std::ranges::all_of(scope_.gpus,
+           std::ranges::all_of(selection_.gpus,
                                [this](const device::Gpu& gpu) { return measure(gpu); });
   }
 
@@ -163,11 +164,11 @@ private:
 
   // Marks and rejections hold for no other host.
   void give_out() {
-    const bool all = !scope_.narrowed && options_.devices.empty();
+    const bool all = !selection_.narrowed && options_.devices.empty();
     planner::Wisdom unmarked;
     for (auto [key, plan] : wisdom_.plans()) {
       plan.checked_on.clear();
-      if (all || scope_.covers(key)) unmarked.add(key, std::move(plan));
+      if (all || selection_.covers(key)) unmarked.add(key, std::move(plan));
     }
     write_atomically(options_.export_to, bytes_of(planner::format_wisdom(unmarked)));
   }
@@ -177,7 +178,7 @@ private:
     const planner::Wisdom foreign = planner::read_wisdom(options_.import_from);
     planner::Wisdom taken;
     for (auto [key, plan] : foreign.plans()) {
-      if (plan.effort == planner::Effort::kEstimate || !scope_.covers(key)) continue;
+      if (plan.effort == planner::Effort::kEstimate || !selection_.covers(key)) continue;
       const auto own = wisdom_.plans().find(key);
       plan.made = planner::made_after(own != wisdom_.plans().end() ? own->second.made : 0);
       plan.checked_on.clear();
@@ -187,8 +188,8 @@ private:
                              taken.plans().size(), foreign.plans().size()));
     store(taken);
     std::deque<Lesson> checks;
-    for (const planner::Subject& subject : scope_.subjects) {
-      for (const device::Cpu& cpu : scope_.devices) {
+    for (const planner::Subject& subject : selection_.subjects) {
+      for (const device::Cpu& cpu : selection_.devices) {
         if (taken.nearest({cpu.identity(), subject.key}) != nullptr)
           add_check(cpu, subject, checks);
       }
@@ -198,7 +199,7 @@ private:
 
   const sdk::Apps& apps_;
   const BenchOptions& options_;
-  Scope scope_;
+  Selection selection_;
   StopSignals signals_;
   ProgressDisplay display_;
   planner::Warn warn_ = [this](const std::string& line) {

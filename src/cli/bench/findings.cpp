@@ -31,10 +31,10 @@ struct Finding {
 };
 
 // With the numbers in a problem's key in their natural order.
-std::vector<Finding> gather_findings(const planner::Wisdom& wisdom, const Scope& scope) {
+std::vector<Finding> gather_findings(const planner::Wisdom& wisdom, const Selection& selection) {
   std::vector<Finding> findings;
   for (const auto& [key, plan] : wisdom.plans()) {
-    if (!scope.covers(key)) continue;
+    if (!selection.covers(key)) continue;
     Finding& finding = findings.emplace_back(Finding{&key, &plan});
     for (const auto& [name, showing] : plan.showings) {
       const bool faster =
@@ -62,14 +62,16 @@ std::optional<double> in_units(std::optional<Seconds> time, double per_second) {
 }
 
 // Those of a family matter to all its problems.
-auto rejections_in(const planner::Wisdom& wisdom, const Scope& scope, const std::string& device) {
+auto rejections_in(const planner::Wisdom& wisdom, const Selection& selection,
+                   const std::string& device) {
   auto rejections = wisdom.rejections_for(device);
-  std::erase_if(rejections,
-                [&scope](const auto& one) { return !scope.has_family_of(one.first.problem); });
+  std::erase_if(rejections, [&selection](const auto& one) {
+    return !selection.has_family_of(one.first.problem);
+  });
   return rejections;
 }
 
-std::string format_device(const planner::Wisdom& wisdom, const Scope& scope,
+std::string format_device(const planner::Wisdom& wisdom, const Selection& selection,
                           const std::string& device) {
   sdk::Summary table{.columns = {{"problem"},
                                  {"workers"},
@@ -79,7 +81,7 @@ std::string format_device(const planner::Wisdom& wisdom, const Scope& scope,
                                  {"x runner-up", 2},
                                  {"runner-up"}},
                      .rows = {}};
-  for (const Finding& one : gather_findings(wisdom, scope)) {
+  for (const Finding& one : gather_findings(wisdom, selection)) {
     if (one.key->device != device) continue;
     table.rows.push_back({one.key->problem, static_cast<double>(one.key->workers), one.plan->winner,
                           cell_of(in_units(one.time_of(one.plan->winner), 1e6)),
@@ -87,7 +89,7 @@ std::string format_device(const planner::Wisdom& wisdom, const Scope& scope,
                           cell_of(one.speed_up_over(one.runner_up)), one.runner_up});
   }
   std::string text = fmt::format("{}\n{}", printable(device), format_table(table));
-  for (const auto& [key, rejection] : rejections_in(wisdom, scope, device)) {
+  for (const auto& [key, rejection] : rejections_in(wisdom, selection, device)) {
     text +=
         printable(fmt::format("Rejected: {}: {}: {}", key.problem, key.variant, rejection.reason));
     text += '\n';
@@ -95,33 +97,37 @@ std::string format_device(const planner::Wisdom& wisdom, const Scope& scope,
   return text;
 }
 
-std::string format_coverage(const planner::Wisdom& wisdom, const Scope& scope,
+std::string format_coverage(const planner::Wisdom& wisdom, const Selection& selection,
                             const device::Cpu& cpu) {
-  const auto measured = std::ranges::count_if(scope.subjects, [&](const planner::Subject& subject) {
-    const planner::Wisdom::Entry* const entry = wisdom.nearest({cpu.identity(), subject.key});
-    return entry != nullptr &&
-           planner::Measurer(cpu, {{entry->first.workers}}, planner::Effort::kQuick)
-               .is_settled(subject, wisdom);
-  });
-  return fmt::format("{} of {} problems have measurements that are up to date{}.\n", measured,
-                     scope.subjects.size(),
-                     measured < std::ssize(scope.subjects) ? "; the rest run on estimates" : "");
+  const auto measured =
+      std::ranges::count_if(selection.subjects, [&](const planner::Subject& subject) {
+        const planner::Wisdom::Entry* const entry = wisdom.nearest({cpu.identity(), subject.key});
+        return entry != nullptr &&
+               planner::Measurer(cpu, {{entry->first.workers}}, planner::Effort::kQuick)
+                   .is_settled(subject, wisdom);
+      });
+  return fmt::format(
+      "{} of {} problems have measurements that are up to date{}.\n", measured,
+      selection.subjects.size(),
+      measured < std::ssize(selection.subjects) ? "; the rest run on estimates" : "");
 }
 
 }  // namespace
 
-std::string format_findings(const planner::Wisdom& wisdom, const Scope& scope) {
+std::string format_findings(const planner::Wisdom& wisdom, const Selection& selection) {
   std::string text;
-  for (const device::Cpu& cpu : scope.devices) {
-    text += format_device(wisdom, scope, cpu.identity()) + format_coverage(wisdom, scope, cpu);
+  for (const device::Cpu& cpu : selection.devices) {
+    text +=
+        format_device(wisdom, selection, cpu.identity()) + format_coverage(wisdom, selection, cpu);
   }
-  for (const device::Gpu& gpu : scope.gpus) text += format_device(wisdom, scope, gpu.identity());
+  for (const device::Gpu& gpu : selection.gpus)
+    text += format_device(wisdom, selection, gpu.identity());
   return text;
 }
 
-Json findings_json(const planner::Wisdom& wisdom, const Scope& scope) {
+Json findings_json(const planner::Wisdom& wisdom, const Selection& selection) {
   Json plans = Json::array();
-  for (const Finding& one : gather_findings(wisdom, scope)) {
+  for (const Finding& one : gather_findings(wisdom, selection)) {
     Json times = Json::object();
     for (const auto& [name, showing] : one.plan->showings) {
       if (showing.time) times[name] = showing.time->count();
@@ -137,15 +143,15 @@ Json findings_json(const planner::Wisdom& wisdom, const Scope& scope) {
          {"seconds", times}});
   }
   Json rejections = Json::array();
-  for (const std::string& device : scope.identities()) {
-    for (const auto& [key, rejection] : rejections_in(wisdom, scope, device)) {
+  for (const std::string& device : selection.identities()) {
+    for (const auto& [key, rejection] : rejections_in(wisdom, selection, device)) {
       rejections.push_back({{"device", key.device},
                             {"problem", key.problem},
                             {"variant", key.variant},
                             {"reason", rejection.reason}});
     }
   }
-  return {{"problems", scope.subjects.size()}, {"plans", plans}, {"rejections", rejections}};
+  return {{"problems", selection.subjects.size()}, {"plans", plans}, {"rejections", rejections}};
 }
 
 }  // namespace ebbwork::cli

@@ -3,12 +3,12 @@
 
 #include <string>
 
-#include "ebbwork/cli/bench/scope.h"
+#include "ebbwork/cli/bench/selection.h"
 #include "ebbwork/cli/output.h"
 
 namespace ebbwork::cli {
 
-std::string format_findings(const planner::Wisdom& wisdom, const Scope& scope);
-Json findings_json(const planner::Wisdom& wisdom, const Scope& scope);
+std::string format_findings(const planner::Wisdom& wisdom, const Selection& selection);
+Json findings_json(const planner::Wisdom& wisdom, const Selection& selection);
 
 }  // namespace ebbwork::cli

@@ -1,4 +1,4 @@
-#include "ebbwork/cli/bench/scope.h"
+#include "ebbwork/cli/bench/selection.h"
 
 #include <algorithm>
 #include <set>
@@ -80,25 +80,25 @@ std::vector<device::Cpu> chosen_devices(const BenchOptions& options) {
 
 }  // namespace
 
-Scope Scope::of(const sdk::Apps& apps, const BenchOptions& options) {
+Selection Selection::of(const sdk::Apps& apps, const BenchOptions& options) {
   return {chosen_devices(options), chosen_gpus(options), chosen_subjects(apps, options),
           !options.kernels.empty() || !options.units.empty()};
 }
 
-std::vector<std::string> Scope::identities() const {
+std::vector<std::string> Selection::identities() const {
   std::vector<std::string> all;
   std::ranges::transform(devices, std::back_inserter(all), &device::Cpu::identity);
   std::ranges::transform(gpus, std::back_inserter(all), &device::Gpu::identity);
   return all;
 }
 
-bool Scope::has_family_of(std::string_view problem) const {
+bool Selection::has_family_of(std::string_view problem) const {
   return std::ranges::any_of(subjects, [problem](const planner::Subject& subject) {
     return planner::family_of(subject.key) == planner::family_of(problem);
   });
 }
 
-bool Scope::covers(const planner::PlanKey& key) const {
+bool Selection::covers(const planner::PlanKey& key) const {
   // Only a GPU's own process knows its subjects.
   if (std::ranges::count(gpus, key.device, &device::Gpu::identity) > 0) {
     return !narrowed || has_family_of(key.problem);

@@ -10,7 +10,7 @@
 namespace ebbwork::cli {
 
 // What `ebbwork bench` is asked about: each of some subjects on each of some devices.
-struct Scope {
+struct Selection {
   std::vector<device::Cpu> devices;
   std::vector<device::Gpu> gpus;
   std::vector<planner::Subject> subjects;  // the CPU's, the weightiest first
@@ -18,7 +18,7 @@ struct Scope {
   bool narrowed = false;  // to some kernels or units
 
   // Throws InputError for a filter that matches nothing, or a bad unit.
-  static Scope of(const sdk::Apps& apps, const BenchOptions& options);
+  static Selection of(const sdk::Apps& apps, const BenchOptions& options);
 
   [[nodiscard]] std::vector<std::string> identities() const;
   [[nodiscard]] bool has_family_of(std::string_view problem) const;

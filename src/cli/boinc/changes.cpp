@@ -9,6 +9,7 @@
 
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/text.h"
+#include "ebbwork/cli/backup.h"
 #include "ebbwork/cli/output.h"
 #include "ebbwork/protocol/state_dir.h"
 
@@ -60,11 +61,9 @@ void Changes::save(const XmlFile& file) {
   if (fs::is_symlink(path)) {
     throw InputError(path, "this is a link, and others may use its target; replace it with a copy");
   }
-  for (int number = 1; old; ++number) {
-    const fs::path backup = fmt::format("{}.backup-{}", path.native(), number);
-    const std::optional<Bytes> earlier = contents_of(backup);
-    if (!earlier) changes_.push_back({"back up to", backup, old});
-    if (!earlier || earlier == old) break;
+  if (old) {
+    const fs::path backup = backup_path(path, *old);
+    if (!fs::exists(backup)) changes_.push_back({"back up to", backup, old});
   }
   const ByteView text = bytes_of(file.text());
   changes_.push_back(wanted ? Change{"write", path, Bytes(text.begin(), text.end())}

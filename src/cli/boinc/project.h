@@ -1,4 +1,4 @@
-// Finding a BOINC client's data directory, and a project in it.
+// A project in a BOINC client's data directory.
 #pragma once
 
 #include <string>
@@ -6,18 +6,12 @@
 
 #include "ebbwork/base/files.h"
 #include "ebbwork/cli/boinc/app_info.h"
+#include "ebbwork/cli/boinc/data_dirs.h"
 
 namespace ebbwork::cli {
 
 // The name that the client gives a project's folder: "https://a.org/b/" becomes "a.org_b".
 std::string project_folder_name(std::string_view url);
-
-// Those that `attach` has used, then those where packages and installers put one, if they exist.
-std::vector<fs::path> known_data_dirs(const fs::path& state_dir);
-void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir);
-
-// Also if that cannot be told.
-bool is_client_running(const fs::path& data_dir);
 
 // What a client's state file says of one project.
 struct Holdings {

@@ -1,5 +1,4 @@
-// The checks of `ebbwork doctor`. They change nothing, and open no file that holds a key or a
-// password.
+// The checks of `ebbwork doctor`. They change nothing, and their findings hold no key or password.
 #pragma once
 
 #include <cstdint>

@@ -15,18 +15,16 @@ public:
   AttachmentCheck(const Project& project, const gpu::Roster& roster, Checks& checks)
       : project_(project), roster_(roster), checks_(checks) {}
 
-  // Returns whether the project has, or may have, ebbwork in its app_info.xml.
-  bool run() {
+  void run() {
     try {
       const XmlFile app_info = project_.read_xml("app_info");
-      if (versions_in(app_info, true).empty()) return false;
+      if (versions_in(app_info, true).empty()) return;
       const std::size_t before = checks_.size();
       check_entries(app_info);
       for (const XmlNode* version : our_version_entries(app_info)) {
         check_files(*version);
         check_gpu(*version);
       }
-      check_build();
       check_clients_view(app_info);
       if (checks_.size() == before) add(Check::Verdict::kOk, "attached", "");
     } catch (const InputError& error) {
@@ -35,7 +33,6 @@ public:
     } catch (const Error& error) {
       add(Check::Verdict::kFault, error.what(), "");
     }
-    return true;
   }
 
 private:
@@ -57,6 +54,11 @@ private:
         add(Check::Verdict::kFault, name + " is missing", kAttachAgain);
       } else if ((mode & fs::perms::owner_exec) == fs::perms::none) {
         add(Check::Verdict::kFault, name + " is not executable", kAttachAgain);
+      } else {
+        check_contents(name);
+      }
+      if (name == protocol::kStubName && !reference->has("main_program")) {
+        add(Check::Verdict::kFault, "app_info.xml lacks a <main_program/>", kAttachAgain);
       }
     }
   }
@@ -74,9 +76,13 @@ private:
     }
   }
 
-  void check_build() {
-    const fs::path theirs = project_.folder() / protocol::kDispatcherName;
-    const fs::path ours = sibling_executable(protocol::kDispatcherName);
+  void check_contents(const std::string& name) {
+    const fs::path theirs = project_.folder() / name;
+    const fs::path ours = sibling_executable(name);
+    if (fs::is_empty(theirs)) {
+      add(Check::Verdict::kFault, name + " is empty", kAttachAgain);
+      return;
+    }
     if (access(theirs.c_str(), R_OK) != 0 || access(ours.c_str(), R_OK) != 0) return;
     if (hash_file(theirs) == hash_file(ours)) return;
     add(Check::Verdict::kNote, "it has another build of ebbwork",
@@ -103,23 +109,47 @@ private:
   Checks& checks_;
 };
 
+// By name, so that a broken app_info.xml of others is not taken for ours.
+bool is_attached(const fs::path& folder) {
+  const fs::path app_info = folder / "app_info.xml";
+  if (!fs::exists(app_info)) return false;
+  return fs::exists(folder / protocol::kStubName) ||
+         text_of(read_file(app_info)).find(protocol::kStubName) != std::string_view::npos;
+}
+
+bool ships_ebbwork(const fs::path& folder) {
+  return std::ranges::any_of(protocol::list_folder(folder), [](const fs::path& file) {
+    const std::string name = file.filename();
+    return name != protocol::kStubName && name.find(protocol::kStubName) != std::string::npos;
+  });
+}
+
 }  // namespace
 
 void check_client(const fs::path& data_dir, const gpu::Roster& roster, Checks& checks) {
   const std::vector<fs::path> folders = protocol::list_folder(data_dir / "projects");
+  if (!fs::exists(data_dir / "projects") && !fs::exists(data_dir / "client_state.xml")) {
+    checks.push_back({"client", Check::Verdict::kFault,
+                      data_dir.native() + ": no client has run there",
+                      "Start the client once, or name its data directory with --boinc-dir."});
+    return;
+  }
   if (is_client_running(data_dir)) {
     checks.push_back({"client", Check::Verdict::kOk, data_dir.native() + ": it is running"});
   } else {
     checks.push_back({"client", Check::Verdict::kNote, data_dir.native() + ": it is not running",
                       "Start it; on Debian, `sudo systemctl start boinc-client`."});
   }
-  // A project that ships ebbwork itself needs no attachment.
-  bool used = !protocol::client_state_dirs(data_dir).empty();
+  const std::size_t before = checks.size();
   for (const fs::path& folder : folders) {
-    if (!fs::exists(folder / "app_info.xml")) continue;
-    used |= AttachmentCheck(Project(folder.filename(), data_dir, {}), roster, checks).run();
+    if (is_attached(folder)) {
+      AttachmentCheck(Project(folder.filename(), data_dir, {}), roster, checks).run();
+    } else if (ships_ebbwork(folder)) {
+      checks.push_back({"attachment", Check::Verdict::kOk,
+                        folder.filename().native() + ": the project sends ebbwork itself"});
+    }
   }
-  if (used) return;
+  if (checks.size() > before) return;
   checks.push_back({"attachment", Check::Verdict::kNote, "none of its projects has ebbwork",
                     "Run `ebbwork attach --project URL`."});
 }

@@ -20,6 +20,7 @@ Checks examine(const sdk::Apps& apps, const CommonOptions& common) {
     try {
       check();
     } catch (const std::exception& error) {
+      if (std::ranges::count(checks, error.what(), &Check::finding) > 0) return;
       checks.push_back({topic, Check::Verdict::kFault, error.what()});
     }
   };
@@ -46,9 +47,15 @@ Checks examine(const sdk::Apps& apps, const CommonOptions& common) {
 // The home folder has the user's name in it.
 std::string for_strangers(std::string_view text) {
   std::string shown = printable(text);
-  const std::string home = (protocol::home_dir() / "").lexically_normal();
-  for (std::size_t at = 0; home != "/" && (at = shown.find(home, at)) != std::string::npos; ++at) {
-    shown.replace(at, home.size(), "~/");
+  std::error_code ignored;
+  for (const fs::path& path :
+       {fs::canonical(protocol::home_dir(), ignored), protocol::home_dir()}) {
+    const std::string home = (path / "").lexically_normal().parent_path();
+    for (std::size_t at = 0; home.size() > 1 && (at = shown.find(home, at)) != std::string::npos;
+         ++at) {
+      const char next = shown[at + home.size()];
+      if (!is_letter(next) && !is_digit(next)) shown.replace(at, home.size(), "~");
+    }
   }
   return shown;
 }

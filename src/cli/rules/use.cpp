@@ -2,6 +2,7 @@
 #include <ranges>
 
 #include "ebbwork/base/text.h"
+#include "ebbwork/cli/backup.h"
 #include "ebbwork/cli/commands.h"
 #include "ebbwork/cli/output.h"
 #include "ebbwork/cli/places.h"
@@ -17,11 +18,9 @@ std::optional<fs::path> back_up(const fs::path& file, ByteView replacement) {
   if (std::ranges::equal(old, replacement) || rules::profile_with(text_of(old)) != nullptr) {
     return std::nullopt;
   }
-  for (int number = 1;; ++number) {
-    fs::path backup = fmt::format("{}.backup-{}", file.native(), number);
-    if (!fs::exists(backup)) write_shared(backup, old);
-    if (fs::is_regular_file(backup) && read_file(backup) == old) return backup;
-  }
+  fs::path backup = backup_path(file, old);
+  if (!fs::exists(backup)) write_shared(backup, old);
+  return backup;
 }
 
 }  // namespace

@@ -1,0 +1,17 @@
+// The data directories of this machine's BOINC clients.
+#pragma once
+
+#include <vector>
+
+#include "ebbwork/base/files.h"
+
+namespace ebbwork::cli {
+
+// Those that `attach` has used, then those where packages and installers put one, if they exist.
+std::vector<fs::path> known_data_dirs(const fs::path& state_dir);
+void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir);
+
+// Also if that cannot be told.
+bool is_client_running(const fs::path& data_dir);
+
+}  // namespace ebbwork::cli

@@ -37,12 +37,7 @@ TEST(Writer, breaks_a_plot_into_lines_and_counts_its_characters) {
 TEST(Writer, repeats_a_stock_result_byte_for_byte) {
   EBBWORK_SKIP_WITHOUT_SHARED_DATA();
   const Bytes file = read_file(test::shared_multibeam() / "cases/arecibo_gaussians.result.sah");
-  std::string stock(text_of(file).substr(text_of(file).find("</workunit_header>\n") + 19));
-  // The reader leaves out plots.
-  for (std::size_t at = stock.find("  <pot "); at != std::string::npos;
-       at = stock.find("  <pot ")) {
-    stock.erase(at, stock.find("</pot>\n", at) + 7 - at);
-  }
+  const std::string stock(text_of(file).substr(text_of(file).find("</workunit_header>\n") + 19));
   std::string ours;
   for (const Signal& signal : parse_result("stock", file)) ours += result_record(signal);
   EXPECT_EQ(ours + std::string(kResultClosing), stock);

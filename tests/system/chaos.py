@@ -131,7 +131,7 @@ class Chaos:
         return self.random.choice(self.running)
 
     def any_process(self, flag):
-        pids = self.place.dispatchers()
+        pids = self.place.processes()
         return self.random.choice([pid for pid in pids if flag in read_proc(pid, "cmdline")])
 
     def freeze(self, pid):

@@ -24,6 +24,7 @@ int series_of(Kind kind) {
 // A plot's values, each in the middle of its share of `width`.
 std::vector<Point> spread(const Signal& signal, double width, double height) {
   std::vector<Point> points;
+  points.reserve(signal.pot.size());
   const double step = width / static_cast<double>(signal.pot.size());
   for (double index = 0.5; const std::uint8_t value : signal.pot) {
     points.push_back({index++ * step, value * height / kFullScale});

@@ -1,9 +1,10 @@
 """`ebbwork doctor`, on set-ups that are sound and on those that are not."""
 
 import json
+import shutil
 
 import pytest
-from boinc_harness import ACCOUNT_KEY, CLIENT, STRANGER, VOLUNTEER, Client, Project
+from boinc_harness import ACCOUNT_KEY, BOINC, CLIENT, STRANGER, VOLUNTEER, Client, Project
 from harness import wait_for
 
 URL = "https://example.org/seti/"
@@ -111,12 +112,13 @@ def test_it_sees_whether_the_real_client_has_taken_ebbwork_up(public_place, boin
     place = public_place
     client = Client(place, Project(place, [place.generate("a.wu")]))
     client.hand_to_users()
+    program = shutil.copy(BOINC, place.bin)
 
     def faults(user):
         return examine(place, "fault", client.data, **user)
 
     def start_client(times):
-        client.start(locking=True, **CLIENT)
+        client.start(program=program, locking=True, **CLIENT)
         wait_for(lambda: client.log.read_text().count("Initialization comp") == times, "a start")
 
     start_client(1)

@@ -66,8 +66,10 @@ def test_work_resumes_within_two_seconds_of_a_kill(place):
     tasks = [UnitTask(place, name, unit).start() for name in "ab"]
     delays = []
     for _ in range(20):
+        # A task that loses five dispatchers without getting further would get one of its own.
         for task in tasks:
-            task.advance()
+            furthest = task.fraction
+            wait_for(lambda: (task.take_report() or 0) > furthest, "new progress")
         opened_at = {}
         killed, start = place.dispatcher(), time.monotonic()
         os.kill(killed, signal.SIGKILL)

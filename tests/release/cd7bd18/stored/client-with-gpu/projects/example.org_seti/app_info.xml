@@ -1,0 +1,71 @@
+<app_info>
+	<!-- My own build, tuned for this café -->
+	<app><name>astropulse</name></app>
+	<app>
+		<name>setiathome_v8</name>
+    <fraction_done_exact added_by="ebbwork">1</fraction_done_exact>
+	</app>
+	<file_info><name>my_build</name><executable/></file_info>
+	<app_version>
+		<app_name>setiathome_v8</app_name><version_num>800</version_num>
+		<file_ref><file_name>my_build</file_name><main_program/></file_ref>
+	</app_version>
+  <file_info>
+    <name>ebbwork-stub</name>
+    <executable/>
+  </file_info>
+  <file_info>
+    <name>boinc-ebbwork</name>
+    <executable/>
+  </file_info>
+  <file_info>
+    <name>boinc-ebbwork-gpu</name>
+    <executable/>
+  </file_info>
+  <app_version>
+    <app_name>setiathome_v8</app_name>
+    <version_num>800</version_num>
+    <api_version>7.20.5</api_version>
+    <plan_class>opencl_nvidia</plan_class>
+    <coproc>
+      <type>NVIDIA</type>
+      <count>1</count>
+    </coproc>
+    <avg_ncpus>0.1</avg_ncpus>
+    <cmdline>--app multibeam</cmdline>
+    <is_wrapper/>
+    <file_ref>
+      <file_name>ebbwork-stub</file_name>
+      <main_program/>
+    </file_ref>
+    <file_ref>
+      <file_name>boinc-ebbwork</file_name>
+    </file_ref>
+    <file_ref>
+      <file_name>boinc-ebbwork-gpu</file_name>
+    </file_ref>
+  </app_version>
+  <app_version>
+    <app_name>setiathome_v8</app_name>
+    <version_num>800</version_num>
+    <api_version>7.20.5</api_version>
+    <plan_class>opencl_ati</plan_class>
+    <coproc>
+      <type>ATI</type>
+      <count>1</count>
+    </coproc>
+    <avg_ncpus>0.1</avg_ncpus>
+    <cmdline>--app multibeam</cmdline>
+    <is_wrapper/>
+    <file_ref>
+      <file_name>ebbwork-stub</file_name>
+      <main_program/>
+    </file_ref>
+    <file_ref>
+      <file_name>boinc-ebbwork</file_name>
+    </file_ref>
+    <file_ref>
+      <file_name>boinc-ebbwork-gpu</file_name>
+    </file_ref>
+  </app_version>
+</app_info>

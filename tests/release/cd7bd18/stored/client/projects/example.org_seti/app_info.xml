@@ -1,0 +1,53 @@
+<app_info>
+	<!-- My own build, tuned for this café -->
+	<app><name>astropulse</name></app>
+	<app>
+		<name>setiathome_v8</name>
+    <fraction_done_exact added_by="ebbwork">1</fraction_done_exact>
+	</app>
+	<file_info><name>my_build</name><executable/></file_info>
+	<app_version>
+		<app_name>setiathome_v8</app_name><version_num>800</version_num>
+		<file_ref><file_name>my_build</file_name><main_program/></file_ref>
+	</app_version>
+  <file_info>
+    <name>ebbwork-stub</name>
+    <executable/>
+  </file_info>
+  <file_info>
+    <name>boinc-ebbwork</name>
+    <executable/>
+  </file_info>
+  <app_version>
+    <app_name>setiathome_v8</app_name>
+    <version_num>800</version_num>
+    <api_version>7.20.5</api_version>
+    <plan_class>ebbwork</plan_class>
+    <avg_ncpus>1</avg_ncpus>
+    <cmdline>--app multibeam</cmdline>
+    <is_wrapper/>
+    <file_ref>
+      <file_name>ebbwork-stub</file_name>
+      <main_program/>
+    </file_ref>
+    <file_ref>
+      <file_name>boinc-ebbwork</file_name>
+    </file_ref>
+  </app_version>
+  <app_version>
+    <app_name>setiathome_v8</app_name>
+    <version_num>800</version_num>
+    <api_version>7.20.5</api_version>
+    <plan_class>mt</plan_class>
+    <avg_ncpus>4</avg_ncpus>
+    <cmdline>--app multibeam</cmdline>
+    <is_wrapper/>
+    <file_ref>
+      <file_name>ebbwork-stub</file_name>
+      <main_program/>
+    </file_ref>
+    <file_ref>
+      <file_name>boinc-ebbwork</file_name>
+    </file_ref>
+  </app_version>
+</app_info>

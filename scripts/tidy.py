@@ -2,8 +2,12 @@
 """Runs clang-tidy on the sources of a build, or on those whose paths match a pattern.
 
 Nearly all its time goes on library headers, so the sources are joined into a few large files.
+A source that has passed is not checked again until it, a header that it includes, its flags, the
+checks or clang-tidy itself change.
 """
 
+import functools
+import hashlib
 import json
 import os
 import re
@@ -14,9 +18,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+CONFIG = ROOT / ".clang-tidy"
+CLANG_TIDY = "clang-tidy-19"
 
 # A source goes to the first group that matches its path. Within one, names must not clash.
 GROUPS = {
+    "release": r"^tests/release/",
     "highway": r"highway\.cpp",
     "layer": r"opencl_layer|mock_nvml",
     "opencl": r"opencl|clfft|tests/gpu/(conformance|queue)",
@@ -25,7 +32,9 @@ GROUPS = {
     "dispatcher": r"^(dispatcher|stub|src/gpu|src/protocol)/",
     "libraries": r"",
 }
-SLOWEST_FIRST = ["tests", "commands", "dispatcher", "libraries", "opencl", "highway", "layer"]
+SLOWEST_FIRST = [
+    "tests", "commands", "dispatcher", "libraries", "opencl", "highway", "release", "layer"
+]
 
 # Many files define these, so each gets its own.
 RENAMED = ["main", "add_variants"]
@@ -33,8 +42,34 @@ RENAMED = ["main", "add_variants"]
 # The analyser would spend minutes on the paths through tests' macros.
 SHALLOW = ["-Xclang", "-analyzer-config", "-Xclang", "mode=shallow,max-nodes=10000"]
 
+# clang-tidy will not run without a check, so this is one that costs next to nothing.
+ONLY_COMPILE = "--checks=-*,misc-unused-alias-decls"
 
-def tidy(file: Path, commands: dict[str, str]) -> str:
+# The compiler's command line, by source.
+Commands = dict[str, str]
+
+
+@functools.cache
+def hash_of(file: str | Path) -> str:
+    return hashlib.sha256(Path(file).read_bytes()).hexdigest()
+
+
+def fingerprints(database: Path, commands: Commands) -> dict[str, str]:
+    """For each source, a hash of all that its findings depend on."""
+    scan = ["clang-scan-deps-19", f"-compilation-database={database}", "-format=experimental-full"]
+    units = json.loads(subprocess.check_output(scan))["translation-units"]
+    tool = subprocess.check_output([CLANG_TIDY, "--version"], text=True)
+    found = {}
+    for job in (job for unit in units for job in unit["commands"]):
+        source = job["input-file"]
+        files = [CONFIG, __file__, *sorted(job["file-deps"])]
+        parts = [tool, commands[source], *map(hash_of, files)]
+        found[source] = hashlib.sha256("\n".join(parts).encode()).hexdigest()
+    return found
+
+
+def run_joined(file: Path, commands: Commands, *options: str) -> str:
+    """Returns the findings."""
     lines = []
     for number, source in enumerate(commands):
         lines += [f"#define {name} {name}_{number}  // NOLINT" for name in RENAMED]
@@ -42,26 +77,59 @@ def tidy(file: Path, commands: dict[str, str]) -> str:
     file.write_text("\n".join(lines) + "\n")
     words = shlex.split(" ".join(commands.values()).replace("-isystem ", "-isystem"))
     flags = dict.fromkeys(word for word in words if re.match(r"-(I|D|W|isystem|std=)", word))
-    command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT}/.clang-tidy", str(file), "--"]
+    command = [CLANG_TIDY, "--quiet", f"--config-file={CONFIG}", *options, str(file), "--"]
     command += [*flags, "-DHWY_COMPILE_ONLY_STATIC", *SHALLOW]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
-    return "" if done.returncode == 0 else done.stdout + done.stderr
+    return "" if done.returncode == 0 else done.stdout + done.stderr or f"{file}: no answer\n"
+
+
+class Linter:
+    def __init__(self, build: Path, patterns: list[str]) -> None:
+        database = build / "compile_commands.json"
+        entries = json.loads(database.read_text())
+        commands = {entry["file"]: entry["command"] for entry in entries}
+        self.build = build
+        self.passed = build / "passed"  # holds an empty file for each fingerprint
+        self.passed.mkdir(exist_ok=True)
+        self.fingerprints = fingerprints(database, commands)
+        self.groups: dict[str, Commands] = {name: {} for name in SLOWEST_FIRST}
+        self.chosen = set()
+        for source, command in commands.items():
+            path = os.path.relpath(Path(source).resolve(), ROOT)
+            name = next(name for name, pattern in GROUPS.items() if re.search(pattern, path))
+            self.groups[name][source] = command
+            if not patterns or any(re.search(pattern, path) for pattern in patterns):
+                self.chosen.add(source)
+        self.due = {source for source in self.chosen if not self.record_of(source).exists()}
+
+    def record_of(self, source: str) -> Path:
+        return self.passed / self.fingerprints[source]
+
+    def check(self, name: str) -> str:
+        group = self.groups[name]
+        due = {source: command for source, command in group.items() if source in self.due}
+        if not due:
+            return ""
+        # Clang's analyser follows included sources only under this name.
+        file = self.build / f"UnifiedSource-{name}.cpp"
+        findings = run_joined(file, due)
+        # Otherwise a name that clashes with an unchanged source would show only in a new clone.
+        if not findings and due != group:
+            findings = run_joined(file, group, ONLY_COMPILE)
+        if not findings:
+            for source in due:
+                self.record_of(source).touch()
+        return findings
 
 
 def main() -> None:
-    build, patterns = Path(sys.argv[1]), sys.argv[2:]
-    groups: dict[str, dict[str, str]] = {name: {} for name in SLOWEST_FIRST}
-    for entry in json.loads((build / "compile_commands.json").read_text()):
-        path = os.path.relpath(Path(entry["file"]).resolve(), ROOT)
-        if not patterns or any(re.search(pattern, path) for pattern in patterns):
-            name = next(name for name, pattern in GROUPS.items() if re.search(pattern, path))
-            groups[name][entry["file"]] = entry["command"]
-    # Clang's analyser follows included sources only under this name.
-    files = {build / f"UnifiedSource-{name}.cpp": group for name, group in groups.items() if group}
-    if not files:
+    linter = Linter(Path(sys.argv[1]), sys.argv[2:])
+    if not linter.chosen:
         sys.exit("no source matches")
+    unchanged = len(linter.chosen) - len(linter.due)
+    print(f"clang-tidy checks {len(linter.due)} sources; {unchanged} are unchanged.", flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        sys.exit("".join(pool.map(tidy, files, files.values())) or 0)
+        sys.exit("".join(pool.map(linter.check, linter.groups)) or 0)
 
 
 if __name__ == "__main__":

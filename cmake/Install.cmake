@@ -22,12 +22,12 @@ foreach(header IN LISTS headers)
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ebbwork/${folder})
 endforeach()
 
-set(libraries
+set(installed_libraries
   array_kernels array_kernels_opencl arrays arrays_opencl base cli device device_opencl dispatcher
   gpu gpu_opencl kernels kernels_opencl linalg linalg_kernels linalg_kernels_opencl linalg_opencl
   log multibeam multibeam_opencl planner planner_opencl protocol rules sdk)
-list(TRANSFORM libraries PREPEND ebbwork_)
-install(TARGETS ${libraries} ebbwork-stub EXPORT targets
+list(TRANSFORM installed_libraries PREPEND ebbwork_)
+install(TARGETS ${installed_libraries} ebbwork-stub EXPORT targets
   ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/ebbwork
   RUNTIME DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/ebbwork COMPONENT product
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -9,13 +9,17 @@
   )
   build_packages=(g++ cmake lowdown ninja-build python3-pytest "${library_packages[@]}")
   aarch64_packages=(g++-aarch64-linux-gnu qemu-user-static)
-  test_packages=(libblis4-serial locales mount pocl-opencl-icd python3-numpy)
-  full_test_packages=(libfaketime oclgrind strace)
+  test_packages=(
+    libblis4-serial locales mount patchelf pocl-opencl-icd python3-numpy python3-pytest-timeout
+  )
+  slow_test_packages=(libfaketime oclgrind strace)
   fuzz_packages=(clang-19 libclang-rt-19-dev)
   bundle_packages=(patchelf python3)
   deb_packages=(dpkg-dev file)
   boinc_client_packages=(libcurl4 libx11-6 libxss1)
-  lint_packages=(clang-format-19 clang-tidy-19 flake8 git libeigen3-dev mypy shellcheck)
+  lint_packages=(
+    clang-format-19 clang-tidy-19 clang-tools-19 flake8 git libeigen3-dev mypy shellcheck
+  )
   bench_packages=(libblis4-serial libeigen3-dev libopenblas0-serial python3 pocl-opencl-icd)
 }
 

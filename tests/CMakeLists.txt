@@ -1,10 +1,29 @@
-# Labels: "slow" tests run only under `scripts/test --full`. "heavy" tests do more analysis than
-# is bearable under the sanitizers, which make the kernels twenty times slower.
+# A test with the label "slow-NAME" runs only in `scripts/test --group NAME`. One with the label
+# "heavy" is left out under the sanitizers, which make the kernels twenty times slower.
 find_package(GTest REQUIRED)
 find_program(PYTEST pytest-3 REQUIRED)
 include(GoogleTest)
 
 set(EBBWORK_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "The folder of real work units")
+set(pocl_cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
+set(sdk_folder ${CMAKE_CURRENT_BINARY_DIR}/sdk)
+set(sdk_prefix "${sdk_folder}/the sdk")
+
+# Most system tests wait, or leave their work to a dispatcher at idle priority, so scripts/test gives
+# ctest four slots for each core. A busy test, which computes at normal priority, would starve such
+# a dispatcher. So it takes four slots, and its cost makes ctest run it before all the others.
+set(busy PROCESSORS 4 COST 10000)
+
+# discover_tests(TARGET FILTER [LABEL label] [PREFIX prefix]) adds each of its matching cases.
+function(discover_tests target filter)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "LABEL;PREFIX" "")
+  set(properties ${busy} ENVIRONMENT ${pocl_cache} TIMEOUT 3600)
+  if(arg_LABEL)
+    list(APPEND properties LABELS ${arg_LABEL})
+  endif()
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES
+    TEST_FILTER ${filter} TEST_PREFIX "${arg_PREFIX}" PROPERTIES ${properties})
+endfunction()
 
 add_subdirectory(support)
 add_subdirectory(fuzz)
@@ -41,13 +60,11 @@ target_compile_definitions(unit-tests PRIVATE EBBWORK_MOCK_NVML="$<TARGET_FILE:m
 set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(unit-tests doubling-dispatcher mock-nvml slice-host)
 
-set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
-gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "-Slow*:Quick/AnyKernels*:Quick/Marginal*"
-  PROPERTIES TIMEOUT 600)
-gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "Quick/AnyKernels*:Quick/Marginal*"
-  PROPERTIES TIMEOUT 600 LABELS heavy)
-gtest_discover_tests(unit-tests ${discovery} TEST_FILTER "Slow*"
-  PROPERTIES TIMEOUT 3600 LABELS slow)
+set(heavy_tests "Quick/AnyKernels*:Quick/Marginal*")
+discover_tests(unit-tests "-Slow*:${heavy_tests}")
+discover_tests(unit-tests ${heavy_tests} LABEL heavy)
+discover_tests(unit-tests "SlowBigHost*" LABEL slow-dispatcher)
+discover_tests(unit-tests "Slow*-SlowBigHost*" LABEL slow-kernels)
 
 # These need an OpenCL device. Drivers are not built for the sanitizers, so none of them runs there.
 add_executable(opencl-tests gpu/conformance_test.cpp gpu/queue_test.cpp)
@@ -55,78 +72,10 @@ target_compile_options(opencl-tests PRIVATE -O0)
 target_link_libraries(opencl-tests PRIVATE
   ebbwork::array_kernels_opencl ebbwork::kernels_opencl ebbwork::test_support GTest::gtest_main)
 set_target_properties(opencl-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-set(pocl_cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
-gtest_discover_tests(opencl-tests ${discovery} TEST_PREFIX opencl. TEST_FILTER "Queue*"
-  PROPERTIES TIMEOUT 600 LABELS heavy ENVIRONMENT ${pocl_cache})
-gtest_discover_tests(opencl-tests ${discovery} TEST_PREFIX opencl. TEST_FILTER "-Queue*"
-  PROPERTIES TIMEOUT 3600 LABELS slow ENVIRONMENT ${pocl_cache})
+discover_tests(opencl-tests "Queue*" PREFIX opencl. LABEL heavy)
+discover_tests(opencl-tests "-Queue*" PREFIX opencl. LABEL slow-opencl)
 
 add_subdirectory(arrays)
 add_subdirectory(linalg)
-
-# The SDK's tests build these outside the tree. They are named here for the linter.
-add_library(sdk-users OBJECT EXCLUDE_FROM_ALL
-  ../examples/gaps/app.cpp ../examples/gaps/opencl.cpp ../examples/gaps/sieve.cpp
-  sdk/project/medians.cpp sdk/project/plain.cpp)
-target_link_libraries(sdk-users PRIVATE ebbwork::arrays ebbwork::planner_opencl ebbwork::sdk)
-_ebbwork_embed(sdk-users ../examples/gaps/sieve.cl)
-
-# system_test(NAME [LABELS label]) runs system/test_NAME.py. These tests run alone, since workers at
-# idle priority would get no core beside another test.
-function(system_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABELS" "")
-  set(environment EBBWORK_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} EBBWORK_SHARED=${EBBWORK_SHARED}
-                  ${pocl_cache} PYTHONDONTWRITEBYTECODE=1)
-  add_test(NAME system.${name}
-    COMMAND ${PYTEST} ${CMAKE_CURRENT_SOURCE_DIR}/system/test_${name}.py)
-  set_tests_properties(system.${name} PROPERTIES
-    ENVIRONMENT "${environment}"
-    LABELS "${arg_LABELS}"
-    RUN_SERIAL ON
-    SKIP_RETURN_CODE 77
-    TIMEOUT 7200)
-endfunction()
-
-system_test(archive LABELS slow)
-system_test(attach)
-system_test(bad_input)
-system_test(bench LABELS heavy)
-system_test(cases LABELS heavy)
-system_test(chaos LABELS heavy)
-system_test(chaos_long LABELS slow)
-system_test(client LABELS heavy)
-system_test(client_control LABELS slow)
-system_test(client_sandbox LABELS slow)
-system_test(compare)
-system_test(disk LABELS heavy)
-system_test(doctor)
-system_test(faults LABELS slow)  # scripts/test also runs it under each sanitizer
-system_test(gpu LABELS heavy)
-system_test(gpu_cases LABELS slow)
-system_test(gpu_client LABELS slow)
-system_test(gpu_faults LABELS slow)
-system_test(install)
-system_test(kills LABELS slow)
-system_test(linalg LABELS heavy)
-system_test(linalg_gpu LABELS slow)
-system_test(linalg_tasks LABELS heavy)
-system_test(memory LABELS slow)
-system_test(oclgrind LABELS slow)
-system_test(odd_input LABELS heavy)
-system_test(planning LABELS heavy)
-system_test(pool LABELS heavy)
-system_test(refusals LABELS slow)
-system_test(report)
-system_test(rule_tools)
-system_test(rules LABELS heavy)
-system_test(rules_under_client LABELS slow)
-system_test(run LABELS heavy)
-system_test(scale LABELS slow)
-system_test(sdk LABELS heavy)
-system_test(sdk_gpu LABELS slow)
-system_test(status)
-system_test(stored_formats LABELS heavy)
-system_test(stub)
-system_test(time LABELS slow)
-system_test(units LABELS slow)
-system_test(aarch64 LABELS slow)
+add_subdirectory(sdk)
+add_subdirectory(system)

@@ -10,7 +10,7 @@ function(array_test name filter label)
   set(state ${CMAKE_CURRENT_BINARY_DIR}/state-${name})
   add_test(NAME arrays.${name} COMMAND sh -c
     "rm -rf '${state}' && exec '$<TARGET_FILE:array-tests>' '--gtest_filter=${filter}'")
-  set_tests_properties(arrays.${name} PROPERTIES
+  set_tests_properties(arrays.${name} PROPERTIES ${busy}
     ENVIRONMENT "XDG_STATE_HOME=${state};${pocl_cache};${ARGN}"
     FAIL_REGULAR_EXPRESSION "Running 0 tests"
     LABELS "${label}"
@@ -18,12 +18,12 @@ function(array_test name filter label)
 endfunction()
 
 set(pocl OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd)
-array_test(cpu "Arrays.*:Batches.*:Placement.*:Streams.*:Cpu/*" "")
-array_test(cpu_16mi "SlowCpu/*" slow)
+array_test(cpu "-Slow*:OnDevice.*:Without*" "")
+array_test(cpu_16mi "SlowCpu/*" slow-kernels)
 array_test(device "OnDevice.*" heavy ${pocl})
-array_test(opencl "SlowOpencl*" slow ${pocl})
-array_test(batches "SlowBatches*" slow ${pocl})
-array_test(one_compute_unit "SlowOpencl*" slow ${pocl} POCL_MAX_PTHREAD_COUNT=1)
+array_test(opencl "SlowOpencl*" slow-opencl ${pocl})
+array_test(batches "SlowBatches*" slow-opencl ${pocl})
+array_test(one_compute_unit "SlowOpencl*" slow-opencl ${pocl} POCL_MAX_PTHREAD_COUNT=1)
 array_test(without_doubles "WithoutDoubles.*" heavy ${pocl}
   OPENCL_LAYERS=$<TARGET_FILE:opencl-layer> EBBWORK_TEST_NO_DOUBLES=1)
 array_test(without_opencl "WithoutOpencl.*" "" OCL_ICD_VENDORS=${CMAKE_CURRENT_SOURCE_DIR})

@@ -18,7 +18,7 @@ from workloads import unit, workplace
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 from against_stock import cpu_name  # noqa: E402
 from boinc_harness import ALWAYS_RUN, Client, Project  # noqa: E402
-from harness import EXAMPLE_RULES, Workplace, read_proc, shared_multibeam  # noqa: E402
+from harness import EXAMPLE_RULES, PROGRAM, Workplace, read_proc, shared_multibeam  # noqa: E402
 from harness import descendants, stat_fields, wait_for, worker_threads  # noqa: E402
 
 CORES = len(os.sched_getaffinity(0))
@@ -81,14 +81,14 @@ def seconds_until(condition: Callable[[], bool], start: float) -> float:
 
 
 def time_reactions(place: Workplace, label: str, workers: int, trials: int, gap_s: float) -> None:
-    """From the start of XYZ until only `workers` are left, and from its end until all are back."""
+    """From the start of a program until `workers` are left, and from its end until all return."""
     (pid,) = wait_for(place.dispatchers, "a dispatcher")
     wait_for(lambda: len(worker_threads(pid)) == CORES, "the workers")
     drops, returns = [], []
     for _ in range(trials):
         time.sleep(random.uniform(0.3, gap_s))
         start = time.monotonic()
-        program = place.start_program("XYZ")
+        program = place.start_program(PROGRAM)
         drops.append(seconds_until(lambda: len(worker_threads(pid)) == workers, start))
         time.sleep(random.uniform(0.3, gap_s))
         program.kill()
@@ -113,13 +113,13 @@ def reaction() -> None:
     print(f"\n{'Reaction, s':34}" + "".join(f"{name:>14}" for name in columns) + "  trials")
     for label, rules, workers in [
         ("1 thread at 20%", EXAMPLE_RULES.replace("= 8", "= granted"), 1),
-        ("pause()", "if isRunning(XYZ) then pause() endif", 0),
+        ("pause()", f"if isRunning({PROGRAM}) then pause() endif", 0),
     ]:
         with workplace() as place:
             start_work(place, rules)
             time_reactions(place, f"ebbwork, {label}", workers, 30, 0.8)
     with workplace() as place:
-        start_client(place, "<exclusive_app>XYZ</exclusive_app>")
+        start_client(place, f"<exclusive_app>{PROGRAM}</exclusive_app>")
         time_reactions(place, "BOINC, exclusive_app", 0, 5, 10)
 
 

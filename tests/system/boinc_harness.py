@@ -9,9 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import PATIENCE_S, ROOT, wait_for
+from harness import BIN, PATIENCE_S, ROOT, wait_for
 
 ACCOUNT_KEY = "5ec2e7acc0a9ffee5ec2e7acc0a9ffee"
+SERVER = ROOT / "examples/server"
 SEARCH_PATH = f"{os.environ['PATH']}:{ROOT}/build/boinc-client/usr/bin"
 BOINC = shutil.which("boinc", path=SEARCH_PATH)
 BOINCCMD = shutil.which("boinccmd", path=SEARCH_PATH)
@@ -47,10 +48,12 @@ VOLUNTEER = {"user": 61002, "group": 61002, "extra_groups": [61000]}
 STRANGER = {"user": 61003, "group": 61003, "extra_groups": []}
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+def reserve_port():
+    """While this socket is open the kernel hands its port to nobody else, but a server may bind."""
+    holder = socket.socket()
+    holder.bind(("127.0.0.1", 0))
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    return holder
 
 
 class Project:
@@ -86,7 +89,8 @@ class Client:
         self.projects = projects
         self.data = place / "boinc"
         self.log = place / "client.log"
-        self.port = free_port()
+        self.port_holder = reserve_port()
+        self.port = self.port_holder.getsockname()[1]
         self.process = None
         self.data.mkdir()
         (self.data / "cc_config.xml").write_text(CONFIG.format(cpus=cpus, port=projects[0].port))
@@ -141,7 +145,7 @@ class Client:
 
     def quit(self):
         self.command("--quit")
-        assert self.process.wait(timeout=60) == 0
+        assert self.process.wait(timeout=PATIENCE_S) == 0
 
     def slot_of(self, task):
         (slot,) = (
@@ -156,3 +160,18 @@ class Client:
         pattern = r"\n   name: (\S+)(?:(?!\n   name:).)*?fraction done: (\S+)"
         found = re.findall(pattern, self.command("--get_tasks"), re.S)
         return {name: float(fraction) for name, fraction in found}
+
+
+def assert_valid(place, project, index):
+    """By the server's validator script, against an offline run."""
+    folder = place / "server_bin"
+    folder.mkdir(exist_ok=True)
+    shutil.copy(BIN / "ebbwork", folder)
+    validate = shutil.copy(SERVER / "multibeam_validate", folder)
+    unit = project.units[index]
+    place.ebbwork("run", unit)
+    expected = unit.with_suffix(".result.sah")
+    assert project.reports()[f"task_{index}"]["exit_status"] == 0
+    assert project.upload(index).read_bytes() == expected.read_bytes()
+    for files, status in [([expected], 0), ([expected, project.upload(index)], 0), ([unit], 2)]:
+        assert subprocess.run([validate, *files], capture_output=True).returncode == status

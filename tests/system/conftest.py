@@ -1,11 +1,11 @@
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
 from boinc_harness import BOINC
-from harness import Workplace, shared_multibeam
-from sdk_harness import Sdk
+from harness import Workplace, shared_multibeam, wait_for
 
 # ctest shows a file whose tests were all skipped as skipped.
 ALL_SKIPPED = 77
@@ -45,8 +45,21 @@ def boinc():
 
 
 @pytest.fixture(scope="session")
-def sdk(tmp_path_factory):
-    return Sdk(tmp_path_factory.mktemp("sdk"))
+def first_wisdom(tmp_path_factory):
+    workplace = Workplace(tmp_path_factory.mktemp("first_run"))
+    try:
+        workplace.ebbwork("run", workplace.generate("a.wu"))
+        wait_for((workplace.state / "wisdom.json").exists, "the wisdom")
+    finally:
+        workplace.close()
+    return workplace.state / "wisdom.json"
+
+
+@pytest.fixture
+def checked_kernels(place, first_wisdom):
+    """Spares a test the checks of a first run, which cost five times as much as a tiny unit."""
+    place.state.mkdir()
+    shutil.copy(first_wisdom, place.state)
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -1,6 +1,7 @@
 """Starts the built executables, and watches them through /proc."""
 
 import contextlib
+import fnmatch
 import json
 import os
 import re
@@ -15,12 +16,15 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("EBBWORK_BIN", ROOT / "build/bin"))
 
 # For things that take a moment. Only a broken build, or a swamped machine, comes near it.
-PATIENCE_S = float(os.environ.get("EBBWORK_PATIENCE_S", 120))
+PATIENCE_S = float(os.environ.get("EBBWORK_PATIENCE_S", 240))
 
 SANITIZERS = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
 
-EXAMPLE_RULES = """low_percent = 20;  high_percent = 100;
-if isRunning(XYZ) then
+# Rules see the whole machine, so tests that run side by side each need a program of their own.
+PROGRAM = f"XYZ{os.getpid()}"
+
+EXAMPLE_RULES = f"""low_percent = 20;  high_percent = 100;
+if isRunning({PROGRAM}) then
     setThrottle(multibeam, low_percent);
     excludeGPU(0);
     numthreads = 1;
@@ -44,11 +48,21 @@ def with_fields(text, **fields):
 
 
 def wait_for(condition, what, timeout=PATIENCE_S):
+    """A costly condition is tried less often, since its time is taken from idle-priority work."""
     deadline = time.monotonic() + timeout
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"timed out waiting for {what}"
-        time.sleep(0.02)
-    return value
+    while True:
+        start = time.monotonic()
+        if value := condition():
+            return value
+        assert start < deadline, f"timed out waiting for {what}"
+        time.sleep(min(max(10 * (time.monotonic() - start), 0.02), 0.25))
+
+
+def expect_passes(output, patterns):
+    """Of GoogleTest, which is also content when its filter matches nothing or all is skipped."""
+    passed = re.findall(r"^\[       OK \] (\S+)", output, re.M)
+    for pattern in patterns.split(":"):
+        assert fnmatch.filter(passed, pattern), f"no test has passed that matches {pattern}"
 
 
 def latest_checkpoint(slot):
@@ -99,6 +113,10 @@ def stat_fields(pid):
     return read_proc(pid, "stat").rpartition(")")[2].split()
 
 
+def has_ended(pid):
+    return stat_fields(pid)[:1] in ([], ["Z"])
+
+
 def descendants(pid, parents=None):
     """Of a dispatcher: its studies, and their trials.
 
@@ -116,6 +134,13 @@ def cpu_seconds(pid):
     """With that of its descendants, living and dead."""
     ticks = [int(field) for one in (pid, *descendants(pid)) for field in stat_fields(one)[11:15]]
     return sum(ticks) / os.sysconf("SC_CLK_TCK")
+
+
+def cpus_used(pid, work_s=0.3):
+    """Other load on the machine can only lower it."""
+    start, before = time.monotonic(), cpu_seconds(pid)
+    wait_for(lambda: cpu_seconds(pid) >= before + work_s, "some work")
+    return work_s / (time.monotonic() - start)
 
 
 def reference_verdict(expected, actual):

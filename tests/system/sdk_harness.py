@@ -1,10 +1,11 @@
-"""The installed SDK, and apps that are built against it alone."""
+"""The installed SDK, and the apps that the target sdk-projects builds against it alone."""
 
-import os
-import shutil
-import subprocess
+from harness import BIN
 
-from harness import BIN, ROOT
+PREFIX = BIN.parent / "tests/sdk/the sdk"
+PROJECT = BIN.parent / "tests/sdk/medians"
+GAPS = PROJECT / "bin/gaps"
+ALL_THREE = PROJECT / "bin/medians"
 
 # The first occurrences of maximal prime gaps (OEIS A005250 and A002386).
 PUBLISHED_GAPS = {
@@ -25,25 +26,3 @@ def published(end):
 def medians(steps):
     cubes = [x**3 % 1009 for x in range(1, steps + 20001)]
     return "".join(f"{sorted(cubes[step:][:20001])[10000]}\n" for step in range(steps))
-
-
-def cmake(*arguments):
-    done = subprocess.run(["cmake", *arguments], capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-class Sdk:
-    def __init__(self, folder):
-        # Moved once it is installed, as a download would be.
-        cmake("--install", BIN.parent, "--prefix", folder / "first")
-        self.prefix = (folder / "first").rename(folder / "the sdk")
-        source = shutil.copytree(ROOT / "tests/sdk/project", folder / "project")
-        shutil.copytree(ROOT / "examples/gaps", source / "gaps")
-        self.build = folder / "build"
-        options = [f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DCMAKE_CXX_FLAGS=-O1"]
-        cmake("-S", source, "-B", self.build, "-G", "Ninja", *options)
-        jobs = str(len(os.sched_getaffinity(0)))
-        self.log = cmake("--build", self.build, "--verbose", "--parallel", jobs)
-        self.gaps = self.build / "bin/gaps"
-        self.all_three = self.build / "bin/medians"

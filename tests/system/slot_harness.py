@@ -4,6 +4,8 @@ import mmap
 import os
 import re
 import shutil
+import signal
+import time
 
 from harness import BIN, wait_for
 
@@ -119,3 +121,23 @@ class WaywardTask(Task):
         assert self.read("lines") == "".join(f"{step:99}\n" for step in range(self.steps))
         assert self.read("total") == str(sum(range(self.steps)))
         assert not [*self.slot.glob("*.part"), *self.slot.glob("*.tmp")]
+
+
+def kill_and_resume(place, tasks):
+    """Kills the tasks' dispatcher. Returns the seconds until the next has run slices of each."""
+    # A task that loses five dispatchers without getting further would get one of its own.
+    for task in tasks:
+        furthest = task.fraction
+        wait_for(lambda: (task.take_report() or 0) > furthest, "new progress")
+    opened_at = {}
+    killed, start = place.dispatcher(), time.monotonic()
+    os.kill(killed, signal.SIGKILL)
+
+    def slices_are_run():
+        new = [t for one in place.status() if one["pid"] != killed for t in one["tasks"]]
+        for task in (task for task in new if task["fraction_done"] > 0):
+            opened_at.setdefault(task["name"], task["fraction_done"])
+        return sum(t["fraction_done"] > opened_at.get(t["name"], 1) for t in new) == len(tasks)
+
+    wait_for(slices_are_run, "work to resume")
+    return time.monotonic() - start

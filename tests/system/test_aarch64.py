@@ -1,4 +1,4 @@
-"""The cross-build for 64-bit Arm, under qemu."""
+"""The cross-build for 64-bit Arm, under qemu. `scripts/test --group arm` builds it first."""
 
 import json
 import platform
@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import ROOT
+from harness import ROOT, expect_passes
 
 BUILD = ROOT / "build-aarch64"
 # An Arm program starts others, so the kernel has to know qemu. This tells it for one command.
@@ -18,8 +18,6 @@ cat /usr/lib/binfmt.d/qemu-aarch64.conf > /proc/sys/fs/binfmt_misc/register && e
 def wrapper():
     if platform.machine() != "x86_64":
         pytest.skip("this compares Arm with x86-64")
-    targets = ["ebbwork", "unit-tests", "array-tests", "linalg-tests"]
-    subprocess.run([ROOT / "scripts/build", "--aarch64", *targets], check=True)
     if Path("/proc/sys/fs/binfmt_misc/qemu-aarch64").exists():
         return []
     words = ["unshare", "--map-root-user", "--mount", "sh", "-c", REGISTER, "sh"]
@@ -47,12 +45,12 @@ def arm(place, wrapper):
     [
         ("unit-tests", "Conformance.*:Exact*:PulseSieve.*"),
         ("array-tests", "Cpu/*"),
-        ("linalg-tests", "-Slow*"),
+        ("linalg-tests", "Cpu/*:LinalgExam.*"),
     ],
 )
 def test_the_kernels_conform(arm, program, tests):
     output = arm(f"tests/{program}", f"--gtest_filter={tests}")
-    assert "[       OK ]" in output
+    expect_passes(output, tests)
     print(output.splitlines()[-1])
 
 

@@ -1,14 +1,15 @@
-"""The archive that scripts/bundle makes."""
+"""The archive, packed as scripts/bundle packs it."""
 
 import json
 import re
 import subprocess
+import sys
 import tarfile
 
 import pytest
 from boinc_harness import Client, Project
 from gpu_harness import Gpus
-from harness import ROOT, read_proc, wait_for
+from harness import BIN, ROOT, read_proc, wait_for
 
 HOSTS_OWN = r"lib(c|m|dl|rt|pthread|gcc_s)\.so"
 
@@ -18,7 +19,8 @@ def output_of(*command):
 
 
 def unpack(folder, *options):
-    archive = output_of(ROOT / "scripts/bundle", *options, folder).strip()
+    script = [sys.executable, ROOT / "packaging/archive.py", "--build", BIN.parent]
+    archive = output_of(*script, *options, folder).strip()
     with tarfile.open(archive) as tar:
         tar.extractall(folder / "a place")
     (root,) = (folder / "a place").iterdir()
@@ -48,11 +50,14 @@ def test_it_needs_only_the_c_library_that_it_and_the_docs_state(archive):
 
 def test_it_states_the_licence_of_each_library(archive):
     names = " ".join(path.name.lower() for path in archive.glob("licences/*.txt"))
-    for library in archive.glob("bin/*_lib*"):
+    libraries = list(archive.glob("bin/*_lib*"))
+    assert libraries
+    for library in libraries:
         assert re.search(r"_lib([A-Za-z]+)", library.name)[1].lower() in names
     assert "GNU LESSER" in (archive / "licences/LGPL-3").read_text()
 
 
+@pytest.mark.slow
 def test_a_driver_takes_nothing_of_libstdcxx_from_it(place, archive):
     gpus = Gpus(place)
     place.bin = archive / "bin"
@@ -85,6 +90,7 @@ def test_an_exception_from_a_carried_library_is_caught(place, archive):
     assert (place / "a.result.sah").read_bytes() == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("published", [False, True])
 def test_the_client_runs_it_attached_or_published(place, boinc, archive, published):
     unit = place.generate_steady("a.wu", 10)
@@ -107,6 +113,7 @@ def test_the_client_runs_it_attached_or_published(place, boinc, archive, publish
         assert all("backup" in path.name for path in folder.iterdir())
 
 
+@pytest.mark.slow
 def test_a_node_starts_with_the_wisdom_and_the_kernels_that_it_carries(place):
     gpus = Gpus(place)
     unit = place.generate("a.wu")

@@ -7,6 +7,8 @@ import resource
 
 import pytest
 
+pytestmark = pytest.mark.usefixtures("checked_kernels")
+
 SPOILERS = {
     "missing": (lambda unit: None, "cannot open: No such file or directory"),
     "empty": (lambda unit: b"", "the file is empty"),

@@ -8,20 +8,25 @@ pytestmark = pytest.mark.usefixtures("boinc")
 
 
 def test_four_units_run_two_at_a_time_on_one_dispatcher(place):
-    units = [place.generate_steady(f"{n}.wu", 12 + n) for n in range(4)]
+    units = [place.generate_steady(f"{n}.wu", 3 + n) for n in range(4)]
     project = Project(place, units, app="setiathome_v8")
     client = Client(place, project)
     client.attach("--app-name", "setiathome_v8")
+    # The first task is held back until the second has joined it.
+    (place / "slow.rules").write_text("setThrottle(all, 1%)")
+    place.ebbwork("rules", "use", "slow.rules", "--boinc-dir", client.data)
     client.start()
-    place.ebbwork("run", *units, "--state-dir", place / "offline")
 
     seen = []
 
     def watch():
         seen.extend(place.status())
-        return len(project.reports()) == len(units)
+        return seen
 
-    wait_for(watch, "all reports", 300)
+    wait_for(lambda: any(len(one["tasks"]) == one["workers"] == 2 for one in watch()), "two tasks")
+    place.ebbwork("rules", "use", "default", "--boinc-dir", client.data)
+    wait_for(lambda: watch() and len(project.reports()) == len(units), "all reports")
+    place.ebbwork("run", *units, "--state-dir", place / "offline")
     assert max(len(status["tasks"]) for status in seen) == 2
     assert max(status["workers"] for status in seen) == 2
     assert {status["state_dir"] for status in seen} == {
@@ -34,5 +39,5 @@ def test_four_units_run_two_at_a_time_on_one_dispatcher(place):
 
     client.quit()
     wait_for(lambda: not place.stubs() and not place.dispatchers(), "every process to end")
-    ours = [*(client.data / "ebbwork").rglob("*.log"), project.log, client.log]
+    ours = [client.data / f"ebbwork/{project.folder_name}/dispatcher.log", project.log, client.log]
     assert not any(ACCOUNT_KEY in path.read_text() for path in ours)

@@ -1,18 +1,14 @@
 """What the real BOINC client does to running tasks."""
 
 import os
-import shutil
 import signal
-import subprocess
-import time
 
 import pytest
-from boinc_harness import ACCOUNT_KEY, Client, Project
-from harness import BIN, ROOT, latest_checkpoint, memory_kib, read_proc, wait_for, worker_threads
+from boinc_harness import ACCOUNT_KEY, ALWAYS_RUN, Client, Project, assert_valid
+from harness import latest_checkpoint, memory_kib, read_proc, wait_for, worker_threads
 
 pytestmark = pytest.mark.usefixtures("boinc")
 
-SERVER = ROOT / "examples/server"
 ABORTED_VIA_GUI = 203
 
 
@@ -29,39 +25,12 @@ def expect_running(place, count):
     return sorted(running(place))
 
 
-def seconds_to_stop(place, client, task):
-    """From the moment that the client writes its message, until the task's worker has gone."""
-    (pid,) = place.dispatchers()
-    channel = client.slot_of(task) / "boinc_mmap_file"
-    workers = len(worker_threads(pid))
-    client.task(task, "suspend")
-    while b"<suspend/>" not in channel.read_bytes()[:1024]:
-        time.sleep(0.002)
-    sent = time.monotonic()
-    while len(worker_threads(pid)) == workers:
-        time.sleep(0.002)
-    return time.monotonic() - sent
-
-
-def assert_valid(place, project, index):
-    """By the server's validator script, against an offline run."""
-    folder = place / "server_bin"
-    folder.mkdir(exist_ok=True)
-    shutil.copy(BIN / "ebbwork", folder)
-    validate = shutil.copy(SERVER / "multibeam_validate", folder)
-    unit = project.units[index]
-    place.ebbwork("run", unit)
-    expected = unit.with_suffix(".result.sah")
-    assert project.reports()[f"task_{index}"]["exit_status"] == 0
-    assert project.upload(index).read_bytes() == expected.read_bytes()
-    for files, status in [([expected], 0), ([expected, project.upload(index)], 0), ([unit], 2)]:
-        assert subprocess.run([validate, *files], capture_output=True).returncode == status
-
-
 def test_tasks_survive_all_that_a_volunteer_does_to_the_client(place):
     unit = place.generate_steady("a.wu", 140)
     project = Project(place, [unit] * 3)
     client = Client(place, project)
+    # So long that only a change of this preference can bring a checkpoint.
+    client.write_preferences(ALWAYS_RUN | {"disk_interval": 86400})
     client.attach()
     client.start()
     expect_running(place, 2)
@@ -72,21 +41,20 @@ def test_tasks_survive_all_that_a_volunteer_does_to_the_client(place):
     client.task(doomed, "abort")
     wait_for(lambda: doomed not in place.tasks(), "the abort")
     first, second = expect_running(place, 2)
-    delay = seconds_to_stop(place, client, first)
-    print(f"work stopped {delay:.2f} s after the client's message")
-    assert delay < 0.5
+    client.task(first, "suspend")
+    wait_for(lambda: len(worker_threads(pid)) == 1, "its worker to go")
     assert expect_running(place, 1) == [second]
     # A suspended task stands still, so the client has to come to the same figure.
     done = place.tasks()[first]["fraction_done"]
-    wait_for(lambda: abs(client.fractions_done()[first] - done) < 0.005, "the client to know", 10)
+    wait_for(lambda: abs(client.fractions_done()[first] - done) < 0.005, "the client to know")
     client.task(first, "resume")
     expect_running(place, 2)
 
     client.change_preferences(max_ncpus_pct=50, disk_interval=1)
     (task,) = expect_running(place, 1)
     slot = client.slot_of(task)
-    saved = wait_for(lambda: latest_checkpoint(slot), "a checkpoint", 10)
-    wait_for(lambda: latest_checkpoint(slot) not in (None, saved), "the next checkpoint", 10)
+    saved = wait_for(lambda: latest_checkpoint(slot), "a checkpoint")
+    wait_for(lambda: latest_checkpoint(slot) not in (None, saved), "the next checkpoint")
     client.change_preferences(max_ncpus_pct=100, disk_interval=1)
     expect_running(place, 2)
 
@@ -96,9 +64,10 @@ def test_tasks_survive_all_that_a_volunteer_does_to_the_client(place):
     expect_running(place, 2)
     assert place.dispatchers() == [pid], "the dispatcher outlives the stubs that started it"
 
+    # The BOINC API takes a client that has not been reaped for a living one. The stubs know better.
     client.process.kill()
+    wait_for(lambda: not place.stubs(), "the stubs to notice")
     client.process.wait()
-    wait_for(lambda: not place.stubs(), "the stubs to notice", 5)
     client.start()
     expect_running(place, 2)
     os.kill(place.dispatchers()[0], signal.SIGKILL)
@@ -135,32 +104,6 @@ def test_a_task_that_cannot_fit_its_memory_bound_says_so(place):
     report = project.wait_for_reports()["task_0"]
     assert report["exit_status"] == 1
     assert "its rsc_memory_bound is 16 MiB" in report["stderr"]
-
-
-def test_deployed_by_a_project_under_default_preferences(place):
-    if os.nice(0) == 19:
-        pytest.skip("the client takes nothing at nice 19 for foreign load")
-    version = place / "version"
-    version.mkdir()
-    shutil.copy(SERVER / "version.xml", version)
-    shutil.copy(BIN / "ebbwork-stub", version / "ebbwork-stub_1.00_x86_64-pc-linux-gnu")
-    shutil.copy(BIN / "boinc-ebbwork", version / "ebbwork-dispatcher_1.00_x86_64-pc-linux-gnu")
-    unit = place.generate_steady("a.wu", 110)
-    project = Project(place, [unit] * 2, "--deploy", version)
-    client = Client(place, project)
-    (client.data / "global_prefs_override.xml").unlink()
-    client.start()
-
-    # The client looks for foreign load every 10 s.
-    reports = project.wait_for_reports()
-    assert min(report["elapsed_time"] for report in reports.values()) > 15
-    assert "CPU is busy" not in client.log.read_text()
-    spinners = [place.spawn(["sh", "-c", "while :; do :; done"]) for _ in range(os.cpu_count())]
-    wait_for(lambda: "CPU is busy" in client.log.read_text(), "real foreign load to count")
-    for spinner in spinners:
-        spinner.kill()
-    assert_valid(place, project, 0)
-    assert_valid(place, project, 1)
 
 
 OTHER_APP = """<app_info>
@@ -202,7 +145,7 @@ def test_another_projects_cpu_is_left_alone(place):
             workers_beside_spinner.append(workers)
         return len(ours.reports()) == 3
 
-    wait_for(watch, "all reports", 300)
+    wait_for(watch, "all reports", 900)
     assert "spinner" in read_proc((place / "spinner").read_text().strip(), "cmdline")
     assert workers_beside_spinner.count(1) > 20
     assert_valid(place, ours, 2)

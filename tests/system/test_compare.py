@@ -59,7 +59,7 @@ def test_reads_the_reference_checkers_json(place, shared):
 
 
 @pytest.fixture
-def result(place):
+def result(place, checked_kernels):
     place.ebbwork("run", place.generate("a.wu"))
     return place / "a.result.sah"
 

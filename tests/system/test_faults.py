@@ -11,7 +11,7 @@ import struct
 import time
 
 import pytest
-from harness import SANITIZERS, memory_kib, wait_for
+from harness import PATIENCE_S, SANITIZERS, memory_kib, wait_for
 from slot_harness import WAYWARD, WaywardTask
 
 VERSION = 5
@@ -62,7 +62,7 @@ def test_a_task_that_gets_the_dispatcher_killed_is_set_apart_and_stays_so(place)
 
 def test_a_crash_that_is_sent_from_outside_is_blamed_on_no_task(place):
     allow_crashes(place)
-    task = WaywardTask(place, "a", 1500, ncpus=1).start()
+    task = WaywardTask(place, "a", 3000, ncpus=1).start()
     task.advance()
     os.kill(place.dispatcher(), signal.SIGABRT)
     task.expect_success()
@@ -146,7 +146,7 @@ def connect(place):
     peer = socket.socket(socket.AF_UNIX)
     peer.connect(f"/proc/self/fd/{folder}/{path.name}")
     os.close(folder)
-    peer.settimeout(60)
+    peer.settimeout(PATIENCE_S)
     return peer
 
 
@@ -184,7 +184,7 @@ def test_no_abuse_of_the_socket_stalls_a_task(place):
     with connect(place) as deaf:
         deaf.sendall(frame(HELLO))
         task.take_report()
-        start, end = task.fraction, time.monotonic() + 60
+        start, end = task.fraction, time.monotonic() + PATIENCE_S
         while (task.take_report() or 0) <= start + 100 / task.steps:
             assert time.monotonic() < end
             deaf.sendall((frame(PING) + frame(SAVE_CHECKPOINT)) * 100)

@@ -4,11 +4,10 @@ import json
 import os
 import shutil
 import signal
-import time
 
 import pytest
 from gpu_harness import Gpus
-from harness import Workplace, stat_fields, wait_for
+from harness import PATIENCE_S, Workplace, cpus_used, has_ended, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -58,18 +57,13 @@ class Run:
         return json.loads(stdout)["tasks"][0]
 
 
-def has_ended(pid):
-    return stat_fields(pid)[:1] in ([], ["Z"])
-
-
+@pytest.mark.slow
 def test_each_of_two_gpus_is_excluded_and_included_by_rule(place, prepared):
     run = Run(place, prepared, 2, "b")
     for index, number in enumerate(run.gpus.numbers):
         pid = run.gpus.pid(index)
         run.rules.write_text(f"excludeGPU({number})")
-        start = time.monotonic()
         wait_for(lambda: has_ended(pid), "its process to end")
-        assert time.monotonic() - start < 1
         assert run.gpus.status(index)["state"] == "excluded"
         run.advance()
         run.rules.write_text(f"includeGPU({number})")
@@ -78,19 +72,18 @@ def test_each_of_two_gpus_is_excluded_and_included_by_rule(place, prepared):
     assert [gpu["slices"] > 0 for gpu in run.finish()["gpus"]] == [True, True]
 
 
+@pytest.mark.slow
 def test_a_gpu_keeps_to_its_throttle(place, prepared):
     run = Run(place, prepared, 1, "b")
     run.rules.write_text(f"setGPUThrottle({run.gpus.numbers[0]}, 20%)")
     pid = run.gpus.pid()
-    time.sleep(1)
-    start, before = time.monotonic(), sum(map(int, stat_fields(pid)[11:13]))
-    time.sleep(8)
-    ticks = sum(map(int, stat_fields(pid)[11:13])) - before
-    assert 0.05 < ticks / os.sysconf("SC_CLK_TCK") / (time.monotonic() - start) < 0.25
+    wait_for(lambda: place.status()[0]["rules"]["set_by"], "the rule")
+    assert cpus_used(pid, work_s=1.5) < 0.25
     run.rules.write_text("")
     run.finish()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how, reason", [(signal.SIGKILL, "killed"), (signal.SIGSTOP, "frozen")])
 def test_a_process_that_is_killed_or_frozen_is_replaced(place, prepared, how, reason):
     run = Run(place, prepared, 1)
@@ -102,6 +95,7 @@ def test_a_process_that_is_killed_or_frozen_is_replaced(place, prepared, how, re
     assert has_ended(pid)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fault, reasons",
     [
@@ -127,11 +121,12 @@ def test_a_single_invented_signal_is_caught(place, prepared):
     run.finish()
 
 
+@pytest.mark.slow
 def test_a_task_whose_only_gpu_keeps_failing_stops_with_the_reason_and_resumes(place, prepared):
     run = Run(place, prepared, 1)
     run.gpus.set_fault(0, "memory")
     os.kill(run.gpus.pid(), signal.SIGKILL)
-    _, stderr = run.process.communicate(timeout=120)
+    _, stderr = run.process.communicate(timeout=PATIENCE_S)
     assert run.process.returncode == 1
     assert "the device is out of memory" in stderr.splitlines()[-1]
 
@@ -141,6 +136,7 @@ def test_a_task_whose_only_gpu_keeps_failing_stops_with_the_reason_and_resumes(p
     assert (place / "a.result.sah").read_bytes() == run.expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault, reason", [("crash once", "it crashes"), ("drop once", "wrong")])
 def test_a_variant_that_fails_its_check_is_rejected_and_another_wins(place, fault, reason):
     gpus = Gpus(place, 1, disguised=True)

@@ -6,14 +6,14 @@ import subprocess
 
 import pytest
 from harness import BIN
-from sdk_harness import cmake
 
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("install")
     for component in ("product", "manual"):
-        cmake("--install", BIN.parent, "--component", component, "--prefix", folder / "first")
+        options = ["--component", component, "--prefix", folder / "first"]
+        subprocess.check_call(["cmake", "--install", BIN.parent, *options])
     return (folder / "first").rename(folder / "moved")
 
 
@@ -32,8 +32,8 @@ def test_the_man_page_has_every_command_and_option(place, prefix):
     def check(*command):
         options, _, commands = place.ebbwork(*command, "--help").stdout.partition("Subcommands:")
         assert f"ebbwork {' '.join(command)}" in page
-        for option in re.findall(r"^  (?:-.,)?(--[\w-]+)", options, re.M):
-            assert option in page
+        flags = re.findall(r"^  (?:-.,)?(--[\w-]+)", options, re.M)
+        assert "--help" in flags and [flag for flag in flags if flag not in page] == []
         return 1 + sum(check(*command, name) for name in re.findall(r"^  (\w+)", commands, re.M))
 
     assert check() > 20

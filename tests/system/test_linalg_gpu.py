@@ -3,11 +3,23 @@
 import json
 
 import numpy as np
+import pytest
 from gpu_harness import Gpus
 from harness import wait_for
 from linalg_harness import OPS, command, draw, expect_every_op_right
 
 
+def test_inverses_are_right(place):
+    gpus = Gpus(place)
+    a = draw(50, 7, 7, dtype=float)
+    np.save(place / "a.npy", a)
+    run = place.ebbwork(*command("inverse", "a.npy"), "--threads", 0, *gpus.flags(), "--json")
+    (task,) = json.loads(run.stdout)["tasks"]
+    assert task["cpu_slices"] == 0 and task["gpus"][0]["slices"] > 0
+    assert np.abs(np.load(place / "a.result.npy") @ a - np.eye(7)).max() < 1e-10
+
+
+@pytest.mark.slow
 def test_every_op_satisfies_numpy_and_agrees_with_the_cpu(place):
     gpus = Gpus(place)
     expect_every_op_right(place, "--threads", 0, *gpus.flags(), folder="pocl")
@@ -18,6 +30,7 @@ def test_every_op_satisfies_numpy_and_agrees_with_the_cpu(place):
             place.ebbwork("compare", path, place / "pocl" / op / path.name)
 
 
+@pytest.mark.slow
 def test_a_long_batch_is_shared_with_the_cpu(place):
     gpus = Gpus(place, disguised=True)
     a = draw(20000, 16, 16)
@@ -30,6 +43,7 @@ def test_a_long_batch_is_shared_with_the_cpu(place):
     assert np.abs(np.load(place / "a.result.npy") @ a - np.eye(16)).max() < 1e-10
 
 
+@pytest.mark.slow
 def test_matrices_that_rounding_calls_singular_or_not_are_no_fault_of_the_gpu(place):
     gpus = Gpus(place)
     factors = np.random.default_rng(1).integers(-9, 10, (2, 300, 6, 5)).astype(float)

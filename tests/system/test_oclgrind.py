@@ -5,22 +5,24 @@ import shutil
 import subprocess
 
 import pytest
-from harness import BIN, ROOT
+from harness import BIN, ROOT, expect_passes
 
 SMALL = ["--max-wgsize", "64", "--local-mem-size", "8192", "--compute-units", "1"]
 
 
 def expect_clean(options, program, tests, tmp_path):
     if not shutil.which("oclgrind"):
-        pytest.skip("Oclgrind is not installed; scripts/test --full does that")
+        pytest.skip("Oclgrind is not installed; scripts/test --group opencl does that")
     log = tmp_path / "log"
     command = ["oclgrind", "--data-races", "--uniform-writes", "--check-api", "--log", log]
     command += [*options, BIN.parent / "tests" / program, f"--gtest_filter={tests}"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout
+    expect_passes(done.stdout, tests)
     assert log.read_text() == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limits", [["--max-wgsize", "256"], SMALL], ids=["usual", "small"])
 def test_the_kernels_are_clean(limits, tmp_path):
     # With doubles off: any mention of the type is an error.
@@ -28,6 +30,7 @@ def test_the_kernels_are_clean(limits, tmp_path):
     expect_clean(options, "opencl-tests", "Small.*", tmp_path)
 
 
+@pytest.mark.slow
 def test_the_linear_algebra_is_clean(tmp_path):
     # Optimised, the complex eigenproblems come out wrong in Oclgrind, though not on PoCL.
     options = ["--build-options", "-cl-opt-disable"]

@@ -8,6 +8,8 @@ import subprocess
 import pytest
 from harness import with_fields
 
+pytestmark = pytest.mark.usefixtures("checked_kernels")
+
 
 def reordered(text):
     settings = re.search(r"(?s)<analysis_cfg>\n(.*?)\s*<chirps>", text)[1]

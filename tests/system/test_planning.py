@@ -103,6 +103,7 @@ def test_trials_have_the_workers_priority_and_die_with_the_dispatcher(rogues):
     wait_for(lambda: not any(read_proc(pid, "cmdline") for pid in pids), "them to end")
 
 
+@pytest.mark.slow
 def test_a_long_task_gets_measured_plans(place):
     place.start_stub("slot", place.generate_steady("a.wu", 1000))
     wait_for(lambda: any(plan["effort"] == "measure" for plan in stored(place)), "a plan")

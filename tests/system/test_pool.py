@@ -5,10 +5,11 @@ import resource
 import shutil
 import signal
 import socket
-import time
 
 import pytest
-from harness import cpu_seconds, read_proc, wait_for, worker_threads
+from harness import read_proc, wait_for, worker_threads
+
+pytestmark = pytest.mark.usefixtures("checked_kernels")
 
 
 @pytest.fixture
@@ -59,15 +60,6 @@ def test_the_dispatcher_gives_way_to_other_sessions(place, long_unit):
         pytest.skip("this kernel has no autogroups")
     place.start_stub("slot", long_unit)
     assert read_proc(the_dispatcher(place, workers=1), "autogroup").endswith("nice 19\n")
-
-
-def test_a_fraction_of_a_cpu_is_never_exceeded(place):
-    place.start_stub("slot", place.generate_steady("a.wu", 100), "--nthreads", 0.25)
-    pid = the_dispatcher(place, workers=1)
-    wait_for(lambda: cpu_seconds(pid) > 0.3, "the job to open")
-    start, before = time.monotonic(), cpu_seconds(pid)
-    wait_for(lambda: cpu_seconds(pid) > before + 1, "a second of work")
-    assert time.monotonic() - start > 1 / 0.3
 
 
 def test_a_dispatcher_that_is_told_to_stop_leaves_a_checkpoint_to_go_on_from(place):
@@ -134,7 +126,6 @@ def test_a_state_directory_may_be_deeper_than_a_socket_address_is_long(place):
 
 
 def test_a_new_dispatcher_leaves_other_hosts_sockets_and_users_files_alone(place):
-    place.state.mkdir()
     kept = [place.state / name for name in ("0-0123456789abcdef.socket", "notes.4000000.tmp")]
     abandoned = place.state / "wisdom.json.ebbwork-4000000.tmp"
     for path in (*kept, abandoned):

@@ -38,7 +38,7 @@ class Page(HTMLParser):
 
 
 @pytest.fixture
-def result(place):
+def result(place, checked_kernels):
     place.ebbwork("run", place.generate("a.wu"))
     return place / "a.result.sah"
 
@@ -66,8 +66,9 @@ def test_a_gaussians_fit_is_the_one_that_the_stock_application_found(place, shar
     page = report(place, result)
     records = re.findall(r"<gaussian>.*?</gaussian>", result.read_text(), re.S)
     curves = [line for line in page.lines("series2 line") if len(line) > 1]
-    assert len(curves) >= len(records) > 0
-    for record, data, fit in zip(records, curves, page.lines("guide")):
+    fits = page.lines("guide")
+    assert min(len(curves), len(fits)) >= len(records) > 0
+    for record, data, fit in zip(records, curves, fits):
         field = {tag: float(value) for tag, value in re.findall(r"<(\w+)>(.*)</", record)}
         plot = numpy.array(re.search(r'x-csv">(.*?)<', record, re.S)[1].split(","), float)
         power = plot / 255 * field["max_power"] / field["mean_power"]
@@ -83,7 +84,7 @@ def test_a_gaussians_fit_is_the_one_that_the_stock_application_found(place, shar
         assert chi == pytest.approx(field["chisqr"], rel=0.01)
 
 
-def test_markup_in_a_units_or_a_files_name_stays_text(place):
+def test_markup_in_a_units_or_a_files_name_stays_text(place, checked_kernels):
     unit = place.generate("<b>a.wu")
     unit.write_text(re.sub("<name>[^<]*", f"<name>{MARKUP}", unit.read_text(), count=1))
     place.ebbwork("run", unit)

@@ -6,7 +6,7 @@ import re
 import shutil
 
 import pytest
-from harness import EXAMPLE_RULES, ROOT
+from harness import EXAMPLE_RULES, PROGRAM, ROOT
 
 REFERENCE = (ROOT / "docs/rules.md").read_text()
 
@@ -27,8 +27,9 @@ def test_every_example_of_the_reference_page_does_what_it_says(place):
     for text, claims in examples:
         (place / "example.rules").write_text(text)
         assert rules(place, "check", "example.rules").stderr == ""
-        assert claims, text
-        for assumptions, claim in re.findall(r"<!--(.*) gives (.*)-->", claims):
+        outcomes = re.findall(r"<!--(.*) gives (.*)-->", claims)
+        assert len(outcomes) == claims.count("<!--") > 0, text
+        for assumptions, claim in outcomes:
             found = explain(place, "example.rules", assume=["running=none", *assumptions.split()])
             for by_app in ("throttle", "paused"):
                 del found[by_app]["linalg"]
@@ -82,8 +83,9 @@ def test_explain_gives_the_limits_now_or_under_assumptions(place):
         return found["throttle"], found["numthreads"], found["excluded_gpus"]
 
     assert limits() == ({"multibeam": 100, "linalg": 100}, 8, [])
-    assert limits(assume=["running=xyz"]) == ({"multibeam": 20, "linalg": 100}, 1, [0])
-    place.start_program("XYZ")
+    running = f"running={PROGRAM.lower()}"
+    assert limits(assume=[running]) == ({"multibeam": 20, "linalg": 100}, 1, [0])
+    place.start_program(PROGRAM)
     assert limits() == ({"multibeam": 20, "linalg": 100}, 1, [0])
     assert limits(assume=["running=none"]) == ({"multibeam": 100, "linalg": 100}, 8, [])
     text = rules(place, "explain", "a.rules").stdout

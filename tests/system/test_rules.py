@@ -5,7 +5,8 @@ import signal
 import time
 
 import pytest
-from harness import EXAMPLE_RULES, cpu_seconds, read_proc, wait_for, worker_threads
+from harness import EXAMPLE_RULES, PROGRAM, cpu_seconds, cpus_used, read_proc, wait_for
+from harness import worker_threads
 
 
 def expect(place, workers, throttle=100):
@@ -20,25 +21,18 @@ def expect(place, workers, throttle=100):
     return wait_for(settled, f"{workers} workers at {throttle}%")
 
 
-def cpus_used(pid, work_s=0.3):
-    """Other load on the machine can only lower it."""
-    start, before = time.monotonic(), cpu_seconds(pid)
-    wait_for(lambda: cpu_seconds(pid) >= before + work_s, "some work")
-    return work_s / (time.monotonic() - start)
-
-
 def test_a_run_follows_a_program_and_every_edit_and_gives_the_same_bytes(place):
-    unit = place.generate_steady("a.wu", 80)
+    unit = place.generate_steady("a.wu", 60)
     rules = place / "my.rules"
     rules.write_text(EXAMPLE_RULES)
     run = place.start("run", unit, "-o", "ruled", "--threads", 2, "--rules", "my.rules")
     pid = expect(place, workers=2)["pid"]
 
-    program = place.start_program("XYZ")
+    program = place.start_program(PROGRAM)
     assert expect(place, workers=1, throttle=20)["rules"]["excluded_gpus"] == [0]
     assert cpus_used(pid) < 0.26
     text = place.ebbwork("status", "--state-dir", place.state).stdout
-    assert "my.rules:3: setThrottle(multibeam, low_percent) (if isRunning(XYZ))" in text
+    assert f"my.rules:3: setThrottle(multibeam, low_percent) (if isRunning({PROGRAM}))" in text
     assert "0.2 of 2 CPUs" in text
     program.kill()  # and left unreaped
     expect(place, workers=2)
@@ -70,7 +64,9 @@ def test_a_run_follows_a_program_and_every_edit_and_gives_the_same_bytes(place):
     assert (place.state / "dispatcher.log").read_text().count("multibeam starts") == 2
 
 
-def test_the_rules_of_a_run_bind_no_other_and_a_paused_run_can_be_interrupted(place):
+def test_the_rules_of_a_run_bind_no_other_and_a_paused_run_can_be_interrupted(
+    place, checked_kernels
+):
     unit = place.generate("a.wu")
     (place / "stop.rules").write_text("pause()")
     stopped = place.start("run", unit, "-o", "stopped", "--rules", "stop.rules")

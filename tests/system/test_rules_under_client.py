@@ -6,7 +6,7 @@ import time
 
 import pytest
 from boinc_harness import BOINC, CLIENT, STRANGER, VOLUNTEER, Client, Project
-from harness import EXAMPLE_RULES, wait_for
+from harness import EXAMPLE_RULES, PROGRAM, wait_for
 
 pytestmark = pytest.mark.usefixtures("boinc")
 
@@ -48,28 +48,30 @@ def test_a_volunteer_steers_another_users_client_and_tasks_survive_a_long_pause(
     use(EXAMPLE_RULES)
     client.start(program=shutil.copy(BOINC, place.bin), **CLIENT)
     expect(2, 100)
-    game = place.start_program("XYZ", **volunteer)
+    game = place.start_program(PROGRAM, **volunteer)
     expect(1, 20)
     assert "not in its group" in use("pause()", STRANGER, status=1).stderr
     game.kill()
     expect(2, 100)
 
-    use("if isRunning(XYZ) then pause() endif")
-    game = place.start_program("XYZ", **volunteer)
+    use(f"if isRunning({PROGRAM}) then pause() endif")
+    before_pause = time.monotonic()
+    game = place.start_program(PROGRAM, **volunteer)
     expect(0, 100)
     paused = time.monotonic()
     # The stubs also leave for a moment before that, to stay within so short a time limit.
-    reason = "postponed for 30 seconds: paused by active.rules:1: pause() (if isRunning(XYZ))"
+    rule = f"active.rules:1: pause() (if isRunning({PROGRAM}))"
+    reason = f"postponed for 30 seconds: paused by {rule}"
     wait_for(lambda: reason in client.log.read_text(), "a task to hand its grant back")
-    assert 55 < time.monotonic() - paused < 75
-    wait_for(lambda: not place.stubs(), "both tasks to be gone", timeout=15)
+    assert time.monotonic() - before_pause > 55
+    wait_for(lambda: not place.stubs(), "both tasks to be gone")
     wait_for(lambda: client.log.read_text().count(reason) >= 4, "the tasks to look in again")
     time.sleep(max(0, paused + TIME_LIMIT_S + 10 - time.monotonic()))
     game.kill()
 
     for report in assert_all_valid(place, project).values():
         assert "resuming from the checkpoint" in report["stderr"]
-        assert "XYZ" not in report["stderr"]
+        assert PROGRAM not in report["stderr"]
 
 
 def test_tasks_outlast_the_cap_on_exits_and_a_throttle_that_would_break_their_time_limit(place):

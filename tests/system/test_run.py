@@ -9,6 +9,8 @@ import signal
 import pytest
 from harness import BIN, wait_for
 
+pytestmark = pytest.mark.usefixtures("checked_kernels")
+
 
 def read_until(stream, text):
     for line in stream:

@@ -1,13 +1,12 @@
 """Many tasks at once, many in a row, and a dispatcher's death."""
 
 import os
-import signal
 import statistics
 import subprocess
 import time
 
 from harness import memory_kib, wait_for
-from slot_harness import UnitTask
+from slot_harness import UnitTask, kill_and_resume
 
 
 def short_unit(place):
@@ -61,26 +60,12 @@ def test_2000_tasks_leave_nothing_behind(place):
     assert "dispatcher.1.log" in sizes and len(sizes) < 10 and max(sizes.values()) <= 1 << 20
 
 
-def test_work_resumes_within_two_seconds_of_a_kill(place):
+def test_work_resumes_after_each_of_twenty_kills(place):
+    """`scripts/bench deadlines` measures how soon."""
     unit = place.generate("a.wu", "large")
     tasks = [UnitTask(place, name, unit).start() for name in "ab"]
-    delays = []
     for _ in range(20):
-        # A task that loses five dispatchers without getting further would get one of its own.
-        for task in tasks:
-            furthest = task.fraction
-            wait_for(lambda: (task.take_report() or 0) > furthest, "new progress")
-        opened_at = {}
-        killed, start = place.dispatcher(), time.monotonic()
-        os.kill(killed, signal.SIGKILL)
-
-        def slices_are_run():
-            new = [t for one in place.status() if one["pid"] != killed for t in one["tasks"]]
-            for task in (task for task in new if task["fraction_done"] > 0):
-                opened_at.setdefault(task["name"], task["fraction_done"])
-            return sum(t["fraction_done"] > opened_at.get(t["name"], 1) for t in new) == 2
-
-        wait_for(slices_are_run, "work to resume")
-        delays.append(time.monotonic() - start)
-    print(f"resumed after {statistics.median(delays):.2f} s, and at worst {max(delays):.2f} s")
-    assert max(delays) < 2
+        kill_and_resume(place, tasks)
+    for task in tasks:
+        assert task.stub.poll() is None
+        assert task.notes().count("starting another") == 20

@@ -9,27 +9,30 @@ import subprocess
 import pytest
 from boinc_harness import Client, Project
 from harness import ROOT, wait_for
-from sdk_harness import medians, published
+from sdk_harness import ALL_THREE, GAPS, PREFIX, PROJECT, medians, published
 
 
 @pytest.fixture
-def gaps(place, sdk):
-    place.bin = sdk.gaps
+def gaps(place):
+    place.bin = GAPS
     (place / "a.range").write_text("0 1e9\n")
     return place
 
 
-def test_the_build_uses_nothing_from_the_tree(sdk):
-    assert str(sdk.prefix) in sdk.log
-    assert str(ROOT) not in sdk.log
+def test_the_build_uses_nothing_from_the_tree():
+    commands = subprocess.check_output(["ninja", "-C", PROJECT, "-t", "commands"], text=True)
+    assert str(PREFIX) in commands
+    for own in (PREFIX, PROJECT, ROOT / "tests/sdk/project", ROOT / "examples/gaps"):
+        commands = commands.replace(str(own), "")
+    assert f"{ROOT}/" not in commands
     programs = ["boinc-ebbwork", "boinc-ebbwork-gpu", "ebbwork", "ebbwork-stub"]
-    assert sorted(os.listdir(sdk.gaps)) == programs
+    assert sorted(os.listdir(GAPS)) == programs
 
 
-def test_headers_bring_in_opencl_and_highway_only_when_asked(sdk):
+def test_headers_bring_in_opencl_and_highway_only_when_asked():
     def libraries(header):
         command = ["c++", "-std=c++20", "-M", "-I.", f"ebbwork/{header}"]
-        files = subprocess.check_output(command, cwd=sdk.prefix / "include", text=True)
+        files = subprocess.check_output(command, cwd=PREFIX / "include", text=True)
         return set(re.findall(r"/(CL|hwy|boinc|spdlog|nlohmann)/", files))
 
     documented = re.findall(r"^\| `ebbwork/(\S+\.h)`", (ROOT / "docs/sdk.md").read_text(), re.M)
@@ -47,8 +50,8 @@ def test_the_tutorial_quotes_the_example():
     assert [one for one in quotes if " ".join(one.split()) not in " ".join(example.split())] == []
 
 
-def test_a_plain_program_has_arrays(place, sdk):
-    assert place.spawn([sdk.build / "plain"]).communicate() == ("22 37 47 54 ", "")
+def test_a_plain_program_has_arrays(place):
+    assert place.spawn([PROJECT / "plain"]).communicate() == ("22 37 47 54 ", "")
 
 
 def test_the_example_follows_a_rule_and_resumes_to_the_published_values(gaps):
@@ -108,38 +111,41 @@ def test_the_example_runs_under_the_client(gaps, boinc):
     assert project.upload(0).read_text() == published(10**8)
 
 
-def test_multibeam_and_the_example_share_a_dispatcher_with_a_throttle_each(place, sdk):
+def test_multibeam_and_the_example_share_a_dispatcher_with_a_throttle_each(place):
     unit = place.generate("long.wu", "large")
-    place.bin = sdk.all_three
+    place.bin = ALL_THREE
     (place / "long.range").write_text("0 1e12")
-    place.state.mkdir(exist_ok=True)
     place.start("run", unit, "--app", "multibeam", "--threads", 1)
     place.start("run", "long.range", "--app", "gaps", "--threads", 1)
 
     def cpu_seconds():
         return {task["app"]: task["cpu_s"] for task in place.status()[0]["tasks"]}
 
-    # Each in turn is the slower, so that the apps themselves cannot be the cause.
+    def under_way():
+        return [[t["fraction_done"] > 0 for t in one["tasks"]] for one in place.status()]
+
+    wait_for(lambda: under_way() == [[True, True]], "both tasks in one dispatcher")
+    # Each in turn is the slower, so that the apps themselves cannot be the cause. Its share is so
+    # small that even a loaded machine has more than twice as much for the other.
     for slow, fast in (("multibeam", "gaps"), ("gaps", "multibeam")):
-        throttles = {slow: 10, fast: 60, "medians": 100}
+        throttles = {slow: 2, fast: 60, "medians": 100}
         rules = "".join(f"setThrottle({app}, {n}%)\n" for app, n in throttles.items())
         (place.state / "active.rules").write_text(rules)
 
         def ruled(throttles=throttles):
-            (status,) = place.status() or [None]
-            if not status or not status["rules"] or status["rules"]["throttle"] != throttles:
-                return False
-            return [task["fraction_done"] > 0 for task in status["tasks"]] == [True, True]
+            (status,) = place.status()
+            return status["rules"]["throttle"] == throttles
 
-        wait_for(ruled, "both tasks in one dispatcher")
+        wait_for(ruled, "the rules")
         before = cpu_seconds()
-        wait_for(lambda: cpu_seconds()[fast] > before[fast] + 2, "some work")
+        wait_for(lambda: cpu_seconds()[fast] > before[fast] + 1.5, "some work")
+        wait_for(lambda: cpu_seconds()[slow] > before[slow], "a little work")
         used = {app: seconds - before[app] for app, seconds in cpu_seconds().items()}
-        assert 0 < used[slow] < used[fast] / 2
+        assert used[slow] < used[fast] / 2
 
 
-def test_arrays_in_a_slice_are_planned_by_the_dispatcher(place, sdk):
-    place.bin = sdk.all_three
+def test_arrays_in_a_slice_are_planned_by_the_dispatcher(place):
+    place.bin = ALL_THREE
     (place / "a.in").write_text("x" * 40)
     place.ebbwork("run", "a.in")
     assert (place / "a.out").read_text() == medians(40)

@@ -11,7 +11,9 @@ def test_with_nothing_running_it_says_so(place):
     assert place.ebbwork("status", "--state-dir", place.state).stdout == "No tasks are running.\n"
 
 
-def test_it_shows_the_pool_and_each_tasks_progress_rate_time_left_and_devices(place):
+def test_it_shows_the_pool_and_each_tasks_progress_rate_time_left_and_devices(
+    place, checked_kernels
+):
     unit = place.generate_steady("a.wu", 400)
     place.start_stub("slot", unit, "--task", "a\x1b[2J", "--nthreads", 1.5)
     (task,) = wait_for(lambda: [t for t in place.tasks().values() if t["time_left_s"]], "a rate")
@@ -27,11 +29,20 @@ def test_it_shows_the_pool_and_each_tasks_progress_rate_time_left_and_devices(pl
 
 
 def test_watching_follows_a_task_and_does_not_keep_the_dispatcher_alive(place):
-    watch = place.start("status", "--watch", "--json", "--state-dir", place.state)
-    samples = (json.loads(line)["dispatchers"] for line in watch.stdout)
-    assert next(samples) == []
-    place.start_stub("slot", place.generate("a.wu"))
-    assert any(samples)
-    assert [] in samples
+    screen = place / "screen"
+    with screen.open("w") as file:
+        watch = place.start("status", "--watch", "--json", "--state-dir", place.state, stdout=file)
+
+    def task_counts():
+        """Of each dispatcher in the latest sample."""
+        assert watch.poll() is None
+        if lines := screen.read_text().split("\n")[:-1]:
+            return [len(one["tasks"]) for one in json.loads(lines[-1])["dispatchers"]]
+
+    wait_for(lambda: task_counts() == [], "a first sample")
+    stub = place.start_stub("slot", place.generate_steady("a.wu", 400), "--nthreads", 0.1)
+    wait_for(lambda: task_counts() == [1], "the task to show")
+    stub.terminate()
+    wait_for(lambda: task_counts() == [], "the dispatcher to leave")
     watch.send_signal(signal.SIGINT)
     assert watch.wait() == 0

@@ -11,7 +11,7 @@ from slot_harness import ACCOUNT_KEY, furnish_slot
 
 
 @pytest.mark.parametrize("arguments", [[], ["-standalone"], ["--nographics", "-verbose"]])
-def test_a_folder_with_a_work_unit_gets_a_result(place, arguments):
+def test_a_folder_with_a_work_unit_gets_a_result(place, checked_kernels, arguments):
     unit = place.generate("a.wu")
     assert place.start_stub("slot", unit, *arguments).wait() == 0
     place.ebbwork("run", unit)
@@ -25,7 +25,7 @@ def test_a_folder_without_one_gets_an_error_that_a_person_can_see(place):
     assert not list(place.folder.glob("result.sah*"))
 
 
-def test_it_can_be_stopped_while_an_earlier_run_still_holds_its_output(place):
+def test_it_can_be_stopped_while_an_earlier_run_still_holds_its_output(place, checked_kernels):
     (place / "slot").mkdir()
     with open(place / "slot/result.sah.part", "w") as output:
         fcntl.flock(output, fcntl.LOCK_EX)

@@ -16,7 +16,7 @@ SLEEP_S = 20
 def test_sleep_and_a_clock_set_back_harm_no_stub_gpu_or_dispatcher(place):
     shim = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
     if shim is None:
-        pytest.skip("libfaketime is not installed; scripts/test --full does that")
+        pytest.skip("libfaketime is not installed; scripts/test --group dispatcher does that")
     unit = place.generate_steady("a.wu", 40)
     place.ebbwork("run", unit, "--state-dir", "undisturbed")
     gpus = Gpus(place, 1, disguised=True)

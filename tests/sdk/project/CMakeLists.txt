@@ -1,8 +1,8 @@
-# A project that knows only the installed SDK. The tests copy it, with the example in gaps/.
+# A project that knows only the installed SDK.
 cmake_minimum_required(VERSION 3.25)
 project(medians CXX)
 
-add_subdirectory(gaps)
+add_subdirectory(../../../examples/gaps gaps)
 
 find_package(ebbwork REQUIRED)
 ebbwork_add_app(medians SOURCES medians.cpp WITH gaps ebbwork::multibeam)

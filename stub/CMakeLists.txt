@@ -1,7 +1,7 @@
 ebbwork_module(stub
   SOURCES
     arguments.cpp boinc_client.cpp link.cpp relay.cpp reprieve.cpp slot.cpp surroundings.cpp
-    time_limit.cpp
+    system.cpp time_limit.cpp
   PUBLIC ebbwork::protocol
   PRIVATE boinc::api)
 

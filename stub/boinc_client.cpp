@@ -133,7 +133,7 @@ void BoincClient::insist_on(const Report& report) const {
 }
 
 // There is room for a second report only once the first has been taken.
-void BoincClient::deliver(const Report& report) const {
+void BoincClient::deliver(const Report& report) {
   insist_on(report);
   insist_on(report);
 }
@@ -150,34 +150,31 @@ void BoincClient::note(std::string_view line) {
   dprintf(STDERR_FILENO, "%s\n", printable(line).c_str());
 }
 
-void BoincClient::note_failure(std::string_view line) const {
+void BoincClient::note_failure(std::string_view line) {
   note(line);
   if (!present_) dprintf(terminal_.get(), "%s\n", printable(line).c_str());
 }
 
-void BoincClient::finish(int status, const Report& last) const {
-  // boinc_finish waits 2 s for the client, which is time lost where there is none.
-  if (present_) {
-    insist_on(last);
-    boinc_finish(status);
+void BoincClient::end_process(const Exit& how) {
+  switch (how.kind) {
+    case Exit::Kind::kFinish:
+      // boinc_finish waits 2 s for the client, which is time lost where there is none.
+      if (present_) {
+        insist_on(how.last);
+        boinc_finish(how.status);
+      }
+      leave(how.status);
+    case Exit::Kind::kQuit:
+      insist_on(how.last);
+      // To the client, any status but 0 is a failed task.
+      leave(present_ ? kExitDone : kExitInterrupted);
+    case Exit::Kind::kComeBack:
+      insist_on(how.last);
+      boinc_temporary_exit(static_cast<int>(how.delay.count()), how.reason.c_str());
+      leave(kExitDone);
+    case Exit::Kind::kAbort:
+      leave(EXIT_ABORTED_BY_CLIENT);
   }
-  leave(status);
-}
-
-// To the client, any status but 0 is a failed task.
-void BoincClient::quit(const Report& last) const {
-  insist_on(last);
-  leave(present_ ? kExitDone : kExitInterrupted);
-}
-
-void BoincClient::come_back_in(Seconds delay, const std::string& reason, const Report& last) const {
-  insist_on(last);
-  boinc_temporary_exit(static_cast<int>(delay.count()), reason.c_str());
-  leave(kExitDone);
-}
-
-void BoincClient::abort() {
-  leave(EXIT_ABORTED_BY_CLIENT);
 }
 
 }  // namespace ebbwork::stub

@@ -25,10 +25,11 @@ double symptom_of(pid_t dispatcher) {
 
 }  // namespace
 
-Link::Link(protocol::Connection connection)
+Link::Link(protocol::Connection connection, Instant time)
     : connection_(std::move(connection)),
       crash_note_(Fd::checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot create an event")),
-      next_look_(now() + kLookInterval) {}
+      opened_(time),
+      next_look_(time + kLookInterval) {}
 
 void Link::start(const protocol::Start& start, std::vector<int> files) {
   files.push_back(crash_note_.get());
@@ -46,9 +47,9 @@ std::optional<protocol::Message> Link::receive() {
   return std::nullopt;
 }
 
-bool Link::watch() {
-  if (now() < next_look_ || closed()) return false;
-  next_look_ = now() + kLookInterval;
+bool Link::watch(Instant time) {
+  if (time < next_look_ || closed()) return false;
+  next_look_ = time + kLookInterval;
   if (++quiet_looks_ == kLooksBeforePing) post(protocol::Ping{});
   if (quiet_looks_ <= kLooksBeforePing) return false;
   const pid_t dispatcher = connection_.peer_pid();

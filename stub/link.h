@@ -15,7 +15,7 @@ namespace ebbwork::stub {
 class Link {
 public:
   Link() = default;
-  explicit Link(protocol::Connection connection);
+  Link(protocol::Connection connection, Instant time);
 
   void post(const protocol::Message& message) { connection_.post(protocol::pack(message)); }
   void start(const protocol::Start& start, std::vector<int> files);
@@ -23,11 +23,11 @@ public:
   std::optional<protocol::Message> receive();
   [[nodiscard]] bool closed() const { return connection_.closed(); }
   [[nodiscard]] pollfd interest() const { return connection_.interest(); }
-  [[nodiscard]] Seconds age() const { return now() - opened_; }
+  [[nodiscard]] Seconds age(Instant time) const { return time - opened_; }
 
   // Call when receive() has no more, and again by next_look(). Returns whether it has just killed
   // the dispatcher.
-  bool watch();
+  bool watch(Instant time);
   [[nodiscard]] Instant next_look() const { return next_look_; }
 
   // Once it is closed: the signal with which this task crashed the dispatcher, if it did.
@@ -36,7 +36,7 @@ public:
 private:
   protocol::Connection connection_{Fd()};
   Fd crash_note_;
-  Instant opened_ = now();
+  Instant opened_;
   Instant next_look_ = kNever;
   int quiet_looks_ = 0;
   double symptoms_ = 0;

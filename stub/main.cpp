@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "ebbwork/base/version.h"
+#include "ebbwork/stub/boinc_client.h"
 #include "ebbwork/stub/relay.h"
 
 int main(int argc, char** argv) {
@@ -16,7 +17,10 @@ int main(int argc, char** argv) {
       fmt::print("{} {}\n", protocol::kStubName, version());
     } else {
       stub::anchor_library_path();
-      stub::Relay(arguments).run();
+      stub::RealSystem system;
+      stub::BoincClient client;
+      Fd supervisor = arguments.supervised ? Fd(protocol::kInheritedSocket) : Fd();
+      stub::Relay(arguments, client, system, std::move(supervisor)).run();
     }
     return kExitDone;
   } catch (const std::exception& error) {

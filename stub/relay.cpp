@@ -1,9 +1,7 @@
 #include "ebbwork/stub/relay.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
-#include <thread>
 #include <utility>
 
 #include "ebbwork/base/text.h"
@@ -23,47 +21,56 @@ constexpr const char* kReprieveFile = "ebbwork.reprieve";
 
 }  // namespace
 
-Relay::Relay(Arguments arguments) : arguments_(std::move(arguments)) {
-  if (arguments_.supervised) supervisor_.emplace(Fd(protocol::kInheritedSocket));
+Relay::Relay(Arguments arguments, Client& client, System& system, Fd supervisor)
+    : arguments_(std::move(arguments)), client_(client), system_(system) {
+  if (supervisor) supervisor_.emplace(std::move(supervisor));
   if (arguments_.task.empty()) arguments_.task = client_.assignment().task;
   saved_cpu_s_ = report_.cpu_s = report_.checkpoint_cpu_s = client_.assignment().earlier_cpu_s;
   for (const std::string& word : arguments_.unknown) {
-    BoincClient::note(fmt::format("ignoring the unknown option {}", excerpt(word)));
+    client_.note(fmt::format("ignoring the unknown option {}", excerpt(word)));
   }
 }
 
 void Relay::run() {
-  try {
-    relay();
-  } catch (const std::exception& error) {
-    fail(protocol::Failed::from(error));
-  }
+  start();
+  while (true) step();
 }
 
-void Relay::relay() {
+void Relay::start() try {
   if (client_.present()) take_up_reprieve();
   if (client_.present() && Slot::marked(Slot::Mark::kFinished)) finish();
   if (client_.present() && Slot::marked(Slot::Mark::kIsolated)) suspicion_.isolate();
   connect();
-  while (true) {
-    wait();
-    if (signals_.take()) begin_quitting();
-    if (PauseSignal::pending()) pause();
-    hear_client();
-    hear_supervisor();
-    update_grant();
-    while (std::optional<protocol::Message> message = dispatcher_.receive()) {
-      hear_dispatcher(std::move(*message));
-    }
-    if (!suspended_ && dispatcher_.watch()) notice("the dispatcher does not answer; ending it");
-    if (quit_deadline_ != kNever) {
-      if (awaiting_checkpoint_ && !dispatcher_.closed() && now() < quit_deadline_) continue;
-      quit();
-    }
-    if (dispatcher_.closed()) reconnect();
-    try_to_start();
-    if (now() >= next_checkpoint()) ask_for_checkpoint();
+} catch (const std::exception& error) {
+  fail(protocol::Failed::from(error));
+}
+
+void Relay::step() try {
+  wait();
+  handle_events();
+} catch (const std::exception& error) {
+  fail(protocol::Failed::from(error));
+}
+
+void Relay::handle_events() {
+  if (system_.take_stop_signal()) begin_quitting();
+  if (system_.pause_pending()) pause();
+  hear_client();
+  hear_supervisor();
+  update_grant();
+  while (std::optional<protocol::Message> message = dispatcher_.receive()) {
+    hear_dispatcher(std::move(*message));
   }
+  if (!suspended_ && dispatcher_.watch(system_.now())) {
+    notice("the dispatcher does not answer; ending it");
+  }
+  if (quit_deadline_ != kNever) {
+    if (awaiting_checkpoint_ && !dispatcher_.closed() && system_.now() < quit_deadline_) return;
+    quit();
+  }
+  if (dispatcher_.closed()) reconnect();
+  try_to_start();
+  if (system_.now() >= next_checkpoint()) ask_for_checkpoint();
 }
 
 void Relay::take_up_reprieve() {
@@ -82,7 +89,7 @@ void Relay::take_up_reprieve() {
 }
 
 void Relay::connect() {
-  const protocol::Rendezvous rendezvous = find_rendezvous(arguments_, client_);
+  const protocol::Rendezvous rendezvous = system_.find_dispatcher(arguments_, client_);
   // The new dispatcher may not understand this stub, but the client can start a new stub.
   if (client_.present() && !socket_.empty() && socket_ != rendezvous.socket()) {
     client_.come_back_in(Seconds(1), "restarting, as ebbwork has been upgraded", report_);
@@ -90,9 +97,9 @@ void Relay::connect() {
   socket_ = rendezvous.socket();
   earlier_cpu_s_ = report_.cpu_s;
   try {
-    dispatcher_ =
-        Link((suspicion_.isolated() ? rendezvous.private_to(fs::current_path()) : rendezvous)
-                 .connect_or_start());
+    protocol::Connection connection = system_.connect(
+        suspicion_.isolated() ? rendezvous.private_to(fs::current_path()) : rendezvous);
+    dispatcher_ = Link(std::move(connection), system_.now());
   } catch (const Error& error) {
     // It is no fault of the task's.
     throw Setback(error.what());
@@ -109,7 +116,7 @@ void Relay::reconnect() {
         fmt::format("the task crashed its dispatcher ({})", cause != nullptr ? cause : "signals");
     if (suspicion_.convicted()) throw Error(crash + ", and does so every time");
     notice(crash);
-  } else if (!(suspended_ || stopped_by_rules_) || dispatcher_.age() < Seconds(1)) {
+  } else if (!(suspended_ || stopped_by_rules_) || dispatcher_.age(system_.now()) < Seconds(1)) {
     // A task that may not work has no progress to clear itself with.
     suspicion_.note_loss();
   }
@@ -125,35 +132,34 @@ void Relay::reconnect() {
   slot_.reset();
   unclaimed_.reset();
   awaiting_checkpoint_ = false;
-  std::this_thread::sleep_for(suspicion_.delay());
+  system_.sleep(suspicion_.delay());
   connect();
 }
 
 void Relay::wait() {
-  std::vector<pollfd> events = {readable(signals_.fd()), readable(pause_signal_.fd()),
-                                dispatcher_.interest()};
+  std::vector<pollfd> events = {dispatcher_.interest()};
   if (supervisor_) events.push_back(supervisor_->interest());
   const Instant poll =
-      client_.present() || unclaimed_ ? now() + BoincClient::kPollInterval : kNever;
+      client_.present() || unclaimed_ ? system_.now() + Client::kPollInterval : kNever;
   const Instant look = suspended_ ? kNever : dispatcher_.next_look();
-  wait_for_any(events, std::min({poll, look, next_checkpoint(), quit_deadline_}));
+  system_.wait(std::move(events), std::min({poll, look, next_checkpoint(), quit_deadline_}));
 }
 
 void Relay::hear_client() {
   if (!reprieve_) return;
-  const BoincClient::Order order = client_.order();
-  if (order == BoincClient::Order::kAbort) BoincClient::abort();
-  if (order == BoincClient::Order::kQuit) begin_quitting();
-  const Instant last_heard = std::exchange(last_heard_, now());
+  const Client::Order order = client_.order();
+  if (order == Client::Order::kAbort) client_.abort();
+  if (order == Client::Order::kQuit) begin_quitting();
+  const Instant last_heard = std::exchange(last_heard_, system_.now());
   if (!suspended_) reprieve_->note_elapsed(last_heard_ - last_heard);
-  suspended_ = order == BoincClient::Order::kSuspend;
+  suspended_ = order == Client::Order::kSuspend;
   if (reprieve_->must_restart(report_.cpu_s)) {
     leave_for({Seconds(0), "restarting, so that time lost to ebbwork's limits does not count"});
   }
-  if (now() < next_report_) return;
-  next_report_ = now() + kReportInterval;
+  if (system_.now() < next_report_) return;
+  next_report_ = system_.now() + kReportInterval;
   client_.refresh();
-  BoincClient::report(report_);
+  client_.report(report_);
 }
 
 void Relay::hear_supervisor() {
@@ -175,7 +181,7 @@ void Relay::hear_supervisor() {
 
 void Relay::hear_dispatcher(protocol::Message message) {
   if (auto* welcome = std::get_if<protocol::Welcome>(&message)) {
-    if (!unclaimed_.emplace(std::move(*welcome)).claim()) {
+    if (!unclaimed_.emplace(std::move(*welcome), system_.now()).claim(system_.now())) {
       notice("waiting for the dispatcher to let go of this task's last run");
     }
   } else if (const auto* failure = std::get_if<protocol::Failed>(&message)) {
@@ -201,7 +207,7 @@ void Relay::hear_restraint(const protocol::Restraint& restraint) {
   const bool stopped = restraint.degree >= kStopped;
   const bool news = std::exchange(stopped_by_rules_, stopped) != stopped;
   if (restraint.degree == kStranded) {
-    if (quit_deadline_ == kNever && reprieve_) BoincClient::note(restraint.rule);
+    if (quit_deadline_ == kNever && reprieve_) client_.note(restraint.rule);
     leave_for({Seconds(restraint.return_after_s), restraint.rule});
     return;
   }
@@ -219,7 +225,7 @@ void Relay::hear_restraint(const protocol::Restraint& restraint) {
 }
 
 void Relay::try_to_start() {
-  if (!unclaimed_ || !unclaimed_->claim()) return;
+  if (!unclaimed_ || !unclaimed_->claim(system_.now())) return;
   const Slot& slot = slot_.emplace(std::move(*unclaimed_));
   unclaimed_.reset();
   const protocol::Start start{arguments_.task, grant_, Slot::checkpoints(),
@@ -232,13 +238,13 @@ void Relay::try_to_start() {
 void Relay::pause() {
   suspended_ = true;
   update_grant();
-  PauseSignal::obey();
+  system_.pause();
   suspended_ = false;
 }
 
 void Relay::store_checkpoint(const protocol::Checkpoint& checkpoint) {
   awaiting_checkpoint_ = false;
-  last_checkpoint_ = now();
+  last_checkpoint_ = system_.now();
   if (!slot_ || checkpoint.bytes.empty()) return;
   slot_->sync_outputs();
   try {
@@ -268,7 +274,7 @@ void Relay::update_grant() {
 
 void Relay::begin_quitting() {
   if (quit_deadline_ != kNever) return;
-  quit_deadline_ = now() + kLongestQuit;
+  quit_deadline_ = system_.now() + kLongestQuit;
   if (slot_ && !awaiting_checkpoint_) ask_for_checkpoint();
 }
 
@@ -309,7 +315,7 @@ void Relay::tell_supervisor(const protocol::Message& message) {
 }
 
 void Relay::notice(const std::string& text) {
-  BoincClient::note(text);
+  client_.note(text);
   tell_supervisor(protocol::Notice{text});
 }
 
@@ -331,18 +337,17 @@ void Relay::finish() {
 // The client fails a task that keeps asking to come back, and soon fails one that exits without
 // being able to write down why.
 void Relay::sit_out(const std::string& setback) {
-  BoincClient::note(setback);
+  client_.note(setback);
   while (!Slot::writable()) {
-    std::array events = {readable(signals_.fd())};
-    wait_for_any(events, now() + Seconds(1));
-    const BoincClient::Order order = client_.order();
-    if (order == BoincClient::Order::kAbort) BoincClient::abort();
-    if (order == BoincClient::Order::kQuit || signals_.take()) client_.quit(report_);
+    system_.wait_for_stop_signal(system_.now() + Seconds(1));
+    const Client::Order order = client_.order();
+    if (order == Client::Order::kAbort) client_.abort();
+    if (order == Client::Order::kQuit || system_.take_stop_signal()) client_.quit(report_);
   }
   try {
     if (reprieve_) reprieve_->note_exit(0);
   } catch (const Error& error) {
-    BoincClient::note(error.what());
+    client_.note(error.what());
   }
   client_.come_back_in(kSetbackDelay, setback, report_);
 }

@@ -2,12 +2,11 @@
 
 #include <optional>
 
-#include "ebbwork/base/signals.h"
 #include "ebbwork/stub/link.h"
 #include "ebbwork/stub/reprieve.h"
 #include "ebbwork/stub/slot.h"
-#include "ebbwork/stub/surroundings.h"
 #include "ebbwork/stub/suspicion.h"
+#include "ebbwork/stub/system.h"
 
 namespace ebbwork::stub {
 
@@ -16,10 +15,16 @@ namespace ebbwork::stub {
 // person.
 class Relay {
 public:
-  explicit Relay(Arguments arguments);
+  // `client` and `system` must outlive it. `supervisor` is the socket to that, if there is one.
+  Relay(Arguments arguments, Client& client, System& system, Fd supervisor);
 
   // Ends the process when the task is done, has failed or is told to quit.
   [[noreturn]] void run();
+
+  // The parts of run(): start() once, then step() for ever. A step waits for something to happen,
+  // and acts on it. Either may end the process, by way of the client.
+  void start();
+  void step();
 
 private:
   // A temporary exit.
@@ -29,7 +34,7 @@ private:
     double waited_s = 0;
   };
 
-  [[noreturn]] void relay();
+  void handle_events();
   void take_up_reprieve();
   void connect();
   void reconnect();
@@ -55,10 +60,8 @@ private:
   [[noreturn]] void fail(protocol::Failed failure);
 
   Arguments arguments_;
-  // These two come before the BOINC API starts its thread.
-  StopSignals signals_;
-  PauseSignal pause_signal_;
-  BoincClient client_;
+  Client& client_;
+  System& system_;
   std::optional<protocol::Connection> supervisor_;
 
   fs::path socket_;  // of the build that the stub started with
@@ -69,7 +72,7 @@ private:
   protocol::Grant grant_;          // as the dispatcher knows it
   bool suspended_ = false;
 
-  Instant last_checkpoint_ = now();
+  Instant last_checkpoint_ = system_.now();
   bool awaiting_checkpoint_ = false;
   bool saving_fails_ = false;
   double saved_cpu_s_ = 0;  // at the last checkpoint
@@ -77,7 +80,7 @@ private:
 
   std::optional<Reprieve> reprieve_;  // only under a client
   std::optional<Absence> absence_;    // that the quitting is for
-  Instant last_heard_ = now();
+  Instant last_heard_ = system_.now();
   bool stopped_by_rules_ = false;
 
   Report report_;

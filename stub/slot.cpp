@@ -31,7 +31,8 @@ Bytes read_checkpoint(const char* name) {
 
 }  // namespace
 
-Slot::Slot(protocol::Welcome names) : names_(std::move(names)), claim_by_(now() + kLongestClaim) {
+Slot::Slot(protocol::Welcome names, Instant time)
+    : names_(std::move(names)), claim_by_(time + kLongestClaim) {
   for (const fs::path& path : protocol::list_folder(".")) {
     if (is_abandoned_temporary(path)) unlink(path.c_str());
   }
@@ -51,9 +52,9 @@ void Slot::open_outputs() {
   }
 }
 
-bool Slot::claim() {
+bool Slot::claim(Instant time) {
   if (std::ranges::all_of(outputs_, try_lock)) return true;
-  if (now() < claim_by_) return false;
+  if (time < claim_by_) return false;
   for (const std::string& name : names_.outputs)
     copy_atomically(unfinished(name), unfinished(name));
   open_outputs();

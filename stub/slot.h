@@ -13,11 +13,11 @@ namespace ebbwork::stub {
 // with the real name is always complete.
 class Slot {
 public:
-  explicit Slot(protocol::Welcome names);
+  Slot(protocol::Welcome names, Instant time);
 
   // False while a dispatcher is still writing to the outputs for an earlier stub. One that
   // never lets go is left with the old files, and the task goes on with copies.
-  [[nodiscard]] bool claim();
+  [[nodiscard]] bool claim(Instant time);
 
   // The inputs, then the outputs.
   [[nodiscard]] std::vector<int> descriptors() const;

@@ -6,6 +6,7 @@
 
 #include "ebbwork/base/process.h"
 #include "ebbwork/protocol/state_dir.h"
+#include "ebbwork/stub/boinc_client.h"
 
 namespace ebbwork::stub {
 
@@ -25,7 +26,7 @@ void anchor_library_path() {
   setenv("LD_LIBRARY_PATH", anchored.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): no threads yet
 }
 
-protocol::Rendezvous find_rendezvous(const Arguments& arguments, const BoincClient& client) {
+protocol::Rendezvous find_rendezvous(const Arguments& arguments, const Client& client) {
   fs::path state_dir = arguments.state_dir;
   if (state_dir.empty() && client.present()) {
     const Assignment& assignment = client.assignment();
@@ -38,12 +39,12 @@ protocol::Rendezvous find_rendezvous(const Arguments& arguments, const BoincClie
 }
 
 // A project gives its files versioned names, and puts the logical ones in the slot.
-fs::path find_program(std::string_view name, const BoincClient& client) {
+fs::path find_program(std::string_view name, const Client& client) {
   if (!client.present() || !fs::exists(name)) return sibling_executable(name);
   return fs::absolute(BoincClient::resolve(std::string(name))).lexically_normal();
 }
 
-protocol::Grant grant_of(const Arguments& arguments, const BoincClient& client) {
+protocol::Grant grant_of(const Arguments& arguments, const Client& client) {
   protocol::Grant grant = client.assignment().grant;
   grant.cpus = client.present() ? std::min(grant.cpus, arguments.threads.value_or(grant.cpus))
                                 : arguments.threads.value_or(arguments.gpus.empty() ? 1 : 0);

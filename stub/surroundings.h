@@ -3,7 +3,7 @@
 
 #include "ebbwork/protocol/rendezvous.h"
 #include "ebbwork/stub/arguments.h"
-#include "ebbwork/stub/boinc_client.h"
+#include "ebbwork/stub/client.h"
 
 namespace ebbwork::stub {
 
@@ -12,12 +12,12 @@ namespace ebbwork::stub {
 void anchor_library_path();
 
 // Creates the state directory if need be.
-protocol::Rendezvous find_rendezvous(const Arguments& arguments, const BoincClient& client);
+protocol::Rendezvous find_rendezvous(const Arguments& arguments, const Client& client);
 
 // What the client or the command line has granted, whichever is less.
-protocol::Grant grant_of(const Arguments& arguments, const BoincClient& client);
+protocol::Grant grant_of(const Arguments& arguments, const Client& client);
 
 // One of the app version's executables.
-fs::path find_program(std::string_view name, const BoincClient& client);
+fs::path find_program(std::string_view name, const Client& client);
 
 }  // namespace ebbwork::stub

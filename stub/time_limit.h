@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/stub/boinc_client.h"
+#include "ebbwork/stub/client.h"
 
 namespace ebbwork::stub {
 

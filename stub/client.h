@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "ebbwork/base/clock.h"
+#include "ebbwork/protocol/messages.h"
+
+namespace ebbwork::stub {
+
+// What the stub needs from init_data.xml. That file also holds the volunteer's account key, so
+// nothing else of it leaves boinc_client.cpp.
+struct Assignment {
+  std::string task;
+  std::filesystem::path data_dir;
+  std::filesystem::path project_dir;
+  protocol::Grant grant;
+  Seconds checkpoint_interval{};
+  double earlier_cpu_s = 0;   // up to the checkpoint that this run starts from
+  Seconds earlier_elapsed{};  // likewise
+
+  // For finding the time limit.
+  std::string app;
+  int version = 0;
+  double fpops_bound = 0;
+  double cpu_flops = 0;
+};
+
+struct Report {
+  double cpu_s = 0;
+  double checkpoint_cpu_s = 0;  // a change in it is how the client learns of a checkpoint
+  double fraction = 0;
+};
+
+// How the stub's process ends.
+struct Exit {
+  enum class Kind : std::uint8_t { kFinish, kQuit, kComeBack, kAbort };
+
+  Kind kind = Kind::kFinish;
+  Report last = {};
+  int status = 0;           // for kFinish
+  Seconds delay = {};       // for kComeBack
+  std::string reason = {};  // likewise
+};
+
+// The BOINC client, as the stub's loop sees it: its orders, the reports to it, and the ways to
+// exit.
+class Client {
+public:
+  enum class Order : std::uint8_t { kRun, kSuspend, kQuit, kAbort };
+
+  // The API looks for the client's messages this often.
+  static constexpr Seconds kPollInterval{0.1};
+
+  Client() = default;
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  virtual ~Client() = default;
+
+  // False when the stub runs standalone. There are then no orders, and nobody to report to.
+  [[nodiscard]] virtual bool present() const = 0;
+
+  // A client that has died counts as one that said to quit.
+  [[nodiscard]] virtual Order order() const = 0;
+
+  // Follows the client's changes of preferences, after each refresh().
+  [[nodiscard]] virtual const Assignment& assignment() const = 0;
+  virtual void refresh() = 0;
+
+  // The client takes one a second; until it has, further ones are dropped.
+  virtual void report(const Report& report) = 0;
+
+  // Returns once the client has read it, which a report made just before an exit cannot be sure of.
+  virtual void deliver(const Report& report) = 0;
+
+  // Adds a line to the task's standard error, which the project's site shows.
+  virtual void note(std::string_view line) = 0;
+
+  // Also tells a person who started the stub, who would not look in stderr.txt.
+  virtual void note_failure(std::string_view line) = 0;
+
+  // These end the process: with the task done or failed; to be resumed; to be resumed after a
+  // delay, for a reason that the volunteer sees and the project does not; or aborted.
+  [[noreturn]] void finish(int status, const Report& last) {
+    exit({Exit::Kind::kFinish, last, status});
+  }
+  [[noreturn]] void quit(const Report& last) { exit({Exit::Kind::kQuit, last}); }
+  [[noreturn]] void come_back_in(Seconds delay, const std::string& reason, const Report& last) {
+    exit({.kind = Exit::Kind::kComeBack, .last = last, .delay = delay, .reason = reason});
+  }
+  [[noreturn]] void abort() { exit({Exit::Kind::kAbort}); }
+
+private:
+  // Must not return. GCC ignores [[noreturn]] on a virtual function, so exit() carries that.
+  virtual void end_process(const Exit& how) = 0;
+
+  [[noreturn]] void exit(const Exit& how) {
+    end_process(how);
+    std::terminate();
+  }
+};
+
+}  // namespace ebbwork::stub

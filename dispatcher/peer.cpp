@@ -23,11 +23,12 @@ Peer::Peer(TaskId id, Fd socket, const sdk::Apps& apps)
   connection_.set_bounds(kStrangersBounds);
 }
 
-void Peer::listen(const StatusSource& status) {
+void Peer::listen(const StatusSource& status, Instant time) {
   try {
     connection_.flush();
-    if (const auto held = std::exchange(held_grant_, std::nullopt)) set_grant(*held);
-    for (protocol::Frame& frame : connection_.receive_some()) handle(std::move(frame), status);
+    if (const auto held = std::exchange(held_grant_, std::nullopt)) set_grant(*held, time);
+    for (protocol::Frame& frame : connection_.receive_some())
+      handle(std::move(frame), status, time);
   } catch (const std::exception& error) {
     post(protocol::Failed::from(error));
     drop(error);
@@ -35,7 +36,7 @@ void Peer::listen(const StatusSource& status) {
   if (gone() && task_) log::info(fmt::format("task {}: its stub has left", name_));
 }
 
-void Peer::handle(protocol::Frame frame, const StatusSource& status) {
+void Peer::handle(protocol::Frame frame, const StatusSource& status, Instant time) {
   auto message = protocol::unpack(frame.body);
   if (std::holds_alternative<protocol::AskStatus>(message)) {
     if (std::exchange(asked_status_, true)) throw Error("a connection may ask only once");
@@ -45,9 +46,9 @@ void Peer::handle(protocol::Frame frame, const StatusSource& status) {
   } else if (const auto* hello = std::get_if<protocol::Hello>(&message)) {
     greet(*hello);
   } else if (auto* order = std::get_if<protocol::Start>(&message)) {
-    start(std::move(*order), std::move(frame.files));
+    start(std::move(*order), std::move(frame.files), time);
   } else if (const auto* grant = std::get_if<protocol::Grant>(&message)) {
-    if (task_) set_grant(*grant);
+    if (task_) set_grant(*grant, time);
   } else if (std::holds_alternative<protocol::SaveCheckpoint>(message)) {
     wants_checkpoint_ = true;
   } else if (std::holds_alternative<protocol::Ping>(message)) {
@@ -66,7 +67,7 @@ void Peer::greet(const protocol::Hello& hello) {
   post(protocol::Welcome{names.inputs, names.outputs});
 }
 
-void Peer::start(protocol::Start start, std::vector<Fd> files) {
+void Peer::start(protocol::Start start, std::vector<Fd> files, Instant time) {
   if (app_ == nullptr || !name_.empty()) throw Error("a task must start once, after a greeting");
   const sdk::Files names = app_->files(options_);
   if (files.size() != names.inputs.size() + names.outputs.size() + 1) {
@@ -82,7 +83,7 @@ void Peer::start(protocol::Start start, std::vector<Fd> files) {
     (order.inputs.size() < names.inputs.size() ? order.inputs : order.outputs)
         .push_back(std::move(file));
   }
-  set_grant(start.grant);
+  set_grant(start.grant, time);
   waited_ = Seconds(start.waited_s);
   gpu_program_ = start.gpu_program;
   name_ = start.task.empty() ? "unnamed" : printable(start.task);
@@ -90,13 +91,13 @@ void Peer::start(protocol::Start start, std::vector<Fd> files) {
   log::info(fmt::format("task {}: {} starts with {} CPUs", name_, app_->info().name, grant_.cpus));
 }
 
-void Peer::set_grant(protocol::Grant grant) {
+void Peer::set_grant(protocol::Grant grant, Instant time) {
   const bool sensible = grant.cpus >= 0 && grant.cpus <= protocol::kMostCpus;
   if (!sensible) throw Error(fmt::format("a grant of {} CPUs makes no sense", grant.cpus));
   for (const protocol::GpuShare& gpu : grant.gpus) {
     if (std::isnan(gpu.share) || gpu.share <= 0) throw Error("a share of a GPU makes no sense");
   }
-  if (task_) pace_.observe(now(), task_->progress().fraction, may_work());
+  if (task_) pace_.observe(time, task_->progress().fraction, may_work());
   grant_ = std::move(grant);
 }
 
@@ -114,9 +115,9 @@ Stake Peer::stake() const {
           .waited = waited_};
 }
 
-void Peer::restrain(const protocol::Restraint& restraint) {
+void Peer::restrain(const protocol::Restraint& restraint, Instant time) {
   if (!task_ || restraint == restraint_ || connection_.backed_up()) return;
-  pace_.observe(now(), task_->progress().fraction, may_work());
+  pace_.observe(time, task_->progress().fraction, may_work());
   restraint_ = restraint;
   post(restraint_);
 }
@@ -136,14 +137,14 @@ void Peer::enforce_memory_bound(Task& task) const {
 }
 
 // A stub that has been stopped stores no checkpoints, and whoever stopped it wants quiet.
-void Peer::hold_if_stub_is_stopped() {
+void Peer::hold_if_stub_is_stopped(Instant time) {
   if (held_grant_ || !connection_.unread()) return;
   if (!thread_states(connection_.peer_pid()).starts_with('T')) return;
   held_grant_ = grant_;
-  set_grant({.memory_bytes = grant_.memory_bytes});
+  set_grant({.memory_bytes = grant_.memory_bytes}, time);
 }
 
-void Peer::report() {
+void Peer::report(Instant time) {
   if (!task_) return;
   enforce_memory_bound(*task_);
   // Nothing piles up for a stub that does not read.
@@ -162,12 +163,12 @@ void Peer::report() {
     task_.reset();
     grant_ = {};
     held_grant_.reset();
-  } else if (progress.cpu_s != reported_.cpu_s && now() >= next_report_) {
-    hold_if_stub_is_stopped();
+  } else if (progress.cpu_s != reported_.cpu_s && time >= next_report_) {
+    hold_if_stub_is_stopped(time);
     if (!connection_.backed_up()) post(progress);
-    pace_.observe(now(), progress.fraction, may_work());
+    pace_.observe(time, progress.fraction, may_work());
     reported_ = progress;
-    next_report_ = now() + kReportInterval;
+    next_report_ = time + kReportInterval;
   }
 }
 

@@ -11,6 +11,7 @@
 namespace ebbwork::dispatcher {
 
 // The dispatcher's side of one connection: a stub with its task, or someone who wants the status.
+// It is told the time.
 class Peer {
 public:
   using StatusSource = std::function<protocol::Status()>;
@@ -22,13 +23,13 @@ public:
   [[nodiscard]] pollfd interest() const { return connection_.interest(); }
 
   // Acts on what has arrived. A peer that breaks the protocol is told why and dropped.
-  void listen(const StatusSource& status);
+  void listen(const StatusSource& status, Instant time);
 
   // Passes on the task's news.
-  void report();
+  void report(Instant time);
 
   // Tells the stub, if it is news.
-  void restrain(const protocol::Restraint& restraint);
+  void restrain(const protocol::Restraint& restraint, Instant time);
 
   [[nodiscard]] bool is_stub() const { return app_ != nullptr; }
   [[nodiscard]] bool awaits_more() const { return is_stub() && connection_.backed_up(); }
@@ -43,12 +44,12 @@ public:
   [[nodiscard]] std::optional<protocol::TaskStatus> status() const;
 
 private:
-  void handle(protocol::Frame frame, const StatusSource& status);
+  void handle(protocol::Frame frame, const StatusSource& status, Instant time);
   void greet(const protocol::Hello& hello);
-  void start(protocol::Start start, std::vector<Fd> files);
-  void set_grant(protocol::Grant grant);
+  void start(protocol::Start start, std::vector<Fd> files, Instant time);
+  void set_grant(protocol::Grant grant, Instant time);
   void enforce_memory_bound(Task& task) const;
-  void hold_if_stub_is_stopped();
+  void hold_if_stub_is_stopped(Instant time);
   [[nodiscard]] bool may_work() const;
   void drop(const std::exception& error);
   void post(const protocol::Message& message);

@@ -99,7 +99,7 @@ private:
   void save_all() {
     for (Peer& peer : peers_) {
       if (Task* const task = peer.task()) task->request_checkpoint();
-      peer.report();
+      peer.report(now());
     }
     scheduler_.update({});
     fleet_.set_allotment({});
@@ -121,8 +121,8 @@ private:
 
   void serve_peers(std::span<const pollfd> events) {
     for (std::size_t i = 0; i < peers_.size(); ++i) {
-      if (events[i].revents != 0) peers_[i].listen([this] { return status(); });
-      peers_[i].report();
+      if (events[i].revents != 0) peers_[i].listen([this] { return status(); }, now());
+      peers_[i].report(now());
     }
     std::erase_if(peers_, [](const Peer& peer) { return peer.gone(); });
   }
@@ -156,7 +156,8 @@ private:
     const Restraints::Situation situation{stakes_, limits_, allotment_, fleet_};
     const Instant hand_back = restraints_.update(situation, now());
     for (Peer& peer : peers_) {
-      if (peer.task() != nullptr) peer.restrain(restraints_.of(peer.id(), peer.grant(), situation));
+      if (peer.task() != nullptr)
+        peer.restrain(restraints_.of(peer.id(), peer.grant(), situation), now());
     }
     return std::min(wake, hand_back);
   }

@@ -4,8 +4,7 @@
 #include <memory>
 
 #include "ebbwork/dispatcher/crew.h"
-#include "ebbwork/dispatcher/gpu/backoff.h"
-#include "ebbwork/dispatcher/gpu/check_clock.h"
+#include "ebbwork/dispatcher/gpu/monitor.h"
 #include "ebbwork/dispatcher/task.h"
 
 namespace ebbwork::dispatcher {
@@ -25,52 +24,35 @@ public:
   Station(DeviceId number, device::Gpu device, fs::path program, fs::path state_dir,
           std::shared_ptr<Planning> planning);
 
-  [[nodiscard]] const device::Gpu& device() const { return device_; }
-  [[nodiscard]] DeviceId number() const { return number_; }
+  [[nodiscard]] const device::Gpu& device() const { return monitor_.device(); }
+  [[nodiscard]] DeviceId number() const { return monitor_.number(); }
 
   // Readable when a turn has ended.
   [[nodiscard]] int fd() const { return crew_.fd(); }
   std::vector<Chore> collect();
 
   // Of any worker's chore, before its task has it.
-  void review(const Chore& chore, const Tasks& tasks);
+  void review(const Chore& chore, const Tasks& tasks) { monitor_.review(chore, tasks, now()); }
 
   // For its next process.
-  void set_device(device::Gpu device) { device_ = std::move(device); }
+  void set_device(device::Gpu device) { monitor_.set_device(std::move(device)); }
   void set_allowances(const Allowances& allowances) { scheduler_.update(allowances); }
   // Returns when to call again at the latest.
   Instant employ(const Work& work);
 
   [[nodiscard]] std::size_t feeders() const { return crew_.size(); }
-  [[nodiscard]] bool is_backing_off() const { return backing_off_; }
-  [[nodiscard]] bool keeps_failing() const { return backing_off_ && backoff_.keeps_failing(); }
-  [[nodiscard]] protocol::GpuStatus status() const;
+  [[nodiscard]] bool is_backing_off() const { return monitor_.is_backing_off(); }
+  [[nodiscard]] bool keeps_failing() const { return monitor_.keeps_failing(); }
+  [[nodiscard]] protocol::GpuStatus status() const { return monitor_.status(now()); }
 
 private:
-  void start(const Tasks& tasks);
-  void stop(const Tasks& tasks);
-  void fail(const gpu::Trouble& trouble, const Tasks& tasks);
-  void catch_out(const std::string& reason, const Tasks& tasks);
-  [[nodiscard]] std::optional<TaskId> due_for_a_check(const Work& work) const;
   Instant employ_feeders(const Work& work);
 
-  DeviceId number_;
-  device::Gpu device_;
-  fs::path program_;
-  fs::path state_dir_;
+  GpuMonitor monitor_;
   // One feeder more than there are lanes, to commit or to stand ready.
   Scheduler scheduler_ = Scheduler::for_gpu(gpu::kLanes + 1);
   Crew crew_;
-  std::shared_ptr<gpu::Process> process_;
   bool host_busy_ = false;  // a feeder is opening, committing or checking
-
-  Backoff backoff_;
-  bool backing_off_ = false;
-  std::string last_fault_;
-
-  CheckClock checks_;
-  TaskId last_checked_ = 0;
-  bool caught_out_ = false;  // with a wrong answer
 };
 
 }  // namespace ebbwork::dispatcher

@@ -1,0 +1,121 @@
+#include "ebbwork/dispatcher/gpu/monitor.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "ebbwork/base/log.h"
+#include "ebbwork/base/text.h"
+
+namespace ebbwork::dispatcher {
+namespace {
+
+void for_each_slicer(const Tasks& tasks, const std::function<void(Slicer&)>& visit) {
+  for (const auto& [id, task] : tasks) {
+    if (Slicer* const slicer = task->slicer()) visit(*slicer);
+  }
+}
+
+}  // namespace
+
+GpuMonitor::GpuMonitor(DeviceId number, device::Gpu device, fs::path program, fs::path state_dir)
+    : number_(number),
+      device_(std::move(device)),
+      program_(std::move(program)),
+      state_dir_(std::move(state_dir)) {}
+
+void GpuMonitor::update(bool in_use, const Tasks& tasks, Instant time) {
+  backing_off_ = backing_off_ && time < backoff_.until();
+  const bool wanted = in_use && !backing_off_;
+  if (!wanted && process_) log::info(fmt::format("GPU {}: no longer in use", number_));
+  if (!wanted) stop(tasks);
+  if (wanted && !process_) start(tasks, time);
+}
+
+void GpuMonitor::review(const Chore& chore, const Tasks& tasks, Instant time) {
+  const auto* const commit = std::get_if<CommitSlices>(&chore.work);
+  if (commit != nullptr && commit->refuted == number_) {
+    catch_out("it finds a signal that is not there", tasks, time);
+  }
+  // The chores of an earlier process have been forgotten.
+  if (!chore.gpu || chore.gpu != process_) return;
+  const auto* const check = std::get_if<SpotCheck>(&chore.work);
+  if (chore.gpu_trouble) {
+    fail(*chore.gpu_trouble, tasks, time);
+  } else if (check != nullptr && check->complaint) {
+    catch_out("it fails a spot check: " + *check->complaint, tasks, time);
+  } else if (check != nullptr && (chore.postponed || chore.failure)) {
+    checks_.abandon();
+  } else if (check != nullptr) {
+    const auto task = tasks.find(chore.task);
+    if (task != tasks.end() && task->second->slicer() != nullptr)
+      task->second->slicer()->note_pass(number_);
+    for_each_slicer(tasks, [this, checked = checks_.pass(time)](Slicer& slicer) {
+      slicer.vouch(number_, checked);
+    });
+  }
+}
+
+void GpuMonitor::start(const Tasks& tasks, Instant time) {
+  checks_ = CheckClock(caught_out_);
+  try {
+    process_ = std::make_shared<gpu::Process>(program_, device_, state_dir_);
+    log::info(
+        fmt::format("GPU {}: {} starts, as process {}", number_, device_.name, process_->pid()));
+  } catch (const Error& error) {
+    fail({error.what()}, tasks, time);
+  }
+}
+
+void GpuMonitor::stop(const Tasks& tasks) {
+  if (!process_) return;
+  process_->kill();
+  process_.reset();
+  for_each_slicer(tasks, [this](Slicer& slicer) { slicer.forget(number_); });
+}
+
+void GpuMonitor::fail(const gpu::Trouble& trouble, const Tasks& tasks, Instant time) {
+  log::warning(printable(fmt::format("GPU {}: {}", number_, trouble.reason)));
+  stop(tasks);
+  if (trouble.variant_at_fault || std::exchange(backing_off_, true)) return;
+  last_fault_ = printable(trouble.reason);
+  backoff_.note_fault(time);
+}
+
+void GpuMonitor::catch_out(const std::string& reason, const Tasks& tasks, Instant time) {
+  caught_out_ = true;
+  for_each_slicer(tasks, [this](Slicer& slicer) { slicer.disown(number_); });
+  fail({reason}, tasks, time);
+}
+
+std::optional<TaskId> GpuMonitor::due_for_a_check(const Tasks& tasks, std::size_t most_ahead,
+                                                  Instant time) const {
+  std::optional<TaskId> due;
+  for (const auto& [id, task] : tasks) {
+    const Slicer* const slicer = task->slicer();
+    if (slicer == nullptr || !checks_.is_due(*slicer, number_, most_ahead, time)) continue;
+    if (id > last_checked_) return id;
+    due = due.value_or(id);
+  }
+  return due;
+}
+
+void GpuMonitor::begin_check(TaskId task, Instant time) {
+  checks_.begin(time);
+  last_checked_ = task;
+}
+
+protocol::GpuStatus GpuMonitor::status(Instant time) const {
+  using enum protocol::GpuStatus::State;
+  const auto without_process = backing_off_ ? kBackingOff : kIdle;
+  return {number_,
+          device_.name,
+          process_ ? kWorking : without_process,
+          process_ ? process_->pid() : 0,
+          process_ ? process_->lanes() : 0,
+          backoff_.faults(),
+          last_fault_,
+          std::max(backoff_.until() - time, Seconds()).count()};
+}
+
+}  // namespace ebbwork::dispatcher

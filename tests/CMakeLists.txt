@@ -36,8 +36,10 @@ add_subdirectory(bench/linalg EXCLUDE_FROM_ALL)
 add_executable(unit-tests
   base/files_test.cpp base/serial_test.cpp base/text_test.cpp
   device/topology_test.cpp
-  dispatcher/agenda_test.cpp dispatcher/allotment_test.cpp dispatcher/big_host_test.cpp
-  dispatcher/crew_test.cpp dispatcher/ledger_test.cpp dispatcher/scheduler_test.cpp
+  dispatcher/agenda_test.cpp dispatcher/allotment_test.cpp
+  dispatcher/big_host_test.cpp dispatcher/crew_test.cpp
+  dispatcher/ledger_test.cpp
+  dispatcher/scheduler_test.cpp
   dispatcher/slicer_test.cpp dispatcher/starvation_test.cpp dispatcher/task_test.cpp
   dispatcher/tutor_test.cpp
   fuzz/replay_test.cpp
@@ -52,7 +54,8 @@ add_executable(unit-tests
   rules/language_test.cpp rules/mistakes_test.cpp rules/processes_test.cpp rules/property_test.cpp
   rules/rulebook_test.cpp rules/sensors_test.cpp
   sdk/stored_formats_test.cpp sdk/test_kit_test.cpp
-  stub/reprieve_test.cpp)
+  stub/link_test.cpp stub/relay_faults_test.cpp stub/relay_limits_test.cpp
+  stub/relay_supervisor_test.cpp stub/relay_test.cpp stub/reprieve_test.cpp)
 target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE
   ebbwork::fuzz ebbwork::simulation ebbwork::multibeam ebbwork::stub GTest::gtest_main hwloc::hwloc)

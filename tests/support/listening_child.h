@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "ebbwork/base/process.h"
+#include "ebbwork/test_support/scratch.h"
+
+namespace ebbwork::test {
+
+// A child process that Linux names as the peer of connections whose two ends the test holds. Code
+// that inspects or kills its peer then meets this child. With socketpair() it would meet the test.
+class ListeningChild {
+public:
+  enum class Activity : std::uint8_t { kAsleep, kBusy };
+
+  explicit ListeningChild(Activity activity = Activity::kAsleep);
+
+  // The peer of the first end is the child.
+  [[nodiscard]] std::pair<Fd, Fd> connect() const;
+
+  // These return once the child is in that state.
+  void stop() const;
+  void await_sleep() const;
+
+  [[nodiscard]] Child& process() { return child_; }
+
+private:
+  Scratch folder_;
+  Fd listener_;
+  Child child_;
+};
+
+}  // namespace ebbwork::test

@@ -132,6 +132,8 @@ void Relay::reconnect() {
   slot_.reset();
   unclaimed_.reset();
   awaiting_checkpoint_ = false;
+  // The next dispatcher will say so if the rules still stop the task, and nothing if they do not.
+  stopped_by_rules_ = false;
   system_.sleep(suspicion_.delay());
   connect();
 }

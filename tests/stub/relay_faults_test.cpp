@@ -203,6 +203,15 @@ TEST_F(RelayReconnection, a_task_that_rules_have_stopped_counts_no_losses) {
   EXPECT_FALSE(isolated());
 }
 
+TEST_F(RelayReconnection, losses_count_again_under_a_dispatcher_that_has_not_stopped_the_task) {
+  start_task();
+  send(protocol::Restraint{Degree::kStopped, "my.rules:1: pause()"});
+  lose_dispatchers(1, 1.5);
+  // The rule has ended meanwhile, and a dispatcher says nothing of a task that it lets run.
+  lose_dispatchers(5, 1.5);
+  EXPECT_TRUE(isolated());
+}
+
 TEST_F(RelayReconnection, a_crash_isolates_the_task_and_the_third_fails_it) {
   launch();
   for (int crashes = 0; crashes < 3; ++crashes) {

@@ -1,0 +1,117 @@
+// A Peer on a socket pair. The test plays the stub, the workers and the clock.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+
+#include <array>
+
+#include "ebbwork/dispatcher/peer.h"
+#include "ebbwork/dispatcher/scheduler.h"
+#include "ebbwork/test_support/counting_app.h"
+#include "ebbwork/test_support/local_job.h"
+#include "ebbwork/test_support/remote_end.h"
+
+namespace ebbwork::dispatcher {
+
+// The counting app under another name. It claims to use GPUs, and an option adds an input.
+class GpuCountingApp : public sdk::App {
+public:
+  GpuCountingApp() {
+    info_.name = "gpu-counting";
+    info_.uses_gpus = info_.needs_doubles = true;
+  }
+
+  [[nodiscard]] const sdk::AppInfo& info() const override { return info_; }
+
+  [[nodiscard]] sdk::Files files(const sdk::Options& options) const override {
+    sdk::Files names = App::files(options);
+    if (options.contains("extra")) names.inputs.push_back(options.at("extra"));
+    return names;
+  }
+
+  [[nodiscard]] std::unique_ptr<sdk::Job> open(const std::vector<sdk::Input>& inputs,
+                                               const sdk::Options& options) const override {
+    return test::counting_app().open(inputs, options);
+  }
+
+  [[nodiscard]] std::unique_ptr<sdk::SliceRunner> runner(
+      const planner::Planner& planner) const override {
+    return test::counting_app().runner(planner);
+  }
+
+private:
+  sdk::AppInfo info_ = test::counting_app().info();
+};
+
+class PeerTest : public testing::Test {
+protected:
+  PeerTest() { connect(); }
+
+  // Replaces the connection. The first end is the dispatcher's.
+  void connect(std::pair<Fd, Fd> ends = protocol::socket_pair()) {
+    const int buffer_bytes = 16 << 10;
+    setsockopt(ends.first.get(), SOL_SOCKET, SO_SNDBUF, &buffer_bytes, sizeof buffer_bytes);
+    peer = std::make_unique<Peer>(7, std::move(ends.first), apps_);
+    stub = test::RemoteEnd(std::move(ends.second));
+  }
+
+  // As the server does, until the peer has nothing more to do.
+  void serve() {
+    do {
+      stub.connection.flush();
+      pollfd event = peer->interest();
+      const bool ready = poll(&event, 1, 0) > 0;
+      if (ready) peer->listen([] { return protocol::Status{42, 0, 0, {}, {}}; }, time);
+      peer->report(time);
+      if (!ready) return;
+    } while (!peer->gone());
+  }
+
+  void send(const protocol::Message& message, std::span<const int> descriptors = {}) {
+    stub.send(message, descriptors);
+    serve();
+  }
+
+  // With the first `count` of: the input, the output, the crash note and a spare.
+  void send_start(const protocol::Start& start, std::size_t count = 3) {
+    const Order order = files.order();
+    const Fd crash_note(eventfd(0, EFD_CLOEXEC));
+    const std::array all = {order.inputs[0].get(), order.outputs[0].get(), crash_note.get(),
+                            crash_note.get()};
+    send(start, std::span(all).first(count));
+  }
+
+  void start_task(const protocol::Start& start = {"task_1", {1}, {}}, const std::string& app = "") {
+    send(protocol::Hello{app, {}});
+    stub.take_one<protocol::Welcome>();
+    send_start(start);
+  }
+
+  // Each takes a second of CPU time, so slices stay one step long.
+  void do_chores(int count) {
+    for (; count > 0 && peer->task() != nullptr; --count) {
+      Chore chore = peer->task()->take_chore(kSliceTime);
+      bench_.perform(chore);
+      chore.cpu_time = Seconds(1);
+      peer->task()->absorb(std::move(chore));
+      serve();
+    }
+  }
+
+  Instant time{Seconds(1000)};
+  test::TaskFiles files{test::counting_app(), "abcdefghij"};
+
+private:
+  GpuCountingApp gpu_app_;
+  sdk::Apps apps_ = {&test::counting_app(), &gpu_app_};
+  test::Scratch state_;
+  Workbench bench_{std::make_shared<Planning>(state_ / "", std::vector{device::Cpu()})};
+
+protected:
+  std::unique_ptr<Peer> peer;
+  test::RemoteEnd stub;
+};
+
+}  // namespace ebbwork::dispatcher

@@ -36,8 +36,10 @@ protected:
     planner::Plans<DoublingProblem> plans(tutor.planner());
     std::vector<float> in(kSoundOnly.size);
     std::vector<float> out(in.size());
-    for (const Instant deadline = now() + Seconds(120); chosen(tutor) != name;) {
-      ASSERT_LT(now(), deadline);
+    // The limit is on CPU time, which does not pass while other programs have the cores.
+    const Seconds start = thread_cpu_time();
+    for (Seconds trials{}; chosen(tutor) != name; trials += tutor.take_trial_time()) {
+      ASSERT_LT(thread_cpu_time() - start + trials, Seconds(120));
       for (int i = 0; i < 100; ++i) plans[kSoundOnly].run(in, out);
       tutor.after_slice(Seconds(0.01));
     }

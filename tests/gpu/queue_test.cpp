@@ -33,11 +33,17 @@ protected:
 
 TEST_F(QueueTest, long_work_is_cut_into_launches_that_cover_it_all) {
   constexpr std::size_t kGroups = 4096;
-  Kernel churn = kernel("churn");
   std::vector<std::uint32_t> values(kGroups * kItems);
   const Buffer out = queue.allocate(values.size() * sizeof(std::uint32_t));
-  queue.launch(churn, kGroups, out, 2000);
-  const Timings timings = queue.take_timings();
+  // On a CPU runtime, one launch can lose its core for longer than all the others take. Work that
+  // is not cut fails every attempt.
+  Timings timings;
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    Kernel churn = kernel("churn");
+    queue.launch(churn, kGroups, out, 2000);
+    timings = queue.take_timings();
+    if (timings.longest_launch < timings.kernels.at("churn") / 2) break;
+  }
   EXPECT_LT(timings.longest_launch, timings.kernels.at("churn") / 2);
 
   queue.read(out, std::as_writable_bytes(std::span(values)));

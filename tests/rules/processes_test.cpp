@@ -124,18 +124,18 @@ TEST(Processes, the_real_kernel_lays_its_files_out_as_the_made_up_ones) {
   EXPECT_EQ(stat_of(getpid()).comm, "unit-tests");
   EXPECT_GE(stat_of(getpid()).cpu_time, Seconds(0.05));
   EXPECT_FALSE(stat_of(getpid()).is_no_program);
-  std::thread([&] {
-    const sched_param parameters{};
-    ASSERT_EQ(sched_setscheduler(0, SCHED_IDLE, &parameters), 0);
-    EXPECT_TRUE(stat_of(gettid()).is_no_program);
-    EXPECT_TRUE(stat_of(gettid()).is_background);
-  }).join();
+  std::thread([&] { EXPECT_TRUE(stat_of(gettid()).is_no_program); }).join();
 
   const Child child({.program = "/bin/sleep", .arguments = {"100"}});
   child.send_signal(SIGKILL);
   siginfo_t unreaped{};
   ASSERT_EQ(waitid(P_PID, child.pid(), &unreaped, WEXITED | WNOWAIT), 0);
   EXPECT_TRUE(stat_of(child.pid()).is_no_program);
+
+  // It has ended, so it needs no core. A live thread at idle priority might never get one.
+  const sched_param parameters{};
+  ASSERT_EQ(sched_setscheduler(child.pid(), SCHED_IDLE, &parameters), 0);
+  EXPECT_TRUE(stat_of(child.pid()).is_background);
 }
 
 TEST(Rivals, are_the_programs_that_keep_a_cpu_or_a_gpu_busy) {

@@ -23,6 +23,7 @@ std::vector<float> spectrogram_with_pulses(const WindowGrid& grid) {
 }
 
 TEST(PulseSieve, keeps_each_window_that_is_a_hair_over_the_floor) {
+  ASSERT_GT(PulseProblem::variants().size(), 1) << "there is only the reference";
   for (const std::size_t window : {17, 130, 701}) {
     const PulseProblem problem{{64, window, window, window}, 64};
     const std::vector<float> power = spectrogram_with_pulses(problem.grid);

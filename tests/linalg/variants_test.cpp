@@ -305,6 +305,7 @@ TEST(LinalgExam, every_variant_passes) {
     EXPECT_EQ(problem.specimen(), problem);
     const planner::Subject subject = planner::Subject::of(problem);
     const planner::Answers expected = subject.expected();
+    EXPECT_GT(subject.candidates.size(), 1U) << subject.key << " has only its reference";
     for (const planner::Candidate& candidate : subject.candidates) {
       SCOPED_TRACE(subject.key + ", " + candidate.name);
       for (const planner::Answers& answers : candidate.sit_exam()) {
@@ -333,6 +334,7 @@ TEST(SlowOpenclExam, every_variant_passes) {
   for (const LinalgProblem& problem : one_of_each_kind()) {
     const auto subject = opencl::Subject::of<LinalgOnGpu>(context.gpu(), problem, problem);
     const planner::Answers expected = subject.expected();
+    EXPECT_FALSE(subject.candidates.empty()) << subject.key;
     for (const opencl::Candidate& candidate : subject.candidates) {
       SCOPED_TRACE(subject.key + ", " + candidate.name);
       opencl::Queue queue(context, opencl::Queue::Guards::kOn);

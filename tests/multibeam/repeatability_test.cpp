@@ -108,6 +108,7 @@ TEST_P(AnyKernels, with_each_variant_of_each_simd_target_forced) {
   planner::Syllabus syllabus;
   const ByteView bytes = bytes_of(unit);
   app().list_problems({{"unit", {bytes.begin(), bytes.end()}}}, syllabus);
+  ASSERT_FALSE(cpu.targets.empty());
   std::size_t runs = 0;
   for (const device::SimdTarget target : cpu.targets) {
     for (std::size_t rank = 0; !forcing(syllabus, target, rank).empty(); ++rank, ++runs) {

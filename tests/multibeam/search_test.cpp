@@ -34,6 +34,7 @@ std::ptrdiff_t count(const std::vector<Signal>& signals, std::string_view tag) {
 void expect_planted_signals_found(const GeneratedUnit& unit) {
   const std::vector<Signal> found = analyse(unit.text);
   EXPECT_EQ(count(found, "best_spike"), 1) << "it overflowed";
+  EXPECT_FALSE(unit.planted.empty());
   for (const Signal& planted : unit.planted) {
     EXPECT_TRUE(std::ranges::any_of(found, [&planted](const Signal& signal) {
       return signal.tag() == planted.tag() && signal.fft_len == planted.fft_len &&

@@ -58,6 +58,7 @@ TEST_F(MeasurerTest, a_rematch_corrects_a_freak_race_and_replaces_a_winner_that_
   register_doubler<Doubler<1, 4, Vice::kCrashWhenTimed>>("boastful");
   wisdom.merge(measurer().rematch(subject(), wisdom, 1));
   EXPECT_EQ(reason_for(wisdom, "boastful"), "it crashes: Aborted");
+  EXPECT_EQ(wisdom.plans().size(), 2);
   for (const auto& [key, plan] : wisdom.plans()) EXPECT_EQ(plan.winner, "modest");
 }
 

@@ -37,6 +37,7 @@ protected:
 };
 
 TEST_F(SensorTest, all_that_a_bare_machine_lacks_are_unknown) {
+  ASSERT_FALSE(all_sensors().empty());
   for (const SensorInfo& info : all_sensors()) {
     const bool always = info.sensor == kGranted || info.sensor == kCores || info.sensor == kTime ||
                         info.sensor == kWeekday;

@@ -61,7 +61,9 @@ TEST_F(LinkTest, an_answer_starts_the_count_again) {
 
 TEST_F(LinkTest, hours_for_which_the_machine_slept_count_as_one_look) {
   child.stop();
-  EXPECT_EQ(look(20, std::chrono::hours(9)), 10);
+  EXPECT_EQ(look(1, std::chrono::hours(9)), 0);
+  EXPECT_EQ(look(100, Seconds(0)), 0) << "the looks that it missed are not made up for";
+  EXPECT_EQ(look(20, std::chrono::hours(9)), 9);
 }
 
 TEST_F(LinkTest, calls_within_a_second_count_as_one_look) {

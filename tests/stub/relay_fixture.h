@@ -104,6 +104,9 @@ private:
 };
 
 class RelayTest : public testing::Test {
+public:
+  ~RelayTest() override { fs::current_path(earlier_folder_); }
+
 protected:
   using Degree = protocol::Restraint::Degree;
   static constexpr std::uint64_t kMemoryBytes = 1 << 30;
@@ -119,8 +122,6 @@ protected:
     client.init_data.cpu_flops = 1e9;
     client.init_data.fpops_bound = 240e9;
   }
-
-  ~RelayTest() override { fs::current_path(earlier_folder_); }
 
   void remove_client() {
     client.is_present = false;

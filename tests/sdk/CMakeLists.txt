@@ -27,8 +27,9 @@ function(sdk_project name source)
   add_dependencies(sdk-projects sdk-${name})
 endfunction()
 
+set(frozen ${PROJECT_SOURCE_DIR}/tests/release/cd7bd18/programs)
 sdk_project(medians ${CMAKE_CURRENT_SOURCE_DIR}/project)
-sdk_project(cd7bd18 ${PROJECT_SOURCE_DIR}/tests/release/cd7bd18/programs)
+sdk_project(cd7bd18 ${frozen})
 
 # Their sources are named here for the linter.
 add_library(sdk-users OBJECT EXCLUDE_FROM_ALL
@@ -36,3 +37,11 @@ add_library(sdk-users OBJECT EXCLUDE_FROM_ALL
   project/medians.cpp project/plain.cpp)
 target_link_libraries(sdk-users PRIVATE ebbwork::arrays ebbwork::planner_opencl ebbwork::sdk)
 _ebbwork_embed(sdk-users ../../examples/gaps/sieve.cl)
+
+file(GLOB frozen_sources ${frozen}/*/*.cpp)
+add_library(frozen-programs OBJECT EXCLUDE_FROM_ALL ${frozen_sources})
+target_include_directories(frozen-programs PRIVATE ${frozen}/norms)
+target_link_libraries(frozen-programs PRIVATE
+  ebbwork::arrays ebbwork::planner_opencl ebbwork::sdk hwy::hwy)
+_ebbwork_embed(frozen-programs
+  ../release/cd7bd18/programs/gaps/sieve.cl ../release/cd7bd18/programs/norms/squares.cl)

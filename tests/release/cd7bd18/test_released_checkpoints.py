@@ -83,6 +83,20 @@ def test_a_linalg_slot_goes_on(home, name):
     assert numpy.load(slot / "status.npy").tolist() == [1] + [0] * 39
 
 
+def test_a_linalg_slot_with_three_outputs_goes_on(home):
+    home.use_normal_priority()
+    slot = home.copy(STORED / "eig", "slot")
+    # The last eigenvalue of the 24 matrices that are done, of 32.
+    last_number = (slot / "result.npy.part").read_bytes()[-16:]
+    mark_first_output(slot, "result.npy", last_number, struct.pack("<dd", 1234.5, 0))
+    home.run_stub(slot, "--app", "linalg", "--set", "op=eig")
+    a, values, vectors = (numpy.load(slot / f"{n}.npy") for n in ("matrices", "result", "vectors"))
+    assert values[23, 9] == 1234.5
+    values[23, 9] = complex(*struct.unpack("<dd", last_number))
+    assert numpy.allclose(a @ vectors, vectors * values[:, None])
+    assert numpy.load(slot / "status.npy").tolist() == [0] * 32
+
+
 @pytest.mark.parametrize("by_stub", [False, True])
 def test_a_task_of_the_tutorials_app_goes_on(home, by_stub):
     home.use_normal_priority()

@@ -1,8 +1,10 @@
 """`ebbwork bench`, and the wisdom that the release stored and exported."""
 
 import json
+import re
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 from released_harness import (FORMATS, GAPS, MATRICES, NUMBER, STORED, TALLY, UNIT, Each, Either,
@@ -32,6 +34,14 @@ def moved_to(device, path):
 def this_cpu(module_home):
     module_home.program = GAPS
     return module_home.json("bench", "--estimate", "--device", "cpu")["plans"][0]["device"]
+
+
+def test_a_cpu_keeps_the_name_under_which_its_plans_are_stored(this_cpu):
+    facts = dict(re.findall(r"^(\w[\w ]*?)\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.M))
+    if "avx2" not in facts.get("flags", "").split():
+        pytest.skip("this knows only the names of x86-64 CPUs with AVX2")
+    model = f"{facts['model name']}, cpu family {facts['cpu family']}, model {facts['model']}"
+    assert re.fullmatch(re.escape(model) + r"(, [^;]+)?;( AVX3\w*)* AVX2 SSE4 SSSE3 \w+", this_cpu)
 
 
 def test_bench_plans_a_family_for_a_unit_and_stores_the_plans(home):

@@ -9,9 +9,7 @@ from workloads import unit, workplace
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 from against_stock import cpu_name  # noqa: E402
-from memory_harness import STOCK_MB, LargeTasks  # noqa: E402
-
-FURTHER_TASK_MB = 20
+from memory_harness import FURTHER_TASK_MB, STOCK_MB, LargeTasks  # noqa: E402
 
 
 def main() -> None:

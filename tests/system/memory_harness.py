@@ -3,6 +3,7 @@
 from harness import memory_kib, wait_for
 
 STOCK_MB = 96
+FURTHER_TASK_MB = 20
 
 
 class LargeTasks:

@@ -44,7 +44,7 @@ endfunction()
 
 file(GLOB unlisted CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 
-# Until it has times of its own, ctest starts them in this order. So the longest come first.
+# ctest starts them in this order, so the longest come first.
 system_test(faults)
 system_test(sdk HEAVY)
 system_test(rules HEAVY)

@@ -73,7 +73,7 @@ def exclude(place: Workplace) -> list[float]:
         pid = gpus.pid()
         time.sleep(random.uniform(0.5, 1.5))
         rules.write_text("excludeGPU(all)")
-        times.append(seconds_until(lambda: has_ended(pid), time.monotonic()))
+        times.append(seconds_until(lambda: bool(has_ended(pid)), time.monotonic()))
         rules.write_text("")
     return times
 

@@ -49,7 +49,6 @@ ONLY_COMPILE = "--checks=-*,misc-unused-alias-decls"
 Commands = dict[str, str]
 
 
-@functools.cache
 def hash_of(file: str | Path) -> str:
     return hashlib.sha256(Path(file).read_bytes()).hexdigest()
 
@@ -59,11 +58,12 @@ def fingerprints(database: Path, commands: Commands) -> dict[str, str]:
     scan = ["clang-scan-deps-19", f"-compilation-database={database}", "-format=experimental-full"]
     units = json.loads(subprocess.check_output(scan))["translation-units"]
     tool = subprocess.check_output([CLANG_TIDY, "--version"], text=True)
+    hash_once = functools.cache(hash_of)
     found = {}
     for job in (job for unit in units for job in unit["commands"]):
         source = job["input-file"]
         files = [CONFIG, __file__, *sorted(job["file-deps"])]
-        parts = [tool, commands[source], *map(hash_of, files)]
+        parts = [tool, commands[source], *map(hash_once, files)]
         found[source] = hashlib.sha256("\n".join(parts).encode()).hexdigest()
     return found
 
@@ -85,16 +85,17 @@ def run_joined(file: Path, commands: Commands, *options: str) -> str:
 
 class Linter:
     def __init__(self, build: Path, patterns: list[str]) -> None:
-        database = build / "compile_commands.json"
-        entries = json.loads(database.read_text())
-        commands = {entry["file"]: entry["command"] for entry in entries}
+        self.database = build / "compile_commands.json"
+        entries = json.loads(self.database.read_text())
+        self.commands = {entry["file"]: entry["command"] for entry in entries}
         self.build = build
         self.passed = build / "passed"  # holds an empty file for each fingerprint
         self.passed.mkdir(exist_ok=True)
-        self.fingerprints = fingerprints(database, commands)
+        self.fingerprints = fingerprints(self.database, self.commands)
         self.groups: dict[str, Commands] = {name: {} for name in SLOWEST_FIRST}
         self.chosen = set()
-        for source, command in commands.items():
+        self.clean: list[str] = []
+        for source, command in self.commands.items():
             path = os.path.relpath(Path(source).resolve(), ROOT)
             name = next(name for name, pattern in GROUPS.items() if re.search(pattern, path))
             self.groups[name][source] = command
@@ -117,9 +118,15 @@ class Linter:
         if not findings and due != group:
             findings = run_joined(file, group, ONLY_COMPILE)
         if not findings:
-            for source in due:
-                self.record_of(source).touch()
+            self.clean += due
         return findings
+
+    def record(self) -> None:
+        """Of a source that has been edited meanwhile, it is not known which text has passed."""
+        present = fingerprints(self.database, self.commands) if self.clean else {}
+        for source in self.clean:
+            if present[source] == self.fingerprints[source]:
+                self.record_of(source).touch()
 
 
 def main() -> None:
@@ -129,7 +136,9 @@ def main() -> None:
     unchanged = len(linter.chosen) - len(linter.due)
     print(f"clang-tidy checks {len(linter.due)} sources; {unchanged} are unchanged.", flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        sys.exit("".join(pool.map(linter.check, linter.groups)) or 0)
+        findings = "".join(pool.map(linter.check, linter.groups))
+    linter.record()
+    sys.exit(findings or 0)
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ system_test(stored_formats HEAVY)
 system_test(install)
 system_test(attach)
 system_test(suite HEAVY)
-system_test(shares ALONE HEAVY)
+system_test(shares SLOW_CASES gpu ALONE HEAVY)
 
 system_test(archive SLOW_CASES packages BUSY HEAVY)
 system_test(bench BUSY HEAVY)

@@ -175,3 +175,13 @@ def assert_valid(place, project, index):
     assert project.upload(index).read_bytes() == expected.read_bytes()
     for files, status in [([expected], 0), ([expected, project.upload(index)], 0), ([unit], 2)]:
         assert subprocess.run([validate, *files], capture_output=True).returncode == status
+
+
+def app_version_folder(place):
+    """As a project's admin makes it, with a version in the name of each file."""
+    version = place / "version"
+    version.mkdir()
+    shutil.copy(SERVER / "version.xml", version)
+    shutil.copy(BIN / "ebbwork-stub", version / "ebbwork-stub_1.00_x86_64-pc-linux-gnu")
+    shutil.copy(BIN / "boinc-ebbwork", version / "ebbwork-dispatcher_1.00_x86_64-pc-linux-gnu")
+    return version

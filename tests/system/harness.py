@@ -140,7 +140,7 @@ def cpus_used(pid, work_s=0.3):
     """Other load on the machine can only lower it."""
     start, before = time.monotonic(), cpu_seconds(pid)
     wait_for(lambda: cpu_seconds(pid) >= before + work_s, "some work")
-    return work_s / (time.monotonic() - start)
+    return (cpu_seconds(pid) - before) / (time.monotonic() - start)
 
 
 def reference_verdict(expected, actual):
@@ -205,8 +205,13 @@ class Workplace:
 
     def status(self, *arguments, **options):
         """The dispatchers of this folder, as `ebbwork status` sees them."""
-        run = self.ebbwork("status", "--json", *arguments, status=None, **options)
-        everywhere = json.loads(run.stdout)["dispatchers"]
+
+        def answered():
+            """A dispatcher that is short of a core can take longer than the command waits."""
+            run = self.ebbwork("status", "--json", *arguments, status=None, **options)
+            return "does not answer" not in run.stderr and run
+
+        everywhere = json.loads(wait_for(answered, "an answer").stdout)["dispatchers"]
         return [one for one in everywhere if one["state_dir"].startswith(f"{self.folder}/")]
 
     def tasks(self):

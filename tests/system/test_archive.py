@@ -113,27 +113,33 @@ def test_the_client_runs_it_attached_or_published(place, boinc, archive, publish
         assert all("backup" in path.name for path in folder.iterdir())
 
 
+def winners(place, *options):
+    plans = json.loads(place.ebbwork("bench", "--show", "--json", *options).stdout)["plans"]
+    return {(plan["problem"], plan["workers"]): plan["winner"] for plan in plans}
+
+
+def test_a_node_starts_with_the_wisdom_that_it_carries(place):
+    place.ebbwork("bench", "--quick", "--kernel", "dechirp", "--device", "cpu")
+    tuned = winners(place, "--kernel", "dechirp")
+    assert tuned and not winners(place, "--state-dir", "node")
+    place.bin = unpack(place / "tuned", "--tuning", place.state) / "bin"
+    assert winners(place, "--kernel", "dechirp", "--state-dir", "node") == tuned
+
+
 @pytest.mark.slow
-def test_a_node_starts_with_the_wisdom_and_the_kernels_that_it_carries(place):
+def test_a_node_starts_with_the_kernels_that_it_carries(place):
     gpus = Gpus(place)
     unit = place.generate("a.wu")
 
     def run_on_gpu(*options):
         place.ebbwork("run", unit, "--threads", 0, *gpus.flags(), *options, timeout=600)
 
-    def winners(*options):
-        plans = json.loads(place.ebbwork("bench", "--show", "--json", *options).stdout)["plans"]
-        return {(plan["problem"], plan["workers"]): plan["winner"] for plan in plans}
-
-    place.ebbwork("bench", "--quick", "--kernel", "dechirp", timeout=600)
     run_on_gpu()
     wait_for(lambda: not place.dispatchers(), "the dispatcher to leave")
     compiled = {path.name for path in place.state.glob("kernels-*/*.bin")}
-    tuned = winners("--kernel", "dechirp")
-    assert compiled and tuned and not winners("--state-dir", "node")
+    assert compiled
 
     place.bin = unpack(place / "tuned", "--tuning", place.state) / "bin"
-    assert winners("--kernel", "dechirp", "--state-dir", "node") == tuned
     run_on_gpu("--state-dir", "node", "-o", "out")
     assert not compiled & {path.name for path in place.folder.glob("node/kernels-*/*.bin")}
     assert (place / "out/a.result.sah").read_bytes() == (place / "a.result.sah").read_bytes()

@@ -1,7 +1,7 @@
 """Whole tasks under the real BOINC client."""
 
 import pytest
-from boinc_harness import ACCOUNT_KEY, Client, Project
+from boinc_harness import ACCOUNT_KEY, Client, Project, app_version_folder, assert_valid
 from harness import wait_for
 
 pytestmark = pytest.mark.usefixtures("boinc")
@@ -41,3 +41,10 @@ def test_four_units_run_two_at_a_time_on_one_dispatcher(place):
     wait_for(lambda: not place.stubs() and not place.dispatchers(), "every process to end")
     ours = [client.data / f"ebbwork/{project.folder_name}/dispatcher.log", project.log, client.log]
     assert not any(ACCOUNT_KEY in path.read_text() for path in ours)
+
+
+def test_a_project_deploys_it_and_validates_its_result(place, checked_kernels):
+    project = Project(place, [place.generate("a.wu")], "--deploy", app_version_folder(place))
+    Client(place, project).start()
+    project.wait_for_reports()
+    assert_valid(place, project, 0)

@@ -118,7 +118,7 @@ OTHER_APP = """<app_info>
 
 
 def test_another_projects_cpu_is_left_alone(place):
-    unit = place.generate_steady("a.wu", 20)
+    unit = place.generate_steady("a.wu", 40)
     ours = Project(place, [unit] * 3)
     theirs = Project(place, [unit], app="spinner")
     client = Client(place, ours, theirs)

@@ -1,11 +1,10 @@
 """What the real BOINC client takes for foreign load. Any other test would count as such."""
 
 import os
-import shutil
 
 import pytest
-from boinc_harness import SERVER, Client, Project, assert_valid
-from harness import BIN, wait_for
+from boinc_harness import Client, Project, app_version_folder, assert_valid
+from harness import wait_for
 
 pytestmark = pytest.mark.usefixtures("boinc")
 
@@ -13,13 +12,8 @@ pytestmark = pytest.mark.usefixtures("boinc")
 def test_deployed_by_a_project_under_default_preferences(place):
     if os.nice(0) == 19:
         pytest.skip("the client takes nothing at nice 19 for foreign load")
-    version = place / "version"
-    version.mkdir()
-    shutil.copy(SERVER / "version.xml", version)
-    shutil.copy(BIN / "ebbwork-stub", version / "ebbwork-stub_1.00_x86_64-pc-linux-gnu")
-    shutil.copy(BIN / "boinc-ebbwork", version / "ebbwork-dispatcher_1.00_x86_64-pc-linux-gnu")
     unit = place.generate_steady("a.wu", 160)
-    project = Project(place, [unit] * 2, "--deploy", version)
+    project = Project(place, [unit] * 2, "--deploy", app_version_folder(place))
     client = Client(place, project)
     (client.data / "global_prefs_override.xml").unlink()
     client.start()

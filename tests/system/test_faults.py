@@ -70,7 +70,7 @@ def test_a_crash_that_is_sent_from_outside_is_blamed_on_no_task(place):
 
 
 def test_a_frozen_dispatcher_is_replaced(place):
-    task = WaywardTask(place, "a", 600).start()
+    task = WaywardTask(place, "a", 1500).start()
     task.await_checkpoints()
     frozen = place.dispatcher()
     os.kill(frozen, signal.SIGSTOP)
@@ -109,7 +109,7 @@ def flip_a_bit(path):
 
 def test_a_task_goes_back_to_its_last_good_checkpoint(place):
     latest, old = "ebbwork.checkpoint", "ebbwork.checkpoint.old"
-    foreign = WaywardTask(place, "foreign", 801).start()
+    foreign = WaywardTask(place, "foreign", 1201).start()
     harms = {
         "flipped": lambda slot: flip_a_bit(slot / latest),
         "emptied": lambda slot: (slot / latest).write_bytes(b""),
@@ -118,7 +118,7 @@ def test_a_task_goes_back_to_its_last_good_checkpoint(place):
         "both": lambda slot: [flip_a_bit(slot / name) for name in (latest, old)],
         "output": lambda slot: (slot / "lines.part").write_text("x"),
     }
-    tasks = {name: WaywardTask(place, name, 800).start() for name in harms}
+    tasks = {name: WaywardTask(place, name, 1200).start() for name in harms}
     for task in (foreign, *tasks.values()):
         task.await_checkpoints()
         task.order("quit")

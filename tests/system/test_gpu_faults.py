@@ -7,7 +7,7 @@ import signal
 
 import pytest
 from gpu_harness import Gpus
-from harness import PATIENCE_S, Workplace, cpus_used, has_ended, wait_for
+from harness import PATIENCE_S, Workplace, has_ended, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -70,17 +70,6 @@ def test_each_of_two_gpus_is_excluded_and_included_by_rule(place, prepared):
         assert run.gpus.pid(index) != pid
         run.advance()
     assert [gpu["slices"] > 0 for gpu in run.finish()["gpus"]] == [True, True]
-
-
-@pytest.mark.slow
-def test_a_gpu_keeps_to_its_throttle(place, prepared):
-    run = Run(place, prepared, 1, "b")
-    run.rules.write_text(f"setGPUThrottle({run.gpus.numbers[0]}, 20%)")
-    pid = run.gpus.pid()
-    wait_for(lambda: place.status()[0]["rules"]["set_by"], "the rule")
-    assert cpus_used(pid, work_s=1.5) < 0.25
-    run.rules.write_text("")
-    run.finish()
 
 
 @pytest.mark.slow

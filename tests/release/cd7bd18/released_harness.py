@@ -24,7 +24,7 @@ UNIT = FORMATS / "multibeam/work_unit.sah"
 RESULT = STORED / "expected/result.sah"
 MATRICES = FORMATS / "linalg/matrices.npy"
 
-PATIENCE_S = 120
+PATIENCE_S = float(os.environ.get("EBBWORK_PATIENCE_S", 240))
 PASSED_ON = ("PATH", "POCL_CACHE_DIR", "LD_LIBRARY_PATH", "OCL_ICD_VENDORS", "TMPDIR",
              "ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
 

@@ -23,6 +23,7 @@ CLANG_TIDY = "clang-tidy-19"
 
 # A source goes to the first group that matches its path. Within one, names must not clash.
 GROUPS = {
+    "release_gpu": r"^tests/release/.*on_gpu",
     "release": r"^tests/release/",
     "highway": r"highway\.cpp",
     "layer": r"opencl_layer|mock_nvml",
@@ -33,7 +34,8 @@ GROUPS = {
     "libraries": r"",
 }
 SLOWEST_FIRST = [
-    "tests", "commands", "dispatcher", "libraries", "opencl", "highway", "release", "layer"
+    "tests", "commands", "libraries", "dispatcher", "opencl", "highway", "release", "release_gpu",
+    "layer",
 ]
 
 # Many files define these, so each gets its own.

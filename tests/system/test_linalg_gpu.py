@@ -35,10 +35,23 @@ def test_a_long_batch_is_shared_with_the_cpu(place):
     gpus = Gpus(place, disguised=True)
     a = draw(20000, 16, 16)
     np.save(place / "a.npy", a)
-    (place / "my.rules").write_text("setThrottle(linalg, 2%)\nsetGPUThrottle(all, 100%)")
+
+    def throttle(cpu):
+        (place / "my.rules").write_text(f"setThrottle(linalg, {cpu}%)\nsetGPUThrottle(all, 5%)")
+
+    def fraction():
+        return place.tasks().get("a", {}).get("fraction_done", 0)
+
+    # The CPU could finish the whole batch while the GPU's programs are being compiled.
+    throttle(cpu=0)
     arguments = ["--threads", 1, *gpus.flags(), "--rules", "my.rules", "--json"]
-    run = place.ebbwork(*command("inverse", "a.npy"), *arguments, timeout=900)
-    (task,) = json.loads(run.stdout)["tasks"]
+    run = place.start(*command("inverse", "a.npy"), *arguments)
+    first = wait_for(fraction, "the GPU's first slice", timeout=900)
+    wait_for(lambda: fraction() > first, "its second")
+    throttle(cpu=100)
+    stdout, stderr = run.communicate()
+    assert run.returncode == 0, stderr
+    (task,) = json.loads(stdout)["tasks"]
     assert task["cpu_slices"] > 0 and task["gpus"][0]["slices"] > 1
     assert np.abs(np.load(place / "a.result.npy") @ a - np.eye(16)).max() < 1e-10
 

@@ -45,6 +45,9 @@ def test_a_volunteer_steers_another_users_client_and_tasks_survive_a_long_pause(
 
         wait_for(lambda: limits() == [(workers, throttle)], f"{workers} workers at {throttle}%")
 
+    def tasks_with_progress():
+        return sum(t["fraction_done"] > 0 for s in place.status(**volunteer) for t in s["tasks"])
+
     use(EXAMPLE_RULES)
     client.start(program=shutil.copy(BOINC, place.bin), **CLIENT)
     expect(2, 100)
@@ -53,6 +56,7 @@ def test_a_volunteer_steers_another_users_client_and_tasks_survive_a_long_pause(
     assert "not in its group" in use("pause()", STRANGER, status=1).stderr
     game.kill()
     expect(2, 100)
+    wait_for(lambda: tasks_with_progress() == 2, "work for the checkpoints to keep")
 
     use(f"if isRunning({PROGRAM}) then pause() endif")
     before_pause = time.monotonic()

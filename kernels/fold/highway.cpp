@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "ebbwork/kernels/common/simd_targets.h"
 #include "ebbwork/kernels/fold/fold.h"
 
@@ -69,6 +71,17 @@ private:
     return sum;
   }
 
+  // For AVX-512, SumOfLanes adds unsigned lanes as signed numbers, whose overflow is undefined.
+  static HWY_INLINE T sum_of_lanes(Vector values) {
+    if constexpr (std::is_integral_v<T>) {
+      std::array<T, kWidth> lanes{};
+      hn::StoreU(values, kTag, lanes.data());
+      return std::reduce(lanes.begin(), lanes.end());
+    } else {
+      return hn::GetLane(hn::SumOfLanes(kTag, values));
+    }
+  }
+
   static T total(std::span<const T> values) {
     std::array<Vector, 4> chains;
     chains.fill(hn::Set(kTag, kNothing));
@@ -76,7 +89,7 @@ private:
     while (i + chains.size() * kWidth <= values.size()) {
       for (Vector& chain : chains) chain += hn::LoadU(kTag, &values[std::exchange(i, i + kWidth)]);
     }
-    T sum = hn::GetLane(hn::SumOfLanes(kTag, (chains[0] + chains[1]) + (chains[2] + chains[3])));
+    T sum = sum_of_lanes((chains[0] + chains[1]) + (chains[2] + chains[3]));
     for (; i < values.size(); ++i) sum += values[i];
     return sum;
   }

@@ -44,8 +44,9 @@ RENAMED = ["main", "add_variants"]
 # The analyser would spend minutes on the paths through tests' macros.
 SHALLOW = ["-Xclang", "-analyzer-config", "-Xclang", "mode=shallow,max-nodes=10000"]
 
-# clang-tidy will not run without a check, so this is one that costs next to nothing.
-ONLY_COMPILE = "--checks=-*,misc-unused-alias-decls"
+# clang-tidy will not run without a check, so this is one that costs next to nothing. Without
+# the analyser it obeys -Werror, and would fail on warnings that the full check leaves out.
+ONLY_COMPILE = ["--checks=-*,misc-unused-alias-decls", "--extra-arg=-w"]
 
 # The compiler's command line, by source.
 Commands = dict[str, str]
@@ -118,7 +119,7 @@ class Linter:
         findings = run_joined(file, due)
         # Otherwise a name that clashes with an unchanged source would show only in a new clone.
         if not findings and due != group:
-            findings = run_joined(file, group, ONLY_COMPILE)
+            findings = run_joined(file, group, *ONLY_COMPILE)
         if not findings:
             self.clean += due
         return findings

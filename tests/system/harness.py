@@ -217,6 +217,10 @@ class Workplace:
     def tasks(self):
         return {task["name"]: task for one in self.status() for task in one["tasks"]}
 
+    def fraction_done(self, name):
+        """It is 0 until a dispatcher has the task."""
+        return self.tasks().get(name, {}).get("fraction_done", 0)
+
     def start_stub(self, slot, unit, *arguments, **options):
         (self / slot).mkdir(exist_ok=True)
         (self / slot / "work_unit.sah").write_bytes(unit.read_bytes())

@@ -85,7 +85,7 @@ def test_a_multi_threaded_task_keeps_within_its_memory_bound(place):
     client = Client(place, project, cpus=16)
     client.attach("--threads", 16)
     client.start()
-    wait_for(lambda: place.tasks().get("task_0", {}).get("fraction_done", 0) > 0.2, "progress")
+    wait_for(lambda: place.fraction_done("task_0") > 0.2, "progress")
     (status,) = place.status()
     assert status["pool_cpus"] == 16 and 1 < status["workers"] < 16
     wait_for(lambda: not place.tasks(), "the task to end")

@@ -65,7 +65,7 @@ def test_a_run_on_a_full_disk_says_so_and_resumes_later(place, disk):
     unit = place.generate_steady("a.wu", 8)
     place.ebbwork("run", unit)
     run = place.start("run", unit, "-o", "disk")
-    wait_for(lambda: place.tasks().get("a", {}).get("fraction_done", 0) > 0.2, "progress")
+    wait_for(lambda: place.fraction_done("a") > 0.2, "progress")
     run.terminate()
     run.wait()
     disk.fill()

@@ -41,7 +41,7 @@ class Run:
         self.advance()
 
     def fraction(self):
-        return self.place.tasks().get(self.unit, {}).get("fraction_done", 0)
+        return self.place.fraction_done(self.unit)
 
     def advance(self):
         before = self.fraction()

@@ -39,17 +39,14 @@ def test_a_long_batch_is_shared_with_the_cpu(place):
     def throttle(cpu):
         (place / "my.rules").write_text(f"setThrottle(linalg, {cpu}%)\nsetGPUThrottle(all, 5%)")
 
-    def fraction():
-        return place.tasks().get("a", {}).get("fraction_done", 0)
-
     # The CPU could finish the whole batch while the GPU's programs are being compiled.
     throttle(cpu=0)
     arguments = ["--threads", 1, *gpus.flags(), "--rules", "my.rules", "--json"]
     run = place.start(*command("inverse", "a.npy"), *arguments)
-    first = wait_for(fraction, "the GPU's first slice", timeout=900)
-    wait_for(lambda: fraction() > first, "its second")
+    first = wait_for(lambda: place.fraction_done("a"), "the GPU's first slice", timeout=900)
+    wait_for(lambda: place.fraction_done("a") > first, "its second")
     throttle(cpu=100)
-    stdout, stderr = run.communicate()
+    stdout, stderr = run.communicate(timeout=900)
     assert run.returncode == 0, stderr
     (task,) = json.loads(stdout)["tasks"]
     assert task["cpu_slices"] > 0 and task["gpus"][0]["slices"] > 1

@@ -66,7 +66,7 @@ def test_a_dispatcher_that_is_told_to_stop_leaves_a_checkpoint_to_go_on_from(pla
     unit = place.generate_steady("a.wu")
     place.ebbwork("run", unit)
     stub = place.start_stub("slot", unit, "--task", "a")
-    wait_for(lambda: place.tasks().get("a", {}).get("fraction_done", 0) > 0.1, "some progress")
+    wait_for(lambda: place.fraction_done("a") > 0.1, "some progress")
     os.kill(the_dispatcher(place, workers=1), signal.SIGTERM)
     assert stub.wait() == 0
     assert "starting another\nresuming from" in (place / "slot/stderr.txt").read_text()

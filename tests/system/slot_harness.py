@@ -27,6 +27,8 @@ def furnish_slot(place, slot, fields):
         "project_dir": place / "projects/p",
         "authenticator": ACCOUNT_KEY,
         "shm_key": -1,
+        # Without it, the API wants heartbeats, and ends the stub after 30 s without one.
+        "client_pid": os.getpid(),
         **fields,
     }
     lines = "".join(f"<{tag}>{value}</{tag}>\n" for tag, value in fields.items())
@@ -42,8 +44,7 @@ class Task:
         self.name = name
         self.slot = place / slots / name
         self.command = [place.bin / "ebbwork-stub", "--state-dir", place.state, *arguments]
-        self.fields = {"result_name": name, "client_pid": os.getpid(), "checkpoint_period": 1}
-        self.fields |= fields
+        self.fields = {"result_name": name, "checkpoint_period": 1} | fields
         self.fraction = 0
         self.stub = None
         furnish_slot(place, self.slot, self.fields)

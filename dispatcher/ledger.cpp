@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "ebbwork/base/files.h"
@@ -85,8 +86,13 @@ void Ledger::resume(ByteView bytes) {
   marks_ = checkpoint.outputs;
   next_step_ = checkpoint.next_step;
   if (next_step_ == 0) return;
-  const double done = job_->cost_before(next_step_) / job_->cost_before(job_->steps());
-  notices_.push_back(fmt::format("resuming from the checkpoint at {:.1f}%", 100 * done));
+  notices_.push_back(fmt::format("resuming from the checkpoint at {:.1f}%", 100 * fraction_done()));
+}
+
+double Ledger::fraction_done() const {
+  const sdk::Step end = std::clamp(job_->expected_steps(), next_step_, job_->steps());
+  const double start = job_->cost_before(0);
+  return (job_->cost_before(next_step_) - start) / (job_->cost_before(end) - start);
 }
 
 void Ledger::commit(sdk::Step end, ByteView slice_output) {

@@ -32,6 +32,11 @@ public:
   [[nodiscard]] sdk::Step next_step() const { return next_step_; }
   [[nodiscard]] bool finished() const { return finished_; }
   [[nodiscard]] Bytes hints() const { return job_->hints(); }
+  [[nodiscard]] double fraction_done() const;
+  // Not for a finished job. Throws Error if the job could never go on.
+  [[nodiscard]] sdk::Step ready_steps() const {
+    return sdk::checked_ready_steps(*job_, next_step_);
+  }
 
   // Folds in the output of the steps from next_step() up to `end`. Does nothing once finished.
   void commit(sdk::Step end, ByteView slice_output);

@@ -21,13 +21,17 @@ std::uint64_t most_bytes_ahead(std::size_t most_ahead) {
 }  // namespace
 
 Slicer::Slicer(std::shared_ptr<const sdk::Job> job, sdk::Step next_step)
-    : job_(std::move(job)), step_bytes_(job_->footprint().step_bytes), next_commit_(next_step) {
+    : job_(std::move(job)),
+      step_bytes_(job_->footprint().step_bytes),
+      next_commit_(next_step),
+      ready_steps_(job_->steps()) {
   if (next_step < job_->steps()) undone_[next_step] = job_->steps();
 }
 
 bool Slicer::has_fresh_steps(std::size_t most_ahead) const {
   if (undone_.empty()) return false;
   const sdk::Step next = undone_.begin()->first;
+  if (next >= ready_steps_) return false;
   // A gap has to be filled, however much waits behind it.
   if (slices_.upper_bound(next) != slices_.end()) return true;
   return slices_.size() < most_ahead &&
@@ -46,7 +50,8 @@ bool Slicer::can_overtake(DeviceId device, Instant time) const {
 Slicer::Ticket Slicer::cut(DeviceId device, Seconds slice_time, Instant time) {
   const bool overtaking = can_overtake(device, time);
   if (overtaking) reopen(slices_.begin());
-  const auto [first, limit] = *undone_.begin();
+  const auto [first, undone_end] = *undone_.begin();
+  const sdk::Step limit = std::min(undone_end, ready_steps_);
   undone_.erase(first);
 
   // Slices start at one step, and grow no faster than the evidence for the pace does.
@@ -60,7 +65,7 @@ Slicer::Ticket Slicer::cut(DeviceId device, Seconds slice_time, Instant time) {
     const sdk::Step middle = end + (too_long - end) / 2;
     (cost_between(first, middle) <= budget ? end : too_long) = middle;
   }
-  if (end < limit) undone_[end] = limit;
+  if (end < undone_end) undone_[end] = undone_end;
   const Ticket ticket{first, end, device, ++serial_};
   slices_[first] = {{ticket, {}}, State::kOut, time, overtaking};
   return ticket;

@@ -31,6 +31,9 @@ public:
 
   Slicer(std::shared_ptr<const sdk::Job> job, sdk::Step next_step);
 
+  // No slice is cut from that step on. See Job::ready_steps().
+  void set_ready_steps(sdk::Step end) { ready_steps_ = end; }
+
   // No more than `most_ahead` slices are cut beyond the commits, or fewer if they are large.
   [[nodiscard]] bool has_fresh_steps(std::size_t most_ahead) const;
   [[nodiscard]] bool can_overtake(DeviceId device, Instant time) const;
@@ -96,6 +99,7 @@ private:
   std::shared_ptr<const sdk::Job> job_;
   std::uint64_t step_bytes_;
   sdk::Step next_commit_;
+  sdk::Step ready_steps_;
   Entries slices_;                         // by first step
   std::map<sdk::Step, sdk::Step> undone_;  // the ends of the ranges between them
   std::map<DeviceId, std::size_t> doubted_;

@@ -87,10 +87,9 @@ void Task::absorb_ledger(std::unique_ptr<Ledger> ledger) {
     end_with(protocol::Done{});
     return;
   }
-  const double start = job_->cost_before(0);
-  progress_.fraction = (job_->cost_before(ledger_->next_step()) - start) /
-                       (job_->cost_before(job_->steps()) - start);
+  progress_.fraction = ledger_->fraction_done();
   hints_ = ledger_->hints();
+  slicer()->set_ready_steps(ledger_->ready_steps());
   answer_checkpoint_request();
 }
 

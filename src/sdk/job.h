@@ -64,13 +64,30 @@ public:
   virtual std::string finish(Outputs& /*outputs*/) { return {}; }
 
   // Facts that let later slices skip work. Slices run ahead of the commits, so hints that are out
-  // of date must lead to the same result. Must be quick.
+  // of date must lead to the same result, unless ready_steps() rules them out. Must be quick.
   [[nodiscard]] virtual Bytes hints() const { return {}; }
+
+  // For a job whose later steps depend on earlier commits. Only the steps before this one are run,
+  // each with hints that are no older than the commit that let it run. Until the job ends, it must
+  // lie beyond the committed steps, and never fall. Must be quick.
+  [[nodiscard]] virtual Step ready_steps() const { return steps(); }
+
+  // For a job that learns only from its commits how many steps it needs. Its steps() is then the
+  // most that it can need, and a commit ends it. The fraction done is measured against this number,
+  // which should never rise. Must be quick.
+  [[nodiscard]] virtual Step expected_steps() const { return steps(); }
 
   // All that the commits so far have changed, for a checkpoint. Must be quick.
   [[nodiscard]] virtual Bytes save() const { return {}; }
   // To refuse a state, throw Error and leave the job as it was; it then starts from the beginning.
   virtual void restore(ByteView /*state*/) {}
 };
+
+// For what runs a job that has not ended. Throws Error unless `next_step` is ready.
+inline Step checked_ready_steps(const Job& job, Step next_step) {
+  const Step ready = job.ready_steps();
+  if (ready > next_step) return ready;
+  throw Error(fmt::format("the job has not ended, but its step {} is not ready", next_step));
+}
 
 }  // namespace ebbwork::sdk

@@ -8,7 +8,7 @@
 
 namespace ebbwork::sdk {
 
-// The number of one of a job's independent pieces of work, from 0.
+// The number of one of a job's pieces of work, from 0.
 using Step = std::uint64_t;
 
 // The steps first <= step < end. A slice is plain data, so it can run in any thread or process.

@@ -80,10 +80,12 @@ private:
   // A slice for each thread, all with the hints from before the first. False if the job ends early.
   bool run_wave() {
     std::vector<std::future<Bytes>> wave;
+    const Step ready = checked_ready_steps(*job_, next_);
     for (const std::unique_ptr<SliceRunner>& runner : runners_) {
-      if (ends_.empty()) break;
-      const Slice slice{std::exchange(next_, ends_.back()), ends_.back(), job_->hints()};
-      ends_.pop_back();
+      if (ends_.empty() || next_ == ready) break;
+      const Step end = std::min(ends_.back(), ready);
+      const Slice slice{std::exchange(next_, end), end, job_->hints()};
+      if (end == ends_.back()) ends_.pop_back();
       wave.push_back(std::async(std::launch::async, [this, &runner, slice] {
         const planner::Scope scope(planner_);
         return runner->run({1, job_->data().bytes(), job_->inputs()}, slice);

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "ebbwork/dispatcher/scheduler.h"
+#include "ebbwork/test_support/collatz_app.h"
 #include "ebbwork/test_support/counting_app.h"
 #include "ebbwork/test_support/local_job.h"
 
@@ -15,8 +16,8 @@ namespace {
 // A task whose chores the test performs by hand, at a made-up pace.
 class HandDriven {
 public:
-  explicit HandDriven(std::string_view input)
-      : files_(test::counting_app(), input), task_(1, files_.order()) {}
+  explicit HandDriven(std::string_view input, const sdk::App& app = test::counting_app())
+      : files_(app, input), task_(1, files_.order()) {}
 
   Task* operator->() { return &task_; }
   [[nodiscard]] std::string output() const { return files_.output(); }
@@ -69,6 +70,26 @@ TEST(Task, a_commit_that_ends_the_job_discards_the_slices_after_it) {
   const std::vector<protocol::Message> messages = task.finish_shuffled(1);
   EXPECT_EQ(std::get<protocol::Notice>(messages.front()).text, "ended early");
   EXPECT_EQ(task.output(), "[abc]3");
+}
+
+TEST(Task, steps_that_depend_on_a_commit_wait_for_it) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    HandDriven task("6", test::collatz_app());
+    EXPECT_TRUE(std::holds_alternative<protocol::Done>(task.finish_shuffled(seed).back()));
+    EXPECT_EQ(task.output(), "3 10 5 16 8 4 2 1 ");
+  }
+}
+
+TEST(Task, the_fraction_done_goes_by_the_steps_that_the_job_expects) {
+  HandDriven task("6", test::collatz_app());
+  while (task.output() != "3 10 5 16 ") task.complete(task->take_chore(kSliceTime));
+  EXPECT_EQ(task->progress().fraction, 0.5);
+}
+
+TEST(Task, fails_if_the_job_has_no_step_ready_and_does_not_end) {
+  HandDriven task("0", test::collatz_app());
+  EXPECT_EQ(std::get<protocol::Failed>(task.finish_shuffled(1).back()).flaw.message(),
+            "the job has not ended, but its step 0 is not ready");
 }
 
 TEST(Task, a_slice_that_throws_fails_the_task_with_its_reason) {

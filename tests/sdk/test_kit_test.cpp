@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "ebbwork/test_support/collatz_app.h"
 #include "ebbwork/test_support/counting_app.h"
 #include "ebbwork/test_support/doubling.h"
 #include "ebbwork/test_support/doubling_app.h"
@@ -78,6 +79,10 @@ TEST(TestKit, sound_apps_pass_also_with_no_steps_or_an_early_end) {
   for (const char* input : {"", "a", "many steps. and an early end"}) {
     EXPECT_EQ(broken_by(test::counting_app(), input), Names{}) << input;
   }
+}
+
+TEST(TestKit, steps_that_depend_on_a_commit_wait_for_it) {
+  EXPECT_EQ(broken_by(test::collatz_app(), "7"), Names{});
 }
 
 TEST(TestKit, a_checkpoint_that_forgets_is_found) {

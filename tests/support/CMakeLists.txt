@@ -14,7 +14,9 @@ target_compile_definitions(opencl-layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_include_directories(opencl-layer PRIVATE ${OpenCL_INCLUDE_DIRS})
 
 ebbwork_module(test_support
-  SOURCES local_job.cpp counting_app.cpp doubling_app.cpp listening_child.cpp made_up.cpp scratch.cpp
+  SOURCES
+    local_job.cpp collatz_app.cpp counting_app.cpp doubling_app.cpp listening_child.cpp made_up.cpp
+    scratch.cpp
   PUBLIC ebbwork::dispatcher GTest::gtest)
 target_compile_definitions(ebbwork_test_support PRIVATE
   EBBWORK_SHARED="${EBBWORK_SHARED}" EBBWORK_TESTS="${PROJECT_SOURCE_DIR}/tests")

@@ -22,7 +22,7 @@ std::string TaskFiles::output() const {
 }
 
 void advance(dispatcher::Ledger& ledger, sdk::SliceRunner& runner, sdk::Step end) {
-  const sdk::Slice slice{ledger.next_step(), std::min(end, ledger.job()->steps()), ledger.hints()};
+  const sdk::Slice slice{ledger.next_step(), std::min(end, ledger.ready_steps()), ledger.hints()};
   ledger.commit(slice.end,
                 runner.run({1, ledger.job()->data().bytes(), ledger.job()->inputs()}, slice));
 }

@@ -23,7 +23,8 @@ private:
   Scratch folder_;
 };
 
-// Runs the steps from the ledger's next one up to `end` as one slice, and commits it.
+// Runs the steps from the ledger's next one up to `end`, if they are ready, as one slice, and
+// commits it.
 void advance(dispatcher::Ledger& ledger, sdk::SliceRunner& runner, sdk::Step end);
 
 // The output of a whole job, run on this thread.

@@ -60,7 +60,9 @@ void Peer::handle(protocol::Frame frame, const StatusSource& status, Instant tim
 
 void Peer::greet(const protocol::Hello& hello) {
   if (app_ != nullptr) throw Error("a connection carries only one task");
-  app_ = &sdk::find_app(*apps_, hello.app);
+  const bool by_project =
+      hello.app.empty() && std::ranges::count(sdk::names_of(*apps_), hello.project_app) > 0;
+  app_ = &sdk::find_app(*apps_, by_project ? hello.project_app : hello.app);
   connection_.set_bounds(protocol::Connection::kWidest);
   for (const auto& [key, value] : hello.options) options_[key] = value;
   const sdk::Files names = app_->files(options_);

@@ -54,6 +54,8 @@ Arguments parse_arguments(std::span<const std::string_view> words) {
       arguments.help = true;
     } else if (flag == "--version") {
       arguments.version = true;
+    } else if (flag == "--optimization") {
+      if (i + 1 < words.size() && parse_number(words[i + 1])) ++i;
     } else if (flag != "-standalone" && flag != "--standalone") {
       arguments.unknown.emplace_back(flag);
     }
@@ -67,12 +69,13 @@ std::string_view usage() {
 Hands the task in the current folder to the dispatcher, and waits for it.
 Without a BOINC client it runs standalone: work_unit.sah gives result.sah.
 
-  --app NAME       The app to run; by default, the dispatcher's first
+  --app NAME       The app to run; by default the one that BOINC names, or the first
   --task NAME      The task's name in the log
   --nthreads N     The CPUs to use; 1 by default. Under a client, at most those granted
   --device N       The GPU granted, if init_data.xml names none
   --gpu N          Without a client: a GPU from `ebbwork devices`, and no CPU unless --nthreads
   -standalone      Accepted for SETI@home's tools; changes nothing
+  --optimization N Accepted as by Asteroids@home's own app; the planner chooses the kernels
   --set KEY=VALUE  An option for the app
   --rules FILE     The rule file, in place of the state directory's
   --state-dir DIR  Where the dispatcher's socket, rules and log are

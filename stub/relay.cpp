@@ -104,7 +104,7 @@ void Relay::connect() {
     // It is no fault of the task's.
     throw Setback(error.what());
   }
-  dispatcher_.post(protocol::Hello{arguments_.app, arguments_.options});
+  dispatcher_.post(protocol::Hello{arguments_.app, arguments_.options, client_.assignment().app});
 }
 
 void Relay::reconnect() {

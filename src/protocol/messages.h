@@ -39,10 +39,13 @@ struct Option {
 };
 
 struct Hello {
-  std::string app;  // empty for the dispatcher's default
+  // If it is empty, the app is the one that has the project's name for it, or else the default. A
+  // volunteer's app_config.xml can replace the command line that names the app.
+  std::string app;
   std::vector<Option> options;
+  std::string project_app = {};
 
-  static auto fields(auto& self) { return std::tie(self.app, self.options); }
+  static auto fields(auto& self) { return std::tie(self.app, self.options, self.project_app); }
 };
 
 // The logical names of the files that the app needs with those options.

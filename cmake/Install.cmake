@@ -14,7 +14,8 @@ set(headers
   planner/brief.h planner/exam.h planner/family.h planner/meter.h planner/planner.h planner/plans.h
   planner/subject.h planner/variant.h planner/wisdom.h planner/opencl/planner.h
   planner/opencl/variant.h
-  sdk/app.h sdk/input.h sdk/job.h sdk/mains.h sdk/opencl.h sdk/slice.h sdk/test_kit.h)
+  sdk/app.h sdk/input.h sdk/job.h sdk/mains.h sdk/opencl.h sdk/presentation.h sdk/slice.h
+  sdk/test_kit.h)
 foreach(header IN LISTS headers)
   cmake_path(GET header PARENT_PATH folder)
   string(REGEX MATCH "^[a-z]+" module ${header})

@@ -1,7 +1,7 @@
 ebbwork_module(cli
   SOURCES
-    attach.cpp backup.cpp command_line.cpp compare.cpp devices.cpp output.cpp pause.cpp places.cpp
-    run.cpp status.cpp verify.cpp
+    attach.cpp backup.cpp command_line.cpp compare.cpp devices.cpp generate.cpp output.cpp pause.cpp
+    places.cpp report.cpp run.cpp status.cpp verify.cpp
     bench/bench.cpp bench/findings.cpp bench/gpu.cpp bench/page.cpp bench/selection.cpp
     boinc/app_info.cpp boinc/changes.cpp boinc/data_dirs.cpp boinc/project.cpp boinc/xml_file.cpp
     doctor/client.cpp doctor/doctor.cpp doctor/machine.cpp doctor/state_dir.cpp
@@ -18,9 +18,9 @@ file(READ page/style.css style)
 file(CONFIGURE OUTPUT page_style.inc CONTENT "R\"css(@style@)css\"\n" @ONLY)
 target_include_directories(ebbwork_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(ebbwork
-  main.cpp multibeam/compare.cpp multibeam/generate.cpp multibeam/plots.cpp multibeam/report.cpp)
-target_link_libraries(ebbwork PRIVATE ebbwork::cli ebbwork::linalg ebbwork::multibeam)
+add_executable(ebbwork main.cpp multibeam/compare.cpp multibeam/plots.cpp multibeam/report.cpp)
+target_link_libraries(ebbwork PRIVATE
+  ebbwork::cli ebbwork::linalg ebbwork::multibeam)
 add_dependencies(ebbwork ebbwork-stub)
 
 # Commands compute nothing, and more would double the time that they take to compile.

@@ -44,6 +44,21 @@ std::string checked_app_name(const std::string& name) {
   return name;
 }
 
+// The client gives a project one folder, whether its address begins with http or https.
+bool is_for(const sdk::AppInfo& app, std::string_view url) {
+  const auto folder = [](std::string_view address) {
+    return to_lower(project_folder_name(address));
+  };
+  return !app.project_url.empty() && folder(app.project_url) == folder(url);
+}
+
+const sdk::AppInfo& chosen_app(const sdk::Apps& apps, const AttachOptions& options) {
+  for (const sdk::App* app : apps) {
+    if (options.app.empty() && is_for(app->info(), options.project)) return app->info();
+  }
+  return sdk::find_app(apps, options.app).info();
+}
+
 std::vector<Version> versions_for(const AttachOptions& options) {
   std::vector<Version> versions;
   const auto add = [&versions](Version version) {
@@ -88,17 +103,21 @@ void advise_on_neighbours(const XmlFile& app_info, const XmlFile& app_config,
 }  // namespace
 
 int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOptions& common) {
-  const std::string app = sdk::find_app(apps, options.app).info().name;
+  const sdk::AppInfo& app = chosen_app(apps, options);
+  if (!options.gpus.empty() && !app.uses_gpus) {
+    throw InputError("", fmt::format("{} cannot use a GPU", app.name));
+  }
   Bytes stub = read_file(sibling_executable(protocol::kStubName));
   const Project project(options.project, common.boinc_dir, common.offline_state_dir());
   std::vector<std::string> cargo;
   for (const fs::path& file : find_cargo()) cargo.push_back(file.filename());
-  const Attachment attachment{.project_app = checked_app_name(options.app_name.value_or(app)),
-                              .app = app,
+  const Attachment attachment{.project_app = checked_app_name(options.app_name.value_or(app.name)),
+                              .app = app.name,
                               .api_version = api_version_of(stub),
                               .versions = versions_for(options),
                               .cargo = cargo,
                               .number = options.version_num,
+                              .least_number = app.project_version,
                               .clients_versions = project.holdings().versions};
   XmlFile app_info = project.read_xml("app_info");
   XmlFile app_config = project.read_xml("app_config");
@@ -128,7 +147,7 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
     return !contains(versions_in(app_info, true), task) &&
            !contains(versions_in(app_info, false), task);
   });
-  if (first_app) {
+  if (first_app && !is_for(app, options.project)) {
     changes.advise(
         fmt::format("With an app_info.xml, the project sends work only for the apps in it. "
                     "It must call this one {}; if not, use --app-name.",

@@ -23,9 +23,9 @@ public:
     root_.set_version_flag("--version", fmt::format("ebbwork {}", version()));
     root_.require_subcommand(0, 1);
     add_run();
-    if (own_ != nullptr) add_generate();
+    add_generate();
     add_compare();
-    if (own_ != nullptr) add_report();
+    add_report();
     add_verify();
     add_attach();
     add_detach();
@@ -84,8 +84,8 @@ private:
         ->type_name("PATH")
         ->required();
     const sdk::AppInfo& info = sdk::find_app(apps_, "").info();
-    const std::string naming =
-        fmt::format("Where X{} gives X.{}", info.input_extension, info.outputs.front());
+    const std::string naming = fmt::format("Where X{} gives X.{}", info.input_extension,
+                                           sdk::result_ending(info, info.outputs.front()));
     command.add_option("-o,--output", run_.output_dir, naming)
         ->type_name("DIR")
         ->capture_default_str();
@@ -104,23 +104,34 @@ private:
   }
 
   void add_generate() {
-    CLI::App& command = add("generate", "Write a work unit of noise with planted signals.",
-                            [this] { return own_->generate(generate_, common_); });
+    CLI::App& command = add("generate", "Write a made-up work unit with a known answer.", [this] {
+      return generate(sdk::find_app(apps_, generate_.app), generate_, common_);
+    });
     command.add_option("-o,--output", generate_.output, "The file to write")
         ->type_name("FILE")
         ->required();
     command.add_option("--seed", generate_.seed, "The same seed gives the same file")
         ->capture_default_str();
-    command.add_option("--size", generate_.size, "How long its analysis takes")
-        ->transform(CLI::IsMember(own_->sizes, CLI::ignore_case))
-        ->capture_default_str();
+    std::string sizes = "How long its analysis takes";
+    for (const sdk::App* app : apps_) {
+      const sdk::AppInfo& info = app->info();
+      if (info.generated_sizes.empty()) continue;
+      sizes += fmt::format("; for {}: {}", info.name, fmt::join(info.generated_sizes, ", "));
+    }
+    command.add_option("--size", generate_.size, sizes + "; by default the first")
+        ->type_name("NAME");
+    add_app(command, generate_.app, "the first");
+  }
+
+  [[nodiscard]] bool has_own_commands(const sdk::App& app) const {
+    return own_ != nullptr && &app == apps_.front();
   }
 
   void add_compare() {
     CLI::App& command = add("compare", "Give the validator's verdict on two results.", [this] {
-      const sdk::App& app = app_for(compare_.expected, apps_, compare_.app);
-      const bool own = own_ != nullptr && &app == apps_.front();
-      return own ? own_->compare(compare_, common_) : compare(app, compare_, common_);
+      const sdk::App& app = app_for(compare_.expected, apps_, compare_.app, sdk::FileKind::kOutput);
+      return has_own_commands(app) ? own_->compare(compare_, common_)
+                                   : compare(app, compare_, common_);
     });
     command.add_option("expected", compare_.expected, "A result")->type_name("FILE")->required();
     command.add_option("actual", compare_.actual, "Another")->type_name("FILE")->required();
@@ -128,14 +139,20 @@ private:
   }
 
   void add_report() {
-    CLI::App& command = add("report", "Write a web page with the signals and their plots.",
-                            [this] { return own_->report(report_, common_); });
+    CLI::App& command =
+        add("report", "Write a web page with the findings and their plots.", [this] {
+          const sdk::App& app =
+              app_for(report_.results.front(), apps_, report_.app, sdk::FileKind::kOutput);
+          return has_own_commands(app) ? own_->report(report_, common_)
+                                       : report(app, report_, common_);
+        });
     command.add_option("result", report_.results, "Results, or folders of them")
         ->type_name("PATH")
         ->required();
     command.add_option("-o,--output", report_.output, "The page to write")
         ->type_name("FILE")
         ->required();
+    add_app(command, report_.app);
   }
 
   void add_verify() {
@@ -163,7 +180,7 @@ private:
     CLI::App& command = add("attach", "Install ebbwork as a project's app in a BOINC client.",
                             [this] { return attach(apps_, attach_, common_); });
     add_project_options(command, attach_);
-    add_app(command, attach_.app, "the first");
+    add_app(command, attach_.app, "the one for that project, or the first");
     command.add_option("--app-name", attach_.app_name, "The project's name for it, if another")
         ->type_name("NAME");
     command

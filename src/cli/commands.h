@@ -38,8 +38,10 @@ int run(const sdk::Apps& apps, const RunOptions& options, const CommonOptions& c
 struct GenerateOptions {
   std::string output;
   std::uint64_t seed = 1;
-  std::string size = "small";
+  std::string size;  // empty for the app's default
+  std::string app;
 };
+int generate(const sdk::App& app, const GenerateOptions& options, const CommonOptions& common);
 
 struct CompareOptions {
   std::string expected;
@@ -51,12 +53,12 @@ int compare(const sdk::App& app, const CompareOptions& options, const CommonOpti
 struct ReportOptions {
   std::vector<std::string> results;
   std::string output;
+  std::string app;
 };
+int report(const sdk::App& app, const ReportOptions& options, const CommonOptions& common);
 
-// What the first app has beyond the App interface: a generator, a fuller comparison and a report.
+// What the first app has beyond the App interface: a fuller comparison and a fuller report.
 struct OwnCommands {
-  std::vector<std::string> sizes;
-  int (*generate)(const GenerateOptions&, const CommonOptions&);
   int (*compare)(const CompareOptions&, const CommonOptions&);
   int (*report)(const ReportOptions&, const CommonOptions&);
 };

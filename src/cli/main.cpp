@@ -4,7 +4,6 @@
 
 int main(int argc, char** argv) {
   using namespace ebbwork;
-  const cli::OwnCommands own{cli::generated_sizes(), cli::generate_unit, cli::compare_signals,
-                             cli::report_signals};
+  const cli::OwnCommands own{cli::compare_signals, cli::report_signals};
   return cli::execute({&multibeam::app(), &linalg::app()}, argc, argv, &own);
 }

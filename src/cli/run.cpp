@@ -48,7 +48,7 @@ public:
         at_once_(threads_ + 2 * gpus_.size()),
         json_(json),
         profile_(options.profile) {
-    for (NamedInput& input : list_inputs(options.inputs, context.app->info(), context.files)) {
+    for (NamedInput& input : list_inputs(options.inputs, *context.app, context.files)) {
       announce(tasks_.emplace_back(context, std::move(input)));
     }
   }

@@ -31,6 +31,19 @@ std::optional<std::string> App::compare(const Input& expected, const Input& actu
   return fmt::format("they differ from byte {} on", same + 1);
 }
 
+Report App::report(const Input& output) const {
+  throw InputError(output.name, fmt::format("the app {} makes no reports", info().name));
+}
+
+GeneratedInput App::generate(std::string_view /*size*/, std::uint64_t /*seed*/) const {
+  throw InputError("", fmt::format("the app {} generates no inputs", info().name));
+}
+
+std::string result_ending(const AppInfo& app, const std::string& output) {
+  const auto ending = app.result_endings.find(output);
+  return ending == app.result_endings.end() ? output : ending->second;
+}
+
 Input take_input(const AppInfo& app, std::string name, Fd file) {
   if (!app.reads_in_pieces && size_of(file, name) > app.largest_input_bytes) {
     throw InputError(name, fmt::format("this is no input for {}: it is over {} MiB", app.name,

@@ -17,6 +17,7 @@
 #include "ebbwork/planner/subject.h"
 #include "ebbwork/sdk/job.h"
 #include "ebbwork/sdk/mains.h"
+#include "ebbwork/sdk/presentation.h"
 #include "ebbwork/sdk/slice.h"
 
 namespace ebbwork::sdk {
@@ -42,6 +43,13 @@ struct AppInfo {
   bool needs_doubles = false;
   // Its inputs then stay in their files, whatever their size; see Input and Job::inputs().
   bool reads_in_pieces = false;
+  // `ebbwork run` ends the name of each result with its logical name, or with its entry here.
+  std::map<std::string, std::string> result_endings = {};
+  // `ebbwork attach` chooses this app for that project, and gives it at least that version number.
+  std::string project_url = {};
+  int project_version = 0;
+  // What `ebbwork generate --size` takes, the default first. With any, generate() is overridden.
+  std::vector<std::string> generated_sizes = {};
 };
 
 using Options = std::map<std::string, std::string>;
@@ -52,17 +60,7 @@ struct Files {
   std::vector<std::string> outputs;
 };
 
-// What a finished task found, in short.
-struct Summary {
-  struct Column {
-    std::string name;
-    int decimals = 0;  // for numbers shown to a person
-  };
-  using Cell = std::variant<std::string, double>;
-
-  std::vector<Column> columns;
-  std::vector<std::vector<Cell>> rows;
-};
+enum class FileKind : std::uint8_t { kUnknown, kInput, kOutput };
 
 // A science application. It has no state of its own, and may be called from many threads at once.
 class App {
@@ -108,7 +106,28 @@ public:
   [[nodiscard]] virtual Summary summarise(const std::vector<Input>& /*outputs*/) const {
     return {};
   }
+
+  // What a file is to this app, by its first few kilobytes. Commands choose their app by this, and
+  // by AppInfo::input_extension.
+  [[nodiscard]] virtual FileKind recognise(ByteView /*start*/) const { return FileKind::kUnknown; }
+
+  // A fuller answer than compare()'s, if the app has one. An `actual` that cannot be opened comes
+  // as an empty one. Throws InputError if `expected` cannot be read.
+  [[nodiscard]] virtual std::optional<Verdict> judge(const Input& /*expected*/,
+                                                     const Input& /*actual*/) const {
+    return std::nullopt;
+  }
+
+  // Reads the first output of a finished task. Throws InputError if it is bad, or if the app makes
+  // no reports.
+  [[nodiscard]] virtual Report report(const Input& output) const;
+
+  // The same seed and size give the same bytes.
+  [[nodiscard]] virtual GeneratedInput generate(std::string_view size, std::uint64_t seed) const;
 };
+
+// How the name of an offline result ends, given the output's logical name.
+std::string result_ending(const AppInfo& app, const std::string& output);
 
 // In the form that the app wants. The first throws InputError if it is too large.
 Input take_input(const AppInfo& app, std::string name, Fd file);

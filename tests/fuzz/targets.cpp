@@ -67,7 +67,7 @@ Bytes run_briefly(const sdk::App& app, sdk::Job& job, sdk::Step steps) {
 
 // A generated unit, cut down until a fuzzer can analyse it many times a second.
 Bytes short_unit(multibeam::Encoding encoding = multibeam::Encoding::kSetiathome) {
-  static const std::string whole = multibeam::generate_unit(multibeam::kSizes[0].second).text;
+  static const std::string whole = multibeam::generate_unit(multibeam::kTinyRecipe).text;
   std::string text = whole.substr(0, whole.find("<data "));
   for (const auto& [tag, value] : Texts{{"nsamples", "1024"},
                                         {"analysis_fft_lengths", "56"},

@@ -22,7 +22,7 @@ protected:
     return encode(nominees);
   }
 
-  test::TaskFiles files{app(), generate_unit(kSizes.front().second).text};
+  test::TaskFiles files{app(), generate_unit(kTinyRecipe).text};
   dispatcher::Ledger ledger{files.order()};
   sdk::JobData data{1, ledger.job()->data().bytes()};
   planner::Planner planner{device::Cpu::this_machine()};
@@ -47,7 +47,7 @@ TEST_F(DoubtTest, a_spot_check_finds_each_kind_that_is_missed) {
 }
 
 TEST(SpotCheck, passes_at_lengths_whose_blocks_outlast_the_beam) {
-  std::string text = generate_unit(kSizes.front().second).text;
+  std::string text = generate_unit(kTinyRecipe).text;
   const std::string angle = "<true_angle_range>0.42";
   text.replace(text.find(angle), angle.size(), "<true_angle_range>1.33");
   const test::TaskFiles files{app(), text};

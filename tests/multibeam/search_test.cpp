@@ -17,7 +17,7 @@ namespace {
 using test::with_field;
 
 GeneratedUnit tiny_unit(std::uint64_t seed, int bits = 4) {
-  Recipe recipe = kSizes.front().second;
+  Recipe recipe = kTinyRecipe;
   recipe.seed = seed;
   recipe.bits_per_sample = bits;
   return generate_unit(recipe);

@@ -1,5 +1,7 @@
 #include "ebbwork/multibeam/app.h"
 
+#include <algorithm>
+
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/text.h"
 #include "ebbwork/multibeam/job.h"
@@ -8,12 +10,17 @@
 #include "ebbwork/multibeam/search/problems.h"
 #include "ebbwork/multibeam/search/screener.h"
 #include "ebbwork/multibeam/search/spot_check.h"
+#include "ebbwork/multibeam/unit/generator.h"
 
 namespace ebbwork::multibeam {
 namespace {
 
 class MultibeamApp : public sdk::App {
 public:
+  MultibeamApp() {
+    for (const auto& [name, recipe] : kSizes) info_.generated_sizes.emplace_back(name);
+  }
+
   [[nodiscard]] const sdk::AppInfo& info() const override { return info_; }
 
   [[nodiscard]] std::unique_ptr<sdk::Job> open(const std::vector<sdk::Input>& inputs,
@@ -61,6 +68,23 @@ public:
 
   [[nodiscard]] sdk::Summary summarise(const std::vector<sdk::Input>& outputs) const override {
     return summarise_signals(parse_result(outputs.front().name, outputs.front().bytes));
+  }
+
+  [[nodiscard]] sdk::FileKind recognise(ByteView start) const override {
+    const std::string text = to_lower(decode_text(start));
+    if (text.find("<result>") != std::string::npos) return sdk::FileKind::kOutput;
+    return text.find("<workunit>") != std::string::npos ? sdk::FileKind::kInput
+                                                        : sdk::FileKind::kUnknown;
+  }
+
+  [[nodiscard]] sdk::GeneratedInput generate(std::string_view size,
+                                             std::uint64_t seed) const override {
+    const auto named = [size](const auto& entry) { return entry.first == size; };
+    Recipe recipe = std::ranges::find_if(kSizes, named)->second;
+    recipe.seed = seed;
+    GeneratedUnit unit = generate_unit(recipe);
+    return {std::move(unit.text), "noise, with these signals planted",
+            summarise_signals(unit.planted)};
   }
 
 private:

@@ -81,7 +81,7 @@ std::string choose_number(const XmlFile& app_info, const Attachment& attachment)
   for (const VersionKey& key : versions_in(app_info, true)) {
     if (key.app == attachment.project_app && parse_number(key.number)) return key.number;
   }
-  double number = kFirstVersion;
+  double number = std::max(kFirstVersion, attachment.least_number);
   for (const auto& keys : {versions_in(app_info, false), attachment.clients_versions}) {
     for (const VersionKey& key : keys) {
       if (key.app != attachment.project_app) continue;

@@ -37,6 +37,7 @@ struct Attachment {
   std::vector<Version> versions;
   std::vector<std::string> cargo;
   std::optional<int> number;                 // of the versions, if the volunteer chose one
+  int least_number = 0;                      // if not
   std::vector<VersionKey> clients_versions;  // that the client has now
 };
 

@@ -5,8 +5,6 @@
 
 namespace ebbwork::cli {
 
-std::vector<std::string> generated_sizes();
-int generate_unit(const GenerateOptions& options, const CommonOptions& common);
 int compare_signals(const CompareOptions& options, const CommonOptions& common);
 int report_signals(const ReportOptions& options, const CommonOptions& common);
 

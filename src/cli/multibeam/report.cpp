@@ -4,7 +4,9 @@
 #include "ebbwork/base/text.h"
 #include "ebbwork/cli/multibeam/commands.h"
 #include "ebbwork/cli/multibeam/plots.h"
+#include "ebbwork/cli/offline/inputs.h"
 #include "ebbwork/cli/output.h"
+#include "ebbwork/multibeam/app.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -37,22 +39,6 @@ Chapter read_chapter(const fs::path& file) {
                          }));
   });
   return {file, std::move(result)};
-}
-
-std::vector<Chapter> read_chapters(const std::vector<std::string>& paths) {
-  std::vector<Chapter> chapters;
-  for (const std::string& path : paths) {
-    std::vector<fs::path> files = {path};
-    if (fs::is_directory(path)) {
-      files = protocol::list_folder(path);
-      std::erase_if(files, [](const fs::path& file) {
-        return !to_lower(file.native()).ends_with("result.sah");
-      });
-      if (files.empty()) throw InputError(path, "this folder has no *.result.sah");
-    }
-    std::ranges::transform(files, std::back_inserter(chapters), read_chapter);
-  }
-  return chapters;
 }
 
 sdk::Summary count_signals(const std::vector<Chapter>& chapters) {
@@ -123,7 +109,9 @@ Html chapter_html(const Chapter& chapter) {
 
 int report_signals(const ReportOptions& options, const CommonOptions& common) {
   check_page_file(options.output);
-  const std::vector<Chapter> chapters = read_chapters(options.results);
+  std::vector<Chapter> chapters;
+  std::ranges::transform(list_results(options.results, multibeam::app()),
+                         std::back_inserter(chapters), read_chapter);
   const sdk::Summary counts = count_signals(chapters);
   Html body = Html::table(counts);
   for (const Chapter& chapter : chapters) body += chapter_html(chapter);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "ebbwork/base/text.h"
 #include "ebbwork/protocol/messages.h"
@@ -20,25 +19,66 @@ std::string task_name(const fs::path& path, const sdk::AppInfo& app) {
   return known ? path.stem() : path.filename();
 }
 
+// These include the "._" companions that macOS leaves beside every file.
+bool is_hidden(const fs::path& file) {
+  return file.filename().native().starts_with('.');
+}
+
+// Empty for a file that cannot be read. The command that needs it says why.
+Bytes start_of(const fs::path& file) try {
+  Bytes start(16 << 10);
+  start.resize(read_at(open_input(file), file.native(), 0, start).size());
+  return start;
+} catch (const InputError&) {
+  return {};
+}
+
+bool has_input_extension(const fs::path& file, const sdk::App& app) {
+  return to_lower(file.extension().native()) == app.info().input_extension;
+}
+
+// As BOINC's files are. One with another extension may be a backup.
+bool is_input_without_extension(const fs::path& file, const sdk::App& app) {
+  return !file.has_extension() && app.recognise(start_of(file)) == sdk::FileKind::kInput;
+}
+
+std::string ending_of_results(const sdk::App& app) {
+  return sdk::result_ending(app.info(), app.info().outputs.front());
+}
+
+bool has_result_ending(const fs::path& file, const sdk::App& app) {
+  return to_lower(file.native()).ends_with(to_lower(ending_of_results(app)));
+}
+
+using FileTest = bool (*)(const fs::path&, const sdk::App&);
+
+// In name order. Whatever is not a folder that can be read has none.
+std::vector<fs::path> files_in(const fs::path& folder, FileTest wanted, const sdk::App& app) {
+  std::error_code ignored;
+  std::vector<fs::path> files(fs::directory_iterator(folder, ignored), {});
+  std::erase_if(files, [&](const fs::path& file) { return is_hidden(file) || !wanted(file, app); });
+  std::ranges::sort(files);
+  return files;
+}
+
 // A folder's `outputs` from an earlier run are left out.
-std::vector<NamedInput> expand(const fs::path& argument, const sdk::AppInfo& app,
+std::vector<NamedInput> expand(const fs::path& argument, const sdk::App& reader,
                                const std::vector<std::string>& outputs) {
+  const sdk::AppInfo& app = reader.info();
   std::error_code error;
   if (!fs::is_directory(argument, error)) return {{argument, task_name(argument, app)}};
 
+  std::vector<fs::path> paths = files_in(argument, has_input_extension, reader);
+  if (paths.empty()) paths = files_in(argument, is_input_without_extension, reader);
   std::vector<NamedInput> inputs;
-  for (const fs::directory_entry& entry : fs::directory_iterator(argument, error)) {
-    const fs::path& path = entry.path();
-    // Hidden files include the "._" companions that macOS leaves beside every file.
-    if (path.filename().native().starts_with('.')) continue;
-    if (to_lower(path.extension().native()) != app.input_extension) continue;
-    const auto is_output = [&path](const std::string& name) {
-      return path.native().ends_with('.' + name);
+  for (const fs::path& path : paths) {
+    const auto is_output = [&](const std::string& name) {
+      return path.native().ends_with('.' + sdk::result_ending(app, name));
     };
     if (std::ranges::none_of(outputs, is_output)) inputs.push_back({path, task_name(path, app)});
   }
-  std::ranges::sort(inputs, {}, &NamedInput::path);
   if (!inputs.empty()) return inputs;
+  const fs::directory_iterator readable(argument, error);
   const std::string cause = error ? "cannot read the folder: " + error.message()
                                   : fmt::format("the folder has no {} files", app.input_extension);
   return {{argument, argument, Flaw{argument, 0, cause}}};
@@ -53,7 +93,8 @@ std::vector<fs::path> NamedInput::paths() const {
 }
 
 std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments,
-                                    const sdk::AppInfo& app, const sdk::Files& files) {
+                                    const sdk::App& reader, const sdk::Files& files) {
+  const sdk::AppInfo& app = reader.info();
   const std::size_t each = files.inputs.size();
   if (each == 0) throw InputError("", fmt::format("{} takes no input to name a task by", app.name));
   if (arguments.size() % each != 0) {
@@ -68,7 +109,7 @@ std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments,
     const NamedInput whole{
         group[0], task_name(group[0], app), {}, {group.begin() + 1, group.end()}};
     for (NamedInput& input :
-         each == 1 ? expand(group[0], app, files.outputs) : std::vector{whole}) {
+         each == 1 ? expand(group[0], reader, files.outputs) : std::vector{whole}) {
       std::error_code error;
       if (!input.flaw && fs::exists(input.path, error)) {
         const auto [owner, first] = owners.emplace(input.name, input);
@@ -107,15 +148,35 @@ sdk::Input read_input(const std::string& path, const sdk::AppInfo& app) {
   return sdk::take_input(app, path, open_input(path));
 }
 
-const sdk::App& app_for(const fs::path& file, const sdk::Apps& apps, std::string_view name) {
+std::vector<fs::path> list_results(const std::vector<std::string>& arguments, const sdk::App& app) {
+  std::vector<fs::path> results;
+  for (const std::string& argument : arguments) {
+    std::vector<fs::path> files = {argument};
+    if (fs::is_directory(argument)) files = files_in(argument, has_result_ending, app);
+    if (files.empty()) {
+      throw InputError(argument, fmt::format("this folder has no *.{}", ending_of_results(app)));
+    }
+    std::ranges::move(files, std::back_inserter(results));
+  }
+  return results;
+}
+
+const sdk::App& app_for(const fs::path& path, const sdk::Apps& apps, std::string_view name,
+                        sdk::FileKind kind) {
   if (!name.empty()) return sdk::find_app(apps, name);
-  std::set<std::string> extensions = {to_lower(file.extension().native())};
-  std::error_code no_folder;
-  for (const fs::directory_entry& entry : fs::directory_iterator(file, no_folder)) {
-    extensions.insert(to_lower(entry.path().extension().native()));
+  const Bytes start = start_of(path);
+  const bool input = kind == sdk::FileKind::kInput;
+  for (const sdk::App* app : apps) {
+    if (has_input_extension(path, *app) || app->recognise(start) == kind ||
+        !files_in(path, input ? has_input_extension : has_result_ending, *app).empty()) {
+      return *app;
+    }
   }
   for (const sdk::App* app : apps) {
-    if (extensions.contains(app->info().input_extension)) return *app;
+    if (input ? !files_in(path, is_input_without_extension, *app).empty()
+              : has_result_ending(path, *app)) {
+      return *app;
+    }
   }
   return sdk::find_app(apps, "");
 }

@@ -23,7 +23,11 @@ struct NamedInput {
 // A file that is named twice is listed once. If a task has several inputs, the arguments are those
 // of one task after another. Throws InputError if they do not come out even.
 std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments,
-                                    const sdk::AppInfo& app, const sdk::Files& files);
+                                    const sdk::App& reader, const sdk::Files& files);
+
+// The files among `arguments`, and the app's first outputs in each folder among them. Throws
+// InputError for a folder that has none.
+std::vector<fs::path> list_results(const std::vector<std::string>& arguments, const sdk::App& app);
 
 // An app knows a file by its logical name, and the user by its path.
 Flaw with_users_path(Flaw flaw, const sdk::Files& files, const std::vector<fs::path>& paths);
@@ -34,8 +38,9 @@ sdk::Options parse_settings(const std::vector<std::string>& settings);
 // For a command that opens it in its own process. Throws InputError.
 sdk::Input read_input(const std::string& path, const sdk::AppInfo& app);
 
-// The app of that name. With none, the first whose inputs have the extension of that file, or of
-// one in that folder, or else the default.
-const sdk::App& app_for(const fs::path& file, const sdk::Apps& apps, std::string_view name = {});
+// The app of that name. With none, the first for which that file, or one in that folder, is of that
+// kind, by its name or by how it begins. Failing that, the default.
+const sdk::App& app_for(const fs::path& path, const sdk::Apps& apps, std::string_view name = {},
+                        sdk::FileKind kind = sdk::FileKind::kInput);
 
 }  // namespace ebbwork::cli

@@ -161,7 +161,9 @@ void OfflineTask::conclude(State state) {
 }
 
 fs::path OfflineTask::result(std::size_t output) const {
-  const std::string name = input_.name + '.' + context_->files.outputs.at(output);
+  const std::string name =
+      input_.name + '.' +
+      sdk::result_ending(context_->app->info(), context_->files.outputs.at(output));
   return context_->output_dir == "." ? fs::path(name) : context_->output_dir / name;
 }
 

@@ -7,10 +7,7 @@
 
 namespace ebbwork::cli {
 
-struct Point {
-  double x = 0;
-  double y = 0;
-};
+using Point = sdk::Chart::Point;
 
 // Each has a colour and a mark of its own, so that they differ without colour too.
 inline constexpr int kSeries = 5;

@@ -22,10 +22,12 @@ struct Recipe {
   double interference = 0;
 };
 
-// What `ebbwork generate --size` offers.
+inline constexpr Recipe kTinyRecipe{.samples = 1 << 17, .chirp_share = 0.02};
+
+// What `ebbwork generate --size` offers, the default first.
 inline constexpr std::array<std::pair<std::string_view, Recipe>, 3> kSizes = {{
-    {"tiny", {.samples = 1 << 17, .chirp_share = 0.02}},
     {"small", {}},
+    {"tiny", kTinyRecipe},
     {"large", {.chirp_share = 1}},
 }};
 

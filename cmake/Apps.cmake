@@ -4,7 +4,8 @@
 #
 #   SOURCES  define NAME::app(). They become the library NAME.
 #   OPENCL   define NAME::opencl_app(), and may be .cl files. They become the library NAME_opencl.
-#   WITH     other apps for the same dispatcher: earlier NAMEs, ebbwork::multibeam, ebbwork::linalg.
+#   WITH     other apps for the same dispatcher: earlier NAMEs, ebbwork::multibeam, ebbwork::linalg,
+#            ebbwork::period_search.
 function(ebbwork_add_app name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPENCL;WITH")
   if(NOT name MATCHES "^[A-Za-z_][A-Za-z0-9_]*$")

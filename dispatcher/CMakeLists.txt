@@ -10,4 +10,5 @@ ebbwork_module(dispatcher
   PRIVATE ebbwork::log)
 
 add_executable(boinc-ebbwork main.cpp)
-target_link_libraries(boinc-ebbwork PRIVATE ebbwork::dispatcher ebbwork::linalg ebbwork::multibeam)
+target_link_libraries(boinc-ebbwork PRIVATE
+  ebbwork::dispatcher ebbwork::linalg ebbwork::multibeam ebbwork::period_search)

@@ -1,6 +1,8 @@
 #include "ebbwork/linalg/app.h"
 #include "ebbwork/multibeam/app.h"
+#include "ebbwork/period_search/app.h"
 
 int main(int argc, char** argv) {
-  ebbwork::dispatcher::serve({&ebbwork::multibeam::app(), &ebbwork::linalg::app()}, argc, argv);
+  using namespace ebbwork;
+  dispatcher::serve({&multibeam::app(), &linalg::app(), &period_search::app()}, argc, argv);
 }

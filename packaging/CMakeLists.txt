@@ -66,8 +66,9 @@ set(CPACK_PACKAGE_CONTACT "The ebbwork project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "fast and polite worker for BOINC volunteer computing")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "It runs all its tasks in one dispatcher, with kernels chosen by measurement
-and within the volunteer's rules. Its apps analyse SETI@home MultiBeam work
-units and batches of matrices, under BOINC or offline.")
+and within the volunteer's rules. Its apps analyse the light curves of
+Asteroids@home, SETI@home MultiBeam work units and batches of matrices, under
+BOINC or offline.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

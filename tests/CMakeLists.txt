@@ -80,5 +80,6 @@ discover_tests(opencl-tests "-Queue*" PREFIX opencl. LABEL slow-opencl)
 
 add_subdirectory(arrays)
 add_subdirectory(linalg)
+add_subdirectory(period_search)
 add_subdirectory(sdk)
 add_subdirectory(system)

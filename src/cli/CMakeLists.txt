@@ -20,7 +20,7 @@ target_include_directories(ebbwork_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(ebbwork main.cpp multibeam/compare.cpp multibeam/plots.cpp multibeam/report.cpp)
 target_link_libraries(ebbwork PRIVATE
-  ebbwork::cli ebbwork::linalg ebbwork::multibeam)
+  ebbwork::cli ebbwork::linalg ebbwork::multibeam ebbwork::period_search)
 add_dependencies(ebbwork ebbwork-stub)
 
 # Commands compute nothing, and more would double the time that they take to compile.

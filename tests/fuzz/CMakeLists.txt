@@ -1,7 +1,7 @@
 ebbwork_module(fuzz
   SOURCES targets.cpp
   PUBLIC ebbwork::test_support
-  PRIVATE ebbwork::linalg ebbwork::multibeam)
+  PRIVATE ebbwork::linalg ebbwork::multibeam ebbwork::period_search)
 target_compile_options(ebbwork_fuzz PRIVATE -O0)
 
 # In other builds it is named only for the linter.

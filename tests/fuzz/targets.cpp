@@ -15,6 +15,8 @@
 #include "ebbwork/multibeam/result/reader.h"
 #include "ebbwork/multibeam/result/validator.h"
 #include "ebbwork/multibeam/unit/generator.h"
+#include "ebbwork/period_search/app.h"
+#include "ebbwork/period_search/generator.h"
 #include "ebbwork/planner/scope.h"
 #include "ebbwork/planner/wisdom_file.h"
 #include "ebbwork/protocol/connection.h"
@@ -228,6 +230,26 @@ std::vector<Bytes> npy_seeds() {
   return seeds;
 }
 
+// It takes a unit, or a result.
+void read_light_curves(ByteView input) {
+  const sdk::App& app = period_search::app();
+  const sdk::Input file{"curves", {input.begin(), input.end()}};
+  if (app.recognise(input) == sdk::FileKind::kOutput) {
+    insist(app.judge(file, file).has_value() && !app.report(file).headline.empty(), "no verdict");
+    return;
+  }
+  const std::unique_ptr<sdk::Job> job = app.open({file}, {});
+  const period_search::Unit unit = period_search::parse_unit(file);
+  if (unit.stop_condition <= 50 && unit.least_steps <= 50) run_briefly(app, *job, 1);
+}
+
+std::vector<Bytes> light_curve_seeds() {
+  period_search::Unit unit = period_search::make_up_asteroid({12, 2}, 1).unit;
+  unit.resolution = {2, 2, 2};
+  unit.stop_condition = 2;
+  return {copy_of(format_unit(unit)), copy_of("5.00000000  0.250000  3.000000  0.1   10  -20\n")};
+}
+
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
@@ -239,6 +261,7 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"checkpoint", accepts<Error, restore_checkpoint>, checkpoint_seeds},
       {"wisdom", accepts<InputError, rewrite_wisdom>, wisdom_seeds},
       {"npy", accepts<InputError, run_on_npy>, npy_seeds},
+      {"light_curves", accepts<InputError, read_light_curves>, light_curve_seeds},
   });
   return kTargets;
 }

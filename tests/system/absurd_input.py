@@ -24,6 +24,12 @@ UNITS = {
     "open_data": (lambda unit: unit.partition("</data>")[0] + "<" * FULL, "never closed"),
     "bad_last_sample": (lambda unit: unit.replace("</data>", "A" * FULL + "~</data>"), "0x7e"),
 }
+HEADER = "5 0.5 6 1\n0\n0\n1\n6 6\n6\n" + "0.5 1\n" * 4 + "50\n10\n5\n0.1\n"
+POINTS = "100000 0\n" + "1 1 1 0 0 1 0 0\n" * 100000
+UNITS |= {
+    "endless_points": (lambda _: HEADER + "39\n" + POINTS * 39, "over 200000 points"),
+    "endless_line": (lambda _: HEADER + "1 " * (FULL // 2), "over 1 MiB"),
+}
 RESULTS = {
     "deep_result": (lambda _: "[" * 10**6, "nests too deeply"),
     "wide_result": (lambda _: "[" + "{}," * (2 << 20) + "{}]", "over 4000 signals"),

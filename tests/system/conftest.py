@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from asteroids_harness import shared_asteroids
 from boinc_harness import BOINC
 from harness import Workplace, shared_multibeam, wait_for
 
@@ -23,6 +24,13 @@ def shared():
     if not shared_multibeam().is_dir():
         pytest.skip(f"no real work units at {shared_multibeam()}")
     return shared_multibeam()
+
+
+@pytest.fixture
+def asteroids():
+    if not shared_asteroids().is_dir():
+        pytest.skip(f"no real work units at {shared_asteroids()}")
+    return shared_asteroids()
 
 
 @pytest.fixture

@@ -1,0 +1,98 @@
+// How the variants of `fit` are checked and timed.
+
+#include <cmath>
+#include <random>
+
+#include "ebbwork/period_search/fit/fit.h"
+
+namespace ebbwork::period_search {
+namespace {
+
+// A few steps amplify the rounding of doubles to well under this. That of floats is far above it,
+// and would make most lines of a result stray.
+constexpr double kFitTolerance = 1e-9;
+
+// An elongated body's ups and downs, with noise, from all directions.
+LightCurve random_curve(std::size_t points, bool absolute, std::mt19937& random) {
+  std::normal_distribution<double> normal;
+  const auto near = [&](const Vector3& centre, double spread) {
+    return normalised({centre[0] + spread * normal(random), centre[1] + spread * normal(random),
+                       centre[2] + spread * normal(random)});
+  };
+  LightCurve curve{.points = {}, .absolute = absolute, .weight = absolute ? 0.5 : 2};
+  while (curve.points.size() < points) {
+    const double day = normal(random);
+    const Vector3 sun = near({}, 1);
+    const double brightness = 2 + 0.3 * std::cos(20 * day) * sun[0] + 0.05 * normal(random);
+    curve.points.push_back({day, brightness, sun, near(sun, 0.2)});
+  }
+  return curve;
+}
+
+// With the free parameters of a real unit, or with all.
+FitSettings lopsided_start(const Resolution& resolution, bool all_free, std::size_t steps) {
+  FitSettings settings{.start = {1.1, 4, 10, 0.5, 0.1, -0.5, -2},
+                       .free = {},
+                       .epoch_angle = 0.3,
+                       .gap_scale = 1,
+                       .first_damping = 1,
+                       .damping_factor = 5,
+                       .stop = {steps}};
+  const std::size_t harmonics = resolution.harmonics().size();
+  for (std::size_t place = 0; place < kShape + harmonics; ++place) {
+    if (all_free || (place != kLogLambert && place != kShape)) settings.free.add(place);
+  }
+  // The second harmonic is small at any degree.
+  if (harmonics > 1) settings.start[kShape + 1] = 0.2;
+  return settings;
+}
+
+void require_close(double actual, double expected, double scale, const std::string& what) {
+  if (std::abs(actual - expected) <= kFitTolerance * scale) return;
+  throw Error(fmt::format("wrong for {}: it is {}, expected {}", what, actual, expected));
+}
+
+}  // namespace
+
+std::string FitProblem::describe() const {
+  return fmt::format("fit degree={} order={} rows={}", resolution.degree, resolution.order,
+                     resolution.rows);
+}
+
+// The planner's own comparison is made for floats, so this one holds a variant to the reference
+// itself.
+planner::Answers FitProblem::examine(Kernel& kernel) const {
+  const std::unique_ptr<Kernel> reference = variants().front().build(*this);
+  std::mt19937 random(1);
+  planner::Answers answers;
+  for (const bool absolute : {false, true}) {
+    const std::vector curves = {random_curve(77, false, random), random_curve(1, false, random),
+                                random_curve(32, false, random),
+                                random_curve(43, absolute, random)};
+    const BatchedCurves batched(curves, 0);
+    const FitSettings settings = lopsided_start(resolution, absolute, 3);
+    const FitResult expected = reference->run({batched.curves, batched.batches}, settings);
+    const FitResult actual = kernel.run({batched.curves, batched.batches}, settings);
+    const std::string input = absolute ? "an absolute curve" : "relative curves";
+    require_close(actual.deviation, expected.deviation, expected.deviation, "the rms of " + input);
+    require_close(actual.dark_percent, expected.dark_percent, 100, "the dark area of " + input);
+    for (std::size_t place = 0; place < kMostParameters; ++place) {
+      require_close(actual.parameters[place], expected.parameters[place],
+                    1 + std::abs(expected.parameters[place]),
+                    fmt::format("parameter {} of {}", place, input));
+    }
+    answers.push_back({input, {static_cast<float>(actual.deviation)}});
+  }
+  return answers;
+}
+
+planner::Practice FitProblem::practice(Kernel& kernel) const {
+  std::mt19937 random(1);
+  const std::vector curves = {random_curve(trial_points, false, random)};
+  return [&kernel, batched = BatchedCurves(curves, 0),
+          settings = lopsided_start(resolution, false, 2)] {
+    kernel.run({batched.curves, batched.batches}, settings);
+  };
+}
+
+}  // namespace ebbwork::period_search

@@ -123,6 +123,10 @@ def reaction() -> None:
         time_reactions(place, "BOINC, exclusive_app", 0, 5, 10)
 
 
+def print_ripple_heading() -> None:
+    print(f"\n{'Throttle, %':34}    asked     mean  worst 2 s is off by      any 0.25 s")
+
+
 def print_ripple(label: str, pid: int, threads: int, percent: int, length_s: float) -> None:
     meter = CpuMeter(pid)
     used, times = [meter.read_s()], [time.monotonic()]
@@ -143,7 +147,7 @@ def print_ripple(label: str, pid: int, threads: int, percent: int, length_s: flo
 
 
 def throttle() -> None:
-    print(f"\n{'Throttle, %':34}    asked     mean  worst 2 s is off by      any 0.25 s")
+    print_ripple_heading()
     units = (("PG0395", CORES), ("PG0009", 1))
     for checked, (name, threads), percent in product((True, False), units, THROTTLES):
         with workplace() as place:

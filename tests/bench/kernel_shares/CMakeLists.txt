@@ -2,4 +2,7 @@ ebbwork_module(bench SOURCES highway.cpp PUBLIC ebbwork::kernels PRIVATE hwy::hw
 
 add_executable(kernel-shares main.cpp)
 target_link_libraries(kernel-shares PRIVATE ebbwork::bench ebbwork::multibeam)
-set_target_properties(kernel-shares PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_executable(core-peak core_peak.cpp)
+target_link_libraries(core-peak PRIVATE ebbwork::bench)
+set_target_properties(kernel-shares core-peak
+  PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -46,6 +46,7 @@ def arm(place, wrapper):
         ("unit-tests", "Conformance.*:Exact*:PulseSieve.*"),
         ("array-tests", "Cpu/*"),
         ("linalg-tests", "Cpu/*:LinalgExam.*"),
+        ("period-search-tests", "Usual/*:HeavyFit.all_variants*"),
     ],
 )
 def test_the_kernels_conform(arm, program, tests):

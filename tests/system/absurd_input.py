@@ -26,7 +26,7 @@ UNITS = {
 }
 HEADER = "5 0.5 6 1\n0\n0\n1\n6 6\n6\n" + "0.5 1\n" * 4 + "50\n10\n5\n0.1\n"
 POINTS = "100000 0\n" + "1 1 1 0 0 1 0 0\n" * 100000
-UNITS |= {
+LIGHT_CURVES = {
     "endless_points": (lambda _: HEADER + "39\n" + POINTS * 39, "over 200000 points"),
     "endless_line": (lambda _: HEADER + "1 " * (FULL // 2), "over 1 MiB"),
 }
@@ -44,7 +44,7 @@ WISDOM = {
     ),
     "huge_wisdom": (lambda _: " " * FULL, "over 8 MiB"),
 }
-ABSURD = UNITS | RESULTS | WISDOM
+ABSURD = UNITS | LIGHT_CURVES | RESULTS | WISDOM
 
 
 def write(place, name):
@@ -62,6 +62,8 @@ def expect_refusal(place, name):
     """Of the file that write() has made."""
     if name in UNITS:
         command = ["run", "a.wu"]
+    elif name in LIGHT_CURVES:
+        command = ["run", "--app", "period_search", "a.wu"]
     elif name in RESULTS:
         command = ["compare", "a.wu", "a.wu"]
     else:

@@ -11,6 +11,10 @@ from harness import EXAMPLE_RULES, PROGRAM, ROOT
 REFERENCE = (ROOT / "docs/rules.md").read_text()
 
 
+def for_every_app(value):
+    return dict.fromkeys(("multibeam", "linalg", "period_search"), value)
+
+
 def rules(place, *arguments, **options):
     return place.ebbwork("rules", *arguments, "--state-dir", place.state, **options)
 
@@ -32,7 +36,7 @@ def test_every_example_of_the_reference_page_does_what_it_says(place):
         for assumptions, claim in outcomes:
             found = explain(place, "example.rules", assume=["running=none", *assumptions.split()])
             for by_app in ("throttle", "paused"):
-                del found[by_app]["linalg"]
+                found[by_app] = {"multibeam": found[by_app]["multibeam"]}
             assert {key: found[key] for key in json.loads(claim)} == json.loads(claim), text
 
 
@@ -82,12 +86,12 @@ def test_explain_gives_the_limits_now_or_under_assumptions(place):
         found = explain(place, "a.rules", **options)
         return found["throttle"], found["numthreads"], found["excluded_gpus"]
 
-    assert limits() == ({"multibeam": 100, "linalg": 100}, 8, [])
+    assert limits() == (for_every_app(100), 8, [])
     running = f"running={PROGRAM.lower()}"
-    assert limits(assume=[running]) == ({"multibeam": 20, "linalg": 100}, 1, [0])
+    assert limits(assume=[running]) == (for_every_app(100) | {"multibeam": 20}, 1, [0])
     place.start_program(PROGRAM)
-    assert limits() == ({"multibeam": 20, "linalg": 100}, 1, [0])
-    assert limits(assume=["running=none"]) == ({"multibeam": 100, "linalg": 100}, 8, [])
+    assert limits() == (for_every_app(100) | {"multibeam": 20}, 1, [0])
+    assert limits(assume=["running=none"]) == (for_every_app(100), 8, [])
     text = rules(place, "explain", "a.rules").stdout
     assert re.search(r"GPU 0 +excluded +a.rules:4: excludeGPU\(0\)", text)
     refusal = rules(place, "explain", "a.rules", "--assume", "idleTime=5", status=2).stderr
@@ -97,7 +101,7 @@ def test_explain_gives_the_limits_now_or_under_assumptions(place):
 def test_the_real_machines_load_and_memory_are_known_at_the_first_look(place):
     (place / "a.rules").write_text("if cpuLoad > 0 and freeMemory > 1MB then pause() endif")
     place.spawn(["sh", "-c", "while :; do :; done"])
-    assert explain(place, "a.rules")["paused"] == {"multibeam": True, "linalg": True}
+    assert explain(place, "a.rules")["paused"] == for_every_app(True)
 
 
 def test_use_copies_what_a_file_includes_and_loses_no_edit(place):
@@ -122,7 +126,7 @@ def test_suggest_finds_a_busy_program_and_writes_rules_that_catch_it(place):
     (place / "a.rules").write_text(rules(place, "suggest", "2s").stdout)
     assert rules(place, "check", "a.rules").stderr == ""
     assert explain(place, "a.rules")["sensors"]['isRunning("my ?hog?")'] == "true"
-    assert explain(place, "a.rules")["throttle"] == {"multibeam": 25, "linalg": 25}
+    assert explain(place, "a.rules")["throttle"] == for_every_app(25)
     hog.kill()
     hog.wait()
     assert explain(place, "a.rules")["sensors"]['isRunning("my ?hog?")'] == "false"

@@ -13,6 +13,7 @@
 #include "ebbwork/base/log.h"
 #include "ebbwork/base/text.h"
 #include "ebbwork/dispatcher/bell.h"
+#include "ebbwork/dispatcher/folder_watch.h"
 #include "ebbwork/dispatcher/manners.h"
 #include "ebbwork/rules/rulebook.h"
 
@@ -45,8 +46,8 @@ struct Governor::Desk {
 // The governor's thread.
 class Governor::Clerk {
 public:
-  Clerk(std::shared_ptr<Desk> desk, rules::Rulebook rulebook)
-      : desk_(std::move(desk)), rulebook_(std::move(rulebook)) {}
+  Clerk(std::shared_ptr<Desk> desk, const fs::path& state_dir, rules::Rulebook rulebook)
+      : desk_(std::move(desk)), state_dir_(state_dir), rulebook_(std::move(rulebook)) {}
 
   void operator()() {
     pthread_setname_np(pthread_self(), "ebbwork-rules");
@@ -57,9 +58,10 @@ public:
       } catch (const std::exception& error) {
         complain(fmt::format("rules: {}", error.what()));
       }
-      std::array events = {readable(desk_->pool_changed.fd())};
+      std::array events = {readable(desk_->pool_changed.fd()), readable(state_dir_.fd())};
       wait_for_any(events, next);
       if (events[0].revents != 0) desk_->pool_changed.answer();
+      if (events[1].revents != 0) state_dir_.clear();
     }
   }
 
@@ -113,6 +115,7 @@ private:
   }
 
   std::shared_ptr<Desk> desk_;
+  FolderWatch state_dir_;
   rules::Rulebook rulebook_;
   std::unique_ptr<rules::Machine> machine_;
   std::shared_ptr<const Decision> last_;
@@ -124,7 +127,8 @@ private:
 Governor::Governor(const fs::path& state_dir, const fs::path& rule_file,
                    std::vector<std::string> apps)
     : desk_(std::make_shared<Desk>()) {
-  std::thread(Clerk(desk_, rules::Rulebook(state_dir, rule_file, std::move(apps)))).detach();
+  std::thread(Clerk(desk_, state_dir, rules::Rulebook(state_dir, rule_file, std::move(apps))))
+      .detach();
 }
 
 Governor::~Governor() {

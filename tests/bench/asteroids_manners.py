@@ -16,7 +16,7 @@ from workloads import settle_plans, workplace
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 from asteroids_harness import FILE_NAMES, points_of, shared_asteroids, shortened  # noqa: E402
 from boinc_harness import Client, Project  # noqa: E402
-from harness import Workplace, memory_kib, wait_for, worker_threads  # noqa: E402
+from harness import PROGRAM, Workplace, memory_kib, wait_for, worker_threads  # noqa: E402
 
 LARGEST = shared_asteroids() / "units/surveys_4279.in"
 
@@ -45,17 +45,27 @@ def throttle(place: Workplace) -> None:
 
 def pause(place: Workplace) -> None:
     pid = start_largest(place)
-    times = []
-    for _ in range(30):
-        wait_for(lambda: worker_threads(pid), "a worker")
-        time.sleep(random.uniform(0.2, 0.6))
-        start = time.monotonic()
-        command = place.start("pause")
-        times.append(seconds_until(lambda: not worker_threads(pid), start))
-        command.wait()
-        place.ebbwork("resume")
-    print("From the start of `ebbwork pause` until the worker has gone:", end=" ")
-    print(f"median {statistics.median(times):.2f} s, worst {max(times):.2f} s of {len(times)}")
+    (place / "pause.rules").write_text("pause()")
+    (place / "program.rules").write_text(f"if isRunning({PROGRAM}) then pause() endif")
+    causes = {
+        "`ebbwork pause`": lambda: place.start("pause"),
+        "`ebbwork rules use`": lambda: place.start("rules", "use", "pause.rules"),
+        "a program that a rule names": lambda: place.start_program(PROGRAM),
+    }
+    for name, cause in causes.items():
+        times = []
+        for _ in range(30):
+            place.ebbwork("resume")
+            place.ebbwork("rules", "use", "program.rules")
+            wait_for(lambda: worker_threads(pid), "a worker")
+            time.sleep(random.uniform(0.3, 0.6))
+            start = time.monotonic()
+            process = cause()
+            times.append(seconds_until(lambda: not worker_threads(pid), start))
+            process.kill()
+            process.wait()
+        print(f"From the start of {name} until the worker has gone:", end=" ")
+        print(f"median {statistics.median(times):.2f} s, worst {max(times):.2f} s of {len(times)}")
 
 
 def with_more_points(factor: int) -> str:
@@ -82,9 +92,8 @@ def growth(place: Workplace) -> None:
 
 
 def progress(place: Workplace) -> None:
-    """The unit takes five rounds of tuning, which are a tenth of its work."""
-    unit = place / "a.in"
-    unit.write_text(shortened(shared_asteroids() / "units/atlas_528.in", 400))
+    """Over a whole unit, which takes five rounds of tuning."""
+    unit = shared_asteroids() / "units/atlas_528.in"
     client = Client(place, Project(place, [unit], *FILE_NAMES, app="period_search"))
     client.attach("--app", "period_search")
     client.start()

@@ -119,8 +119,8 @@ private:
     const std::size_t filled = filled_;
     for (std::size_t first = 0; first < stride; first += kLanes) {
       const Doubles shift = load(curve_[kShift] + first);
-      std::array<Doubles, kChains> total{};
-      std::array<Doubles, kChains> weighted{};
+      std::array<Doubles, kChains> total = {zeros(), zeros(), zeros(), zeros()};
+      std::array<Doubles, kChains> weighted = {zeros(), zeros(), zeros(), zeros()};
       double* HWY_RESTRICT entry = tile_[0] + first;
       for (std::size_t point = 0; point < filled; point += kChains) {
         HWY_UNROLL(4)

@@ -145,7 +145,12 @@ private:
   void multiply(std::size_t first, const double* HWY_RESTRICT terms, const Column& scale,
                 double* HWY_RESTRICT derivatives) const {
     constexpr std::size_t kChains = std::bit_floor(6 / kCount);
-    std::array<std::array<std::array<Doubles, kVectorsPerBatch>, kCount>, kChains> sums{};
+    std::array<std::array<std::array<Doubles, kVectorsPerBatch>, kCount>, kChains> sums;
+    HWY_UNROLL(4)
+    for (auto& chain : sums) {
+      HWY_UNROLL(6)
+      for (auto& vectors : chain) vectors.fill(zeros());
+    }
     for (std::size_t facet = 0; facet < padded_facets_; facet += kChains) {
       HWY_UNROLL(4)
       for (std::size_t chain = 0; chain < kChains; ++chain) {

@@ -53,6 +53,7 @@ HWY_INLINE Doubles splat(double value) {
   return hn::Set(kDoubles, value);
 }
 
+// On NEON, empty braces leave a vector as it happens to be.
 HWY_INLINE Doubles zeros() {
   return hn::Zero(kDoubles);
 }

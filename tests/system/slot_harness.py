@@ -36,6 +36,14 @@ def furnish_slot(place, slot, fields):
     (slot / "boinc_mmap_file").write_bytes(bytes(8 * CHANNEL))
 
 
+def saved_steps(checkpoint):
+    """They follow its first line, its format and the hash of its input."""
+    try:
+        return int.from_bytes(checkpoint.read_bytes().partition(b"\n")[2][12:20], "little")
+    except FileNotFoundError:
+        return 0
+
+
 class Task:
     """A slot, and the stub that runs in it. It saves a checkpoint every second."""
 
@@ -79,8 +87,9 @@ class Task:
         wait_for(lambda: (self.take_report() or 0) > before, f"progress of {self.name}")
 
     def await_checkpoints(self):
-        names = ("ebbwork.checkpoint", "ebbwork.checkpoint.old")
-        wait_for(lambda: all((self.slot / name).exists() for name in names), "two checkpoints")
+        """Both with some work done. On a busy machine, a task's first ones may have none."""
+        paths = [self.slot / name for name in ("ebbwork.checkpoint", "ebbwork.checkpoint.old")]
+        wait_for(lambda: all(map(saved_steps, paths)), "two checkpoints")
 
     def wait(self):
         def has_ended():

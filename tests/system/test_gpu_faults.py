@@ -89,7 +89,7 @@ def test_a_process_that_is_killed_or_frozen_is_replaced(place, prepared, how, re
     "fault, reasons",
     [
         ("drop", ["spot check"]),
-        ("invent", ["spot check", "where there can be none"]),
+        ("invent", ["that is not there", "spot check", "where there can be none"]),
         ("crash", ["it crashes"]),
         ("lose", ["lost"]),
     ],

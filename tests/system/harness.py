@@ -65,10 +65,10 @@ def expect_passes(output, patterns):
         assert fnmatch.filter(passed, pattern), f"no test has passed that matches {pattern}"
 
 
-def latest_checkpoint(slot):
+def latest_checkpoint(slot, name="ebbwork.checkpoint"):
     """Nothing before the first, or while the next is being written."""
     with contextlib.suppress(FileNotFoundError):
-        return (slot / "ebbwork.checkpoint").read_bytes()
+        return (slot / name).read_bytes()
 
 
 def read_proc(pid, name):

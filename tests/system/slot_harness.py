@@ -7,7 +7,7 @@ import shutil
 import signal
 import time
 
-from harness import BIN, wait_for
+from harness import BIN, latest_checkpoint, wait_for
 
 ACCOUNT_KEY = "0123456789abcdef"
 WAYWARD = BIN.parent / "tests/wayward"
@@ -36,12 +36,10 @@ def furnish_slot(place, slot, fields):
     (slot / "boinc_mmap_file").write_bytes(bytes(8 * CHANNEL))
 
 
-def saved_steps(checkpoint):
-    """They follow its first line, its format and the hash of its input."""
-    try:
-        return int.from_bytes(checkpoint.read_bytes().partition(b"\n")[2][12:20], "little")
-    except FileNotFoundError:
-        return 0
+def saved_steps(slot, name):
+    """They follow a checkpoint's first line, its format and the hash of its input."""
+    checkpoint = latest_checkpoint(slot, name) or b""
+    return int.from_bytes(checkpoint.partition(b"\n")[2][12:20], "little")
 
 
 class Task:
@@ -88,8 +86,8 @@ class Task:
 
     def await_checkpoints(self):
         """Both with some work done. On a busy machine, a task's first ones may have none."""
-        paths = [self.slot / name for name in ("ebbwork.checkpoint", "ebbwork.checkpoint.old")]
-        wait_for(lambda: all(map(saved_steps, paths)), "two checkpoints")
+        names = "ebbwork.checkpoint", "ebbwork.checkpoint.old"
+        wait_for(lambda: all(saved_steps(self.slot, name) for name in names), "two checkpoints")
 
     def wait(self):
         def has_ended():

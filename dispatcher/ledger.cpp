@@ -31,15 +31,17 @@ Ledger::Ledger(Order order)
   for (const auto& [key, value] : order.options) hash.add(encode(key, value));
   std::vector<sdk::Input> inputs;
   for (const std::string& name : order.app->files(order.options).inputs) {
-    const sdk::Input& input =
-        inputs.emplace_back(sdk::take_input(info, name, std::move(order.inputs.at(inputs.size()))));
+    Fd& file = order.inputs.at(inputs.size());
+    InputWatch watch(name, file);
+    const sdk::Input& input = inputs.emplace_back(sdk::take_input(info, name, std::move(file)));
+    watch.require_unchanged();
+    if (input.file) watches_.push_back(std::move(watch));
     hash.add(encode(input.size())).add(input.bytes);
   }
   // A bad header is refused without the wait for a long file's hash.
   job_ = order.app->open(inputs, order.options);
-  for (const sdk::Input& input : inputs) {
-    if (input.file) hash.add(encode(hash_of(*input.file, input.name, input.size())));
-  }
+  for (InputWatch& watch : watches_) hash.add(encode(watch.hash()));
+  require_same_inputs();
   input_hash_ = hash.value();
 
   const bool resumed = resume_from_any(order.checkpoints);
@@ -51,6 +53,10 @@ Ledger::Ledger(Order order)
   }
   if (!resumed) job_->begin(*this);
   if (next_step_ == job_->steps()) finish();
+}
+
+void Ledger::require_same_inputs() {
+  for (InputWatch& watch : watches_) watch.require_unchanged();
 }
 
 bool Ledger::resume_from_any(const std::vector<Bytes>& checkpoints) {
@@ -107,6 +113,7 @@ bool Ledger::commit_doubted(sdk::Step end, ByteView slice_output) {
 }
 
 void Ledger::advance(sdk::Step end, sdk::AfterCommit after) {
+  require_same_inputs();
   next_step_ = end;
   if (after == sdk::AfterCommit::kEndJob || next_step_ == job_->steps()) finish();
 }
@@ -115,6 +122,7 @@ void Ledger::finish() {
   if (std::string remark = job_->finish(*this); !remark.empty()) {
     notices_.push_back(std::move(remark));
   }
+  require_same_inputs();
   finished_ = true;
 }
 

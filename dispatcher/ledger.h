@@ -6,6 +6,7 @@
 
 #include "ebbwork/base/fd.h"
 #include "ebbwork/dispatcher/checkpoint.h"
+#include "ebbwork/dispatcher/input_watch.h"
 #include "ebbwork/sdk/app.h"
 
 namespace ebbwork::dispatcher {
@@ -39,6 +40,7 @@ public:
   }
 
   // Folds in the output of the steps from next_step() up to `end`. Does nothing once finished.
+  // Throws Setback if an input has changed, so no checkpoint ever holds work on another input.
   void commit(sdk::Step end, ByteView slice_output);
   // The same for a GPU's. Returns false, having done nothing, if the job refutes it.
   [[nodiscard]] bool commit_doubted(sdk::Step end, ByteView slice_output);
@@ -51,6 +53,7 @@ public:
 
 private:
   void append(std::size_t output, ByteView bytes) override;
+  void require_same_inputs();
   bool resume_from_any(const std::vector<Bytes>& checkpoints);
   void resume(ByteView bytes);
   void advance(sdk::Step end, sdk::AfterCommit after);
@@ -59,6 +62,7 @@ private:
   std::vector<std::string> output_names_;
   std::vector<Fd> outputs_;
   std::vector<OutputMark> marks_;
+  std::vector<InputWatch> watches_;  // of the inputs that are still being read
   std::uint64_t input_hash_ = 0;
   std::shared_ptr<sdk::Job> job_;
   sdk::Step next_step_ = 0;

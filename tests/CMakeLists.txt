@@ -39,6 +39,7 @@ add_executable(unit-tests
   dispatcher/agenda_test.cpp dispatcher/allotment_test.cpp dispatcher/backoff_test.cpp
   dispatcher/big_host_test.cpp dispatcher/check_clock_test.cpp dispatcher/crew_test.cpp
   dispatcher/folder_watch_test.cpp dispatcher/gpu_monitor_test.cpp dispatcher/ledger_test.cpp
+  dispatcher/input_watch_test.cpp
   dispatcher/peer_refusals_test.cpp dispatcher/peer_test.cpp dispatcher/scheduler_test.cpp
   dispatcher/slicer_test.cpp dispatcher/starvation_test.cpp dispatcher/task_test.cpp
   dispatcher/tutor_test.cpp

@@ -12,6 +12,17 @@
 #include "ebbwork/dispatcher/manners.h"
 
 namespace ebbwork::dispatcher {
+namespace {
+
+// The CPU time in which a stopped task's chore may still end. That frees its worker and its memory.
+constexpr Seconds kTimeToEnd{0.1};
+
+// For a chore whose task has ended. On a busy machine a worker may wait minutes for a core.
+constexpr Seconds kRunawayCpuTime{2};
+constexpr Seconds kRunawayTime = std::chrono::minutes(10);
+constexpr Seconds kRunawayLookInterval{1};
+
+}  // namespace
 
 // What a worker's thread and the serving thread share.
 class Crew::Desk {
@@ -100,39 +111,77 @@ std::vector<Chore> Crew::collect() {
   return chores;
 }
 
+std::size_t Crew::size() const {
+  return std::ranges::count(workers_, false, &Worker::held);
+}
+
+bool Crew::has_host_chore() const {
+  return std::ranges::any_of(workers_, [](const Worker& worker) {
+    return worker.has_chore && !worker.is_slice && !worker.held;
+  });
+}
+
+bool Crew::has_runaway() const {
+  return std::ranges::any_of(workers_, [](const Worker& worker) {
+    return worker.has_chore && worker.task_state == TaskState::kEnded &&
+           (read_clock(worker.cpu_clock) - worker.cpu_time_then > kRunawayCpuTime ||
+            now() - worker.state_since > kRunawayTime);
+  });
+}
+
+void Crew::follow_task(Worker& worker, TaskState state) {
+  if (std::exchange(worker.task_state, state) != state) {
+    worker.state_since = now();
+    worker.cpu_time_then = read_clock(worker.cpu_clock);
+  }
+  worker.held = state == TaskState::kStopped && worker.may_be_held && !worker.working &&
+                read_clock(worker.cpu_clock) - worker.cpu_time_then > kTimeToEnd;
+}
+
 // A thread cannot take back a priority that it gave up, so a change takes new ones.
 void Crew::resize(rules::Priority priority) {
   const std::size_t wanted = scheduler_.workers();
   if (wanted > 0 && role_ == Role::kWorkers) planning_->workers = static_cast<int>(wanted);
+  std::size_t count = size();
   for (std::size_t i = workers_.size(); i-- > 0;) {
-    const bool unwanted = workers_.size() > wanted || workers_[i].priority != priority;
+    const bool unwanted = count > wanted || workers_[i].priority != priority;
     if (!unwanted || workers_[i].has_chore) continue;
     workers_[i].desk->dismiss();
     workers_.erase(workers_.begin() + static_cast<std::ptrdiff_t>(i));
+    --count;
   }
   try {
-    while (workers_.size() < wanted && now() >= next_hiring_) {
+    for (; count < wanted && now() >= next_hiring_; ++count) {
       auto desk = std::make_shared<Desk>(turn_ended_);
       const char* const name = role_ == Role::kWorkers ? "ebbwork-worker" : "ebbwork-feeder";
-      std::thread([desk, name, priority, planning = planning_] {
+      std::thread thread([desk, name, priority, planning = planning_] {
         pthread_setname_np(pthread_self(), name);
         set_thread_priority(priority);
         desk->work(planning);
-      }).detach();
-      workers_.push_back({std::move(desk), priority});
+      });
+      clockid_t cpu_clock{};
+      pthread_getcpuclockid(thread.native_handle(), &cpu_clock);
+      thread.detach();
+      workers_.push_back({std::move(desk), priority, cpu_clock});
     }
   } catch (const std::exception& error) {
-    log::warning(fmt::format("making do with {} workers: {}", workers_.size(), error.what()));
+    log::warning(fmt::format("making do with {} workers: {}", count, error.what()));
     next_hiring_ = now() + Seconds(10);
   }
 }
 
 Instant Crew::employ(rules::Priority priority, const Source& source) {
+  Instant wake = kNever;
+  for (Worker& worker : workers_) {
+    if (!worker.has_chore) continue;
+    follow_task(worker, source.state_of(worker.task));
+    if (worker.task_state == TaskState::kEnded) wake = now() + kRunawayLookInterval;
+  }
   resize(priority);
   // Chores under way come first. Then, the longest rested, which spreads a throttled load evenly.
   std::vector<Worker*> waiting;
   for (Worker& worker : workers_) {
-    if (!worker.working) waiting.push_back(&worker);
+    if (!worker.working && !worker.held) waiting.push_back(&worker);
   }
   std::ranges::sort(waiting, {},
                     [](const Worker* w) { return std::pair(!w->has_chore, w->turn_number); });
@@ -142,11 +191,21 @@ Instant Crew::employ(rules::Priority priority, const Source& source) {
                                    : scheduler_.next_turn(worker->turn.task, source.has_work);
     if (!turn && !worker->has_chore) break;
     if (!turn) continue;
-    if (!worker->has_chore) worker->desk->chore = source.take_chore(*turn);
+    if (!worker->has_chore) give_chore(*worker, source.take_chore(*turn));
     start(*worker, std::move(*turn));
   }
-  const Instant hiring = workers_.size() < scheduler_.workers() ? next_hiring_ : kNever;
-  return std::min(hiring, scheduler_.next_wake());
+  if (size() < scheduler_.workers()) wake = std::min(wake, next_hiring_);
+  return std::min(wake, scheduler_.next_wake());
+}
+
+void Crew::give_chore(Worker& worker, Chore chore) const {
+  worker.task = chore.task;
+  worker.task_state = TaskState::kRunning;
+  worker.is_slice = std::holds_alternative<RunSlice>(chore.work);
+  // A stopped task needs its commit for a checkpoint, and a GPU's process must be free to end.
+  worker.may_be_held =
+      std::holds_alternative<OpenJob>(chore.work) || (worker.is_slice && role_ == Role::kWorkers);
+  worker.desk->chore = std::move(chore);
 }
 
 void Crew::start(Worker& worker, Turn turn) {

@@ -15,10 +15,14 @@ namespace ebbwork::dispatcher {
 // core for seconds, so nothing here waits for one: not to hand over a chore, nor to end it.
 class Crew {
 public:
+  // A stopped task may not work on any device just now.
+  enum class TaskState : std::uint8_t { kRunning, kStopped, kEnded };
+
   // The tasks' side of things.
   struct Source {
     std::function<bool(TaskId)> has_work;
     std::function<Chore(const Turn&)> take_chore;
+    std::function<TaskState(TaskId)> state_of;
   };
 
   // Feeders do the chores of a GPU's tasks, and sleep while it runs their slices.
@@ -35,23 +39,45 @@ public:
   std::vector<Chore> collect();
 
   // Adds or drops workers to suit the scheduler, and gives out the turns that it allows. A worker
-  // that is no longer wanted ends its chore first. Returns when to call again at the latest.
+  // that is no longer wanted ends its chore first. If that is a long chore of a stopped task, the
+  // worker is put on hold instead: it sleeps until the task may go on, and does not count
+  // meanwhile. Returns when to call again at the latest.
   Instant employ(rules::Priority priority, const Source& source);
 
-  [[nodiscard]] std::size_t size() const { return workers_.size(); }
+  [[nodiscard]] std::size_t size() const;
+
+  // Whether a worker is opening a job, committing or checking a GPU.
+  [[nodiscard]] bool has_host_chore() const;
+
+  // Whether a chore has gone on for long after its task ended. A thread cannot be killed, so only
+  // the end of the process frees that worker.
+  [[nodiscard]] bool has_runaway() const;
 
 private:
   class Desk;
   struct Worker {
     std::shared_ptr<Desk> desk;
     rules::Priority priority{};
+    clockid_t cpu_clock{};
+
     bool has_chore = false;
+    TaskId task = 0;  // of the chore, which for a spot check may not be that of the turn
+    bool is_slice = false;
+    bool may_be_held = false;
+    // The state of the chore's task, and the times at which the worker first had it in that state.
+    TaskState task_state = TaskState::kRunning;
+    Instant state_since = {};
+    Seconds cpu_time_then = {};
+    bool held = false;
+
     bool working = false;
     Turn turn = {};  // the latest
     std::uint64_t turn_number = 0;
   };
 
+  static void follow_task(Worker& worker, TaskState state);
   void resize(rules::Priority priority);
+  void give_chore(Worker& worker, Chore chore) const;
   void start(Worker& worker, Turn turn);
 
   Scheduler& scheduler_;

@@ -54,8 +54,8 @@ public:
   // unless another is well behind.
   std::optional<Turn> next_turn(TaskId last, const std::function<bool(TaskId)>& has_work);
 
-  // For a worker that is part-way through a chore. If the task may not work at all, the chore gets
-  // to end, as nothing else can be done with the task or the worker until it has.
+  // For a worker that is part-way through a chore. If the task may not work at all, the turn is
+  // free, so that the chore can end. Crew decides how many such turns it gets.
   std::optional<Turn> further_turn(TaskId task);
 
   // Debts are capped, so a loan is not repaid in a long burst.

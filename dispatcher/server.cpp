@@ -18,6 +18,7 @@
 #include "ebbwork/dispatcher/manners.h"
 #include "ebbwork/dispatcher/peer.h"
 #include "ebbwork/dispatcher/restraints.h"
+#include "ebbwork/dispatcher/wake_timer.h"
 #include "ebbwork/protocol/rendezvous.h"
 
 namespace ebbwork::dispatcher {
@@ -53,6 +54,11 @@ public:
         break;
       }
       const Instant wake = employ_crew();
+      if (crew_.has_runaway() || fleet_.has_runaway()) {
+        log::warning("a task has ended but its code runs on; making way for a new dispatcher");
+        break;
+      }
+      wake_timer_.reset();
       const bool was_idle = idle();
       serve_until(std::min(wake, was_idle ? leave : kNever));
       if (!was_idle || !idle()) {
@@ -104,8 +110,9 @@ private:
     scheduler_.update({});
     fleet_.set_allotment({});
     for (const Instant deadline = now() + kLongestStop; now() < deadline && !signals_.take();) {
-      crew_.employ({}, {});
-      fleet_.employ({});
+      const Work nothing;
+      crew_.employ({}, {.has_work = {}, .take_chore = {}, .state_of = nothing.state_of});
+      fleet_.employ(nothing);
       const bool all_sent = std::ranges::none_of(peers_, &Peer::awaits_more);
       if (all_sent && crew_.size() + fleet_.feeders() == 0) return;
       serve_until(deadline);
@@ -141,7 +148,7 @@ private:
     reallot(stakes);
     const Work work{tasks(), most_ahead_for(scheduler_.workers(), fleet_.feeders()),
                     [&](TaskId id) { return settled || stakes.at(id).footprint; },
-                    limits_.priority.value};
+                    limits_.priority.value, [this](TaskId id) { return state_of(id); }};
     const auto has_work = [&work](TaskId id) {
       return work.may_start(id) && work.tasks.at(id)->has_work(work.most_ahead);
     };
@@ -150,7 +157,7 @@ private:
     };
     // A GPU that stops gives its slices back, for the workers to take.
     Instant wake = fleet_.employ(work);
-    wake = std::min(wake, crew_.employ(work.priority, {has_work, take_chore}));
+    wake = std::min(wake, crew_.employ(work.priority, {has_work, take_chore, work.state_of}));
     if (!settled) return std::min(wake, awaited_until_);
 
     const Restraints::Situation situation{stakes_, limits_, allotment_, fleet_};
@@ -160,6 +167,12 @@ private:
         peer.restrain(restraints_.of(peer.id(), peer.grant(), situation), now());
     }
     return std::min(wake, hand_back);
+  }
+
+  [[nodiscard]] Crew::TaskState state_of(TaskId task) const {
+    using enum Crew::TaskState;
+    if (!stakes_.contains(task)) return kEnded;
+    return allotment_.gives_time_to(task) ? kRunning : kStopped;
   }
 
   Stakes gather_stakes() {
@@ -227,6 +240,7 @@ private:
 
   const sdk::Apps& apps_;
   StopSignals signals_;  // before any thread starts
+  WakeTimer wake_timer_;
   Listener listener_;
   Governor governor_;
   std::shared_ptr<const Governor::Decision> decision_;

@@ -129,6 +129,10 @@ std::size_t Fleet::feeders() const {
   return feeders;
 }
 
+bool Fleet::has_runaway() const {
+  return std::ranges::any_of(stations_, [](const auto& one) { return one.second.has_runaway(); });
+}
+
 protocol::GpuStatus Fleet::status_of(const protocol::GpuShare& share,
                                      const rules::Limits& limits) const {
   using enum protocol::GpuStatus::State;

@@ -42,6 +42,7 @@ public:
   Instant employ(const Work& work);
 
   [[nodiscard]] std::size_t feeders() const;
+  [[nodiscard]] bool has_runaway() const;
   [[nodiscard]] protocol::GpuStatus status_of(const protocol::GpuShare& share,
                                               const rules::Limits& limits) const;
 

@@ -8,10 +8,6 @@ namespace {
 // For slices that have become overdue.
 constexpr Seconds kLookInterval{0.25};
 
-bool runs_on_the_host(const Chore& chore) {
-  return !std::holds_alternative<RunSlice>(chore.work);
-}
-
 }  // namespace
 
 Station::Station(DeviceId number, device::Gpu device, fs::path program, fs::path state_dir,
@@ -21,9 +17,7 @@ Station::Station(DeviceId number, device::Gpu device, fs::path program, fs::path
 
 std::vector<Chore> Station::collect() {
   scheduler_.advance(now());
-  std::vector<Chore> chores = crew_.collect();
-  if (std::ranges::any_of(chores, runs_on_the_host)) host_busy_ = false;
-  return chores;
+  return crew_.collect();
 }
 
 Instant Station::employ(const Work& work) {
@@ -43,28 +37,28 @@ Instant Station::employ_feeders(const Work& work) {
   const std::optional<TaskId> due =
       process ? monitor_.due_for_a_check(work.tasks, work.most_ahead, now()) : std::nullopt;
   const auto scope_for = [this](TaskId id) {
-    return host_busy_ || scheduler_.allowance_of(id).guest ? Task::Scope::kSlices
-                                                           : Task::Scope::kAll;
+    return crew_.has_host_chore() || scheduler_.allowance_of(id).guest ? Task::Scope::kSlices
+                                                                       : Task::Scope::kAll;
   };
   const auto has_work = [&](TaskId id) {
     if (!process || !work.may_start(id)) return false;
     if (scheduler_.allowance_of(id).guest && !monitor_.backoff().is_forgiven(now())) return false;
-    return (due && !host_busy_) ||
+    return (due && !crew_.has_host_chore()) ||
            work.tasks.at(id)->has_work(work.most_ahead, number(), scope_for(id));
   };
   // A check goes in anyone's turn, since its own task may not have one for long.
   const auto take_chore = [&](const Turn& turn) {
-    const bool checks = due && !host_busy_;
+    const bool checks = due && !crew_.has_host_chore();
     if (checks) monitor_.begin_check(*due, now());
     Chore chore =
         checks ? work.tasks.at(*due)->take_spot_check()
                : work.tasks.at(turn.task)->take_chore(turn.length, number(), scope_for(turn.task));
-    chore.gpu = process;
-    host_busy_ |= runs_on_the_host(chore);
+    if (!std::holds_alternative<OpenJob>(chore.work)) chore.gpu = process;
     return chore;
   };
   // A feeder that waits for a core leaves the GPU idle.
-  return crew_.employ(std::max(work.priority, rules::Priority::kLow), {has_work, take_chore});
+  return crew_.employ(std::max(work.priority, rules::Priority::kLow),
+                      {has_work, take_chore, work.state_of});
 }
 
 }  // namespace ebbwork::dispatcher

@@ -15,6 +15,9 @@ struct Work {
   std::size_t most_ahead = 0;
   std::function<bool(TaskId)> may_start = {};  // false while its job is not to be opened yet
   rules::Priority priority = rules::Priority::kIdle;
+  std::function<Crew::TaskState(TaskId)> state_of = [](TaskId) {
+    return Crew::TaskState::kStopped;
+  };
 };
 
 // One GPU: its process, the feeders that hand it slices, and whose turn it is. The process runs
@@ -41,6 +44,7 @@ public:
   Instant employ(const Work& work);
 
   [[nodiscard]] std::size_t feeders() const { return crew_.size(); }
+  [[nodiscard]] bool has_runaway() const { return crew_.has_runaway(); }
   [[nodiscard]] bool is_backing_off() const { return monitor_.is_backing_off(); }
   [[nodiscard]] bool keeps_failing() const { return monitor_.keeps_failing(); }
   [[nodiscard]] protocol::GpuStatus status() const { return monitor_.status(now()); }
@@ -52,7 +56,6 @@ private:
   // One feeder more than there are lanes, to commit or to stand ready.
   Scheduler scheduler_ = Scheduler::for_gpu(gpu::kLanes + 1);
   Crew crew_;
-  bool host_busy_ = false;  // a feeder is opening, committing or checking
 };
 
 }  // namespace ebbwork::dispatcher

@@ -20,6 +20,7 @@ public:
 
   [[nodiscard]] std::unique_ptr<sdk::Job> open(const std::vector<sdk::Input>& inputs,
                                                const sdk::Options& options) const override {
+    ++opened;
     for (; !may_end; ++spins) give_way();
     return test::counting_app().open(inputs, options);
   }
@@ -31,36 +32,87 @@ public:
 
   std::atomic<bool> may_end = false;
   mutable std::atomic<std::uint64_t> spins = 0;
+  mutable std::atomic<int> opened = 0;
 };
 
-TEST(Crew, holds_a_long_chore_between_turns_and_lets_it_end_under_a_pause) {
-  SlowToOpen app;
-  const test::TaskFiles files(app, "abc");
-  const Stakes stakes = {{1, {"multibeam", 1}}};
-  Scheduler scheduler;
-  const test::Scratch state;
-  Crew crew(scheduler, std::make_shared<Planning>(state / "", std::vector{device::Cpu()}));
-  const Crew::Source source{[](TaskId) { return true; },
-                            [&](const Turn&) { return Chore{1, OpenJob{files.order(), nullptr}}; }};
-  const auto take_turn = [&](Seconds patience) {
-    crew.employ(rules::Priority::kNormal, source);
+class CrewOpeningAJob : public testing::Test {
+protected:
+  void follow(std::string_view rules) {
+    const Allotment allotment = allot({{1, {"multibeam", 1}}}, test::Trial(rules).limits());
+    task_state = allotment.gives_time_to(1) ? Crew::TaskState::kRunning : Crew::TaskState::kStopped;
+    scheduler.update(allotment.of(kCpu));
+  }
+
+  void employ() {
+    crew.employ(rules::Priority::kNormal,
+                {[](TaskId) { return true; },
+                 [&](const Turn&) { return Chore{1, OpenJob{files.order(), nullptr}}; },
+                 [&](TaskId) { return task_state; }});
+  }
+
+  std::vector<Chore> take_turn(Seconds patience = Seconds(100)) {
+    employ();
     std::array events = {readable(crew.fd())};
     wait_for_any(events, now() + patience);
     return crew.collect();
-  };
+  }
 
+  void expect_standstill() {
+    const std::uint64_t spins = app.spins;
+    EXPECT_TRUE(take_turn(Seconds(0.1)).empty());
+    EXPECT_EQ(app.spins, spins);
+  }
+
+  // Pauses the task while it opens, and gives out turns until the worker is on hold.
+  void pause_until_held() {
+    follow("");
+    ASSERT_TRUE(take_turn().empty());
+    follow("pause()");
+    const Instant deadline = now() + Seconds(100);
+    for (employ(); crew.size() > 0 && now() < deadline; employ()) take_turn(Seconds(0.1));
+    ASSERT_EQ(crew.size(), 0);
+  }
+
+  SlowToOpen app;
+  test::TaskFiles files{app, "abc"};
+  Crew::TaskState task_state = Crew::TaskState::kRunning;
+  Scheduler scheduler;
+  test::Scratch state;
+  Crew crew{scheduler, std::make_shared<Planning>(state / "", std::vector{device::Cpu()})};
+};
+
+TEST_F(CrewOpeningAJob, holds_it_between_turns_and_lets_it_end_soon_under_a_pause) {
   // The scheduler's clock stands still, so the first turn is never earned.
-  scheduler.update(allot(stakes, test::Trial("setThrottle(all, 10)").limits()).of(kCpu));
-  EXPECT_TRUE(take_turn(Seconds(100)).empty());
-  const std::uint64_t spins = app.spins;
-  EXPECT_TRUE(take_turn(Seconds(0.1)).empty());
-  EXPECT_EQ(app.spins, spins);
+  follow("setThrottle(all, 10)");
+  EXPECT_TRUE(take_turn().empty());
+  expect_standstill();
 
   app.may_end = true;
-  scheduler.update(allot(stakes, test::Trial("pause()").limits()).of(kCpu));
-  ASSERT_EQ(take_turn(Seconds(100)).size(), 1);
-  crew.employ(rules::Priority::kNormal, source);
+  follow("pause()");
+  ASSERT_EQ(take_turn().size(), 1);
+  employ();
   EXPECT_EQ(crew.size(), 0);
+}
+
+TEST_F(CrewOpeningAJob, holds_a_long_one_through_a_pause_and_then_goes_on_with_it) {
+  ASSERT_NO_FATAL_FAILURE(pause_until_held());
+  expect_standstill();
+  EXPECT_FALSE(crew.has_host_chore());
+
+  app.may_end = true;
+  follow("");
+  const std::vector<Chore> chores = take_turn();
+  ASSERT_EQ(chores.size(), 1);
+  EXPECT_NE(std::get<OpenJob>(chores[0].work).ledger, nullptr);
+  EXPECT_EQ(app.opened, 1);
+}
+
+TEST_F(CrewOpeningAJob, lets_a_held_one_end_once_its_task_has_gone) {
+  ASSERT_NO_FATAL_FAILURE(pause_until_held());
+  app.may_end = true;
+  task_state = Crew::TaskState::kEnded;
+  EXPECT_EQ(take_turn().size(), 1);
+  EXPECT_FALSE(crew.has_runaway());
 }
 
 }  // namespace

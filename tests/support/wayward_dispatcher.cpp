@@ -29,6 +29,12 @@ void misbehave(const sdk::Options& options, const std::string& place) {
         0;
   if (deed == "abort") std::abort();
   if (deed == "overflow") _exit(overflow_stack(0));
+  if (deed == "spin") {
+    while (now() < kNever) continue;
+  }
+  if (deed == "dawdle") {
+    while (now() < kNever) give_way();
+  }
   // As the out-of-memory killer does.
   if (deed == "kill") kill(getpid(), SIGKILL);
 }

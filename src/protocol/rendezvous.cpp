@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -9,11 +10,13 @@
 
 #include <array>
 #include <cerrno>
-#include <climits>
+#include <cstdlib>
+#include <fstream>
 #include <thread>
 
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/process.h"
+#include "ebbwork/base/serial.h"
 #include "ebbwork/protocol/state_dir.h"
 
 namespace ebbwork::protocol {
@@ -44,11 +47,28 @@ Fd new_socket() {
   return Fd::checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot create a socket");
 }
 
-// Hosts may share a home folder, and to each the sockets of the others look dead.
+// Hosts may share a home folder, and to each the sockets of the others look dead. A host's name
+// would not do, since a laptop's changes with the network.
 std::string host_prefix() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  gethostname(name.data(), HOST_NAME_MAX);
-  return fmt::format("{:08x}-", Hash().add(std::as_bytes(std::span(name))).value() >> 32);
+  std::string boot_id;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot_id;
+  return fmt::format("{:08x}-", Hash().add(bytes_of(boot_id)).value() >> 32);
+}
+
+// Adds what a dispatcher inherits from the stub that starts it, and what would then bind the tasks
+// of other stubs too.
+void add_inheritance(Hash& hash) {
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof cores, &cores);
+  hash.add(std::as_bytes(std::span(&cores, 1)));
+  for (const auto resource :
+       {RLIMIT_AS, RLIMIT_CPU, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_NPROC}) {
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    // The dispatcher raises its own limit on open files as far as it may.
+    hash.add(encode(resource == RLIMIT_NOFILE ? limit.rlim_max : limit.rlim_cur));
+  }
+  if (const char* const simd = secure_getenv("EBBWORK_SIMD")) hash.add(bytes_of(simd));
 }
 
 std::string socket_name(const Hash& hash) {
@@ -80,7 +100,13 @@ private:
 // What processes that were killed have left. Only for the holder of the StartLock.
 void sweep(const fs::path& state_dir) {
   const auto is_dead = [](const fs::path& path) {
-    if (!path.filename().native().starts_with(host_prefix())) return false;
+    // Another host's, or this one's from before a reboot. If it is in use after all, its dispatcher
+    // hands out checkpoints and makes way for a new one.
+    if (!path.filename().native().starts_with(host_prefix())) {
+      std::error_code gone;
+      const fs::file_time_type made = fs::last_write_time(path, gone);
+      return !gone && made < fs::file_time_type::clock::now() - std::chrono::weeks(4);
+    }
     const Fd probe(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
     return !Address(path).apply(::connect, probe) && errno == ECONNREFUSED;
   };
@@ -114,11 +140,9 @@ Rendezvous::Rendezvous(const fs::path& state_dir, fs::path dispatcher, fs::path 
   if (access(dispatcher_.c_str(), R_OK | X_OK) != 0) {
     throw_errno(fmt::format("{}: cannot run the dispatcher", dispatcher_.native()));
   }
-  cpu_set_t cores{};
-  sched_getaffinity(0, sizeof cores, &cores);
-  const Hash name = Hash(hash_file(dispatcher_))
-                        .add(std::as_bytes(std::span(&cores, 1)))
-                        .add(bytes_of(rule_file_.native()));
+  Hash name(hash_file(dispatcher_));
+  add_inheritance(name);
+  name.add(bytes_of(rule_file_.native()));
   socket_ = fs::absolute(state_dir) / socket_name(name);
 }
 

@@ -27,8 +27,8 @@ std::vector<fs::path> sockets_in(const fs::path& state_dir);
 // The socket at which one build's dispatcher and its stubs meet.
 class Rendezvous {
 public:
-  // The socket is named after a hash of `dispatcher`, the executable, and of the cores that this
-  // process may use, since a dispatcher inherits those from the stub that starts it. A
+  // The socket is named after a hash of `dispatcher`, the executable, and of this process's
+  // cores and resource limits, since a dispatcher inherits those from the stub that starts it. A
   // dispatcher follows one rule file, so a `rule_file` other than the state directory's counts too.
   Rendezvous(const fs::path& state_dir, fs::path dispatcher, fs::path rule_file = {});
 

@@ -54,6 +54,8 @@ void Task::absorb(Chore chore) try {
     job_ = open->ledger->job();
     slicer_.emplace(job_, open->ledger->next_step());
     footprint_ = with_waiting_outputs(job_->footprint(), job_->steps());
+    progress_.job_bytes = footprint_->job_bytes;
+    progress_.worker_bytes = footprint_->worker_bytes;
     absorb_ledger(std::move(open->ledger));
   }
 } catch (const std::exception& error) {

@@ -35,11 +35,33 @@ namespace fs = std::filesystem;
 
 constexpr Seconds kStandaloneCheckpointInterval{30};
 
+// Clients 8.2.0 to 8.2.5 do not apply "use at most N% of CPU time" to a wrapper, which a stub is to
+// them. No client applies it to a task on a GPU.
+double cpu_share_of(const APP_INIT_DATA& data) {
+  const bool affected = data.major_version == 8 && data.minor_version == 2 && data.release <= 5;
+  const double percent = data.global_prefs.cpu_usage_limit;
+  return affected && data.gpu_usage <= 0 && percent > 0 && percent < 100 ? percent / 100 : 1;
+}
+
+// The client budgets memory by the size of a task's own processes, unless the task states it. The
+// installed API cannot say that yet, so this writes the whole message. Clients before 8.2 skip it.
+bool send_report(const Report& report) {
+  if (app_client_shm == nullptr) return true;
+  std::string message = fmt::format(
+      "<current_cpu_time>{:e}</current_cpu_time>\n"
+      "<checkpoint_cpu_time>{:e}</checkpoint_cpu_time>\n"
+      "<fraction_done>{:e}</fraction_done>\n",
+      report.cpu_s, report.checkpoint_cpu_s, report.fraction);
+  if (report.memory_bytes > 0) message += fmt::format("<wss>{:.0f}</wss>\n", report.memory_bytes);
+  return app_client_shm->shm->app_status.send_msg(message.c_str());
+}
+
 Assignment assignment_of(const APP_INIT_DATA& data) {
   Assignment assignment{.task = data.result_name[0] != '\0' ? data.result_name : data.wu_name,
                         .data_dir = data.boinc_dir,
                         .project_dir = data.project_dir,
                         .grant = {},
+                        .cpu_share = cpu_share_of(data),
                         .checkpoint_interval = Seconds(std::max(data.checkpoint_period, 1.0)),
                         .earlier_cpu_s = data.wu_cpu_time,
                         .earlier_elapsed = Seconds(data.starting_elapsed_time),
@@ -121,13 +143,12 @@ void BoincClient::refresh() {
 }
 
 void BoincClient::report(const Report& report) {
-  boinc_report_app_status(report.cpu_s, report.checkpoint_cpu_s, report.fraction);
+  send_report(report);
 }
 
 void BoincClient::insist_on(const Report& report) const {
   const Instant deadline = now() + Seconds(3);
-  while (boinc_report_app_status(report.cpu_s, report.checkpoint_cpu_s, report.fraction) != 0 &&
-         alive() && now() < deadline) {
+  while (!send_report(report) && alive() && now() < deadline) {
     std::this_thread::sleep_for(kPollInterval);
   }
 }

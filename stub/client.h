@@ -18,6 +18,7 @@ struct Assignment {
   std::filesystem::path data_dir;
   std::filesystem::path project_dir;
   protocol::Grant grant;
+  double cpu_share = 1;  // of the grant's CPUs, if the client leaves its own throttle to the app
   Seconds checkpoint_interval{};
   double earlier_cpu_s = 0;   // up to the checkpoint that this run starts from
   Seconds earlier_elapsed{};  // likewise
@@ -33,6 +34,7 @@ struct Report {
   double cpu_s = 0;
   double checkpoint_cpu_s = 0;  // a change in it is how the client learns of a checkpoint
   double fraction = 0;
+  double memory_bytes = 0;  // that the dispatcher uses for the task; 0 if not known
 };
 
 // How the stub's process ends.

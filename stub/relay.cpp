@@ -1,6 +1,7 @@
 #include "ebbwork/stub/relay.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -16,8 +17,6 @@ constexpr Seconds kLongestQuit{5};
 
 constexpr Seconds kReportInterval{0.5};
 constexpr std::chrono::minutes kSetbackDelay{5};
-
-constexpr const char* kReprieveFile = "ebbwork.reprieve";
 
 }  // namespace
 
@@ -78,8 +77,9 @@ void Relay::take_up_reprieve() {
   // A task whose GPU is excluded may get more than the fraction that came with it.
   const double cpus = std::max(assignment.grant.cpus, assignment.grant.gpus.empty() ? 0.0 : 1.0);
   Reprieve& reprieve = reprieve_.emplace(
-      kReprieveFile, Reprieve::Terms{assignment.earlier_elapsed, cpus,
-                                     [this] { return find_time_limit(client_.assignment()); }});
+      protocol::kReprieveFile, Reprieve::Terms{assignment.earlier_elapsed, cpus, [this] {
+                                                 return find_time_limit(client_.assignment());
+                                               }});
   saved_cpu_s_ = report_.cpu_s = std::max(report_.cpu_s, reprieve.saved_cpu_s());
   if (!reprieve.exits_running_out()) return;
   // The figure has to differ from the last, and the client is given only seven digits of it.
@@ -155,6 +155,7 @@ void Relay::hear_client() {
   const Instant last_heard = std::exchange(last_heard_, system_.now());
   if (!suspended_) reprieve_->note_elapsed(last_heard_ - last_heard);
   suspended_ = order == Client::Order::kSuspend;
+  if (client_.assignment().cpu_share < 1) reprieve_->note_restraint();
   if (reprieve_->must_restart(report_.cpu_s)) {
     leave_for({Seconds(0), "restarting, so that time lost to ebbwork's limits does not count"});
   }
@@ -192,6 +193,9 @@ void Relay::hear_dispatcher(protocol::Message message) {
     suspicion_.note_progress(progress->fraction);
     report_.fraction = progress->fraction;
     report_.cpu_s = progress->cpu_s += earlier_cpu_s_;
+    report_.memory_bytes =
+        static_cast<double>(progress->job_bytes) +
+        static_cast<double>(progress->worker_bytes) * std::ceil(client_.assignment().grant.cpus);
     tell_supervisor(*progress);
   } else if (const auto* checkpoint = std::get_if<protocol::Checkpoint>(&message)) {
     store_checkpoint(*checkpoint);
@@ -324,6 +328,9 @@ void Relay::notice(const std::string& text) {
 // The checkpoints go last, so that a kill at any point leaves something to go on from.
 void Relay::deliver() {
   if (slot_) slot_->publish();
+  // Benchmark tools measure this process, which has only slept.
+  client_.note(fmt::format("the task took {:.2f} s of CPU time, in {}", report_.cpu_s,
+                           protocol::kDispatcherName));
   // The client runs a task again if it ends in the 2 s that finishing takes.
   if (client_.present()) Slot::mark(Slot::Mark::kFinished);
   // A supervisor has yet to move the outputs.

@@ -48,6 +48,7 @@ protocol::Grant grant_of(const Arguments& arguments, const Client& client) {
   protocol::Grant grant = client.assignment().grant;
   grant.cpus = client.present() ? std::min(grant.cpus, arguments.threads.value_or(grant.cpus))
                                 : arguments.threads.value_or(arguments.gpus.empty() ? 1 : 0);
+  grant.cpus *= client.assignment().cpu_share;
   // Clients say it on the command line if they take the app for an old one.
   if (arguments.device && (grant.gpus.empty() || grant.gpus.front().device < 0)) {
     grant.gpus.resize(1);

@@ -15,7 +15,7 @@
 namespace ebbwork::protocol {
 
 // Every frame carries it. It covers the framing and the encoding of every message.
-inline constexpr std::uint16_t kVersion = 6;
+inline constexpr std::uint16_t kVersion = 7;
 
 struct Frame {
   Bytes body;

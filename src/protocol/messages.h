@@ -139,15 +139,18 @@ struct GpuUse {
   }
 };
 
-// All but the fraction count from Start.
+// The times and counts are from Start.
 struct Progress {
   double fraction = 0;
   double cpu_s = 0;
   std::uint64_t cpu_slices = 0;
   std::vector<GpuUse> gpus = {};
+  std::uint64_t job_bytes = 0;     // of the dispatcher's memory, at most; 0 until the job is open
+  std::uint64_t worker_bytes = 0;  // likewise, for each thread that works on it
 
   static auto fields(auto& self) {
-    return std::tie(self.fraction, self.cpu_s, self.cpu_slices, self.gpus);
+    return std::tie(self.fraction, self.cpu_s, self.cpu_slices, self.gpus, self.job_bytes,
+                    self.worker_bytes);
   }
 };
 

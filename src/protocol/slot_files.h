@@ -10,6 +10,10 @@ namespace ebbwork::protocol {
 // The latest, and the one before it.
 inline constexpr std::array kCheckpointFiles = {"ebbwork.checkpoint", "ebbwork.checkpoint.old"};
 
+// What a task needs to know of its earlier runs, once it has been held back or has asked to come
+// back later.
+inline constexpr const char* kReprieveFile = "ebbwork.reprieve";
+
 bool has_checkpoint(const fs::path& slot);
 
 // An output grows under this name, so that a file with its real name is always complete.

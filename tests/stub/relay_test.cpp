@@ -255,7 +255,8 @@ TEST_F(RelayResult, gets_its_name_when_it_is_complete_and_the_checkpoints_go) {
   }
   EXPECT_EQ(client.last.fraction, 1);
   EXPECT_EQ(client.last.cpu_s, 12);
-  EXPECT_EQ(client.standard_error, "found nothing\n");
+  EXPECT_EQ(client.standard_error,
+            "found nothing\nthe task took 12.00 s of CPU time, in boinc-ebbwork\n");
 }
 
 TEST_F(RelayResult, goes_where_the_clients_link_points) {

@@ -51,7 +51,7 @@ class Task:
         self.slot = place / slots / name
         self.command = [place.bin / "ebbwork-stub", "--state-dir", place.state, *arguments]
         self.fields = {"result_name": name, "checkpoint_period": 1} | fields
-        self.fraction = 0
+        self.fraction = self.memory_bytes = 0
         self.stub = None
         furnish_slot(place, self.slot, self.fields)
         with open(self.slot / "boinc_mmap_file", "r+b") as file:
@@ -74,9 +74,11 @@ class Task:
         if not self.channels[REPORTS]:
             return None
         self.channels.seek(REPORTS)
-        found = re.search(rb"<fraction_done>(.*?)<", self.channels.read(CHANNEL))
+        message = self.channels.read(CHANNEL).partition(b"\0")[0]
+        fields = {tag: float(value) for tag, value in re.findall(rb"<(\w+)>(.*?)<", message)}
         self.channels[REPORTS] = 0
-        self.fraction = float(found[1]) if found else 0
+        self.fraction = fields.get(b"fraction_done", 0)
+        self.memory_bytes = fields.get(b"wss", 0)
         return self.fraction
 
     def advance(self):

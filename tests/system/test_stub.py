@@ -7,7 +7,7 @@ import signal
 
 import pytest
 from harness import BIN, wait_for
-from slot_harness import ACCOUNT_KEY, furnish_slot
+from slot_harness import ACCOUNT_KEY, UnitTask, furnish_slot
 
 
 @pytest.mark.parametrize("arguments", [[], ["-standalone"], ["--nographics", "-verbose"]])
@@ -16,6 +16,8 @@ def test_a_folder_with_a_work_unit_gets_a_result(place, checked_kernels, argumen
     assert place.start_stub("slot", unit, *arguments).wait() == 0
     place.ebbwork("run", unit)
     assert (place / "slot/result.sah").read_bytes() == (place / "a.result.sah").read_bytes()
+    notes = (place / "slot/stderr.txt").read_text()
+    assert float(re.search(r"the task took ([\d.]+) s of CPU time", notes)[1]) > 0.02
 
 
 def test_a_folder_without_one_gets_an_error_that_a_person_can_see(place):
@@ -58,6 +60,11 @@ def granted(place):
 GPU = {"gpu_type": "ATI", "gpu_device_num": 1, "gpu_usage": 0.5, "ncpus": 1.25}
 
 
+def client_at_half_speed(release):
+    version = dict(zip(("major_version", "minor_version", "release"), release.split(".")))
+    return version | {"global_preferences": "\n<cpu_usage_limit>50</cpu_usage_limit>\n"}
+
+
 @pytest.mark.parametrize(
     "fields, arguments, cpus, gpu",
     [
@@ -66,6 +73,9 @@ GPU = {"gpu_type": "ATI", "gpu_device_num": 1, "gpu_usage": 0.5, "ncpus": 1.25}
         ({"ncpus": 1}, ["--nthreads", 8], 1, None),
         (GPU, ["--device", 0], 1.25, {"type": "ATI", "device": 1, "share": 0.5}),
         ({"ncpus": 1}, ["--device", 2], 1, {"type": "", "device": 2, "share": 1}),
+        (client_at_half_speed("8.2.5") | {"ncpus": 3}, [], 1.5, None),
+        (client_at_half_speed("8.2.6"), [], 1, None),
+        (client_at_half_speed("8.2.5") | GPU, [], 1.25, {"type": "ATI", "device": 1, "share": 0.5}),
     ],
 )
 def test_the_grant_is_the_clients_and_the_command_line_can_only_lower_it(
@@ -74,6 +84,13 @@ def test_the_grant_is_the_clients_and_the_command_line_can_only_lower_it(
     start_in_slot(place, place.generate_steady("a.wu", 100), fields, *arguments)
     task = granted(place)
     assert (task["name"], task["granted_cpus"], task["granted_gpu"]) == ("t", cpus, gpu)
+
+
+def test_the_client_is_told_of_the_memory_that_the_dispatcher_uses_for_the_task(place):
+    task = UnitTask(place, "a", place.generate("a.wu", "small"), ncpus=0.2).start()
+    wait_for(lambda: task.take_report() is not None and task.memory_bytes, "a figure")
+    # The samples alone take 8 MiB.
+    assert 8 << 20 < task.memory_bytes < 64 << 20
 
 
 def test_a_signal_under_the_client_is_no_failure(place):

@@ -9,11 +9,14 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <fstream>
 #include <string>
 #include <thread>
 
 #include "ebbwork/base/fd.h"
 #include "ebbwork/base/log.h"
+#include "ebbwork/base/process.h"
+#include "ebbwork/base/text.h"
 #include "ebbwork/protocol/rendezvous.h"
 
 namespace ebbwork::dispatcher {
@@ -27,11 +30,51 @@ int niceness(rules::Priority priority) {
   return std::min(own + (priority == rules::Priority::kLow ? 10 : 0), kNicest);
 }
 
-}  // namespace
+// Whether a desktop has put this process's starter in the scope of an application, such as a
+// terminal. One that a user made with systemd-run may have limits, which the dispatcher must keep.
+bool is_application_scope(const fs::path& cgroup) {
+  return cgroup.native().find(".service/app.slice/") != std::string::npos &&
+         cgroup.extension() == ".scope" && !cgroup.filename().native().starts_with("run-");
+}
+
+bool call_users_systemd(std::string_view method_and_arguments) {
+  std::vector<std::string> command = {"busctl",
+                                      "--user",
+                                      "--timeout=2",
+                                      "--",
+                                      "call",
+                                      "org.freedesktop.systemd1",
+                                      "/org/freedesktop/systemd1",
+                                      "org.freedesktop.systemd1.Manager"};
+  for (const std::string_view word : split(method_and_arguments, " ")) command.emplace_back(word);
+  return output_of(std::move(command)).has_value();
+}
+
+// The kernel divides the CPUs among cgroups by their weights, and a thread's priority counts only
+// within its own. So on a desktop the dispatcher moves to a scope beside those of all applications
+// and of the desktop itself. A service cannot do that; `ebbwork attach` sees to the client's.
+void set_scope_priority(rules::Priority priority) try {
+  std::string cgroup;
+  std::getline(std::ifstream("/proc/self/cgroup"), cgroup);
+  const std::string scope = fmt::format("ebbwork-{}.scope", getpid());
+  if (!is_application_scope(cgroup) && !cgroup.ends_with(scope)) return;
+  const int weight = priority == rules::Priority::kIdle  ? 1
+                     : priority == rules::Priority::kLow ? 10
+                                                         : 100;
+  const std::string start = fmt::format(
+      "StartTransientUnit ssa(sv)a(sa(sv)) {} fail 3 PIDs au 1 {} Slice s -.slice CPUWeight t {} 0",
+      scope, getpid(), weight);
+  const std::string change =
+      fmt::format("SetUnitProperties sba(sv) {} true 1 CPUWeight t {}", scope, weight);
+  if (!call_users_systemd(start) && !call_users_systemd(change)) throw Error("systemd refuses");
+} catch (const Error& error) {
+  log::warning(fmt::format("cannot set the scope's priority, so work may slow the desktop down: {}",
+                           error.what()));
+}
 
 // With autogroups, a session competes with other sessions as an equal whatever the priority of its
 // threads, and the dispatcher has a session of its own. See sched(7).
-void set_session_priority(rules::Priority priority) {
+void set_autogroup_priority(rules::Priority priority) {
   const Fd file(open("/proc/self/autogroup", O_WRONLY | O_CLOEXEC));
   if (!file) return;
   const std::string value = std::to_string(std::max(niceness(priority), 0));
@@ -42,6 +85,13 @@ void set_session_priority(rules::Priority priority) {
     std::this_thread::sleep_for(Seconds(0.11));
   }
   log::warning("cannot set the autogroup's priority, so work may slow other programs down");
+}
+
+}  // namespace
+
+void set_session_priority(rules::Priority priority) {
+  set_scope_priority(priority);
+  set_autogroup_priority(priority);
 }
 
 void mind_process_manners() {

@@ -1,6 +1,7 @@
 #include "ebbwork/base/process.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -14,7 +15,7 @@
 #include <fstream>
 
 #include "ebbwork/base/error.h"
-#include "ebbwork/base/fd.h"
+#include "ebbwork/base/files.h"
 
 namespace ebbwork {
 namespace {
@@ -138,6 +139,15 @@ int Child::wait() {
 void start_detached(const Command& command) {
   const pid_t pid = Launch(command).fork_and_exec(true);
   TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0));
+}
+
+std::optional<std::string> output_of(std::vector<std::string> command_line) {
+  const Fd output = Fd::checked(memfd_create("output", MFD_CLOEXEC), "cannot create a file");
+  Child child({.program = "/usr/bin/env",
+               .arguments = std::move(command_line),
+               .descriptors = {{STDOUT_FILENO, output.get()}}});
+  if (child.wait() != 0) return std::nullopt;
+  return std::string(text_of(read_all(output, "a program's output")));
 }
 
 Seconds cpu_time_of(pid_t pid) {

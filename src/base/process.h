@@ -56,6 +56,9 @@ private:
 // terminal nor a sweep of our process tree can reach it.
 void start_detached(const Command& command);
 
+// Runs a program from the PATH, and returns its standard output; nothing if it is missing or fails.
+std::optional<std::string> output_of(std::vector<std::string> command_line);
+
 // Of another process; 0 if it has gone.
 Seconds cpu_time_of(pid_t pid);
 

@@ -1,25 +1,16 @@
-// `ebbwork attach`, and `detach`, which undoes it.
-
 #include <algorithm>
 
 #include "ebbwork/base/cargo.h"
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/process.h"
-#include "ebbwork/base/text.h"
+#include "ebbwork/cli/boinc/app_choice.h"
 #include "ebbwork/cli/boinc/changes.h"
-#include "ebbwork/cli/commands.h"
+#include "ebbwork/cli/boinc/libraries.h"
+#include "ebbwork/cli/boinc/service.h"
 #include "ebbwork/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {
-
-constexpr std::string_view kRestart =
-    "Restart the BOINC client, which reads app_info.xml only when it starts. On Debian: "
-    "sudo systemctl restart boinc-client";
-
-bool contains(const std::vector<VersionKey>& keys, const VersionKey& key) {
-  return std::ranges::find(keys, key) != keys.end();
-}
 
 // The stub carries it as a line of text, for BOINC's server tools.
 std::string api_version_of(ByteView stub) {
@@ -32,51 +23,61 @@ std::string api_version_of(ByteView stub) {
   return std::string(rest.substr(0, rest.find_first_not_of("0123456789.")));
 }
 
-// The name goes into XML that the client reads without decoding entities everywhere.
-std::string checked_app_name(const std::string& name) {
-  const bool plain = std::ranges::all_of(name, [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.';
-  });
-  if (!plain || name.empty() || name.size() > 254) {
-    throw InputError("", fmt::format("--app-name is {}, expected letters, digits, '_', '-' and '.'",
-                                     excerpt(name)));
-  }
-  return name;
+std::vector<std::string> cargo_names() {
+  std::vector<std::string> names;
+  for (const fs::path& file : find_cargo()) names.push_back(file.filename());
+  return names;
 }
 
-// The client gives a project one folder, whether its address begins with http or https.
-bool is_for(const sdk::AppInfo& app, std::string_view url) {
-  const auto folder = [](std::string_view address) {
-    return to_lower(project_folder_name(address));
+void install_executables(const Project& project, const std::vector<AppChoice>& choices,
+                         Changes& changes) {
+  std::vector<std::string> names = cargo_names();
+  names.emplace_back(protocol::kDispatcherName);
+  const auto has_gpu_version = [](const AppChoice& choice) {
+    return std::ranges::any_of(choice.versions,
+                               [](const Version& v) { return !v.gpu_type.empty(); });
   };
-  return !app.project_url.empty() && folder(app.project_url) == folder(url);
-}
-
-const sdk::AppInfo& chosen_app(const sdk::Apps& apps, const AttachOptions& options) {
-  for (const sdk::App* app : apps) {
-    if (options.app.empty() && is_for(app->info(), options.project)) return app->info();
+  // One that another app's version uses has to stay of the same build as the dispatcher.
+  if (std::ranges::any_of(choices, has_gpu_version) ||
+      fs::exists(project.folder() / protocol::kGpuProcessName)) {
+    names.emplace_back(protocol::kGpuProcessName);
   }
-  return sdk::find_app(apps, options.app).info();
-}
-
-std::vector<Version> versions_for(const AttachOptions& options) {
-  std::vector<Version> versions;
-  const auto add = [&versions](Version version) {
-    if (std::ranges::count(versions, version.plan_class, &Version::plan_class) > 0) {
-      throw InputError("",
-                       "there can be one version for a single thread, one for several threads, "
-                       "and one for each vendor of GPUs");
+  names.emplace_back(protocol::kStubName);
+  for (const std::string& name : names) {
+    const fs::path file = sibling_executable(name);
+    if (const std::optional<std::string> lack = why_client_cannot_load(file, project.data_dir())) {
+      throw InputError(project.data_dir(), fmt::format("{}. {}", *lack, kUseTheArchive));
     }
-    versions.push_back(std::move(version));
-  };
-  for (const int threads : options.threads) {
-    if (threads > 0) add(cpu_version(threads));
+    changes.install(name, read_file(file));
   }
-  if (options.threads.empty()) add(cpu_version(1));
-  for (const std::string& id : options.gpus) add(gpu_version(id));
-  if (versions.empty())
-    throw InputError("", "--threads 0 leaves no version to attach without --gpu");
-  return versions;
+}
+
+void advise_on_name(const AppChoice& choice, const Holdings& held, bool first_app,
+                    Changes& changes) {
+  if (const std::optional<std::string> doubt = doubt_about_name(held, choice.project_app)) {
+    changes.advise(fmt::format(
+        "So far {}. The project sends no work for a name that it does not use; if one of those is "
+        "its name for {}, run `ebbwork detach`, and attach again with --app-name.",
+        *doubt, choice.app->name));
+  } else if (first_app) {
+    changes.advise(
+        fmt::format("With an app_info.xml, the project sends work only for the apps in it. "
+                    "It must call this one {}; if not, use --app-name.",
+                    choice.project_app));
+  }
+}
+
+void advise_on_dropped_versions(const std::vector<VersionKey>& before,
+                                const std::vector<VersionKey>& after, Changes& changes) {
+  for (const VersionKey& old : before) {
+    const auto same_class = [&old](const VersionKey& key) {
+      return key.app == old.app && key.plan_class == old.plan_class;
+    };
+    if (std::ranges::any_of(after, same_class)) continue;
+    changes.advise(fmt::format(
+        "The {} version of {} is dropped. To keep it, ask for it with --threads or --gpu.",
+        old.plan_class.empty() ? "single-threaded" : old.plan_class, old.app));
+  }
 }
 
 void advise_on_neighbours(const XmlFile& app_info, const XmlFile& app_config,
@@ -103,105 +104,70 @@ void advise_on_neighbours(const XmlFile& app_info, const XmlFile& app_config,
 }  // namespace
 
 int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOptions& common) {
-  const sdk::AppInfo& app = chosen_app(apps, options);
-  if (!options.gpus.empty() && !app.uses_gpus) {
-    throw InputError("", fmt::format("{} cannot use a GPU", app.name));
-  }
-  Bytes stub = read_file(sibling_executable(protocol::kStubName));
   const Project project(options.project, common.boinc_dir, common.offline_state_dir());
-  std::vector<std::string> cargo;
-  for (const fs::path& file : find_cargo()) cargo.push_back(file.filename());
-  const Attachment attachment{.project_app = checked_app_name(options.app_name.value_or(app.name)),
-                              .app = app.name,
-                              .api_version = api_version_of(stub),
-                              .versions = versions_for(options),
-                              .cargo = cargo,
-                              .number = options.version_num,
-                              .least_number = app.project_version,
-                              .clients_versions = project.holdings().versions};
-  XmlFile app_info = project.read_xml("app_info");
-  XmlFile app_config = project.read_xml("app_config");
-  const bool first_app = app_info.root().children.empty();
-  const bool again =
-      std::ranges::count(versions_in(app_info, true), attachment.project_app, &VersionKey::app) > 0;
-  const std::string before = app_info.text();
-  add_entries(app_info, attachment);
-  check_entries(app_info);
-  add_exact_fraction(app_config, attachment.project_app);
+  const Holdings held = project.holdings();
+  const XmlFile old_app_info = project.read_xml("app_info");
+  const std::vector<VersionKey> old_versions = versions_in(old_app_info, true);
+  const std::vector<AppChoice> choices = choose_apps(apps, options, attached_apps(old_app_info));
 
-  // The executables come first, so that app_info.xml never names a file that is not there.
-  Changes changes(project);
-  for (const std::string& name : cargo) changes.install(name, read_file(sibling_executable(name)));
-  changes.install(protocol::kDispatcherName,
-                  read_file(sibling_executable(protocol::kDispatcherName)));
-  // One that another app's version uses has to stay of the same build as the dispatcher.
-  if (!options.gpus.empty() || fs::exists(project.folder() / protocol::kGpuProcessName)) {
-    changes.install(protocol::kGpuProcessName,
-                    read_file(sibling_executable(protocol::kGpuProcessName)));
+  XmlFile app_info = old_app_info;
+  XmlFile app_config = project.read_xml("app_config");
+  const std::string api_version =
+      api_version_of(read_file(sibling_executable(protocol::kStubName)));
+  for (const auto& [app, project_app, versions] : choices) {
+    add_entries(app_info, {.project_app = project_app,
+                           .app = app->name,
+                           .api_version = api_version,
+                           .versions = versions,
+                           .cargo = cargo_names(),
+                           .number = options.version_num,
+                           .least_number = app->project_version,
+                           .clients_versions = held.versions});
+    add_exact_fraction(app_config, project_app);
   }
-  changes.install(protocol::kStubName, std::move(stub));
+  check_entries(app_info);
+
+  Changes changes(project);
+  changes.make_state_dir();
+  const std::optional<ClientService> service = ClientService::of(project.data_dir());
+  if (service && !service->has_own_slice()) changes.add_drop_ins();
+  // The executables come first, so that app_info.xml never names a file that is not there.
+  install_executables(project, choices, changes);
   changes.save(app_config);
   changes.save(app_info);
 
-  changes.warn_of_orphans([&app_info](const VersionKey& task) {
-    return !contains(versions_in(app_info, true), task) &&
-           !contains(versions_in(app_info, false), task);
+  const std::vector<VersionKey> ours = versions_in(app_info, true);
+  const std::vector<VersionKey> others = versions_in(app_info, false);
+  changes.warn_of_orphans([&](const VersionKey& task) {
+    return std::ranges::count(ours, task) + std::ranges::count(others, task) == 0;
   });
-  if (first_app && !is_for(app, options.project)) {
-    changes.advise(
-        fmt::format("With an app_info.xml, the project sends work only for the apps in it. "
-                    "It must call this one {}; if not, use --app-name.",
-                    attachment.project_app));
+  advise_on_dropped_versions(old_versions, ours, changes);
+  for (const AppChoice& choice : choices) {
+    if (!is_for(*choice.app, options.project)) {
+      advise_on_name(choice, held, old_app_info.root().children.empty(), changes);
+    }
+    if (std::ranges::count(old_versions, choice.project_app, &VersionKey::app) > 0 &&
+        app_info.text() != old_app_info.text()) {
+      changes.advise(fmt::format(
+          "ebbwork's earlier entries for {} are replaced. Any edits that you made to them are in "
+          "the backup; app_config.xml is the place for lasting ones.",
+          choice.project_app));
+    }
+    advise_on_neighbours(app_info, app_config, choice.project_app, changes);
   }
-  if (again && app_info.text() != before) {
-    changes.advise(
-        "ebbwork's earlier entries for this app are replaced. Any edits that you made to "
-        "them are in the backup; app_config.xml is the place for lasting ones.");
-  }
-  advise_on_neighbours(app_info, app_config, attachment.project_app, changes);
   if (!options.gpus.empty()) {
     changes.advise(
         "The client may grant any GPU of that kind. To keep one free, use <exclude_gpu> in "
         "cc_config.xml.");
   }
   if (!project.joined()) changes.advise("Add the project in BOINC; the client has no account yet.");
-  changes.advise(std::string(kRestart));
+  changes.advise_restart();
   changes.advise(
       common.boinc_dir.empty()
           ? "Then `ebbwork status` shows the tasks."
           : "Then `ebbwork status` shows the tasks. Other users must give it --boinc-dir.");
   changes.carry_out(options.dry_run, common.json);
   if (!options.dry_run) remember_data_dir(common.offline_state_dir(), project.data_dir());
-  return kExitDone;
-}
-
-int detach(const ProjectOptions& options, const CommonOptions& common) {
-  const Project project(options.project, common.boinc_dir, common.offline_state_dir());
-  XmlFile app_info = project.read_xml("app_info");
-  const std::vector<VersionKey> ours = versions_in(app_info, true);
-  remove_entries(app_info);
-  Changes changes(project);
-  changes.save(app_info);
-  try {
-    XmlFile app_config = project.read_xml("app_config");
-    remove_exact_fraction(app_config);
-    changes.save(app_config);
-  } catch (const InputError& error) {
-    changes.advise(fmt::format("Left as it is: {}", error.what()));
-  }
-  // A client that may still start the executables deletes them itself, when it restarts.
-  const bool has_tasks =
-      changes.warn_of_orphans([&ours](const VersionKey& task) { return contains(ours, task); });
-  if (!ours.empty() && !has_tasks && !project.client_running()) {
-    changes.uninstall(protocol::kStubName);
-    changes.uninstall(protocol::kDispatcherName);
-    changes.uninstall(protocol::kGpuProcessName);
-    for (const fs::path& file : protocol::list_folder(project.folder())) {
-      if (is_cargo(file.filename().native())) changes.uninstall(file.filename().native());
-    }
-  }
-  if (!changes.empty()) changes.advise(std::string(kRestart));
-  changes.carry_out(options.dry_run, common.json);
   return kExitDone;
 }
 

@@ -1,12 +1,15 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "ebbwork/base/serial.h"
 #include "ebbwork/base/signals.h"
 #include "ebbwork/base/text.h"
+#include "ebbwork/cli/boinc/postponed.h"
 #include "ebbwork/cli/commands.h"
 #include "ebbwork/cli/output.h"
 #include "ebbwork/cli/places.h"
@@ -29,9 +32,9 @@ struct Dispatcher {
 
 struct Survey {
   std::vector<Dispatcher> dispatchers;
-  // The state directories that have no dispatcher, but have rules or a pause. Tasks that have
-  // handed their grants back leave nothing else to see.
+  // The state directories that have no dispatcher, but have rules or a pause.
   std::vector<std::pair<fs::path, rules::Ruling>> dormant;
+  std::map<fs::path, std::vector<PostponedTask>> postponed;  // by state directory
   std::vector<std::string> problems;
 };
 
@@ -77,7 +80,17 @@ void survey_state_dir(const sdk::Apps& apps, const fs::path& state_dir, Survey& 
 
 Survey take_survey(const sdk::Apps& apps, const CommonOptions& common) {
   Survey survey;
-  const auto look = [&](const fs::path& state_dir) { survey_state_dir(apps, state_dir, survey); };
+  const std::vector<fs::path> data_dirs = Places::of(common).data_dirs;
+  const auto look = [&](const fs::path& state_dir) {
+    survey_state_dir(apps, state_dir, survey);
+    for (const fs::path& data_dir : data_dirs) {
+      const fs::path name = state_dir.filename();
+      if (state_dir != protocol::client_state_dir(data_dir, name)) continue;
+      if (!fs::exists(data_dir / "projects" / name)) continue;
+      std::vector<PostponedTask> tasks = postponed_tasks(Project(name, data_dir, {}), wall_time());
+      if (!tasks.empty()) survey.postponed[state_dir] = std::move(tasks);
+    }
+  };
   const std::vector<std::string> failures = for_each_state_dir(common, false, look);
   survey.problems.insert(survey.problems.end(), failures.begin(), failures.end());
   return survey;
@@ -151,15 +164,31 @@ std::string format_dispatcher(const Dispatcher& dispatcher) {
                      dispatcher.ruling ? format_ruling(*dispatcher.ruling) : "");
 }
 
+std::string format_postponed(const fs::path& state_dir, const std::vector<PostponedTask>& tasks) {
+  sdk::Summary table{.columns = {{"task"}, {"back in"}, {"reason"}}, .rows = {}};
+  for (const auto& [name, reason, returns_in] : tasks) {
+    table.rows.push_back(
+        {name, returns_in > Seconds() ? format_duration(returns_in) : "its turn", reason});
+  }
+  return fmt::format("{} postponed in {}\n{}",
+                     tasks.size() == 1 ? "1 task is" : fmt::format("{} tasks are", tasks.size()),
+                     printable(state_dir.native()), format_table(table));
+}
+
 std::string format_survey(const Survey& survey) {
   std::vector<std::string> parts;
   parts.reserve(survey.dispatchers.size() + survey.dormant.size());
   for (const Dispatcher& dispatcher : survey.dispatchers)
     parts.push_back(format_dispatcher(dispatcher));
-  for (const auto& [state_dir, ruling] : survey.dormant) {
-    parts.push_back(fmt::format("No tasks are running in {}\n{}", printable(state_dir.native()),
-                                format_ruling(ruling)));
+  std::map<fs::path, std::string> others;
+  for (const auto& [state_dir, tasks] : survey.postponed) {
+    others[state_dir] = format_postponed(state_dir, tasks);
   }
+  for (const auto& [state_dir, ruling] : survey.dormant) {
+    const std::string none = "No tasks are running in " + printable(state_dir.native()) + '\n';
+    others.try_emplace(state_dir, none).first->second += format_ruling(ruling);
+  }
+  for (const auto& [state_dir, text] : others) parts.push_back(text);
   if (parts.empty() && survey.problems.empty()) return "No tasks are running.\n";
   return fmt::to_string(fmt::join(parts, "\n"));
 }
@@ -217,7 +246,16 @@ Json survey_json(const Survey& survey) {
   for (const auto& [state_dir, ruling] : survey.dormant) {
     dormant.push_back({{"state_dir", state_dir}, {"rules", ruling_json(ruling)}});
   }
-  return {{"dispatchers", dispatchers}, {"dormant", dormant}};
+  Json postponed = Json::array();
+  for (const auto& [state_dir, tasks] : survey.postponed) {
+    for (const PostponedTask& task : tasks) {
+      postponed.push_back({{"state_dir", state_dir},
+                           {"name", task.name},
+                           {"reason", task.reason},
+                           {"returns_in_s", task.returns_in.count()}});
+    }
+  }
+  return {{"dispatchers", dispatchers}, {"dormant", dormant}, {"postponed", postponed}};
 }
 
 void show(const Survey& survey, bool watching, bool json) {

@@ -42,7 +42,14 @@ Fd make_shared_folder(const Fd& parent, const fs::path& folder, const struct sta
   Fd opened(made ? openat(parent.get(), name.c_str(),
                           O_RDONLY | O_DIRECTORY | O_CLOEXEC | (root ? O_NOFOLLOW : 0))
                  : -1);
-  if (!opened && errno == EACCES) throw Error(explain_denial(folder));
+  if (!opened && errno == EACCES) {
+    // Debian's data directory is closed to its group.
+    const bool closed = !made && (data_dir.st_mode & S_IWGRP) == 0 && name == kClientStateFolder;
+    throw Error(closed ? folder.string() +
+                             ": permission denied: it has yet to be created; run `ebbwork attach` "
+                             "with sudo, or wait for the first task"
+                       : explain_denial(folder));
+  }
   if (!opened) throw_errno(folder.string() + ": cannot create the folder");
   // If the client's user is not in that group, the folder stays its own.
   if (fchown(opened.get(), root ? data_dir.st_uid : static_cast<uid_t>(-1), data_dir.st_gid) == 0) {
@@ -68,15 +75,20 @@ fs::path default_state_dir() {
   return (state ? *state : home_dir() / ".local/state") / "ebbwork";
 }
 
+fs::path client_state_dir(const fs::path& data_dir, const fs::path& project) {
+  return data_dir / kClientStateFolder / project;
+}
+
 fs::path make_client_state_dir(const fs::path& data_dir, const fs::path& project) {
   struct stat status{};
   const Fd data(open(data_dir.c_str(), O_PATH | O_CLOEXEC));
   if (!data || fstat(data.get(), &status) != 0) {
     throw_errno(data_dir.string() + ": cannot find the client's data directory");
   }
-  const Fd states = make_shared_folder(data, data_dir / kClientStateFolder, status);
-  make_shared_folder(states, data_dir / kClientStateFolder / project, status);
-  return data_dir / kClientStateFolder / project;
+  fs::path state_dir = client_state_dir(data_dir, project);
+  const Fd states = make_shared_folder(data, state_dir.parent_path(), status);
+  make_shared_folder(states, state_dir, status);
+  return state_dir;
 }
 
 std::vector<fs::path> client_state_dirs(const fs::path& data_dir) {

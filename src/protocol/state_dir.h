@@ -14,8 +14,10 @@ fs::path default_state_dir();
 fs::path home_dir();
 
 // Under the BOINC client: DATA/ebbwork/PROJECT, where PROJECT is the name of the project's folder.
-// That lies where the client's service may write, and outlasts a reset of the project. It is
-// created open to the group that owns DATA, and closed to everyone else.
+// That lies where the client's service may write, and outlasts a reset of the project.
+fs::path client_state_dir(const fs::path& data_dir, const fs::path& project);
+
+// Creates that, open to the group that owns DATA, and closed to everyone else.
 fs::path make_client_state_dir(const fs::path& data_dir, const fs::path& project);
 
 // Those that exist. Throws Error, with the cure, if the user may not look.

@@ -42,6 +42,9 @@ ALWAYS_RUN = {
     "suspend_cpu_usage": 0,
 }
 
+# As on Debian; test_desktop.py checks that.
+DATA_DIR_MODE, PROJECTS_MODE = 0o755, 0o771
+
 # How to start a process as each of three users.
 CLIENT = {"user": 61001, "group": 61000, "extra_groups": []}
 VOLUNTEER = {"user": 61002, "group": 61002, "extra_groups": [61000]}
@@ -105,8 +108,8 @@ class Client:
     def hand_to_users(self):
         """Gives the data directory to CLIENT, as Debian does, and the other users homes."""
         (self.data / "projects").mkdir()
-        (self.data / "projects").chmod(0o771)
-        self.data.chmod(0o775)
+        (self.data / "projects").chmod(PROJECTS_MODE)
+        self.data.chmod(DATA_DIR_MODE)
         for path in (self.data, *self.data.iterdir()):
             os.chown(path, CLIENT["user"], CLIENT["group"])
         for user in (VOLUNTEER, STRANGER):

@@ -3,6 +3,8 @@
 import fcntl
 import json
 import os
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -77,6 +79,66 @@ def test_versions_are_as_asked_and_replace_the_earlier_ones(place, project):
     ]
     place.ebbwork("detach", "--project", "example.org/seti")
     assert all("backup" in name for name in snapshot(project))
+
+
+def test_attaching_again_keeps_what_the_options_leave_open(place, project):
+    attach(place, "--app", "linalg", "--app-name", "la", "--threads", 4, "--gpu", "amd")
+    first = versions(project)
+    place.use_own_copy("newer", upgraded=True)
+    assert "install" in attach(place).stdout
+    assert versions(project) == first
+
+    advice = attach(place, "--threads", 2).stdout
+    assert "The opencl_ati version of la is dropped" in advice and "The mt" not in advice
+    assert versions(project) == [("la", "100", "mt", "2", None)]
+    assert "--app linalg" in (project / "app_info.xml").read_text()
+
+    attach(place, "--app-name", "mb")
+    both = sorted(versions(project), key=str)
+    attach(place)
+    assert len(both) == 2 and sorted(versions(project), key=str) == both
+    assert "choose with --app-name" in attach(place, "--threads", 3, status=2).stderr
+
+
+def test_a_bare_ampersand_is_read_and_kept_as_the_client_does(place, project):
+    theirs = THEIR_APPS.replace("<name>astropulse", "<note>R & D &amp; &x;</note><name>astropulse")
+    (project / "app_info.xml").write_text(theirs)
+    attach(place)
+    assert "R & D &amp; &x;" in (project / "app_info.xml").read_text()
+    place.ebbwork("doctor", "--boinc-dir", "BOINC")
+    place.ebbwork("detach", "--project", URL)
+    assert (project / "app_info.xml").read_text() == theirs
+
+
+def test_both_commands_name_the_apps_that_the_client_knows(place, project):
+    (place / "BOINC/client_state.xml").write_text(
+        "<master_url>https://other.org/</master_url>\n<app>\n<name>other</name>\n</app>\n"
+        f"<master_url>{URL}</master_url>\n<app>\n<name>setiathome_v8</name>\n</app>\n"
+    )
+    doubt = "knows no app multibeam of this project, only setiathome_v8"
+    assert doubt in attach(place).stdout
+    assert doubt in place.ebbwork("doctor", "--boinc-dir", "BOINC").stdout
+    place.ebbwork("detach", "--project", URL)
+    assert "knows no app" not in attach(place, "--app-name", "setiathome_v8").stdout
+
+
+def test_a_plain_build_is_not_given_to_flatpaks_client(place, project):
+    (place / ".var/app").mkdir(parents=True)
+    data = (place / "BOINC").rename(place / ".var/app/edu.berkeley.BOINC")
+    assert "Attach with the ebbwork of the archive" in attach(place, status=2).stderr
+    assert snapshot(data / "projects" / project.name) == {}
+
+
+def test_nor_to_a_client_in_a_container_that_lacks_its_libraries(place, project):
+    if os.geteuid() != 0:
+        pytest.skip("only root can change a process's root")
+    attach(place)
+    script = "import os; os.chroot('.'); print(flush=True); input()"
+    (place / "boinc").symlink_to(sys.executable)
+    pipe = subprocess.PIPE
+    place.spawn([place / "boinc", "-c", script], cwd=place / "BOINC", stdin=pipe).stdout.readline()
+    assert "container that lacks " in attach(place, status=2).stderr
+    assert "libfmt" in place.ebbwork("doctor", "--boinc-dir", "BOINC", status=1).stdout
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

@@ -10,14 +10,14 @@ from harness import read_proc, wait_for, worker_threads
 
 pytestmark = pytest.mark.usefixtures("boinc")
 
-# As Debian's service unit has it: all is read-only but the data directory.
+# As Debian's service unit has it: all is read-only but the data directory, and nice is 10.
 SANDBOX = """set -e
 mount --bind "$1" "$1"
 for path in / /tmp /var/tmp /dev/shm; do
   mountpoint -q $path && mount -o remount,bind,ro $path
 done
 shift
-exec setpriv --reuid 61001 --regid 61000 --clear-groups "$@"
+exec nice -n 10 setpriv --reuid 61001 --regid 61000 --clear-groups "$@"
 """
 
 

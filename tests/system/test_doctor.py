@@ -61,6 +61,36 @@ def test_each_fault_is_found_alone(place, project, file, text, words):
     assert words in fault
 
 
+def test_a_mistake_in_app_config_is_a_fault(place, project):
+    (project / "app_config.xml").write_text("<app_config>\n<app>\n<name>a<name>\n</app>\n")
+    (fault,) = examine(place, "fault")
+    assert "app_config.xml:4: the XML is broken" in fault
+
+
+@pytest.mark.parametrize("name", ["app_info", "app_config"])
+def test_a_file_in_utf_16_is_a_fault_that_attach_mends(place, project, name):
+    (project / "app_config.xml").write_text("<app_config><report_results_immediately/></app_config>")
+    file = project / f"{name}.xml"
+    text = file.read_text()
+    file.write_text(text, encoding="utf-16")
+    (fault,) = examine(place, "fault")
+    assert f"{name}.xml is saved as UTF-16" in fault
+    place.ebbwork("attach", "--project", URL)
+    assert file.read_bytes() == text.encode() and examine(place, "fault") == []
+
+
+def test_an_unused_data_directory_is_no_fault_beside_a_sound_one(place, project):
+    (place / ".var/app/edu.berkeley.BOINC").mkdir(parents=True)
+
+    def verdict():
+        checks = json.loads(place.ebbwork("doctor", "--json", status=None).stdout)["checks"]
+        return [c["verdict"] for c in checks if "berkeley.BOINC: no client has run" in c["finding"]]
+
+    assert verdict() == ["note"]
+    place.ebbwork("detach", "--project", URL)
+    assert verdict() == ["fault"]
+
+
 def test_it_changes_nothing_not_even_damaged_wisdom(place, project):
     (place / "BOINC/ebbwork/example.org_seti/wisdom.json").write_text("{")
     before = snapshot(place)
@@ -118,15 +148,21 @@ def test_it_sees_whether_the_real_client_has_taken_ebbwork_up(public_place, boin
         return examine(place, "fault", client.data, **user)
 
     def start_client(times):
-        client.start(program=program, locking=True, **CLIENT)
+        client.start(program=program, locking=times == 1, **CLIENT)
         wait_for(lambda: client.log.read_text().count("Initialization comp") == times, "a start")
 
     start_client(1)
-    client.attach(**VOLUNTEER)
+    assert "run this again with sudo" in client.attach(**VOLUNTEER).stdout
+    assert "cannot set rules or pause" in "".join(faults(VOLUNTEER))
+    pause = ["pause", "--boinc-dir", client.data]
+    assert "`ebbwork attach` with sudo" in place.ebbwork(*pause, status=1, **VOLUNTEER).stderr
+    client.attach()
+    place.ebbwork(*pause, **VOLUNTEER)
     (fault,) = faults(VOLUNTEER)
     assert "Restart the client" in fault
     client.quit()
     start_client(2)
     wait_for(lambda: faults(VOLUNTEER) == [], "the client's state file")
+    assert "it is running" in "".join(examine(place, "ok", client.data, **VOLUNTEER))
     (fault,) = faults(STRANGER)
     assert "usermod -aG" in fault

@@ -1,5 +1,6 @@
 """Rules under the real BOINC client, whose limits must not cost a task its life."""
 
+import json
 import re
 import shutil
 import time
@@ -31,7 +32,7 @@ def test_a_volunteer_steers_another_users_client_and_tasks_survive_a_long_pause(
     client = Client(place, project)
     client.hand_to_users()
     volunteer = VOLUNTEER | {"umask": 0o077}
-    client.attach(**volunteer)
+    client.attach(umask=0o077)
 
     def use(text, user=volunteer, status=0):
         (place / "mine.rules").write_text(text)
@@ -44,6 +45,10 @@ def test_a_volunteer_steers_another_users_client_and_tasks_survive_a_long_pause(
             return [(s["workers"], s["rules"]["throttle"]["multibeam"]) for s in ruled]
 
         wait_for(lambda: limits() == [(workers, throttle)], f"{workers} workers at {throttle}%")
+
+    def postponed():
+        run = place.ebbwork("status", "--json", "--boinc-dir", client.data, **volunteer)
+        return json.loads(run.stdout)["postponed"]
 
     def tasks_with_progress():
         return sum(t["fraction_done"] > 0 for s in place.status(**volunteer) for t in s["tasks"])
@@ -69,6 +74,8 @@ def test_a_volunteer_steers_another_users_client_and_tasks_survive_a_long_pause(
     wait_for(lambda: reason in client.log.read_text(), "a task to hand its grant back")
     assert time.monotonic() - before_pause > 55
     wait_for(lambda: not place.stubs(), "both tasks to be gone")
+    wait_for(lambda: len(postponed()) == 2, "status to show both")
+    assert all(rule in task["reason"] and task["returns_in_s"] <= 30 for task in postponed())
     wait_for(lambda: client.log.read_text().count(reason) >= 4, "the tasks to look in again")
     time.sleep(max(0, paused + TIME_LIMIT_S + 10 - time.monotonic()))
     game.kill()

@@ -1,5 +1,6 @@
 """`ebbwork status`."""
 
+import fcntl
 import json
 import re
 import signal
@@ -46,3 +47,30 @@ def test_watching_follows_a_task_and_does_not_keep_the_dispatcher_alive(place):
     wait_for(lambda: task_counts() == [], "the dispatcher to leave")
     watch.send_signal(signal.SIGINT)
     assert watch.wait() == 0
+
+
+def test_it_lists_the_tasks_that_a_rule_has_postponed_and_when_they_return(place):
+    data = place / "BOINC"
+    (data / "projects/a.org").mkdir(parents=True)
+    (data / "ebbwork/a.org").mkdir(parents=True)
+    tasks = {"late": 600, "due": 0, "not_ours": 600, "preempted": None}
+    for number, (name, delay) in enumerate(tasks.items()):
+        slot = data / f"slots/{number}"
+        slot.mkdir(parents=True)
+        if delay is not None:
+            (slot / "boinc_temporary_exit").write_text(f"{delay}\npaused by my.rules:1\n")
+        if name != "not_ours":
+            (slot / "ebbwork.reprieve").touch()
+        with open(data / "client_state.xml", "a") as state:
+            state.write(
+                "<active_task>\n<project_master_url>https://a.org/</project_master_url>\n"
+                f"<result_name>{name}</result_name>\n<slot>{number}</slot>\n</active_task>\n"
+            )
+    assert place.ebbwork("status", "--boinc-dir", data).stdout == "No tasks are running.\n"
+
+    with open(data / "lockfile", "w") as lockfile:
+        fcntl.lockf(lockfile, fcntl.LOCK_EX)
+        lines = place.ebbwork("status", "--boinc-dir", data).stdout.splitlines()
+    assert lines[0] == f"2 tasks are postponed in {data}/ebbwork/a.org" and len(lines) == 4
+    assert re.fullmatch(r"  due +its turn +paused by my.rules:1", lines[2])
+    assert re.fullmatch(r"  late +(10:00|\d:\d\d) +paused by my.rules:1", lines[3])

@@ -168,6 +168,24 @@ Version gpu_version(std::string_view id) {
   return {"opencl", kCpus, name};
 }
 
+std::vector<AttachedApp> attached_apps(const XmlFile& app_info) {
+  std::vector<AttachedApp> apps;
+  for (const XmlNode* entry : our_version_entries(app_info)) {
+    const std::string name = (*entry)["app_name"];
+    auto app = std::ranges::find(apps, name, &AttachedApp::project_app);
+    if (app == apps.end()) app = apps.insert(app, {name, "", {}});
+    const std::string command_line = (*entry)["cmdline"];
+    const std::vector<std::string_view> words = split(command_line, " =\t\r\n");
+    const auto flag = std::ranges::find(words, "--app");
+    if (words.end() - flag > 1) app->app = flag[1];
+    const std::vector<const XmlNode*> gpus = entry->all("coproc");
+    app->versions.push_back({(*entry)["plan_class"],
+                             parse_number((*entry)["avg_ncpus"]).value_or(1),
+                             gpus.empty() ? "" : (*gpus.front())["type"]});
+  }
+  return apps;
+}
+
 void add_entries(XmlFile& app_info, const Attachment& attachment) {
   const std::string number = choose_number(app_info, attachment);
   remove_all(app_info, [&attachment](const XmlNode& node) {

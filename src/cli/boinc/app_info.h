@@ -41,6 +41,14 @@ struct Attachment {
   std::vector<VersionKey> clients_versions;  // that the client has now
 };
 
+// What the file has of ebbwork for one of the project's apps.
+struct AttachedApp {
+  std::string project_app;
+  std::string app;  // empty if its command line names none
+  std::vector<Version> versions;
+};
+std::vector<AttachedApp> attached_apps(const XmlFile& app_info);
+
 // Replaces ebbwork's versions of that app, keeping their number so that queued tasks survive.
 void add_entries(XmlFile& app_info, const Attachment& attachment);
 

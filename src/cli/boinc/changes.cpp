@@ -10,6 +10,7 @@
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/text.h"
 #include "ebbwork/cli/backup.h"
+#include "ebbwork/cli/boinc/service.h"
 #include "ebbwork/cli/output.h"
 #include "ebbwork/protocol/state_dir.h"
 
@@ -44,7 +45,7 @@ void hand_to_client(const fs::path& path, const fs::path& data_dir, mode_t mode)
 void Changes::install(std::string_view name, Bytes executable) {
   const fs::path path = project_.folder() / name;
   if (contents_of(path) == executable && access(path.c_str(), X_OK) == 0) return;
-  changes_.push_back({"install", path, std::move(executable), true});
+  changes_.push_back({"install", path, std::move(executable), Kind::kExecutable});
 }
 
 void Changes::uninstall(std::string_view name) {
@@ -56,7 +57,7 @@ void Changes::save(const XmlFile& file) {
   const fs::path path = project_.folder() / (file.root().name + ".xml");
   const std::optional<Bytes> old = contents_of(path);
   const bool wanted = !file.root().children.empty();
-  if (old ? decode_text(*old) == file.text() : !wanted) return;
+  if (old ? decode_text(*old) == file.text() && !is_utf16(*old) : !wanted) return;
 
   if (fs::is_symlink(path)) {
     throw InputError(path, "this is a link, and others may use its target; replace it with a copy");
@@ -68,6 +69,48 @@ void Changes::save(const XmlFile& file) {
   const ByteView text = bytes_of(file.text());
   changes_.push_back(wanted ? Change{"write", path, Bytes(text.begin(), text.end())}
                             : Change{"remove", path, std::nullopt});
+}
+
+void Changes::make_state_dir() {
+  const fs::path path = project_.state_dir();
+  if (access(path.c_str(), F_OK) == 0) return;
+  const bool has_parent = access(path.parent_path().c_str(), F_OK) == 0;
+  if (access((has_parent ? path.parent_path() : project_.data_dir()).c_str(), W_OK) == 0) {
+    changes_.push_back({"create", path, std::nullopt, Kind::kStateDir});
+  } else {
+    advise("To set rules or pause before the first task has started, run this again with sudo.");
+  }
+}
+
+void Changes::add_drop_ins() {
+  for (const auto& [path, text] : ClientService::kDropIns) {
+    if (fs::exists(path)) continue;
+    if (geteuid() != 0) {
+      advise(
+          "Run this again with sudo, so that it can lower the priority of the client's service. "
+          "Until then, tasks compete with your own programs for the CPU.");
+      return;
+    }
+    const ByteView bytes = bytes_of(text);
+    changes_.push_back({"write", path, Bytes(bytes.begin(), bytes.end()), Kind::kDropIn});
+  }
+}
+
+void Changes::remove_drop_ins() {
+  for (const auto& [path, text] : ClientService::kDropIns) {
+    if (!fs::exists(path)) continue;
+    if (geteuid() != 0) {
+      advise("Run this again with sudo, to give the client's service its old priority back.");
+      return;
+    }
+    changes_.push_back({"remove", path, std::nullopt, Kind::kDropIn});
+  }
+}
+
+void Changes::advise_restart() {
+  advise(
+      "Restart the BOINC client, which reads app_info.xml only when it starts. On Debian: "
+      "sudo systemctl restart boinc-client");
 }
 
 bool Changes::warn_of_orphans(const std::function<bool(const VersionKey&)>& doomed) {
@@ -86,18 +129,26 @@ bool Changes::warn_of_orphans(const std::function<bool(const VersionKey&)>& doom
 }
 
 void Changes::apply(const Change& change) const {
-  if (!change.contents) {
+  if (change.kind == Kind::kStateDir) {
+    protocol::make_client_state_dir(project_.data_dir(), change.path.filename());
+  } else if (change.kind == Kind::kDropIn) {
+    ClientService::set_drop_in(change.path, change.contents);
+  } else if (change.contents) {
+    write_in_project(change, *change.contents);
+  } else {
     fs::remove(change.path);
-    return;
   }
+}
+
+void Changes::write_in_project(const Change& change, const Bytes& contents) const {
   for (const fs::path& folder : {project_.folder().parent_path(), project_.folder()}) {
     if (fs::create_directory(folder)) hand_to_client(folder, project_.data_dir(), 0771);
   }
   // A running client may start the file at any moment, so it appears complete with its mode.
   const fs::path fresh = change.path.string() + ".new";
-  write_atomically(fresh, *change.contents);
-  hand_to_client(fresh, project_.data_dir(), change.executable ? 0775 : 0664);
-  if (contents_of(fresh) != change.contents) {
+  write_atomically(fresh, contents);
+  hand_to_client(fresh, project_.data_dir(), change.kind == Kind::kExecutable ? 0775 : 0664);
+  if (contents_of(fresh) != contents) {
     throw Error(fresh.string() + ": it does not read back as it was written");
   }
   rename_durably(fresh, change.path);

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <fstream>
 
+#include "ebbwork/base/text.h"
 #include "ebbwork/protocol/state_dir.h"
 
 namespace ebbwork::cli {
@@ -16,13 +18,28 @@ fs::path links_folder(const fs::path& state_dir) {
   return state_dir / "attached";
 }
 
+// Only its own user and root may see a process's folder, but anyone its command line.
+bool works_in(const fs::path& process, const fs::path& data_dir) {
+  std::error_code hidden;
+  const bool same = fs::equivalent(process / "cwd", data_dir, hidden);
+  if (!hidden) return same;
+  std::ifstream command_line(process / "cmdline");
+  std::string word;
+  while (std::getline(command_line, word, '\0') && word != "--dir") continue;
+  return std::getline(command_line, word, '\0') && word.starts_with('/') &&
+         fs::equivalent(word, data_dir, hidden);
+}
+
 }  // namespace
+
+fs::path flatpak_data_dir() {
+  return protocol::home_dir() / ".var/app/edu.berkeley.BOINC";
+}
 
 std::vector<fs::path> known_data_dirs(const fs::path& state_dir) {
   std::vector<fs::path> candidates = protocol::list_folder(links_folder(state_dir));
-  candidates.insert(candidates.end(),
-                    {"/var/lib/boinc-client", "/var/lib/boinc", protocol::home_dir() / "BOINC",
-                     protocol::home_dir() / ".var/app/edu.berkeley.BOINC"});
+  candidates.insert(candidates.end(), {"/var/lib/boinc-client", "/var/lib/boinc",
+                                       protocol::home_dir() / "BOINC", flatpak_data_dir()});
   std::vector<fs::path> found;
   for (const fs::path& candidate : candidates) {
     std::error_code absent;
@@ -40,7 +57,19 @@ void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir) {
   fs::create_directory_symlink(real, links_folder(state_dir) / name);
 }
 
+std::optional<fs::path> find_client_process(const fs::path& data_dir) {
+  for (const fs::path& process : protocol::list_folder("/proc")) {
+    if (!is_digit(process.filename().native().front())) continue;
+    std::string name;
+    std::getline(std::ifstream(process / "comm"), name);
+    if (is_among(name, "boinc boinc_client") && works_in(process, data_dir)) return process;
+  }
+  return std::nullopt;
+}
+
+// With --allow_multiple_clients it takes no lock.
 bool is_client_running(const fs::path& data_dir) {
+  if (find_client_process(data_dir)) return true;
   const Fd file(open((data_dir / "lockfile").c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) return errno != ENOENT;
   struct flock holder{};

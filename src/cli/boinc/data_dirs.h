@@ -1,6 +1,7 @@
 // The data directories of this machine's BOINC clients.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "ebbwork/base/files.h"
@@ -10,6 +11,12 @@ namespace ebbwork::cli {
 // Those that `attach` has used, then those where packages and installers put one, if they exist.
 std::vector<fs::path> known_data_dirs(const fs::path& state_dir);
 void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir);
+
+// Where BOINC's Flatpak keeps its data.
+fs::path flatpak_data_dir();
+
+// The folder in /proc of the client that works in `data_dir`, if this user can tell which it is.
+std::optional<fs::path> find_client_process(const fs::path& data_dir);
 
 // Also if that cannot be told.
 bool is_client_running(const fs::path& data_dir);

@@ -10,6 +10,7 @@
 
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/text.h"
+#include "ebbwork/protocol/rendezvous.h"
 #include "ebbwork/protocol/state_dir.h"
 
 namespace ebbwork::cli {
@@ -104,6 +105,10 @@ Project::Project(const std::string& url, fs::path data_dir, const fs::path& stat
   }
 }
 
+fs::path Project::state_dir() const {
+  return protocol::client_state_dir(data_dir_, name_);
+}
+
 bool Project::joined() const {
   return has_project(data_dir_, name_);
 }
@@ -123,24 +128,49 @@ Holdings Project::holdings() const {
   }
   std::istringstream lines(decode_text(read_file(path)));
   std::map<std::string, std::string> app_of_unit;
-  std::map<std::string, std::string> fields;  // of the current version, work unit or task
+  std::map<std::string, std::string> fields;  // of the current record
   bool ours = false;
   for (std::string raw; std::getline(lines, raw);) {
     const std::string_view line = trim(raw);
-    if (const auto url = field(line, "master_url")) ours = project_folder_name(*url) == name_;
+    if (is_among(line, "<app> <app_version> <workunit> <result> <active_task>")) fields.clear();
+    for (const char* tag : {"master_url", "project_master_url"}) {
+      if (const auto url = field(line, tag)) ours = project_folder_name(*url) == name_;
+    }
     if (!ours) continue;
-    if (line == "<app_version>" || line == "<workunit>" || line == "<result>") fields.clear();
-    for (const char* tag : {"name", "app_name", "wu_name", "version_num", "plan_class"}) {
+    for (const char* tag :
+         {"name", "app_name", "wu_name", "version_num", "plan_class", "result_name", "slot"}) {
       if (const auto value = field(line, tag)) fields.emplace(tag, *value);
     }
     const auto version_of = [&fields](const std::string& app) {
       return VersionKey{app, fields["version_num"], fields["plan_class"]};
     };
+    if (line == "</app>") held.apps.push_back(fields["name"]);
+    if (line == "</active_task>") held.slots[fields["result_name"]] = fields["slot"];
     if (line == "</app_version>") held.versions.push_back(version_of(fields["app_name"]));
     if (line == "</workunit>") app_of_unit[fields["name"]] = fields["app_name"];
     if (line == "</result>") held.tasks.push_back(version_of(app_of_unit[fields["wu_name"]]));
   }
   return held;
+}
+
+bool lists_ebbwork(const fs::path& folder) {
+  const fs::path app_info = folder / "app_info.xml";
+  return can_access(app_info, R_OK) &&
+         decode_text(read_file(app_info)).find(protocol::kStubName) != std::string::npos;
+}
+
+bool ships_ebbwork(const fs::path& folder) {
+  return std::ranges::any_of(protocol::list_folder(folder), [](const fs::path& file) {
+    const std::string name = file.filename();
+    return name != protocol::kStubName && name.find(protocol::kStubName) != std::string::npos;
+  });
+}
+
+std::optional<std::string> doubt_about_name(const Holdings& held, std::string_view project_app) {
+  if (held.apps.empty() || std::ranges::count(held.apps, project_app) > 0) return std::nullopt;
+  const std::vector<std::string_view> names(held.apps.begin(), held.apps.end());
+  return fmt::format("the client knows no app {} of this project, only {}", project_app,
+                     one_of(names));
 }
 
 }  // namespace ebbwork::cli

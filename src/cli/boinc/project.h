@@ -1,6 +1,7 @@
 // A project in a BOINC client's data directory.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,10 @@ std::string project_folder_name(std::string_view url);
 // What a client's state file says of one project.
 struct Holdings {
   bool unreadable = false;
+  std::vector<std::string> apps;
   std::vector<VersionKey> versions;
-  std::vector<VersionKey> tasks;  // the version of each that has not been reported yet
+  std::vector<VersionKey> tasks;             // the version of each that has not been reported yet
+  std::map<std::string, std::string> slots;  // the number of each started task's, by its name
 };
 
 class Project {
@@ -28,6 +31,8 @@ public:
 
   [[nodiscard]] const fs::path& data_dir() const { return data_dir_; }
   [[nodiscard]] fs::path folder() const { return data_dir_ / "projects" / name_; }
+
+  [[nodiscard]] fs::path state_dir() const;
 
   // Whether the client has an account with it.
   [[nodiscard]] bool joined() const;
@@ -42,5 +47,13 @@ private:
   std::string name_;
   fs::path data_dir_;
 };
+
+// Of a project's folder: whether its app_info.xml names the stub, even if that file is broken; and
+// whether the project itself has sent ebbwork.
+bool lists_ebbwork(const fs::path& folder);
+bool ships_ebbwork(const fs::path& folder);
+
+// Says that the project seems to have other names for its apps, if the client knows only others.
+std::optional<std::string> doubt_about_name(const Holdings& held, std::string_view project_app);
 
 }  // namespace ebbwork::cli

@@ -13,8 +13,12 @@ namespace {
 
 constexpr std::size_t kDeepest = 32;
 
-// BOINC allows "--" in a comment, and XML does not. Offsets stay as they are.
-std::string with_blank_comments(std::string text) {
+// It stands for '&' while Expat reads the text.
+constexpr char kAmpersand = '\x7f';
+
+// BOINC allows "--" in a comment and a bare '&', and XML does not. Offsets stay as they are.
+std::string as_strict_xml(std::string text) {
+  std::ranges::replace(text, '&', kAmpersand);
   for (std::size_t at = text.find("<!--"); at != std::string::npos; at = text.find("<!--", at)) {
     const std::size_t end = std::min(text.find("-->", at + 4), text.size());
     for (at += 4; at < end; ++at) text[at] = ' ';
@@ -61,6 +65,7 @@ private:
     XmlNode node = std::move(builder.open_.back());
     builder.open_.pop_back();
     node.text = std::string(trim(node.text));
+    std::ranges::replace(node.text, kAmpersand, '&');
     node.closing = builder.offset();
     node.end = node.closing + XML_GetCurrentByteCount(builder.parser_.get());
     builder.open_.back().children.push_back(std::move(node));
@@ -90,6 +95,10 @@ std::string XmlNode::operator[](std::string_view child) const {
   return node == children.end() ? std::string() : node->text;
 }
 
+bool is_utf16(ByteView file) {
+  return text_of(file).starts_with("\xff\xfe") || text_of(file).starts_with("\xfe\xff");
+}
+
 XmlFile::XmlFile(std::string name, std::string text, std::string_view root)
     : name_(std::move(name)), text_(std::move(text)) {
   if (trim(text_).empty()) text_ = fmt::format("<{0}>\n</{0}>\n", root);
@@ -104,7 +113,7 @@ void XmlFile::parse() {
   // BOINC allows blank lines before an XML declaration.
   const std::size_t skipped = text_.find_first_not_of(" \t\r\n");
   TreeBuilder builder(skipped);
-  if (!builder.feed(with_blank_comments(text_.substr(skipped)))) {
+  if (!builder.feed(as_strict_xml(text_.substr(skipped)))) {
     const auto breaks = std::ranges::count(text_.substr(0, builder.offset()), '\n');
     throw InputError({name_, static_cast<std::size_t>(breaks) + 1,
                       fmt::format("the XML is broken: {}", builder.complaint())});

@@ -4,11 +4,13 @@
 #include <string_view>
 #include <vector>
 
+#include "ebbwork/base/bytes.h"
+
 namespace ebbwork::cli {
 
 struct XmlNode {
   std::string name;
-  std::string text;  // directly inside it, trimmed
+  std::string text;  // directly inside it, trimmed, and with its entities as they are written
   std::vector<XmlNode> children;
   // Offsets of its '<', of its closing tag's '<', and of what follows that tag.
   std::size_t begin = 0;
@@ -21,6 +23,9 @@ struct XmlNode {
   // The text of the first such child; empty if there is none.
   [[nodiscard]] std::string operator[](std::string_view child) const;
 };
+
+// Some editors save files so, and the client then finds nothing in them.
+bool is_utf16(ByteView file);
 
 // One of the volunteer's files. Edits leave every other byte as it was, comments and layout
 // included.

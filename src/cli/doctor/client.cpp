@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "ebbwork/base/process.h"
+#include "ebbwork/cli/boinc/libraries.h"
 #include "ebbwork/cli/boinc/project.h"
+#include "ebbwork/cli/boinc/service.h"
 #include "ebbwork/cli/doctor/checks.h"
 #include "ebbwork/protocol/rendezvous.h"
 
@@ -26,6 +28,10 @@ public:
         check_gpu(*version);
       }
       check_clients_view(app_info);
+      check_state_dir_exists();
+      for (const char* const root : {"app_info", "app_config"}) check_encoding(root);
+      // Reading it is the check.
+      (void)project_.read_xml("app_config");
       if (checks_.size() == before) add(Check::Verdict::kOk, "attached", "");
     } catch (const InputError& error) {
       add(Check::Verdict::kFault, error.what(),
@@ -63,11 +69,28 @@ private:
     }
   }
 
+  void check_encoding(std::string_view root) {
+    const fs::path file = project_.folder() / fmt::format("{}.xml", root);
+    if (!fs::exists(file) || !is_utf16(read_file(file))) return;
+    add(Check::Verdict::kFault,
+        fmt::format("{}.xml is saved as UTF-16, which the client cannot read", root),
+        "Save it as UTF-8, or run `ebbwork attach` for it again.");
+  }
+
+  void check_state_dir_exists() {
+    const fs::path states = project_.state_dir().parent_path();
+    if (fs::exists(states) || access(project_.data_dir().c_str(), W_OK) == 0) return;
+    add(Check::Verdict::kFault, "you cannot set rules or pause until its first task has started",
+        "Run `sudo ebbwork attach` for it again.");
+  }
+
   void check_gpu(const XmlNode& version) {
     for (const XmlNode* coproc : version.all("coproc")) {
       const std::string type = (*coproc)["type"];
       const auto suits = [&type](const gpu::Roster::Entry& entry) {
-        return entry.device && !entry.device->is_cpu && gpu::boinc_type_of(*entry.device) == type;
+        // The client knows the GPUs of smaller vendors by their names.
+        return entry.device && !entry.device->is_cpu &&
+               (gpu::boinc_type_of(*entry.device) == type || entry.device->name == type);
       };
       if (std::ranges::any_of(roster_.entries(), suits)) continue;
       add(Check::Verdict::kFault,
@@ -83,6 +106,10 @@ private:
       add(Check::Verdict::kFault, name + " is empty", kAttachAgain);
       return;
     }
+    if (const std::optional<std::string> lack =
+            why_client_cannot_load(theirs, project_.data_dir())) {
+      add(Check::Verdict::kFault, *lack, fmt::format("{}.", kUseTheArchive));
+    }
     if (access(theirs.c_str(), R_OK) != 0 || access(ours.c_str(), R_OK) != 0) return;
     if (hash_file(theirs) == hash_file(ours)) return;
     add(Check::Verdict::kNote, "it has another build of ebbwork",
@@ -95,6 +122,12 @@ private:
       return;
     }
     const Holdings held = project_.holdings();
+    for (const VersionKey& key : versions_in(app_info, true)) {
+      if (const std::optional<std::string> doubt = doubt_about_name(held, key.app)) {
+        add(Check::Verdict::kNote, *doubt,
+            "A wrong name gets no work. To change it, detach, and attach with --app-name.");
+      }
+    }
     if (held.unreadable || !project_.client_running()) return;
     for (const VersionKey& key : versions_in(app_info, true)) {
       if (std::ranges::count(held.versions, key) > 0) continue;
@@ -111,30 +144,43 @@ private:
 
 // By name, so that a broken app_info.xml of others is not taken for ours.
 bool is_attached(const fs::path& folder) {
-  const fs::path app_info = folder / "app_info.xml";
-  if (!fs::exists(app_info)) return false;
-  return fs::exists(folder / protocol::kStubName) ||
-         text_of(read_file(app_info)).find(protocol::kStubName) != std::string_view::npos;
+  return lists_ebbwork(folder) ||
+         (fs::exists(folder / "app_info.xml") && fs::exists(folder / protocol::kStubName));
 }
 
-bool ships_ebbwork(const fs::path& folder) {
-  return std::ranges::any_of(protocol::list_folder(folder), [](const fs::path& file) {
-    const std::string name = file.filename();
-    return name != protocol::kStubName && name.find(protocol::kStubName) != std::string::npos;
-  });
+Check check_priority(const ClientService& service) {
+  using enum Check::Verdict;
+  if (service.yields()) {
+    return {"priority", kOk, "the client's service gives way to your programs"};
+  }
+  const std::string finding =
+      "the client's service competes with your programs for the CPU, whatever its tasks' priority";
+  if (service.has_own_slice()) {
+    if (!service.is_running()) return {"priority", kNote, "the service has a slice of your choice"};
+    return {"priority", kNote, finding,
+            "You have chosen its slice. To change that, give a top-level one CPUWeight=idle."};
+  }
+  if (!ClientService::has_drop_ins()) {
+    return {"priority", kFault, finding,
+            "Run `sudo ebbwork attach` again, or add the drop-ins in docs/volunteers.md by hand. "
+            "Then run `sudo systemctl restart boinc-client`."};
+  }
+  if (!service.is_running()) return {"priority", kOk, "the client's service is set to give way"};
+  return {"priority", kFault, finding, "Run `sudo systemctl restart boinc-client`."};
 }
 
 }  // namespace
 
-void check_client(const fs::path& data_dir, const gpu::Roster& roster, Checks& checks) {
+bool check_client(const fs::path& data_dir, const gpu::Roster& roster, Checks& checks) {
   const std::vector<fs::path> folders = protocol::list_folder(data_dir / "projects");
   if (!fs::exists(data_dir / "projects") && !fs::exists(data_dir / "client_state.xml")) {
     checks.push_back({"client", Check::Verdict::kFault,
                       data_dir.native() + ": no client has run there",
                       "Start the client once, or name its data directory with --boinc-dir."});
-    return;
+    return false;
   }
-  if (is_client_running(data_dir)) {
+  const std::optional<ClientService> service = ClientService::of(data_dir);
+  if ((service && service->is_running()) || is_client_running(data_dir)) {
     checks.push_back({"client", Check::Verdict::kOk, data_dir.native() + ": it is running"});
   } else {
     checks.push_back({"client", Check::Verdict::kNote, data_dir.native() + ": it is not running",
@@ -149,9 +195,13 @@ void check_client(const fs::path& data_dir, const gpu::Roster& roster, Checks& c
                         folder.filename().native() + ": the project sends ebbwork itself"});
     }
   }
-  if (checks.size() > before) return;
+  if (checks.size() > before) {
+    if (service) checks.push_back(check_priority(*service));
+    return true;
+  }
   checks.push_back({"attachment", Check::Verdict::kNote, "none of its projects has ebbwork",
                     "Run `ebbwork attach --project URL`."});
+  return false;
 }
 
 }  // namespace ebbwork::cli

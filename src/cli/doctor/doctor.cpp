@@ -29,13 +29,23 @@ Checks examine(const sdk::Apps& apps, const CommonOptions& common) {
   if (places.offline) {
     attempt("permissions", [&] { check_state_dir(apps, *places.offline, checks); });
   }
+  std::vector<std::size_t> of_other_clients;  // the checks of those in which ebbwork was not seen
+  bool seen_anywhere = false;
   for (const fs::path& data_dir : places.data_dirs) {
+    const std::size_t first = checks.size();
+    bool seen = false;
     attempt("permissions", [&] {
-      check_client(data_dir, roster, checks);
+      seen = check_client(data_dir, roster, checks);
       for (const fs::path& state_dir : protocol::client_state_dirs(data_dir)) {
         check_state_dir(apps, state_dir, checks);
       }
     });
+    seen_anywhere |= seen;
+    for (std::size_t i = first; i < checks.size() && !seen; ++i) of_other_clients.push_back(i);
+  }
+  // A package leaves a data directory even if the volunteer runs the client from another.
+  for (const std::size_t i : of_other_clients) {
+    if (seen_anywhere) checks[i].verdict = std::min(checks[i].verdict, Check::Verdict::kNote);
   }
   if (places.data_dirs.empty() && common.state_dir.empty()) {
     checks.push_back({"client", Check::Verdict::kNote, "no BOINC data directory was found",

@@ -1,0 +1,23 @@
+// Which apps `attach` installs, under which names and with which versions.
+#pragma once
+
+#include "ebbwork/cli/boinc/app_info.h"
+#include "ebbwork/cli/commands.h"
+
+namespace ebbwork::cli {
+
+struct AppChoice {
+  const sdk::AppInfo* app = nullptr;
+  std::string project_app;
+  std::vector<Version> versions;
+};
+
+// What the options leave open stays as `attached` has it, so that a bare `attach` is an upgrade.
+// Throws InputError for options that make no sense, or that could mean either of two apps.
+std::vector<AppChoice> choose_apps(const sdk::Apps& apps, const AttachOptions& options,
+                                   const std::vector<AttachedApp>& attached);
+
+// Whether the app was written for the project at that address.
+bool is_for(const sdk::AppInfo& app, std::string_view url);
+
+}  // namespace ebbwork::cli

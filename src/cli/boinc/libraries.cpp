@@ -1,0 +1,56 @@
+#include "ebbwork/cli/boinc/libraries.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "ebbwork/base/cargo.h"
+#include "ebbwork/base/process.h"
+#include "ebbwork/base/text.h"
+#include "ebbwork/cli/boinc/data_dirs.h"
+#include "ebbwork/protocol/state_dir.h"
+
+namespace ebbwork::cli {
+namespace {
+
+// Distributions differ in where they keep libraries.
+bool has_library(const fs::path& root, const fs::path& library) {
+  const fs::path ours = library.parent_path().relative_path();
+  const std::array<fs::path, 4> folders = {ours, "usr" / ours, "usr/lib64", "usr/lib"};
+  return std::ranges::any_of(folders, [&](const fs::path& folder) {
+    return access((root / folder / library.filename()).c_str(), F_OK) == 0;
+  });
+}
+
+}  // namespace
+
+std::optional<std::string> why_client_cannot_load(const fs::path& program,
+                                                  const fs::path& data_dir) {
+  if (std::ranges::any_of(protocol::list_folder(program.parent_path()), [](const fs::path& file) {
+        return is_cargo(file.filename().native());
+      })) {
+    return std::nullopt;
+  }
+  std::error_code hidden;
+  if (fs::equivalent(data_dir, flatpak_data_dir(), hidden)) {
+    return "the client runs in Flatpak, which lacks this build's libraries";
+  }
+  const std::optional<fs::path> client = find_client_process(data_dir);
+  if (!client || fs::equivalent(*client / "root", "/", hidden) || hidden) return std::nullopt;
+
+  // ldd runs the loader that a program names, so it is given only this installation's own.
+  const std::string listing =
+      output_of({"ldd", sibling_executable(program.filename().native())}).value_or("");
+  std::vector<std::string> missing;
+  for (const std::string_view word : split(listing, " \t\n")) {
+    if (word.starts_with('/') && !has_library(*client / "root", word)) {
+      missing.push_back(fs::path(word).filename());
+    }
+  }
+  if (missing.empty()) return std::nullopt;
+  return fmt::format("the client runs in a container that lacks {}", fmt::join(missing, ", "));
+}
+
+}  // namespace ebbwork::cli

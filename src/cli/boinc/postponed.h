@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ebbwork/base/clock.h"
+#include "ebbwork/cli/boinc/project.h"
+
+namespace ebbwork::cli {
+
+// One of ebbwork's tasks that has asked the client to start it again later. It has no process.
+struct PostponedTask {
+  std::string name;
+  std::string reason;
+  Seconds returns_in{};  // at the earliest; 0 if it only waits for the client to choose it
+};
+
+// The soonest first. There are none unless the client is running.
+std::vector<PostponedTask> postponed_tasks(const Project& project, WallTime time);
+
+}  // namespace ebbwork::cli

@@ -1,0 +1,58 @@
+#include <algorithm>
+
+#include "ebbwork/base/cargo.h"
+#include "ebbwork/cli/boinc/changes.h"
+#include "ebbwork/cli/boinc/service.h"
+#include "ebbwork/cli/commands.h"
+#include "ebbwork/protocol/rendezvous.h"
+
+namespace ebbwork::cli {
+namespace {
+
+bool is_used_by_another_project(const Project& project) {
+  const auto uses_it = [&project](const fs::path& folder) {
+    return ships_ebbwork(folder) || (folder != project.folder() && lists_ebbwork(folder));
+  };
+  return std::ranges::any_of(protocol::list_folder(project.folder().parent_path()), uses_it);
+}
+
+}  // namespace
+
+int detach(const ProjectOptions& options, const CommonOptions& common) {
+  const Project project(options.project, common.boinc_dir, common.offline_state_dir());
+  XmlFile app_info = project.read_xml("app_info");
+  const std::vector<VersionKey> ours = versions_in(app_info, true);
+  remove_entries(app_info);
+  Changes changes(project);
+  changes.save(app_info);
+  try {
+    XmlFile app_config = project.read_xml("app_config");
+    remove_exact_fraction(app_config);
+    changes.save(app_config);
+  } catch (const InputError& error) {
+    changes.advise(fmt::format("Left as it is: {}", error.what()));
+  }
+  // A client that may still start the executables deletes them itself, when it restarts.
+  const bool has_tasks = changes.warn_of_orphans(
+      [&ours](const VersionKey& task) { return std::ranges::count(ours, task) > 0; });
+  if (!ours.empty() && !has_tasks && !project.client_running()) {
+    changes.uninstall(protocol::kStubName);
+    changes.uninstall(protocol::kDispatcherName);
+    changes.uninstall(protocol::kGpuProcessName);
+    for (const fs::path& file : protocol::list_folder(project.folder())) {
+      if (is_cargo(file.filename().native())) changes.uninstall(file.filename().native());
+    }
+  }
+  if (ClientService::of(project.data_dir()) && !is_used_by_another_project(project)) {
+    changes.remove_drop_ins();
+  }
+  if (std::error_code denied; !ours.empty() && fs::exists(project.state_dir(), denied)) {
+    changes.advise(fmt::format("Your rules and the wisdom stay in {}, which you may delete.",
+                               project.state_dir().native()));
+  }
+  if (!changes.empty()) changes.advise_restart();
+  changes.carry_out(options.dry_run, common.json);
+  return kExitDone;
+}
+
+}  // namespace ebbwork::cli

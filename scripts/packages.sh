@@ -13,6 +13,7 @@
     libblis4-serial locales mount patchelf pocl-opencl-icd python3-numpy python3-pytest-timeout
   )
   slow_test_packages=(libfaketime oclgrind strace)
+  test_host_packages=(debootstrap e2fsprogs qemu-system-x86)
   fuzz_packages=(clang-19 libclang-rt-19-dev)
   bundle_packages=(patchelf python3)
   deb_packages=(dpkg-dev file)

@@ -4,4 +4,25 @@
     <min_ncpus>2</min_ncpus>
     <max_threads>8</max_threads>
   </plan_class>
+  <plan_class>
+    <name>opencl_nvidia</name>
+    <gpu_type>nvidia</gpu_type>
+    <opencl/>
+    <min_opencl_version>102</min_opencl_version>
+    <avg_ncpus>0.1</avg_ncpus>
+  </plan_class>
+  <plan_class>
+    <name>opencl_ati</name>
+    <gpu_type>amd</gpu_type>
+    <opencl/>
+    <min_opencl_version>102</min_opencl_version>
+    <avg_ncpus>0.1</avg_ncpus>
+  </plan_class>
+  <plan_class>
+    <name>opencl_intel_gpu</name>
+    <gpu_type>intel</gpu_type>
+    <opencl/>
+    <min_opencl_version>102</min_opencl_version>
+    <avg_ncpus>0.1</avg_ncpus>
+  </plan_class>
 </plan_classes>

@@ -178,6 +178,9 @@ def assert_valid(place, project, index):
     assert project.upload(index).read_bytes() == expected.read_bytes()
     for files, status in [([expected], 0), ([expected, project.upload(index)], 0), ([unit], 2)]:
         assert subprocess.run([validate, *files], capture_output=True).returncode == status
+    # To BOINC's script_validator, this status means "try again later".
+    (folder / "ebbwork").unlink()
+    assert subprocess.run([validate, expected], capture_output=True).returncode == 3
 
 
 def app_version_folder(place):

@@ -63,14 +63,17 @@ class Desktop:
         arguments |= {"capture-output": True, "input-data": base64.b64encode(given or b"\n").decode()}
         pid = self.ask_agent("guest-exec", **arguments)["pid"]
 
+        start = time.monotonic()
+
+        # Each question takes some of the machine's CPU from the command.
         def ended():
-            time.sleep(0.2)
+            time.sleep(min((time.monotonic() - start) / 2, 5))
             state = self.ask_agent("guest-exec-status", pid=pid)
             return state["exited"] and state
 
         state = wait_for(ended, script, PATIENCE_S)
         output = base64.b64decode(state.get("out-data", "")).decode(errors="replace")
-        print(f"# {script}\n{output}", end="")
+        print(f"# {script}\n{output[:2000]}", end="")
         assert status in (None, state.get("exitcode")), output
         return Outcome(state.get("exitcode"), output)
 

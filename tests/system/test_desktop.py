@@ -146,8 +146,8 @@ def test_the_user_can_set_rules_and_pause(host):
 
 
 def test_the_user_can_tune_it(host):
-    host.as_volunteer("ebbwork bench --estimate --kernel sort")
-    assert "sort" in host.as_root(f"cat {DATA}/ebbwork/*/wisdom.json").output
+    host.as_volunteer("ebbwork bench --estimate --kernel spike")
+    assert "spike" in host.as_root(f"cat {DATA}/ebbwork/*/wisdom.json").output
 
 
 def test_doctor_finds_a_service_that_does_not_give_way_and_its_cure_works(host):

@@ -107,6 +107,7 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
   const Project project(options.project, common.boinc_dir, common.offline_state_dir());
   const Holdings held = project.holdings();
   const XmlFile old_app_info = project.read_xml("app_info");
+  old_app_info.require_no_stray_text();
   const std::vector<VersionKey> old_versions = versions_in(old_app_info, true);
   const std::vector<AppChoice> choices = choose_apps(apps, options, attached_apps(old_app_info));
 

@@ -61,18 +61,21 @@ def test_each_fault_is_found_alone(place, project, file, text, words):
     assert words in fault
 
 
-def test_a_mistake_in_app_config_is_a_fault(place, project):
-    (project / "app_config.xml").write_text("<app_config>\n<app>\n<name>a<name>\n</app>\n")
+@pytest.mark.parametrize(
+    "name, words", [("<name>a<name>", "4: the XML is broken"), ("oops<name/>", "3: <app> has text")]
+)
+def test_a_mistake_in_app_config_is_a_fault(place, project, name, words):
+    (project / "app_config.xml").write_text(f"<app_config>\n<app>\n{name}\n</app></app_config>")
     (fault,) = examine(place, "fault")
-    assert "app_config.xml:4: the XML is broken" in fault
+    assert f"app_config.xml:{words}" in fault
 
 
-@pytest.mark.parametrize("name", ["app_info", "app_config"])
-def test_a_file_in_utf_16_is_a_fault_that_attach_mends(place, project, name):
-    (project / "app_config.xml").write_text("<app_config><report_results_immediately/></app_config>")
+@pytest.mark.parametrize("name, encoding", [("app_info", "utf-16"), ("app_config", "utf-8-sig")])
+def test_a_byte_order_mark_is_a_fault_that_attach_mends(place, project, name, encoding):
+    (project / "app_config.xml").write_text("<app_config><app_version/></app_config>")
     file = project / f"{name}.xml"
     text = file.read_text()
-    file.write_text(text, encoding="utf-16")
+    file.write_text(text, encoding=encoding)
     (fault,) = examine(place, "fault")
     assert f"{name}.xml is saved as UTF-16" in fault
     place.ebbwork("attach", "--project", URL)

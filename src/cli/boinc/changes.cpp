@@ -57,7 +57,7 @@ void Changes::save(const XmlFile& file) {
   const fs::path path = project_.folder() / (file.root().name + ".xml");
   const std::optional<Bytes> old = contents_of(path);
   const bool wanted = !file.root().children.empty();
-  if (old ? decode_text(*old) == file.text() && !is_utf16(*old) : !wanted) return;
+  if (old ? text_of(*old) == file.text() : !wanted) return;
 
   if (fs::is_symlink(path)) {
     throw InputError(path, "this is a link, and others may use its target; replace it with a copy");

@@ -72,7 +72,11 @@ private:
   }
 
   static void on_text(void* self, const char* text, int size) {
-    static_cast<TreeBuilder*>(self)->open_.back().text.append(text, size);
+    auto& builder = *static_cast<TreeBuilder*>(self);
+    XmlNode& node = builder.open_.back();
+    const std::string_view piece(text, size);
+    if (node.text_begin == 0 && !trim(piece).empty()) node.text_begin = builder.offset();
+    node.text += piece;
   }
 
   std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser_;
@@ -95,8 +99,8 @@ std::string XmlNode::operator[](std::string_view child) const {
   return node == children.end() ? std::string() : node->text;
 }
 
-bool is_utf16(ByteView file) {
-  return text_of(file).starts_with("\xff\xfe") || text_of(file).starts_with("\xfe\xff");
+bool is_plain_text(ByteView file) {
+  return decode_text(file) == text_of(file);
 }
 
 XmlFile::XmlFile(std::string name, std::string text, std::string_view root)
@@ -114,11 +118,30 @@ void XmlFile::parse() {
   const std::size_t skipped = text_.find_first_not_of(" \t\r\n");
   TreeBuilder builder(skipped);
   if (!builder.feed(as_strict_xml(text_.substr(skipped)))) {
-    const auto breaks = std::ranges::count(text_.substr(0, builder.offset()), '\n');
-    throw InputError({name_, static_cast<std::size_t>(breaks) + 1,
+    throw InputError({name_, line_at(builder.offset()),
                       fmt::format("the XML is broken: {}", builder.complaint())});
   }
   root_ = builder.take_root();
+}
+
+std::size_t XmlFile::line_at(std::size_t offset) const {
+  return std::ranges::count(with_unix_line_ends(text_.substr(0, offset)), '\n') + 1;
+}
+
+void XmlFile::require_no_stray_text() const {
+  for (std::vector nodes = {&root_}; !nodes.empty();) {
+    const XmlNode& node = *nodes.back();
+    nodes.pop_back();
+    for (const XmlNode& child : node.children) nodes.push_back(&child);
+    // With a slash in it, the client takes it for a closing tag, and skips only that.
+    if (node.children.empty() || node.text.empty() || node.text.find('/') != std::string::npos) {
+      continue;
+    }
+    throw InputError({name_, line_at(node.text_begin),
+                      fmt::format("<{}> has text or no-break spaces between its elements, and the "
+                                  "client would read no further",
+                                  node.name)});
+  }
 }
 
 std::string_view XmlFile::source_of(const XmlNode& node) const {

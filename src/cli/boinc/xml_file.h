@@ -16,6 +16,7 @@ struct XmlNode {
   std::size_t begin = 0;
   std::size_t closing = 0;
   std::size_t end = 0;
+  std::size_t text_begin = 0;  // if it has text
 
   [[nodiscard]] std::vector<const XmlNode*> all(std::string_view child) const;
   [[nodiscard]] bool has(std::string_view child) const { return !all(child).empty(); }
@@ -24,8 +25,8 @@ struct XmlNode {
   [[nodiscard]] std::string operator[](std::string_view child) const;
 };
 
-// Some editors save files so, and the client then finds nothing in them.
-bool is_utf16(ByteView file);
+// Some editors save files as UTF-16, or with a byte order mark. The client finds nothing in those.
+bool is_plain_text(ByteView file);
 
 // One of the volunteer's files. Edits leave every other byte as it was, comments and layout
 // included.
@@ -40,6 +41,10 @@ public:
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] std::string_view source_of(const XmlNode& node) const;
 
+  // Throws InputError for text between elements, such as the no-break spaces of a file that was
+  // copied from a web page. The client takes that for an unknown tag, and skips the rest.
+  void require_no_stray_text() const;
+
   // Adds whole lines, with the file's own line ends, at the end of an element.
   void append(const XmlNode& parent, std::string_view lines);
 
@@ -48,6 +53,7 @@ public:
 
 private:
   void parse();
+  [[nodiscard]] std::size_t line_at(std::size_t offset) const;
   [[nodiscard]] std::size_t start_of_blank_before(std::size_t offset) const;
 
   std::string name_;

@@ -22,6 +22,7 @@ public:
       const XmlFile app_info = project_.read_xml("app_info");
       if (versions_in(app_info, true).empty()) return;
       const std::size_t before = checks_.size();
+      for (const char* const root : {"app_info", "app_config"}) check_client_can_read(root);
       check_entries(app_info);
       for (const XmlNode* version : our_version_entries(app_info)) {
         check_files(*version);
@@ -29,9 +30,6 @@ public:
       }
       check_clients_view(app_info);
       check_state_dir_exists();
-      for (const char* const root : {"app_info", "app_config"}) check_encoding(root);
-      // Reading it is the check.
-      (void)project_.read_xml("app_config");
       if (checks_.size() == before) add(Check::Verdict::kOk, "attached", "");
     } catch (const InputError& error) {
       add(Check::Verdict::kFault, error.what(),
@@ -69,12 +67,15 @@ private:
     }
   }
 
-  void check_encoding(std::string_view root) {
+  void check_client_can_read(std::string_view root) {
+    project_.read_xml(root).require_no_stray_text();
     const fs::path file = project_.folder() / fmt::format("{}.xml", root);
-    if (!fs::exists(file) || !is_utf16(read_file(file))) return;
+    if (!fs::exists(file) || is_plain_text(read_file(file))) return;
     add(Check::Verdict::kFault,
-        fmt::format("{}.xml is saved as UTF-16, which the client cannot read", root),
-        "Save it as UTF-8, or run `ebbwork attach` for it again.");
+        fmt::format(
+            "{}.xml is saved as UTF-16 or with a byte order mark, which the client cannot read",
+            root),
+        "Save it as plain UTF-8, or run `ebbwork attach` for it again.");
   }
 
   void check_state_dir_exists() {

@@ -16,6 +16,27 @@ bool is_used_by_another_project(const Project& project) {
   return std::ranges::any_of(protocol::list_folder(project.folder().parent_path()), uses_it);
 }
 
+// The client never deletes the files of an app_info.xml. Until it restarts, it would fail task
+// after task without them.
+void remove_executables(const Project& project, bool was_attached, Changes& changes) {
+  if (!fs::exists(project.folder() / protocol::kStubName)) return;
+  const Holdings held = project.holdings();
+  if (project.client_running() && (was_attached || held.unreadable || held.has_stub)) {
+    changes.advise(
+        "The running client still needs ebbwork's executables. To delete them, run this again "
+        "once it has restarted.");
+    return;
+  }
+  const bool needs_cargo = ships_ebbwork(project.folder());
+  for (const fs::path& file : protocol::list_folder(project.folder())) {
+    if (!needs_cargo && is_cargo(file.filename().native()))
+      changes.uninstall(file.filename().native());
+  }
+  changes.uninstall(protocol::kDispatcherName);
+  changes.uninstall(protocol::kGpuProcessName);
+  changes.uninstall(protocol::kStubName);
+}
+
 }  // namespace
 
 int detach(const ProjectOptions& options, const CommonOptions& common) {
@@ -32,17 +53,9 @@ int detach(const ProjectOptions& options, const CommonOptions& common) {
   } catch (const InputError& error) {
     changes.advise(fmt::format("Left as it is: {}", error.what()));
   }
-  // A client that may still start the executables deletes them itself, when it restarts.
-  const bool has_tasks = changes.warn_of_orphans(
+  changes.warn_of_orphans(
       [&ours](const VersionKey& task) { return std::ranges::count(ours, task) > 0; });
-  if (!ours.empty() && !has_tasks && !project.client_running()) {
-    changes.uninstall(protocol::kStubName);
-    changes.uninstall(protocol::kDispatcherName);
-    changes.uninstall(protocol::kGpuProcessName);
-    for (const fs::path& file : protocol::list_folder(project.folder())) {
-      if (is_cargo(file.filename().native())) changes.uninstall(file.filename().native());
-    }
-  }
+  remove_executables(project, !ours.empty(), changes);
   if (ClientService::of(project.data_dir()) && !is_used_by_another_project(project)) {
     changes.remove_drop_ins();
   }
@@ -50,7 +63,7 @@ int detach(const ProjectOptions& options, const CommonOptions& common) {
     changes.advise(fmt::format("Your rules and the wisdom stay in {}, which you may delete.",
                                project.state_dir().native()));
   }
-  if (!changes.empty()) changes.advise_restart();
+  if (!ours.empty()) changes.advise_restart();
   changes.carry_out(options.dry_run, common.json);
   return kExitDone;
 }

@@ -195,7 +195,6 @@ def test_the_clients_tasks_are_kept_or_their_loss_is_pointed_out(place, project)
     assert "discard" not in attach(place).stdout
     assert versions(project)[0][1] == "800"
     assert "will discard 1 task " in place.ebbwork("detach", "--project", URL).stdout
-    assert (project / "ebbwork-stub").exists()
 
 
 def test_detach_spares_a_running_clients_executables_and_a_broken_config(place, project):
@@ -204,7 +203,14 @@ def test_detach_spares_a_running_clients_executables_and_a_broken_config(place, 
     with open(place / "BOINC/lockfile", "w") as lockfile:
         fcntl.lockf(lockfile, fcntl.LOCK_EX)
         assert "Left as it is" in place.ebbwork("detach", "--project", URL).stdout
-    assert (project / "ebbwork-stub").exists() and not (project / "app_info.xml").exists()
+        assert (project / "ebbwork-stub").exists() and not (project / "app_info.xml").exists()
+
+        state = place / "BOINC/client_state.xml"
+        state.write_text(f"<master_url>{URL}</master_url>\n<file_name>ebbwork-stub</file_name>\n")
+        assert "once it has restarted" in place.ebbwork("detach", "--project", URL).stdout
+        state.write_text(f"<master_url>{URL}</master_url>\n")
+        place.ebbwork("detach", "--project", URL)
+    assert not list(project.glob("*ebbwork*"))
 
 
 @pytest.mark.parametrize(

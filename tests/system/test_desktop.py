@@ -171,7 +171,7 @@ def test_detach_undoes_it(host):
     host.follow("volunteers.md", "Undo it")
     assert system_files(host) == host.files_before
     host.wait_until(lambda: host.as_root("pgrep ebbwork", None).status == 1, "ebbwork to end")
-    host.wait_until(lambda: "ebbwork" not in host.as_root(f"ls {PROJECT}").output, "a clean-up")
+    assert "ebbwork" not in host.as_root(f"ls {PROJECT}").output
     assert "system.slice" in host.as_root("cat /proc/$(pgrep -x boinc)/cgroup").output
 
 
@@ -204,11 +204,7 @@ def test_removing_the_package_undoes_it_too(host):
     host.as_root("hostname desktop")
     host.follow("volunteers.md", "Attach")
     assert system_files(host) != host.files_before
-    assert "Restart the BOINC client" in host.as_volunteer("sudo apt purge --yes ebbwork").output
-    host.as_volunteer("sudo systemctl restart boinc-client")
+    host.as_volunteer("sudo apt purge --yes ebbwork")
+    host.as_root("systemctl is-active boinc-client")
     assert system_files(host) == host.files_before
-
-    def leftovers():
-        return host.as_root("find / -xdev -path /home -prune -o -name '*ebbwork*' -print").output
-
-    host.wait_until(lambda: leftovers() == "", "the client to delete its copies")
+    assert host.as_root("find / -xdev -path /home -prune -o -name '*ebbwork*' -print").output == ""

@@ -113,10 +113,10 @@ void Changes::advise_restart() {
       "sudo systemctl restart boinc-client");
 }
 
-bool Changes::warn_of_orphans(const std::function<bool(const VersionKey&)>& doomed) {
+void Changes::warn_of_orphans(const std::function<bool(const VersionKey&)>& doomed) {
   const Holdings held = project_.holdings();
   const auto count = std::ranges::count_if(held.tasks, doomed);
-  if (count == 0 && !held.unreadable) return false;
+  if (count == 0 && !held.unreadable) return;
   const std::string tasks = held.unreadable
                                 ? "any tasks (client_state.xml is unreadable)"
                                 : fmt::format("{} task{}", count, count == 1 ? "" : "s");
@@ -125,7 +125,6 @@ bool Changes::warn_of_orphans(const std::function<bool(const VersionKey&)>& doom
       "listed. To keep that work, first set \"No new tasks\", let it finish, and report it with "
       "\"Update\".",
       tasks));
-  return true;
 }
 
 void Changes::apply(const Change& change) const {

@@ -30,8 +30,8 @@ public:
   void advise(std::string advice) { advice_.push_back(std::move(advice)); }
   void advise_restart();
 
-  // Advises of the client's tasks for which `doomed` holds. Returns whether there may be any.
-  bool warn_of_orphans(const std::function<bool(const VersionKey&)>& doomed);
+  // Advises of the client's tasks for which `doomed` holds.
+  void warn_of_orphans(const std::function<bool(const VersionKey&)>& doomed);
 
   [[nodiscard]] bool empty() const { return changes_.empty(); }
 

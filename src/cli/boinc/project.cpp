@@ -144,6 +144,7 @@ Holdings Project::holdings() const {
     const auto version_of = [&fields](const std::string& app) {
       return VersionKey{app, fields["version_num"], fields["plan_class"]};
     };
+    held.has_stub |= field(line, "file_name") == protocol::kStubName;
     if (line == "</app>") held.apps.push_back(fields["name"]);
     if (line == "</active_task>") held.slots[fields["result_name"]] = fields["slot"];
     if (line == "</app_version>") held.versions.push_back(version_of(fields["app_name"]));

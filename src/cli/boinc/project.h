@@ -17,6 +17,7 @@ std::string project_folder_name(std::string_view url);
 // What a client's state file says of one project.
 struct Holdings {
   bool unreadable = false;
+  bool has_stub = false;  // among the files of its app versions
   std::vector<std::string> apps;
   std::vector<VersionKey> versions;
   std::vector<VersionKey> tasks;             // the version of each that has not been reported yet

@@ -18,6 +18,13 @@ constexpr Seconds kLongestQuit{5};
 constexpr Seconds kReportInterval{0.5};
 constexpr std::chrono::minutes kSetbackDelay{5};
 
+// The dispatcher runs fewer workers rather than exceed the task's bound.
+double memory_of(const protocol::Progress& progress, const protocol::Grant& grant) {
+  const auto workers = static_cast<std::uint64_t>(std::ceil(grant.cpus));
+  const std::uint64_t bytes = progress.job_bytes + workers * progress.worker_bytes;
+  return static_cast<double>(grant.memory_bytes > 0 ? std::min(bytes, grant.memory_bytes) : bytes);
+}
+
 }  // namespace
 
 Relay::Relay(Arguments arguments, Client& client, System& system, Fd supervisor)
@@ -193,9 +200,7 @@ void Relay::hear_dispatcher(protocol::Message message) {
     suspicion_.note_progress(progress->fraction);
     report_.fraction = progress->fraction;
     report_.cpu_s = progress->cpu_s += earlier_cpu_s_;
-    report_.memory_bytes =
-        static_cast<double>(progress->job_bytes) +
-        static_cast<double>(progress->worker_bytes) * std::ceil(client_.assignment().grant.cpus);
+    report_.memory_bytes = memory_of(*progress, client_.assignment().grant);
     tell_supervisor(*progress);
   } else if (const auto* checkpoint = std::get_if<protocol::Checkpoint>(&message)) {
     store_checkpoint(*checkpoint);

@@ -50,8 +50,9 @@ ebbwork_opencl_part(array_kernels
 
 ebbwork_library(linalg_kernels
   SOURCES
-    linalg/exam.cpp linalg/highway.cpp linalg/problem.cpp linalg/reference.cpp linalg/residuals.cpp
-    linalg/solver.cpp linalg/triangular.cpp linalg/workload.cpp
+    linalg/elimination.cpp linalg/exam.cpp linalg/highway.cpp linalg/problem.cpp
+    linalg/reference.cpp linalg/residuals.cpp linalg/solver.cpp linalg/triangular.cpp
+    linalg/workload.cpp
     linalg/eigen/general.cpp linalg/eigen/hermitian.cpp linalg/eigen/schur.cpp
   PUBLIC ebbwork::kernels
   PRIVATE hwy::hwy)

@@ -16,8 +16,8 @@
 #include <numeric>
 
 #include "ebbwork/base/give_way.h"
+#include "ebbwork/kernels/linalg/elimination.h"
 #include "ebbwork/kernels/linalg/loops-inl.h"
-#include "ebbwork/kernels/linalg/solver.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::linalg::HWY_NAMESPACE {
@@ -76,18 +76,18 @@ struct Tiles {
 };
 
 template <Scalar T>
-class BlockElimination : public Solver {
+class BlockElimination : public Elimination<T> {
 public:
-  explicit BlockElimination(std::size_t block) : Solver(toolkit()), block_(block) {}
+  explicit BlockElimination(std::size_t block) : Elimination<T>(toolkit()), block_(block) {}
 
   void run(const LinalgProblem& problem, const Operands& operands) override {
     n_ = problem.size;
     inverting_ = problem.operation == Operation::kInverse;
-    width_ = whole_vectors(n_ + problem.columns);
+    width_ = whole_vectors(inverting_ ? n_ : n_ + problem.columns + 1);
     a_.shape(n_ + 1, width_);
     panel_.shape(block_, n_ + kTileRows);
-    pivot_rows_.shape(block_ * kParts, width_);
-    x_.shape(1, n_);
+    pivot_rows_.shape(std::min(block_, n_) * kParts, width_);
+    x_.shape(2, n_);
     rows_.assign(n_ + kTileRows, a_[n_]);
     origins_.resize(n_);
     pivots_.resize(n_);
@@ -96,6 +96,8 @@ public:
   }
 
 private:
+  using typename Elimination<T>::Outcome;
+
   static constexpr std::size_t kParts = kIsComplex<T> ? 2 : 1;
   static constexpr std::size_t kTileVectors = 3;
 #if HWY_ARCH_ARM_A64 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
@@ -108,6 +110,10 @@ private:
     return (count + kStep<T> - 1) / kStep<T> * kStep<T>;
   }
 
+  [[nodiscard]] std::unique_ptr<Elimination<T>> clone() const override {
+    return std::make_unique<BlockElimination>(block_);
+  }
+
   double take_in(const LinalgProblem& problem, const Operands& one) override {
     const std::size_t n = n_;
     const std::size_t columns = problem.columns;
@@ -118,25 +124,31 @@ private:
       T* const row = rows_[i] = a_[i];
       origins_[i] = i;
       store(hn::Zero(kWide), row + width_ - kStep<T>);
+      Largest most_in_row{};
       const auto copy = [&](std::size_t j) HWY_ATTR {
         const Doubles values = load(from + j);
         store(values, row + j);
-        most.add(values);
+        most_in_row.add(values);
       };
       if (n < kStep<T>) {
-        std::copy_n(from, n, row);
+        for (std::size_t j = 0; j < n; ++j) {
+          row[j] = from[j];
+          most_in_row.add(hn::Set(kWide, std::real(from[j])));
+          if constexpr (kIsComplex<T>) most_in_row.add(hn::Set(kWide, std::imag(from[j])));
+        }
       } else {
         // The last vector may overlap the one before.
         for (std::size_t j = 0; j + kStep<T> < n; j += kStep<T>) copy(j);
         copy(n - kStep<T>);
       }
       for (std::size_t j = 0; j < columns; ++j) row[n + j] = sides[j];
+      if (!inverting_) row[n + columns] = probe_element(i, most_in_row.value());
+      most.add(most_in_row);
     }
-    return n < kStep<T> ? largest_in(one.matrices) : most.value();
+    return most.value();
   }
 
-  Status solve(const LinalgProblem& problem, const Operands& one, double largest) override {
-    const auto matrix = array_of<const T>(one.matrices);
+  std::optional<Outcome> eliminate(const LinalgProblem& problem, const Operands& one) override {
     const std::byte* const next = one.matrices.data() + one.matrices.size();
     ahead_ = one.results;
     further_ahead_ = {next, std::min<std::size_t>(one.matrices.size(), batch_end_ - next)};
@@ -145,19 +157,25 @@ private:
       const Range block{first, std::min(first + block_, n_)};
       const std::size_t start = inverting_ ? 0 : first;
       fill_panel(block, start);
-      if (!factor_panel(block, start)) return Status::kSingular;
+      if (!factor_panel(block, start)) return std::nullopt;
       prepare_pivot_rows(block, start);
       if (inverting_ || block.end < n_)
         update_rows(inverting_ ? 0 : block.end, block.end - block.begin);
       if (n_ > kLargeSize) give_way();
     }
-    if (is_singular<T>(matrix, largest, pivots_, origins_)) return Status::kSingular;
+    T* const results = array_of<T>(one.results).data();
     if (inverting_) {
-      store_inverse(array_of<T>(one.results).data());
-    } else {
-      substitute(problem.columns, array_of<T>(one.results).data());
+      store_inverse(results);
+      return Outcome{pivots_, origins_, {}};
     }
-    return Status::kOk;
+    // The probe is the last column, so its solution is the one that stays in x_.
+    const std::size_t columns = problem.columns;
+    if (columns % 2 == 0) substitute<1>(0, columns, results);
+    for (std::size_t j = 1 - columns % 2; j < columns; j += 2) {
+      substitute<2>(j, columns, results);
+      if (j % kLargeSize >= kLargeSize - 2) give_way();
+    }
+    return Outcome{pivots_, origins_, {x_[1], n_}};
   }
 
   // A cache line of each row at a time, even if that reaches into the padding.
@@ -316,25 +334,31 @@ private:
     }
   }
 
-  HWY_NOINLINE void substitute(std::size_t columns, T* solution) {
-    T* const x = x_[0];
-    for (std::size_t j = 0; j < columns; ++j) {
-      std::fill_n(x, whole_vectors(n_), T());
-      for (std::size_t k = n_; k-- > 0;) {
-        const T* const row = rows_[k];
-        Dot<T> dot{};
-        // The unknown that has just been found comes last, so the rest need not wait for it.
-        for (std::size_t i = whole_vectors(n_); i > k + 1; i -= kStep<T>) {
-          dot.add(load(row + i - kStep<T>), load(x + i - kStep<T>));
-        }
-        solution[k * columns + j] = x[k] = Divisor(pivots_[k]).into(row[n_ + j] - dot.total());
+  // For the columns from j on. Each unknown waits for the one before it, so a second column takes
+  // little more time.
+  template <std::size_t Count>
+  HWY_NOINLINE void substitute(std::size_t j, std::size_t columns, T* solution) {
+    unrolled<Count>([&](std::size_t c) { std::fill_n(x_[c], whole_vectors(n_), T()); });
+    for (std::size_t k = n_; k-- > 0;) {
+      const T* const row = rows_[k];
+      std::array<Dot<T>, Count> dots{};
+      // The unknown that has just been found comes last, so the rest need not wait for it.
+      for (std::size_t i = whole_vectors(n_); i > k + 1; i -= kStep<T>) {
+        unrolled<Count>([&](std::size_t c) HWY_ATTR {
+          dots[c].add(load(row + i - kStep<T>), load(x_[c] + i - kStep<T>));
+        });
       }
+      const Divisor pivot(pivots_[k]);
+      unrolled<Count>([&](std::size_t c) HWY_ATTR {
+        const T unknown = x_[c][k] = pivot.into(row[n_ + j + c] - dots[c].total());
+        if (j + c < columns) solution[k * columns + j + c] = unknown;
+      });
     }
   }
 
   std::size_t block_;  // whole vectors
   std::size_t n_ = 0;
-  std::size_t width_ = 0;  // with the right-hand sides, in whole vectors
+  std::size_t width_ = 0;  // with the right-hand sides and the probe, in whole vectors
   bool inverting_ = false;
 
   Sheet<T> a_;  // and one more row, for the tiles that reach beyond the last

@@ -1,5 +1,6 @@
 // Gaussian elimination with partial pivoting. With no right-hand sides it inverts in place, as the
-// CPU's variants do. A sheet has n rows of `stride`, and then four arrays of n.
+// CPU's variants do. A sheet has n rows of `stride`, and then four arrays of n. elimination.h
+// explains the probe, and when a matrix is singular; the host defines its constants.
 
 #ifdef IN_LOCAL
 #define SHEET local
@@ -8,19 +9,17 @@
 #endif
 
 // As on the CPU. `origins` says where each pivot's row was at first. It overwrites the sheet `a`.
-bool is_singular(uint n, global const T* matrix, double largest, SHEET T* a, SHEET const T* pivots,
-                 SHEET const uint* origins, SHEET double* row_sizes, local double* votes) {
+// Without `in_doubt`, only a pivot of zero counts.
+bool has_negligible_pivot(uint n, global const T* matrix, double largest, SHEET T* a,
+                          SHEET const T* pivots, SHEET const uint* origins,
+                          SHEET const double* row_sizes, bool in_doubt, local double* votes) {
   const double noise = n * DBL_EPSILON;
   double smallest = INFINITY;
   for (uint k = 0; k < n; ++k) smallest = fmin(smallest, size_of(pivots[k]));
-  const uint suspects = smallest == 0 || smallest > 4 * noise * largest ? 0 : n;
+  const uint suspects = !in_doubt || smallest == 0 || smallest > 4 * noise * largest ? 0 : n;
   SYNC;
   SHARE(i, 0, suspects) {
-    row_sizes[i] = 0;
-    for (uint j = 0; j < n; ++j) {
-      row_sizes[i] = fmax(row_sizes[i], size_of(matrix[i * n + j]));
-      a[i * n + j] = matrix[origins[i] * n + j];
-    }
+    for (uint j = 0; j < n; ++j) a[i * n + j] = matrix[origins[i] * n + j];
   }
   for (uint k = 0; k < suspects; ++k) {
     SYNC;
@@ -44,31 +43,17 @@ bool is_singular(uint n, global const T* matrix, double largest, SHEET T* a, SHE
   return team_max(singular, votes) > 0;
 }
 
-kernel void eliminate(ulong first, uint n, uint columns, uint stride, global const T* matrices,
-                      global const T* sides, SHEET T* sheets, global T* results,
-                      global uchar* statuses) {
-  local double votes[TEAM];
-  const bool inverting = columns == 0;
-  const uint width = n + columns;
-  const uint result_size = n * (inverting ? n : columns);
-  global const T* const matrix = matrices + (first + OWN) * n * n;
-  global const T* const side = sides + (first + OWN) * n * columns;
-  global T* const result = results + (first + OWN) * result_size;
-#ifdef IN_LOCAL
-  SHEET T* const a = sheets;
-#else
-  SHEET T* const a = sheets + OWN * (n * stride + 4 * n);
-#endif
-  SHEET T* const pivots = a + n * stride;
-  SHEET T* const multipliers = pivots + n;
-  SHEET uint* const origins = (SHEET uint*)(multipliers + n);
-  SHEET double* const row_sizes = (SHEET double*)(multipliers + 2 * n);
+double probe_element(ulong i, double row_size) {
+  ulong bits = (i + 1) * 0x9E3779B97F4A7C15;
+  bits = (bits ^ (bits >> 32)) * 0xD6E8FEB86659FD93;
+  return (double)as_long(bits) * (0x1p-63 * PROBE_SCALE) * row_size;
+}
 
-  const double largest = largest_in((global const double*)matrix, PARTS * n * n, votes);
-  const double largest_side = largest_in((global const double*)side, PARTS * n * columns, votes);
-  for (uint i = 0; i < n; ++i) {
-    SHARE(j, 0, width) a[i * stride + j] = j < n ? matrix[i * n + j] : side[i * columns + j - n];
-  }
+// Leaves each row of the inverse, or of the solutions, times its pivot. Those are the columns from
+// n to `width`, if there are any.
+void eliminate_sheet(uint n, uint width, uint stride, SHEET T* a, SHEET T* pivots,
+                     SHEET T* multipliers, SHEET uint* origins) {
+  const bool inverting = width == n;
   SHARE(i, 0, n) origins[i] = i;
   SYNC;
 
@@ -119,26 +104,101 @@ kernel void eliminate(ulong first, uint n, uint columns, uint stride, global con
   }
 
   for (uint k = inverting ? 0 : n; k-- > 0;) {
-    SHARE(cell, 0, k * columns) {
-      const uint j = n + cell % columns;
-      SHEET T* const row = a + cell / columns * stride;
+    SHARE(cell, 0, k * (width - n)) {
+      const uint j = n + cell % (width - n);
+      SHEET T* const row = a + cell / (width - n) * stride;
       row[j] -= times(row[k], over(a[k * stride + j], pivots[k]));
     }
     SYNC;
   }
-  for (uint i = 0; i < n; ++i) {
-    const T reciprocal = over(ONE, pivots[i]);
-    SHARE(j, 0, inverting ? n : 0)
-    result[i * n + origins[j]] = times(a[i * stride + j], reciprocal);
-    SHARE(j, 0, columns) result[i * columns + j] = over(a[i * stride + n + j], pivots[i]);
+}
+
+// What a row is multiplied by in the second pass.
+double equilibration(double row_size, double largest) {
+  return fmin(scale_for(row_size) / scale_for(clamp(largest, 1.0, 0x1p800)), 0x1p1023);
+}
+
+// One term of the condition, for an element x of the inverse. It is NaN if that has overflowed.
+double condition_term(T element, T x) {
+  const T term = times(element, x);
+  const double size = COMPLEX ? sqrt(squared(WIDENED(term))) : size_of(term);
+  return is_finite(x) ? fmin(size, WORST_CONDITION) : NAN;
+}
+
+kernel void eliminate(ulong first, uint n, uint columns, uint stride, global const T* matrices,
+                      global const T* sides, SHEET T* sheets, global T* results,
+                      global uchar* statuses) {
+  local double votes[TEAM];
+  const uint result_size = n * (columns == 0 ? n : columns);
+  global const T* const matrix = matrices + (first + OWN) * n * n;
+  global const T* const side = sides + (first + OWN) * n * columns;
+  global T* const result = results + (first + OWN) * result_size;
+#ifdef IN_LOCAL
+  SHEET T* const a = sheets;
+#else
+  SHEET T* const a = sheets + OWN * (n * stride + 4 * n);
+#endif
+  SHEET T* const pivots = a + n * stride;
+  SHEET T* const multipliers = pivots + n;
+  SHEET uint* const origins = (SHEET uint*)(multipliers + n);
+  SHEET double* const row_sizes = (SHEET double*)(multipliers + 2 * n);
+
+  const double largest = largest_in((global const double*)matrix, PARTS * n * n, votes);
+  const double largest_side = largest_in((global const double*)side, PARTS * n * columns, votes);
+  const bool finite = !isinf(largest) && !isinf(largest_side);
+  SHARE(i, 0, n) {
+    double size = 0;
+    for (uint j = 0; j < n; ++j) size = fmax(size, size_of(matrix[i * n + j]));
+    row_sizes[i] = fmin(size, DBL_MAX);
+  }
+  SYNC;
+
+  bool singular = false;
+  bool overflows = false;
+  // A suspect takes a second pass, which inverts it equilibrated and stores no results.
+  for (uint pass = 0, passes = 1; pass < passes; ++pass) {
+    const bool inverting = columns == 0 || pass > 0;
+    const uint probe = n + columns;
+    const uint width = inverting ? n : probe + 1;
+    for (uint i = 0; i < n; ++i) {
+      const double scale = pass > 0 ? equilibration(row_sizes[i], largest) : 1;
+      SHARE(j, 0, n) a[i * stride + j] = matrix[i * n + j] * scale;
+      SHARE(j, n, width) {
+        a[i * stride + j] =
+            j < probe ? side[i * columns + j - n] : ONE * probe_element(i, row_sizes[i]);
+      }
+    }
+    eliminate_sheet(n, width, stride, a, pivots, multipliers, origins);
+
+    double condition = 0;
+    for (uint i = 0; i < n; ++i) {
+      const T reciprocal = over(ONE, pivots[i]);
+      SHARE(j, 0, inverting ? n : 0) {
+        const uint row = origins[j];
+        const double scale = pass > 0 ? equilibration(row_sizes[row], largest) : 1;
+        const T x = times(a[i * stride + j], reciprocal);
+        condition += condition_term(matrix[row * n + i] * scale, x);
+        if (pass == 0) result[i * n + row] = x;
+      }
+      SHARE(j, 0, inverting ? 0 : columns) {
+        result[i * columns + j] = over(a[i * stride + n + j], pivots[i]);
+      }
+      overflows |= pass == 0 && !is_finite(pivots[i]);
+    }
+    SHARE(j, 0, inverting ? 0 : n) {
+      const double unknown = size_of(over(a[j * stride + probe], pivots[j])) / PROBE_SCALE;
+      for (uint i = 0; i < n; ++i) condition += size_of(matrix[i * n + j]) / row_sizes[i] * unknown;
+    }
+    condition = team_sum(condition, votes);
+
+    singular =
+        has_negligible_pivot(n, matrix, largest, a, pivots, origins, row_sizes, pass == 0, votes);
+    singular |= inverting && condition >= WORST_CONDITION;
+    if (finite && !singular && !(condition < SUSPECT_CONDITION)) passes = 2;
   }
 
-  const bool singular = is_singular(n, matrix, largest, a, pivots, origins, row_sizes, votes);
-  const double largest_result = largest_in((global double*)result, PARTS * result_size, votes);
-  bool overflows = isinf(largest_result);
-  for (uint k = 0; k < n; ++k) overflows |= !is_finite(pivots[k]);
-  uchar status = singular ? SINGULAR : overflows ? NOT_FINITE : OK;
-  if (isinf(largest) || isinf(largest_side)) status = NOT_FINITE;
+  overflows |= isinf(largest_in((global double*)result, PARTS * result_size, votes));
+  const uchar status = !finite ? NOT_FINITE : singular ? SINGULAR : overflows ? NOT_FINITE : OK;
   blot_out((global double*)result, status == OK ? 0 : PARTS * result_size);
   if (MEMBER == 0) statuses[first + OWN] = status;
 }

@@ -8,6 +8,17 @@
 namespace ebbwork::kernels {
 namespace {
 
+// Moler's matrix has pivots of 1, and a condition of about 4 to the power of its size.
+void fill_with_molers(std::span<double> matrix, std::size_t n) {
+  const std::size_t parts = matrix.size() / (n * n);
+  std::ranges::fill(matrix, 0);
+  for (std::size_t i = 0; i < n; ++i) {
+    for (std::size_t j = 0; j < n; ++j) {
+      matrix[(i * n + j) * parts] = static_cast<double>(std::min(i, j)) + (i == j ? 1 : -1);
+    }
+  }
+}
+
 // The first needs pivots, and its neighbours include a NaN and all zeros. The last is tiny.
 Workload awkward_workload(const LinalgProblem& problem) {
   Workload work = Workload::random(problem);
@@ -20,6 +31,9 @@ Workload awkward_workload(const LinalgProblem& problem) {
   }
   std::ranges::fill(matrix(1), std::numeric_limits<double>::quiet_NaN());
   std::ranges::fill(matrix(2), 0);
+  if (problem.operation <= Operation::kInverse && problem.size > 32) {
+    fill_with_molers(matrix(2), problem.size);
+  }
   for (double& value : matrix(problem.count - 1))
     value *= problem.has_eigenvalues() ? 1e-200 : 1e-9;
   return work;

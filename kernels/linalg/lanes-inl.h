@@ -96,6 +96,8 @@ public:
     most_ = hn::Max(most_, hn::And(hn::BitCast(kWords, values), upper));
   }
 
+  HWY_INLINE void add(const Largest& other) { most_ = hn::Max(most_, other.most_); }
+
   [[nodiscard]] HWY_INLINE double value() const {
     const auto top = static_cast<std::uint64_t>(hn::GetLane(hn::MaxOfLanes(kWords, most_)));
     return std::bit_cast<double>(top << 32);

@@ -9,7 +9,7 @@ namespace ebbwork::kernels {
 // The planner takes each for a family of its own.
 enum class Operation : std::uint8_t { kSolve, kInverse, kTriangular, kHermitian, kEigen };
 
-// Of a matrix's rows, and of its right-hand sides. Devices count its elements in 32 bits.
+// Of a matrix's rows. Devices count its elements in 32 bits, and those of its right-hand sides.
 inline constexpr std::size_t kLargestSide = 16384;
 
 // Each holds one matrix after another, row after row, and is empty if the problem has none.

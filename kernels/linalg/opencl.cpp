@@ -9,6 +9,7 @@
 #include "ebbwork/cl/triangular.h"
 #include "ebbwork/cl/tridiagonal.h"
 #include "ebbwork/kernels/common/opencl_arrays.h"
+#include "ebbwork/kernels/linalg/elimination.h"
 
 namespace ebbwork::kernels {
 namespace {
@@ -86,13 +87,12 @@ public:
   }
 
   TeamElimination(opencl::Queue& queue, const LinalgProblem& problem, Tuning tuning)
-      : program_(queue, std::string(cl::kElimination), problem, tuning.team),
-        local_(tuning.local) {}
+      : program_(queue, source(), problem, tuning.team), local_(tuning.local) {}
 
   DeviceResults run(const LinalgProblem& problem, const opencl::Buffer& matrices,
                     const opencl::Buffer& sides) override {
     const std::size_t n = problem.size;
-    const std::size_t stride = (n + problem.columns) | 1;
+    const std::size_t stride = (problem.has_sides() ? n + problem.columns + 1 : n) | 1;
     const std::size_t sheet_bytes = (n * stride + 4 * n) * (problem.complex ? 16 : 8);
     // The team's votes take up to half of the rest, and drivers keep some for themselves.
     const bool local = local_ && sheet_bytes + 2048 <= program_.queue().gpu().local_bytes;
@@ -111,6 +111,13 @@ public:
   }
 
 private:
+  static std::string source() {
+    return fmt::format(
+        "#define WORST_CONDITION {:a}\n#define SUSPECT_CONDITION {:a}\n#define PROBE_SCALE "
+        "{:a}\n{}",
+        linalg::kWorstCondition, linalg::kSuspectCondition, linalg::kProbeScale, cl::kElimination);
+  }
+
   TeamProgram program_;
   bool local_;
 };

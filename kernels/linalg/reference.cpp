@@ -3,6 +3,7 @@
 #include "ebbwork/base/give_way.h"
 #include "ebbwork/kernels/linalg/eigen/general.h"
 #include "ebbwork/kernels/linalg/eigen/hermitian.h"
+#include "ebbwork/kernels/linalg/elimination.h"
 #include "ebbwork/kernels/linalg/triangular.h"
 
 namespace ebbwork::kernels {
@@ -11,47 +12,58 @@ namespace {
 
 // Gaussian elimination with partial pivoting. An inverse is the solution for the identity.
 template <Scalar T>
-class PlainElimination : public Solver {
+class PlainElimination : public Elimination<T> {
 public:
-  using Solver::Solver;
+  explicit PlainElimination(Toolkit toolkit) : Elimination<T>(toolkit), toolkit_(toolkit) {}
 
 private:
-  Status solve(const LinalgProblem& problem, const Operands& one, double largest) override {
+  using typename Elimination<T>::Outcome;
+
+  [[nodiscard]] std::unique_ptr<Elimination<T>> clone() const override {
+    return std::make_unique<PlainElimination>(toolkit_);
+  }
+
+  std::optional<Outcome> eliminate(const LinalgProblem& problem, const Operands& one) override {
     const std::size_t n = problem.size;
-    const std::size_t width = n + (problem.has_sides() ? problem.columns : n);
+    const std::size_t columns = problem.has_sides() ? problem.columns : n;
+    const std::size_t width = n + columns + (problem.has_sides() ? 1 : 0);
     const auto matrix = array_of<const T>(one.matrices);
     a_.reset(n, width);
     for (std::size_t i = 0; i < n; ++i) {
       std::copy_n(&matrix[i * n], n, a_[i]);
-      std::copy_n(array_of<const T>(one.sides).data() + i * problem.columns, problem.columns,
-                  a_[i] + n);
-      if (!problem.has_sides()) a_[i][n + i] = 1;
+      if (problem.has_sides()) {
+        std::copy_n(&array_of<const T>(one.sides)[i * columns], columns, a_[i] + n);
+        a_[i][n + columns] = probe_element(i, this->size_of_row(matrix, n, i));
+      } else {
+        a_[i][n + i] = 1;
+      }
     }
 
-    std::vector<std::size_t> rows(n);
-    std::iota(rows.begin(), rows.end(), 0);
-    std::vector<T> pivots(n);
+    rows_.resize(n);
+    std::iota(rows_.begin(), rows_.end(), 0);
+    pivots_.resize(n);
     for (std::size_t k = 0; k < n; ++k) {
       std::size_t best = k;
       for (std::size_t i = k; i < n; ++i)
         best = size_of(a_[i][k]) > size_of(a_[best][k]) ? i : best;
       if (best != k) std::swap_ranges(a_[k], a_[k] + width, a_[best]);
-      std::swap(rows[k], rows[best]);
-      pivots[k] = a_[k][k];
-      if (pivots[k] == T()) return Status::kSingular;
-      const Divisor pivot(pivots[k]);
+      std::swap(rows_[k], rows_[best]);
+      pivots_[k] = a_[k][k];
+      if (pivots_[k] == T()) return std::nullopt;
+      const Divisor pivot(pivots_[k]);
       for (std::size_t i = k + 1; i < n; ++i) subtract(i, pivot.into(a_[i][k]), k, {k + 1, width});
       if (n > kLargeSize) give_way();
     }
-    if (is_singular<T>(matrix, largest, pivots, rows)) return Status::kSingular;
 
+    probe_solution_.resize(problem.has_sides() ? n : 0);
     for (std::size_t k = n; k-- > 0;) {
-      const Divisor pivot(pivots[k]);
+      const Divisor pivot(pivots_[k]);
       for (std::size_t j = n; j < width; ++j) a_[k][j] = pivot.into(a_[k][j]);
       for (std::size_t i = 0; i < k; ++i) subtract(i, a_[i][k], k, {n, width});
-      std::copy(a_[k] + n, a_[k] + width, &array_of<T>(one.results)[k * (width - n)]);
+      std::copy_n(a_[k] + n, columns, &array_of<T>(one.results)[k * columns]);
+      if (problem.has_sides()) probe_solution_[k] = a_[k][n + columns];
     }
-    return Status::kOk;
+    return Outcome{pivots_, rows_, probe_solution_};
   }
 
   void subtract(std::size_t from, T factor, std::size_t row, Range columns) {
@@ -60,7 +72,11 @@ private:
     for (std::size_t j = columns.begin; j < columns.end; ++j) target[j] -= factor * source[j];
   }
 
+  Toolkit toolkit_;
   Sheet<T> a_;
+  std::vector<std::size_t> rows_;
+  std::vector<T> pivots_;
+  std::vector<T> probe_solution_;
 };
 
 KernelPointer make_reference(const LinalgProblem& problem) {

@@ -45,12 +45,4 @@ KernelPointer make_for(const LinalgProblem& problem, Arguments... arguments) {
   return std::make_unique<Concrete<double>>(arguments...);
 }
 
-// Whether elimination met a pivot that is no more than rounding error. That is under size times
-// epsilon of three things, each dearer to find than the last: the largest element; 1, once every
-// row and then every column is scaled to that; and the terms that cancelled to leave it. Step k
-// took `pivots[k]` from column k and from what was at first row `rows[k]`.
-template <Scalar T>
-bool is_singular(std::span<const T> matrix, double largest, std::span<const T> pivots,
-                 std::span<const std::size_t> rows);
-
 }  // namespace ebbwork::kernels::linalg

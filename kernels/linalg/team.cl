@@ -90,6 +90,15 @@ double team_max(double own, local double* votes) {
   return most;
 }
 
+double team_sum(double own, local double* votes) {
+  SYNC;
+  votes[MEMBER] = own;
+  SYNC;
+  double sum = 0;
+  for (uint i = 0; i < TEAM; ++i) sum += votes[i];
+  return sum;
+}
+
 // A NaN counts as infinite.
 double largest_in(global const double* values, uint count, local double* votes) {
   double most = 0;

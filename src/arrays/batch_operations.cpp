@@ -26,9 +26,13 @@ LinalgProblem sized(LinalgProblem problem, BatchShape a, const RawBatch* sides) 
     throw Error(fmt::format("{}{} do not go with {} right-hand sides of {} by {}", matrices,
                             packed ? ", as packed triangles," : "", b.count, b.rows, b.columns));
   }
-  if (std::max(b.rows, b.columns) > kernels::kLargestSide) {
-    throw Error(fmt::format("a matrix may have at most {} rows or columns, not {}",
-                            kernels::kLargestSide, std::max(b.rows, b.columns)));
+  constexpr std::size_t kMostRows = kernels::kLargestSide;
+  if (b.rows > kMostRows) {
+    throw Error(fmt::format("a matrix may have at most {} rows, not {}", kMostRows, b.rows));
+  }
+  if (b.rows * b.columns > kMostRows * kMostRows) {
+    throw Error(fmt::format("the right-hand sides of a matrix may have {} elements, not {} by {}",
+                            kMostRows * kMostRows, b.rows, b.columns));
   }
   problem.count = a.count;
   problem.size = b.rows;

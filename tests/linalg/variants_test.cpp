@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "ebbwork/kernels/linalg/numbers.h"
 #include "ebbwork/kernels/linalg/opencl.h"
 #include "ebbwork/kernels/linalg/residuals.h"
@@ -233,6 +235,72 @@ TEST_P(Linalg, a_small_pivot_without_cancellation_is_no_fault) {
     EXPECT_EQ(done.statuses, std::vector(2, Status::kOk));
     EXPECT_DOUBLE_EQ(array_of<const double>(std::span(done.results))[2], 1e40);
   });
+}
+
+// Matrices of small integers, on which elimination leaves rounding errors that differ little from
+// real pivots. With `orders`, rows and columns are scaled by up to that power of 2 either way.
+Workload integer_workload(const LinalgProblem& problem, bool singular, int orders) {
+  Workload work = Workload::random(problem);
+  const std::size_t n = problem.size;
+  std::mt19937 random(n);
+  const auto draw = [&random](int most) {
+    return static_cast<int>(random() % (2 * most + 1)) - most;
+  };
+  with_scalar(problem.complex, [&]<class T>(T /*zero*/) {
+    for (std::size_t m = 0; m < problem.count; ++m) {
+      const std::span<T> a = array_of<T>(std::span(work.matrices)).subspan(m * n * n, n * n);
+      for (T& element : a) element = narrowed<T>({1.0 * draw(9), 1.0 * draw(9)});
+      for (std::size_t j = 0; j < n; ++j) {
+        if (singular) a[2 * n + j] = a[j] + a[n + j];
+        if (!singular) a[j * n + j] += 20.0 * static_cast<double>(n);
+      }
+      for (std::size_t i = 0; i < n; ++i) {
+        const double row_scale = std::ldexp(1, draw(orders));
+        const double column_scale = std::ldexp(1, draw(orders));
+        for (std::size_t j = 0; j < n; ++j) {
+          a[i * n + j] *= row_scale;
+          a[j * n + i] *= column_scale;
+        }
+      }
+    }
+  });
+  // The solution is then 0, and gives no hint.
+  std::ranges::fill(work.sides, std::byte{});
+  return work;
+}
+
+TEST_P(Linalg, scaling_neither_hides_a_singular_matrix_nor_flags_a_sound_one) {
+  const std::size_t size = 3 + GetParam().sizes.back() / 8;
+  for (const Operation operation : {kSolve, kInverse}) {
+    for (const LinalgProblem& problem : problems_of(operation, size, 100)) {
+      for (const auto& [singular, orders] :
+           {std::pair(true, 0), std::pair(true, 30), std::pair(false, 100)}) {
+        const Status status = singular ? Status::kSingular : Status::kOk;
+        for_each_variant(integer_workload(problem, singular, orders), [&](const Workload& done) {
+          EXPECT_EQ(std::ranges::count(done.statuses, status), problem.count) << orders;
+        });
+      }
+    }
+  }
+}
+
+// Moler's matrix, whose pivots are all 1. Its condition is near 4 to the power of its size.
+TEST_P(Linalg, an_ill_conditioned_matrix_is_flagged_whatever_its_pivots_and_its_magnitude) {
+  for (const auto& [n, status] : {std::pair(20, Status::kOk), std::pair(30, Status::kSingular)}) {
+    for (const auto& [operation, scale] :
+         {std::pair(kInverse, 1.0), std::pair(kSolve, 1.0), std::pair(kSolve, 0x1p-1000),
+          std::pair(kSolve, 0x1p1000)}) {
+      std::vector<double> a;
+      for (int i = 0; i < n; ++i) {
+        for (int j = 0; j < n; ++j) a.push_back(scale * (std::min(i, j) + (i == j ? 1 : -1)));
+      }
+      Workload work = workload_of(problems_of(operation, n, 1).front(), a);
+      std::ranges::fill(work.sides, std::byte{});
+      for_each_variant(work, [&, expected = status](const Workload& done) {
+        EXPECT_EQ(done.statuses[0], expected);
+      });
+    }
+  }
 }
 
 TEST_P(Linalg, numbers_near_overflow_give_the_answer_or_a_flag) {

@@ -41,6 +41,11 @@ bool clearly_loses(const Samples& runner, const Samples& leader, const RaceTerms
   return gap > 1 + 3 / (rounds * rounds);
 }
 
+struct Defeat {
+  std::size_t loser;
+  std::size_t leader;  // at that time
+};
+
 }  // namespace
 
 RaceResult race(std::size_t count, std::size_t sitting, const RaceTerms& terms,
@@ -48,6 +53,7 @@ RaceResult race(std::size_t count, std::size_t sitting, const RaceTerms& terms,
   std::vector<Samples> samples(count);
   std::vector<std::size_t> field(count);
   std::iota(field.begin(), field.end(), 0);
+  std::vector<Defeat> defeats;
   Seconds spent{};
   for (int round = 0; round < terms.most_rounds && (round < 2 || spent < terms.budget); ++round) {
     for (const std::size_t runner : field) {
@@ -60,7 +66,9 @@ RaceResult race(std::size_t count, std::size_t sitting, const RaceTerms& terms,
     if (field.empty()) break;
     const std::size_t leader = leader_of(field, samples);
     std::erase_if(field, [&](std::size_t runner) {
-      return clearly_loses(samples[runner], samples[leader], terms);
+      const bool loses = clearly_loses(samples[runner], samples[leader], terms);
+      if (loses) defeats.push_back({runner, leader});
+      return loses;
     });
     if (field.size() == 1) break;
     // Nobody always runs after the same one.
@@ -80,9 +88,19 @@ RaceResult race(std::size_t count, std::size_t sitting, const RaceTerms& terms,
     result.times[runner] =
         Seconds(median(samples[leader]) * median(ratios(samples[runner], samples[leader])));
   }
+  // The rounds that a loser took part in may have been bad ones for the final leader. So its time
+  // goes by the runner that beat it, from the last defeat to the first.
+  for (auto defeat = defeats.rbegin(); defeat != defeats.rend(); ++defeat) {
+    const std::optional<Seconds> winners = result.times[defeat->leader];
+    if (!winners || !result.times[defeat->loser]) continue;
+    result.times[defeat->loser] =
+        *winners * median(ratios(samples[defeat->loser], samples[defeat->leader]));
+  }
+  const std::size_t fastest =
+      std::ranges::min(field, {}, [&result](std::size_t runner) { return result.times[runner]; });
   const bool stays = std::ranges::count(field, sitting) > 0 &&
-                     median(ratios(samples[leader], samples[sitting])) > 1 - kWinningMargin;
-  result.winner = stays ? sitting : leader;
+                     is_tie(*result.times[sitting], *result.times[fastest]);
+  result.winner = stays ? sitting : fastest;
   return result;
 }
 

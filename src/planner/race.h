@@ -22,6 +22,10 @@ struct RaceResult {
 // A newcomer has to beat the sitting winner by this share, so that noise does not change plans.
 inline constexpr double kWinningMargin = 0.02;
 
+inline bool is_tie(Seconds sitting, Seconds fastest) {
+  return fastest > (1 - kWinningMargin) * sitting;
+}
+
 // Finds the fastest of `count` runners on a machine whose speed wanders. `time` takes one sample,
 // or gives nothing if that runner has failed.
 //

@@ -57,6 +57,20 @@ TEST(Race, only_a_clear_margin_unseats_the_sitting_winner) {
   EXPECT_EQ(winner(0.97), 0);
 }
 
+TEST(Race, a_runner_that_was_dropped_never_gets_a_better_time_than_the_winner) {
+  // The last loses to the first while the second has a slow spell. The second then wins.
+  std::vector<int> samples(3);
+  const RaceResult result = race(3, 0, kTerms, [&](std::size_t runner) {
+    const int round = samples[runner]++;
+    if (runner == 1) return Seconds(round == 0 ? 1 : round < 3 ? 3 : 0.9);
+    return Seconds(runner == 0 ? 1 : 1.5);
+  });
+  ASSERT_EQ(result.winner, 1);
+  ASSERT_EQ(samples[2], 3);
+  EXPECT_GT(result.times[2], result.times[0]);
+  EXPECT_GT(result.times[0], result.times[1]);
+}
+
 TEST(Race, if_the_leaders_fail_the_best_of_those_dropped_wins) {
   const std::vector<double> truth = {1, 1, 30, 20};
   int samples = 0;

@@ -98,6 +98,20 @@ def test_a_rejection_is_shown_and_holds_until_bench_is_run_again(place):
     assert "Rejected" not in bench(place, "--show").stdout
 
 
+def test_a_winner_that_only_just_holds_its_place_is_shown_as_tied(place):
+    options = ["--kernel", "autocorr"]
+    bench(place, "--estimate", *options)
+    file = place.state / "wisdom.json"
+    wisdom = json.loads(file.read_text())
+    for reference_s, shown in ((0.99, "tie"), (1.5, "1.50")):
+        for plan in wisdom["plans"]:
+            plan["variants"][plan["winner"]]["seconds"] = 1
+            plan["variants"]["reference"]["seconds"] = reference_s
+        file.write_text(json.dumps(wisdom))
+        assert f" {shown} " in bench(place, "--show", *options).stdout
+        assert {plan["tied"] for plan in plans(place, "--show", *options)} == {shown == "tie"}
+
+
 def test_each_kind_of_core_gets_plans_of_its_own(place):
     cores = sorted(os.sched_getaffinity(0))[:2]
     if len(cores) < 2 or cores[1] > 31:

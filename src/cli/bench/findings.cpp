@@ -8,6 +8,7 @@
 
 #include "ebbwork/base/text.h"
 #include "ebbwork/planner/measurer.h"
+#include "ebbwork/planner/race.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -27,6 +28,13 @@ struct Finding {
     const std::optional<Seconds> own = time_of(plan->winner);
     const std::optional<Seconds> other = time_of(name);
     return own && other ? std::optional(*other / *own) : std::nullopt;
+  }
+
+  // Whether the two are too close for a race to tell apart, so that either may hold the place.
+  [[nodiscard]] bool is_tied() const {
+    const std::optional<double> gain = speed_up_over(runner_up);
+    return gain && planner::is_tie(Seconds(1), Seconds(*gain)) &&
+           planner::is_tie(Seconds(*gain), Seconds(1));
   }
 };
 
@@ -81,14 +89,21 @@ std::string format_device(const planner::Wisdom& wisdom, const Selection& select
                                  {"x runner-up", 2},
                                  {"runner-up"}},
                      .rows = {}};
+  bool any_tied = false;
   for (const Finding& one : gather_findings(wisdom, selection)) {
     if (one.key->device != device) continue;
+    any_tied |= one.is_tied();
     table.rows.push_back({one.key->problem, static_cast<double>(one.key->workers), one.plan->winner,
                           cell_of(in_units(one.time_of(one.plan->winner), 1e6)),
                           cell_of(one.speed_up_over("reference")),
-                          cell_of(one.speed_up_over(one.runner_up)), one.runner_up});
+                          one.is_tied() ? "tie" : cell_of(one.speed_up_over(one.runner_up)),
+                          one.runner_up});
   }
   std::string text = fmt::format("{}\n{}", printable(device), format_table(table));
+  if (any_tied) {
+    text += fmt::format("In a tie the times are within {:g}%, and the earlier choice stays.\n",
+                        100 * planner::kWinningMargin);
+  }
   for (const auto& [key, rejection] : rejections_in(wisdom, selection, device)) {
     text +=
         printable(fmt::format("Rejected: {}: {}: {}", key.problem, key.variant, rejection.reason));
@@ -140,6 +155,7 @@ Json findings_json(const planner::Wisdom& wisdom, const Selection& selection) {
          {"winner", one.plan->winner},
          {"over_reference", json_of(one.speed_up_over("reference"))},
          {"over_runner_up", json_of(one.speed_up_over(one.runner_up))},
+         {"tied", one.is_tied()},
          {"seconds", times}});
   }
   Json rejections = Json::array();

@@ -45,6 +45,7 @@ Html race_of(const Json& plan, bool unfolded) {
   if (const Json& gain = plan.at("over_reference"); gain.is_number()) {
     outcome += fmt::format(", {:.1f} × the reference", gain.get<double>());
   }
+  if (plan.at("tied").get<bool>()) outcome += ", tied with the runner-up";
   const Html summary = Html::text(text_at(plan, "problem")) +
                        Html::element("span", {{"class", "aside"}}, Html::text(outcome));
   return Html::element("details", {{"open", unfolded ? "open" : ""}},

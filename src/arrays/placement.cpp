@@ -31,7 +31,13 @@ bool goes_to(Backend& backend, const Request& request) {
   // A program that works on the host will want the result there.
   if (!any_there) to_send += request.result_bytes;
 
-  const Seconds work_on_cpu = time_on_cpu(request);
+  Seconds work_on_cpu{};
+  try {
+    work_on_cpu = time_on_cpu(request);
+  } catch (const std::exception& error) {
+    if (!is_setback(error)) throw;
+    return any_there;  // The trials lack resources just now, so the data stays where it is.
+  }
   try {
     const Seconds on_cpu = work_on_cpu + backend.time_to_copy(to_fetch);
     const Seconds overhead =

@@ -2,6 +2,7 @@
 
 #include "ebbwork/planner/measurer.h"
 #include "ebbwork/planner/race.h"
+#include "ebbwork/planner/resources.h"
 #include "ebbwork/planner/wisdom_file.h"
 #include "ebbwork/protocol/state_dir.h"
 
@@ -51,8 +52,16 @@ void SoloPlanner::learn(const planner::Wisdom& news) try {
   const std::scoped_lock lock(mutex_);
   wisdom_.merge(news);
   if (!state_dir_.empty()) planner::store_wisdom(state_dir_, news, keep_quiet);
-} catch (const Error&) {
+} catch (const std::exception&) {
   return;
+}
+
+// A program's own work may well fit where the trials did not, and the reference can do it.
+std::optional<planner::Pick> SoloPlanner::check(const planner::Brief& brief) try {
+  return plan_for(brief).pick();
+} catch (const std::exception& error) {
+  if (!is_setback(error)) throw;
+  return std::nullopt;
 }
 
 planner::Plan SoloPlanner::plan_for(const planner::Brief& brief) {
@@ -79,6 +88,8 @@ planner::Plan SoloPlanner::hold_trials(const planner::Subject& subject, std::int
       for (const planner::Answers& answers : one.sit_exam()) compare(answers, expected);
       sound.push_back(&one);
     } catch (const Error& error) {
+      if (is_setback(error)) throw;
+      planner::require_spare_resources();
       news.add({planner::this_host(), cpu_.identity(), subject.key, one.name, one.revision},
                planner::Rejection{error.what(), made});
     }

@@ -20,16 +20,15 @@ public:
   [[nodiscard]] const fs::path& state_dir() const { return state_dir_; }
   [[nodiscard]] const planner::Planner& planner() const { return planner_; }
 
-  // For the CPU. Unless the wisdom has it, the variants are checked and raced first.
+  // For the CPU. Unless the wisdom has it, the variants are checked and raced first. A lack of
+  // resources passes through, and nothing is learnt.
   planner::Plan plan_for(const planner::Brief& brief);
 
   [[nodiscard]] planner::Wisdom wisdom() const;
   void learn(const planner::Wisdom& news);
 
 private:
-  std::optional<planner::Pick> check(const planner::Brief& brief) override {
-    return plan_for(brief).pick();
-  }
+  std::optional<planner::Pick> check(const planner::Brief& brief) override;
   void observe(const planner::Brief& /*brief*/, const planner::Use& /*use*/) override {}
 
   planner::Plan hold_trials(const planner::Subject& subject, std::int64_t older);

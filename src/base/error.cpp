@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <system_error>
 #include <utility>
 
@@ -23,8 +24,16 @@ InputError::InputError(std::string file, std::string cause)
     : InputError(Flaw{.file = std::move(file), .cause = std::move(cause)}) {}
 
 bool is_setback(int code) {
-  return std::ranges::count(std::array{ENOSPC, EDQUOT, EROFS, EIO, ENOMEM, EMFILE, ENFILE}, code) >
-         0;
+  // EAGAIN is how the system refuses another process or thread.
+  constexpr std::array kCodes = {ENOSPC, EDQUOT, EROFS, EIO, ENOMEM, EMFILE, ENFILE, EAGAIN};
+  return std::ranges::count(kCodes, code) > 0;
+}
+
+bool is_setback(const std::exception& error) {
+  const auto* const system = dynamic_cast<const std::system_error*>(&error);
+  return dynamic_cast<const Setback*>(&error) != nullptr ||
+         dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+         (system != nullptr && is_setback(system->code().value()));
 }
 
 void throw_errno(std::string_view action) {
@@ -35,8 +44,16 @@ void throw_errno(std::string_view action) {
 }
 
 int report_failure(std::string_view program, const std::exception& error) {
-  (void)std::fputs(fmt::format("{}: {}\n", program, printable(error.what())).c_str(), stderr);
-  return dynamic_cast<const InputError*>(&error) != nullptr ? kExitBadInput : kExitFailed;
+  std::string message = error.what();
+  bool bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
+  if (const auto* const file = dynamic_cast<const std::filesystem::filesystem_error*>(&error)) {
+    message = Flaw{file->path1(), 0, file->code().message()}.message();
+    bad_input = file->code() == std::errc::filename_too_long;
+  }
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr)
+    message = "there is not enough memory";
+  (void)std::fputs(fmt::format("{}: {}\n", program, printable(message)).c_str(), stderr);
+  return bad_input ? kExitBadInput : kExitFailed;
 }
 
 }  // namespace ebbwork

@@ -51,6 +51,8 @@ public:
 
 // Whether that value of errno means one.
 bool is_setback(int code);
+// Whether it is a Setback, or the standard library's report of one.
+bool is_setback(const std::exception& error);
 
 // Throws "<action>: <the text of errno>", as an Error or a Setback.
 [[noreturn]] void throw_errno(std::string_view action);

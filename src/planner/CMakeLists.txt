@@ -1,7 +1,7 @@
 ebbwork_module(planner
   SOURCES
-    brief.cpp exam.cpp measurer.cpp meter.cpp race.cpp scope.cpp standings.cpp subject.cpp
-    trial.cpp wisdom.cpp wisdom_file.cpp
+    brief.cpp exam.cpp measurer.cpp meter.cpp race.cpp resources.cpp scope.cpp standings.cpp
+    subject.cpp trial.cpp wisdom.cpp wisdom_file.cpp
   PUBLIC ebbwork::device
   PRIVATE ${json})
 

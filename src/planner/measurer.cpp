@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "ebbwork/planner/race.h"
+#include "ebbwork/planner/resources.h"
 #include "ebbwork/planner/standings.h"
 #include "ebbwork/planner/trial.h"
 
@@ -122,6 +123,7 @@ private:
   }
 
   void reject(const Candidate& candidate, const Fault& fault) {
+    require_spare_resources();
     if (&candidate == &subject_.candidates.front()) {
       throw Error(fmt::format("even the reference fails: {}", fault.what()));
     }

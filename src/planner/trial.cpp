@@ -134,12 +134,8 @@ void send_reply(const Fd& socket, const Reply& reply) {
     }
   } catch (const std::bad_alloc&) {
     send_reply(socket, {0, "there is not enough memory", true});
-  } catch (const OutOfMemory& error) {
-    send_reply(socket, {0, error.what(), true});
-  } catch (const std::system_error& error) {
-    send_reply(socket, {0, error.what(), true});
   } catch (const std::exception& error) {
-    send_reply(socket, {0, error.what()});
+    send_reply(socket, {0, error.what(), is_setback(error)});
   }
   _exit(kExitDone);
 }
@@ -218,14 +214,14 @@ Seconds Trial::await_reply(int threads) {
     const int status = stop();
     if (!WIFSIGNALED(status)) throw Fault("it ends its process");
     if (std::ranges::count(kCrashes, WTERMSIG(status)) == 0) {
-      throw Error("a trial was killed, perhaps for want of memory");
+      throw Setback("a trial was killed, perhaps for want of memory");
     }
     throw Fault(fmt::format("it crashes: {}", sigdescr_np(WTERMSIG(status))));
   }
   const auto reply = decode<Reply>(std::span(bytes).first(count));
   if (reply.fault.empty()) return Seconds(reply.seconds);
   stop();
-  if (reply.machine_at_fault) throw Error(reply.fault);
+  if (reply.machine_at_fault) throw Setback(reply.fault);
   throw Fault(reply.fault);
 }
 

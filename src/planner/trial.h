@@ -20,7 +20,7 @@ class Trial {
 public:
   // It checks the candidate against `expected` at once; a null one skips that. It runs on the cores
   // of `cpu`. A request may take `time_limit` of CPU time on each thread, or sleep for a quarter of
-  // it; waiting for a core does not count. Throws Fault.
+  // it; waiting for a core does not count. Throws Fault, or Setback for a lack of resources.
   Trial(const Candidate& candidate, const Answers* expected, const device::Cpu& cpu,
         Seconds time_limit);
   Trial(const Trial&) = delete;
@@ -28,7 +28,7 @@ public:
   ~Trial();
 
   // The CPU time of one call, while `threads` cores make such calls for about `length`. With
-  // `renew`, the kernel and its data are built afresh. Throws Fault.
+  // `renew`, the kernel and its data are built afresh. Throws as the constructor does.
   Seconds time(int threads, Seconds length, bool renew);
 
 private:

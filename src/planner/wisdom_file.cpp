@@ -8,6 +8,7 @@
 #include "ebbwork/base/cargo.h"
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/json_limits.h"
+#include "ebbwork/base/memory.h"
 #include "ebbwork/base/text.h"
 
 namespace ebbwork::planner {
@@ -104,6 +105,15 @@ std::string cause_of(const std::exception& error) {
   return printable(text.starts_with("[json") ? text.substr(text.find(' ') + 1, 200) : text);
 }
 
+// The library allocates as it destroys a document, so it aborts if memory runs out while it parses.
+// Throws std::bad_alloc unless there is room for the worst text of that length.
+void require_room_to_parse(std::string_view text) try {
+  constexpr std::size_t kWorstGrowth = 50;
+  const Pages untouched(kWorstGrowth * text.size());
+} catch (const OutOfMemory&) {
+  throw std::bad_alloc();
+}
+
 Fd open_folder(const fs::path& folder) {
   return Fd::checked(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC),
                      folder.string() + ": cannot open");
@@ -157,6 +167,7 @@ Wisdom parse_wisdom(std::string_view text, const std::string& file) {
   std::string place;
   try {
     check_json_limits(text);
+    require_room_to_parse(text);
     const Json json = Json::parse(text);
     if (!json.is_object() || json.value("format", "") != kFormat)
       throw Error("this is not ebbwork's wisdom");
@@ -177,13 +188,16 @@ Wisdom parse_wisdom(std::string_view text, const std::string& file) {
   } catch (const NewerFormat&) {
     throw;
   } catch (const std::exception& error) {
+    if (is_setback(error)) throw;
     throw InputError(file, place + cause_of(error));
   }
   return wisdom;
 }
 
-Wisdom read_wisdom(const fs::path& file) {
+Wisdom read_wisdom(const fs::path& file) try {
   return parse_wisdom(decode_text(read_file(file, kLargestJson)), file);
+} catch (const std::bad_alloc&) {
+  throw OutOfMemory(file.string() + ": there is not enough memory to read it");
 }
 
 Wisdom load_cargo_wisdom(const Warn& warn) {

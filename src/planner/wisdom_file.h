@@ -13,7 +13,7 @@ inline constexpr std::string_view kWisdomFile = "wisdom.json";
 
 std::string format_wisdom(const Wisdom& wisdom);
 
-// These throw InputError, with the place and the cause.
+// These throw InputError, with the place and the cause. A lack of resources is never one.
 Wisdom parse_wisdom(std::string_view text, const std::string& file);
 Wisdom read_wisdom(const fs::path& file);
 

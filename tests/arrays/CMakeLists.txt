@@ -1,4 +1,5 @@
-add_executable(array-tests agreement_test.cpp arrays_test.cpp batch_test.cpp placement_test.cpp)
+add_executable(array-tests
+  agreement_test.cpp arrays_test.cpp batch_test.cpp placement_test.cpp solo_planner_test.cpp)
 target_compile_options(array-tests PRIVATE -Og)
 target_link_libraries(array-tests PRIVATE
   ebbwork::arrays_opencl ebbwork::planner_opencl ebbwork::test_support GTest::gtest_main)

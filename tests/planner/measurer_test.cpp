@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "ebbwork/test_support/doubling.h"
+#include "ebbwork/test_support/resource_limit.h"
 
 namespace ebbwork::planner {
 namespace {
@@ -99,6 +100,20 @@ TEST_F(MeasurerTest, a_faulty_variant_is_reported_and_never_chosen_however_fast)
 TEST_F(MeasurerTest, a_trial_that_is_killed_from_outside_is_not_blamed) {
   register_doubler<Doubler<1, 8, Vice::kTerminated>>("unlucky");
   EXPECT_THROW((void)measurer().plan(subject(), {}), Error);
+}
+
+TEST_F(MeasurerTest, a_lack_of_resources_is_not_blamed_on_a_variant) {
+  for (const auto fail : shortages()) {
+    register_only_starved_doubler(fail);
+    EXPECT_THROW((void)measurer(Effort::kEstimate).plan(subject(), {}), Setback);
+  }
+}
+
+TEST_F(MeasurerTest, a_crash_while_memory_is_short_is_not_blamed_on_a_variant) {
+  EBBWORK_SKIP_IF_MEMORY_CANNOT_BE_LIMITED();
+  register_only_starved_doubler([] { std::abort(); });
+  const test::ResourceLimit limit = test::ResourceLimit::spare_memory(16 << 20);
+  EXPECT_THROW((void)measurer(Effort::kEstimate).plan(subject(), {}), Setback);
 }
 
 TEST_F(MeasurerTest, an_estimate_is_checked_too) {

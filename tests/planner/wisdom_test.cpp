@@ -5,6 +5,7 @@
 
 #include "ebbwork/planner/wisdom_file.h"
 #include "ebbwork/test_support/made_up.h"
+#include "ebbwork/test_support/resource_limit.h"
 
 namespace ebbwork::planner {
 namespace {
@@ -89,6 +90,23 @@ TEST_F(WisdomTest, a_damaged_file_is_set_aside_with_a_warning) {
     EXPECT_FALSE(fs::exists(file));
     EXPECT_EQ(text_of(read_file(folder / "wisdom.json.damaged")), text);
   }
+}
+
+TEST_F(WisdomTest, a_sound_file_is_not_set_aside_for_a_lack_of_memory) {
+  EBBWORK_SKIP_IF_MEMORY_CANNOT_BE_LIMITED();
+  // There is room to read this file, but its parsed form takes over 64 MB.
+  std::string numbers = R"("notes": [)";
+  for (int i = 0; i < 1'000'000; ++i) numbers += "[],";
+  const std::string text =
+      test::replaced(std::string(kVersion1), R"("plans")", numbers + R"(0], "plans")");
+  write_atomically(file, bytes_of(text));
+  {
+    const test::ResourceLimit limit = test::ResourceLimit::spare_memory(10 << 20);
+    EXPECT_THROW(store_wisdom(folder / "", {}, warn), Setback);
+    EXPECT_TRUE(load_wisdom(folder / "", warn).empty());
+  }
+  EXPECT_NE(warnings.find("not enough memory"), std::string::npos) << warnings;
+  EXPECT_TRUE(text_of(read_file(file)) == text);
 }
 
 TEST_F(WisdomTest, a_newer_format_is_neither_used_nor_touched) {

@@ -5,8 +5,10 @@
 
 #include <cmath>
 #include <csignal>
+#include <system_error>
 
 #include "ebbwork/base/clock.h"
+#include "ebbwork/base/memory.h"
 #include "ebbwork/planner/variant.h"
 
 namespace ebbwork::planner {
@@ -104,6 +106,31 @@ void register_doubler(const char* name, device::SimdTarget target = device::Simd
 inline void reset_doublers() {
   DoublingProblem::registered.clear();
   register_doubler<Doubler<400>>("reference");
+}
+
+// Each throws what a lack of memory, descriptors or processes leads to.
+inline std::vector<void (*)()> shortages() {
+  return {[] { throw OutOfMemory("there is not enough memory"); }, [] { throw std::bad_alloc(); },
+          [] { throw std::system_error(EAGAIN, std::generic_category()); },
+          [] {
+            errno = EMFILE;
+            throw_errno("cannot open a file");
+          },
+          [] {
+            errno = EAGAIN;
+            throw_errno("cannot start a process");
+          }};
+}
+
+// Leaves the reference and a sound variant, which calls `fail` as it is built.
+inline void register_only_starved_doubler(void (*fail)()) {
+  static void (*on_build)() = nullptr;
+  struct Starved : Doubler<1, 8> {
+    explicit Starved(const DoublingProblem& problem) : Doubler(problem) { on_build(); }
+  };
+  on_build = fail;
+  reset_doublers();
+  register_doubler<Starved>("starved");
 }
 
 }  // namespace ebbwork::planner

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "ebbwork/planner/race.h"
+#include "ebbwork/planner/resources.h"
 
 namespace ebbwork::opencl {
 namespace {
@@ -79,31 +80,30 @@ private:
   bool on_trial(const Candidate& candidate, const std::function<void()>& work) {
     const planner::RejectionKey key{planner::this_host(), key_.device, subject_.key, candidate.name,
                                     candidate.revision};
-    const auto reject = [&](const char* reason) {
-      const auto pardon = wisdom_.rejections().find(key);
-      planner::Wisdom news;
-      news.add(key, {reason, planner::made_after(
-                                 pardon != wisdom_.rejections().end() ? pardon->second.made : 0)});
-      watcher_.learn(news);
-    };
     watcher_.on_trial(&key);
     bool compiles = true;
     try {
       work();
-    } catch (const CompileError& error) {
-      reject(error.what());
-      compiles = false;
-    } catch (const OutOfMemory&) {
-      throw;
-    } catch (const std::bad_alloc&) {
-      throw;
     } catch (const std::exception& error) {
-      reject(error.what());
-      throw Tainted(
-          fmt::format("{}: {} is rejected: {}", subject_.key, candidate.name, error.what()));
+      if (is_setback(error)) throw;
+      reject(key, error.what());
+      if (dynamic_cast<const CompileError*>(&error) == nullptr) {
+        throw Tainted(
+            fmt::format("{}: {} is rejected: {}", subject_.key, candidate.name, error.what()));
+      }
+      compiles = false;
     }
     watcher_.on_trial(nullptr);
     return compiles;
+  }
+
+  void reject(const planner::RejectionKey& key, const char* reason) const {
+    planner::require_spare_resources();
+    const auto pardon = wisdom_.rejections().find(key);
+    planner::Wisdom news;
+    news.add(key, {reason, planner::made_after(
+                               pardon != wisdom_.rejections().end() ? pardon->second.made : 0)});
+    watcher_.learn(news);
   }
 
   // At least one.

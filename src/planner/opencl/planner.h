@@ -47,7 +47,7 @@ public:
 
   // Takes the subject's plan from `wisdom`, or makes one if that has none of at least this effort,
   // or `again`. Nothing else may use the device meanwhile. Throws Tainted, or Error if no variant
-  // is left.
+  // is left. A lack of resources passes through, and rejects no variant.
   void plan(const Subject& subject, planner::Effort effort, bool again,
             const planner::Wisdom& wisdom, const Watcher& watcher);
 

@@ -1,0 +1,52 @@
+#include <gtest/gtest.h>
+
+#include "ebbwork/planner/opencl/planner.h"
+#include "ebbwork/test_support/doubling.h"
+#include "ebbwork/test_support/resource_limit.h"
+
+namespace ebbwork::opencl {
+namespace {
+
+class OpenclPlanner : public testing::Test {
+protected:
+  // For a sound variant, and a likelier one whose check calls `fail`.
+  void plan(void (*fail)()) {
+    Subject subject;
+    subject.key = "made-up size=1";
+    subject.expected = [] { return planner::Answers(); };
+    for (const bool failing : {true, false}) {
+      Candidate& candidate = subject.candidates.emplace_back();
+      candidate.name = failing ? "failing" : "sound";
+      candidate.estimate = failing ? 1 : 2;
+      candidate.sit_exam = [=](Queue& /*queue*/) {
+        if (failing) fail();
+        return planner::Answers();
+      };
+    }
+    Planner(context).plan(subject, planner::Effort::kEstimate, false, {},
+                          {[](const planner::RejectionKey* /*on_trial*/) {},
+                           [this](const planner::Wisdom& news) { wisdom.merge(news); }});
+  }
+
+  Context context{discover().devices.at(0), {}};
+  planner::Wisdom wisdom;
+};
+
+TEST_F(OpenclPlanner, a_lack_of_resources_is_not_blamed_on_a_variant) {
+  for (const auto fail : planner::shortages()) EXPECT_ANY_THROW(plan(fail));
+  EXPECT_TRUE(wisdom.empty());
+}
+
+TEST_F(OpenclPlanner, a_failure_to_compile_counts_only_while_resources_are_to_spare) {
+  const auto fail = [] { throw CompileError("it does not compile"); };
+  {
+    const test::ResourceLimit limit = test::ResourceLimit::spare_descriptors(2);
+    EXPECT_THROW(plan(fail), Setback);
+  }
+  EXPECT_TRUE(wisdom.empty());
+  plan(fail);
+  EXPECT_EQ(wisdom.rejections().size(), 1);
+}
+
+}  // namespace
+}  // namespace ebbwork::opencl

@@ -113,9 +113,12 @@ std::string printable(std::string_view text) {
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t kLongest = 40;
+  std::size_t length = std::min(text.size(), kLongest);
+  // Not in the middle of a character of UTF-8, which has up to three bytes after its first.
+  while (length < text.size() && length > kLongest - 3 && (text[length] & 0xc0) == 0x80) --length;
   std::string result = "\"";
-  result += printable(text.substr(0, kLongest));
-  result += text.size() > kLongest ? "...\"" : "\"";
+  result += printable(text.substr(0, length));
+  result += text.size() > length ? "...\"" : "\"";
   return result;
 }
 

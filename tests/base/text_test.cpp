@@ -27,6 +27,7 @@ TEST(Text, only_whole_finite_numbers_are_numbers) {
 TEST(Text, an_excerpt_is_one_short_harmless_line) {
   EXPECT_EQ(excerpt("a\n\x1b[2J"), "\"a??[2J\"");
   EXPECT_LT(excerpt(std::string(1000, 'x')).size(), 50);
+  EXPECT_TRUE(excerpt(std::string(38, 'x') + "€").ends_with("x...\""));
 }
 
 }  // namespace

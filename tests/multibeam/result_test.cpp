@@ -1,10 +1,15 @@
 #include <gtest/gtest.h>
 
+#include <numeric>
+#include <random>
+
 #include "ebbwork/base/error.h"
+#include "ebbwork/base/json_limits.h"
 #include "ebbwork/multibeam/result/reader.h"
 #include "ebbwork/multibeam/result/validator.h"
 #include "ebbwork/multibeam/result/writer.h"
 #include "ebbwork/multibeam/search/sky.h"
+#include "ebbwork/test_support/resource_limit.h"
 #include "ebbwork/test_support/scratch.h"
 
 namespace ebbwork::multibeam {
@@ -55,11 +60,23 @@ TEST(Reader, names_the_line_of_a_broken_signal) {
             "r.sah:2: <spike> is not closed before the next one opens");
 }
 
+TEST(Reader, says_what_is_wrong_with_json_and_where) {
+  const auto complaint = [](const std::string& text) {
+    return test::error_of([&text] { parse_result("r.json", bytes_of(text)); });
+  };
+  EXPECT_EQ(complaint("[]" + std::string(kLargestJson - 1, ' ')), "r.json: it is over 8 MiB");
+  EXPECT_EQ(complaint(R"({"signals": null})"), "r.json: its signals are not a list");
+  EXPECT_EQ(complaint("[7]"), "r.json: signal 1: it has no kind");
+  EXPECT_EQ(complaint(R"([{"kind": " Spike", "peak_power": null}])"),
+            "r.json: signal 1: a spike has no usable peak_power");
+}
+
 TEST(Validator, pairs_signals_one_to_one) {
   EXPECT_EQ(verdict({spike(30), spike(30)}, {spike(30), spike(30)}), Verdict::kStronglySimilar);
   EXPECT_EQ(verdict({spike(30), spike(30)}, {spike(30)}), Verdict::kWeaklySimilar);
   EXPECT_EQ(verdict({spike(30)}, {spike(30), spike(30), spike(30)}), Verdict::kDifferent);
-  EXPECT_EQ(verdict({}, {}), Verdict::kDifferent);
+  EXPECT_EQ(verdict({}, {spike(30)}), Verdict::kDifferent);
+  EXPECT_EQ(verdict({}, {}), Verdict::kStronglySimilar);
 }
 
 TEST(Validator, gives_up_a_close_partner_if_that_lets_all_match) {
@@ -70,6 +87,45 @@ TEST(Validator, gives_up_a_close_partner_if_that_lets_all_match) {
 TEST(Validator, blames_the_signal_that_is_really_missing) {
   const std::vector expected = {spike(100.5), spike(100)};
   EXPECT_EQ(compare_results(expected, std::vector{spike(100)}).missing.at(0).peak_power, 100.5);
+}
+
+// By trying every pairing. Each field has values a little over half its tolerance apart.
+TEST(Validator, makes_as_many_pairs_as_there_can_be) {
+  constexpr std::size_t kCount = 5;
+  std::mt19937 random(1);
+  const auto draw = [&random] {
+    std::vector<Signal> signals(kCount);
+    for (Signal& one : signals) {
+      one.peak_power = 100 + 0.6 * static_cast<double>(random() % 5);
+      one.freq = 0.006 * static_cast<double>(random() % 4);
+    }
+    return signals;
+  };
+  for (int round = 0; round < 300; ++round) {
+    const std::vector<Signal> expected = draw();
+    const std::vector<Signal> actual = draw();
+    std::array<std::size_t, kCount> order{};
+    std::iota(order.begin(), order.end(), 0);
+    std::size_t most = 0;
+    do {
+      std::size_t pairs = 0;
+      for (std::size_t i = 0; i < kCount; ++i) {
+        const Signal& other = actual[order[i]];
+        pairs += static_cast<std::size_t>(std::abs(expected[i].peak_power - other.peak_power) < 1 &&
+                                          std::abs(expected[i].freq - other.freq) < 0.01);
+      }
+      most = std::max(most, pairs);
+    } while (std::ranges::next_permutation(order).found);
+    ASSERT_EQ(compare_results(expected, actual).matched.size(), most) << "round " << round;
+  }
+}
+
+// A list of all pairs that agree would take 256 MB.
+TEST(Validator, takes_little_memory_for_thousands_of_equal_signals) {
+  EBBWORK_SKIP_IF_MEMORY_CANNOT_BE_LIMITED();
+  const std::vector signals(4000, spike(30));
+  const test::ResourceLimit limit = test::ResourceLimit::spare_memory(32 << 20);
+  EXPECT_EQ(verdict(signals, signals), Verdict::kStronglySimilar);
 }
 
 TEST(Sky, follows_the_telescope_across_zero_hours) {

@@ -1,7 +1,7 @@
 ebbwork_module(multibeam
   SOURCES
     app.cpp job.cpp markup.cpp
-    result/reader.cpp result/signal.cpp result/validator.cpp result/writer.cpp
+    result/matching.cpp result/reader.cpp result/signal.cpp result/validator.cpp result/writer.cpp
     search/analysis.cpp search/baseline.cpp search/confirmer.cpp search/findings.cpp
     search/pair_table.cpp search/problems.cpp
     search/screener.cpp search/shortlist.cpp search/sky.cpp search/spot_check.cpp

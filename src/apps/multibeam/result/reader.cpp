@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kLongestRecord = std::size_t{1} << 20;
 
-// Comparing takes time and memory for every pair of signals.
+// At worst, comparing takes time for every pair of signals.
 void check_count(const std::string& file, std::size_t signals) {
   if (signals > kMostSignals + kKinds.size()) {
     throw InputError(file, fmt::format("it has over {} signals", kMostSignals));
@@ -80,17 +80,24 @@ std::vector<Signal> from_markup(const std::string& file, const Element& root) {
   return signals;
 }
 
-Signal from_json(const std::string& file, const nlohmann::json& object) {
-  const auto tag = object.at("kind").get<std::string>();
-  const auto type = std::ranges::find(signal_types(), tag, &Signal::tag);
-  if (type == signal_types().end()) throw InputError(file, excerpt(tag) + " is no kind of signal");
+// `number` counts the signals from 1.
+Signal from_json(const std::string& file, std::size_t number, const nlohmann::json& object) {
+  const auto refuse = [&](const std::string& cause) {
+    throw InputError(file, fmt::format("signal {}: {}", number, cause));
+  };
+  const auto kind = object.find("kind");
+  if (kind == object.end() || !kind->is_string()) refuse("it has no kind");
+  const auto tag = kind->get<std::string>();
+  const auto type = std::ranges::find(signal_types(), to_lower(trim(tag)), &Signal::tag);
+  if (type == signal_types().end()) refuse(excerpt(tag) + " is no kind of signal");
   Signal signal = *type;
   const auto complaint = fill(signal, [&object](std::string_view name) -> std::optional<double> {
     const auto value = object.find(name);
     if (value == object.end()) return std::nullopt;
-    return value->is_string() ? parse_number(value->get<std::string>()) : value->get<double>();
+    if (value->is_string()) return parse_number(value->get<std::string>());
+    return value->is_number() ? std::optional(value->get<double>()) : std::nullopt;
   });
-  if (complaint) throw InputError(file, *complaint);
+  if (complaint) refuse(*complaint);
   return signal;
 }
 
@@ -99,9 +106,12 @@ std::vector<Signal> list_from_json(const std::string& file, std::string_view tex
     check_json_limits(text);
     const auto json = nlohmann::json::parse(text);
     const nlohmann::json& list = json.is_object() ? json.at("signals") : json;
+    if (!list.is_array()) throw InputError(file, "its signals are not a list");
     check_count(file, list.size());
     std::vector<Signal> signals;
-    for (const nlohmann::json& object : list) signals.push_back(from_json(file, object));
+    for (const nlohmann::json& object : list) {
+      signals.push_back(from_json(file, signals.size() + 1, object));
+    }
     return signals;
   } catch (const nlohmann::json::exception& error) {
     const std::string_view what = error.what();
@@ -127,7 +137,9 @@ Result parse_whole_result(const std::string& file, ByteView bytes) {
   const Document document(file, decode_text(bytes));
   const std::string_view text = trim(document.root().text());
   if (text.empty()) throw InputError(file, "the file is empty");
-  if (text.starts_with('[') || text.starts_with('{')) return {list_from_json(file, text)};
+  if (text.starts_with('[') || text.starts_with('{')) {
+    return {list_from_json(file, document.root().text())};
+  }
   Result result{from_markup(file, document.root())};
   if (result.signals.empty()) throw InputError(file, "this is not a result: it has no signals");
   read_result_header(document.root(), result);

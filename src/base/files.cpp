@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <climits>
 #include <csignal>
 #include <functional>
 #include <limits>
@@ -29,11 +30,18 @@ struct stat status_of(const Fd& file, std::string_view name) {
   return status;
 }
 
+// Two threads may be writing the same file. The system numbers threads as it does processes.
+fs::path temporary_for(const fs::path& path) {
+  const std::string ending = fmt::format("{}{}{}", kWriterPrefix, gettid(), kTemporaryExtension);
+  const std::string name = path.filename().native() + ending;
+  return path.parent_path() / (name.size() <= NAME_MAX ? name : "unfinished" + ending);
+}
+
 void replace_file(const fs::path& path, const std::function<void(const Fd&)>& fill) {
-  if (fs::is_other(path)) throw Error(path.string() + ": cannot write: not a regular file");
-  // Two threads may be writing the same file. The system numbers threads as it does processes.
-  const fs::path temporary =
-      fmt::format("{}{}{}{}", path.native(), kWriterPrefix, gettid(), kTemporaryExtension);
+  if (std::error_code ignored; fs::is_other(path, ignored)) {
+    throw Error(path.string() + ": cannot write: not a regular file");
+  }
+  const fs::path temporary = temporary_for(path);
   const std::string action = path.string() + ": cannot write";
   // In a shared folder, what lies under that name may be another user's, or a link.
   unlink(temporary.c_str());
@@ -43,7 +51,7 @@ void replace_file(const fs::path& path, const std::function<void(const Fd&)>& fi
     fill(file);
     sync(file, path.native());
     rename_durably(temporary, path);
-  } catch (const Error&) {
+  } catch (...) {
     unlink(temporary.c_str());
     throw;
   }

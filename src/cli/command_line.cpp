@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <array>
+#include <csignal>
 #include <functional>
 
 #include "ebbwork/base/error.h"
@@ -320,6 +321,8 @@ private:
 }  // namespace
 
 int execute(const sdk::Apps& apps, int argc, char** argv, const OwnCommands* own) {
+  // A write past the limit on a file's size then fails like any other, and is cleared up.
+  (void)std::signal(SIGXFSZ, SIG_IGN);
   try {
     return CommandLine(apps, own).execute(argc, argv);
   } catch (const rules::RuleError& error) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
@@ -29,7 +30,27 @@ std::vector<std::string> format_column(const sdk::Summary& table, std::size_t in
   return cells;
 }
 
+// The library writes no lone surrogates, so this noncharacter stands in for the start of each.
+constexpr std::string_view kSurrogateMark = "\uffff";
+
+void mark_raw_bytes(Json& json) {
+  if (json.is_structured()) std::ranges::for_each(json, mark_raw_bytes);
+  if (!json.is_string()) return;
+  const auto text = json.get<std::string>();
+  if (valid_utf8(text) == text && text.find(kSurrogateMark) == std::string::npos) return;
+  std::string marked;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    marked += byte < 0x80 ? std::string(1, c) : fmt::format("{}{:02x}", kSurrogateMark, byte);
+  }
+  json = marked;
+}
+
 }  // namespace
+
+std::string valid_utf8(std::string_view text) {
+  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
 
 std::string format_table(const sdk::Summary& table) {
   if (table.rows.empty()) return {};
@@ -50,10 +71,17 @@ Json table_json(const sdk::Summary& table) {
   for (const std::vector<sdk::Summary::Cell>& row : table.rows) {
     Json& object = list.emplace_back(Json::object());
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      std::visit([&](const auto& cell) { object[table.columns[i].name] = cell; }, row.at(i));
+      Json& field = object[table.columns[i].name];
+      std::visit([&field](const auto& cell) { field = cell; }, row.at(i));
+      if (field.is_number() && table.columns[i].decimals == 0) field = count_json(field);
     }
   }
   return list;
+}
+
+Json count_json(double number) {
+  const bool whole = number == std::trunc(number) && std::abs(number) <= 0x1p53;
+  return whole ? Json(static_cast<std::int64_t>(number)) : Json(number);
 }
 
 std::string format_duration(Seconds duration) {
@@ -75,8 +103,13 @@ void print(std::string_view text) {
 
 void print_json(const Json& json, JsonLayout layout) {
   const int indent = layout == JsonLayout::kIndented ? 2 : -1;
-  // A file name need not be valid UTF-8.
-  print(json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n');
+  Json marked = json;
+  mark_raw_bytes(marked);
+  std::string text = marked.dump(indent, ' ', false, Json::error_handler_t::replace);
+  for (std::size_t at = 0; (at = text.find(kSurrogateMark, at)) != std::string::npos;) {
+    text.replace(at, kSurrogateMark.size(), "\\udc");
+  }
+  print(text + '\n');
 }
 
 }  // namespace ebbwork::cli

@@ -41,16 +41,15 @@ bool succeeded(const OfflineTask& task) {
 // prepared. The running tasks share all devices equally.
 class Queue {
 public:
-  Queue(const RunContext& context, const RunOptions& options, std::set<int> gpus, bool json)
+  Queue(const RunContext& context, const RunOptions& options, std::vector<NamedInput> inputs,
+        std::set<int> gpus, bool json)
       : context_(context),
         threads_(options.threads),
         gpus_(std::move(gpus)),
         at_once_(threads_ + 2 * gpus_.size()),
         json_(json),
         profile_(options.profile) {
-    for (NamedInput& input : list_inputs(options.inputs, *context.app, context.files)) {
-      announce(tasks_.emplace_back(context, std::move(input)));
-    }
+    for (NamedInput& input : inputs) announce(tasks_.emplace_back(context, std::move(input)));
   }
 
   Queue(const Queue&) = delete;
@@ -225,26 +224,49 @@ std::set<int> chosen_gpus(const RunOptions& options, const sdk::AppInfo& app) {
   return numbers;
 }
 
+// Options that are meant for another app must not be blamed on the default one.
+const sdk::App& app_to_run(const sdk::Apps& apps, const RunOptions& options) {
+  const fs::path first = options.inputs.front();
+  if (!options.app.empty()) return sdk::find_app(apps, options.app);
+  if (const sdk::App* const app = app_recognising(first, apps)) return *app;
+  const sdk::App& fallback = sdk::find_app(apps, "");
+  if (apps.size() > 1 && !options.settings.empty()) {
+    fmt::print(stderr,
+               "ebbwork: {}: no app knows it by its name or contents, so {} gets it and the "
+               "options; --app chooses another\n",
+               printable(first.native()), fallback.info().name);
+  }
+  return fallback;
+}
+
 }  // namespace
 
 int run(const sdk::Apps& apps, const RunOptions& options, const CommonOptions& common) {
   const sdk::Options settings = parse_settings(options.settings);
-  const sdk::App& app = app_for(options.inputs.front(), apps, options.app);
+  const sdk::App& app = app_to_run(apps, options);
   // A wrong EBBWORK_SIMD is better refused here than by each dispatcher that starts.
   device::Cpu::this_machine();
-  const RunContext context{
-      .app = &app,
-      .settings = options.settings,
-      .files = app.files(settings),
-      .output_dir = options.output_dir,
-      .state_dir = common.offline_state_dir(),
-      .rule_file = rules_for_run(options.rules, apps, common.offline_state_dir()),
-      .build = hash_file(sibling_executable(protocol::kDispatcherName))};
+  RunContext context{.app = &app,
+                     .settings = options.settings,
+                     .files = app.files(settings),
+                     .output_dir = options.output_dir,
+                     .state_dir = common.offline_state_dir(),
+                     .rule_file = rules_for_run(options.rules, apps, common.offline_state_dir()),
+                     .build = hash_file(sibling_executable(protocol::kDispatcherName))};
   std::set<int> gpus = chosen_gpus(options, app.info());
   require_writable_folder(context.output_dir);
   require_writable_folder(context.state_dir);
   allow_many_files();
-  return Queue(context, options, std::move(gpus), common.json).run();
+  InputList inputs = list_inputs(options.inputs, app, context.files);
+  for (const fs::path& file : inputs.passed_over) {
+    fmt::print(stderr,
+               "ebbwork: {} is passed over because of its extension; name it to have it run\n",
+               printable(file.native()));
+  }
+  for (const NamedInput& task : inputs.tasks) {
+    std::ranges::copy(task.paths(), std::back_inserter(context.all_inputs));
+  }
+  return Queue(context, options, std::move(inputs.tasks), std::move(gpus), common.json).run();
 }
 
 }  // namespace ebbwork::cli

@@ -34,6 +34,26 @@ def test_a_changed_second_input_is_noticed(place):
     assert "already done" in place.ebbwork(*command("solve", "a.npy", "b.npy")).stdout
 
 
+def test_a_receipt_names_the_input_that_was_computed(place):
+    for name in "ab":
+        np.save(place / f"{name}.npy", 2 * np.eye(2))
+    (place / "my.rules").write_text("pause()")
+    arguments = [*command("inverse", "a.npy", "b.npy"), "--threads", 1, "--json"]
+    run = place.start(*arguments, "--rules", "my.rules")
+    wait_for(place.stubs, "the first task to start, while the second waits")
+    np.save(place / "b.npy", 4 * np.eye(2))
+    (place / "my.rules").write_text("setThrottle(all, 100%)")
+    assert run.wait() == 0
+
+    def rerun():
+        status = json.loads(place.ebbwork(*arguments).stdout)["tasks"][1]["status"]
+        return status, np.load(place / "b.result.npy")[0, 0]
+
+    assert rerun() == ("already done", 0.25)
+    np.save(place / "b.npy", 2 * np.eye(2))
+    assert rerun() == ("done", 0.5)
+
+
 def test_it_gets_the_test_kit_and_bench(place):
     # Values that tie but for rounding must come in one order, and vectors with one phase.
     a = draw(40, 6, 6)

@@ -119,6 +119,7 @@ def test_bad_input_is_named_and_only_a_page_is_replaced(place, result):
     before = result.read_bytes()
     for command in (["report", result, "-o"], ["bench", "--report"]):
         assert "not a page" in place.ebbwork(*command, result, status=2).stderr
+        assert "not a .csv file" in place.ebbwork(*command, "s.CSV", status=2).stderr
     assert result.read_bytes() == before
     report(place, result)
     page = (place / "pages/a.html").read_bytes()

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import resource
 import signal
 
 import pytest
@@ -59,6 +60,53 @@ def test_a_folder_gives_a_result_for_each_unit_and_nothing_else(place):
         "a.result.sah",
         "it's $(a) <b>.result.sah",
     ]
+
+
+def test_a_folders_units_may_be_named_as_boinc_names_them_and_none_is_skipped_in_silence(place):
+    unit = place.generate("in/a.wu").read_bytes()
+    for name in ("plain", "16dc18ab.471.208", "blc04.26.125.vlar", "a.wu.bak"):
+        (place / "in" / name).write_bytes(unit)
+    (place / "in/README").write_text("These are units.")
+    run = place.ebbwork("run", "in", "-o", "out")
+    names = ["16dc18ab.471.208", "a", "blc04.26.125.vlar", "plain"]
+    assert sorted(os.listdir(place / "out")) == [f"{name}.result.sah" for name in names]
+    assert re.findall(r"(\S+) is passed over", run.stderr) == ["in/a.wu.bak"]
+
+
+def test_options_for_a_file_of_no_known_kind_say_which_app_got_them(place):
+    (place / "a.csv").write_text("1, 2\n3, 4\n")
+    run = place.ebbwork("run", "a.csv", "--set", "op=inverse", status=2)
+    assert "a.csv: no app knows it by its name or contents, so multibeam gets it" in run.stderr
+
+
+def test_a_name_need_not_be_utf_8(place):
+    name = os.fsdecode(b"caf\xe9 \xc3\xa9")
+    place.ebbwork("generate", "-o", f"{name}.wu", "--size", "tiny", "--json")
+    run = place.ebbwork("run", f"{name}.wu", "--json", errors="surrogateescape")
+    (task,) = json.loads(run.stdout)["tasks"]
+    assert (place / task["input"]).is_file()
+    assert {type(one["fft_length"]) for one in task["found"]} == {int}
+    place.ebbwork("report", task["result"], "-o", "page.html", "--json")
+    assert "caf\ufffd \u00e9.result.sah" in (place / "page.html").read_bytes().decode()
+
+
+def test_a_name_may_be_as_long_as_the_file_system_allows(place):
+    longest = "a" * 252 + ".wu"
+    place.generate(longest)
+    assert "its name is too long" in place.ebbwork("run", longest, status=2).stderr
+    run = place.ebbwork("generate", "-o", f"a{longest}", status=2)
+    assert run.stderr == f"ebbwork: a{longest}: File name too long\n"
+
+
+def test_a_write_past_the_size_limit_is_reported_and_leaves_nothing(place):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    (place / "a.result.txt").write_text("5.00000000  0.250000  3.000000  0.1   10  -20\n")
+    for arguments in (("generate", "--size", "tiny"), ("report", "a.result.txt")):
+        run = place.ebbwork(*arguments, "-o", "out/file", preexec_fn=limit, status=1)
+        assert run.stderr == "ebbwork: out/file: cannot write: File too large\n"
+        assert os.listdir(place / "out") == []
 
 
 def test_the_last_task_gets_the_threads_that_the_others_left(place):

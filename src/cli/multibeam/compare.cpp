@@ -33,7 +33,10 @@ Json signals_json(const std::vector<Signal>& signals) {
   for (const Signal& signal : signals) {
     Json& object = list.emplace_back(Json{{"kind", signal.tag()}});
     for (const multibeam::Field& field : multibeam::fields_of(signal.kind)) {
-      if (field.compared()) object[std::string(field.tag)] = signal.*field.value;
+      if (!field.compared()) continue;
+      const double value = signal.*field.value;
+      object[std::string(field.tag)] =
+          field.value == &Signal::fft_len ? count_json(value) : Json(value);
     }
   }
   return list;

@@ -11,11 +11,21 @@
 namespace ebbwork::cli {
 namespace {
 
+// NumPy's, which an app takes if it says that it can read what begins like a ZIP file.
+bool is_archive(const fs::path& file, const sdk::App& app) {
+  return to_lower(file.extension().native()) == ".npz" &&
+         app.recognise(bytes_of("PK\3\4")) == sdk::FileKind::kInput;
+}
+
+bool has_input_extension(const fs::path& file, const sdk::App& app) {
+  return to_lower(file.extension().native()) == app.info().input_extension || is_archive(file, app);
+}
+
 // Real work units have names like "16dc18ab.471.25016.10.37.208", so only known extensions go.
-std::string task_name(const fs::path& path, const sdk::AppInfo& app) {
-  const std::string extension = to_lower(path.extension().native());
+std::string task_name(const fs::path& path, const sdk::App& app) {
   const bool known =
-      extension == app.input_extension || extension == fs::path(app.inputs.front()).extension();
+      has_input_extension(path, app) ||
+      to_lower(path.extension().native()) == fs::path(app.info().inputs.front()).extension();
   return known ? path.stem() : path.filename();
 }
 
@@ -33,13 +43,22 @@ Bytes start_of(const fs::path& file) try {
   return {};
 }
 
-bool has_input_extension(const fs::path& file, const sdk::App& app) {
-  return to_lower(file.extension().native()) == app.info().input_extension;
+bool begins_like_input(const fs::path& file, const sdk::App& app) {
+  return app.recognise(start_of(file)) == sdk::FileKind::kInput;
 }
 
-// As BOINC's files are. One with another extension may be a backup.
-bool is_input_without_extension(const fs::path& file, const sdk::App& app) {
-  return !file.has_extension() && app.recognise(start_of(file)) == sdk::FileKind::kInput;
+// BOINC's files have no extension, though their names may end like "10.37.208" or "37.208.vlar".
+// A file with any other extension may be a backup.
+bool has_name_from_boinc(const fs::path& file) {
+  const auto is_number = [](const std::string& extension) {
+    return extension.size() > 1 && std::ranges::all_of(extension.substr(1), is_digit);
+  };
+  return !file.has_extension() || is_number(file.extension()) || is_number(file.stem().extension());
+}
+
+bool is_input(const fs::path& file, const sdk::App& app) {
+  return has_input_extension(file, app) ||
+         (has_name_from_boinc(file) && begins_like_input(file, app));
 }
 
 std::string ending_of_results(const sdk::App& app) {
@@ -61,27 +80,71 @@ std::vector<fs::path> files_in(const fs::path& folder, FileTest wanted, const sd
   return files;
 }
 
-// A folder's `outputs` from an earlier run are left out.
-std::vector<NamedInput> expand(const fs::path& argument, const sdk::App& reader,
-                               const std::vector<std::string>& outputs) {
-  const sdk::AppInfo& app = reader.info();
-  std::error_code error;
-  if (!fs::is_directory(argument, error)) return {{argument, task_name(argument, app)}};
+std::string what_a_task_takes(const sdk::Files& files) {
+  return fmt::format("each task takes {} files, its {}", files.inputs.size(),
+                     fmt::join(files.inputs, " and then its "));
+}
 
-  std::vector<fs::path> paths = files_in(argument, has_input_extension, reader);
-  if (paths.empty()) paths = files_in(argument, is_input_without_extension, reader);
-  std::vector<NamedInput> inputs;
-  for (const fs::path& path : paths) {
-    const auto is_output = [&](const std::string& name) {
-      return path.native().ends_with('.' + sdk::result_ending(app, name));
+// The file is each of the task's inputs.
+NamedInput task_of(const fs::path& file, const sdk::App& app, const sdk::Files& files) {
+  return {file, task_name(file, app), {}, std::vector(files.inputs.size() - 1, file)};
+}
+
+// Results from an earlier run are left out.
+void add_folder(const fs::path& folder, const sdk::App& app, const sdk::Files& files,
+                InputList& list) {
+  const std::set<std::string> endings = all_result_endings(app.info(), files);
+  const FileTest is_candidate = [](const fs::path& file, const sdk::App& reader) {
+    return has_input_extension(file, reader) || begins_like_input(file, reader);
+  };
+  const bool single = files.inputs.size() == 1;
+  const std::size_t before = list.tasks.size();
+  for (const fs::path& file : files_in(folder, is_candidate, app)) {
+    const auto ends_it = [&file](const std::string& end) {
+      return file.native().ends_with('.' + end);
     };
-    if (std::ranges::none_of(outputs, is_output)) inputs.push_back({path, task_name(path, app)});
+    if (std::ranges::any_of(endings, ends_it)) continue;
+    if (single ? is_input(file, app) : is_archive(file, app)) {
+      list.tasks.push_back(task_of(file, app, files));
+    } else {
+      list.passed_over.push_back(file);
+    }
   }
-  if (!inputs.empty()) return inputs;
-  const fs::directory_iterator readable(argument, error);
-  const std::string cause = error ? "cannot read the folder: " + error.message()
-                                  : fmt::format("the folder has no {} files", app.input_extension);
-  return {{argument, argument, Flaw{argument, 0, cause}}};
+  if (list.tasks.size() > before) return;
+  if (!single) {
+    throw InputError(folder, fmt::format("this is a folder, but {}; name those of one task after "
+                                         "another",
+                                         what_a_task_takes(files)));
+  }
+  std::error_code error;
+  const fs::directory_iterator readable(folder, error);
+  const std::string cause =
+      error ? "cannot read the folder: " + error.message()
+            : fmt::format("the folder has no {} files", app.info().input_extension);
+  list.tasks.push_back({folder, folder, Flaw{folder, 0, cause}});
+}
+
+// Drops a task that is listed twice, and fails one whose results would have another's names.
+std::vector<NamedInput> with_distinct_names(std::vector<NamedInput> tasks) {
+  std::vector<NamedInput> distinct;
+  std::map<std::string, NamedInput> owners;  // of each name
+  for (NamedInput& input : tasks) {
+    std::error_code error;
+    if (!input.flaw && fs::exists(input.path, error)) {
+      const auto [owner, first] = owners.emplace(input.name, input);
+      if (!first && fs::equivalent(owner->second.path, input.path, error) &&
+          owner->second.further == input.further) {
+        continue;
+      }
+      if (!first) {
+        input.flaw = {input.path, 0,
+                      fmt::format("its result would replace that of {}; rename one of them",
+                                  owner->second.path.native())};
+      }
+    }
+    distinct.push_back(std::move(input));
+  }
+  return distinct;
 }
 
 }  // namespace
@@ -92,41 +155,43 @@ std::vector<fs::path> NamedInput::paths() const {
   return all;
 }
 
-std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments,
-                                    const sdk::App& reader, const sdk::Files& files) {
-  const sdk::AppInfo& app = reader.info();
+InputList list_inputs(const std::vector<std::string>& arguments, const sdk::App& reader,
+                      const sdk::Files& files) {
   const std::size_t each = files.inputs.size();
-  if (each == 0) throw InputError("", fmt::format("{} takes no input to name a task by", app.name));
-  if (arguments.size() % each != 0) {
-    throw InputError("", fmt::format("each task takes {} files, its {}, but {} {} given", each,
-                                     fmt::join(files.inputs, " and then its "), arguments.size(),
-                                     arguments.size() == 1 ? "is" : "are"));
+  if (each == 0) {
+    throw InputError("", fmt::format("{} takes no input to name a task by", reader.info().name));
   }
-  std::vector<NamedInput> inputs;
-  std::map<std::string, NamedInput> owners;  // of each name
-  for (std::size_t next = 0; next < arguments.size(); next += each) {
-    const std::span group = std::span(arguments).subspan(next, each);
-    const NamedInput whole{
-        group[0], task_name(group[0], app), {}, {group.begin() + 1, group.end()}};
-    for (NamedInput& input :
-         each == 1 ? expand(group[0], reader, files.outputs) : std::vector{whole}) {
-      std::error_code error;
-      if (!input.flaw && fs::exists(input.path, error)) {
-        const auto [owner, first] = owners.emplace(input.name, input);
-        if (!first && fs::equivalent(owner->second.path, input.path, error) &&
-            owner->second.further == input.further) {
-          continue;
-        }
-        if (!first) {
-          input.flaw = {input.path, 0,
-                        fmt::format("its result would replace that of {}; rename one of them",
-                                    owner->second.path.native())};
-        }
-      }
-      inputs.push_back(std::move(input));
+  InputList list;
+  for (std::span rest(arguments); !rest.empty();) {
+    const fs::path first = rest.front();
+    std::size_t taken = 1;
+    if (std::error_code error; fs::is_directory(first, error)) {
+      add_folder(first, reader, files, list);
+    } else if (arguments.size() == 1 && is_archive(first, reader)) {
+      list.tasks.push_back(task_of(first, reader, files));
+    } else if (rest.size() >= each) {
+      taken = each;
+      const std::span further = rest.subspan(1, each - 1);
+      list.tasks.push_back({first, task_name(first, reader), {}, {further.begin(), further.end()}});
+    } else {
+      throw InputError("", fmt::format("{}, but {} {} given", what_a_task_takes(files),
+                                       arguments.size(), arguments.size() == 1 ? "is" : "are"));
     }
+    rest = rest.subspan(taken);
   }
-  return inputs;
+  list.tasks = with_distinct_names(std::move(list.tasks));
+  std::erase_if(list.passed_over, [&arguments](const fs::path& file) {
+    return std::ranges::count(arguments, file.native()) > 0;
+  });
+  return list;
+}
+
+std::set<std::string> all_result_endings(const sdk::AppInfo& app, const sdk::Files& files) {
+  std::set<std::string> endings;
+  for (const std::string& output : files.outputs) endings.insert(sdk::result_ending(app, output));
+  for (const std::string& output : app.outputs) endings.insert(sdk::result_ending(app, output));
+  for (const auto& [output, ending] : app.result_endings) endings.insert(ending);
+  return endings;
 }
 
 Flaw with_users_path(Flaw flaw, const sdk::Files& files, const std::vector<fs::path>& paths) {
@@ -152,7 +217,9 @@ std::vector<fs::path> list_results(const std::vector<std::string>& arguments, co
   std::vector<fs::path> results;
   for (const std::string& argument : arguments) {
     std::vector<fs::path> files = {argument};
-    if (fs::is_directory(argument)) files = files_in(argument, has_result_ending, app);
+    if (std::error_code error; fs::is_directory(argument, error)) {
+      files = files_in(argument, has_result_ending, app);
+    }
     if (files.empty()) {
       throw InputError(argument, fmt::format("this folder has no *.{}", ending_of_results(app)));
     }
@@ -161,24 +228,29 @@ std::vector<fs::path> list_results(const std::vector<std::string>& arguments, co
   return results;
 }
 
-const sdk::App& app_for(const fs::path& path, const sdk::Apps& apps, std::string_view name,
-                        sdk::FileKind kind) {
-  if (!name.empty()) return sdk::find_app(apps, name);
+const sdk::App* app_recognising(const fs::path& path, const sdk::Apps& apps, sdk::FileKind kind) {
   const Bytes start = start_of(path);
   const bool input = kind == sdk::FileKind::kInput;
   for (const sdk::App* app : apps) {
     if (has_input_extension(path, *app) || app->recognise(start) == kind ||
         !files_in(path, input ? has_input_extension : has_result_ending, *app).empty()) {
-      return *app;
+      return app;
     }
   }
   for (const sdk::App* app : apps) {
-    if (input ? !files_in(path, is_input_without_extension, *app).empty()
-              : has_result_ending(path, *app)) {
-      return *app;
-    }
+    if (input ? !files_in(path, is_input, *app).empty() : has_result_ending(path, *app)) return app;
   }
-  return sdk::find_app(apps, "");
+  // An app may not be able to tell its outputs from its inputs.
+  for (const sdk::App* app : apps) {
+    if (app->recognise(start) != sdk::FileKind::kUnknown) return app;
+  }
+  return nullptr;
+}
+
+const sdk::App& app_for(const fs::path& path, const sdk::Apps& apps, std::string_view name,
+                        sdk::FileKind kind) {
+  const sdk::App* const app = name.empty() ? app_recognising(path, apps, kind) : nullptr;
+  return app != nullptr ? *app : sdk::find_app(apps, name);
 }
 
 }  // namespace ebbwork::cli

@@ -2,8 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "ebbwork/base/serial.h"
-#include "ebbwork/cli/offline/receipts.h"
 #include "ebbwork/protocol/rendezvous.h"
 #include "ebbwork/protocol/slot_files.h"
 
@@ -13,7 +14,8 @@ OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
     : context_(&context), input_(std::move(input)) {
   try {
     if (input_.flaw) throw InputError(*input_.flaw);
-    for (const fs::path& path : input_.paths()) input_hashes_.push_back(hash_file(path));
+    hash_inputs();
+    check_result_names();
     if (fs::exists(result()) && has_receipt(context.state_dir, receipt())) {
       state_ = State::kDoneBefore;
       remove_spent_slot();
@@ -23,8 +25,34 @@ OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
   }
 }
 
+void OfflineTask::check_result_names() const {
+  const long limit = pathconf(context_->output_dir.c_str(), _PC_NAME_MAX);
+  for (const fs::path& path : results()) {
+    const long length = std::ssize(path.filename().native());
+    if (limit <= 0 || length <= limit) continue;
+    throw InputError(input_.path,
+                     fmt::format("its name is too long: a result's would have {} bytes, and a "
+                                 "file's may have {}; rename it",
+                                 length, limit));
+  }
+}
+
+void OfflineTask::hash_inputs() {
+  input_stamps_ = stamp_inputs();
+  input_hashes_.clear();
+  for (const fs::path& path : input_.paths()) input_hashes_.push_back(hash_file(path));
+}
+
+std::vector<FileStamp> OfflineTask::stamp_inputs() const {
+  std::vector<FileStamp> stamps;
+  std::ranges::transform(input_.paths(), std::back_inserter(stamps), FileStamp::of);
+  return stamps;
+}
+
 void OfflineTask::start(const protocol::Grant& grant) {
   try {
+    // It may have waited for hours.
+    if (stamp_inputs() != input_stamps_) hash_inputs();
     prepare_slot();
     auto [ours, theirs] = protocol::socket_pair();
     Command command{.program = sibling_executable(protocol::kStubName),
@@ -143,12 +171,28 @@ void OfflineTask::fail(protocol::Failed failure) {
   conclude(State::kFailed);
 }
 
-void OfflineTask::conclude(State state) {
-  if (state == State::kDone) {
-    const std::vector<std::string>& outputs = context_->files.outputs;
-    for (std::size_t i = 0; i < outputs.size(); ++i) rename_durably(slot() / outputs[i], result(i));
-    keep_receipt(context_->state_dir, receipt());
+void OfflineTask::publish_results() {
+  // If an input has changed since it was hashed, there is no telling which contents were read.
+  const bool inputs_known = stamp_inputs() == input_stamps_;
+  remove_stale_results();
+  const std::vector<std::string>& outputs = context_->files.outputs;
+  for (std::size_t i = 0; i < outputs.size(); ++i) rename_durably(slot() / outputs[i], result(i));
+  if (inputs_known) keep_receipt(context_->state_dir, receipt());
+}
+
+// What an earlier run wrote with other options would seem to belong with the new results.
+void OfflineTask::remove_stale_results() const {
+  for (const std::string& ending : all_result_endings(context_->app->info(), context_->files)) {
+    const fs::path path = result_with_ending(ending);
+    std::error_code ignored;
+    if (std::ranges::count(results(), path) > 0 || !fs::is_regular_file(path, ignored)) continue;
+    const auto is_it = [&](const fs::path& input) { return fs::equivalent(input, path, ignored); };
+    if (std::ranges::none_of(context_->all_inputs, is_it)) fs::remove(path);
   }
+}
+
+void OfflineTask::conclude(State state) {
+  if (state == State::kDone) publish_results();
   if (stub_) elapsed_ = now() - started_;
   std::error_code ignored;
   const bool holds_work = protocol::has_checkpoint(slot()) ||
@@ -161,9 +205,12 @@ void OfflineTask::conclude(State state) {
 }
 
 fs::path OfflineTask::result(std::size_t output) const {
-  const std::string name =
-      input_.name + '.' +
-      sdk::result_ending(context_->app->info(), context_->files.outputs.at(output));
+  return result_with_ending(
+      sdk::result_ending(context_->app->info(), context_->files.outputs.at(output)));
+}
+
+fs::path OfflineTask::result_with_ending(const std::string& ending) const {
+  const std::string name = input_.name + '.' + ending;
   return context_->output_dir == "." ? fs::path(name) : context_->output_dir / name;
 }
 

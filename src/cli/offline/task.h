@@ -9,6 +9,7 @@
 
 #include "ebbwork/base/process.h"
 #include "ebbwork/cli/offline/inputs.h"
+#include "ebbwork/cli/offline/receipts.h"
 #include "ebbwork/protocol/connection.h"
 #include "ebbwork/protocol/messages.h"
 
@@ -23,6 +24,7 @@ struct RunContext {
   fs::path state_dir;
   fs::path rule_file;       // empty for the state directory's own
   std::uint64_t build = 0;  // a hash of the dispatcher
+  std::vector<fs::path> all_inputs = {};
 };
 
 // Plays the BOINC client's part for one input: gives it a slot and a stub, and collects the result.
@@ -56,17 +58,24 @@ public:
   [[nodiscard]] Seconds elapsed() const { return elapsed_; }
 
 private:
+  void check_result_names() const;
+  void hash_inputs();
+  [[nodiscard]] std::vector<FileStamp> stamp_inputs() const;
   void prepare_slot();
   bool lock_slot();
   void remove_spent_slot();
+  void publish_results();
+  void remove_stale_results() const;
   void conclude(State state);
   void fail(protocol::Failed failure);
+  [[nodiscard]] fs::path result_with_ending(const std::string& ending) const;
   [[nodiscard]] fs::path slot() const;
   [[nodiscard]] std::uint64_t receipt() const;
 
   const RunContext* context_;
   NamedInput input_;
   std::vector<std::uint64_t> input_hashes_;
+  std::vector<FileStamp> input_stamps_;  // from just before the hashes
   State state_ = State::kWaiting;
 
   Fd slot_lock_;

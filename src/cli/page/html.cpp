@@ -7,11 +7,17 @@
 #include "ebbwork/base/files.h"
 #include "ebbwork/base/text.h"
 #include "ebbwork/base/version.h"
+#include "ebbwork/cli/output.h"
 
 namespace ebbwork::cli {
 namespace {
 
 constexpr std::string_view kDoctype = "<!doctype html>";
+
+// Whoever names the page like this expects another format.
+constexpr std::string_view kOtherFormats =
+    ".csv .doc .docx .jpeg .jpg .json .md .npy .npz .ods .odt .pdf .png .svg .tex .tsv .txt .xls "
+    ".xlsx .xml .yaml";
 
 constexpr std::string_view kPage = R"({doctype}
 <html lang="en">
@@ -39,7 +45,7 @@ constexpr std::string_view kStyle =
 
 Html Html::text(std::string_view text) {
   Html html;
-  for (const char c : printable(text)) {
+  for (const char c : printable(valid_utf8(text))) {
     const bool special = std::string_view("<>&\"'").find(c) != std::string_view::npos;
     html.markup_ += special ? fmt::format("&#{};", int{c}) : std::string(1, c);
   }
@@ -90,6 +96,13 @@ void Html::write_page(const std::string& file, std::string_view title) const {
 
 void check_page_file(const std::string& file) {
   if (!fs::path(file).has_filename()) throw InputError(file, "the page needs a file name");
+  const std::string extension = to_lower(fs::path(file).extension().native());
+  if (is_among(extension, kOtherFormats)) {
+    throw InputError(file,
+                     fmt::format("the report is a web page, not a {} file; give it a name that "
+                                 "ends in .html, or use --json for the figures",
+                                 extension));
+  }
   if (!fs::exists(file)) return;
   std::array<std::byte, kDoctype.size()> buffer{};
   const std::string start = to_lower(text_of(read_at(open_input(file), file, 0, buffer)));

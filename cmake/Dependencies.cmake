@@ -8,6 +8,9 @@ set(cli11 $<BUILD_INTERFACE:CLI11::CLI11>)
 
 find_library(CLFFT_LIBRARY clFFT REQUIRED)
 
+# Debian's CMake package of libzip fails unless its command-line tools are installed too.
+find_library(ZIP_LIBRARY zip REQUIRED)
+
 # BOINC ships no CMake package, and Debian's static libboinc_api.a is empty.
 find_path(BOINC_INCLUDE_DIR boinc_api.h PATH_SUFFIXES boinc REQUIRED)
 find_library(BOINC_API_LIBRARY libboinc_api.so REQUIRED)

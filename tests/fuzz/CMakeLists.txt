@@ -1,7 +1,7 @@
 ebbwork_module(fuzz
   SOURCES targets.cpp
   PUBLIC ebbwork::test_support
-  PRIVATE ebbwork::linalg ebbwork::multibeam ebbwork::period_search)
+  PRIVATE ebbwork::linalg ebbwork::multibeam ebbwork::period_search ${ZIP_LIBRARY})
 target_compile_options(ebbwork_fuzz PRIVATE -O0)
 
 # In other builds it is named only for the linter.

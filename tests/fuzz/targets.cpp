@@ -2,9 +2,9 @@
 
 #include <sys/socket.h>
 #include <unistd.h>
+#include <zip.h>
 
 #include <array>
-#include <numeric>
 #include <stdexcept>
 
 #include "ebbwork/dispatcher/checkpoint.h"
@@ -23,6 +23,7 @@
 #include "ebbwork/protocol/messages.h"
 #include "ebbwork/rules/profiles.h"
 #include "ebbwork/test_support/made_up.h"
+#include "ebbwork/test_support/scratch.h"
 
 namespace ebbwork::test {
 namespace {
@@ -106,7 +107,9 @@ std::vector<Bytes> unit_seeds() {
 
 void compare_result(ByteView input) {
   const std::vector<multibeam::Signal> signals = multibeam::parse_result("result", input);
-  insist(multibeam::compare_results(signals, signals).missing.empty(), "a result matches itself");
+  insist(
+      multibeam::compare_results(signals, signals).verdict == multibeam::Verdict::kStronglySimilar,
+      "a result matches itself");
 }
 
 std::vector<Bytes> result_seeds() {
@@ -200,34 +203,72 @@ std::vector<Bytes> wisdom_seeds() {
   return {copy_of(planner::format_wisdom(wisdom))};
 }
 
-void run_on_npy(ByteView input) {
+// It is refused if no op takes it.
+void run_linalg(ByteView input) {
   const sdk::Input file{"batch", {input.begin(), input.end()}};
-  linalg::read_npy_header(file);
-  for (const sdk::Options& options :
-       {sdk::Options{{"op", "inverse"}}, sdk::Options{{"op", "solve"}}, sdk::Options{{"op", "eig"}},
-        sdk::Options{{"op", "triangular"}, {"triangle", "lower"}, {"packed", "rows"}}}) {
+  const std::vector<sdk::Options> requests = {
+      {{"op", "inverse"}},
+      {{"op", "solve"}},
+      {{"op", "eig"}},
+      {{"op", "eigh"}, {"matrices", "a"}},
+      {{"op", "triangular"}, {"triangle", "lower"}, {"packed", "rows"}}};
+  bool taken = false;
+  for (const sdk::Options& options : requests) {
+    const std::vector inputs(linalg::app().files(options).inputs.size(), file);
+    std::unique_ptr<sdk::Job> job;
     try {
-      const std::vector inputs(linalg::app().files(options).inputs.size(), file);
-      run_briefly(linalg::app(), *linalg::app().open(inputs, options), 2);
+      job = linalg::app().open(inputs, options);
     } catch (const InputError&) {
-      continue;  // Its shape does not suit this one.
+      if (!taken && &options == &requests.back()) throw;
+      continue;
     }
+    taken = true;
+    // A small archive can hold a matrix that takes minutes.
+    if (job->footprint().step_bytes > (1 << 16) || job->footprint().job_bytes > (1 << 16)) continue;
+    const sdk::Input result{"result", run_briefly(linalg::app(), *job, 8)};
+    if (job->steps() > 8) continue;
+    insist(!linalg::app().compare(result, result), "a result is the same as itself");
   }
 }
 
-std::vector<Bytes> npy_seeds() {
-  std::vector<Bytes> seeds;
-  for (const linalg::Type type : {linalg::Type::kReal, linalg::Type::kComplex}) {
-    for (const std::vector<std::uint64_t>& shape : {std::vector<std::uint64_t>{2, 3, 3}, {1}}) {
-      Bytes& file = seeds.emplace_back(linalg::make_npy_header(type, shape));
-      const std::size_t bytes =
-          std::reduce(shape.begin(), shape.end(), bytes_in(type), std::multiplies());
-      for (std::size_t i = 0; i < bytes / sizeof(double); ++i) {
-        std::ranges::copy(encode(1.0 / static_cast<double>(i + 1)), std::back_inserter(file));
-      }
-    }
+// Its bytes make finite numbers of any type.
+Bytes npy_file(linalg::Type type, const linalg::Shape& shape) {
+  Bytes file = linalg::make_npy_header(type, shape);
+  for (std::size_t i = 0; i < linalg::product_of(shape, bytes_in(type)); ++i) {
+    file.push_back(static_cast<std::byte>(0x3c + i * i % 7));
   }
-  return seeds;
+  return file;
+}
+
+std::vector<Bytes> npy_seeds() {
+  using enum linalg::Type;
+  const Bytes four_axes = npy_file(kFloat32, {2, 3, 2, 2});
+  return {npy_file(kFloat64, {2, 3, 3}),
+          npy_file(kComplex128, {1}),
+          npy_file(kComplex64, {3, 3}),
+          npy_file(kBool, {2, 1, 2, 2}),
+          four_axes,
+          copy_of(replaced(std::string(text_of(four_axes)), "'<f4', 'fortran_order': False",
+                           "'>i4', 'fortran_order':  True"))};
+}
+
+Bytes npz_file(zip_int32_t method) {
+  const Scratch folder;
+  const std::array<std::pair<const char*, Bytes>, 2> members = {
+      {{"a.npy", npy_file(linalg::Type::kFloat64, {2, 1, 3, 3})},
+       {"b.npy", npy_file(linalg::Type::kInt16, {4, 3, 2})}}};
+  zip_t* const archive = zip_open((folder / "seed.npz").c_str(), ZIP_CREATE, nullptr);
+  insist(archive != nullptr, "an archive can be made");
+  for (const auto& [name, bytes] : members) {
+    zip_source_t* const source = zip_source_buffer(archive, bytes.data(), bytes.size(), 0);
+    zip_set_file_compression(archive, zip_file_add(archive, name, source, 0), method, 0);
+  }
+  insist(zip_close(archive) == 0, "an archive can be written");
+  return read_file(folder / "seed.npz");
+}
+
+std::vector<Bytes> npz_seeds() {
+  return {npz_file(ZIP_CM_STORE), npz_file(ZIP_CM_DEFLATE)};
 }
 
 // It takes a unit, or a result.
@@ -260,7 +301,8 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"protocol", accepts<Error, receive_messages>, message_seeds},
       {"checkpoint", accepts<Error, restore_checkpoint>, checkpoint_seeds},
       {"wisdom", accepts<InputError, rewrite_wisdom>, wisdom_seeds},
-      {"npy", accepts<InputError, run_on_npy>, npy_seeds},
+      {"npy", accepts<InputError, run_linalg>, npy_seeds},
+      {"npz", accepts<InputError, run_linalg>, npz_seeds},
       {"light_curves", accepts<InputError, read_light_curves>, light_curve_seeds},
   });
   return kTargets;

@@ -69,17 +69,14 @@ def test_a_triangle_may_be_packed_or_in_fortran_order(place, half):
 def test_a_bad_file_is_named_with_its_fault_and_harms_no_other(place):
     np.save(place / "good.npy", draw(2, 3, 3))
     good = (place / "good.npy").read_bytes()
-    np.savez(place / "archive", draw(2, 3, 3))
     faults = {
         "its shape is (2, 3, 4), expected square matrices": draw(2, 3, 4),
         "its shape is (5,), expected square": draw(5),
         "its shape is (), expected square": np.float64(1),
-        "its shape is (2, 2, 2, 2), expected square": draw(2, 2, 2, 2),
         "its shape is (2, 0, 0), expected matrices of 1 to 2048 rows": draw(2, 0, 0),
         "its shape is (0, 2049, 2049), expected matrices of 1 to": draw(0, 2049, 2049),
-        'its type is "<f4", expected float64 or complex128': np.eye(3, dtype="<f4"),
-        'its type is "<i8"': np.eye(3, dtype="<i8"),
-        "its type is uint8": np.eye(3, dtype="u1"),
+        'its type is "<f2", expected bool, integers, float32,': np.eye(3, dtype="<f2"),
+        'its type is "<U1"': np.full((3, 3), "1"),
         'its type is "|O"': np.eye(3, dtype=object),
         "its elements are records": np.zeros((3, 3), dtype=[("x", float)]),
         "it is cut short: complex128 of shape (2, 3, 3) takes 288 bytes": good[:-1],
@@ -87,7 +84,7 @@ def test_a_bad_file_is_named_with_its_fault_and_harms_no_other(place):
         "it is too long": good + good,
         "it is empty": b"",
         "this is not a NumPy .npy file": b"1, 2\n3, 4\n",
-        "this is an archive": (place / "archive.npz").read_bytes(),
+        "it has over 64 axes": b"\x93NUMPY\1\0\x8d\0{'shape': (" + b"1," * 65,
         "its format is version 4.0": good[:6] + b"\4" + good[7:],
         "its header is damaged at byte 63: expected a length": good.replace(b"(2,", b"(-,"),
         "no file could hold": good.replace(b"3), }" + b" " * 18, b"9" * 19 + b"), }"),
@@ -115,6 +112,7 @@ def test_bad_options_and_right_hand_sides_are_refused(place):
         'this op has no option "triangle"': command("inverse", "a.npy", triangle="upper"),
         "each task takes 2 files, its matrices.npy and then its sides": command("solve", "a.npy"),
         "b.npy: its shape is (2, 4), expected right-hand sides": command("solve", "a.npy", "b.npy"),
+        ".: this is a folder, but each task takes 2 files": command("solve", "."),
         "c.npy: cannot open": command("solve", "a.npy", "c.npy"),
         "b.npy: its shape is (2, 4), expected packed triangles": command(
             "triangular", "b.npy", "a.npy", packed="rows"
@@ -132,7 +130,18 @@ def test_flagged_matrices_are_counted(place):
     assert task["outputs"] == ["a.result.npy", "a.status.npy"]
     found = {row["status"]: row["matrices"] for row in task["found"]}
     assert found == {"ok": 1, "singular": 1, "not finite": 1}
+    assert {type(count) for count in found.values()} == {int}
     assert "flagged, with NaN for results: 2 of 3 matrices" in run.stderr
+
+
+def test_vectors_do_not_outlive_their_values_unless_they_are_an_input(place):
+    np.save(place / "a.npy", [[2.0, 1], [1, 2]])
+    place.ebbwork(*command("eigh", "a.npy"))
+    place.ebbwork(*command("solve", "a.npy", "a.vectors.npy"))
+    assert set(outputs_of(place, "a")) == {"result", "status", "vectors"}
+    run = place.ebbwork(*command("inverse", "."), "--json")
+    assert [task["input"] for task in json.loads(run.stdout)["tasks"]] == ["./a.npy"]
+    assert set(outputs_of(place, "a")) == {"result", "status"}
 
 
 def test_compare_allows_rounding_and_nothing_else(place):
@@ -154,4 +163,15 @@ def test_compare_allows_rounding_and_nothing_else(place):
     assert "entry 2: " in verdict(np.nan_to_num(ours), 1)
     assert "expected complex128 of shape (6, 4, 4)" in verdict(ours[1:], 1)
     assert "entry 2: its status is 0, expected 1" in verdict(np.zeros(6, "u1"), 1, "a.status.npy")
-    verdict(np.zeros(6, "f4"), 2)
+    verdict(np.zeros(6, "i4"), 2)
+
+    # Each matrix is held to its own scale, however many axes lead up to it.
+    single = (draw(2, 3, 2, 2, dtype=float) * [[[[1]], [[1e9]], [[1]]]]).astype("f4")
+    np.save(place / "single.npy", single)
+    assert verdict(np.nextafter(single, 0), 0, "single.npy") == "the same\n"
+    assert "expected float32 of shape" in verdict(single.astype("f8"), 1, "single.npy")
+    single[1, 2, 0, 1] += 1e-4
+    assert "entry (1, 2): row 0, column 1 is" in verdict(single, 1, "single.npy")
+    # A server's copies have no extension.
+    (place / "single.npy").rename(place / "upload_0")
+    verdict(single, 1, "upload_0")

@@ -64,7 +64,19 @@ def test_matrices_that_rounding_calls_singular_or_not_are_no_fault_of_the_gpu(pl
         arguments = ["--threads", 0, *gpus.flags(), "-o", folder]
         place.ebbwork(*command("solve", "a.npy", "b.npy"), *arguments)
     assert "[warning]" not in (place.state / "dispatcher.log").read_text()
-    assert (np.load(place / "0/a.status.npy") == 1).mean() > 0.5
+    assert (np.load(place / "0/a.status.npy") == 1).all()
+
+
+@pytest.mark.slow
+def test_archives_single_precision_and_broadcasting_reach_the_gpu(place):
+    gpus = Gpus(place)
+    a, b = draw(4, 1, 5, 5).astype("c8"), draw(1, 3, 5, 16385, dtype=float).astype("f4")
+    np.savez_compressed(place / "z.npz", a=a, b=b)
+    place.ebbwork(*command("solve", "z.npz"), "--threads", 0, *gpus.flags())
+    assert "[warning]" not in (place.state / "dispatcher.log").read_text()
+    x, expected = np.load(place / "z.result.npy"), np.linalg.solve(a, b)
+    assert x.dtype == expected.dtype
+    np.testing.assert_allclose(x, expected, rtol=1e-6)
 
 
 def test_a_device_without_doubles_is_passed_over_with_the_reason(place):

@@ -1,6 +1,9 @@
 ebbwork_module(linalg
-  SOURCES app.cpp job.cpp npy.cpp options.cpp setup.cpp slices.cpp stack.cpp validator.cpp
-  PUBLIC ebbwork::linalg_kernels ebbwork::sdk)
+  SOURCES
+    app.cpp elements.cpp input_array.cpp job.cpp npy.cpp npz.cpp options.cpp setup.cpp shape.cpp
+    slices.cpp stack.cpp validator.cpp
+  PUBLIC ebbwork::linalg_kernels ebbwork::sdk
+  PRIVATE ${ZIP_LIBRARY})
 
 ebbwork_opencl_part(linalg
   SOURCES opencl/app.cpp

@@ -1,7 +1,8 @@
 #include "ebbwork/linalg/app.h"
 
+#include "ebbwork/linalg/input_array.h"
 #include "ebbwork/linalg/job.h"
-#include "ebbwork/linalg/options.h"
+#include "ebbwork/linalg/npz.h"
 #include "ebbwork/linalg/slices.h"
 #include "ebbwork/linalg/validator.h"
 
@@ -29,7 +30,7 @@ public:
   [[nodiscard]] const sdk::AppInfo& info() const override { return info_; }
 
   [[nodiscard]] sdk::Files files(const sdk::Options& options) const override {
-    const kernels::LinalgProblem problem = problem_for(options);
+    const kernels::LinalgProblem problem = Request::of(options).problem;
     sdk::Files files = App::files(options);
     if (problem.has_sides()) files.inputs.emplace_back("sides.npy");
     if (problem.vectors) files.outputs.emplace_back("vectors.npy");
@@ -66,6 +67,12 @@ public:
     return count_statuses(outputs.at(kStatus));
   }
 
+  // Nothing tells an output from an input.
+  [[nodiscard]] sdk::FileKind recognise(ByteView start) const override {
+    const bool ours = text_of(start).starts_with(kNpyMagic) || is_archive(start);
+    return ours ? sdk::FileKind::kInput : sdk::FileKind::kUnknown;
+  }
+
 private:
   sdk::AppInfo info_{.name = "linalg",
                      .inputs = {"matrices.npy"},
@@ -73,7 +80,9 @@ private:
                      .input_extension = ".npy",
                      .uses_gpus = true,
                      .needs_doubles = true,
-                     .reads_in_pieces = true};
+                     .reads_in_pieces = true,
+                     // By this `ebbwork run` knows the file when the present op does not write it.
+                     .result_endings = {{"vectors.npy", "vectors.npy"}}};
 };
 
 }  // namespace
@@ -86,13 +95,15 @@ const sdk::App& app() {
 std::vector<kernels::LinalgProblem> problems_in(const std::vector<sdk::Input>& inputs) {
   using enum kernels::Operation;
   if (inputs.empty()) return {};
-  const NpyHeader header = read_npy_header(inputs.front());
-  const std::vector<std::uint64_t>& shape = header.shape;
+  // There are no options to choose an array by, so an archive of two must be a system of equations.
+  const std::vector twice(2, inputs.front());
+  const NpyHeader header = InputArray(twice, Role::kMatrices, {}).header();
+  const Shape& shape = header.shape;
   const bool square = shape.size() > 1 && shape.back() == shape[shape.size() - 2];
   const std::size_t last = shape.empty() ? 1 : shape.back();
   const std::size_t n =
       square ? last : static_cast<std::size_t>(std::sqrt(2 * static_cast<double>(last)));
-  const bool complex = header.type == Type::kComplex;
+  const bool complex = is_complex(header.type);
   std::vector<kernels::LinalgProblem> problems;
   for (const bool second : {false, true}) {
     problems.push_back({kTriangular, complex, n, 0, 1, false, {.by_columns = second}});

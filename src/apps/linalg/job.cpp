@@ -1,61 +1,87 @@
 #include "ebbwork/linalg/job.h"
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
-#include "ebbwork/linalg/options.h"
 #include "ebbwork/linalg/slices.h"
 
 namespace ebbwork::linalg {
 namespace {
 
+kernels::OperandBytes halved(const kernels::OperandBytes& bytes) {
+  return {bytes.matrix / 2, bytes.sides / 2, bytes.result / 2, bytes.vectors / 2};
+}
+
+// A slice's output, rounded to single precision. A matrix whose results overflow in that is
+// flagged.
+Bytes in_single_precision(const kernels::OperandBytes& bytes, ByteView slice_output) {
+  const SliceOutput doubles(bytes, slice_output);
+  const ByteView numbers = slice_output.first(slice_output.size() - doubles.statuses.size());
+  Bytes rounded(numbers.size() / 2 + doubles.statuses.size());
+  std::ranges::transform(array_of<const double>(numbers),
+                         array_of<float>(std::span(rounded)).begin(),
+                         [](double value) { return static_cast<float>(value); });
+  const SliceOutput singles(halved(bytes), std::span(rounded));
+  std::ranges::copy(doubles.statuses, singles.statuses.begin());
+  for (std::size_t m = 0; m < singles.count; ++m) {
+    const auto part_of = [&](std::span<std::byte> all, std::size_t each) {
+      return array_of<float>(all.subspan(m * each / 2, each / 2));
+    };
+    const std::array parts = {part_of(singles.results, bytes.result),
+                              part_of(singles.vectors, bytes.vectors)};
+    // Eigenvectors have length 1, so only the results can overflow.
+    if (std::ranges::none_of(parts[0], [](float value) { return std::isinf(value); })) continue;
+    singles.statuses[m] = static_cast<std::byte>(kernels::Status::kNotFinite);
+    for (const std::span<float> part : parts) std::ranges::fill(part, NAN);
+  }
+  return rounded;
+}
+
 class LinalgJob : public sdk::Job {
 public:
-  LinalgJob(const Setup& setup, std::vector<sdk::Input> inputs)
-      : setup_(setup),
-        memory_(SharedMemory::copy_of(std::as_bytes(std::span(&setup, 1)))),
-        inputs_(std::move(inputs)) {}
+  explicit LinalgJob(JobSpec spec)
+      : spec_(std::move(spec)),
+        memory_(SharedMemory::copy_of(std::as_bytes(std::span(&spec_.setup, 1)))) {}
 
   [[nodiscard]] const SharedMemory& data() const override { return memory_; }
-  [[nodiscard]] std::span<const sdk::Input> inputs() const override { return inputs_; }
-  [[nodiscard]] sdk::Step steps() const override { return setup_.problem.count; }
+  [[nodiscard]] std::span<const sdk::Input> inputs() const override { return spec_.inputs; }
+  [[nodiscard]] sdk::Step steps() const override { return problem().count; }
 
   [[nodiscard]] sdk::Footprint footprint() const override {
-    const kernels::LinalgProblem& problem = setup_.problem;
-    const kernels::OperandBytes bytes = problem.bytes();
+    const kernels::OperandBytes bytes = problem().bytes();
     // The eigenvectors of a real matrix take the most working memory.
-    const std::size_t copies = problem.operation == kernels::Operation::kTriangular ? 1 : 8;
-    return {memory_.bytes().size(), kCpuPieceBytes + copies * (bytes.matrix + bytes.sides),
-            bytes.output()};
+    const std::size_t copies = problem().operation == kernels::Operation::kTriangular ? 1 : 8;
+    return {memory_.bytes().size() + spec_.unpacked_bytes,
+            kCpuPieceBytes + copies * (bytes.matrix + bytes.sides), bytes.output()};
   }
 
   void begin(sdk::Outputs& outputs) override {
-    const kernels::LinalgProblem& problem = setup_.problem;
-    const std::size_t n = problem.size;
-    const auto start = [&](Output output, Type type, std::vector<std::uint64_t> shape) {
-      if (setup_.stacked) shape.insert(shape.begin(), problem.count);
+    const auto start = [&](Output output, Type type, Shape shape) {
+      shape.insert(shape.begin(), spec_.batch.begin(), spec_.batch.end());
       outputs.append(output, make_npy_header(type, shape));
     };
-    const auto type_of = [](bool complex) { return complex ? Type::kComplex : Type::kReal; };
-    std::vector<std::uint64_t> result = {n};
-    if (setup_.side_columns) result.push_back(problem.columns);
-    if (problem.operation == kernels::Operation::kInverse) result.push_back(n);
-    start(kResult, type_of(problem.has_complex_results()), result);
-    start(kStatus, Type::kByte, {});
-    if (problem.vectors) start(kVectors, type_of(problem.has_complex_vectors()), {n, n});
+    start(kResult, type_of_numbers(problem().has_complex_results()), spec_.result);
+    start(kStatus, Type::kUint8, {});
+    if (!problem().vectors) return;
+    start(kVectors, type_of_numbers(problem().has_complex_vectors()), Shape(2, problem().size));
   }
 
   sdk::AfterCommit commit(ByteView slice_output, sdk::Outputs& outputs) override {
-    const SliceOutput parts(setup_.problem.bytes(), slice_output);
-    outputs.append(kResult, parts.results);
-    outputs.append(kStatus, parts.statuses);
-    if (setup_.problem.vectors) outputs.append(kVectors, parts.vectors);
-    flagged_ += parts.count - std::ranges::count(parts.statuses, std::byte{});
+    const kernels::OperandBytes bytes = problem().bytes();
+    if (spec_.single_precision) {
+      const Bytes rounded = in_single_precision(bytes, slice_output);
+      append({halved(bytes), rounded}, outputs);
+    } else {
+      append({bytes, slice_output}, outputs);
+    }
     return sdk::AfterCommit::kContinue;
   }
 
   std::string finish(sdk::Outputs& /*outputs*/) override {
-    if (flagged_ == 0) return {};
-    return fmt::format("flagged, with NaN for results: {} of {} matrices", flagged_, steps());
+    if (flagged_ == 0) return spec_.remark;
+    return fmt::format("flagged, with NaN for results: {} of {} matrices{}{}", flagged_, steps(),
+                       spec_.remark.empty() ? "" : "; ", spec_.remark);
   }
 
   [[nodiscard]] Bytes save() const override { return encode(kStateVersion, flagged_); }
@@ -69,9 +95,22 @@ public:
 private:
   static constexpr std::uint8_t kStateVersion = 1;
 
-  Setup setup_;
+  [[nodiscard]] const kernels::LinalgProblem& problem() const { return spec_.setup.problem; }
+
+  [[nodiscard]] Type type_of_numbers(bool complex) const {
+    if (spec_.single_precision) return complex ? Type::kComplex64 : Type::kFloat32;
+    return complex ? Type::kComplex128 : Type::kFloat64;
+  }
+
+  void append(const SliceOutput<const std::byte>& parts, sdk::Outputs& outputs) {
+    outputs.append(kResult, parts.results);
+    outputs.append(kStatus, parts.statuses);
+    if (problem().vectors) outputs.append(kVectors, parts.vectors);
+    flagged_ += parts.count - std::ranges::count(parts.statuses, std::byte{});
+  }
+
+  JobSpec spec_;
   SharedMemory memory_;
-  std::vector<sdk::Input> inputs_;
   std::uint64_t flagged_ = 0;
 };
 
@@ -79,7 +118,7 @@ private:
 
 std::unique_ptr<sdk::Job> make_job(const std::vector<sdk::Input>& inputs,
                                    const sdk::Options& options) {
-  return std::make_unique<LinalgJob>(Setup::of(problem_for(options), inputs), inputs);
+  return std::make_unique<LinalgJob>(JobSpec::of(Request::of(options), inputs));
 }
 
 sdk::Summary count_statuses(const sdk::Input& statuses) {
@@ -87,7 +126,7 @@ sdk::Summary count_statuses(const sdk::Input& statuses) {
   constexpr auto kNames = std::to_array({"ok", "singular", "not finite", "not converged"});
   std::array<double, 256> counts{};
   Bytes piece;
-  for (std::uint64_t offset = read_npy_header(statuses).data_offset, end = statuses.size();
+  for (std::uint64_t offset = read_npy_header({statuses}).data_offset, end = statuses.size();
        offset < end; offset += piece.size()) {
     piece.resize(std::min<std::uint64_t>(end - offset, kCpuPieceBytes));
     statuses.read(offset, piece);

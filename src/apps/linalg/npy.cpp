@@ -1,9 +1,8 @@
 #include "ebbwork/linalg/npy.h"
 
 #include <fmt/format.h>
-#include <algorithm>
 
-#include <array>
+#include <algorithm>
 #include <charconv>
 #include <set>
 
@@ -13,20 +12,8 @@
 namespace ebbwork::linalg {
 namespace {
 
-constexpr std::string_view kMagic = "\x93NUMPY";
-
 // NumPy's own reader stops at 10,000.
 constexpr std::size_t kLongestHeader = std::size_t{1} << 20;
-
-struct TypeFacts {
-  std::string_view code;
-  std::string_view name;
-  std::size_t bytes;
-};
-
-// In the order of Type.
-constexpr auto kTypes =
-    std::to_array<TypeFacts>({{"u1", "uint8", 1}, {"f8", "float64", 8}, {"c16", "complex128", 16}});
 
 // Of a Python dictionary such as {'descr': '<f8', 'fortran_order': False, 'shape': (9, 3, 3), }.
 class DictionaryParser {
@@ -36,7 +23,6 @@ public:
 
   NpyHeader parse() {
     NpyHeader header;
-    header.data_offset = end_;
     std::set<std::string_view> keys;
     expect("{");
     while (!take("}")) {
@@ -61,22 +47,27 @@ public:
 
 private:
   void parse_type(NpyHeader& header) {
-    constexpr std::string_view kAdvice = "expected float64 or complex128; convert it with astype()";
+    constexpr std::string_view kAdvice =
+        "expected bool, integers, float32, float64, complex64 or complex128; "
+        "convert it with astype()";
     if (take("[")) throw InputError(file_, fmt::format("its elements are records, {}", kAdvice));
     const std::string_view written = quoted();
-    const std::string_view code = written.substr(written.find_first_of("<>|=") == 0 ? 1 : 0);
-    const auto* const facts = std::ranges::find(kTypes, code, &TypeFacts::code);
-    if (facts == kTypes.end()) {
+    const std::optional<Type> type =
+        type_with_code(written.substr(written.find_first_of("<>|=") == 0 ? 1 : 0));
+    if (!type) {
       throw InputError(file_, fmt::format("its type is {}, {}", excerpt(written), kAdvice));
     }
-    header.type = static_cast<Type>(facts - kTypes.begin());
-    header.big_endian = written.starts_with('>') && facts->bytes > 1;
+    header.type = *type;
+    header.big_endian = written.starts_with('>');
   }
 
-  std::vector<std::uint64_t> tuple() {
-    std::vector<std::uint64_t> lengths;
+  Shape tuple() {
+    Shape lengths;
     expect("(");
     while (!take(")")) {
+      if (lengths.size() == kMostAxes) {
+        throw InputError(file_, fmt::format("it has over {} axes", kMostAxes));
+      }
       const auto [end, error] =
           std::from_chars(rest_.data(), rest_.data() + rest_.size(), lengths.emplace_back());
       if (error != std::errc()) complain("a length");
@@ -116,80 +107,64 @@ private:
   std::size_t end_;
 };
 
-void check_length(const sdk::Input& input, const NpyHeader& header) {
-  const std::uint64_t present = input.size() - header.data_offset;
+void check_length(const std::string& file, const NpyHeader& header, std::uint64_t present) {
   const std::string what =
       fmt::format("{} of shape {}", describe(header.type), describe(header.shape));
-  std::uint64_t needed = bytes_in(header.type);
-  for (const std::uint64_t length : header.shape) {
-    if (__builtin_mul_overflow(needed, length, &needed)) {
-      throw InputError(input.name, fmt::format("no file could hold {}", what));
-    }
-  }
-  if (present == needed) return;
-  throw InputError(input.name,
-                   fmt::format("it is {}: {} takes {} bytes after the header, and it has {}",
-                               present < needed ? "cut short" : "too long", what, needed, present));
+  const std::optional<std::uint64_t> needed = product_of(header.shape, bytes_in(header.type));
+  if (!needed) throw InputError(file, fmt::format("no file could hold {}", what));
+  if (present == *needed) return;
+  throw InputError(
+      file, fmt::format("it is {}: {} takes {} bytes after the header, and it has {}",
+                        present < *needed ? "cut short" : "too long", what, *needed, present));
 }
 
 }  // namespace
 
-std::size_t bytes_in(Type type) {
-  return kTypes.at(static_cast<std::size_t>(type)).bytes;
-}
-
-std::string_view describe(Type type) {
-  return kTypes.at(static_cast<std::size_t>(type)).name;
-}
-
-std::string describe(const std::vector<std::uint64_t>& shape) {
-  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
-}
-
-NpyHeader read_npy_header(const sdk::Input& input) {
-  Bytes start(std::min<std::uint64_t>(input.size(), kMagic.size()));
-  input.read(0, start);
-  if (start.empty()) throw InputError(input.name, "it is empty");
-  if (text_of(start).starts_with("PK")) {
-    throw InputError(input.name,
-                     "this is an archive, as from savez(); write one array with save()");
+NpyHeader read_npy_header(const NpyFile& file) {
+  const std::string& name = file.input.name;
+  std::uint64_t taken = 0;
+  const auto take = [&](std::uint64_t count) {
+    if (taken + count > file.size) {
+      throw InputError(name, fmt::format("it is cut short: it has {} bytes, and needs at least {}",
+                                         file.size, taken + count));
+    }
+    Bytes bytes(count);
+    file.input.read(file.offset + std::exchange(taken, taken + count), bytes);
+    return bytes;
+  };
+  if (file.size == 0) throw InputError(name, "it is empty");
+  if (!kNpyMagic.starts_with(text_of(take(std::min<std::uint64_t>(file.size, kNpyMagic.size()))))) {
+    throw InputError(name, "this is not a NumPy .npy file");
   }
-  if (!kMagic.starts_with(text_of(start)))
-    throw InputError(input.name, "this is not a NumPy .npy file");
 
-  std::array<std::uint8_t, 2> version{};
-  input.read(kMagic.size(), std::as_writable_bytes(std::span(version)));
-  if (version[0] < 1 || version[0] > 3) {
-    throw InputError(input.name, fmt::format("its format is version {}.{}, expected 1 to 3",
-                                             version[0], version[1]));
+  const auto major = decode<std::uint8_t>(take(1));
+  const auto minor = decode<std::uint8_t>(take(1));
+  if (major < 1 || major > 3) {
+    throw InputError(name,
+                     fmt::format("its format is version {}.{}, expected 1 to 3", major, minor));
   }
-  std::uint32_t length = 0;
-  const auto length_bytes =
-      std::as_writable_bytes(std::span(&length, 1)).first(version[0] == 1 ? 2 : 4);
-  input.read(kMagic.size() + version.size(), length_bytes);
+  const std::uint32_t length =
+      major == 1 ? decode<std::uint16_t>(take(2)) : decode<std::uint32_t>(take(4));
   if (length > kLongestHeader) {
-    throw InputError(input.name,
-                     fmt::format("its header is {} bytes long, which is over 1 MiB", length));
+    throw InputError(name, fmt::format("its header is {} bytes long, which is over 1 MiB", length));
   }
 
-  const std::size_t offset = kMagic.size() + version.size() + length_bytes.size();
-  Bytes text(length);
-  input.read(offset, text);
-  NpyHeader header = DictionaryParser(input.name, text_of(text), offset).parse();
-  check_length(input, header);
+  const Bytes text = take(length);
+  NpyHeader header = DictionaryParser(name, text_of(text), taken - length).parse();
+  header.data_offset = file.offset + taken;
+  check_length(name, header, file.size - taken);
   return header;
 }
 
-Bytes make_npy_header(Type type, const std::vector<std::uint64_t>& shape) {
+Bytes make_npy_header(Type type, const Shape& shape) {
   constexpr std::size_t kAlignment = 64;
-  constexpr std::size_t kBeforeText = kMagic.size() + 4;
+  constexpr std::size_t kBeforeText = kNpyMagic.size() + 4;
   std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
-                                 type == Type::kByte ? '|' : '<',
-                                 kTypes.at(static_cast<std::size_t>(type)).code, describe(shape));
+                                 bytes_in(type) == 1 ? '|' : '<', code_of(type), describe(shape));
   text.append(kAlignment - 1 - (kBeforeText + text.size()) % kAlignment, ' ').push_back('\n');
   const Bytes numbers =
       encode(std::uint8_t{1}, std::uint8_t{0}, static_cast<std::uint16_t>(text.size()));
-  text.insert(0, text_of(numbers)).insert(0, kMagic);
+  text.insert(0, text_of(numbers)).insert(0, kNpyMagic);
   return {bytes_of(text).begin(), bytes_of(text).end()};
 }
 

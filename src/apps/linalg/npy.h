@@ -1,33 +1,33 @@
 // The header of NumPy's .npy format, versions 1 to 3.
 #pragma once
 
-#include <vector>
-
+#include "ebbwork/linalg/elements.h"
+#include "ebbwork/linalg/shape.h"
 #include "ebbwork/sdk/input.h"
 
 namespace ebbwork::linalg {
 
-enum class Type : std::uint8_t { kByte, kReal, kComplex };
-
-std::size_t bytes_in(Type type);
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 struct NpyHeader {
-  Type type = Type::kReal;
-  std::vector<std::uint64_t> shape;
+  Type type = Type::kFloat64;
+  Shape shape;
   bool fortran_order = false;
   bool big_endian = false;
-  std::uint64_t data_offset = 0;
+  std::uint64_t data_offset = 0;  // in the input
+};
+
+// The bytes of one .npy file within an input, which may be an archive of several.
+struct NpyFile {
+  sdk::Input input;
+  std::uint64_t offset = 0;
+  std::uint64_t size = input.size();
 };
 
 // Throws InputError, also if the file is not as long as the header says.
-NpyHeader read_npy_header(const sdk::Input& input);
+NpyHeader read_npy_header(const NpyFile& file);
 
 // For little-endian data in C order.
-Bytes make_npy_header(Type type, const std::vector<std::uint64_t>& shape);
-
-// As Python writes it, such as "(3,)".
-std::string describe(const std::vector<std::uint64_t>& shape);
-// As NumPy calls it.
-std::string_view describe(Type type);
+Bytes make_npy_header(Type type, const Shape& shape);
 
 }  // namespace ebbwork::linalg

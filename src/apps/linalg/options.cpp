@@ -22,13 +22,18 @@ public:
 
   // The first is the default.
   std::size_t optional(const std::string& key, const std::vector<std::string_view>& values) {
+    const std::optional<std::string> given = text(key);
+    if (!given) return 0;
+    const auto match = std::ranges::find(values, to_lower(trim(*given)));
+    if (match != values.end()) return match - values.begin();
+    throw InputError("",
+                     fmt::format("{} is {}, expected {}", key, excerpt(*given), one_of(values)));
+  }
+
+  std::optional<std::string> text(const std::string& key) {
     known_.push_back(key);
     const auto given = left_.extract(key);
-    if (!given) return 0;
-    const auto match = std::ranges::find(values, to_lower(trim(given.mapped())));
-    if (match != values.end()) return match - values.begin();
-    throw InputError(
-        "", fmt::format("{} is {}, expected {}", key, excerpt(given.mapped()), one_of(values)));
+    return given ? std::optional(given.mapped()) : std::nullopt;
   }
 
   void refuse_the_rest() const {
@@ -44,7 +49,7 @@ private:
 
 }  // namespace
 
-kernels::LinalgProblem problem_for(const sdk::Options& options) {
+Request Request::of(const sdk::Options& options) {
   Choices choices(options);
   // In the order of Operation, and then its last two again, with vectors.
   const std::size_t op = choices.required(
@@ -59,8 +64,11 @@ kernels::LinalgProblem problem_for(const sdk::Options& options) {
     problem.triangle.packed = packing > 0;
     problem.triangle.by_columns = packing == 2;
   }
+  const Request request{
+      problem,
+      {choices.text("matrices"), problem.has_sides() ? choices.text("sides") : std::nullopt}};
   choices.refuse_the_rest();
-  return problem;
+  return request;
 }
 
 }  // namespace ebbwork::linalg

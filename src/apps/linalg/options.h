@@ -1,11 +1,20 @@
 #pragma once
 
+#include <array>
+
 #include "ebbwork/kernels/linalg/linalg.h"
 #include "ebbwork/sdk/app.h"
 
 namespace ebbwork::linalg {
 
-// What the options ask for, with no type or size yet. Throws InputError.
-kernels::LinalgProblem problem_for(const sdk::Options& options);
+// What a task's options ask for.
+struct Request {
+  // Throws InputError.
+  static Request of(const sdk::Options& options);
+
+  kernels::LinalgProblem problem;  // with no type or size yet
+  // For each input, the array to take if it is an archive.
+  std::array<std::optional<std::string>, 2> array_names = {};
+};
 
 }  // namespace ebbwork::linalg

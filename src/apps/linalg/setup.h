@@ -1,15 +1,12 @@
 #pragma once
 
-#include "ebbwork/kernels/linalg/linalg.h"
+#include "ebbwork/linalg/options.h"
 #include "ebbwork/linalg/stack.h"
-#include "ebbwork/sdk/app.h"
 
 namespace ebbwork::linalg {
 
 // A job's data: what to compute, and where the numbers lie in the inputs. A step is one matrix.
 struct Setup {
-  // Throws InputError unless the inputs suit the problem and each other.
-  static Setup of(const kernels::LinalgProblem& asked, const std::vector<sdk::Input>& inputs);
   static const Setup& in(ByteView job_data) { return array_of<const Setup>(job_data).front(); }
 
   // The inputs of some steps, as kernels take them.
@@ -17,10 +14,22 @@ struct Setup {
             Bytes& their_matrices, Bytes& their_sides) const;
 
   kernels::LinalgProblem problem;
-  Stack matrices;
-  Stack sides;
-  bool stacked = false;       // the inputs have an axis that counts the matrices
-  bool side_columns = false;  // the right-hand sides have an axis for their columns
+  Stack matrices = {};
+  Stack sides = {};
+};
+
+// All that follows from a task's options and the headers of its inputs.
+struct JobSpec {
+  // Throws InputError unless the inputs suit the request and each other.
+  static JobSpec of(const Request& request, const std::vector<sdk::Input>& inputs);
+
+  Setup setup;
+  std::vector<sdk::Input> inputs = {};  // for Setup::read()
+  std::uint64_t unpacked_bytes = 0;     // of those that were compressed
+  Shape batch = {};                     // the leading axes of every output
+  Shape result = {};                    // the other axes of the first
+  bool single_precision = false;        // of the outputs
+  std::string remark = {};              // for the user, if the shapes can be read in two ways
 };
 
 }  // namespace ebbwork::linalg

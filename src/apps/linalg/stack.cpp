@@ -3,75 +3,116 @@
 #include <algorithm>
 
 #include "ebbwork/base/give_way.h"
-#include "ebbwork/base/memory.h"
 
 namespace ebbwork::linalg {
 namespace {
 
 constexpr std::size_t kLongestRead = std::size_t{1} << 20;
 
-void read_in_c_order(const Stack& stack, const sdk::Input& input, std::size_t first,
-                     std::span<std::byte> to) {
-  const std::uint64_t start =
-      stack.data_offset + first * stack.rows * stack.columns * bytes_in(stack.type);
-  for (std::size_t done = 0; done < to.size(); done += kLongestRead) {
-    input.read(start + done, to.subspan(done, std::min(kLongestRead, to.size() - done)));
-    give_way();
-  }
-}
+// Copies small items from rising offsets of a file. Those that lie close together share a read.
+class ScatteredReader {
+public:
+  ScatteredReader(const sdk::Input& input, std::size_t item_bytes)
+      : input_(input), item_bytes_(item_bytes) {}
 
-// The file has a run for each element, with that element of every matrix. Where those are short,
-// one read takes in many.
-void read_in_fortran_order(const Stack& stack, const sdk::Input& input, std::size_t first,
-                           std::size_t wanted, std::span<std::byte> to) {
-  constexpr std::size_t kCheapGap = 4096;
-  const std::size_t size = bytes_in(stack.type);
-  const std::size_t elements = stack.rows * stack.columns;
-  const std::size_t run = stack.count * size;
-  const std::size_t together = run - wanted * size < kCheapGap ? kLongestRead / 16 / run + 1 : 1;
-  Bytes runs;
-  for (std::size_t element = 0; element < elements;) {
-    const std::size_t taken = std::min(together, elements - element);
-    runs.resize((taken - 1) * run + wanted * size);
-    input.read(stack.data_offset + element * run + first * size, runs);
-    for (std::size_t i = 0; i < taken; ++i, ++element) {
-      const std::size_t place = element % stack.rows * stack.columns + element / stack.rows;
-      for (std::size_t m = 0; m < wanted; ++m) {
-        std::copy_n(&runs[i * run + m * size], size, &to[(m * elements + place) * size]);
-      }
+  // The item arrives by the next flush().
+  void add(std::uint64_t offset, std::byte* to) {
+    constexpr std::size_t kCheapGap = 4096;
+    constexpr std::size_t kLongestSpan = kLongestRead / 16;
+    if (!items_.empty() && (offset - items_.back().offset > item_bytes_ + kCheapGap ||
+                            offset - items_.front().offset > kLongestSpan)) {
+      flush();
     }
+    items_.push_back({offset, to});
+  }
+
+  void flush() {
+    if (items_.empty()) return;
+    const std::uint64_t start = items_.front().offset;
+    span_.resize(items_.back().offset - start + item_bytes_);
+    input_.read(start, span_);
+    for (const auto& [offset, to] : items_) std::copy_n(&span_[offset - start], item_bytes_, to);
+    items_.clear();
     give_way();
   }
-}
+
+private:
+  struct Item {
+    std::uint64_t offset;
+    std::byte* to;
+  };
+
+  const sdk::Input& input_;
+  std::size_t item_bytes_;
+  std::vector<Item> items_;
+  Bytes span_;
+};
 
 }  // namespace
 
-Stack Stack::of(const NpyHeader& header, bool stacked) {
-  std::vector<std::uint64_t> shape = header.shape;
-  if (!stacked) shape.insert(shape.begin(), 1);
-  shape.resize(3, 1);
-  return {
-      header.type, header.fortran_order, header.big_endian, header.data_offset, shape[0], shape[1],
-      shape[2]};
+Stack::Stack(const NpyHeader& header, std::size_t inner_axes, const Shape& batch)
+    : type_(header.type),
+      fortran_order_(header.fortran_order),
+      big_endian_(header.big_endian),
+      data_offset_(header.data_offset),
+      axis_count_(header.shape.size() - inner_axes) {
+  if (inner_axes > 0) rows_ = header.shape[axis_count_];
+  if (inner_axes > 1) columns_ = header.shape.back();
+  // From the axis that varies fastest in the file.
+  for (std::size_t turn = 0; turn < axis_count_; ++turn) {
+    const std::size_t from_last = fortran_order_ ? axis_count_ - 1 - turn : turn;
+    const std::size_t length = header.shape[axis_count_ - 1 - from_last];
+    axes_.at(from_last) = {batch[batch.size() - 1 - from_last], length == 1 ? 0 : stored_count_};
+    stored_count_ *= length;
+  }
+  repeats_ = product_of(batch) != stored_count_;
 }
 
-void Stack::read(const sdk::Input& input, std::size_t first, std::size_t wanted, bool as_complex,
+void Stack::read(const sdk::Input& input, std::size_t first, std::size_t count, bool as_complex,
                  Bytes& to) const {
-  const bool widening = as_complex && type == Type::kReal;
-  const std::size_t bytes = wanted * rows * columns * bytes_in(type);
-  to.resize(widening ? 2 * bytes : bytes);
-  const std::span<std::byte> stored = std::span(to).first(bytes);
-  if (fortran_order) {
-    read_in_fortran_order(*this, input, first, wanted, stored);
+  const std::size_t matrix_bytes = rows_ * columns_ * bytes_in(type_);
+  to.resize(count * rows_ * columns_ * sizeof(double) * (as_complex ? 2 : 1));
+  const std::span<std::byte> stored = std::span(to).first(count * matrix_bytes);
+  if (fortran_order_ || (repeats_ && count > 1)) {
+    gather(input, first, count, stored);
   } else {
-    read_in_c_order(*this, input, first, stored);
+    const std::uint64_t start = data_offset_ + stored_index(first) * matrix_bytes;
+    for (std::size_t done = 0; done < stored.size(); done += kLongestRead) {
+      input.read(start + done, stored.subspan(done, std::min(kLongestRead, stored.size() - done)));
+      give_way();
+    }
   }
-  const std::span<std::uint64_t> words = array_of<std::uint64_t>(std::span(to));
-  for (std::size_t i = 0; big_endian && i < bytes / 8; ++i) words[i] = __builtin_bswap64(words[i]);
-  for (std::size_t i = widening ? bytes / 8 : 0; i-- > 0;) {
-    words[2 * i] = words[i];
-    words[2 * i + 1] = 0;
+  widen(type_, big_endian_, as_complex, to);
+}
+
+std::size_t Stack::stored_index(std::size_t step) const {
+  std::size_t index = 0;
+  for (const auto& [length, stride] : std::span(axes_).first(axis_count_)) {
+    index += step % length * stride;
+    step /= length;
   }
+  return index;
+}
+
+// In Fortran order, the file has a run for each element, with that element of every matrix. In C
+// order it has one run, of whole matrices.
+void Stack::gather(const sdk::Input& input, std::size_t first, std::size_t count,
+                   std::span<std::byte> to) const {
+  std::vector<std::pair<std::size_t, std::size_t>> wanted(count);  // stored index, place in `to`
+  for (std::size_t i = 0; i < count; ++i) wanted[i] = {stored_index(first + i), i};
+  if (!std::ranges::is_sorted(wanted)) std::ranges::sort(wanted);
+
+  const std::size_t runs = fortran_order_ ? rows_ * columns_ : 1;
+  const std::size_t item_bytes = to.size() / count / runs;
+  ScatteredReader reader(input, item_bytes);
+  for (std::size_t run = 0; run < runs; ++run) {
+    const std::size_t element = run % rows_ * columns_ + run / rows_;
+    for (const auto& [index, place] : wanted) {
+      reader.add(data_offset_ + (run * stored_count_ + index) * item_bytes,
+                 &to[(place * runs + element) * item_bytes]);
+    }
+  }
+  reader.flush();
 }
 
 }  // namespace ebbwork::linalg

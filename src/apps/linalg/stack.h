@@ -1,26 +1,48 @@
 #pragma once
 
+#include <array>
+
 #include "ebbwork/linalg/npy.h"
 
 namespace ebbwork::linalg {
 
-// A .npy file's data, seen as [count][rows][columns]. It is plain data.
-struct Stack {
-  // With `stacked`, the first axis counts the matrices. At most two other axes follow.
-  static Stack of(const NpyHeader& header, bool stacked);
+// An array's data, seen as a matrix of [rows][columns] for each step of a job. It is plain data.
+class Stack {
+public:
+  Stack() = default;
 
-  // Some of its matrices, row after row and little-endian. With `as_complex`, real numbers become
+  // The last `inner_axes` of the array, at most two, are those of one matrix. The others must
+  // broadcast to `batch`, through which the steps count in C order.
+  Stack(const NpyHeader& header, std::size_t inner_axes, const Shape& batch);
+
+  // The matrices of some steps, as doubles, row after row. With `as_complex`, real numbers become
   // complex ones. Throws InputError if the file has become too short.
-  void read(const sdk::Input& input, std::size_t first, std::size_t wanted, bool as_complex,
+  void read(const sdk::Input& input, std::size_t first, std::size_t count, bool as_complex,
             Bytes& to) const;
 
-  Type type = Type::kReal;
-  bool fortran_order = false;
-  bool big_endian = false;
-  std::uint64_t data_offset = 0;
-  std::size_t count = 0;
-  std::size_t rows = 0;
-  std::size_t columns = 0;
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] std::size_t columns() const { return columns_; }
+
+private:
+  struct Axis {
+    std::size_t length = 1;  // in the batch
+    std::size_t stride = 0;  // in stored matrices; 0 where one is repeated
+  };
+
+  [[nodiscard]] std::size_t stored_index(std::size_t step) const;
+  void gather(const sdk::Input& input, std::size_t first, std::size_t count,
+              std::span<std::byte> to) const;
+
+  Type type_ = Type::kFloat64;
+  bool fortran_order_ = false;
+  bool big_endian_ = false;
+  bool repeats_ = false;
+  std::uint64_t data_offset_ = 0;
+  std::size_t stored_count_ = 1;
+  std::size_t rows_ = 1;
+  std::size_t columns_ = 1;
+  std::size_t axis_count_ = 0;
+  std::array<Axis, kMostAxes> axes_{};  // from the batch's last, as far as the array has them
 };
 
 }  // namespace ebbwork::linalg

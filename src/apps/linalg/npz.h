@@ -1,0 +1,43 @@
+// NumPy's .npz format, which is a ZIP archive of .npy files.
+#pragma once
+
+#include <memory>
+
+#include "ebbwork/linalg/npy.h"
+
+struct zip;
+
+namespace ebbwork::linalg {
+
+// A compressed array cannot be read in pieces, so it is unpacked into memory.
+inline constexpr std::uint64_t kLargestCompressedArray = std::uint64_t{1} << 30;
+
+// Whether a file that begins like this is a ZIP archive.
+inline bool is_archive(ByteView start) {
+  return text_of(start).starts_with("PK\3\4") || text_of(start).starts_with("PK\5\6");
+}
+
+// Its functions throw InputError for an archive that is damaged.
+class NpzArchive {
+public:
+  // `input` must outlive it.
+  explicit NpzArchive(const sdk::Input& input);
+  NpzArchive(const NpzArchive&) = delete;
+  NpzArchive& operator=(const NpzArchive&) = delete;
+  ~NpzArchive();
+
+  // Those of the arrays, as numpy.load() gives them.
+  [[nodiscard]] std::vector<std::string> names() const;
+
+  // Reads the array through, to verify its checksum. Unless it is compressed, it stays where it is.
+  NpyFile extract(const std::string& name);
+
+private:
+  class Source;
+
+  const sdk::Input& input_;
+  std::unique_ptr<Source> source_;
+  std::unique_ptr<zip, void (*)(zip*)> archive_;
+};
+
+}  // namespace ebbwork::linalg

@@ -1,7 +1,9 @@
 ebbwork_module(fuzz
-  SOURCES targets.cpp
+  SOURCES boinc_files.cpp targets.cpp
   PUBLIC ebbwork::test_support
-  PRIVATE ebbwork::linalg ebbwork::multibeam ebbwork::period_search ${ZIP_LIBRARY})
+  PRIVATE
+    ebbwork::cli ebbwork::linalg ebbwork::multibeam ebbwork::period_search ebbwork::stub
+    ${ZIP_LIBRARY})
 target_compile_options(ebbwork_fuzz PRIVATE -O0)
 
 # In other builds it is named only for the linter.

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "ebbwork/dispatcher/checkpoint.h"
+#include "ebbwork/fuzz/boinc_files.h"
 #include "ebbwork/linalg/app.h"
 #include "ebbwork/linalg/npy.h"
 #include "ebbwork/multibeam/app.h"
@@ -304,6 +305,7 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"npy", accepts<InputError, run_linalg>, npy_seeds},
       {"npz", accepts<InputError, run_linalg>, npz_seeds},
       {"light_curves", accepts<InputError, read_light_curves>, light_curve_seeds},
+      {"boinc_files", accepts<InputError, edit_boinc_files>, boinc_file_seeds},
   });
   return kTargets;
 }

@@ -27,6 +27,7 @@ PREFERENCES = b"""<global_preferences>
 
 # Prints the share of the CPU that it gets.
 BUSY_PROGRAM = b"""import time
+time.sleep(5)  # while the login that started it settles down
 start, used = time.monotonic(), time.process_time()
 while time.monotonic() < start + 20:
     pass

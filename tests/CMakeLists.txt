@@ -35,7 +35,7 @@ add_subdirectory(bench/linalg EXCLUDE_FROM_ALL)
 # The tests spend their time in the libraries, so their own code is compiled for build speed.
 add_executable(unit-tests
   base/files_test.cpp base/serial_test.cpp base/text_test.cpp
-  device/topology_test.cpp
+  device/cpu_quota_test.cpp device/topology_test.cpp
   dispatcher/agenda_test.cpp dispatcher/allotment_test.cpp dispatcher/backoff_test.cpp
   dispatcher/big_host_test.cpp dispatcher/check_clock_test.cpp dispatcher/crew_test.cpp
   dispatcher/folder_watch_test.cpp dispatcher/gpu_monitor_test.cpp dispatcher/ledger_test.cpp

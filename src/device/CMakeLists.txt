@@ -1,5 +1,5 @@
 ebbwork_module(device
-  SOURCES cpu.cpp topology.cpp
+  SOURCES cpu.cpp cpu_quota.cpp topology.cpp
   PUBLIC ebbwork::base
   PRIVATE hwloc::hwloc hwy::hwy)
 # Apart, so that a GPU's process has no hwloc to clash with its driver's.

@@ -3,12 +3,14 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <thread>
 
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/text.h"
+#include "ebbwork/device/cpu_quota.h"
 #include "ebbwork/device/simd.h"
 
 namespace ebbwork::device {
@@ -81,8 +83,10 @@ Cpu Cpu::up_to(SimdTarget target) const {
 }
 
 int usable_cores() {
-  if (const std::size_t count = affinity().size(); count > 0) return static_cast<int>(count);
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  const std::size_t allowed = affinity().size();
+  const auto cores =
+      static_cast<double>(allowed > 0 ? allowed : std::thread::hardware_concurrency());
+  return std::max(1, static_cast<int>(std::min(cores, std::ceil(cpu_quota().value_or(cores)))));
 }
 
 void confine_to(const Cpu& cpu) {

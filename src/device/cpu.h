@@ -38,7 +38,8 @@ struct Cpu {
   }
 };
 
-// The cores that this process's affinity mask allows.
+// The cores that this process's affinity mask allows, or its CPU quota, rounded up, if that is
+// less.
 int usable_cores();
 
 // Keeps the calling thread, and those that it starts, on the CPU's cores if it has any.

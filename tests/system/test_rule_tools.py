@@ -6,7 +6,8 @@ import re
 import shutil
 
 import pytest
-from harness import EXAMPLE_RULES, PROGRAM, ROOT
+from harness import EXAMPLE_RULES, PROGRAM, ROOT, read_proc
+from namespaces import with_mount
 
 REFERENCE = (ROOT / "docs/rules.md").read_text()
 
@@ -142,5 +143,15 @@ def test_a_pause_needs_a_unit_and_shows_with_no_task_running(place):
 
 
 def test_devices_lists_the_usable_cores(place):
-    cpu = json.loads(place.ebbwork("devices", "--json").stdout)["cpu"]
-    assert cpu["cores"] == len(os.sched_getaffinity(0))
+    def cores(*launcher):
+        run = place.spawn([*launcher, place.bin / "ebbwork", "devices", "--json"])
+        return json.loads(run.communicate()[0])["cpu"]["cores"]
+
+    allowed = os.sched_getaffinity(0)
+    assert cores("taskset", "--cpu-list", max(allowed)) == 1
+    if "0::" not in read_proc("self", "cgroup"):
+        pytest.skip("this machine does not have version 2 of cgroups")
+    (place / "cgroup").mkdir()
+    for quota_us, expected in (("max", len(allowed)), (50000, 1), (150000, min(len(allowed), 2))):
+        (place / "cgroup/cpu.max").write_text(f"{quota_us} 100000\n")
+        assert cores(*with_mount(place / "cgroup", "/sys/fs/cgroup")) == expected

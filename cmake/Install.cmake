@@ -8,7 +8,7 @@ set(headers
   base/bytes.h base/clock.h base/error.h base/fd.h base/files.h base/give_way.h base/memory.h
   base/serial.h base/text.h
   device/cpu.h device/gpu.h device/opencl/api.h device/opencl/context.h device/opencl/discovery.h
-  device/opencl/mirror.h device/opencl/queue.h device/simd.h
+  device/opencl/cache_folder.h device/opencl/mirror.h device/opencl/queue.h device/simd.h
   kernels/common/element.h kernels/common/simd_targets.h kernels/linalg/linalg.h
   kernels/linalg/terms.h
   planner/brief.h planner/exam.h planner/family.h planner/meter.h planner/planner.h planner/plans.h

@@ -27,7 +27,7 @@ struct Stake {
   bool holds_gpu = false;                // working or not
   bool uses_gpus = false;                // its app can
   bool needs_doubles = false;
-  std::set<DeviceId> unfit_gpus = {};  // for lack of them
+  std::set<DeviceId> unfit_gpus = {};  // that cannot run its job
 
   std::uint64_t memory_bound = 0;                          // 0 for none
   std::optional<sdk::Footprint> footprint = std::nullopt;  // known once its job is open

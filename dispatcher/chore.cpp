@@ -36,7 +36,7 @@ void Workbench::perform(Chore& chore) {
   try {
     std::visit([&](auto& work) { this->perform(chore, work); }, chore.work);
   } catch (const gpu::ProcessFailed& error) {
-    chore.gpu_trouble = {error.what(), error.variant_at_fault};
+    chore.gpu_trouble = {error.what(), error.cause};
   } catch (const Postponed&) {
     chore.postponed = true;
     runners_.clear();

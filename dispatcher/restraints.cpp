@@ -59,7 +59,7 @@ protocol::Restraint Restraints::of(TaskId task, const protocol::Grant& grant,
   if (stake.holds_gpu && !situation.fleet.knows_the_gpus()) return {};
   if (stake.holds_gpu && !situation.allotment.gives_time_to(task)) {
     if (const std::optional<Fleet::Outage> outage =
-            situation.fleet.outage_of(grant, stake.needs_doubles)) {
+            situation.fleet.outage_of(task, grant, stake.needs_doubles)) {
       if (!outage->return_after) return {kStopped, outage->reason};
       return {kStranded, outage->reason, outage->return_after->count()};
     }

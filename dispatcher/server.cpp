@@ -184,7 +184,7 @@ private:
       if (peer.task() == nullptr) continue;
       Stake& stake = stakes[peer.id()] = peer.stake();
       // No GPU is opened before the rules have had their say.
-      if (decision_) fleet_.add_shares(peer.grant(), peer.gpu_program(), stake);
+      if (decision_) fleet_.add_shares(peer.id(), peer.grant(), peer.gpu_program(), stake);
       if (const Slicer* const slicer = peer.task()->slicer(); pooled && slicer != nullptr) {
         stake.speeds = new_speeds ? slicer->speeds(now()) : stakes_[peer.id()].speeds;
       }

@@ -37,9 +37,10 @@ void Fleet::take_census(const fs::path& program) {
   }).detach();
 }
 
-void Fleet::add_shares(const protocol::Grant& grant, const fs::path& program, Stake& stake) {
+void Fleet::add_shares(TaskId task, const protocol::Grant& grant, const fs::path& program,
+                       Stake& stake) {
   for (const auto& [number, station] : stations_) {
-    if (stake.needs_doubles && !station.device().has_doubles()) stake.unfit_gpus.insert(number);
+    if (station.why_unfit(task, stake.needs_doubles)) stake.unfit_gpus.insert(number);
   }
   if (!stake.holds_gpu) return;
   bool all_well = roster_.has_value();
@@ -47,7 +48,7 @@ void Fleet::add_shares(const protocol::Grant& grant, const fs::path& program, St
     Station* const station = station_for(share);
     all_well &= station != nullptr && !station->keeps_failing();
     if (station == nullptr || station->is_backing_off()) continue;
-    if (stake.needs_doubles && !station->device().has_doubles()) continue;
+    if (station->why_unfit(task, stake.needs_doubles)) continue;
     stake.gpus[station->number()] = share.share;
   }
   if (!all_well && !census_.valid() && now() >= next_census_) take_census(program);
@@ -62,7 +63,7 @@ Station* Fleet::station_for(const protocol::GpuShare& share) {
               .first->second;
 }
 
-std::optional<Fleet::Outage> Fleet::outage_of(const protocol::Grant& grant,
+std::optional<Fleet::Outage> Fleet::outage_of(TaskId task, const protocol::Grant& grant,
                                               bool needs_doubles) const {
   using enum protocol::GpuStatus::State;
   for (const protocol::GpuShare& share : grant.gpus) {
@@ -72,13 +73,13 @@ std::optional<Fleet::Outage> Fleet::outage_of(const protocol::Grant& grant,
                     kLeastAbsence};
     }
     if (!status.number || !stations_.contains(*status.number)) continue;
-    const device::Gpu& device = stations_.at(*status.number).device();
-    if (needs_doubles && !device.has_doubles()) {
-      return Outage{printable(device.lack_of_doubles()), kLeastAbsence};
+    const Station& station = stations_.at(*status.number);
+    if (const std::optional<std::string> reason = station.why_unfit(task, needs_doubles)) {
+      return Outage{printable(*reason), kLeastAbsence};
     }
     if (status.state != kBackingOff) continue;
     Outage outage{fmt::format("GPU {} has failed: {}", *status.number, status.last_fault), {}};
-    if (stations_.at(*status.number).keeps_failing()) {
+    if (station.keeps_failing()) {
       outage.return_after = std::max(Seconds(std::ceil(status.retry_in_s)), kLeastAbsence);
     }
     return outage;

@@ -25,12 +25,12 @@ public:
 
   // Adds the grant's GPUs that work to the stake. `program` is what the task's stub knows as the
   // GPU process.
-  void add_shares(const protocol::Grant& grant, const fs::path& program, Stake& stake);
+  void add_shares(TaskId task, const protocol::Grant& grant, const fs::path& program, Stake& stake);
 
   // Until then, grants have added nothing.
   [[nodiscard]] bool knows_the_gpus() const { return roster_.has_value(); }
   // Of the first of the grant's GPUs that has one.
-  [[nodiscard]] std::optional<Outage> outage_of(const protocol::Grant& grant,
+  [[nodiscard]] std::optional<Outage> outage_of(TaskId task, const protocol::Grant& grant,
                                                 bool needs_doubles) const;
 
   void add_events(std::vector<pollfd>& events) const;

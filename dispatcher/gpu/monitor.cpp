@@ -26,6 +26,7 @@ GpuMonitor::GpuMonitor(DeviceId number, device::Gpu device, fs::path program, fs
 
 void GpuMonitor::update(bool in_use, const Tasks& tasks, Instant time) {
   backing_off_ = backing_off_ && time < backoff_.until();
+  std::erase_if(unsupported_, [&tasks](const auto& entry) { return !tasks.contains(entry.first); });
   const bool wanted = in_use && !backing_off_;
   if (!wanted && process_) log::info(fmt::format("GPU {}: no longer in use", number_));
   if (!wanted) stop(tasks);
@@ -40,7 +41,10 @@ void GpuMonitor::review(const Chore& chore, const Tasks& tasks, Instant time) {
   // The chores of an earlier process have been forgotten.
   if (!chore.gpu || chore.gpu != process_) return;
   const auto* const check = std::get_if<SpotCheck>(&chore.work);
-  if (chore.gpu_trouble) {
+  if (chore.gpu_trouble && chore.gpu_trouble->cause == gpu::Trouble::Cause::kUnsupportedJob) {
+    if (check != nullptr) checks_.abandon();
+    reject_job(chore.task, chore.gpu_trouble->reason, tasks);
+  } else if (chore.gpu_trouble) {
     fail(*chore.gpu_trouble, tasks, time);
   } else if (check != nullptr && check->complaint) {
     catch_out("it fails a spot check: " + *check->complaint, tasks, time);
@@ -77,9 +81,23 @@ void GpuMonitor::stop(const Tasks& tasks) {
 void GpuMonitor::fail(const gpu::Trouble& trouble, const Tasks& tasks, Instant time) {
   log::warning(printable(fmt::format("GPU {}: {}", number_, trouble.reason)));
   stop(tasks);
-  if (trouble.variant_at_fault || std::exchange(backing_off_, true)) return;
+  if (trouble.cause == gpu::Trouble::Cause::kVariant || std::exchange(backing_off_, true)) return;
   last_fault_ = printable(trouble.reason);
   backoff_.note_fault(time);
+}
+
+// The job's unchecked slices run again elsewhere, as no spot check could release them.
+void GpuMonitor::reject_job(TaskId task, const std::string& reason, const Tasks& tasks) {
+  const std::string message =
+      printable(fmt::format("GPU {} cannot run this job: {}", number_, reason));
+  if (!tasks.contains(task) || !unsupported_.try_emplace(task, message).second) return;
+  log::warning(message);
+  if (Slicer* const slicer = tasks.at(task)->slicer()) slicer->forget(number_);
+}
+
+std::optional<std::string> GpuMonitor::why_unsupported(TaskId task) const {
+  const auto entry = unsupported_.find(task);
+  return entry != unsupported_.end() ? std::optional(entry->second) : std::nullopt;
 }
 
 void GpuMonitor::catch_out(const std::string& reason, const Tasks& tasks, Instant time) {

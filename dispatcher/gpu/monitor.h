@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -34,6 +35,9 @@ public:
   // Of any worker's chore, before its task has it.
   void review(const Chore& chore, const Tasks& tasks, Instant time);
 
+  // Why the device has turned out to be unable to run the task's job, if it has.
+  [[nodiscard]] std::optional<std::string> why_unsupported(TaskId task) const;
+
   [[nodiscard]] const Backoff& backoff() const { return backoff_; }
   [[nodiscard]] bool is_backing_off() const { return backing_off_; }
   [[nodiscard]] bool keeps_failing() const { return backing_off_ && backoff_.keeps_failing(); }
@@ -43,6 +47,7 @@ private:
   void start(const Tasks& tasks, Instant time);
   void stop(const Tasks& tasks);
   void fail(const gpu::Trouble& trouble, const Tasks& tasks, Instant time);
+  void reject_job(TaskId task, const std::string& reason, const Tasks& tasks);
   void catch_out(const std::string& reason, const Tasks& tasks, Instant time);
 
   DeviceId number_;
@@ -54,6 +59,7 @@ private:
   Backoff backoff_;
   bool backing_off_ = false;
   std::string last_fault_;
+  std::map<TaskId, std::string> unsupported_;  // with the reason
 
   CheckClock checks_;
   TaskId last_checked_ = 0;

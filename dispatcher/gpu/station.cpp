@@ -15,6 +15,11 @@ Station::Station(DeviceId number, device::Gpu device, fs::path program, fs::path
     : monitor_(number, std::move(device), std::move(program), std::move(state_dir)),
       crew_(scheduler_, std::move(planning), Crew::Role::kFeeders) {}
 
+std::optional<std::string> Station::why_unfit(TaskId task, bool needs_doubles) const {
+  if (needs_doubles && !device().has_doubles()) return device().lack_of_doubles();
+  return monitor_.why_unsupported(task);
+}
+
 std::vector<Chore> Station::collect() {
   scheduler_.advance(now());
   return crew_.collect();

@@ -30,6 +30,9 @@ public:
   [[nodiscard]] const device::Gpu& device() const { return monitor_.device(); }
   [[nodiscard]] DeviceId number() const { return monitor_.number(); }
 
+  // Why the device cannot run the task's job; nothing if it can, for all that is known.
+  [[nodiscard]] std::optional<std::string> why_unfit(TaskId task, bool needs_doubles) const;
+
   // Readable when a turn has ended.
   [[nodiscard]] int fd() const { return crew_.fd(); }
   std::vector<Chore> collect();

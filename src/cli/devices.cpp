@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "ebbwork/cli/commands.h"
@@ -11,7 +13,7 @@ namespace {
 std::string format_gpu(std::size_t number, const gpu::Roster::Entry& entry) {
   std::string text = fmt::format("GPU {}: {}", number, entry.name());
   if (entry.card) text += ", at PCI address " + entry.card->address();
-  if (!entry.device) return text + "\n  No OpenCL driver offers it.\n";
+  if (!entry.device) return text + fmt::format("\n  Not usable: {}.\n", entry.why_unusable());
   const device::Gpu& device = *entry.device;
   return text + fmt::format("\n  {}{} compute units, {} MiB; {} {}\n",
                             device.is_cpu ? "The CPU, through OpenCL: " : "", device.compute_units,
@@ -19,8 +21,11 @@ std::string format_gpu(std::size_t number, const gpu::Roster::Entry& entry) {
 }
 
 Json gpu_json(std::size_t number, const gpu::Roster::Entry& entry) {
-  Json json = {
-      {"number", number}, {"vendor", nullptr}, {"pci_address", nullptr}, {"opencl", nullptr}};
+  Json json = {{"number", number},
+               {"vendor", nullptr},
+               {"pci_address", nullptr},
+               {"opencl", nullptr},
+               {"why_unusable", entry.device ? Json() : Json(entry.why_unusable())}};
   if (const std::optional<device::Gpu>& device = entry.device) {
     json["vendor"] = device->vendor;
     json["opencl"] = {{"name", device->name},
@@ -46,8 +51,9 @@ int devices(const CommonOptions& common) {
   Json kinds = Json::array();
   for (const device::Cpu& cpu : device::core_kinds()) {
     if (cpu.kind.empty()) continue;
-    text += fmt::format("  {} of the kind {}\n", cpu.cores.size(), cpu.kind);
-    kinds.push_back({{"id", cpu.kind}, {"cores", cpu.cores.size()}});
+    text += fmt::format("  {} of the kind {}: {}\n", cpu.cores.size(), cpu.kind,
+                        fmt::join(cpu.cores, ","));
+    kinds.push_back({{"id", cpu.kind}, {"cores", cpu.cores.size()}, {"numbers", cpu.cores}});
   }
   Json gpus = Json::array();
   const gpu::Roster roster = gpu::Roster::of_this_machine();

@@ -6,6 +6,7 @@ ebbwork_module(device
 set_source_files_properties(topology.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 ebbwork_opencl_part(device
-  SOURCES opencl/api.cpp opencl/context.cpp opencl/discovery.cpp opencl/queue.cpp
+  SOURCES
+    opencl/api.cpp opencl/cache_folder.cpp opencl/context.cpp opencl/discovery.cpp opencl/queue.cpp
   PUBLIC OpenCL::OpenCL)
 target_compile_definitions(ebbwork_device_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120)

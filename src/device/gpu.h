@@ -30,6 +30,8 @@ struct Gpu {
   std::uint64_t memory_bytes = 0;
   std::uint64_t largest_buffer_bytes = 0;
 
+  std::string why_unusable = {};  // empty if it can run ebbwork's kernels
+
   // Checks and timings carry over between devices that have the same.
   [[nodiscard]] std::string identity() const {
     return name + ", " + std::to_string(compute_units) + " units; " + platform + ' ' + driver;
@@ -48,7 +50,7 @@ struct Gpu {
     return std::tie(self.name, self.vendor, self.platform, self.driver, self.extensions,
                     self.pci_address, self.vendor_id, self.is_cpu, self.place, self.boinc_index,
                     self.compute_units, self.most_items, self.local_bytes, self.memory_bytes,
-                    self.largest_buffer_bytes);
+                    self.largest_buffer_bytes, self.why_unusable);
   }
 };
 

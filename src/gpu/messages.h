@@ -86,14 +86,21 @@ struct Studied {
   static auto fields(auto& self) { return std::tie(self.problems); }
 };
 
-// The process is of no further use.
+// Why the GPU has not done a request that another device could.
 struct Trouble {
-  std::string reason;
-  bool variant_at_fault = false;  // it is in quarantine now, and a new process can go on
+  enum class Cause : std::uint8_t {
+    kDevice,          // the process is of no further use
+    kVariant,         // likewise, but the variant is in quarantine, and a new process can go on
+    kUnsupportedJob,  // the device cannot run this job, and the process goes on with the others
+  };
 
-  static auto fields(auto& self) { return std::tie(self.reason, self.variant_at_fault); }
+  std::string reason;
+  Cause cause = Cause::kDevice;
+
+  static auto fields(auto& self) { return std::tie(self.reason, self.cause); }
 };
 
-using Reply = std::variant<OnTrial, SliceDone, Studied, Trouble>;
+// Failed is for a failure of the task's own, such as a bad input. The process goes on.
+using Reply = std::variant<OnTrial, SliceDone, Studied, Trouble, protocol::Failed>;
 
 }  // namespace ebbwork::gpu

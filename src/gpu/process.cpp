@@ -158,9 +158,10 @@ Reply Process::ask(const Request& request, std::span<const int> files, const Tri
     reply = Trouble{error.what()};
   }
   std::unique_lock lock(mutex_);
-  if (const auto* trouble = std::get_if<Trouble>(&reply)) {
+  const auto* const trouble = std::get_if<Trouble>(&reply);
+  if (trouble != nullptr && trouble->cause != Trouble::Cause::kUnsupportedJob) {
     // Another lane may know of a variant that is to blame.
-    if (!trouble->variant_at_fault && kLanes - free_lanes_.size() > 1) {
+    if (trouble->cause == Trouble::Cause::kDevice && kLanes - free_lanes_.size() > 1) {
       lane_freed_.wait_for(lock, Seconds(0.5), [this] { return trouble_.has_value(); });
     }
     if (!trouble_) trouble_ = *trouble;
@@ -169,6 +170,11 @@ Reply Process::ask(const Request& request, std::span<const int> files, const Tri
   lane_freed_.notify_all();
   if (trouble_) throw ProcessFailed(*trouble_);
   free_lanes_.push_back(std::move(lane));
+  if (trouble != nullptr) throw ProcessFailed(*trouble);
+  if (const auto* failure = std::get_if<protocol::Failed>(&reply)) {
+    if (failure->bad_input) throw InputError(failure->flaw);
+    throw Setback(failure->flaw.cause);
+  }
   return reply;
 }
 
@@ -192,7 +198,8 @@ Trouble Process::blame(const OnTrial& on_trial, const std::string& reason) const
   news.add(planner::RejectionKey{planner::this_host(), identity_, problem, variant, revision},
            {reason, planner::made_after(0)});
   planner::store_wisdom(state_dir_, news, [](const std::string& /*warning*/) {});
-  return {fmt::format("{}: {} is rejected: {}", problem, variant, reason), true};
+  return {fmt::format("{}: {} is rejected: {}", problem, variant, reason),
+          Trouble::Cause::kVariant};
 }
 
 }  // namespace ebbwork::gpu

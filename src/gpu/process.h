@@ -21,10 +21,9 @@ Listing list_devices(const fs::path& program);
 
 class ProcessFailed : public Error {
 public:
-  explicit ProcessFailed(const Trouble& trouble)
-      : Error(trouble.reason), variant_at_fault(trouble.variant_at_fault) {}
+  explicit ProcessFailed(const Trouble& trouble) : Error(trouble.reason), cause(trouble.cause) {}
 
-  bool variant_at_fault;
+  Trouble::Cause cause;
 };
 
 // It dies with the thread that made it. Any thread may use it.
@@ -41,8 +40,9 @@ public:
   [[nodiscard]] pid_t pid() const { return child_->pid(); }
   [[nodiscard]] std::uint32_t lanes() const { return lanes_; }
 
-  // These wait for a free lane and for the answer, and throw ProcessFailed. After one failure, all
-  // calls fail alike.
+  // These wait for a free lane and for the answer. They throw InputError or Setback if the input is
+  // bad or cannot be read, and otherwise ProcessFailed. After a failure of the device or of a
+  // variant, all calls fail alike.
   SliceDone run(RunSlice request, const sdk::Job& job);
   Studied study(const Study& request, const TrialSink& on_trial);
 

@@ -32,7 +32,13 @@ std::string boinc_type_of(const device::Gpu& device) {
 
 std::string Roster::Entry::name() const {
   if (device) return device->name;
+  if (unusable) return unusable->name;
   return card ? std::string(card->vendor_name()) : "";
+}
+
+std::string Roster::Entry::why_unusable() const {
+  if (!unusable) return "no OpenCL driver offers it";
+  return fmt::format("{} ({} {})", unusable->why_unusable, unusable->platform, unusable->driver);
 }
 
 Roster::Roster(std::span<const rules::Gpu> cards, Listing listing)
@@ -42,9 +48,12 @@ Roster::Roster(std::span<const rules::Gpu> cards, Listing listing)
   for (const device::Gpu& device : listing.devices) {
     const std::size_t number = seat(device, cards.size());
     if (number == entries_.size()) entries_.emplace_back();
-    if (!entries_[number].device) entries_[number].device = device;
+    Entry& entry = entries_[number];
+    std::optional<device::Gpu>& role = device.why_unusable.empty() ? entry.device : entry.unusable;
+    if (!role) role = device;
     numbered_.emplace_back(device, number);
   }
+  std::ranges::stable_sort(numbered_, {}, [](const auto& entry) { return entry.first.place; });
 }
 
 // A device that does not say its address is the next card of its vendor, for that driver.
@@ -72,19 +81,24 @@ std::optional<int> Roster::number_of(const protocol::GpuShare& share) const {
   if (share.number)
     return std::cmp_less(*share.number, entries_.size()) && *share.number >= 0 ? share.number
                                                                                : std::nullopt;
-  // The client counts the three large vendors' devices by platform, and the others' by vendor. If
-  // it gives no such index, its own count of the vendor's GPUs has to do.
+  // For the three large vendors, the client's OpenCL index counts within a platform, and its device
+  // number counts the vendor's GPUs on all platforms. The number only breaks ties, as NVIDIA's is
+  // from CUDA. For other vendors, the index counts on all platforms.
   const bool by_platform = share.opencl_index >= 0 && is_among(share.type, "NVIDIA ATI intel_gpu");
-  int skip = share.opencl_index >= 0 ? share.opencl_index : share.device;
-  for (const auto& [device, number] : numbered_) {
+  const int wanted = by_platform || share.opencl_index < 0 ? share.device : share.opencl_index;
+  std::optional<int> first_at_index;
+  for (int count = 0; const auto& [device, number] : numbered_) {
     if (device.is_cpu || boinc_type_of(device) != share.type) continue;
-    if (by_platform ? device.boinc_index == share.opencl_index : skip-- == 0) return number;
+    const bool at_index = by_platform && device.boinc_index == share.opencl_index;
+    if (count++ == wanted && (at_index || !by_platform)) return number;
+    if (at_index && !first_at_index) first_at_index = number;
   }
-  return std::nullopt;
+  return first_at_index;
 }
 
 std::optional<std::string> Roster::why_unusable(std::optional<int> number) const {
   if (number && entries_.at(*number).device) return std::nullopt;
+  if (number && entries_.at(*number).unusable) return entries_.at(*number).why_unusable();
   if (troubles_.empty()) return "no OpenCL driver offers it";
   return fmt::format("OpenCL: {}", fmt::join(troubles_, "; "));
 }

@@ -17,9 +17,12 @@ class Roster {
 public:
   struct Entry {
     std::optional<rules::Gpu> card;
-    std::optional<device::Gpu> device;  // nothing if no driver offers it
+    std::optional<device::Gpu> device;  // nothing if no driver offers it in a usable form
+    std::optional<device::Gpu> unusable = std::nullopt;  // what a driver offers instead
 
     [[nodiscard]] std::string name() const;
+    // For one without a device.
+    [[nodiscard]] std::string why_unusable() const;
   };
 
   Roster(std::span<const rules::Gpu> cards, Listing listing);
@@ -44,7 +47,8 @@ private:
   std::size_t seat(const device::Gpu& device, std::size_t cards);
 
   std::vector<Entry> entries_;
-  // Every device with its number. One card can have a device from each of several drivers.
+  // Every device with its number, in the order in which OpenCL lists them. One card can have a
+  // device from each of several drivers.
   std::vector<std::pair<device::Gpu, int>> numbered_;
   std::vector<std::string> troubles_;
 };

@@ -217,13 +217,29 @@ TEST_F(GpuMonitorTest, a_new_process_starts_when_each_longer_wait_is_over) {
 }
 
 TEST_F(GpuMonitorTest, a_variants_fault_gets_a_new_process_without_a_wait) {
-  const Chore chore = troubled_slice({"spike: tree is rejected", true});
+  const Chore chore = troubled_slice({"spike: tree is rejected", gpu::Trouble::Cause::kVariant});
   review(chore);
   EXPECT_EQ(status().state, State::kIdle);
   update_after(0);
   EXPECT_EQ(status().state, State::kWorking);
   EXPECT_NE(monitor.process(), chore.gpu);
   EXPECT_EQ(status().faults, 0);
+}
+
+TEST_F(GpuMonitorTest, a_job_that_the_device_cannot_run_is_no_fault_and_holds_up_no_other) {
+  const std::shared_ptr<gpu::Process> process = monitor.process();
+  run_slice(1);
+  run_slice(2);
+  Chore check = begin_check(1);
+  check.gpu_trouble = {"no kernel suits the device", gpu::Trouble::Cause::kUnsupportedJob};
+  review(check);
+  update_after(0);
+  EXPECT_EQ(monitor.process(), process);
+  EXPECT_EQ(status().faults, 0);
+  EXPECT_EQ(monitor.why_unsupported(1), "GPU 3 cannot run this job: no kernel suits the device");
+  EXPECT_EQ(monitor.why_unsupported(2), std::nullopt);
+  EXPECT_EQ(run_slice(1, kCpu), 0) << "its unchecked slice is run again";
+  EXPECT_EQ(due(), 2);
 }
 
 TEST_F(GpuMonitorTest, a_program_that_cannot_start_is_a_fault) {

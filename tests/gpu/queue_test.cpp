@@ -85,10 +85,21 @@ TEST_F(QueueTest, a_program_is_cached_and_compiled_again_if_that_is_damaged) {
   bytes[bytes.size() / 2] ^= std::byte{1};
   write_atomically(file, bytes);
   EXPECT_TRUE(rewritten_by_a_new_context());
+}
 
-  fs::permissions(context.cache(), fs::perms::group_write, fs::perm_options::add);
-  EXPECT_TRUE(Context(discover().devices.at(0), state / "").cache().empty())
-      << "others could plant code there";
+TEST(QueueCache, outlasts_an_upgrade_of_boinc_but_not_a_time_of_being_open_to_others) {
+  using enum fs::perms;
+  const test::Scratch state;
+  const auto keeps_its_files_with = [&state](fs::perms added) {
+    const CacheFolder before(state / "");
+    write_atomically(before.path() / "a.bin", bytes_of("code"));
+    fs::permissions(before.path(), added, fs::perm_options::add);
+    const CacheFolder after(state / "");
+    EXPECT_EQ(fs::status(after.path()).permissions() & (owner_exec | group_exec), owner_exec);
+    return fs::exists(after.path() / "a.bin");
+  };
+  EXPECT_TRUE(keeps_its_files_with(group_read | group_write | others_read));
+  EXPECT_FALSE(keeps_its_files_with(group_exec)) << "others could have planted code there";
 }
 
 TEST_F(QueueTest, a_compiler_error_names_its_cause) {

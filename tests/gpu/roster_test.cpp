@@ -64,5 +64,33 @@ TEST(Roster, a_gpu_that_the_user_names_must_have_a_driver) {
   }
 }
 
+TEST(Roster, cards_of_one_vendor_on_two_platforms_are_told_apart_by_the_device_number) {
+  const std::vector<rules::Gpu> cards = {{Vendor::kIntel, "0000:00:02.0"},
+                                         {Vendor::kIntel, "0000:03:00.0"}};
+  // The two platforms may have one name. Here the discrete card's is listed first.
+  for (const char* second_platform : {"Intel Graphics", "Intel HD Graphics"}) {
+    const device::Gpu discrete = device_of("Intel", "Intel Graphics", 0, "0000:03:00.0");
+    device::Gpu integrated = device_of("Intel", second_platform, 0, "0000:00:02.0");
+    integrated.place = 1;
+    const Roster roster(cards, {{discrete, integrated}, {}});
+    EXPECT_EQ(roster.number_of({"intel_gpu", 0, 0}), 1);
+    EXPECT_EQ(roster.number_of({"intel_gpu", 1, 0}), 0);
+  }
+}
+
+TEST(Roster, an_unusable_device_keeps_its_number_and_yields_to_another_driver) {
+  const std::vector<rules::Gpu> cards = {{Vendor::kAmd, "0000:03:00.0"}};
+  device::Gpu clover = device_of("AMD", "Clover", 0);
+  clover.driver = "22.3.6";
+  clover.why_unusable = "it is too old";
+  const Roster alone(cards, {{clover}, {}});
+  EXPECT_EQ(alone.number_of({"ATI", 0, 0}), 0);
+  EXPECT_EQ(alone.why_unusable(0), "it is too old (Clover 22.3.6)");
+
+  const Roster both(cards, {{clover, device_of("AMD", "rusticl", 0)}, {}});
+  EXPECT_EQ(both.why_unusable(0), std::nullopt);
+  EXPECT_EQ(both.entries().at(0).name(), "rusticl 0");
+}
+
 }  // namespace
 }  // namespace ebbwork::gpu

@@ -4,8 +4,12 @@
 //   opened-N   appears when a context is made for it
 //   fault-N    names its fault; with " once" behind that, the layer removes the file as it strikes
 //
-// The faults are drop and invent (of a slice's hits), lose (the device), memory, and crash.
-// With EBBWORK_TEST_NO_DOUBLES, the devices own to no extension.
+// The faults are drop and invent (of a slice's hits), lose (the device), memory, size (of a buffer
+// over 1 MiB), and crash. With EBBWORK_TEST_NO_DOUBLES, the devices own to no extension.
+// EBBWORK_TEST_OPENCL_C is the version of the language that they claim.
+//
+// Like ROCm, it builds no program without a temporary folder, and leaves a file there. It takes
+// /tmp to be read-only, as it is for Debian's client.
 
 #include <CL/cl_layer.h>
 #include <fcntl.h>
@@ -61,6 +65,10 @@ cl_int get_device_info(cl_device_id device, cl_device_info what, std::size_t roo
   if (what == CL_DEVICE_EXTENSIONS && secure_getenv("EBBWORK_TEST_NO_DOUBLES") != nullptr) {
     return answer("", 1, room, out, needed);
   }
+  const char* const language = secure_getenv("EBBWORK_TEST_OPENCL_C");
+  if (what == CL_DEVICE_OPENCL_C_VERSION && language != nullptr) {
+    return answer(language, std::strlen(language) + 1, room, out, needed);
+  }
   // The client counts only the large vendors' devices as instances of one resource.
   if (what == CL_DEVICE_VENDOR) return answer("Intel", sizeof "Intel", room, out, needed);
   return below->clGetDeviceInfo(device, what, room, out, needed);
@@ -84,9 +92,23 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host,
                      cl_int* code) {
+  if (size > 1 << 20 && strikes("size")) {
+    *code = CL_INVALID_BUFFER_SIZE;
+    return nullptr;
+  }
   if (!strikes("memory")) return below->clCreateBuffer(context, flags, size, host, code);
   *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
   return nullptr;
+}
+
+cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
+                     const char* options, void (*notify)(cl_program, void*), void* data) {
+  const char* const folder = secure_getenv("TMPDIR");
+  if (folder == nullptr) return CL_OUT_OF_HOST_MEMORY;
+  if (close(creat((std::string(folder) + "/left-by-driver").c_str(), 0600)) != 0) {
+    return CL_OUT_OF_HOST_MEMORY;
+  }
+  return below->clBuildProgram(program, count, devices, options, notify, data);
 }
 
 cl_int flush(cl_command_queue queue) {
@@ -129,6 +151,7 @@ extern "C" cl_int clInitLayer(cl_uint /*entries*/, const cl_icd_dispatch* target
   table.clGetDeviceInfo = get_device_info;
   table.clCreateContext = create_context;
   table.clCreateBuffer = create_buffer;
+  table.clBuildProgram = build_program;
   table.clFlush = flush;
   table.clEnqueueReadBuffer = read_buffer;
   *own_entries = sizeof table / sizeof(void*);

@@ -29,6 +29,7 @@ class Gpus:
         if disguised:
             place.environment |= {"OPENCL_LAYERS": str(LAYER), "POCL_MAX_PTHREAD_COUNT": "1"}
             place.environment["EBBWORK_TEST_GPUS"] = str(self.folder)
+            place.environment.pop("TMPDIR", None)
         listed = json.loads(place.ebbwork("devices", "--json").stdout)["gpus"]
         self.numbers = [gpu["number"] for gpu in listed if gpu["opencl"]]
         assert len(self.numbers) == count

@@ -61,5 +61,14 @@ def test_without_opencl_devices_says_why_and_the_rest_works(place, breakage, rea
         place.ebbwork("run", unit)
 
 
+def test_a_driver_that_is_too_old_is_named_as_the_reason(place):
+    (number,) = Gpus(place, disguised=True).numbers
+    place.environment["EBBWORK_TEST_OPENCL_C"] = "OpenCL C 1.1 "
+    reason = "its driver has only OpenCL C 1.1, and ebbwork needs 1.2"
+    assert reason in place.ebbwork("devices").stdout
+    assert reason in place.ebbwork("doctor", "--state-dir", place.state, status=None).stdout
+    assert reason in place.ebbwork("run", place.generate("a.wu"), "--gpu", number, status=2).stderr
+
+
 def test_a_run_needs_some_device(place):
     assert "--gpu" in place.ebbwork("run", "a.wu", "--threads", 0, status=2).stderr

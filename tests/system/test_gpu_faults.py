@@ -1,13 +1,19 @@
-"""GPUs that come, go and go wrong while a task runs. Its result never changes."""
+"""GPUs that come, go and go wrong while a task runs. Its result never changes.
+
+A task that goes wrong is no fault of its GPU.
+"""
 
 import json
 import os
+import re
 import shutil
 import signal
 
+import numpy as np
 import pytest
 from gpu_harness import Gpus
-from harness import PATIENCE_S, Workplace, has_ended, wait_for
+from harness import PATIENCE_S, Workplace, has_ended, wait_for, with_fields
+from linalg_harness import command, draw
 
 
 @pytest.fixture(scope="module")
@@ -135,3 +141,62 @@ def test_a_variant_that_fails_its_check_is_rejected_and_another_wins(place, faul
     ((rejection,), (plan,)) = found["rejections"], found["plans"]
     assert reason in rejection["reason"]
     assert len(plan["seconds"]) == 2 and rejection["variant"] not in plan["seconds"]
+
+
+def test_an_input_that_is_cut_short_fails_its_own_task_alone(place):
+    gpus = Gpus(place, disguised=True)
+    a = draw(3000, 7, 7, dtype=float)
+    for name in "ab":
+        np.save(place / f"{name}.npy", a)
+    rules = place / "my.rules"
+    rules.write_text("setGPUThrottle(all, 0.001%)")
+    arguments = ["--threads", 0, *gpus.flags(), "--rules", rules]
+    run = place.start(*command("inverse", "a.npy", "b.npy"), *arguments)
+    bad, *_ = wait_for(
+        lambda: [name for name, task in place.tasks().items() if task["cpu_s"]], "a job to open"
+    )
+    pid = gpus.pid()
+    os.truncate(place / f"{bad}.npy", 200)
+    rules.write_text("")
+    _, stderr = run.communicate(timeout=900)
+    assert run.returncode == 2 and f"ebbwork: {bad}.npy: " in stderr, stderr
+    (result,) = place.folder.glob("*.result.npy")
+    assert np.abs(np.load(result) @ a - np.eye(7)).max() < 1e-8
+    log = (place.state / "dispatcher.log").read_text()
+    assert re.findall(r"starts, as process (\d+)", log) == [str(pid)]
+
+
+@pytest.mark.slow
+def test_a_matrix_that_is_too_large_for_the_device_stops_its_own_task_alone(place):
+    gpus = Gpus(place, disguised=True)
+    gpus.set_fault(0, "size")
+    np.save(place / "large.npy", draw(400, 400, dtype=float))
+    np.save(place / "small.npy", draw(50, 7, 7, dtype=float))
+    arguments = [*command("inverse", "large.npy", "small.npy"), "--threads", 0, *gpus.flags()]
+    stderr = place.ebbwork(*arguments, status=1, timeout=900).stderr
+    assert "cannot run this job" in stderr and "takes no buffer of that size" in stderr
+    assert [path.name for path in place.folder.glob("*.result.npy")] == ["small.result.npy"]
+    assert "has failed" not in stderr
+
+
+@pytest.mark.slow
+def test_a_unit_that_no_kernel_suits_is_left_to_the_cpu(place):
+    unit = place.generate("a.wu")
+    only_length_4 = {"autocorr_fftlen": 4, "analysis_fft_lengths": 4, "fft_len_flags": 4}
+    unit.write_text(with_fields(unit.read_text(), **only_length_4))
+    gpus = Gpus(place, disguised=True)
+    refusal = place.ebbwork("run", unit, "--threads", 0, *gpus.flags(), status=1).stderr
+    assert "cannot run this job" in refusal and "no kernel suits the device" in refusal
+    place.ebbwork("run", unit, "--threads", 1, *gpus.flags())
+
+
+def test_a_driver_gets_folders_in_the_state_directory_and_what_it_leaves_is_removed(place):
+    gpus = Gpus(place, disguised=True)
+    np.save(place / "a.npy", draw(50, 7, 7, dtype=float))
+    left = []
+    for folder in ("first", "second"):
+        place.ebbwork(*command("inverse", "a.npy"), "--threads", 0, *gpus.flags(), "-o", folder)
+        (file,) = place.state.glob("kernels-*/tmp/*/left-by-driver")
+        wait_for(lambda: not os.path.exists(f"/proc/{file.parent.name}"), "its process to end")
+        left.append(file)
+    assert left[0] != left[1]

@@ -16,7 +16,7 @@ std::optional<opencl::Device> choose_device(std::optional<int> number) {
   if (number) {
     chosen = roster.entries().at(roster.usable(std::to_string(*number), "the GPU's number")).device;
   }
-  for (const auto& [card, device] : roster.entries()) {
+  for (const auto& [card, device, unusable] : roster.entries()) {
     if (number || !device || device->is_cpu) continue;
     if (!chosen || device->memory_bytes > chosen->memory_bytes) chosen = device;
   }

@@ -41,7 +41,7 @@ bool plan_gpu(const sdk::Apps& apps, const device::Gpu& device, const BenchOptio
         });
       }
     } catch (const gpu::ProcessFailed& failure) {
-      if (!failure.variant_at_fault && !stopped) throw;
+      if (failure.cause != gpu::Trouble::Cause::kVariant && !stopped) throw;
     }
   }
   return !stopped;

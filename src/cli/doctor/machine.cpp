@@ -13,12 +13,16 @@
 namespace ebbwork::cli {
 namespace {
 
+constexpr std::string_view kAnyDriver =
+    "For a GPU, install its maker's OpenCL driver, and try `ebbwork devices`.";
+
 std::string driver_cure(rules::Gpu::Vendor vendor) {
   // In the order of the enumeration.
-  constexpr std::array kPackages = {"nvidia-opencl-icd", "mesa-opencl-icd, or AMD's ROCm",
-                                    "intel-opencl-icd"};
-  return fmt::format("To use it, install its driver; on Debian, {}.",
-                     kPackages.at(static_cast<std::size_t>(vendor)));
+  constexpr std::array kDrivers = {
+      "its driver; on Debian, nvidia-opencl-icd",
+      "the OpenCL driver of AMD's ROCm. That of Debian 12's mesa-opencl-icd is too old",
+      "its driver; on Debian, intel-opencl-icd"};
+  return fmt::format("To use it, install {}.", kDrivers.at(static_cast<std::size_t>(vendor)));
 }
 
 // A driver lists no device whose node it may not open.
@@ -44,7 +48,7 @@ void check_installation(Checks& checks) {
                                 system.machine, gnu_get_libc_version())});
   const device::Cpu cpu = device::Cpu::this_machine();
   checks.push_back({"machine", Check::Verdict::kOk,
-                    fmt::format("{}; usable cores: {}", cpu.identity(), cpu.cores.size())});
+                    fmt::format("{}; usable cores: {}", cpu.identity(), device::usable_cores())});
   for (const std::string_view name : {protocol::kStubName, protocol::kDispatcherName}) {
     const fs::path program = sibling_executable(name);
     if (access(program.c_str(), R_OK | X_OK) == 0) continue;
@@ -61,17 +65,16 @@ void check_opencl(const gpu::Roster& roster, Checks& checks) {
       checks.push_back({"opencl", Check::Verdict::kOk,
                         fmt::format("{}: {}{} {}", name, device->is_cpu ? "the CPU, through " : "",
                                     device->platform, device->driver)});
-    } else if (entry.card) {
-      checks.push_back({"opencl", Check::Verdict::kNote, name + ": no OpenCL driver offers it",
-                        driver_cure(entry.card->vendor)});
+    } else {
+      checks.push_back({"opencl", Check::Verdict::kNote, name + ": " + entry.why_unusable(),
+                        entry.card ? driver_cure(entry.card->vendor) : std::string(kAnyDriver)});
     }
   }
   if (roster.entries().empty()) {
     checks.push_back({"opencl", Check::Verdict::kOk, "no GPU was found; CPUs need no OpenCL"});
   }
   for (const std::string& trouble : roster.troubles()) {
-    checks.push_back({"opencl", Check::Verdict::kNote, trouble,
-                      "For a GPU, install its maker's OpenCL driver, and try `ebbwork devices`."});
+    checks.push_back({"opencl", Check::Verdict::kNote, trouble, std::string(kAnyDriver)});
   }
   check_device_nodes(checks);
 }

@@ -1,7 +1,5 @@
 #include "ebbwork/device/opencl/api.h"
 
-#include "ebbwork/base/memory.h"
-
 namespace ebbwork::opencl {
 namespace {
 
@@ -31,8 +29,8 @@ void check(cl_int code, std::string_view action) {
   if (code == CL_SUCCESS) return;
   const std::string message =
       fmt::format("{}: {} (OpenCL error {})", action, meaning_of(code), code);
-  if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY ||
-      code == CL_INVALID_BUFFER_SIZE) {
+  if (code == CL_INVALID_BUFFER_SIZE) throw BufferTooLarge(message);
+  if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY) {
     throw OutOfMemory(message);
   }
   throw Error(message);

@@ -8,9 +8,15 @@
 #include <string_view>
 #include <type_traits>
 
-#include "ebbwork/base/error.h"
+#include "ebbwork/base/memory.h"
 
 namespace ebbwork::opencl {
+
+// Unlike other lacks of memory, this one never passes.
+class BufferTooLarge : public OutOfMemory {
+public:
+  using OutOfMemory::OutOfMemory;
+};
 
 // Throws OutOfMemory or Error, with the code's name, unless it is CL_SUCCESS.
 void check(cl_int code, std::string_view action);

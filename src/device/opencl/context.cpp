@@ -1,11 +1,5 @@
 #include "ebbwork/device/opencl/context.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <map>
-
 #include "ebbwork/base/cargo.h"
 #include "ebbwork/base/serial.h"
 
@@ -19,20 +13,6 @@ struct CachedProgram {
 
   static auto fields(auto& self) { return std::tie(self.binary, self.hash); }
 };
-
-// Every new driver and build adds programs. Those that were stored last stay.
-void trim_cache(const fs::path& folder) {
-  constexpr std::uintmax_t kMostBytes = std::uintmax_t{256} << 20;
-  std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
-  std::error_code error;
-  for (fs::directory_iterator file(folder, error); file != end(file); file.increment(error)) {
-    newest_first.emplace(file->last_write_time(error), file->path());
-  }
-  for (std::uintmax_t kept = 0; const auto& [time, path] : newest_first) {
-    if (const std::uintmax_t size = fs::file_size(path, error); !error) kept += size;
-    if (kept > kMostBytes || is_abandoned_temporary(path)) fs::remove(path, error);
-  }
-}
 
 // A cache that cannot be written costs only time.
 void store(cl_program program, const fs::path& file) try {
@@ -60,23 +40,8 @@ std::string first_error_in(std::string_view log) {
 Context::Context(Device device, const fs::path& state_dir)
     : device_(std::move(device)),
       context_(create("cannot open the device", clCreateContext, nullptr, 1U, &device_.id, nullptr,
-                      nullptr)) {
-  if (!state_dir.empty()) open_cache(state_dir);
-}
-
-// Several users may write to a state directory, and none is to run another's code. The path goes by
-// way of a descriptor, so the folder cannot be swapped later.
-void Context::open_cache(const fs::path& state_dir) {
-  const fs::path folder = state_dir / fmt::format("kernels-{}", geteuid());
-  mkdir(folder.c_str(), S_IRWXU);
-  cache_folder_ = Fd(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-  struct stat status{};
-  if (cache_folder_.get() >= 0 && fstat(cache_folder_.get(), &status) == 0 &&
-      status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0) {
-    cache_ = fmt::format("/proc/self/fd/{}", cache_folder_.get());
-    trim_cache(cache_);
-  }
-}
+                      nullptr)),
+      cache_(state_dir) {}
 
 cl_program Context::program(std::initializer_list<std::string_view> sources,
                             const std::string& options) {
@@ -89,8 +54,8 @@ cl_program Context::program(std::initializer_list<std::string_view> sources,
 
   const std::string all_options =
       options.starts_with("-cl-std") ? options : "-cl-std=CL1.2 " + options;
-  const fs::path file = cache_ / fmt::format("{:016x}.bin", key);
-  if (!cache_.empty()) program = load(file, all_options);
+  const fs::path file = cache() / fmt::format("{:016x}.bin", key);
+  if (!cache().empty()) program = load(file, all_options);
   if (program) return program.get();
 
   for (const fs::path& carried : find_cargo(file.filename().native())) {
@@ -98,7 +63,7 @@ cl_program Context::program(std::initializer_list<std::string_view> sources,
   }
   if (!program) {
     program = compile(text, all_options);
-    if (!cache_.empty()) store(program.get(), file);
+    if (!cache().empty()) store(program.get(), file);
   }
   return program.get();
 }

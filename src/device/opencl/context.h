@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-#include "ebbwork/base/files.h"
+#include "ebbwork/device/opencl/cache_folder.h"
 #include "ebbwork/device/opencl/discovery.h"
 
 namespace ebbwork::opencl {
@@ -27,7 +27,7 @@ public:
   [[nodiscard]] cl_context get() const { return context_.get(); }
 
   // A folder for compiled code that only this user can write to; empty if there is none.
-  [[nodiscard]] const fs::path& cache() const { return cache_; }
+  [[nodiscard]] const fs::path& cache() const { return cache_.path(); }
 
   // The sources, one after another, as OpenCL C 1.2 unless the options start with another -cl-std.
   // It lives as long as the context.
@@ -36,14 +36,12 @@ public:
 private:
   using Program = Handle<cl_program, clReleaseProgram>;
 
-  void open_cache(const fs::path& state_dir);
   [[nodiscard]] Program load(const fs::path& file, const std::string& options) const;
   [[nodiscard]] Program compile(const std::string& text, const std::string& options) const;
 
   Device device_;
   Handle<cl_context, clReleaseContext> context_;
-  Fd cache_folder_;
-  fs::path cache_;
+  CacheFolder cache_;
   std::mutex mutex_;
   std::map<std::uint64_t, Program> programs_;  // by a hash of all that went into them
 };

@@ -46,6 +46,22 @@ std::string pci_address_of(cl_device_id id, const device::Gpu& gpu) {
   return {};
 }
 
+std::string why_unusable(cl_device_id id) {
+  if (info<cl_bool>(clGetDeviceInfo, id, CL_DEVICE_AVAILABLE) == CL_FALSE) {
+    return "its driver says that it is not available";
+  }
+  if (info<cl_bool>(clGetDeviceInfo, id, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) {
+    return "its driver has no compiler";
+  }
+  // "OpenCL C MAJOR.MINOR", and then anything.
+  const auto language = info<std::string>(clGetDeviceInfo, id, CL_DEVICE_OPENCL_C_VERSION);
+  const std::vector<std::string_view> words = split(language, " ");
+  if (words.size() >= 3 && is_among(words[2], "1.0 1.1")) {
+    return fmt::format("its driver has only OpenCL C {}, and ebbwork needs 1.2", words[2]);
+  }
+  return {};
+}
+
 device::Gpu describe(cl_device_id id) {
   const auto text = [id](cl_device_info what) {
     return printable(trim(info<std::string>(clGetDeviceInfo, id, what)));
@@ -63,6 +79,7 @@ device::Gpu describe(cl_device_id id) {
   gpu.local_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_LOCAL_MEM_SIZE);
   gpu.memory_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_GLOBAL_MEM_SIZE);
   gpu.largest_buffer_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  gpu.why_unusable = why_unusable(id);
   try {
     gpu.pci_address = pci_address_of(id, gpu);
   } catch (const Error&) {

@@ -18,8 +18,8 @@ struct Discovery {
   std::vector<std::string> troubles;  // why there are no more
 };
 
-// Asks every driver for its devices, and opens none. It may set an environment variable, so call it
-// before any thread starts.
+// Asks every driver for its devices, unusable ones too, and opens none. It may set an environment
+// variable, so call it before any thread starts.
 Discovery discover();
 
 }  // namespace ebbwork::opencl

@@ -30,6 +30,28 @@ std::vector<opencl::Subject> subjects_of(const opencl::Syllabus& syllabus,
   return subjects;
 }
 
+JobError unsupported(std::string reason) {
+  return JobError(Trouble{std::move(reason), Trouble::Cause::kUnsupportedJob});
+}
+
+void require_variants(const opencl::Subject& subject) {
+  if (subject.candidates.empty()) throw unsupported(subject.key + ": no kernel suits the device");
+}
+
+// Calls an app's code, and tells the failures that come from the job from those of the device.
+template <class Call>
+auto call_app(const Call& call) try {
+  return call();
+} catch (const opencl::BufferTooLarge& error) {
+  throw unsupported(error.what());
+} catch (const OutOfMemory&) {
+  throw;
+} catch (const Setback& error) {
+  throw JobError(protocol::Failed::from(error));
+} catch (const InputError& error) {
+  throw JobError(protocol::Failed::from(error));
+}
+
 protocol::GpuUse use_of(const opencl::Timings& timings) {
   protocol::GpuUse use{.slices = 1, .longest_launch_s = timings.longest_launch.count()};
   for (const auto& [name, time] : timings.kernels)
@@ -46,14 +68,15 @@ const sdk::OpenclApp& Engine::app_named(const std::string& name) const {
   for (const sdk::OpenclApp* app : apps_) {
     if (app->app().info().name == name) return *app;
   }
-  throw Error(fmt::format("this build has no GPU kernels for {}", name));
+  throw unsupported(fmt::format("this build has no GPU kernels for {}", name));
 }
 
 std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request, std::vector<Fd> files) {
   const std::scoped_lock lock(books_);
-  std::shared_ptr<Job> job = jobs_[request.job];
+  const auto known = jobs_.find(request.job);
+  std::shared_ptr<Job> job = known != jobs_.end() ? known->second : nullptr;
   if (!job) {
-    job = jobs_[request.job] = std::make_shared<Job>();
+    job = std::make_shared<Job>();
     job->id = request.job;
     job->app = &app_named(request.app);
     job->data = SharedMemory(std::move(files.at(0)));
@@ -61,6 +84,7 @@ std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request, std::vecto
       job->inputs.push_back(
           {name, {}, std::make_shared<Fd>(std::move(files.at(job->inputs.size() + 1)))});
     }
+    jobs_[request.job] = job;
   }
   std::erase_if(jobs_, [](const auto& entry) {
     return entry.second.use_count() == 1 && now() - entry.second->last_used > kJobKept;
@@ -71,27 +95,39 @@ std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request, std::vecto
 SliceDone Engine::run(const RunSlice& request, std::vector<Fd> files, Lane& lane,
                       const Herald& herald) {
   const std::shared_ptr<Job> job = job_for(request, std::move(files));
-  Seconds planning = alone([&] { return !job->planned; },
-                           [&] {
-                             opencl::Syllabus syllabus(context_.gpu());
-                             job->app->foresee_problems(job->data.bytes(), syllabus);
-                             plan(subjects_of(syllabus), planner::Effort::kEstimate, false, herald);
-                             job->planned = true;
-                           });
-
+  Seconds planning = plan_job(*job, herald);
+  const auto discard_runner = [&] {
+    lane.queue->take_timings();
+    lane.runners.erase(job->app);
+  };
   for (;;) {
     try {
       SliceDone done = run_planned(lane, *job, request.slice);
       done.use.planning_s += planning.count();
       return done;
+    } catch (const JobError&) {
+      discard_runner();
+      throw;
     } catch (const opencl::Unplanned& missing) {
-      lane.queue->take_timings();
-      lane.runners.erase(job->app);
+      discard_runner();
+      require_variants(missing.subject());
       planning +=
           alone([] { return true; },
                 [&] { plan({missing.subject()}, planner::Effort::kEstimate, false, herald); });
     }
   }
+}
+
+Seconds Engine::plan_job(Job& job, const Herald& herald) {
+  return alone([&] { return !job.planned; },
+               [&] {
+                 opencl::Syllabus syllabus(context_.gpu());
+                 call_app([&] { job.app->foresee_problems(job.data.bytes(), syllabus); });
+                 const std::vector<opencl::Subject> subjects = subjects_of(syllabus);
+                 std::ranges::for_each(subjects, require_variants);
+                 plan(subjects, planner::Effort::kEstimate, false, herald);
+                 job.planned = true;
+               });
 }
 
 SliceDone Engine::run_planned(Lane& lane, Job& job, const sdk::Slice& slice) {
@@ -130,17 +166,20 @@ Bytes Engine::run_on(Lane& lane, Job& job, const sdk::Slice& slice) {
   if (!lane.queue) lane.queue = std::make_unique<opencl::Queue>(context_);
   std::unique_ptr<sdk::OpenclRunner>& runner = lane.runners[job.app];
   if (!runner) runner = job.app->runner(planner_, *lane.queue);
-  return runner->run({job.id, job.data.bytes(), job.inputs}, job.mirror, slice);
+  return call_app(
+      [&] { return runner->run({job.id, job.data.bytes(), job.inputs}, job.mirror, slice); });
 }
 
 Studied Engine::study(const Study& request, const Herald& herald) {
   std::vector<sdk::Input> inputs;
   const sdk::OpenclApp& app = app_named(request.app);
-  if (request.input) {
-    inputs.push_back(sdk::take_input(app.app().info(), *request.input, open_input(*request.input)));
-  }
   opencl::Syllabus syllabus(context_.gpu());
-  app.list_problems(inputs, syllabus);
+  call_app([&] {
+    if (const std::optional<std::string>& path = request.input) {
+      inputs.push_back(sdk::take_input(app.app().info(), *path, open_input(*path)));
+    }
+    app.list_problems(inputs, syllabus);
+  });
   const std::vector<opencl::Subject> subjects = subjects_of(syllabus, request.families);
   alone([] { return true; }, [&] { plan(subjects, request.effort, request.again, herald); });
   Studied studied;
@@ -157,6 +196,8 @@ Seconds Engine::alone(const std::function<bool()>& needed, const std::function<v
   const Instant start = now();
   try {
     work();
+  } catch (const JobError&) {
+    throw;
   } catch (...) {
     failure_ = std::current_exception();
     throw;

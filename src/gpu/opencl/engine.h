@@ -12,6 +12,18 @@
 
 namespace ebbwork::gpu {
 
+// A failure that concerns one job alone, with the reply that reports it.
+class JobError : public Error {
+public:
+  explicit JobError(Reply reply)
+      : Error("a job has failed"), reply_(std::make_shared<Reply>(std::move(reply))) {}
+
+  [[nodiscard]] const Reply& reply() const { return *reply_; }
+
+private:
+  std::shared_ptr<const Reply> reply_;
+};
+
 // One device's work, for the threads of all lanes. Slices share the device; planning has it alone.
 class Engine {
 public:
@@ -25,7 +37,7 @@ public:
 
   Engine(sdk::OpenclApps apps, const opencl::Device& device, fs::path state_dir);
 
-  // After either has thrown, the engine is of no further use.
+  // After either has thrown anything but a JobError, the engine is of no further use.
   SliceDone run(const RunSlice& request, std::vector<Fd> files, Lane& lane, const Herald& herald);
   Studied study(const Study& request, const Herald& herald);
 
@@ -42,6 +54,7 @@ private:
 
   [[nodiscard]] const sdk::OpenclApp& app_named(const std::string& name) const;
   std::shared_ptr<Job> job_for(const RunSlice& request, std::vector<Fd> files);
+  Seconds plan_job(Job& job, const Herald& herald);
   SliceDone run_planned(Lane& lane, Job& job, const sdk::Slice& slice);
   Bytes run_on(Lane& lane, Job& job, const sdk::Slice& slice);
 

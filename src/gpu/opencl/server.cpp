@@ -72,8 +72,10 @@ void serve_lane(Engine* engine, const std::string& failure_to_open, int lane_num
       } else if (engine != nullptr) {
         reply = engine->study(std::get<Study>(request), herald);
       }
+    } catch (const JobError& error) {
+      reply = error.reply();
     } catch (const opencl::Tainted& error) {
-      reply = Trouble{error.what(), true};
+      reply = Trouble{error.what(), Trouble::Cause::kVariant};
     } catch (const std::exception& error) {
       reply = Trouble{error.what()};
     }
@@ -83,6 +85,8 @@ void serve_lane(Engine* engine, const std::string& failure_to_open, int lane_num
 }
 
 void serve_device(const sdk::OpenclApps& apps, std::span<const std::string_view> arguments) {
+  const opencl::CacheFolder cache(arguments[2]);
+  cache.offer_to_drivers();
   std::unique_ptr<Engine> engine;
   std::string failure;
   try {

@@ -11,8 +11,7 @@
 namespace ebbwork::dispatcher {
 
 // Evaluates the rules four times a second, and whenever the pool or a file in the state directory
-// changes. It has a thread of its own, since a sensor can block: a driver may be slow, and a
-// command line may be in swap.
+// changes. It has a thread of its own, since it reads files and waits for sensors.
 class Governor {
 public:
   struct Decision {

@@ -4,10 +4,11 @@ ebbwork_module(rules
     language/actions.cpp language/calls.cpp language/compiler.cpp language/diagnostic.cpp
     language/draft.cpp language/expressions.cpp language/interpreter.cpp language/lexer.cpp
     language/memory.cpp language/program.cpp language/values.cpp
-    sensors/assumptions.cpp sensors/gpus.cpp sensors/hwmon.cpp sensors/idle.cpp
-    sensors/kernel_files.cpp sensors/load.cpp sensors/machine.cpp sensors/nvml.cpp
-    sensors/power_supply.cpp sensors/process.cpp sensors/process_table.cpp
-    sensors/program_names.cpp sensors/sensors.cpp
+    sensors/assumptions.cpp sensors/gpu_sensors.cpp sensors/gpus.cpp sensors/hwmon.cpp
+    sensors/idle.cpp sensors/kernel_files.cpp sensors/load.cpp sensors/logind.cpp
+    sensors/machine.cpp sensors/nvml.cpp sensors/power_supply.cpp sensors/process.cpp
+    sensors/process_table.cpp sensors/program_names.cpp sensors/sensor_reader.cpp
+    sensors/sensor_thread.cpp sensors/sensors.cpp
   PUBLIC ebbwork::base
   PRIVATE ${CMAKE_DL_LIBS})
 

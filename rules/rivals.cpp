@@ -23,6 +23,20 @@ bool uses_gpu(const Rival& rival) {
   return rival.gpu_percent >= kLeastGpuPercent || rival.has_nvidia_gpu;
 }
 
+std::map<pid_t, ProcessStat> foreground_programs(const std::string& proc) {
+  std::map<pid_t, ProcessStat> all;
+  for (const pid_t pid : list_pids(proc)) {
+    if (std::optional<ProcessStat> stat = read_stat(proc, pid)) all[pid] = std::move(*stat);
+  }
+  const auto find = [&all](pid_t pid) { return all.contains(pid) ? &all.at(pid) : nullptr; };
+  std::map<pid_t, ProcessStat> programs;
+  for (const auto& [pid, stat] : all) {
+    if (!stat.is_no_program && !is_background_work(stat, find) && pid != getpid())
+      programs[pid] = stat;
+  }
+  return programs;
+}
+
 // These run for as long as the desktop does, or name no program in particular.
 bool is_fixture(const Rival& rival) {
   constexpr std::string_view kNames =
@@ -79,18 +93,16 @@ void RivalWatch::add_gpu_use(pid_t pid, Usage& usage) const {
 void RivalWatch::sample(Instant time) {
   Sample latest{time, recent_.empty() ? std::map<std::string, Usage>() : recent_.back().totals};
   decltype(processes_) alive;
-  for (const pid_t pid : list_pids(proc_)) {
-    const std::optional<ProcessStat> stat = read_stat(proc_, pid);
-    if (!stat || stat->is_no_program || stat->is_background || pid == getpid()) continue;
-    Usage& usage = alive[{pid, stat->start_ticks}];
-    usage.cpu = stat->cpu_time;
+  for (const auto& [pid, stat] : foreground_programs(proc_)) {
+    Usage& usage = alive[{pid, stat.start_ticks}];
+    usage.cpu = stat.cpu_time;
     add_gpu_use(pid, usage);
     // All that a process new since the last sample has used, it has used since then.
-    const Usage before = processes_[{pid, stat->start_ticks}];
+    const Usage before = processes_[{pid, stat.start_ticks}];
     // A GPU's counter may dip, and then catches up.
     usage.gpu = std::max(usage.gpu, before.gpu);
     if (recent_.empty() || (usage.cpu == before.cpu && usage.gpu == before.gpu)) continue;
-    Usage& sum = latest.totals[read_names(proc_, pid, *stat).best()];
+    Usage& sum = latest.totals[read_names(proc_, pid, stat).best()];
     sum.cpu += usage.cpu - before.cpu;
     sum.gpu += usage.gpu - before.gpu;
     sum.has_nvidia_gpu |= usage.has_nvidia_gpu;

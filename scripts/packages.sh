@@ -11,6 +11,7 @@
   aarch64_packages=(g++-aarch64-linux-gnu qemu-user-static)
   test_packages=(
     libblis4-serial locales mount patchelf pocl-opencl-icd python3-numpy python3-pytest-timeout
+    dbus-daemon python3-jeepney
   )
   slow_test_packages=(libfaketime oclgrind strace)
   test_host_packages=(debootstrap e2fsprogs qemu-system-x86)

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ebbwork/rules/sensors/hwmon.h"
 #include "ebbwork/rules/sensors/kernel_files.h"
-#include "ebbwork/rules/sensors/nvml.h"
 
 namespace ebbwork::rules {
 namespace {
@@ -23,16 +21,6 @@ constexpr std::array kVendors = {VendorInfo{"0x10de", "NVIDIA", "NVIDIA"},
 
 const VendorInfo& info_of(const Gpu& gpu) {
   return kVendors[static_cast<std::size_t>(gpu.vendor)];
-}
-
-double read_from_sys(const Gpu& gpu, Sensor sensor) {
-  if (sensor == Sensor::kGpuLoad) return read_number(gpu.folder / "gpu_busy_percent");
-  double value = kUnknown;
-  for (const fs::path& chip : entries_of(gpu.folder / "hwmon")) {
-    value = highest(value, sensor == Sensor::kGpuPower ? total_watts(power_meter_of(chip))
-                                                       : highest_celsius(thermometers_of(chip)));
-  }
-  return value;
 }
 
 }  // namespace
@@ -57,15 +45,6 @@ std::vector<Gpu> find_gpus(const fs::path& sys) {
     gpus.push_back({static_cast<Gpu::Vendor>(vendor - kVendors.begin()), device});
   }
   return gpus;
-}
-
-double read_gpu(const Gpu& gpu, Sensor sensor) {
-  if (read_line(gpu.folder / "power/runtime_status") == "suspended") {
-    return sensor == Sensor::kGpuLoad ? 0 : kUnknown;
-  }
-  const double value = read_from_sys(gpu, sensor);
-  return known(value) || gpu.vendor != Gpu::Vendor::kNvidia ? value
-                                                            : read_nvml(gpu.address(), sensor);
 }
 
 }  // namespace ebbwork::rules

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "ebbwork/base/files.h"
-#include "ebbwork/rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
 
@@ -24,8 +23,5 @@ struct Gpu {
 // A GPU's number is its place in this list, which is in the order of PCI addresses. Unlike the
 // kernel's card numbers, that does not depend on which driver happens to load first.
 std::vector<Gpu> find_gpus(const fs::path& sys);
-
-// For the three GPU sensors. A GPU that the kernel has put to sleep is not woken to be asked.
-double read_gpu(const Gpu& gpu, Sensor sensor);
 
 }  // namespace ebbwork::rules

@@ -73,14 +73,20 @@ Channels cpu_thermometers(const fs::path& sys) {
   return channels;
 }
 
-Channels fans(const fs::path& sys) {
-  Channels all =
-      gather(sys, {}, [](const fs::path& chip) { return entries_of(chip, "fan", "_input"); });
+Channels fans_of(const fs::path& chip) {
+  Channels all = entries_of(chip, "fan", "_input");
   // A water pump runs fast whatever the load.
   std::erase_if(all, [](const fs::path& fan) {
     return to_lower(read_line(sibling(fan, "label"))).find("pump") != std::string::npos;
   });
   return all;
+}
+
+Channels fans(const fs::path& sys) {
+  return gather(sys, {}, [](const fs::path& chip) {
+    const bool of_display_controller = read_line(chip / "device/class").starts_with("0x03");
+    return of_display_controller ? Channels() : fans_of(chip);
+  });
 }
 
 // The ACPI driver keeps its files in the chip's device.

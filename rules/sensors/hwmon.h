@@ -14,13 +14,14 @@ using Channels = std::vector<fs::path>;
 
 // These find them under `sys`, the path of /sys.
 Channels cpu_thermometers(const fs::path& sys);
-Channels fans(const fs::path& sys);
+Channels fans(const fs::path& sys);  // but for those of GPUs, which a reading may wake
 Channels machine_power_meters(const fs::path& sys);
 Channels cpu_power_meters(const fs::path& sys);
 
 // These find them in one chip's folder.
 Channels thermometers_of(const fs::path& chip);
 Channels power_meter_of(const fs::path& chip);
+Channels fans_of(const fs::path& chip);
 
 // These read them. Channels that fail are passed over.
 double highest_celsius(const Channels& thermometers);

@@ -6,7 +6,6 @@
 #include <array>
 #include <cstring>
 
-#include "ebbwork/rules/language/values.h"
 #include "ebbwork/rules/sensors/kernel_files.h"
 
 namespace ebbwork::rules {
@@ -42,10 +41,22 @@ double input_by_terminals(const fs::path& root) {
 
 }  // namespace
 
-double idle_seconds(const fs::path& root, WallTime time) {
+double IdleTime::input_by_desktop(const std::optional<DesktopSession>& desktop, double unix_time) {
+  locked_since_ = desktop && desktop->locked ? std::fmin(locked_since_, unix_time) : kUnknown;
+  // Some desktops never report that they are idle, so "not idle" means nothing until one has.
+  if (!desktop || desktop->idle_changed == 0) return locked_since_;
+  return std::fmin(locked_since_, desktop->idle ? desktop->idle_changed : unix_time);
+}
+
+double IdleTime::seconds(const fs::path& root, WallTime time) {
   const double unix_time = time.time_since_epoch().count();
   double input = input_by_daemon(root, unix_time);
-  if (!known(input)) input = input_by_terminals(root);
+  if (!known(input)) {
+    // Asking a logind that is not running would start it.
+    const bool has_seat = !read_text(root / "run/systemd/seats/seat0").empty();
+    input = highest(input_by_desktop(has_seat ? logind_.active_desktop() : std::nullopt, unix_time),
+                    input_by_terminals(root));
+  }
   return known(input) ? std::max(unix_time - input, 0.0) : kUnknown;
 }
 

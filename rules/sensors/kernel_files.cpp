@@ -4,19 +4,19 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
+#include <memory>
 
 #include "ebbwork/base/text.h"
 #include "ebbwork/rules/language/values.h"
 
 namespace ebbwork::rules {
 
-std::string read_text(const std::string& path) {
+std::string read_text(const std::string& path, std::size_t most_bytes) {
   const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!file) return {};
-  std::array<char, 4096> buffer;
-  const ssize_t count = read(file.get(), buffer.data(), buffer.size());
-  return {buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
+  const auto buffer = std::make_unique_for_overwrite<char[]>(most_bytes);  // NOLINT(*-c-arrays)
+  const ssize_t count = read(file.get(), buffer.get(), most_bytes);
+  return {buffer.get(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
 }
 
 std::string read_line(const fs::path& path) {

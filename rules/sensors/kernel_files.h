@@ -10,8 +10,8 @@
 
 namespace ebbwork::rules {
 
-// The first 4 KiB; empty if the file cannot be read.
-std::string read_text(const std::string& path);
+// What one read gives; empty if the file cannot be read.
+std::string read_text(const std::string& path, std::size_t most_bytes = 4096);
 
 // The same, without the line end.
 std::string read_line(const fs::path& path);

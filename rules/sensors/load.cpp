@@ -1,5 +1,7 @@
 #include "ebbwork/rules/sensors/load.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -14,6 +16,10 @@ double available_bytes(const fs::path& proc) {
   const std::vector<std::string_view> words = split(text, " \n");
   const auto label = std::ranges::find(words, "MemAvailable:");
   return words.end() - label >= 2 ? 1024 * to_number(label[1]) : kUnknown;
+}
+
+int online_cores() {
+  return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
 }
 
 double CpuLoad::percent(const fs::path& proc, Seconds background) {

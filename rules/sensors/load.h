@@ -9,6 +9,8 @@ namespace ebbwork::rules {
 // What could be given to a new program without swapping, or kUnknown. `proc` is the path of /proc.
 double available_bytes(const fs::path& proc);
 
+int online_cores();
+
 class CpuLoad {
 public:
   // The share of all cores that was busy since the last call, less what `background` has grown by.

@@ -1,27 +1,15 @@
 #include "ebbwork/rules/sensors/machine.h"
 
-#include <unistd.h>
+#include <algorithm>
 
-#include "ebbwork/rules/sensors/idle.h"
-#include "ebbwork/rules/sensors/kernel_files.h"
-#include "ebbwork/rules/sensors/power_supply.h"
+#include "ebbwork/rules/sensors/sensor_reader.h"
 
 namespace ebbwork::rules {
 namespace {
 
-// Drivers come and go.
-constexpr Seconds kSearchInterval{60};
-
 // Each is a little under a whole number of evaluations.
-Seconds shelf_life(Sensor sensor) {
+Seconds shelf_life_of(Sensor sensor) {
   switch (sensor) {
-    case Sensor::kGranted:
-    case Sensor::kTime:
-    case Sensor::kWeekday:
-      return Seconds(0);
-    case Sensor::kIdleTime:
-      return Seconds(0.45);
-    case Sensor::kCores:
     case Sensor::kBatteryCharge:
       return Seconds(9.9);
     case Sensor::kOnBattery:
@@ -32,78 +20,103 @@ Seconds shelf_life(Sensor sensor) {
   }
 }
 
+constexpr Seconds kShelfLifeOfPrograms{0.05};
+
 }  // namespace
 
-Machine::Machine(const fs::path& root)
-    : root_(root), sys_(root / "sys"), processes_(root / "proc") {}
+Machine::Machine(fs::path root, Seconds timeout) : root_(std::move(root)), timeout_(timeout) {}
+
+void Machine::advance(const Moment& moment) {
+  moment_ = moment;
+  deadline_ = std::max(deadline_, now() + timeout_);
+}
 
 double Machine::running(const std::string& pattern) {
-  processes_.refresh(moment_.time);
-  return processes_.running(pattern);
+  Cached& wanted = programs_[pattern];
+  if (!is_due(wanted)) return await(wanted);
+  // The rules are about to ask for the others too, and the thread need only wake once.
+  for (auto& [name, reading] : programs_) {
+    if (!is_due(reading)) continue;
+    ask(reading, Source::kProcesses, kShelfLifeOfPrograms,
+        [name = name, time = moment_.time](SensorReader& reader) {
+          return reader.running(name, time);
+        });
+  }
+  return await(wanted);
 }
 
 double Machine::read(Sensor sensor, std::optional<int> gpu) {
-  const auto [entry, is_new] = readings_.try_emplace({sensor, gpu});
-  Cached<double>& reading = entry->second;
-  if (moment_.time < reading.expiry) return reading.value;
-  reading = {measure(sensor, gpu), moment_.time + shelf_life(sensor)};
-  if (is_new && (sensor == Sensor::kCpuLoad || sensor == Sensor::kCpuPower)) {
-    warm_at_ = reading.expiry = moment_.time + kFirstRateInterval;
-  }
-  return reading.value;
-}
-
-double Machine::measure(Sensor sensor, std::optional<int> gpu) {
   switch (sensor) {
     case Sensor::kGranted:
       return moment_.granted_cpus;
     case Sensor::kCores:
-      return static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN));
+      return online_cores();
     case Sensor::kTime: {
       const std::tm clock = local_time(moment_.wall);
       return 3600 * clock.tm_hour + 60 * clock.tm_min;
     }
     case Sensor::kWeekday:
       return (local_time(moment_.wall).tm_wday + 6) % 7;
-    case Sensor::kIdleTime:
-      return idle_seconds(root_, moment_.wall);
-    case Sensor::kOnBattery:
-      return on_battery(sys_);
-    case Sensor::kBatteryCharge:
-      return battery_percent(sys_);
-    case Sensor::kCpuTemperature:
-      return highest_celsius(channels(sensor, cpu_thermometers));
-    case Sensor::kFanSpeed:
-      return highest_rpm(channels(sensor, fans));
-    case Sensor::kPowerDraw:
-      return highest(total_watts(channels(sensor, machine_power_meters)), battery_watts(sys_));
-    case Sensor::kCpuPower:
-      return highest(total_watts(channels(sensor, cpu_power_meters)),
-                     energy_.watts(sys_, moment_.time));
-    case Sensor::kCpuLoad:
-      processes_.refresh(moment_.time);
-      return cpu_load_.percent(root_ / "proc", processes_.background_cpu_time());
     case Sensor::kFreeMemory:
       return available_bytes(root_ / "proc");
     default:
-      return measure_gpus(sensor, gpu);
+      return read_on_thread(sensor, gpu);
   }
 }
 
-double Machine::measure_gpus(Sensor sensor, std::optional<int> gpu) {
-  if (moment_.time >= gpus_.expiry) gpus_ = {find_gpus(sys_), moment_.time + kSearchInterval};
-  double value = kUnknown;
-  for (int number = 0; const Gpu& one : gpus_.value) {
-    if (gpu.value_or(number) == number) value = highest(value, read_gpu(one, sensor));
-    ++number;
+Machine::Source Machine::source_of(Sensor sensor) {
+  switch (sensor) {
+    case Sensor::kCpuLoad:
+      return Source::kProcesses;
+    case Sensor::kIdleTime:
+      return Source::kDesktop;
+    case Sensor::kOnBattery:
+    case Sensor::kBatteryCharge:
+    case Sensor::kPowerDraw:
+      return Source::kPowerSupply;
+    case Sensor::kCpuTemperature:
+    case Sensor::kCpuPower:
+      return Source::kCpu;
+    default:
+      return Source::kGpusAndFans;
   }
-  return value;
 }
 
-const Channels& Machine::channels(Sensor sensor, Channels (*find)(const fs::path&)) {
-  Cached<Channels>& found = channels_[sensor];
-  if (moment_.time >= found.expiry) found = {find(sys_), moment_.time + kSearchInterval};
-  return found.value;
+double Machine::read_on_thread(Sensor sensor, std::optional<int> gpu) {
+  const auto [entry, is_new] = readings_.try_emplace({sensor, gpu});
+  Cached& reading = entry->second;
+  if (is_due(reading)) {
+    ask(reading, source_of(sensor), shelf_life_of(sensor),
+        [sensor, gpu, moment = moment_](SensorReader& reader) {
+          return reader.read(sensor, gpu, moment.time, moment.wall);
+        });
+  }
+  if (is_new && (sensor == Sensor::kCpuLoad || sensor == Sensor::kCpuPower)) {
+    warm_at_ = reading.expiry = moment_.time + kFirstRateInterval;
+  }
+  return await(reading);
+}
+
+bool Machine::is_due(const Cached& reading) const {
+  return !reading.pending.valid() && moment_.time >= reading.expiry;
+}
+
+void Machine::ask(Cached& reading, Source source, Seconds shelf_life,
+                  SensorThread::Request request) {
+  reading.pending = threads_.try_emplace(source, root_).first->second.post(std::move(request));
+  reading.asked = moment_.time;
+  reading.deadline = deadline_;
+  reading.expiry = moment_.time + shelf_life;
+}
+
+double Machine::await(Cached& reading) const {
+  if (!reading.pending.valid()) return reading.value;
+  if (reading.pending.wait_for(reading.deadline - now()) == std::future_status::ready) {
+    reading.value = reading.pending.get();
+  } else if (moment_.time - reading.asked > kLongestDelay) {
+    reading.value = kUnknown;
+  }
+  return reading.value;
 }
 
 }  // namespace ebbwork::rules

@@ -2,12 +2,29 @@
 
 #include <string>
 
+#include "ebbwork/rules/sensors/optional_library.h"
 #include "ebbwork/rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
 
-// NVIDIA's own driver puts no sensors in /sys. Its management library is loaded at the first call,
-// if it is installed; otherwise every reading is kUnknown.
-double read_nvml(const std::string& pci_address, Sensor sensor);
+// A session with NVIDIA's management library, since NVIDIA's own driver puts no sensors in /sys. A
+// GPU that has been read cannot sleep until the session ends.
+class Nvml {
+public:
+  Nvml();
+  Nvml(const Nvml&) = delete;
+  Nvml& operator=(const Nvml&) = delete;
+  ~Nvml();
+
+  // False if the library or the driver is missing. Every reading is then kUnknown.
+  [[nodiscard]] bool works() const { return works_; }
+
+  // For the three GPU sensors.
+  [[nodiscard]] double read(const std::string& pci_address, Sensor sensor) const;
+
+private:
+  OptionalLibrary library_{"libnvidia-ml.so.1"};
+  bool works_;
+};
 
 }  // namespace ebbwork::rules

@@ -17,10 +17,13 @@ namespace {
 // The fields of /proc/PID/stat, numbered as in proc(5).
 enum StatField : std::uint8_t {
   kState = 3,
+  kParent = 4,
   kFlags = 9,
   kMinorFaults = 10,
   kUserTime = 14,
   kSystemTime = 15,
+  kChildrensUserTime = 16,
+  kChildrensSystemTime = 17,
   kThreads = 20,
   kStartTime = 22,
   kExitSignal = 38,
@@ -63,16 +66,41 @@ std::optional<ProcessStat> read_stat(const std::string& proc, pid_t pid) {
   stat.start_ticks = field(kStartTime);
   stat.faults = field(kMinorFaults);
   stat.cpu_time = from_ticks(static_cast<double>(field(kUserTime) + field(kSystemTime)));
+  stat.reaped_cpu_time =
+      from_ticks(static_cast<double>(field(kChildrensUserTime) + field(kChildrensSystemTime)));
+  stat.parent = static_cast<pid_t>(field(kParent));
   const bool ended = (fields[0] == "Z" || fields[0] == "X") && field(kThreads) <= 1;
-  stat.is_no_program =
-      ended || field(kExitSignal) == -1 || (field(kFlags) & kKernelThreadFlag) != 0;
+  stat.is_thread = field(kExitSignal) == -1;
+  stat.is_kernel_thread = (field(kFlags) & kKernelThreadFlag) != 0;
+  stat.is_no_program = ended || stat.is_thread || stat.is_kernel_thread;
   stat.is_background =
       field(kPolicy) == SCHED_IDLE || to_lower(stat.comm).find("boinc") != std::string::npos;
   return stat;
 }
 
+bool is_background_work(const ProcessStat& stat,
+                        const std::function<const ProcessStat*(pid_t)>& find) {
+  if (stat.is_background) return true;
+  // Pids are reused, so records of different ages can form a loop.
+  constexpr int kMostGenerations = 32;
+  const ProcessStat* ancestor = find(stat.parent);
+  for (int i = 0; i < kMostGenerations && ancestor != nullptr; ++i) {
+    if (is_among(ancestor->comm, "boinc boinc_client boinc-client")) return true;
+    ancestor = find(ancestor->parent);
+  }
+  return false;
+}
+
+// Process 2 is the kernel's kthreadd, which belongs to root and to the first PID namespace.
+bool shows_all_processes(const std::string& proc) {
+  const std::optional<ProcessStat> second = read_stat(proc, 2);
+  return second && second->is_kernel_thread;
+}
+
 ProgramNames read_names(const std::string& proc, pid_t pid, const ProcessStat& stat) {
-  return {stat.comm, read_text(fmt::format("{}/{}/cmdline", proc, pid))};
+  // A Java program's name comes after its class path, which can fill several pages.
+  constexpr std::size_t kLongestCommand = 64 << 10;
+  return {stat.comm, read_text(fmt::format("{}/{}/cmdline", proc, pid), kLongestCommand)};
 }
 
 Seconds from_ticks(double ticks) {

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,20 +18,32 @@ struct ProcessStat {
   std::string comm;
   std::uint64_t start_ticks = 0;  // with the pid, tells one process from another
   std::uint64_t faults = 0;       // grows when it starts another program
+  pid_t parent = 0;
   Seconds cpu_time{};
+  Seconds reaped_cpu_time{};  // of the children that it has waited for, and of theirs
 
-  // A thread that is not its process's first, one of the kernel's, or a process that has ended.
-  bool is_no_program = false;
+  bool is_thread = false;  // and not its process's first, though the times are the whole process's
+  bool is_kernel_thread = false;
+  bool is_no_program = false;  // either of those, or a process that has ended
 
-  // ebbwork, the BOINC client, and what runs at idle priority, as the client's tasks do.
+  // ebbwork, BOINC's own programs, and what runs at idle priority, as most of the client's tasks
+  // do.
   bool is_background = false;
 };
+
+// The same, or started by the BOINC client, as GPU tasks and wrappers at their higher priority are.
+// `find` gives another process, or null.
+bool is_background_work(const ProcessStat& stat,
+                        const std::function<const ProcessStat*(pid_t)>& find);
 
 // `proc` is the path of /proc, here and below.
 std::vector<pid_t> list_pids(const std::string& proc);
 
 // Nothing if there is no such process, or it is hidden.
 std::optional<ProcessStat> read_stat(const std::string& proc, pid_t pid);
+
+// False in a PID namespace, as in Flatpak and Docker, and where /proc is mounted with hidepid.
+bool shows_all_processes(const std::string& proc);
 
 ProgramNames read_names(const std::string& proc, pid_t pid, const ProcessStat& stat);
 

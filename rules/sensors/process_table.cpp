@@ -57,7 +57,7 @@ void ProcessTable::discover() {
 // Returns whether it found a new process.
 bool ProcessTable::list_all() {
   next_listing_ = time_ + kListingInterval;
-  others_hidden_ = !read_stat(proc_, 1);
+  others_hidden_ = !shows_all_processes(proc_);
   std::vector<pid_t> pids = list_pids(proc_);
   std::ranges::sort(pids);
   for (auto entry = processes_.begin(); entry != processes_.end();) {
@@ -88,8 +88,7 @@ void ProcessTable::visit(pid_t pid) {
   const auto [entry, is_new] = processes_.try_emplace(pid);
   Process& process = entry->second;
   if (is_new) process.born = newcomers_born_;
-  if (!is_new && stat->is_background)
-    background_cpu_time_ += stat->cpu_time - process.stat.cpu_time;
+  count_cpu_time(process, *stat);
   // Reading a command line may have to fetch it from swap, so a process at rest is left alone.
   const bool stirred = is_new || stat->comm != process.stat.comm ||
                        stat->faults != process.stat.faults ||
@@ -98,6 +97,16 @@ void ProcessTable::visit(pid_t pid) {
   process.visited = time_;
   if (stirred) rename(pid, process);
   schedule(pid, process);
+}
+
+void ProcessTable::count_cpu_time(Process& process, const ProcessStat& stat) {
+  process.is_background = !stat.is_thread && is_background_work(stat, [this](pid_t pid) {
+    const auto entry = processes_.find(pid);
+    return entry != processes_.end() ? &entry->second.stat : nullptr;
+  });
+  if (!process.is_background) return;
+  background_cpu_time_ += stat.cpu_time - process.stat.cpu_time;
+  reaped_cpu_time_ += stat.reaped_cpu_time - process.stat.reaped_cpu_time;
 }
 
 void ProcessTable::rename(pid_t pid, Process& process) {
@@ -125,7 +134,10 @@ void ProcessTable::unschedule(pid_t pid, const Process& process) {
 }
 
 void ProcessTable::forget(pid_t pid) {
-  unschedule(pid, processes_.extract(pid).mapped());
+  const Process process = std::move(processes_.extract(pid).mapped());
+  if (process.is_background)
+    ended_cpu_time_ += process.stat.cpu_time + process.stat.reaped_cpu_time;
+  unschedule(pid, process);
   for (auto& [pattern, pids] : matches_) pids.erase(pid);
 }
 
@@ -146,8 +158,11 @@ double ProcessTable::running(const std::string& pattern) {
 Seconds ProcessTable::background_cpu_time() {
   for (auto entry = processes_.begin(); entry != processes_.end();) {
     const auto& [pid, process] = *entry++;
-    if (process.stat.is_background) visit(pid);
+    if (process.is_background) visit(pid);
   }
+  // A child may have lived between two looks. The time of one that was seen has been counted.
+  const Seconds unseen = std::exchange(reaped_cpu_time_, {}) - std::exchange(ended_cpu_time_, {});
+  background_cpu_time_ += std::max(unseen, Seconds());
   return background_cpu_time_;
 }
 

@@ -21,10 +21,10 @@ public:
   // Does nothing if it has already been called with this time.
   void refresh(Instant time);
 
-  // 1, 0, or kUnknown if none is seen but other users' processes are hidden.
+  // 1, 0, or kUnknown if none is seen but some processes are hidden.
   double running(const std::string& pattern);
 
-  // A total that only grows, of the CPU time used by background processes.
+  // A total that only grows, of the CPU time used by background work.
   Seconds background_cpu_time();
 
 private:
@@ -34,6 +34,7 @@ private:
     Instant born;
     Instant visited;
     Instant due;
+    bool is_background = false;
   };
   using Queue = std::set<std::pair<Instant, pid_t>>;  // by when each is due to be read again
 
@@ -42,6 +43,7 @@ private:
   bool list_all();
   void revisit(Queue& queue);
   void visit(pid_t pid);
+  void count_cpu_time(Process& process, const ProcessStat& stat);
   void rename(pid_t pid, Process& process);
   void schedule(pid_t pid, Process& process);
   void unschedule(pid_t pid, const Process& process);
@@ -55,6 +57,10 @@ private:
   Queue leisurely_;
   std::map<std::string, std::set<pid_t>> matches_;  // for each pattern that has been asked about
   Seconds background_cpu_time_{};
+  // Since the total was last asked for: the time of the children that background processes have
+  // waited for, and that of the background processes which have ended.
+  Seconds reaped_cpu_time_{};
+  Seconds ended_cpu_time_{};
 
   Instant next_listing_ = Instant::min();
   pid_t last_pid_ = 0;

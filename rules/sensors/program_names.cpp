@@ -17,8 +17,10 @@ constexpr std::size_t kLongestComm = 15;
 constexpr std::string_view kShells = "sh ash bash dash zsh ksh csh tcsh fish";
 constexpr std::string_view kRuntimes =
     "python pypy perl ruby node nodejs php lua luajit tclsh wish java mono dotnet wine";
-constexpr std::string_view kOptionsWithValue =
-    "-o -W -X -cp -classpath --class-path --module-path --rcfile";
+constexpr std::string_view kOptionsWithValue = "-o -W -X --rcfile";
+constexpr std::string_view kJavaOptionsWithValue =
+    "-cp -classpath --class-path -p --module-path --add-modules --add-opens --add-exports "
+    "--add-reads";
 constexpr std::string_view kExtensions =
     ".exe .sh .bash .py .pl .rb .js .jar .dll .bin .appimage .x86 .x86_64";
 
@@ -47,7 +49,8 @@ std::string_view without_arguments(std::string_view command) {
 }
 
 std::optional<std::string_view> script_among(std::span<const std::string_view> arguments,
-                                             bool of_shell) {
+                                             std::string_view interpreter) {
+  const bool of_shell = is_among(interpreter, kShells);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::string_view word = arguments[i];
     if (!word.starts_with('-')) return word;
@@ -55,7 +58,7 @@ std::optional<std::string_view> script_among(std::span<const std::string_view> a
         of_shell ? !word.starts_with("--") && word.find('c') != std::string_view::npos
                  : word == "-c" || word == "-e" || word == "--eval";
     if (code_follows) break;
-    if (is_among(word, kOptionsWithValue)) ++i;
+    if (is_among(word, interpreter == "java" ? kJavaOptionsWithValue : kOptionsWithValue)) ++i;
   }
   return std::nullopt;
 }
@@ -68,6 +71,7 @@ bool matches_glob(const std::string& pattern, const std::string& text) {
 
 std::string normalised_pattern(std::string_view pattern) {
   std::string text = normalised(pattern);
+  if (text.ends_with('/')) text += '*';
   const std::size_t slash = text.find('/');
   if (slash == std::string::npos || slash == 0 || text.starts_with('*') || text[slash - 1] == ':')
     return text;
@@ -90,7 +94,7 @@ ProgramNames::ProgramNames(std::string_view comm, std::string_view cmdline) : be
     // Steam starts each game through a helper with this argument, and a name too common to go by.
     if (words.size() > 1 && words[1] == "SteamLaunch") names_.emplace_back("steamlaunch");
     // The kernel names a process that was started through #! after its script.
-    const auto script = script_among(std::span(words).subspan(1), is_among(unversioned, kShells));
+    const auto script = script_among(std::span(words).subspan(1), unversioned);
     if (script && (is_interpreter_ || base_name(*script).substr(0, kLongestComm) == comm))
       add(*script);
   }

@@ -10,7 +10,8 @@ namespace ebbwork::rules {
 // With `*`, `?` and `[...]`. A text also matches itself, whatever is in it.
 bool matches_glob(const std::string& pattern, const std::string& text);
 
-// In the form in which names are kept. A path with no start, such as ~/games/*, gets a wildcard.
+// In the form in which names are kept. A path gets a wildcard if it has no start, as in
+// ~/games/chess, or ends in a slash.
 std::string normalised_pattern(std::string_view pattern);
 
 class ProgramNames {

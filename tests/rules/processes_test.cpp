@@ -60,6 +60,13 @@ TEST_F(ProcessesTest, a_program_is_known_by_the_names_that_people_use) {
        {"ignore", "job"}},
       {{"launch-the-big-", "/bin/odd-shell|./launch-the-big-game"}, {"launch-the-big-game"}, {}},
       {{"java", "java|-cp|lib|-jar|Minecraft.jar"}, {"minecraft"}, {"lib"}},
+      {{"java", "java|-Xss1M|-cp|" + std::string(12000, 'x') +
+                    "|-p|a|--add-opens|b|net.minecraft.client.main.Main"},
+       {"*minecraft*"},
+       {"a", "b"}},
+      {{"chess", "/srv/games/chess/chess"},
+       {"/srv/games/", "games/", "/srv/*/chess/"},
+       {"/srv/game/", "/srv/games/chess/chess/"}},
       {{"bash", "-bash|-lc|xyz"}, {"bash"}, {"xyz"}},
       {{"reaper", "/s/reaper|SteamLaunch|AppId=1"}, {"SteamLaunch"}, {"appid*"}},
       {{"it's", "/home/a/games/it's"}, {"It’s", "~/games/*", "games/*"}, {"/games/*"}},
@@ -70,7 +77,7 @@ TEST_F(ProcessesTest, a_program_is_known_by_the_names_that_people_use) {
       {{.comm = "kswapd0", .flags = 0x00200040}, {}, {"kswapd0"}},
       {{.comm = "thread", .exit_signal = -1}, {}, {"thread"}},
   };
-  for (int pid = 2; const auto& [process, matching, others] : cases) {
+  for (int pid = 3; const auto& [process, matching, others] : cases) {
     root.run(pid, process);
     for (const std::string& name : matching) EXPECT_EQ(running(name), 1) << name;
     for (const std::string& name : others) EXPECT_EQ(running(name), 0) << name;
@@ -113,9 +120,40 @@ TEST_F(ProcessesTest, pids_may_wrap_round_or_go_unreported) {
 
 TEST_F(ProcessesTest, where_other_users_processes_are_hidden_an_absent_program_is_unknown) {
   root.end(1);
+  root.end(2);
   root.run(50, {"mine"});
   EXPECT_EQ(running("mine"), 1);
   EXPECT_FALSE(known(running("theirs")));
+}
+
+TEST_F(ProcessesTest, in_a_pid_namespace_an_absent_program_is_unknown) {
+  root.run(1, {"bwrap"});
+  root.run(2, {"boinc"});
+  EXPECT_EQ(running("boinc"), 1);
+  EXPECT_FALSE(known(running("game")));
+}
+
+TEST_F(ProcessesTest, background_time_counts_all_that_the_client_starts_and_each_tick_once) {
+  const auto ticks = [this] {
+    table.refresh(time += Seconds(1));
+    return std::round(table.background_cpu_time() / from_ticks(1));
+  };
+  root.run(10, {.comm = "boincmgr"});
+  root.run(11, {.comm = "firefox", .cpu_ticks = 5000, .parent = 10});
+  root.run(12, {.comm = "boinc", .parent = 10});
+  root.run(13, {.comm = "wrapper", .parent = 12});
+  ASSERT_EQ(ticks(), 0);
+  root.run(14, {.comm = "science", .cpu_ticks = 100, .parent = 13});
+  EXPECT_EQ(ticks(), 100);
+  root.run(15, {.comm = "science", .cpu_ticks = 100, .exit_signal = -1, .parent = 13});
+  EXPECT_EQ(ticks(), 100) << "a thread shows the time of its whole process";
+
+  // It ends after 20 more ticks, and another child uses 7 between two looks.
+  root.end(14);
+  root.run(13, {.comm = "wrapper", .parent = 12, .reaped_ticks = 127});
+  EXPECT_EQ(ticks(), 127);
+  root.end(13);
+  EXPECT_EQ(ticks(), 127) << "nobody has waited for it";
 }
 
 TEST(Processes, the_real_kernel_lays_its_files_out_as_the_made_up_ones) {
@@ -124,6 +162,7 @@ TEST(Processes, the_real_kernel_lays_its_files_out_as_the_made_up_ones) {
   EXPECT_EQ(stat_of(getpid()).comm, "unit-tests");
   EXPECT_GE(stat_of(getpid()).cpu_time, Seconds(0.05));
   EXPECT_FALSE(stat_of(getpid()).is_no_program);
+  EXPECT_EQ(stat_of(getpid()).parent, getppid());
   std::thread([&] { EXPECT_TRUE(stat_of(gettid()).is_no_program); }).join();
 
   const Child child({.program = "/bin/sleep", .arguments = {"100"}});
@@ -145,7 +184,9 @@ TEST(Rivals, are_the_programs_that_keep_a_cpu_or_a_gpu_busy) {
     fs::create_symlink("/dev/dri/renderD128", root / "proc/5/fd" / twin);
   RivalWatch watch(root / "proc");
   for (int i = 0; i < 20; ++i) {
-    root.run(2, {.comm = "render", .cpu_ticks = 9000 + 100 * i});
+    root.run(6, {.comm = "render", .cpu_ticks = 9000 + 100 * i});
+    root.run(7, {.comm = "boinc"});
+    root.run(8, {.comm = "gpu-task", .cpu_ticks = 50 * i, .parent = 7});
     root.run(3, {.comm = "boinc-ebbwork", .cpu_ticks = 100 * i});
     root.run(4, {.comm = "starts-up", .cpu_ticks = i > 0 ? 30 : 0});
     root.run(5, {.comm = "game"});

@@ -23,7 +23,7 @@ protected:
   }
 
   test::MadeUpRoot root;
-  Machine machine{root / ""};
+  Machine machine{root / "", std::chrono::hours(1)};
   fs::path active = root / kActiveRules;
 };
 

@@ -1,20 +1,32 @@
 // The files' names, units and words are those of the kernel's documentation: sysfs-class-power,
 // -hwmon, -thermal and -powercap in ABI/testing, hwmon/k10temp, and filesystems/proc.
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <gtest/gtest.h>
 #include <sched.h>
 #include <sys/stat.h>
 
+#include <thread>
+
 #include "ebbwork/base/serial.h"
-#include "ebbwork/rules/sensors/machine.h"
+#include "ebbwork/rules/rulebook.h"
+#include "ebbwork/rules/sensors/gpu_sensors.h"
+#include "ebbwork/rules/sensors/idle.h"
 #include "ebbwork/test_support/made_up.h"
+#include "ebbwork/test_support/mock_nvml.h"
 
 namespace ebbwork::rules {
 namespace {
 
 using enum Sensor;
+
+test::MockNvml& load_mock_nvml() {
+  test::MockNvml* const nvml =
+      OptionalLibrary(EBBWORK_MOCK_NVML).call<test::MockNvml*>("mock_nvml").value_or(nullptr);
+  if (nvml == nullptr) throw Error("cannot load " EBBWORK_MOCK_NVML);
+  nvml->load_percent = 64;
+  return *nvml;
+}
 
 class SensorTest : public testing::Test {
 protected:
@@ -32,7 +44,7 @@ protected:
   }
 
   test::MadeUpRoot root;
-  Machine machine{root / ""};
+  Machine machine{root / "", std::chrono::hours(1)};
   Instant time;
 };
 
@@ -201,7 +213,7 @@ TEST_F(SensorTest, gpus_are_numbered_by_pci_address) {
 }
 
 TEST_F(SensorTest, each_gpu_has_its_own_readings_and_a_sleeping_one_is_left_asleep) {
-  ASSERT_NE(dlopen(EBBWORK_MOCK_NVML, RTLD_NOW), nullptr);
+  load_mock_nvml();
   add_gpu("0000:01:00.0", "0x10de");
   add_gpu("0000:03:00.0", "0x1002");
   root.put("sys/bus/pci/devices/0000:03:00.0", {{"gpu_busy_percent", "97"}});
@@ -220,6 +232,88 @@ TEST_F(SensorTest, each_gpu_has_its_own_readings_and_a_sleeping_one_is_left_asle
   root.put("sys/bus/pci/devices/0000:01:00.0/power", {{"runtime_status", "suspended"}});
   EXPECT_EQ(read(kGpuLoad, 0), 0);
   EXPECT_EQ(read(kGpuTemperature), 55);
+}
+
+TEST_F(SensorTest, an_idle_gpu_that_may_sleep_is_left_alone_long_enough_to_do_so) {
+  test::MockNvml& nvml = load_mock_nvml();
+  add_gpu("0000:01:00.0", "0x10de");
+  root.put("sys/bus/pci/devices/0000:01:00.0/power", {{"control", "auto"}});
+  GpuSensors gpu(find_gpus(root / "sys").at(0));
+  const auto seconds_with_queries = [&](const char* runtime_status) {
+    root.put("sys/bus/pci/devices/0000:01:00.0/power", {{"runtime_status", runtime_status}});
+    int count = 0;
+    for (int second = 0; second < 15; ++second) {
+      const int before = nvml.queries;
+      gpu.read(kGpuTemperature, time += Seconds(1));
+      count += nvml.queries > before ? 1 : 0;
+    }
+    return count;
+  };
+  EXPECT_EQ(seconds_with_queries("active"), 15);
+  nvml.load_percent = 0;
+  EXPECT_EQ(seconds_with_queries("active"), 1);
+  EXPECT_EQ(nvml.sessions, 0);
+  EXPECT_EQ(gpu.read(kGpuTemperature, time), 71);
+  EXPECT_EQ(seconds_with_queries("suspending"), 0);
+  EXPECT_EQ(seconds_with_queries("active"), 1);
+  root.put("sys/bus/pci/devices/0000:01:00.0", {{"boot_vga", "1"}});
+  EXPECT_EQ(seconds_with_queries("active"), 15);
+}
+
+TEST_F(SensorTest, the_fan_of_a_sleeping_gpu_is_not_read) {
+  const std::string gpu = "sys/bus/pci/devices/0000:03:00.0";
+  add_gpu("0000:03:00.0", "0x1002");
+  root.put(gpu + "/hwmon/hwmon1", {{"fan1_input", "1800"}});
+  root.put("sys/class/hwmon/hwmon0", {{"fan1_input", "900"}});
+  fs::create_symlink(root / gpu, root / gpu / "hwmon/hwmon1/device");
+  fs::create_symlink(root / gpu / "hwmon/hwmon1", root / "sys/class/hwmon/hwmon1");
+  EXPECT_EQ(read(kFanSpeed), 1800);
+  root.put(gpu + "/power", {{"runtime_status", "suspended"}});
+  EXPECT_EQ(read(kFanSpeed), 900);
+}
+
+TEST_F(SensorTest, one_that_hangs_becomes_unknown_and_stops_neither_a_pause_nor_another_rule) {
+  test::MockNvml& nvml = load_mock_nvml();
+  add_gpu("0000:01:00.0", "0x10de");
+  test::write_text(root / kActiveRules,
+                   "numthreads = gpuTemperature; setThrottle(all, cpuTemperature)");
+  Rulebook rulebook(root / "", {}, {"multibeam"});
+  Machine hasty(root / "", Seconds(0));
+  // On a busy machine, a sensor that does not hang can be late too.
+  const auto evaluate_until = [&](Seconds later, const auto& condition) {
+    time += later;
+    for (const Instant give_up = now() + std::chrono::minutes(4);; std::this_thread::yield()) {
+      const Limits limits = rulebook.evaluate(hasty, hasty, {1, time}).limits;
+      if (condition(limits) || now() > give_up) return limits;
+    }
+  };
+  const auto has_gpu = [](const Limits& limits) { return limits.threads.value == 71; };
+  evaluate_until(Seconds(0), has_gpu);
+
+  nvml.hangs = true;
+  save_pause(root / "", kUntilResumed);
+  root.put("sys/class/thermal/thermal_zone0", {{"type", "cpu"}, {"temp", "48000"}});
+  const Limits limits = evaluate_until(
+      Seconds(100), [](const Limits& found) { return found.apps[0].throttle_percent.value == 48; });
+  EXPECT_EQ(limits.apps[0].throttle_percent.value, 48);
+  EXPECT_TRUE(limits.apps[0].paused.value);
+  EXPECT_TRUE(has_gpu(limits));
+  EXPECT_FALSE(has_gpu(evaluate_until(Seconds(11), [](const Limits& /*any*/) { return true; })));
+  nvml.hangs = false;
+  EXPECT_TRUE(has_gpu(evaluate_until(Seconds(1), has_gpu)));
+}
+
+TEST(IdleTime, counts_from_when_the_desktop_said_that_it_was_idle_or_was_seen_locked) {
+  IdleTime idle;
+  EXPECT_FALSE(known(idle.input_by_desktop(std::nullopt, 1000)));
+  EXPECT_FALSE(known(idle.input_by_desktop(DesktopSession(), 1000))) << "it may never say";
+  EXPECT_EQ(idle.input_by_desktop(DesktopSession{.idle = true, .idle_changed = 700}, 1000), 700);
+  EXPECT_EQ(idle.input_by_desktop(DesktopSession{.idle_changed = 900}, 1000), 1000);
+  for (const double time : {2000, 3000}) {
+    EXPECT_EQ(idle.input_by_desktop(DesktopSession{.locked = true}, time), 2000);
+  }
+  EXPECT_FALSE(known(idle.input_by_desktop(DesktopSession(), 4000)));
+  EXPECT_EQ(idle.input_by_desktop(DesktopSession{.locked = true}, 5000), 5000);
 }
 
 }  // namespace

@@ -39,7 +39,8 @@ rules::Ruling Trial::ruling(std::string_view assumptions, double time_s) {
 }
 
 MadeUpRoot::MadeUpRoot() {
-  run(1, {"init", "/sbin/init"});
+  run(1, {.comm = "init", .cmdline = "/sbin/init", .parent = 0});
+  run(2, {.comm = "kthreadd", .flags = 0x00208040, .parent = 0});
 }
 
 void MadeUpRoot::put(std::string_view folder, const Texts& files) const {
@@ -51,10 +52,11 @@ void MadeUpRoot::run(int pid, const Process& process) {
   const std::string folder = fmt::format("proc/{}", pid);
   put(folder,
       {{"stat",
-        fmt::format("{} ({}) {} 1 1 1 0 -1 {} {} 0 0 0 {} 0 0 0 20 0 1 0 500 0 0 0 0 0 0 0 0 "
+        fmt::format("{} ({}) {} {} 1 1 0 -1 {} {} 0 0 0 {} 0 {} 0 20 0 1 0 500 0 0 0 0 0 0 0 0 "
                     "0 0 0 0 0 0 0 {} 0 0 {} 0 0 0 0 0 0 0 0 0 0 0",
-                    pid, process.comm, process.state, process.flags, ++faults_, process.cpu_ticks,
-                    process.exit_signal, process.policy)}});
+                    pid, process.comm, process.state, process.parent, process.flags, ++faults_,
+                    process.cpu_ticks, process.reaped_ticks, process.exit_signal,
+                    process.policy)}});
   std::string cmdline = process.cmdline + '|';
   std::ranges::replace(cmdline, '|', '\0');
   write_text(scratch_ / folder / "cmdline", cmdline);

@@ -45,9 +45,11 @@ public:
     int policy = 0;
     int flags = 0;
     int exit_signal = 17;
+    int parent = 1;
+    int reaped_ticks = 0;
   };
 
-  // It starts with process 1.
+  // It starts with the processes 1 and 2.
   MadeUpRoot();
 
   [[nodiscard]] fs::path operator/(std::string_view name) const { return scratch_ / name; }

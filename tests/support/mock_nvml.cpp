@@ -1,13 +1,18 @@
 // Stands in for NVIDIA's management library, with one GPU at 0000:01:00.0.
 
+#include "mock_nvml.h"
+
 #include <string_view>
+#include <thread>
 
 namespace {
 
 constexpr int kNotFound = 6;
-int the_gpu = 0;
+ebbwork::test::MockNvml the_gpu;
 
 int answer(const void* gpu, unsigned* figure, unsigned value) {
+  ++the_gpu.queries;
+  while (the_gpu.hangs) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   *figure = value;
   return gpu == &the_gpu ? 0 : kNotFound;
 }
@@ -17,7 +22,17 @@ int answer(const void* gpu, unsigned* figure, unsigned value) {
 // NOLINTBEGIN(readability-identifier-naming): the library's own names
 extern "C" {
 
+ebbwork::test::MockNvml* mock_nvml() {
+  return &the_gpu;
+}
+
 int nvmlInit_v2() {
+  ++the_gpu.sessions;
+  return 0;
+}
+
+int nvmlShutdown() {
+  --the_gpu.sessions;
   return 0;
 }
 
@@ -36,7 +51,7 @@ int nvmlDeviceGetPowerUsage(void* gpu, unsigned* milliwatts) {
 
 int nvmlDeviceGetUtilizationRates(void* gpu, unsigned* percents) {
   percents[1] = 5;
-  return answer(gpu, percents, 64);
+  return answer(gpu, percents, the_gpu.load_percent);
 }
 }
 // NOLINTEND(readability-identifier-naming)

@@ -56,7 +56,10 @@ Json origins_json(const rules::Limits& limits) {
 
 std::string explain_unknown(const rules::Reading& reading) {
   const rules::SensorInfo* const info = rules::find_sensor(reading.origin.text);
-  const std::string_view needs = info != nullptr ? info->needs : "";
+  std::string_view needs = info != nullptr ? info->needs : "";
+  if (reading.origin.text.starts_with("isRunning")) {
+    needs = "a view of all processes, which a container or /proc's hidepid takes away";
+  }
   return fmt::format(
       "unknown here{}{}; an unknown condition takes the else branch, and an unknown value sets "
       "nothing",

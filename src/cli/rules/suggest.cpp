@@ -17,6 +17,9 @@ int suggest_rules(const RulesOptions& options, const CommonOptions& common) {
   StopSignals signals;
   fmt::print(stderr, "Watching for {}; use your programs as usual. Ctrl-C ends it early.\n",
              options.duration);
+  if (!rules::shows_all_processes("/proc")) {
+    fmt::print(stderr, "A container or /proc's hidepid hides some programs from this command.\n");
+  }
   rules::RivalWatch watch("/proc");
   const Instant start = now();
   watch.sample(start);

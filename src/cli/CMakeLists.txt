@@ -10,7 +10,8 @@ ebbwork_module(cli
     offline/inputs.cpp offline/profile.cpp offline/progress.cpp offline/receipts.cpp
     offline/task.cpp
     page/html.cpp page/plot.cpp
-    rules/check.cpp rules/explain.cpp rules/list.cpp rules/rule_file.cpp rules/ruling.cpp
+    rules/check.cpp rules/explain.cpp rules/list.cpp
+    rules/outcome.cpp rules/rule_file.cpp rules/ruling.cpp
     rules/suggest.cpp rules/use.cpp
   PUBLIC ebbwork::gpu ${json}
   PRIVATE EXPAT::EXPAT ${cli11})

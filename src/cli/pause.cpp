@@ -6,6 +6,7 @@
 #include "ebbwork/cli/commands.h"
 #include "ebbwork/cli/output.h"
 #include "ebbwork/cli/places.h"
+#include "ebbwork/cli/rules/outcome.h"
 #include "ebbwork/rules/language/values.h"
 #include "ebbwork/rules/stored.h"
 
@@ -13,7 +14,7 @@ namespace ebbwork::cli {
 namespace {
 
 int set_pause(std::optional<WallTime> end, const CommonOptions& common) {
-  Json places = Json::array();
+  std::vector<fs::path> places;
   std::string text;
   const std::vector<std::string> failures =
       for_each_state_dir(common, true, [&](const fs::path& dir) {
@@ -27,8 +28,14 @@ int set_pause(std::optional<WallTime> end, const CommonOptions& common) {
         text += fmt::format("{}: {}\n", printable(dir.native()), state);
         places.push_back(dir);
       });
-  common.json ? print_json({{"state_dirs", places}, {"paused", end.has_value()}}) : print(text);
-  return report_failures(failures);
+  if (common.json) {
+    print_json({{"state_dirs", places},
+                {"paused", failures.empty() ? Json(end.has_value()) : Json()},
+                {"failures", failures}});
+  } else if (failures.empty()) {
+    print(text);
+  }
+  return report_partial_change(failures, places);
 }
 
 }  // namespace

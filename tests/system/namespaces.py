@@ -1,5 +1,6 @@
 """Command prefixes that give one program another view of the machine. Nothing else sees it."""
 
+import shlex
 import subprocess
 from unittest import SkipTest
 
@@ -11,6 +12,7 @@ def unshared(*options):
     return prefix
 
 
-def with_mount(folder, mount_point):
-    script = 'mount --bind "$1" "$2" && shift 2 && exec "$@"'
-    return [*unshared("--mount"), "sh", "-c", script, "sh", folder, mount_point]
+def with_mounts(mounts):
+    """Each folder takes the place of another."""
+    steps = [shlex.join(["mount", "-n", "--bind", str(new), old]) for new, old in mounts.items()]
+    return [*unshared("--mount"), "sh", "-c", " && ".join([*steps, 'exec "$@"']), "sh"]

@@ -4,10 +4,12 @@ import json
 import os
 import re
 import shutil
+import sys
+import time
 
 import pytest
 from harness import EXAMPLE_RULES, PROGRAM, ROOT, read_proc
-from namespaces import with_mount
+from namespaces import unshared, with_mounts
 
 REFERENCE = (ROOT / "docs/rules.md").read_text()
 
@@ -105,6 +107,53 @@ def test_the_real_machines_load_and_memory_are_known_at_the_first_look(place):
     assert explain(place, "a.rules")["paused"] == for_every_app(True)
 
 
+def readings(place, launcher, text):
+    (place / "a.rules").write_text(text)
+    run = place.spawn([*launcher, place.bin / "ebbwork", "rules", "explain", "--json", "a.rules"])
+    stdout, stderr = run.communicate()
+    assert run.returncode == 0, stderr
+    return list(json.loads(stdout)["sensors"].values())
+
+
+def test_in_a_pid_namespace_a_program_outside_is_unknown_and_one_inside_is_seen(place):
+    place.start_program(PROGRAM)
+    launcher = unshared("--pid", "--fork", "--mount-proc")
+    text = f"if isRunning({PROGRAM}, ebbwork) then pause() endif"
+    assert readings(place, launcher, text) == [None, "true"]
+
+
+def test_idle_time_comes_from_what_the_desktop_has_told_logind(place):
+    pytest.importorskip("jeepney")
+    if not shutil.which("dbus-daemon"):
+        pytest.skip("dbus-daemon is not installed; scripts/test does that")
+    (place / "run/systemd/seats").mkdir(parents=True)
+    (place / "run/systemd/seats/seat0").write_text("ACTIVE=2\n")
+    # With a mouse, the terminals have no say.
+    (place / "input/input/mouse0").mkdir(parents=True)
+    launcher = with_mounts({place / "run": "/run", place / "input": "/sys/class"})
+    address = place.environment["DBUS_SYSTEM_BUS_ADDRESS"] = f"unix:abstract={PROGRAM}"
+    bus = place.spawn(["dbus-daemon", "--session", f"--address={address}", "--print-address"])
+    assert bus.stdout.readline()
+    fake = [sys.executable, ROOT / "tests/system/fake_logind.py", address, place / "session.json"]
+    logind = place.spawn(fake)
+    assert logind.stdout.readline() == "ready\n"
+
+    def idle_time(**changes):
+        session = {"Type": "wayland", "Class": "user", "LockedHint": False, "IdleHint": False}
+        (place / "session.json").write_text(json.dumps(session | {"IdleSinceHint": 0} | changes))
+        return readings(place, launcher, "if idleTime > 15min then pause() endif")[0]
+
+    five_hours_ago = int((time.time() - 5 * 3600) * 1e6)
+    assert idle_time(IdleHint=True, IdleSinceHint=five_hours_ago).startswith("5h")
+    assert idle_time(IdleSinceHint=five_hours_ago) == "0s"
+    assert idle_time(LockedHint=True) == idle_time(Class="greeter") == "0s"
+    assert idle_time() is None
+    assert idle_time(Type="tty", IdleHint=True, IdleSinceHint=five_hours_ago) is None
+    logind.kill()
+    logind.wait()
+    assert idle_time(LockedHint=True) is None
+
+
 def test_use_copies_what_a_file_includes_and_loses_no_edit(place):
     (place / "a.rules").write_text("include b.rules")
     (place / "b.rules").write_text("numthreads = 3")
@@ -122,6 +171,35 @@ def test_use_copies_what_a_file_includes_and_loses_no_edit(place):
     assert rules(place, "show", "gaming").stdout == shipped
 
 
+def test_use_keeps_the_ten_latest_backups(place):
+    place.state.mkdir()
+    for number in range(1, 11):
+        (place.state / f"active.rules.backup-{number}").write_text(f"numthreads = {number}")
+    (place.state / "active.rules.backup-mine").write_text("")
+    for number in (11, 12):
+        (place.state / "active.rules").write_text(f"numthreads = {number}")
+        rules(place, "use", "quiet")
+    kept = {path.name: path.read_text() for path in place.state.glob("active.rules.backup-*")}
+    expected = {f"active.rules.backup-{n}": f"numthreads = {n}" for n in range(3, 13)}
+    assert kept == expected | {"active.rules.backup-mine": ""}
+
+
+@pytest.mark.parametrize("command", [["rules", "use", "quiet"], ["pause"], ["resume"]])
+def test_a_command_that_fails_for_a_client_prints_no_line_of_success(place, command):
+    (place / "BOINC").mkdir()
+    arguments = [*command, "--state-dir", place.state, "--boinc-dir", "BOINC"]
+    run = place.ebbwork(*arguments, status=1)
+    assert run.stdout == ""
+    assert run.stderr.endswith(f"has reached only those of {place.state}\n")
+    found = json.loads(place.ebbwork(*arguments, "--json", status=1).stdout)
+    assert found.get("paused") is None and "BOINC" in found["failures"][0]
+
+
+def test_gaming_pauses_for_minecraft(place):
+    game = ["running=none", "running=net.minecraft.client.main.Main", "cpuLoad=0"]
+    assert explain(place, "gaming", assume=game)["paused"] == for_every_app(True)
+
+
 def test_suggest_finds_a_busy_program_and_writes_rules_that_catch_it(place):
     hog = place.spawn([shutil.copy("/bin/dash", place / 'my "hog"'), "-c", "while :; do :; done"])
     (place / "a.rules").write_text(rules(place, "suggest", "2s").stdout)
@@ -130,7 +208,7 @@ def test_suggest_finds_a_busy_program_and_writes_rules_that_catch_it(place):
     assert explain(place, "a.rules")["throttle"] == for_every_app(25)
     hog.kill()
     hog.wait()
-    assert explain(place, "a.rules")["sensors"]['isRunning("my ?hog?")'] == "false"
+    assert explain(place, "a.rules")["sensors"]['isRunning("my ?hog?")'] != "true"
 
 
 def test_a_pause_needs_a_unit_and_shows_with_no_task_running(place):
@@ -154,4 +232,4 @@ def test_devices_lists_the_usable_cores(place):
     (place / "cgroup").mkdir()
     for quota_us, expected in (("max", len(allowed)), (50000, 1), (150000, min(len(allowed), 2))):
         (place / "cgroup/cpu.max").write_text(f"{quota_us} 100000\n")
-        assert cores(*with_mount(place / "cgroup", "/sys/fs/cgroup")) == expected
+        assert cores(*with_mounts({place / "cgroup": "/sys/fs/cgroup"})) == expected

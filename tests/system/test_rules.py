@@ -91,6 +91,20 @@ def test_a_profile_and_a_pause_by_hand_reach_a_running_task(place):
     wait_for(lambda: expect(place, workers=1)["rules"]["profile"] == "full-speed", "the profile")
 
 
+def test_every_thread_keeps_to_the_cores_that_the_stub_inherited(place, checked_kernels):
+    allowed = os.sched_getaffinity(0)
+    if len(allowed) < 2:
+        pytest.skip("it takes two cores")
+    mask = {max(allowed)}
+    unit = place.generate_steady("a.wu", 400)
+    pinned = {"preexec_fn": lambda: os.sched_setaffinity(0, mask)}
+    place.start_stub("slot", unit, "--nthreads", 2, **pinned)
+    pid = expect(place, workers=2)["pid"]
+    wait_for(lambda: any(task["fraction_done"] for task in place.tasks().values()), "progress")
+    threads = [pid, *worker_threads(pid)]
+    assert [os.sched_getaffinity(thread) for thread in threads] == [mask] * 3
+
+
 def test_a_new_dispatcher_that_finds_a_broken_file_keeps_the_last_good_rules(place):
     place.state.mkdir()
     (place.state / "active.rules").write_text("setThrottle(all, 30)")

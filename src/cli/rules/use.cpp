@@ -6,10 +6,13 @@
 #include "ebbwork/cli/commands.h"
 #include "ebbwork/cli/output.h"
 #include "ebbwork/cli/places.h"
+#include "ebbwork/cli/rules/outcome.h"
 #include "ebbwork/cli/rules/rule_file.h"
 
 namespace ebbwork::cli {
 namespace {
+
+constexpr std::size_t kBackupsKept = 10;
 
 // The file may hold the only copy of someone's edits. Returns where they now are.
 std::optional<fs::path> back_up(const fs::path& file, ByteView replacement) {
@@ -19,8 +22,20 @@ std::optional<fs::path> back_up(const fs::path& file, ByteView replacement) {
     return std::nullopt;
   }
   fs::path backup = backup_path(file, old);
-  if (!fs::exists(backup)) write_shared(backup, old);
+  if (fs::exists(backup)) return backup;
+  write_shared(backup, old);
+  remove_old_backups(file, kBackupsKept);
   return backup;
+}
+
+std::string describe_success(const RuleFile& source, const std::vector<fs::path>& state_dirs) {
+  std::string text;
+  for (const fs::path& dir : state_dirs) {
+    text += fmt::format("Using {} as {}\n", printable(source.path.native()),
+                        printable((dir / rules::kActiveRules).native()));
+  }
+  if (source.profile != nullptr) return text;
+  return text + "That is a copy: edit it there, or run this command again after an edit.\n";
 }
 
 }  // namespace
@@ -39,6 +54,7 @@ int use_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOp
 
   Json written = Json::array();
   Json backups = Json::array();
+  std::vector<fs::path> changed;
   std::string text;
   const std::vector<std::string> failures =
       for_each_state_dir(common, true, [&](const fs::path& dir) {
@@ -53,14 +69,12 @@ int use_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOp
           written.push_back(dir / name);
         }
         rules::save_last_good(dir, source.bundle);
-        text += fmt::format("Using {} as {}\n", printable(source.path.native()),
-                            printable((dir / rules::kActiveRules).native()));
+        changed.push_back(dir);
       });
-  if (!written.empty() && source.profile == nullptr) {
-    text += "That is a copy: edit it there, or run this command again after an edit.\n";
-  }
-  common.json ? print_json({{"written", written}, {"backups", backups}}) : print(text);
-  return report_failures(failures);
+  if (failures.empty()) text += describe_success(source, changed);
+  common.json ? print_json({{"written", written}, {"backups", backups}, {"failures", failures}})
+              : print(text);
+  return report_partial_change(failures, changed);
 }
 
 }  // namespace ebbwork::cli

@@ -2,8 +2,8 @@ ebbwork_module(rules
   SOURCES
     limits.cpp profiles.cpp rivals.cpp rulebook.cpp stored.cpp
     language/actions.cpp language/calls.cpp language/compiler.cpp language/diagnostic.cpp
-    language/draft.cpp language/expressions.cpp language/interpreter.cpp language/lexer.cpp
-    language/memory.cpp language/program.cpp language/values.cpp
+    language/draft.cpp language/expressions.cpp language/flow.cpp language/interpreter.cpp
+    language/lexer.cpp language/memory.cpp language/program.cpp language/values.cpp
     sensors/assumptions.cpp sensors/gpu_sensors.cpp sensors/gpus.cpp sensors/hwmon.cpp
     sensors/idle.cpp sensors/kernel_files.cpp sensors/load.cpp sensors/logind.cpp
     sensors/machine.cpp sensors/nvml.cpp sensors/power_supply.cpp sensors/process.cpp

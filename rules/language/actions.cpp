@@ -24,12 +24,14 @@ bool Actions::parse_call(const Token& name, const std::string& condition) {
   std::size_t targets = 0;
   if (name.key == "pause") {
     op = Op::kPause;
-    targets = apps();
+    targets = apps_to_pause();
     draft_.emit_constant(1);
-  } else if (name.key.ends_with("throttle")) {
+  } else if (!about_gpus) {
     op = name.key == "setthrottle" ? Op::kSetThrottle : Op::kLowerThrottle;
-    if (about_gpus) op = Op::kSetGpuThrottle;
-    targets = about_gpus ? gpu() : apps();
+    targets = throttle_of_apps(op, name, !condition.empty());
+  } else if (name.key == "setgputhrottle") {
+    op = Op::kSetGpuThrottle;
+    targets = gpu();
     lexer_.require(",");
     throttle();
   } else {
@@ -54,7 +56,10 @@ bool Actions::parse_setting(const Token& name, const std::string& condition) {
     choice("the priority", names_of(Priority()));
   } else if (name.key == "placement") {
     op = Op::kSetPlacement;
-    choice("the placement", names_of(Placement()));
+    choice(
+        "the placement", names_of(Placement()),
+        "; no rule chooses cores, but ebbwork keeps to those that taskset, or CPUAffinity= in the "
+        "client's systemd unit, allows");
   } else if (name.key == "handbackafter") {
     op = Op::kSetHandBackAfter;
     amount("handBackAfter", Type::kDuration, 0, kEvery, "0s or more");
@@ -68,10 +73,10 @@ bool Actions::parse_setting(const Token& name, const std::string& condition) {
 
 // One file may serve dispatchers with different apps, so an app that this one lacks is no error,
 // unless it looks like a slip.
-std::size_t Actions::apps() {
+std::vector<double> Actions::apps() {
   if (lexer_.at(")") || lexer_.accept("all")) {
     draft_.emit_constant(kEvery);
-    return 1;
+    return {kEvery};
   }
   const Token name = lexer_.peek();
   std::string pattern(name.text);
@@ -86,18 +91,55 @@ std::size_t Actions::apps() {
   }
   lexer_.take();
   const std::vector<std::string_view> apps(draft_.program.apps.begin(), draft_.program.apps.end());
-  std::size_t count = 0;
+  std::vector<double> numbers;
   for (std::size_t i = 0; i < apps.size(); ++i) {
     if (!matches_glob(to_lower(pattern), to_lower(apps[i]))) continue;
-    draft_.emit_constant(static_cast<double>(i));
-    ++count;
+    draft_.emit_constant(numbers.emplace_back(static_cast<double>(i)));
   }
-  if (count > 0) return count;
+  if (!numbers.empty()) return numbers;
   const std::string cause = fmt::format("there is no app {}", excerpt(pattern));
   if (bare && closest(pattern, apps)) lexer_.fail(name.span, cause + did_you_mean(pattern, apps));
   draft_.warn(lexer_.source(), name.span,
               fmt::format("{} here, so this does nothing; write all, or {}", cause, one_of(apps)));
-  return 0;
+  return {};
+}
+
+std::size_t Actions::apps_to_pause() {
+  const auto refuse = [this] {
+    lexer_.fail(lexer_.peek().span,
+                "pause takes one app's name at most, and lasts as long as its condition; for a "
+                "duration, write if linger(CONDITION, 10min), or run `ebbwork pause 10min`");
+  };
+  if (lexer_.peek().kind == Token::Kind::kWord && is_digit(lexer_.peek().text.front())) refuse();
+  const std::size_t count = apps().size();
+  if (lexer_.at(",")) refuse();
+  return count;
+}
+
+std::size_t Actions::throttle_of_apps(Op op, const Token& name, bool in_branch) {
+  const std::vector<double> targets = apps();
+  lexer_.require(",");
+  const std::optional<double> percent = throttle().constant;
+  const Source& source = lexer_.source();
+  // 100% under a condition is plainly meant to lift other throttles.
+  const bool may_be_slip = op == Op::kSetThrottle && !(in_branch && percent == 100);
+  for (const double app : targets) {
+    const Flow::Throttle* const earlier = draft_.flow.raised_by(app, percent.value_or(100), source);
+    if (!may_be_slip || earlier == nullptr) continue;
+    draft_.warn(
+        source, name.span,
+        fmt::format("this replaces the throttle from {}:{}, even when that is lower; to keep "
+                    "the lower one, write lowerThrottle",
+                    printable(earlier->source->name), earlier->line));
+    break;
+  }
+  const bool combines = op == Op::kLowerThrottle;
+  if (combines || &source != &draft_.sources.front()) {
+    for (const double app : targets) {
+      draft_.flow.add({app, percent.value_or(0), combines, &source, name.span.line});
+    }
+  }
+  return targets.size();
 }
 
 std::size_t Actions::gpu() {
@@ -115,9 +157,15 @@ void Actions::threads() {
   if (count.constant && lexer_.ends_in_percent(count.span)) {
     lexer_.fail(count.span, "numthreads is a count; for half of them, write granted / 2");
   }
+  if (!count.constant && count.with_one_cpu <= 0 && draft_.flow.runs_with_one_cpu()) {
+    draft_.warn(lexer_.source(), count.span,
+                fmt::format("on this machine this can leave no thread, which stops all work on the "
+                            "CPUs; to keep one, write max(1, {})",
+                            lexer_.origin_of(count.span).text));
+  }
 }
 
-void Actions::throttle() {
+Operand Actions::throttle() {
   const Operand value = expressions_.parse(Type::kNumber);
   const double percent = value.constant.value_or(100);
   if (percent < 0 || percent > 100) {
@@ -128,9 +176,11 @@ void Actions::throttle() {
     draft_.warn(lexer_.source(), value.span,
                 fmt::format("this throttle is {:g}%; did you mean {:g}%?", percent, 100 * percent));
   }
+  return value;
 }
 
-void Actions::choice(std::string_view what, std::span<const std::string_view> names) {
+void Actions::choice(std::string_view what, std::span<const std::string_view> names,
+                     std::string_view advice) {
   const std::string_view word = lexer_.peek().text;
   const auto found = std::ranges::find(names, to_lower(word));
   if (found == names.end() && (word.empty() || lexer_.peek().starts_line)) {
@@ -138,7 +188,7 @@ void Actions::choice(std::string_view what, std::span<const std::string_view> na
   }
   if (found == names.end()) {
     lexer_.fail(lexer_.peek().span, fmt::format("{} is {}, expected {}{}", what, excerpt(word),
-                                                one_of(names), did_you_mean(word, names)));
+                                                one_of(names), did_you_mean(word, names, advice)));
   }
   lexer_.take();
   draft_.emit_constant(static_cast<double>(found - names.begin()));

@@ -22,13 +22,17 @@ public:
   static std::vector<std::string_view> setting_names();
 
 private:
-  // These two return how many targets they have pushed.
-  std::size_t apps();
+  // These push targets. The first returns them, and the others how many.
+  std::vector<double> apps();
   std::size_t gpu();
+  std::size_t apps_to_pause();
+  std::size_t throttle_of_apps(Op op, const Token& name, bool in_branch);
 
   void threads();
-  void throttle();
-  void choice(std::string_view what, std::span<const std::string_view> names);
+  Operand throttle();
+  // `advice` is for a word that is like none of the names.
+  void choice(std::string_view what, std::span<const std::string_view> names,
+              std::string_view advice = "");
   Operand amount(std::string_view what, Type type, double least, double most,
                  std::string_view range);
   void emit(Op op, std::size_t targets, const Token& name, const std::string& condition);

@@ -1,9 +1,11 @@
 // The functions that expressions can call.
 
 #include <algorithm>
+#include <utility>
 
 #include "ebbwork/base/text.h"
 #include "ebbwork/rules/language/expressions.h"
+#include "ebbwork/rules/sensors/load.h"
 #include "ebbwork/rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
@@ -16,6 +18,7 @@ std::vector<std::string_view> Expressions::function_names() {
 }
 
 Operand Expressions::call(const Token& name) {
+  const Nesting nesting(draft_, lexer_);
   lexer_.require("(", name.key == "isrunning" ? Expect::kName : Expect::kCode);
   Operand result;
   if (name.key == "isrunning") {
@@ -23,17 +26,16 @@ Operand Expressions::call(const Token& name) {
   } else if (name.key == "during") {
     result = during(name);
   } else if (name.key == "held" || name.key == "linger") {
-    result =
-        remembering(name.key == "held" ? Op::kHeld : Op::kLinger, Type::kTruth, Type::kDuration);
+    result = timer(name.key == "held" ? Op::kHeld : Op::kLinger);
   } else if (name.key == "keepbelow") {
-    result = remembering(Op::kKeepBelow, Type::kNumber, Type::kNumber);
+    result = keep_below();
   } else if (name.key == "min" || name.key == "max") {
     result = extreme(name.key == "min" ? Op::kMin : Op::kMax);
   } else if (const SensorInfo* info = find_sensor(name.key)) {
     result = sensor(*info, name, info->per_gpu && !lexer_.at(")") && !lexer_.accept("all"));
   } else {
     lexer_.fail(name.span, fmt::format("there is no function {}{}", excerpt(name.text),
-                                       did_you_mean(name.text, function_names())));
+                                       hint_for_unknown(name.text, function_names())));
   }
   lexer_.require(")");
   result.span = lexer_.since(name.span);
@@ -44,7 +46,16 @@ Operand Expressions::sensor(const SensorInfo& info, const Token& name, bool of_o
   if (of_one_gpu) parse_gpu_number();
   draft_.emit(of_one_gpu ? Op::kSenseGpu : Op::kSense, static_cast<std::size_t>(info.sensor),
               lexer_.origin_of(name.span));
-  return {info.type, name.span};
+  if (info.sensor == Sensor::kGpuLoad && !draft_.in_keep_below) {
+    draft_.warn(
+        lexer_.source(), name.span,
+        "gpuLoad includes ebbwork's own work, so on a GPU that ebbwork uses this rule can set "
+        "itself off; to give way to another program, use isRunning");
+  }
+  Operand reading{info.type, name.span};
+  if (info.sensor == Sensor::kGranted) reading.with_one_cpu = 1;
+  if (info.sensor == Sensor::kCores) reading.with_one_cpu = online_cores();
+  return reading;
 }
 
 Operand Expressions::is_running() {
@@ -90,9 +101,7 @@ Operand Expressions::during(const Token& name) {
   draft_.emit_constant(0);
   do {
     if (more) {
-      check(primary(), Type::kTime);
-      if (!lexer_.accept("to")) lexer_.require("-");
-      check(primary(), Type::kTime);
+      hours();
     } else {
       draft_.emit_constant(0);
       draft_.emit_constant(kSecondsPerDay);
@@ -101,6 +110,28 @@ Operand Expressions::during(const Token& name) {
     draft_.emit(Op::kOr);
   } while (lexer_.accept(","));
   return {Type::kTruth, {}};
+}
+
+void Expressions::hours() {
+  constexpr double kHour = 3600;
+  const Operand from = primary();
+  check(from, Type::kTime);
+  if (!lexer_.accept("to")) lexer_.require("-");
+  const std::string end = to_lower(lexer_.peek().text);
+  const Operand until = primary();
+  check(until, Type::kTime);
+  if (!from.constant || !until.constant || *until.constant < kHour) return;
+  if (end.starts_with('0') || end.ends_with('m')) return;
+  // 9:00-5:00 reads as a working day on a 12-hour clock.
+  const double afternoon = *until.constant + 12 * kHour;
+  if (*from.constant >= 13 * kHour || *from.constant <= *until.constant ||
+      afternoon <= *from.constant || afternoon >= kSecondsPerDay) {
+    return;
+  }
+  draft_.warn(lexer_.source(), until.span,
+              fmt::format("this is {0} on the next morning; did you mean {1}? If not, write {0}am",
+                          format_value(*until.constant, Type::kTime),
+                          format_value(afternoon, Type::kTime)));
 }
 
 // A day, or a range of days, with a bit for each.
@@ -128,15 +159,28 @@ Operand Expressions::extreme(Op op) {
   return result;
 }
 
-Operand Expressions::remembering(Op op, Type first, Type second) {
-  parse(first);
+Operand Expressions::timer(Op op) {
+  parse(Type::kTruth);
   lexer_.require(",");
-  const Operand amount = parse(second);
-  if (op == Op::kKeepBelow && amount.constant.value_or(1) <= 0) {
-    lexer_.fail(amount.span, "the target must be above 0");
-  }
+  parse(Type::kDuration);
   draft_.emit(op, draft_.program.memories++);
-  return {first, {}};
+  return {Type::kTruth, {}};
+}
+
+Operand Expressions::keep_below() {
+  const bool nested = std::exchange(draft_.in_keep_below, true);
+  const Operand reading = parse(Type::kNumber);
+  lexer_.require(",");
+  const Operand target = parse(Type::kNumber);
+  draft_.in_keep_below = nested;
+  if (target.constant.value_or(1) <= 0) lexer_.fail(target.span, "the target must be above 0");
+  if (reading.constant) {
+    draft_.warn(
+        lexer_.source(), reading.span,
+        "the reading comes first and then the target, as in keepBelow(cpuTemperature, 75C)");
+  }
+  draft_.emit(Op::kKeepBelow, draft_.program.memories++);
+  return {Type::kNumber, {}};
 }
 
 }  // namespace ebbwork::rules

@@ -2,6 +2,7 @@
 #include "ebbwork/rules/language/compiler.h"
 
 #include <algorithm>
+#include <array>
 
 #include "ebbwork/base/files.h"
 #include "ebbwork/base/text.h"
@@ -52,34 +53,51 @@ private:
         continue;
       }
       statement(condition);
-      if (!lexer_.peek().starts_line && !at_end_of_block()) lexer_.require(";");
+      if (!lexer_.peek().starts_line && !at_end_of_block()) end_statement();
     }
+  }
+
+  void end_statement() {
+    constexpr auto kEndings = std::to_array<std::string_view>({"elseif", "else", "endif"});
+    const Token& next = lexer_.peek();
+    if (const std::string hint = did_you_mean(next.key, kEndings); !hint.empty()) {
+      lexer_.fail(next.span, fmt::format("expected \";\", found {}{}", excerpt(next.text), hint));
+    }
+    lexer_.require(";");
+  }
+
+  Flow::Block branch(const std::string& condition, bool runs_with_one_cpu) {
+    draft_.flow.enter_branch(runs_with_one_cpu);
+    block(condition);
+    return draft_.flow.leave_branch();
   }
 
   // An elseif is an if inside an else.
   void branches() {
     const Nesting nesting(draft_, lexer_);
     const Span opening = lexer_.peek().span;
-    std::size_t count = 0;
+    std::vector<Flow::Block> blocks;
+    bool taken_with_one_cpu = false;
     do {
       const Span start = lexer_.take().span;
-      expressions_.parse(Type::kTruth);
+      const double with_one_cpu = expressions_.parse(Type::kTruth).with_one_cpu;
       const std::string condition = lexer_.origin_of(lexer_.since(start)).text;
       lexer_.require("then");
       draft_.emit(Op::kIf);
-      block(condition);
+      blocks.push_back(branch(condition, !taken_with_one_cpu && with_one_cpu != 0));
+      taken_with_one_cpu |= with_one_cpu == 1;
       draft_.emit(Op::kElse);
-      ++count;
     } while (lexer_.at("elseif"));
     const bool has_else = lexer_.accept("else");
     const bool split_elseif = has_else && lexer_.at("if") && !lexer_.peek().starts_line;
-    if (has_else) block("else");
+    blocks.push_back(has_else ? branch("else", !taken_with_one_cpu) : Flow::Block());
     if (lexer_.peek().kind == Token::Kind::kEnd) {
       lexer_.fail(opening, fmt::format("this if has no endif{}",
                                        split_elseif ? "; did you mean elseif for else if?" : ""));
     }
     if (!lexer_.accept("endif")) lexer_.fail(lexer_.peek().span, "expected endif: else comes last");
-    for (; count > 0; --count) draft_.emit(Op::kEndIf);
+    for (std::size_t i = 1; i < blocks.size(); ++i) draft_.emit(Op::kEndIf);
+    draft_.flow.join(blocks);
   }
 
   void statement(const std::string& condition) {
@@ -94,14 +112,14 @@ private:
     const Token name = lexer_.take();
     if (actions_.parse_setting(name, condition)) return;
     if (lexer_.accept("=")) {
-      name.key == "version" ? version() : assign(name, condition.empty());
+      name.key == "version" ? version() : assign(name, condition);
     } else if (!actions_.parse_call(name, condition)) {
       std::vector<std::string_view> names = Actions::call_names();
       names.insert(names.end(), {"if", "elseif", "else", "endif", "include"});
       const bool call = lexer_.at("(");
-      lexer_.fail(name.span,
-                  fmt::format("{} is not an action{}{}", excerpt(name.text),
-                              call ? "" : ", and no = follows it", did_you_mean(name.text, names)));
+      lexer_.fail(name.span, fmt::format("{} is not an action{}{}", excerpt(name.text),
+                                         call ? "" : ", and no = follows it",
+                                         hint_for_unknown(name.text, names)));
     }
   }
 
@@ -115,7 +133,7 @@ private:
                                          kLanguageVersion));
   }
 
-  void assign(const Token& name, bool always) {
+  void assign(const Token& name, const std::string& condition) {
     if (name.key == "granted") {
       lexer_.fail(name.span, "the client decides what is granted; did you mean numthreads?");
     }
@@ -131,8 +149,19 @@ private:
     if (is_new && value.type == Type::kName && draft_.bare_programs.contains(name.key)) {
       lexer_.fail(name.span, "isRunning above took this for a program's name; set it before that");
     }
-    entry->second.constant = always ? value.constant : std::nullopt;
-    draft_.emit(Op::kStore, entry->second.index);
+    Draft::Variable& variable = entry->second;
+    const bool differs = !is_new && (!value.constant || value.constant != variable.last_constant);
+    // One branch has set it, and this one sets it back to what it is at every evaluation anyway.
+    if (differs && value.type == Type::kTruth && value.constant && condition != "else" &&
+        value.constant == draft_.flow.constant_in(variable.index)) {
+      draft_.warn_of_latch(lexer_.source(), name);
+    }
+    variable.varies |= differs;
+    variable.last_constant = value.constant;
+    variable.constant = condition.empty() ? value.constant : std::nullopt;
+    variable.with_one_cpu = condition.empty() ? value.with_one_cpu : kUnknown;
+    draft_.flow.assign(variable.index, value.constant);
+    draft_.emit(Op::kStore, variable.index);
   }
 
   // Only a rule file in the same folder can be named, so that rules cannot be used to read others.

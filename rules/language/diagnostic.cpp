@@ -83,6 +83,8 @@ std::string did_you_mean(std::string_view word, std::span<const std::string_view
        {"throttle", "setThrottle"},
        {"running", "isRunning"},
        {"temp temperature", "cpuTemperature"},
+       {"load cpuusage", "cpuLoad"},
+       {"gpuusage", "gpuLoad"},
        {"battery", "batteryCharge"},
        {"idle", "idleTime"}});
   std::optional<std::string_view> name = closest(word, names);
@@ -90,6 +92,19 @@ std::string did_you_mean(std::string_view word, std::span<const std::string_view
     if (is_among(to_lower(word), words) && std::ranges::count(names, meant) > 0) name = meant;
   }
   return name ? fmt::format("; did you mean {}?", *name) : std::string(otherwise);
+}
+
+std::string hint_for_unknown(std::string_view word, std::span<const std::string_view> names) {
+  const std::string key = to_lower(word);
+  std::ptrdiff_t most_shared = 3;
+  std::string hint;
+  for (const std::string_view name : names) {
+    const std::ptrdiff_t shared = std::ranges::mismatch(key, to_lower(name)).in1 - key.begin();
+    if (shared <= most_shared) continue;
+    most_shared = shared;
+    hint = fmt::format("; did you mean {}?", name);
+  }
+  return did_you_mean(word, names, hint);
 }
 
 }  // namespace ebbwork::rules

@@ -54,6 +54,10 @@ std::optional<std::string_view> closest(std::string_view word,
 std::string did_you_mean(std::string_view word, std::span<const std::string_view> names,
                          std::string_view otherwise = "");
 
+// The same, or else for the name that starts most like `word`, as cpuTemperature does like cpuTemp.
+// That is too loose a guess for a word that could be right as it is.
+std::string hint_for_unknown(std::string_view word, std::span<const std::string_view> names);
+
 // Whether the byte is part of a UTF-8 character, and not its first.
 inline bool continues_character(char byte) {
   return (byte & 0xc0) == 0x80;

@@ -1,5 +1,8 @@
 #include "ebbwork/rules/language/draft.h"
 
+#include <utility>
+
+#include "ebbwork/base/text.h"
 #include "ebbwork/rules/language/compiler.h"
 
 namespace ebbwork::rules {
@@ -19,6 +22,14 @@ const Draft::Variable* Draft::use_variable(const Token& name) {
 void Draft::warn(const Source& source, const Span& span, std::string cause) {
   constexpr std::size_t kMostWarnings = 20;
   if (warnings.size() < kMostWarnings) warnings.emplace_back(source, span, std::move(cause));
+}
+
+void Draft::warn_of_latch(const Source& source, const Token& name) {
+  if (std::exchange(variables.at(name.key).taken_for_latch, true)) return;
+  warn(source, name.span,
+       fmt::format("{} does not keep its value from one evaluation to the next, so it cannot last "
+                   "from one condition until another; linger() makes a condition last for a time",
+                   excerpt(name.text)));
 }
 
 Nesting::Nesting(Draft& draft, const Lexer& lexer) : draft_(draft) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "ebbwork/rules/language/flow.h"
 #include "ebbwork/rules/language/lexer.h"
 #include "ebbwork/rules/language/program.h"
 
@@ -17,6 +18,8 @@ struct Operand {
   Type type = Type::kNumber;
   Span span;
   std::optional<double> constant = std::nullopt;  // if no sensor has a say in it
+  // Its value on this machine with one CPU granted, if no other sensor has a say in it.
+  double with_one_cpu = kUnknown;
 
   // For a comparison of `time` with a constant: the times of day at which it holds.
   double earliest = 0;
@@ -29,7 +32,11 @@ struct Draft {
     std::size_t index = 0;
     Type type = Type::kNumber;
     std::optional<double> constant = std::nullopt;
+    double with_one_cpu = kUnknown;
+    std::optional<double> last_constant = std::nullopt;  // of its last assignment, in any branch
+    bool varies = false;                                 // its assignments differ
     bool used = false;
+    bool taken_for_latch = false;
     const Source* source = nullptr;  // with `name`, where it is first set
     Token name;
   };
@@ -39,6 +46,8 @@ struct Draft {
   std::map<std::string, Variable> variables;  // by name in lower case
   std::set<std::string> bare_programs;        // likewise
   std::vector<Diagnostic> warnings;
+  Flow flow;
+  bool in_keep_below = false;
   std::size_t actions = 0;  // one for each target
   int nesting = 0;
 
@@ -50,6 +59,8 @@ struct Draft {
   const Variable* use_variable(const Token& name);
 
   void warn(const Source& source, const Span& span, std::string cause);
+  // Of a variable that seems meant to carry a state from one evaluation to the next.
+  void warn_of_latch(const Source& source, const Token& name);
 };
 
 // One more level of brackets or branches, for as long as it lives. Throws RuleError if too deep.

@@ -77,7 +77,7 @@ void Expressions::require_quantity(const Operand& operand) const {
 
 Operand Expressions::constant(Type type, double value, const Span& span) {
   draft_.emit_constant(value);
-  return {type, span, value};
+  return {type, span, value, value};
 }
 
 // Except in a product, the two sides are of one type.
@@ -85,6 +85,7 @@ Operand Expressions::combine(Op op, Type type, const Operand& left, const Operan
   if (op != Op::kMultiply && op != Op::kDivide) check(right, left.type);
   draft_.emit(op);
   Operand result{type, lexer_.since(left.span)};
+  result.with_one_cpu = apply(op, left.with_one_cpu, right.with_one_cpu);
   if (!left.constant || !right.constant) return result;
   result.constant = apply(op, *left.constant, *right.constant);
   if (!known(*result.constant)) lexer_.fail(right.span, "this divides by zero, or is too large");
@@ -171,13 +172,14 @@ Operand Expressions::product() {
 }
 
 Operand Expressions::primary() {
-  const Nesting nesting(draft_, lexer_);
-  const Span start = lexer_.peek().span;
-  if (lexer_.accept("-")) {
-    const Operand zero = constant(Type::kNumber, 0, start);
+  if (lexer_.at("-")) {
+    const Nesting nesting(draft_, lexer_);
+    const Operand zero = constant(Type::kNumber, 0, lexer_.take().span);
     return combine(Op::kSubtract, Type::kNumber, zero, primary());
   }
-  if (lexer_.accept("(")) {
+  if (lexer_.at("(")) {
+    const Nesting nesting(draft_, lexer_);
+    const Span start = lexer_.take().span;
     Operand inner = parse();
     lexer_.require(")");
     inner.span = lexer_.since(start);
@@ -197,8 +199,11 @@ Operand Expressions::primary() {
 // A variable hides a sensor or a day of its name, so that new sensors break no old file.
 Operand Expressions::named(const Token& name) {
   if (const Draft::Variable* variable = draft_.use_variable(name)) {
+    if (variable->varies && !draft_.flow.is_always_set(variable->index)) {
+      draft_.warn_of_latch(lexer_.source(), name);
+    }
     draft_.emit(Op::kLoad, variable->index);
-    return {variable->type, name.span, variable->constant};
+    return {variable->type, name.span, variable->constant, variable->with_one_cpu};
   }
   if (name.key == "numthreads") {
     draft_.emit(Op::kThreads);
@@ -216,7 +221,7 @@ Operand Expressions::named(const Token& name) {
   names.insert(names.end(), day_names().begin(), day_names().end());
   for (const auto& [key, variable] : draft_.variables) names.push_back(variable.name.text);
   lexer_.fail(name.span, fmt::format("{} is not a sensor, or a variable set above{}",
-                                     excerpt(name.text), did_you_mean(name.text, names)));
+                                     excerpt(name.text), hint_for_unknown(name.text, names)));
 }
 
 Operand Expressions::program_name(const Token& name) {

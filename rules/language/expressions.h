@@ -43,7 +43,9 @@ private:
   Operand during(const Token& name);
   std::size_t days();
   Operand extreme(Op op);
-  Operand remembering(Op op, Type first, Type second);
+  void hours();
+  Operand timer(Op op);
+  Operand keep_below();
 
   Lexer& lexer_;
   Draft& draft_;

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "ebbwork/rules/sensors/load.h"
 #include "ebbwork/test_support/made_up.h"
 
 namespace ebbwork::rules {
@@ -59,6 +60,14 @@ TEST(RuleMistakes, each_gets_its_place_and_its_cause) {
       {"\tif true then\n", "1:2", "this if has no endif"},
       {"if true then else if true then endif", "1:1", "did you mean elseif"},
       {"if true then end if", "1:14", "did you mean endif?"},
+      {"if true then pause() end", "1:22", "did you mean endif?"},
+      {"if true then pause() elif false then endif", "1:22", "did you mean elseif?"},
+      {"if cpuTemp > 5 then endif", "1:4", "did you mean cpuTemperature?"},
+      {"if gpuTemp(0) > 5 then endif", "1:4", "did you mean gpuTemperature?"},
+      {"if batteryLevel > 5 then endif", "1:4", "did you mean batteryCharge?"},
+      {"pause(10min)", "1:7", "linger(CONDITION, 10min)"},
+      {"pause(all, 10min)", "1:10", "linger(CONDITION, 10min)"},
+      {"placement = efficiency", "1:13", "CPUAffinity="},
       {"if true then else else endif", "1:19", "else comes last"},
       {"endif", "1:1", "belongs to no if"},
       {"while true", "1:1", "is not an action"},
@@ -84,15 +93,58 @@ TEST(RuleMistakes, each_gets_its_place_and_its_cause) {
 }
 
 TEST(RuleMistakes, what_is_legal_but_unlikely_gets_a_warning) {
-  for (const auto& [text, cause] :
-       test::Texts{{"setThrottle(all, 0.5)", "did you mean 50%?"},
-                   {"numthreads = granted * 50%", "multiply by 0.5"},
-                   {"pause(astropulse)", "there is no app"},
-                   {"if time > 22:00 and time < 6:00 then endif", "never true"},
-                   {"spare = 1", "never used"}}) {
-    const std::vector<Diagnostic> warnings = test::compile_text(text).warnings;
+  for (const auto& [text, cause] : test::Texts{
+           {"setThrottle(all, 0.5)", "did you mean 50%?"},
+           {"numthreads = granted * 50%", "multiply by 0.5"},
+           {"pause(astropulse)", "there is no app"},
+           {"if time > 22:00 and time < 6:00 then endif", "never true"},
+           {"spare = 1", "never used"},
+           {"place = 1", "never used"},
+           {"lowerThrottle(all, keepBelow(75C, cpuTemperature))", "the reading comes first"},
+           {"if during(mon-fri, 9:00-5:00) then endif", "did you mean 17:00?"},
+           {"if during(12:30-1:30) then endif", "did you mean 13:30?"},
+           {fmt::format("numthreads = cores - {}", online_cores()), "write max(1, cores - "},
+           {"n = granted - 1; if onBattery then numthreads = n endif", "write max(1, n)"},
+           {"include quiet; setThrottle(all, 40%)", "from quiet:"},
+           {"include laptop; if onBattery then setThrottle(primes, 80) endif", "from laptop:"},
+           {"include slow.rules; setThrottle(all, 100%)", "from slow.rules:1"},
+           {"lowerThrottle(primes, 10); setThrottle(all, 20)", "write lowerThrottle"},
+           {"if gpuLoad > 20% then excludeGPU(all) endif", "ebbwork's own work"},
+           {"if batteryCharge < 30 then low = true elseif batteryCharge > 70 then low = false "
+            "endif; if low then pause() endif",
+            "does not keep its value"},
+           {"low = false; if batteryCharge < 30 then low = true elseif batteryCharge > 70 then low "
+            "= false endif; if low then pause() endif",
+            "does not keep its value"},
+           {"if fanSpeed > 9 then n = 1 endif; if fanSpeed < 3 then n = 8 endif; numthreads = n; "
+            "numthreads = n",
+            "does not keep its value"}}) {
+    const std::vector<Diagnostic> warnings =
+        test::compile_text(text, {{"slow.rules", "setThrottle(all, 30)"}}).warnings;
     ASSERT_EQ(warnings.size(), 1) << text;
     EXPECT_NE(warnings[0].cause.find(cause), std::string::npos) << warnings[0].cause;
+  }
+}
+
+TEST(RuleMistakes, what_only_resembles_a_slip_gets_no_warning) {
+  for (const char* text : {
+           "if during(22:00-6:00, 17:00-9:00, 9:00-5am, 9:00-05:00, 8:00-0:00, 9:00-11:00) then "
+           "endif",
+           "numthreads = 0; numthreads = max(1, granted - 2); numthreads = granted / 2",
+           "if granted > 2 and onBattery then numthreads = granted - 2 endif",
+           "if granted < 3 then numthreads = 1 else numthreads = granted - 2 endif",
+           "include default; setThrottle(all, 50); setThrottle(all, 70)",
+           "include office-hours; setThrottle(all, 20)",
+           "include quiet; if idleTime > 1h then setThrottle(all, 100%) endif",
+           "if onBattery then include quiet else setThrottle(all, 80) endif",
+           "lowerThrottle(primes, 10); setThrottle(multibeam, 20)",
+           "setGPUThrottle(0, keepBelow(gpuLoad, 50))",
+           "if onBattery then n = 1 elseif cpuLoad > 9 then n = 2 else n = 3 endif; numthreads = n",
+           "n = 8; if onBattery then n = 1 elseif cpuLoad > 9 then n = 2 endif; numthreads = n",
+           "if onBattery then b = true elseif cpuLoad > 9 then b = true endif; if b then endif",
+           "b = false; if onBattery then b = true else b = false endif; if b then endif",
+       }) {
+    EXPECT_EQ(headlines_of(test::compile_text(text).warnings), std::vector<std::string>()) << text;
   }
 }
 
@@ -127,6 +179,17 @@ TEST(RuleMistakes, depth_and_size_have_limits) {
                                   repeated("include big.rules;", 2)}) {
     EXPECT_NE(refusal_of(text, chain).find("8 deep, 32 files and 256 KiB"), std::string::npos);
   }
+}
+
+TEST(RuleMistakes, brackets_and_branches_nest_exactly_as_deep_as_the_manual_says) {
+  for (const auto& [opening, closing] : test::Texts{{"(", ")"}, {"min(1, ", ")"}}) {
+    const auto nested = [&, &opening = opening, &closing = closing](std::size_t depth) {
+      return "numthreads = " + repeated(opening, depth) + "1" + repeated(closing, depth);
+    };
+    EXPECT_NO_THROW(test::compile_text(nested(64)));
+    EXPECT_NE(refusal_of(nested(65)).find("more than 64 deep"), std::string::npos);
+  }
+  EXPECT_NO_THROW(test::compile_text(repeated("if true then ", 64) + repeated("endif ", 64)));
 }
 
 TEST(RuleMistakes, length_alone_is_no_depth) {

@@ -27,6 +27,13 @@ std::optional<Op> comparison_at(const Lexer& lexer) {
   return std::nullopt;
 }
 
+// As in 2.000rpm. Someone who meant a fraction would hardly write its last zero.
+bool has_thousands_point(std::string_view literal) {
+  const std::string_view number = literal.substr(0, literal.find_first_not_of("0123456789."));
+  return number.size() > 4 && number[number.size() - 4] == '.' && number.ends_with('0') &&
+         !number.starts_with('0');
+}
+
 }  // namespace
 
 bool Expressions::is_keyword(std::string_view key) {
@@ -65,6 +72,7 @@ Operand Expressions::parse_gpu_number() {
 
 void Expressions::check(const Operand& operand, Type expected) const {
   if (operand.type == expected) return;
+  if (operand.type == Type::kNumber) lexer_.fail_at_decimal_comma();
   lexer_.fail(operand.span,
               fmt::format("this is {}, expected {}", describe(operand.type), describe(expected)));
 }
@@ -193,6 +201,10 @@ Operand Expressions::primary() {
   const Token token = lexer_.take();
   if (kind == Token::Kind::kQuoted) return program_name(token);
   if (kind == Token::Kind::kWord) return lexer_.at("(") ? call(token) : named(token);
+  if (has_thousands_point(token.text)) {
+    draft_.warn(lexer_.source(), token.span,
+                "this point is a decimal point; write thousands without one");
+  }
   return constant(token.literal.type, token.literal.value, token.span);
 }
 
@@ -232,6 +244,10 @@ Operand Expressions::program_name(const Token& name) {
   }
   if (names.size() == kMostNames) {
     lexer_.fail(name.span, fmt::format("the rules name more than {} programs", kMostNames));
+  }
+  if (trim(name.text) != name.text) {
+    draft_.warn(lexer_.source(), name.span,
+                "the space at the start or the end is part of this name");
   }
   names.emplace_back(name.text);
   return constant(Type::kName, static_cast<double>(names.size() - 1), name.span);

@@ -132,7 +132,16 @@ void Lexer::fail(const Span& span, std::string cause) const {
   throw RuleError(Diagnostic(source_, span, std::move(cause)));
 }
 
+void Lexer::fail_at_decimal_comma() const {
+  const std::string& text = source_.text;
+  if (at(",") && last_.end > 0 && token_.span.begin == last_.end && is_digit(text[last_.end - 1]) &&
+      is_digit(text[token_.span.end])) {
+    fail(token_.span, "a number has no comma in it; write 1.5 with a point, and 1500 as it is");
+  }
+}
+
 void Lexer::fail_expecting(std::string_view what) const {
+  fail_at_decimal_comma();
   if (token_.kind == Token::Kind::kEnd) {
     fail(last_, fmt::format("expected {} after this, but the file ends", what));
   }

@@ -49,6 +49,8 @@ public:
   // These throw RuleError. The second is about the token in view.
   [[noreturn]] void fail(const Span& span, std::string cause) const;
   [[noreturn]] void fail_expecting(std::string_view what) const;
+  // Only if the last token taken is the first part of a number with a comma in it, as in 1,5.
+  void fail_at_decimal_comma() const;
 
 private:
   [[nodiscard]] std::string_view rest() const;

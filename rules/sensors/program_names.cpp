@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <span>
 
@@ -24,14 +25,17 @@ constexpr std::string_view kJavaOptionsWithValue =
 constexpr std::string_view kExtensions =
     ".exe .sh .bash .py .pl .rb .js .jar .dll .bin .appimage .x86 .x86_64";
 
-// In lower case, with plain apostrophes, and with a Windows path's backslashes as slashes.
+// In lower case, with a Windows path's backslashes as slashes, and without the punctuation that
+// word processors and web pages put in.
 std::string normalised(std::string_view name) {
-  constexpr std::string_view kApostrophe = "’";
+  constexpr auto kPlainForms = std::to_array<std::pair<std::string_view, char>>(
+      {{"’", '\''}, {"–", '-'}, {"\u2011", '-'}, {"\u00a0", ' '}});
   std::string result = to_lower(name);
   std::ranges::replace(result, '\\', '/');
-  for (auto at = result.find(kApostrophe); at != std::string::npos;
-       at = result.find(kApostrophe, at)) {
-    result.replace(at, kApostrophe.size(), 1, '\'');
+  for (const auto& [typographic, plain] : kPlainForms) {
+    for (std::size_t at = 0; (at = result.find(typographic, at)) != std::string::npos;) {
+      result.replace(at, typographic.size(), 1, plain);
+    }
   }
   return result;
 }

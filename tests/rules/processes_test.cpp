@@ -70,6 +70,7 @@ TEST_F(ProcessesTest, a_program_is_known_by_the_names_that_people_use) {
       {{"bash", "-bash|-lc|xyz"}, {"bash"}, {"xyz"}},
       {{"reaper", "/s/reaper|SteamLaunch|AppId=1"}, {"SteamLaunch"}, {"appid*"}},
       {{"it's", "/home/a/games/it's"}, {"It’s", "~/games/*", "games/*"}, {"/games/*"}},
+      {{"my game-2", "my game-2"}, {"My\u00a0Game–2"}, {}},
       {{"vim", "vim|xyz"}, {"vim"}, {"xyz"}},
       {{"chrome", "/opt/chrome --dir=/a/b"}, {"chrome"}, {"b"}},
       {{"a) S (b [1]", ""}, {"a) S (b [1]"}, {"a"}},

@@ -64,6 +64,12 @@ def test_check_shows_the_place_the_line_and_the_cure(place):
     assert not json.loads(rules(place, "check", "night.rules", "--json", status=2).stdout)["valid"]
 
 
+def test_an_empty_file_is_valid_and_is_pointed_out(place):
+    (place / "a.rules").write_text("")
+    for command in ("check", "use"):
+        assert "a.rules: note: this file is empty" in rules(place, command, "a.rules").stderr
+
+
 def test_check_and_status_say_which_sensors_are_unknown(place):
     (place / "a.rules").write_text("if gpuLoad(60) > 5 then pause(steam) endif")
     assert "a.rules:1:4: note: gpuLoad(60) is unknown" in rules(place, "check", "a.rules").stdout

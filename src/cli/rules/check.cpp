@@ -32,6 +32,7 @@ void show_verdict(RuleFile file, bool json) {
     return;
   }
   file.print_warnings();
+  file.note_if_empty();
   for (const rules::Reading& reading : unknown) {
     const rules::Origin& at = reading.origin;
     print(fmt::format("{}:{}:{}: note: {} is {}\n", printable(at.file), at.line, at.column, at.text,

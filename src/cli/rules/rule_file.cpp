@@ -32,6 +32,12 @@ void RuleFile::print_warnings() const {
   }
 }
 
+void RuleFile::note_if_empty() const {
+  if (!bundle.files.front().bytes.empty()) return;
+  fmt::print(stderr, "{}: note: this file is empty, so it limits nothing\n",
+             printable(path.native()));
+}
+
 fs::path rules_for_run(const std::string& name, const sdk::Apps& apps, const fs::path& state_dir) {
   if (name.empty()) {
     const std::optional<std::string> error =

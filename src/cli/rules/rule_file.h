@@ -21,6 +21,8 @@ struct RuleFile {
 
   // To standard error.
   void print_warnings() const;
+  // Likewise. An empty file is valid, but it is also what a failed save leaves.
+  void note_if_empty() const;
 };
 
 // Checks the rules that `ebbwork run` is to follow. Returns the file to tell its stubs of, which is

@@ -44,6 +44,7 @@ std::string describe_success(const RuleFile& source, const std::vector<fs::path>
 int use_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOptions& common) {
   RuleFile source(options.name, apps);
   source.print_warnings();
+  source.note_if_empty();
   std::vector<rules::Bundle::File>& files = source.bundle.files;
   if (std::ranges::count(files | std::views::drop(1), rules::kActiveRules,
                          &rules::Bundle::File::name) > 0) {

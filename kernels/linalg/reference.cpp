@@ -27,17 +27,7 @@ private:
     const std::size_t n = problem.size;
     const std::size_t columns = problem.has_sides() ? problem.columns : n;
     const std::size_t width = n + columns + (problem.has_sides() ? 1 : 0);
-    const auto matrix = array_of<const T>(one.matrices);
-    a_.reset(n, width);
-    for (std::size_t i = 0; i < n; ++i) {
-      std::copy_n(&matrix[i * n], n, a_[i]);
-      if (problem.has_sides()) {
-        std::copy_n(&array_of<const T>(one.sides)[i * columns], columns, a_[i] + n);
-        a_[i][n + columns] = probe_element(i, this->size_of_row(matrix, n, i));
-      } else {
-        a_[i][n + i] = 1;
-      }
-    }
+    load(problem, one, width);
 
     rows_.resize(n);
     std::iota(rows_.begin(), rows_.end(), 0);
@@ -64,6 +54,23 @@ private:
       if (problem.has_sides()) probe_solution_[k] = a_[k][n + columns];
     }
     return Outcome{pivots_, rows_, probe_solution_};
+  }
+
+  // Beside the matrix go the right-hand sides and the probe, or else the identity.
+  void load(const LinalgProblem& problem, const Operands& one, std::size_t width) {
+    const std::size_t n = problem.size;
+    const std::size_t columns = problem.columns;
+    const auto matrix = array_of<const T>(one.matrices);
+    a_.reset(n, width);
+    for (std::size_t i = 0; i < n; ++i) {
+      std::copy_n(&matrix[i * n], n, a_[i]);
+      if (problem.has_sides()) {
+        std::copy_n(&array_of<const T>(one.sides)[i * columns], columns, a_[i] + n);
+        a_[i][n + columns] = probe_element(i, this->size_of_row(matrix, n, i));
+      } else {
+        a_[i][n + i] = 1;
+      }
+    }
   }
 
   void subtract(std::size_t from, T factor, std::size_t row, Range columns) {

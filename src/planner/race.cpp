@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 namespace ebbwork::planner {
 namespace {
@@ -46,6 +47,26 @@ struct Defeat {
   std::size_t leader;  // at that time
 };
 
+// Nothing for a runner that has failed.
+std::vector<std::optional<Seconds>> times_of(const std::vector<Samples>& samples,
+                                             std::size_t leader, std::span<const Defeat> defeats) {
+  std::vector<std::optional<Seconds>> times(samples.size());
+  for (std::size_t runner = 0; runner < samples.size(); ++runner) {
+    if (samples[runner].empty()) continue;
+    times[runner] =
+        Seconds(median(samples[leader]) * median(ratios(samples[runner], samples[leader])));
+  }
+  // The rounds that a loser took part in may have been bad ones for the final leader. So its time
+  // goes by the runner that beat it, from the last defeat to the first.
+  for (std::size_t i = defeats.size(); i-- > 0;) {
+    const Defeat defeat = defeats[i];
+    if (const std::optional<Seconds> better = times[defeat.leader]) {
+      times[defeat.loser] = *better * median(ratios(samples[defeat.loser], samples[defeat.leader]));
+    }
+  }
+  return times;
+}
+
 }  // namespace
 
 RaceResult race(std::size_t count, std::size_t sitting, const RaceTerms& terms,
@@ -80,28 +101,14 @@ RaceResult race(std::size_t count, std::size_t sitting, const RaceTerms& terms,
   for (std::size_t runner = 0; runner < count && all_failed; ++runner) {
     if (!samples[runner].empty()) field.push_back(runner);
   }
-  RaceResult result{std::vector<std::optional<Seconds>>(count), std::nullopt};
-  if (field.empty()) return result;
-  const std::size_t leader = leader_of(field, samples);
-  for (std::size_t runner = 0; runner < count; ++runner) {
-    if (samples[runner].empty()) continue;
-    result.times[runner] =
-        Seconds(median(samples[leader]) * median(ratios(samples[runner], samples[leader])));
-  }
-  // The rounds that a loser took part in may have been bad ones for the final leader. So its time
-  // goes by the runner that beat it, from the last defeat to the first.
-  for (auto defeat = defeats.rbegin(); defeat != defeats.rend(); ++defeat) {
-    const std::optional<Seconds> winners = result.times[defeat->leader];
-    if (!winners || !result.times[defeat->loser]) continue;
-    result.times[defeat->loser] =
-        *winners * median(ratios(samples[defeat->loser], samples[defeat->leader]));
-  }
-  const std::size_t fastest =
-      std::ranges::min(field, {}, [&result](std::size_t runner) { return result.times[runner]; });
-  const bool stays = std::ranges::count(field, sitting) > 0 &&
-                     is_tie(*result.times[sitting], *result.times[fastest]);
-  result.winner = stays ? sitting : fastest;
-  return result;
+  if (field.empty()) return {std::vector<std::optional<Seconds>>(count), std::nullopt};
+  const std::vector<std::optional<Seconds>> times =
+      times_of(samples, leader_of(field, samples), defeats);
+  const auto time_of = [&times](std::size_t runner) { return times[runner].value_or(Seconds()); };
+  const std::size_t fastest = std::ranges::min(field, {}, time_of);
+  const bool stays =
+      std::ranges::count(field, sitting) > 0 && is_tie(time_of(sitting), time_of(fastest));
+  return {times, stays ? sitting : fastest};
 }
 
 }  // namespace ebbwork::planner

@@ -8,7 +8,7 @@
 namespace ebbwork::arrays {
 namespace {
 
-std::string choice_of(const SoloPlanner& solo) {
+std::string choice_of(SoloPlanner& solo) {
   return solo.planner().choose(planner::DoublingProblem{256}).variant->algorithm;
 }
 

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <numeric>
 #include <random>
 
@@ -115,7 +116,7 @@ TEST(Validator, makes_as_many_pairs_as_there_can_be) {
                                           std::abs(expected[i].freq - other.freq) < 0.01);
       }
       most = std::max(most, pairs);
-    } while (std::ranges::next_permutation(order).found);
+    } while (std::next_permutation(order.begin(), order.end()));
     ASSERT_EQ(compare_results(expected, actual).matched.size(), most) << "round " << round;
   }
 }

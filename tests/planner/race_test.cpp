@@ -62,7 +62,7 @@ TEST(Race, a_runner_that_was_dropped_never_gets_a_better_time_than_the_winner) {
   std::vector<int> samples(3);
   const RaceResult result = race(3, 0, kTerms, [&](std::size_t runner) {
     const int round = samples[runner]++;
-    if (runner == 1) return Seconds(round == 0 ? 1 : round < 3 ? 3 : 0.9);
+    if (runner == 1) return Seconds(round == 1 || round == 2 ? 3 : 0.9);
     return Seconds(runner == 0 ? 1 : 1.5);
   });
   ASSERT_EQ(result.winner, 1);

@@ -103,7 +103,7 @@ void Stack::gather(const sdk::Input& input, std::size_t first, std::size_t count
   if (!std::ranges::is_sorted(wanted)) std::ranges::sort(wanted);
 
   const std::size_t runs = fortran_order_ ? rows_ * columns_ : 1;
-  const std::size_t item_bytes = to.size() / count / runs;
+  const std::size_t item_bytes = (fortran_order_ ? 1 : rows_ * columns_) * bytes_in(type_);
   ScatteredReader reader(input, item_bytes);
   for (std::size_t run = 0; run < runs; ++run) {
     const std::size_t element = run % rows_ * columns_ + run / rows_;

@@ -61,6 +61,7 @@ def test_eigenproblems_keep_single_precision_and_any_leading_axes(place, op):
         expect_like(abs(outputs["vectors"]), abs(vectors))
 
 
+@pytest.mark.slow
 def test_a_result_that_overflows_single_precision_is_flagged_alone(place):
     a = np.float32([np.eye(2), 1e-40 * np.eye(2), np.eye(2)])
     (outputs,) = run_all(place, "inverse", [[a]])
@@ -106,6 +107,7 @@ def test_one_triangle_serves_a_stack_of_sides(place):
         expect_like(outputs["result"], np.linalg.inv(a) @ b)
 
 
+@pytest.mark.slow
 def test_sides_may_have_as_many_columns_as_the_manual_says(place):
     a, b = sound(2, 2), draw(2, 16385, dtype=float)
     expect_like(run_all(place, "solve", [[a, b]])[0]["result"], np.linalg.solve(a, b))

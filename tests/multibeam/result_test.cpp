@@ -116,7 +116,7 @@ TEST(Validator, makes_as_many_pairs_as_there_can_be) {
                                           std::abs(expected[i].freq - other.freq) < 0.01);
       }
       most = std::max(most, pairs);
-    } while (std::next_permutation(order.begin(), order.end()));
+    } while (std::ranges::next_permutation(order).found);
     ASSERT_EQ(compare_results(expected, actual).matched.size(), most) << "round " << round;
   }
 }

@@ -166,8 +166,14 @@ def throttle() -> None:
             print_ripple("BOINC, cpu_usage_limit", pid, CORES, percent, 20)
 
 
+def rules_cpu_ns(pid: int) -> int:
+    threads = os.listdir(f"/proc/{pid}/task")
+    own = [t for t in threads if read_proc(pid, f"task/{t}/comm") == "ebbwork-rules\n"]
+    return sum(int(read_proc(pid, f"task/{t}/schedstat").split()[0]) for t in own)
+
+
 def cost() -> None:
-    print("\nThe rules' thread, beside 500 processes, 20 of them shells, and 4 new a second")
+    print("\nThe rules' threads, beside 500 processes, 20 of them shells, and 4 new a second")
     everything = "include gaming; include laptop; include office-hours; include quiet"
     for label, rules in (("isRunning alone", EXAMPLE_RULES), ("four profiles", everything)):
         with workplace() as place:
@@ -178,11 +184,9 @@ def cost() -> None:
             place.spawn(["sh", "-c", "while :; do sleep 0.25; done"])
             pid = start_work(place, rules)
             time.sleep(3)
-            threads = os.listdir(f"/proc/{pid}/task")
-            (own,) = (t for t in threads if read_proc(pid, f"task/{t}/comm") == "ebbwork-rules\n")
-            before = int(read_proc(pid, f"task/{own}/schedstat").split()[0])
+            before = rules_cpu_ns(pid)
             time.sleep(30)
-            after = int(read_proc(pid, f"task/{own}/schedstat").split()[0])
+            after = rules_cpu_ns(pid)
             print(f"{label:34}{(after - before) / 30e9:.2%} of a core")
 
 

@@ -144,7 +144,7 @@ def test_a_variant_that_fails_its_check_is_rejected_and_another_wins(place, faul
 
 
 def test_an_input_that_is_cut_short_fails_its_own_task_alone(place):
-    gpus = Gpus(place, disguised=True)
+    gpus = Gpus(place)
     a = draw(3000, 7, 7, dtype=float)
     for name in "ab":
         np.save(place / f"{name}.npy", a)
@@ -190,6 +190,7 @@ def test_a_unit_that_no_kernel_suits_is_left_to_the_cpu(place):
     place.ebbwork("run", unit, "--threads", 1, *gpus.flags())
 
 
+@pytest.mark.slow
 def test_a_driver_gets_folders_in_the_state_directory_and_what_it_leaves_is_removed(place):
     gpus = Gpus(place, disguised=True)
     np.save(place / "a.npy", draw(50, 7, 7, dtype=float))

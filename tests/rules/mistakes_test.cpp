@@ -133,8 +133,8 @@ TEST(RuleMistakes, what_is_legal_but_unlikely_gets_a_warning) {
 
 TEST(RuleMistakes, what_only_resembles_a_slip_gets_no_warning) {
   for (const char* text : {
-           "if during(22:00-6:00, 17:00-9:00, 9:00-5am, 9:00-05:00, 8:00-0:00, 9:00-11:00) then "
-           "endif",
+           "if during(22:00-6:00, 17:00-9:00, 8:00-0:00, 9:00-11:00) then endif",
+           "if during(9:00-5am, 9:00-05:00) then endif",
            "numthreads = 0; numthreads = max(1, granted - 2); numthreads = granted / 2",
            "if granted > 2 and onBattery then numthreads = granted - 2 endif",
            "if granted < 3 then numthreads = 1 else numthreads = granted - 2 endif",

@@ -283,7 +283,7 @@ TEST_F(SensorTest, one_that_hangs_becomes_unknown_and_stops_neither_a_pause_nor_
   const auto evaluate_until = [&](Seconds later, const auto& condition) {
     time += later;
     for (const Instant give_up = now() + std::chrono::minutes(4);; std::this_thread::yield()) {
-      const Limits limits = rulebook.evaluate(hasty, hasty, {1, time}).limits;
+      Limits limits = rulebook.evaluate(hasty, hasty, {1, time}).limits;
       if (condition(limits) || now() > give_up) return limits;
     }
   };

@@ -260,7 +260,7 @@ int run(const sdk::Apps& apps, const RunOptions& options, const CommonOptions& c
   InputList inputs = list_inputs(options.inputs, app, context.files);
   for (const fs::path& file : inputs.passed_over) {
     fmt::print(stderr,
-               "ebbwork: {} is passed over because of its extension; name it to have it run\n",
+               "ebbwork: {} is passed over because of its name; to run it, give it by itself\n",
                printable(file.native()));
   }
   for (const NamedInput& task : inputs.tasks) {

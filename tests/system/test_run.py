@@ -64,13 +64,13 @@ def test_a_folder_gives_a_result_for_each_unit_and_nothing_else(place):
 
 def test_a_folders_units_may_be_named_as_boinc_names_them_and_none_is_skipped_in_silence(place):
     unit = place.generate("in/a.wu").read_bytes()
-    for name in ("plain", "16dc18ab.471.208", "blc04.26.125.vlar", "a.wu.bak"):
+    for name in ("plain", "16dc18ab.471.208", "blc04.26.125.vlar", "a", "a.wu.bak"):
         (place / "in" / name).write_bytes(unit)
     (place / "in/README").write_text("These are units.")
     run = place.ebbwork("run", "in", "-o", "out")
     names = ["16dc18ab.471.208", "a", "blc04.26.125.vlar", "plain"]
     assert sorted(os.listdir(place / "out")) == [f"{name}.result.sah" for name in names]
-    assert re.findall(r"(\S+) is passed over", run.stderr) == ["in/a.wu.bak"]
+    assert re.findall(r"(\S+) is passed over", run.stderr) == ["in/a", "in/a.wu.bak"]
 
 
 def test_options_for_a_file_of_no_known_kind_say_which_app_got_them(place):

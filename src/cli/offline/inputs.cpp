@@ -17,8 +17,12 @@ bool is_archive(const fs::path& file, const sdk::App& app) {
          app.recognise(bytes_of("PK\3\4")) == sdk::FileKind::kInput;
 }
 
+bool has_usual_extension(const fs::path& file, const sdk::App& app) {
+  return to_lower(file.extension().native()) == app.info().input_extension;
+}
+
 bool has_input_extension(const fs::path& file, const sdk::App& app) {
-  return to_lower(file.extension().native()) == app.info().input_extension || is_archive(file, app);
+  return has_usual_extension(file, app) || is_archive(file, app);
 }
 
 // Real work units have names like "16dc18ab.471.25016.10.37.208", so only known extensions go.
@@ -99,12 +103,20 @@ void add_folder(const fs::path& folder, const sdk::App& app, const sdk::Files& f
   };
   const bool single = files.inputs.size() == 1;
   const std::size_t before = list.tasks.size();
-  for (const fs::path& file : files_in(folder, is_candidate, app)) {
+  const std::vector<fs::path> candidates = files_in(folder, is_candidate, app);
+  // Of "a.wu" and "a", or of "a.npy" and "a.npz", only one can have the results' names.
+  std::set<std::string> usual_names;
+  for (const fs::path& file : candidates) {
+    if (has_usual_extension(file, app)) usual_names.insert(task_name(file, app));
+  }
+  for (const fs::path& file : candidates) {
     const auto ends_it = [&file](const std::string& end) {
       return file.native().ends_with('.' + end);
     };
     if (std::ranges::any_of(endings, ends_it)) continue;
-    if (single ? is_input(file, app) : is_archive(file, app)) {
+    const bool name_is_free =
+        has_usual_extension(file, app) || !usual_names.contains(task_name(file, app));
+    if (single ? is_input(file, app) && name_is_free : is_archive(file, app)) {
       list.tasks.push_back(task_of(file, app, files));
     } else {
       list.passed_over.push_back(file);

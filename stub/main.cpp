@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdio>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,8 @@ int main(int argc, char** argv) {
     } else if (arguments.version) {
       fmt::print("{} {}\n", protocol::kStubName, version());
     } else {
+      // A write past a limit on the size of files is then an error like any other.
+      (void)std::signal(SIGXFSZ, SIG_IGN);
       stub::anchor_library_path();
       stub::RealSystem system;
       stub::BoincClient client;

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
 #include "ebbwork/base/signals.h"
 #include "ebbwork/base/text.h"
 #include "ebbwork/cli/commands.h"
+#include "ebbwork/cli/offline/open_files.h"
 #include "ebbwork/cli/offline/profile.h"
 #include "ebbwork/cli/offline/progress.h"
 #include "ebbwork/cli/offline/task.h"
@@ -44,11 +46,16 @@ public:
   Queue(const RunContext& context, const RunOptions& options, std::vector<NamedInput> inputs,
         std::set<int> gpus, bool json)
       : context_(context),
-        threads_(options.threads),
+        threads_(std::min<std::size_t>(options.threads, OpenFileBudget().most_threads())),
         gpus_(std::move(gpus)),
-        at_once_(threads_ + 2 * gpus_.size()),
+        at_once_(std::min(threads_ + 2 * gpus_.size(),
+                          OpenFileBudget().most_tasks(threads_, context.files))),
         json_(json),
         profile_(options.profile) {
+    if (std::cmp_less(threads_, options.threads)) {
+      display_.say(
+          fmt::format("ebbwork: using {} threads, as the limit on open files is low", threads_));
+    }
     for (NamedInput& input : inputs) announce(tasks_.emplace_back(context, std::move(input)));
   }
 

@@ -60,7 +60,8 @@ class Desktop:
 
     def as_root(self, script, status=0, given=b""):
         arguments = {"path": "/bin/bash", "arg": ["-c", f"exec 2>&1; {script}"]}
-        arguments |= {"capture-output": True, "input-data": base64.b64encode(given or b"\n").decode()}
+        arguments["input-data"] = base64.b64encode(given or b"\n").decode()
+        arguments["capture-output"] = True
         pid = self.ask_agent("guest-exec", **arguments)["pid"]
 
         start = time.monotonic()

@@ -96,13 +96,15 @@ def test_a_stub_that_is_pinned_to_a_core_does_not_pin_the_others(place, long_uni
     assert os.sched_getaffinity(worker) == cores
 
 
-def test_many_tasks_run_under_a_low_limit_on_open_files(place):
+def test_many_tasks_run_under_a_low_limit_on_open_files(place, checked_kernels):
     def limit_files():
-        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (24, most))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (24, 80))
 
-    units = [shutil.copy(place.generate("a.wu"), place / f"{n}.wu") for n in range(10)]
-    place.ebbwork("run", *units, "--threads", 10, preexec_fn=limit_files)
+    unit = place.generate_steady("a.wu", 0.05)
+    units = [shutil.copy(unit, place / f"{n}.wu") for n in range(20)]
+    run = place.ebbwork("run", *units, "--threads", 20, preexec_fn=limit_files)
+    assert "using 16 threads" in run.stderr
+    assert "Too many open files" not in (place.state / "dispatcher.log").read_text()
 
 
 def test_a_connection_that_talks_nonsense_harms_no_task(place, long_unit):

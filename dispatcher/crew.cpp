@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <thread>
 #include <utility>
 
@@ -14,11 +15,14 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-// The CPU time in which a stopped task's chore may still end. That frees its worker and its memory.
+// The CPU time in which the chore of a stopped or ended task may still end by itself.
 constexpr Seconds kTimeToEnd{0.1};
 
-// For a chore whose task has ended. On a busy machine a worker may wait minutes for a core.
-constexpr Seconds kRunawayCpuTime{2};
+// Thrown through the chore of a task that has ended.
+class Cancelled : public std::exception {};
+
+// For such a chore that does not give way. On a busy machine a worker may wait minutes for a core.
+constexpr Seconds kRunawayCpuTime{10};
 constexpr Seconds kRunawayTime = std::chrono::minutes(10);
 constexpr Seconds kRunawayLookInterval{1};
 
@@ -33,6 +37,7 @@ public:
   Chore chore;
   bool chore_done = false;
   Seconds turn_cpu_time{};
+  bool cancelled = false;
 
   void start_turn(const Turn& turn) {
     length_ = turn.length;
@@ -55,6 +60,7 @@ public:
       if (now() < overtime_ || dismissed_) return;
       end_turn(false, bench.time_used());
       await_turn(bench);
+      if (!dismissed_ && cancelled && std::uncaught_exceptions() == 0) throw Cancelled();
     });
     for (await_turn(bench); !dismissed_; await_turn(bench)) {
       bench.perform(chore);
@@ -134,8 +140,11 @@ void Crew::follow_task(Worker& worker, TaskState state) {
     worker.state_since = now();
     worker.cpu_time_then = read_clock(worker.cpu_clock);
   }
-  worker.held = state == TaskState::kStopped && worker.may_be_held && !worker.working &&
-                read_clock(worker.cpu_clock) - worker.cpu_time_then > kTimeToEnd;
+  if (worker.working) return;
+  const bool overdue = state != TaskState::kRunning && worker.may_be_held &&
+                       read_clock(worker.cpu_clock) - worker.cpu_time_then > kTimeToEnd;
+  worker.held = overdue && state == TaskState::kStopped;
+  worker.desk->cancelled = overdue && state == TaskState::kEnded;
 }
 
 // A thread cannot take back a priority that it gave up, so a change takes new ones.
@@ -206,6 +215,7 @@ void Crew::give_chore(Worker& worker, Chore chore) const {
   worker.may_be_held =
       std::holds_alternative<OpenJob>(chore.work) || (worker.is_slice && role_ == Role::kWorkers);
   worker.desk->chore = std::move(chore);
+  worker.desk->cancelled = false;
 }
 
 void Crew::start(Worker& worker, Turn turn) {

@@ -49,8 +49,8 @@ public:
   // Whether a worker is opening a job, committing or checking a GPU.
   [[nodiscard]] bool has_host_chore() const;
 
-  // Whether a chore has gone on for long after its task ended. A thread cannot be killed, so only
-  // the end of the process frees that worker.
+  // A long chore of a task that has ended is cancelled when it gives way. This is whether one has
+  // gone on regardless. A thread cannot be killed, so only the end of the process frees its worker.
   [[nodiscard]] bool has_runaway() const;
 
 private:

@@ -31,10 +31,12 @@ int niceness(rules::Priority priority) {
 }
 
 // Whether a desktop has put this process's starter in the scope of an application, such as a
-// terminal. One that a user made with systemd-run may have limits, which the dispatcher must keep.
+// terminal's "vte-spawn-ID.scope". One that a user made with systemd-run may have limits, which the
+// dispatcher must keep.
 bool is_application_scope(const fs::path& cgroup) {
-  return cgroup.native().find(".service/app.slice/") != std::string::npos &&
-         cgroup.extension() == ".scope" && !cgroup.filename().native().starts_with("run-");
+  const std::string name = cgroup.filename();
+  return cgroup.native().find("/user@") != std::string::npos && name.ends_with(".scope") &&
+         (name.starts_with("app-") || name.find("-spawn-") != std::string::npos);
 }
 
 bool call_users_systemd(std::string_view method_and_arguments) {

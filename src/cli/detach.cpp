@@ -56,14 +56,15 @@ int detach(const ProjectOptions& options, const CommonOptions& common) {
   changes.warn_of_orphans(
       [&ours](const VersionKey& task) { return std::ranges::count(ours, task) > 0; });
   remove_executables(project, !ours.empty(), changes);
-  if (ClientService::of(project.data_dir()) && !is_used_by_another_project(project)) {
-    changes.remove_drop_ins();
-  }
+  const bool frees_service = ClientService::of(project.data_dir()) &&
+                             fs::exists(ClientService::kDropIns.front().path) &&
+                             !is_used_by_another_project(project);
+  if (frees_service) changes.remove_drop_ins();
   if (std::error_code denied; !ours.empty() && fs::exists(project.state_dir(), denied)) {
     changes.advise(fmt::format("Your rules and the wisdom stay in {}, which you may delete.",
                                project.state_dir().native()));
   }
-  if (!ours.empty()) changes.advise_restart();
+  if (!ours.empty() || frees_service) changes.advise_restart();
   changes.carry_out(options.dry_run, common.json);
   return kExitDone;
 }

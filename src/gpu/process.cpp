@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "ebbwork/base/serial.h"
+#include "ebbwork/planner/resources.h"
 #include "ebbwork/planner/wisdom_file.h"
 #include "ebbwork/protocol/rendezvous.h"
 
@@ -194,6 +195,11 @@ Reply Process::await_reply(protocol::Connection& lane, const OnTrial& on_trial) 
 Trouble Process::blame(const OnTrial& on_trial, const std::string& reason) const {
   const auto& [problem, variant, revision, fraction] = on_trial;
   if (variant.empty()) return {reason};
+  try {
+    planner::require_spare_resources();
+  } catch (const Setback& shortage) {
+    return {fmt::format("{}; {}", reason, shortage.what())};
+  }
   planner::Wisdom news;
   news.add(planner::RejectionKey{planner::this_host(), identity_, problem, variant, revision},
            {reason, planner::made_after(0)});

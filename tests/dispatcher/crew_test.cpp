@@ -107,11 +107,15 @@ TEST_F(CrewOpeningAJob, holds_a_long_one_through_a_pause_and_then_goes_on_with_i
   EXPECT_EQ(app.opened, 1);
 }
 
-TEST_F(CrewOpeningAJob, lets_a_held_one_end_once_its_task_has_gone) {
+TEST_F(CrewOpeningAJob, cancels_a_held_one_once_its_task_has_gone) {
   ASSERT_NO_FATAL_FAILURE(pause_until_held());
-  app.may_end = true;
   task_state = Crew::TaskState::kEnded;
-  EXPECT_EQ(take_turn().size(), 1);
+  std::vector<Chore> chores;
+  for (const Instant end = now() + Seconds(100); chores.empty() && now() < end;) {
+    chores = take_turn();
+  }
+  ASSERT_EQ(chores.size(), 1);
+  EXPECT_TRUE(chores[0].failure.has_value());
   EXPECT_FALSE(crew.has_runaway());
 }
 

@@ -6,7 +6,8 @@
 //
 // The faults are drop and invent (of a slice's hits), lose (the device), memory, size (of a buffer
 // over 1 MiB), and crash. With EBBWORK_TEST_NO_DOUBLES, the devices own to no extension.
-// EBBWORK_TEST_OPENCL_C is the version of the language that they claim.
+// EBBWORK_TEST_OPENCL_C is the version of the language that they claim. They pass for Intel's,
+// unless EBBWORK_TEST_VENDOR names another.
 //
 // Like ROCm, it builds no program without a temporary folder, and leaves a file there. It takes
 // /tmp to be read-only, as it is for Debian's client.
@@ -70,7 +71,11 @@ cl_int get_device_info(cl_device_id device, cl_device_info what, std::size_t roo
     return answer(language, std::strlen(language) + 1, room, out, needed);
   }
   // The client counts only the large vendors' devices as instances of one resource.
-  if (what == CL_DEVICE_VENDOR) return answer("Intel", sizeof "Intel", room, out, needed);
+  if (what == CL_DEVICE_VENDOR) {
+    const char* const chosen = secure_getenv("EBBWORK_TEST_VENDOR");
+    const char* const vendor = chosen != nullptr ? chosen : "Intel";
+    return answer(vendor, std::strlen(vendor) + 1, room, out, needed);
+  }
   return below->clGetDeviceInfo(device, what, room, out, needed);
 }
 

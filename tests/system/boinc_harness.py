@@ -176,7 +176,10 @@ def assert_valid(place, project, index):
     expected = unit.with_suffix(".result.sah")
     assert project.reports()[f"task_{index}"]["exit_status"] == 0
     assert project.upload(index).read_bytes() == expected.read_bytes()
-    for files, status in [([expected], 0), ([expected, project.upload(index)], 0), ([unit], 2)]:
+    empty = place / "empty"
+    empty.write_text("[]")
+    cases = [([expected], 0), ([expected, project.upload(index)], 0), ([unit], 2), ([empty], 2)]
+    for files, status in cases:
         assert subprocess.run([validate, *files], capture_output=True).returncode == status
     # To BOINC's script_validator, this status means "try again later".
     (folder / "ebbwork").unlink()

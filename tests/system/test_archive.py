@@ -53,7 +53,9 @@ def test_it_states_the_licence_of_each_library(archive):
     libraries = list(archive.glob("bin/*_lib*"))
     assert libraries
     for library in libraries:
-        assert re.search(r"_lib([A-Za-z]+)", library.name)[1].lower() in names
+        name = re.search(r"_lib([A-Za-z]+)", library.name)[1].lower()
+        # Each file is named after a package, and libcrypto comes in libssl3.
+        assert {"crypto": "libssl"}.get(name, name) in names
     assert "GNU LESSER" in (archive / "licences/LGPL-3").read_text()
 
 

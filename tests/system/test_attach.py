@@ -234,6 +234,17 @@ def test_a_refusal_names_its_cause_and_changes_nothing(place, project, app_info,
     assert snapshot(project) == before
 
 
+def test_root_follows_no_link_out_of_the_clients_folders(place, project):
+    if os.geteuid() != 0:
+        pytest.skip("only root could be led astray")
+    os.chown(place / "BOINC", 61001, 61000)
+    project.symlink_to(project.rename(place / "roots"))
+    assert "not the client's" in attach(place, status=2).stderr
+    assert snapshot(project) == {}
+    os.chown(place / "roots", 61001, 61000)
+    attach(place)
+
+
 def test_a_mistyped_project_is_not_created(place, project):
     run = place.ebbwork("attach", "--project", "example.org/set", "--boinc-dir", "BOINC", status=2)
     assert "it has no project example.org_set, only example.org_seti" in run.stderr

@@ -34,6 +34,12 @@ while time.monotonic() < start + 20:
 print("share", (time.process_time() - used) / (time.monotonic() - start))
 """
 
+# As a display manager does. That session lasts throughout.
+LOG_IN_AT_THE_SCREEN = (
+    "systemd-run --uid volunteer -p PAMName=login -p TTYPath=/dev/tty7 -E XDG_SESSION_TYPE=wayland"
+    " -E XDG_SEAT=seat0 -E XDG_VTNR=7 sleep infinity"
+)
+
 # As a desktop starts an application, and as it runs its own parts.
 IN_AN_APPLICATION = "systemd-run --user --quiet --scope --unit app-$RANDOM"
 IN_THE_DESKTOP = "systemd-run --user --quiet --scope --slice session.slice"
@@ -46,8 +52,7 @@ def host(tmp_path_factory):
     place = Workplace(tmp_path_factory.mktemp("desktop"))
     try:
         host = Desktop(place)
-        # The user stays logged in throughout.
-        host.as_volunteer("setsid --fork sleep infinity &> /dev/null")
+        host.as_root(LOG_IN_AT_THE_SCREEN)
         host.write("/opt/busy.py", BUSY_PROGRAM)
         add_project(host, place)
         host.files_before = system_files(host)
@@ -146,6 +151,26 @@ def test_the_user_can_set_rules_and_pause(host):
     await_work(host)
 
 
+def test_a_rule_sees_from_inside_the_service_that_the_user_is_away(host):
+    def report_idle(idle):
+        host.as_root(
+            "id=$(loginctl show-seat seat0 --value -p Sessions) && loginctl activate $id && "
+            "busctl call org.freedesktop.login1 /org/freedesktop/login1/session/$id "
+            f"org.freedesktop.login1.Session SetIdleHint b {idle}"
+        )
+
+    def throttles():
+        return [one["rules"]["throttle"]["period_search"] for one in dispatchers(host)]
+
+    rule = "if idleTime > 5s then setThrottle(all, 90) else setThrottle(all, 40) endif"
+    host.as_volunteer(f"echo '{rule}' > away.rules && ebbwork rules use away.rules")
+    report_idle("true")
+    host.wait_until(lambda: throttles() == [90], "the user to be away")
+    report_idle("false")
+    host.wait_until(lambda: throttles() == [40], "the user to be back")
+    host.as_volunteer("ebbwork rules use default")
+
+
 def test_the_user_can_tune_it(host):
     host.as_volunteer("ebbwork bench --estimate --kernel spike")
     assert "spike" in host.as_root(f"cat {DATA}/ebbwork/*/wisdom.json").output
@@ -201,8 +226,18 @@ def test_a_new_host_name_does_not_start_a_second_dispatcher(host):
     host.as_volunteer("pkill --exact --uid volunteer ebbwork")
 
 
-def test_removing_the_package_undoes_it_too(host):
+def test_detach_frees_the_service_after_the_project_has_been_removed_in_boinc(host):
     host.as_root("hostname desktop")
+    host.as_volunteer(f"sudo ebbwork attach --project {URL}")
+    assert system_files(host) != host.files_before
+    host.as_root(f"cd {DATA} && boinccmd --project {URL} detach")
+    host.wait_until(lambda: host.as_root(f"ls {PROJECT}", None).status != 0, "its folder to go")
+    host.as_volunteer(f"sudo ebbwork detach --project {URL}")
+    assert system_files(host) == host.files_before
+    host.as_root(f"cd {DATA} && boinccmd --project_attach {URL} {ACCOUNT_KEY}")
+
+
+def test_removing_the_package_undoes_it_too(host):
     host.follow("volunteers.md", "Attach")
     assert system_files(host) != host.files_before
     host.as_volunteer("sudo apt purge --yes ebbwork")

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from boinc_harness import ACCOUNT_KEY, BOINC, CLIENT, STRANGER, VOLUNTEER, Client, Project
+from gpu_harness import Gpus
 from harness import wait_for
 
 URL = "https://example.org/seti/"
@@ -129,6 +130,14 @@ def test_a_gpu_version_without_a_driver_is_a_fault(place, project):
     place.ebbwork("attach", "--project", URL, "--gpu", "amd")
     (fault,) = examine(place, "fault")
     assert "ATI GPUs" in fault and "driver" in fault
+
+
+def test_a_version_for_a_small_vendors_gpu_is_no_fault(place, project):
+    place.environment["EBBWORK_TEST_VENDOR"] = "ARM"
+    (number,) = Gpus(place, disguised=True).numbers
+    place.ebbwork("attach", "--project", URL, "--gpu", number)
+    assert "<plan_class>opencl<" in (project / "app_info.xml").read_text()
+    assert examine(place, "fault") == []
 
 
 def test_a_pause_a_stopped_client_and_another_build_are_noted(place, project):

@@ -29,7 +29,19 @@ def test_a_suspend_stops_a_long_piece_of_work_and_frees_its_cpu(place, deed):
     assert place.dispatcher() == dispatcher
 
 
-@pytest.mark.parametrize("deed", ["open=dawdle", "slice=spin", "commit=spin"])
+@pytest.mark.parametrize("deed", ["open=dawdle", "slice=dawdle"])
+def test_a_long_piece_of_work_ends_with_its_task_and_disturbs_no_other(place, deed):
+    other = WaywardTask(place, "other", 10**6, ncpus=0.01).start()
+    task = WaywardTask(place, "long", 1000, deed, ncpus=1).start()
+    dispatcher = place.dispatcher()
+    wait_for(lambda: cpu_seconds(dispatcher) > 1, "it to be under way")
+    task.order("abort")
+    wait_for(lambda: stands_still(dispatcher), "it to stop")
+    other.advance()
+    assert place.dispatcher() == dispatcher
+
+
+@pytest.mark.parametrize("deed", ["slice=spin", "commit=spin"])
 def test_code_that_never_returns_stops_soon_after_its_task(place, deed):
     other = WaywardTask(place, "other", 10**6).start()
     other.advance()

@@ -144,6 +144,16 @@ def test_vectors_do_not_outlive_their_values_unless_they_are_an_input(place):
     assert set(outputs_of(place, "a")) == {"result", "status"}
 
 
+def test_a_folders_other_files_are_not_taken_for_results_or_inputs(place):
+    for name in ("a.npy", "a.vectors.npy"):
+        np.save(place / name, np.eye(2))
+    np.savez(place / "notes.npz", x=1, y=2)
+    run = place.ebbwork(*command("inverse", "."), "-o", "out", "--json")
+    assert len(json.loads(run.stdout)["tasks"]) == 2 and "notes.npz is passed over" in run.stderr
+    place.ebbwork(*command("inverse", "a.npy"))
+    assert (place / "a.vectors.npy").exists()
+
+
 def test_compare_allows_rounding_and_nothing_else(place):
     a = draw(6, 4, 4) * np.logspace(-100, 100, 6)[:, None, None]
     a[2] = 0

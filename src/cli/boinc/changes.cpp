@@ -1,5 +1,6 @@
 #include "ebbwork/cli/boinc/changes.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,14 +31,28 @@ void require_writable(fs::path folder) {
   }
 }
 
+// The client's user could make the folder a link to one that only root may write.
+void require_clients_own(const fs::path& folder, const fs::path& data_dir) {
+  struct stat target{};
+  struct stat client{};
+  if (geteuid() != 0 || stat(folder.c_str(), &target) != 0) return;
+  if (fs::canonical(folder) == fs::canonical(data_dir) / folder.lexically_relative(data_dir))
+    return;
+  if (stat(data_dir.c_str(), &client) == 0 && target.st_uid == client.st_uid) return;
+  throw InputError(folder, "a link leads from here to a folder that is not the client's");
+}
+
 // The client runs as another user and must be able to use and delete the file, whatever our umask.
 // Only root can give it the owner, and only a member the group; the mode alone is enough.
 void hand_to_client(const fs::path& path, const fs::path& data_dir, mode_t mode) {
   struct stat client{};
   if (stat(data_dir.c_str(), &client) != 0) throw_errno(data_dir.string() + ": cannot read");
   const uid_t owner = geteuid() == 0 ? client.st_uid : geteuid();
-  [[maybe_unused]] const int result = lchown(path.c_str(), owner, client.st_gid);
-  if (chmod(path.c_str(), mode) != 0) throw_errno(path.string() + ": cannot set its permissions");
+  // The client's user could put a link in its place, which root must not follow.
+  const Fd file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  [[maybe_unused]] const int result = fchown(file.get(), owner, client.st_gid);
+  if (!file || fchmod(file.get(), mode) != 0)
+    throw_errno(path.string() + ": cannot set its permissions");
 }
 
 }  // namespace
@@ -154,7 +169,11 @@ void Changes::write_in_project(const Change& change, const Bytes& contents) cons
 }
 
 void Changes::carry_out(bool dry_run, bool json) const {
-  if (!dry_run && !empty()) require_writable(fs::absolute(project_.folder()));
+  if (!dry_run && !empty()) {
+    require_writable(fs::absolute(project_.folder()));
+    require_clients_own(project_.folder().parent_path(), project_.data_dir());
+    require_clients_own(project_.folder(), project_.data_dir());
+  }
   Json list = Json::array();
   for (const Change& change : changes_) {
     if (!dry_run) apply(change);

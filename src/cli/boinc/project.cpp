@@ -40,6 +40,12 @@ bool has_project(const fs::path& data_dir, const std::string& name) {
   return can_access(data_dir / fmt::format("{}{}.xml", kAccountPrefix, name), F_OK);
 }
 
+// The state directory outlasts the project's removal in BOINC, after which `detach` still has the
+// service's priority to put back.
+bool had_ebbwork(const fs::path& data_dir, const std::string& name) {
+  return access(protocol::client_state_dir(data_dir, name).c_str(), F_OK) == 0;
+}
+
 fs::path find_data_dir(const std::string& name, const fs::path& state_dir) {
   const std::vector<fs::path> known = known_data_dirs(state_dir);
   std::vector<fs::path> found;
@@ -56,6 +62,9 @@ fs::path find_data_dir(const std::string& name, const fs::path& state_dir) {
                                      found[0].native(), found[1].native()));
   }
   if (!found.empty()) return found.front();
+  for (const fs::path& data_dir : known) {
+    if (had_ebbwork(data_dir, name)) return data_dir;
+  }
   if (denial) throw Error(*denial);
   throw InputError("", known.empty() ? "found no BOINC data directory; name it with --boinc-dir"
                                      : fmt::format("{} has no project {}; add the project in BOINC "
@@ -93,7 +102,7 @@ Project::Project(const std::string& url, fs::path data_dir, const fs::path& stat
   }
   if (data_dir_.empty()) data_dir_ = find_data_dir(name_, state_dir);
   if (!can_access(data_dir_ / "", X_OK)) throw InputError(data_dir_, "there is no such folder");
-  if (joined() || can_access(folder(), F_OK)) return;
+  if (joined() || can_access(folder(), F_OK) || had_ebbwork(data_dir_, name_)) return;
   // A client without projects is being set up. Beside other projects, this is a slip of the pen.
   if (const std::vector<std::string> others = joined_projects(data_dir_); !others.empty()) {
     std::string list;

@@ -94,29 +94,42 @@ NamedInput task_of(const fs::path& file, const sdk::App& app, const sdk::Files& 
   return {file, task_name(file, app), {}, std::vector(files.inputs.size() - 1, file)};
 }
 
-// Results from an earlier run are left out.
+// A name that only other options give to results counts only beside the first result.
+bool is_earlier_result(const fs::path& file, const sdk::AppInfo& app, const sdk::Files& files) {
+  const std::string_view path = file.native();
+  const auto is_written_now = [&](const std::string& output) {
+    return path.ends_with('.' + sdk::result_ending(app, output));
+  };
+  const auto lies_beside_a_result = [&](const std::string& ending) {
+    return path.ends_with('.' + ending) &&
+           fs::exists(std::string(path.substr(0, path.size() - ending.size())) +
+                      sdk::result_ending(app, files.outputs.front()));
+  };
+  return std::ranges::any_of(files.outputs, is_written_now) ||
+         std::ranges::any_of(all_result_endings(app, files), lies_beside_a_result);
+}
+
 void add_folder(const fs::path& folder, const sdk::App& app, const sdk::Files& files,
                 InputList& list) {
-  const std::set<std::string> endings = all_result_endings(app.info(), files);
   const FileTest is_candidate = [](const fs::path& file, const sdk::App& reader) {
     return has_input_extension(file, reader) || begins_like_input(file, reader);
   };
   const bool single = files.inputs.size() == 1;
   const std::size_t before = list.tasks.size();
-  const std::vector<fs::path> candidates = files_in(folder, is_candidate, app);
-  // Of "a.wu" and "a", or of "a.npy" and "a.npz", only one can have the results' names.
+  std::vector<fs::path> candidates = files_in(folder, is_candidate, app);
+  std::erase_if(candidates,
+                [&](const fs::path& file) { return is_earlier_result(file, app.info(), files); });
+  // Of "a.wu" and "a", only one can have the results' names. Archives beside plain arrays may hold
+  // anything.
   std::set<std::string> usual_names;
   for (const fs::path& file : candidates) {
     if (has_usual_extension(file, app)) usual_names.insert(task_name(file, app));
   }
   for (const fs::path& file : candidates) {
-    const auto ends_it = [&file](const std::string& end) {
-      return file.native().ends_with('.' + end);
-    };
-    if (std::ranges::any_of(endings, ends_it)) continue;
-    const bool name_is_free =
-        has_usual_extension(file, app) || !usual_names.contains(task_name(file, app));
-    if (single ? is_input(file, app) && name_is_free : is_archive(file, app)) {
+    const bool is_wanted =
+        has_usual_extension(file, app) ||
+        (is_archive(file, app) ? usual_names.empty() : !usual_names.contains(task_name(file, app)));
+    if (single ? is_input(file, app) && is_wanted : is_archive(file, app)) {
       list.tasks.push_back(task_of(file, app, files));
     } else {
       list.passed_over.push_back(file);

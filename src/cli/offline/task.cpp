@@ -182,6 +182,8 @@ void OfflineTask::publish_results() {
 
 // What an earlier run wrote with other options would seem to belong with the new results.
 void OfflineTask::remove_stale_results() const {
+  // Without an earlier result beside it, a file with such a name is the user's own.
+  if (!fs::exists(result())) return;
   for (const std::string& ending : all_result_endings(context_->app->info(), context_->files)) {
     const fs::path path = result_with_ending(ending);
     std::error_code ignored;

@@ -215,7 +215,8 @@ void remove_entries(XmlFile& app_info) {
   remove_unused_cargo(app_info);
   const std::vector<VersionKey> others = versions_in(app_info, false);
   remove_all(app_info, [&](const XmlNode& node) {
-    return app_info.source_of(node).find(kAddedApp) != std::string_view::npos &&
+    return node.name == "app" &&
+           app_info.source_of(node).find(kAddedApp) != std::string_view::npos &&
            std::ranges::find(others, node["name"], &VersionKey::app) == others.end();
   });
   remove_exact_fraction(app_info);

@@ -30,6 +30,12 @@ int niceness(rules::Priority priority) {
   return std::min(own + (priority == rules::Priority::kLow ? 10 : 0), kNicest);
 }
 
+// A cgroup has 100 by default.
+int cpu_weight(rules::Priority priority) {
+  if (priority == rules::Priority::kIdle) return 1;
+  return priority == rules::Priority::kLow ? 10 : 100;
+}
+
 // Whether a desktop has put this process's starter in the scope of an application, such as a
 // terminal's "vte-spawn-ID.scope". One that a user made with systemd-run may have limits, which the
 // dispatcher must keep.
@@ -60,9 +66,7 @@ void set_scope_priority(rules::Priority priority) try {
   std::getline(std::ifstream("/proc/self/cgroup"), cgroup);
   const std::string scope = fmt::format("ebbwork-{}.scope", getpid());
   if (!is_application_scope(cgroup) && !cgroup.ends_with(scope)) return;
-  const int weight = priority == rules::Priority::kIdle  ? 1
-                     : priority == rules::Priority::kLow ? 10
-                                                         : 100;
+  const int weight = cpu_weight(priority);
   const std::string start = fmt::format(
       "StartTransientUnit ssa(sv)a(sa(sv)) {} fail 3 PIDs au 1 {} Slice s -.slice CPUWeight t {} 0",
       scope, getpid(), weight);

@@ -49,10 +49,11 @@ void hand_to_client(const fs::path& path, const fs::path& data_dir, mode_t mode)
   if (stat(data_dir.c_str(), &client) != 0) throw_errno(data_dir.string() + ": cannot read");
   const uid_t owner = geteuid() == 0 ? client.st_uid : geteuid();
   // The client's user could put a link in its place, which root must not follow.
-  const Fd file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  const std::string action = path.string() + ": cannot set its permissions";
+  const Fd file =
+      Fd::checked(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), action);
   [[maybe_unused]] const int result = fchown(file.get(), owner, client.st_gid);
-  if (!file || fchmod(file.get(), mode) != 0)
-    throw_errno(path.string() + ": cannot set its permissions");
+  if (fchmod(file.get(), mode) != 0) throw_errno(action);
 }
 
 }  // namespace

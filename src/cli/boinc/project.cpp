@@ -79,6 +79,36 @@ std::optional<std::string> field(std::string_view line, std::string_view tag) {
   return std::string(line.substr(opening.size(), line.rfind('<') - opening.size()));
 }
 
+// Gathers the lines of client_state.xml that belong to one project.
+class RecordReader {
+public:
+  void take(std::string_view line, Holdings& held) {
+    // An <active_task> names its project only after it has begun.
+    if (is_among(line, "<app> <app_version> <workunit> <result>") ||
+        field(line, "project_master_url")) {
+      fields_.clear();
+    }
+    for (const char* tag :
+         {"name", "app_name", "wu_name", "version_num", "plan_class", "result_name", "slot"}) {
+      if (const auto value = field(line, tag)) fields_.emplace(tag, *value);
+    }
+    held.has_stub |= field(line, "file_name") == protocol::kStubName;
+    if (line == "</app>") held.apps.push_back(fields_["name"]);
+    if (line == "</app_version>") held.versions.push_back(version_of(fields_["app_name"]));
+    if (line == "</workunit>") app_of_unit_[fields_["name"]] = fields_["app_name"];
+    if (line == "</result>") held.tasks.push_back(version_of(app_of_unit_[fields_["wu_name"]]));
+    if (line == "</active_task>") held.slots[fields_["result_name"]] = fields_["slot"];
+  }
+
+private:
+  VersionKey version_of(const std::string& app) {
+    return {app, fields_["version_num"], fields_["plan_class"]};
+  }
+
+  std::map<std::string, std::string> fields_;  // of the current record
+  std::map<std::string, std::string> app_of_unit_;
+};
+
 }  // namespace
 
 std::string project_folder_name(std::string_view url) {
@@ -136,29 +166,14 @@ Holdings Project::holdings() const {
     return held;
   }
   std::istringstream lines(decode_text(read_file(path)));
-  std::map<std::string, std::string> app_of_unit;
-  std::map<std::string, std::string> fields;  // of the current record
+  RecordReader reader;
   bool ours = false;
   for (std::string raw; std::getline(lines, raw);) {
     const std::string_view line = trim(raw);
-    if (is_among(line, "<app> <app_version> <workunit> <result> <active_task>")) fields.clear();
     for (const char* tag : {"master_url", "project_master_url"}) {
       if (const auto url = field(line, tag)) ours = project_folder_name(*url) == name_;
     }
-    if (!ours) continue;
-    for (const char* tag :
-         {"name", "app_name", "wu_name", "version_num", "plan_class", "result_name", "slot"}) {
-      if (const auto value = field(line, tag)) fields.emplace(tag, *value);
-    }
-    const auto version_of = [&fields](const std::string& app) {
-      return VersionKey{app, fields["version_num"], fields["plan_class"]};
-    };
-    held.has_stub |= field(line, "file_name") == protocol::kStubName;
-    if (line == "</app>") held.apps.push_back(fields["name"]);
-    if (line == "</active_task>") held.slots[fields["result_name"]] = fields["slot"];
-    if (line == "</app_version>") held.versions.push_back(version_of(fields["app_name"]));
-    if (line == "</workunit>") app_of_unit[fields["name"]] = fields["app_name"];
-    if (line == "</result>") held.tasks.push_back(version_of(app_of_unit[fields["wu_name"]]));
+    if (ours) reader.take(line, held);
   }
   return held;
 }

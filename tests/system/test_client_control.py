@@ -56,7 +56,8 @@ def test_tasks_survive_all_that_a_volunteer_does_to_the_client(place):
     saved = wait_for(lambda: latest_checkpoint(slot), "a checkpoint")
     wait_for(lambda: latest_checkpoint(slot) not in (None, saved), "the next checkpoint")
     client.change_preferences(max_ncpus_pct=100, disk_interval=1)
-    expect_running(place, 2)
+    for task in expect_running(place, 2):
+        wait_for(lambda: place.fraction_done(task), "work for a checkpoint to keep")
 
     client.quit()
     assert not place.stubs()

@@ -33,6 +33,8 @@ def test_a_volunteer_steers_another_users_client_and_tasks_survive_a_long_pause(
     client.hand_to_users()
     volunteer = VOLUNTEER | {"umask": 0o077}
     client.attach(umask=0o077)
+    # Only root can make the state directory. This one lets the volunteer find the data directory.
+    client.attach(**volunteer)
 
     def use(text, user=volunteer, status=0):
         (place / "mine.rules").write_text(text)

@@ -1,7 +1,5 @@
 #include "ebbwork/dispatcher/crew.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -135,7 +133,11 @@ bool Crew::has_runaway() const {
   });
 }
 
-void Crew::follow_task(Worker& worker, TaskState state) {
+const char* Crew::thread_name() const {
+  return role_ == Role::kWorkers ? "ebbwork-worker" : "ebbwork-feeder";
+}
+
+void Crew::follow_task(Worker& worker, TaskState state) const {
   if (std::exchange(worker.task_state, state) != state) {
     worker.state_since = now();
     worker.cpu_time_then = read_clock(worker.cpu_clock);
@@ -143,7 +145,11 @@ void Crew::follow_task(Worker& worker, TaskState state) {
   if (worker.working) return;
   const bool overdue = state != TaskState::kRunning && worker.may_be_held &&
                        read_clock(worker.cpu_clock) - worker.cpu_time_then > kTimeToEnd;
-  worker.held = overdue && state == TaskState::kStopped;
+  // Only in a free turn does a chore learn of the stop, and give up a check that others wait for.
+  const bool held = overdue && state == TaskState::kStopped && !worker.turn.team;
+  if (std::exchange(worker.held, held) != held) {
+    pthread_setname_np(worker.thread, held ? "ebbwork-held" : thread_name());
+  }
   worker.desk->cancelled = overdue && state == TaskState::kEnded;
 }
 
@@ -162,16 +168,16 @@ void Crew::resize(rules::Priority priority) {
   try {
     for (; count < wanted && now() >= next_hiring_; ++count) {
       auto desk = std::make_shared<Desk>(turn_ended_);
-      const char* const name = role_ == Role::kWorkers ? "ebbwork-worker" : "ebbwork-feeder";
-      std::thread thread([desk, name, priority, planning = planning_] {
+      std::thread thread([desk, name = thread_name(), priority, planning = planning_] {
         pthread_setname_np(pthread_self(), name);
         set_thread_priority(priority);
         desk->work(planning);
       });
+      const pthread_t handle = thread.native_handle();
       clockid_t cpu_clock{};
-      pthread_getcpuclockid(thread.native_handle(), &cpu_clock);
+      pthread_getcpuclockid(handle, &cpu_clock);
       thread.detach();
-      workers_.push_back({std::move(desk), priority, cpu_clock});
+      workers_.push_back({std::move(desk), priority, handle, cpu_clock});
     }
   } catch (const std::exception& error) {
     log::warning(fmt::format("making do with {} workers: {}", count, error.what()));

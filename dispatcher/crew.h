@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pthread.h>
+
 #include <functional>
 #include <memory>
 #include <optional>
@@ -58,6 +60,7 @@ private:
   struct Worker {
     std::shared_ptr<Desk> desk;
     rules::Priority priority{};
+    pthread_t thread{};
     clockid_t cpu_clock{};
 
     bool has_chore = false;
@@ -75,7 +78,8 @@ private:
     std::uint64_t turn_number = 0;
   };
 
-  static void follow_task(Worker& worker, TaskState state);
+  [[nodiscard]] const char* thread_name() const;
+  void follow_task(Worker& worker, TaskState state) const;
   void resize(rules::Priority priority);
   void give_chore(Worker& worker, Chore chore) const;
   void start(Worker& worker, Turn turn);

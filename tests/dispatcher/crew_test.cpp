@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <thread>
 
 #include "ebbwork/base/give_way.h"
 #include "ebbwork/test_support/counting_app.h"
@@ -21,7 +22,10 @@ public:
   [[nodiscard]] std::unique_ptr<sdk::Job> open(const std::vector<sdk::Input>& inputs,
                                                const sdk::Options& options) const override {
     ++opened;
-    for (; !may_end; ++spins) give_way();
+    for (; !may_end; ++spins) {
+      cpu_s = thread_cpu_time().count();
+      if (gives_way) give_way();
+    }
     return test::counting_app().open(inputs, options);
   }
 
@@ -31,6 +35,8 @@ public:
   }
 
   std::atomic<bool> may_end = false;
+  std::atomic<bool> gives_way = true;
+  mutable std::atomic<double> cpu_s = 0;
   mutable std::atomic<std::uint64_t> spins = 0;
   mutable std::atomic<int> opened = 0;
 };
@@ -105,6 +111,25 @@ TEST_F(CrewOpeningAJob, holds_a_long_one_through_a_pause_and_then_goes_on_with_i
   ASSERT_EQ(chores.size(), 1);
   EXPECT_NE(std::get<OpenJob>(chores[0].work).ledger, nullptr);
   EXPECT_EQ(app.opened, 1);
+}
+
+TEST_F(CrewOpeningAJob, holds_none_before_it_has_had_a_turn_in_which_to_learn_of_the_pause) {
+  app.gives_way = false;
+  follow("");
+  employ();
+  follow("pause()");
+  employ();
+  for (const double overdue = app.cpu_s + 0.3; app.cpu_s < overdue;) std::this_thread::yield();
+  app.gives_way = true;
+  ASSERT_TRUE(take_turn().empty());
+  ASSERT_TRUE(take_turn().empty());
+  EXPECT_EQ(crew.size(), 1);
+  employ();
+  EXPECT_EQ(crew.size(), 0);
+
+  app.may_end = true;
+  follow("");
+  EXPECT_EQ(take_turn().size(), 1);
 }
 
 TEST_F(CrewOpeningAJob, cancels_a_held_one_once_its_task_has_gone) {

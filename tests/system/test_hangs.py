@@ -5,7 +5,7 @@ import signal
 import time
 
 import pytest
-from harness import cpu_seconds, has_ended, wait_for
+from harness import cpu_seconds, has_ended, wait_for, worker_threads
 from slot_harness import WaywardTask
 
 
@@ -22,10 +22,12 @@ def test_a_suspend_stops_a_long_piece_of_work_and_frees_its_cpu(place, deed):
     wait_for(lambda: cpu_seconds(dispatcher) > 1, "it to be under way")
     task.order("suspend")
     wait_for(lambda: stands_still(dispatcher), "it to stop")
+    wait_for(lambda: not worker_threads(dispatcher), "its thread to be no worker")
     WaywardTask(place, "other", 100, ncpus=1).start().expect_success()
     task.order("resume")
     before = cpu_seconds(dispatcher)
     wait_for(lambda: cpu_seconds(dispatcher) > before + 0.5, "it to go on")
+    assert len(worker_threads(dispatcher)) == 1
     assert place.dispatcher() == dispatcher
 
 

@@ -16,6 +16,14 @@ bool is_used_by_another_project(const Project& project) {
   return std::ranges::any_of(protocol::list_folder(project.folder().parent_path()), uses_it);
 }
 
+// A file without entries of ours is not saved. That would drop its byte order mark, and so put to
+// work what the client has ignored.
+void edit(const XmlFile& file, void (*remove_ours)(XmlFile&), Changes& changes) {
+  XmlFile edited = file;
+  remove_ours(edited);
+  if (edited.text() != file.text()) changes.save(edited);
+}
+
 // The client never deletes the files of an app_info.xml. Until it restarts, it would fail task
 // after task without them.
 void remove_executables(const Project& project, bool was_attached, Changes& changes) {
@@ -41,15 +49,12 @@ void remove_executables(const Project& project, bool was_attached, Changes& chan
 
 int detach(const ProjectOptions& options, const CommonOptions& common) {
   const Project project(options.project, common.boinc_dir, common.offline_state_dir());
-  XmlFile app_info = project.read_xml("app_info");
+  const XmlFile app_info = project.read_xml("app_info");
   const std::vector<VersionKey> ours = versions_in(app_info, true);
-  remove_entries(app_info);
   Changes changes(project);
-  changes.save(app_info);
+  edit(app_info, remove_entries, changes);
   try {
-    XmlFile app_config = project.read_xml("app_config");
-    remove_exact_fraction(app_config);
-    changes.save(app_config);
+    edit(project.read_xml("app_config"), remove_exact_fraction, changes);
   } catch (const InputError& error) {
     changes.advise(fmt::format("Left as it is: {}", error.what()));
   }

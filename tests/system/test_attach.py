@@ -122,6 +122,17 @@ def test_both_commands_name_the_apps_that_the_client_knows(place, project):
     assert "knows no app" not in attach(place, "--app-name", "setiathome_v8").stdout
 
 
+def test_neither_doubts_the_name_of_an_app_on_its_own_project(place, project):
+    url = "https://asteroidsathome.net/boinc/"
+    (place / "BOINC/account_asteroidsathome.net_boinc.xml").write_text("<account/>")
+    (place / "BOINC/client_state.xml").write_text(
+        f"<master_url>{url}</master_url>\n<app>\n<name>another</name>\n</app>\n"
+    )
+    assert "knows no app" not in place.ebbwork("attach", "--project", url).stdout
+    report = place.ebbwork("doctor", "--boinc-dir", "BOINC").stdout
+    assert "asteroidsathome.net_boinc: attached" in report
+
+
 def test_a_plain_build_is_not_given_to_flatpaks_client(place, project):
     (place / ".var/app").mkdir(parents=True)
     data = (place / "BOINC").rename(place / ".var/app/edu.berkeley.BOINC")
@@ -195,6 +206,15 @@ def test_the_clients_tasks_are_kept_or_their_loss_is_pointed_out(place, project)
     assert "discard" not in attach(place).stdout
     assert versions(project)[0][1] == "800"
     assert "will discard 1 task " in place.ebbwork("detach", "--project", URL).stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_detach_leaves_files_alone_that_hold_nothing_of_ours(place, project, encoding):
+    (project / "app_info.xml").write_text(THEIR_APPS, encoding)
+    (project / "app_config.xml").write_text(THEIR_CONFIG, encoding)
+    before = snapshot(project)
+    assert "nothing to change" in place.ebbwork("detach", "--project", URL).stdout
+    assert snapshot(project) == before
 
 
 def test_detach_spares_a_running_clients_executables_and_a_broken_config(place, project):

@@ -27,7 +27,8 @@ void check_opencl(const gpu::Roster& roster, Checks& checks);
 
 // The client, and ebbwork's attachment to each of its projects. Returns whether any has ebbwork.
 // Throws Error if the user is kept out.
-bool check_client(const fs::path& data_dir, const gpu::Roster& roster, Checks& checks);
+bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::Roster& roster,
+                  Checks& checks);
 
 // Its permissions, rules and wisdom. It need not exist yet.
 void check_state_dir(const sdk::Apps& apps, const fs::path& state_dir, Checks& checks);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ebbwork/base/process.h"
+#include "ebbwork/cli/boinc/app_choice.h"
 #include "ebbwork/cli/boinc/libraries.h"
 #include "ebbwork/cli/boinc/project.h"
 #include "ebbwork/cli/boinc/service.h"
@@ -14,8 +15,9 @@ namespace {
 
 class AttachmentCheck {
 public:
-  AttachmentCheck(const Project& project, const gpu::Roster& roster, Checks& checks)
-      : project_(project), roster_(roster), checks_(checks) {}
+  AttachmentCheck(const sdk::Apps& apps, const Project& project, const gpu::Roster& roster,
+                  Checks& checks)
+      : apps_(apps), project_(project), roster_(roster), checks_(checks) {}
 
   void run() {
     try {
@@ -117,6 +119,12 @@ private:
         "To give it this one, run `ebbwork attach` for it again.");
   }
 
+  [[nodiscard]] bool is_projects_own_name(std::string_view name) const {
+    return std::ranges::any_of(apps_, [&](const sdk::App* app) {
+      return app->info().name == name && is_for(app->info(), project_.folder().filename().native());
+    });
+  }
+
   void check_clients_view(const XmlFile& app_info) {
     if (!project_.joined()) {
       add(Check::Verdict::kFault, "the client has no account with it", "Add the project in BOINC.");
@@ -124,6 +132,7 @@ private:
     }
     const Holdings held = project_.holdings();
     for (const VersionKey& key : versions_in(app_info, true)) {
+      if (is_projects_own_name(key.app)) continue;
       if (const std::optional<std::string> doubt = doubt_about_name(held, key.app)) {
         add(Check::Verdict::kNote, *doubt,
             "A wrong name gets no work. To change it, detach, and attach with --app-name.");
@@ -138,6 +147,7 @@ private:
     }
   }
 
+  const sdk::Apps& apps_;
   const Project& project_;
   const gpu::Roster& roster_;
   Checks& checks_;
@@ -172,7 +182,8 @@ Check check_priority(const ClientService& service) {
 
 }  // namespace
 
-bool check_client(const fs::path& data_dir, const gpu::Roster& roster, Checks& checks) {
+bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::Roster& roster,
+                  Checks& checks) {
   const std::vector<fs::path> folders = protocol::list_folder(data_dir / "projects");
   if (!fs::exists(data_dir / "projects") && !fs::exists(data_dir / "client_state.xml")) {
     checks.push_back({"client", Check::Verdict::kFault,
@@ -190,7 +201,7 @@ bool check_client(const fs::path& data_dir, const gpu::Roster& roster, Checks& c
   const std::size_t before = checks.size();
   for (const fs::path& folder : folders) {
     if (is_attached(folder)) {
-      AttachmentCheck(Project(folder.filename(), data_dir, {}), roster, checks).run();
+      AttachmentCheck(apps, Project(folder.filename(), data_dir, {}), roster, checks).run();
     } else if (ships_ebbwork(folder)) {
       checks.push_back({"attachment", Check::Verdict::kOk,
                         folder.filename().native() + ": the project sends ebbwork itself"});

@@ -35,7 +35,7 @@ Checks examine(const sdk::Apps& apps, const CommonOptions& common) {
     const std::size_t first = checks.size();
     bool seen = false;
     attempt("permissions", [&] {
-      seen = check_client(data_dir, roster, checks);
+      seen = check_client(apps, data_dir, roster, checks);
       for (const fs::path& state_dir : protocol::client_state_dirs(data_dir)) {
         check_state_dir(apps, state_dir, checks);
       }

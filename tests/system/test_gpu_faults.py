@@ -6,6 +6,7 @@ A task that goes wrong is no fault of its GPU.
 import json
 import os
 import re
+import resource
 import shutil
 import signal
 
@@ -141,6 +142,24 @@ def test_a_variant_that_fails_its_check_is_rejected_and_another_wins(place, faul
     ((rejection,), (plan,)) = found["rejections"], found["plans"]
     assert reason in rejection["reason"]
     assert len(plan["seconds"]) == 2 and rejection["variant"] not in plan["seconds"]
+
+
+@pytest.mark.slow
+def test_a_crash_while_resources_are_short_rejects_no_variant(place):
+    gpus = Gpus(place, 1, disguised=True)
+    # The GPU's process waits at a FIFO, so bench has opened all that it needs before the limit.
+    fault = gpus.folder / "fault-0"
+    os.mkfifo(fault)
+    bench = place.start("bench", "--quick", "--kernel", "autocorr", "--device", gpus.numbers[0])
+    with open(fault, "w"):
+        limit = len(os.listdir(f"/proc/{bench.pid}/fd")) + 6
+        resource.prlimit(bench.pid, resource.RLIMIT_NOFILE, (limit, limit))
+        fault.unlink()
+        gpus.set_fault(0, "crash once")
+    stderr = bench.communicate(timeout=900)[1]
+    assert "it crashes" in stderr and "resources are short" in stderr
+    shown = place.ebbwork("bench", "--show", "--json", "--device", gpus.numbers[0])
+    assert json.loads(shown.stdout)["rejections"] == []
 
 
 def test_an_input_that_is_cut_short_fails_its_own_task_alone(place):

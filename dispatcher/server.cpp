@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -262,8 +261,7 @@ private:
 };
 
 int run_server(const sdk::Apps& apps, const fs::path& socket, const fs::path& rule_file) {
-  // A file size limit then fails the one task that hit it.
-  (void)std::signal(SIGXFSZ, SIG_IGN);
+  ignore_file_size_signal();
   try {
     log::open(socket.parent_path() / "dispatcher.log");
     log::info(fmt::format("{} {} starts", protocol::kDispatcherName, version()));

@@ -1,8 +1,8 @@
-#include <csignal>
 #include <cstdio>
 #include <string_view>
 #include <vector>
 
+#include "ebbwork/base/signals.h"
 #include "ebbwork/base/version.h"
 #include "ebbwork/stub/boinc_client.h"
 #include "ebbwork/stub/relay.h"
@@ -17,8 +17,7 @@ int main(int argc, char** argv) {
     } else if (arguments.version) {
       fmt::print("{} {}\n", protocol::kStubName, version());
     } else {
-      // A write past a limit on the size of files is then an error like any other.
-      (void)std::signal(SIGXFSZ, SIG_IGN);
+      ignore_file_size_signal();
       stub::anchor_library_path();
       stub::RealSystem system;
       stub::BoincClient client;

@@ -1,7 +1,6 @@
 #include "ebbwork/dispatcher/planning/shared_wisdom.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <utility>
 
@@ -37,9 +36,7 @@ std::shared_ptr<const planner::Wisdom> SharedWisdom::known() {
 
 // The other workers wait meanwhile, or the first of them would check what needs no check.
 void SharedWisdom::reload() {
-  struct stat status{};
-  stat((state_dir_ / planner::kWisdomFile).c_str(), &status);
-  const Stamp stamp(status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  const FileStamp stamp = FileStamp::of(state_dir_ / planner::kWisdomFile);
   if (std::exchange(stamp_, stamp) == stamp) return;
   const Instant start = now();
   auto wisdom = std::make_shared<planner::Wisdom>(planner::load_wisdom(state_dir_, warn));

@@ -2,9 +2,8 @@
 
 #include <memory>
 #include <mutex>
-#include <tuple>
 
-#include "ebbwork/base/files.h"
+#include "ebbwork/base/file_stamp.h"
 #include "ebbwork/planner/wisdom.h"
 
 namespace ebbwork::dispatcher {
@@ -25,8 +24,6 @@ public:
   void save();
 
 private:
-  using Stamp = std::tuple<std::uint64_t, std::int64_t, std::int64_t, std::int64_t>;
-
   void reload();
 
   fs::path state_dir_;
@@ -37,7 +34,7 @@ private:
   std::string complaint_;  // the latest about saving
   Instant next_look_ = Instant::min();
   Instant next_save_ = Instant::min();
-  Stamp stamp_;
+  FileStamp stamp_;
 };
 
 }  // namespace ebbwork::dispatcher

@@ -78,6 +78,10 @@ std::optional<ProcessStat> read_stat(const std::string& proc, pid_t pid) {
   return stat;
 }
 
+bool is_boinc_client(std::string_view comm) {
+  return is_among(comm, "boinc boinc_client boinc-client");
+}
+
 bool is_background_work(const ProcessStat& stat,
                         const std::function<const ProcessStat*(pid_t)>& find) {
   if (stat.is_background) return true;
@@ -85,7 +89,7 @@ bool is_background_work(const ProcessStat& stat,
   constexpr int kMostGenerations = 32;
   const ProcessStat* ancestor = find(stat.parent);
   for (int i = 0; i < kMostGenerations && ancestor != nullptr; ++i) {
-    if (is_among(ancestor->comm, "boinc boinc_client boinc-client")) return true;
+    if (is_boinc_client(ancestor->comm)) return true;
     ancestor = find(ancestor->parent);
   }
   return false;

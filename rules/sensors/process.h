@@ -31,8 +31,11 @@ struct ProcessStat {
   bool is_background = false;
 };
 
-// The same, or started by the BOINC client, as GPU tasks and wrappers at their higher priority are.
-// `find` gives another process, or null.
+// By the name that /proc gives a process.
+bool is_boinc_client(std::string_view comm);
+
+// Whether a process is in the background, or was started by the BOINC client, as GPU tasks and
+// wrappers at their higher priority are. `find` gives another process, or null.
 bool is_background_work(const ProcessStat& stat,
                         const std::function<const ProcessStat*(pid_t)>& find);
 

@@ -1,7 +1,7 @@
 ebbwork_module(base
   SOURCES
-    cargo.cpp error.cpp fd.cpp files.cpp give_way.cpp json_limits.cpp memory.cpp process.cpp
-    signals.cpp text.cpp version.cpp
+    cargo.cpp error.cpp fd.cpp file_stamp.cpp files.cpp give_way.cpp json_limits.cpp memory.cpp
+    process.cpp signals.cpp text.cpp version.cpp
   PUBLIC fmt::fmt Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS EBBWORK_VERSION="${PROJECT_VERSION}")

@@ -31,6 +31,10 @@ bool hangup_ignored() {
 
 }  // namespace
 
+void ignore_file_size_signal() {
+  (void)std::signal(SIGXFSZ, SIG_IGN);
+}
+
 StopSignals::StopSignals()
     : fd_(watch(hangup_ignored() ? set_of({SIGINT, SIGTERM}) : set_of({SIGINT, SIGTERM, SIGHUP}))) {
 }

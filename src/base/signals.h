@@ -4,6 +4,9 @@
 
 namespace ebbwork {
 
+// A write past the limit on a file's size then fails like any other, and does not end the process.
+void ignore_file_size_signal();
+
 // Turns SIGINT, SIGTERM and SIGHUP into events for a poll loop, for the rest of the process's life.
 // Make it before any thread starts, so that all inherit the blocking of these signals.
 class StopSignals {

@@ -4,10 +4,10 @@
 
 #include <CLI/CLI.hpp>
 #include <array>
-#include <csignal>
 #include <functional>
 
 #include "ebbwork/base/error.h"
+#include "ebbwork/base/signals.h"
 #include "ebbwork/base/text.h"
 #include "ebbwork/base/version.h"
 #include "ebbwork/cli/commands.h"
@@ -321,8 +321,7 @@ private:
 }  // namespace
 
 int execute(const sdk::Apps& apps, int argc, char** argv, const OwnCommands* own) {
-  // A write past the limit on a file's size then fails like any other, and is cleared up.
-  (void)std::signal(SIGXFSZ, SIG_IGN);
+  ignore_file_size_signal();
   try {
     return CommandLine(apps, own).execute(argc, argv);
   } catch (const rules::RuleError& error) {

@@ -9,6 +9,8 @@
 
 #include "ebbwork/base/text.h"
 #include "ebbwork/protocol/state_dir.h"
+#include "ebbwork/rules/sensors/kernel_files.h"
+#include "ebbwork/rules/sensors/process.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -28,6 +30,14 @@ bool works_in(const fs::path& process, const fs::path& data_dir) {
   while (std::getline(command_line, word, '\0') && word != "--dir") continue;
   return std::getline(command_line, word, '\0') && word.starts_with('/') &&
          fs::equivalent(word, data_dir, hidden);
+}
+
+bool may_be_locked(const fs::path& data_dir) {
+  const Fd file(open((data_dir / "lockfile").c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return errno != ENOENT;
+  struct flock holder{};
+  holder.l_type = F_WRLCK;
+  return fcntl(file.get(), F_GETLK, &holder) != 0 || holder.l_type != F_UNLCK;
 }
 
 }  // namespace
@@ -60,21 +70,15 @@ void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir) {
 std::optional<fs::path> find_client_process(const fs::path& data_dir) {
   for (const fs::path& process : protocol::list_folder("/proc")) {
     if (!is_digit(process.filename().native().front())) continue;
-    std::string name;
-    std::getline(std::ifstream(process / "comm"), name);
-    if (is_among(name, "boinc boinc_client") && works_in(process, data_dir)) return process;
+    const std::string name = rules::read_line(process / "comm");
+    if (rules::is_boinc_client(name) && works_in(process, data_dir)) return process;
   }
   return std::nullopt;
 }
 
 // With --allow_multiple_clients it takes no lock.
 bool is_client_running(const fs::path& data_dir) {
-  if (find_client_process(data_dir)) return true;
-  const Fd file(open((data_dir / "lockfile").c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) return errno != ENOENT;
-  struct flock holder{};
-  holder.l_type = F_WRLCK;
-  return fcntl(file.get(), F_GETLK, &holder) != 0 || holder.l_type != F_UNLCK;
+  return may_be_locked(data_dir) || find_client_process(data_dir);
 }
 
 }  // namespace ebbwork::cli

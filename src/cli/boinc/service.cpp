@@ -1,23 +1,17 @@
 #include "ebbwork/cli/boinc/service.h"
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 
 #include "ebbwork/base/error.h"
 #include "ebbwork/base/process.h"
 #include "ebbwork/base/text.h"
+#include "ebbwork/rules/sensors/kernel_files.h"
 
 namespace ebbwork::cli {
 namespace {
 
 constexpr const char* kCgroupRoot = "/sys/fs/cgroup";
-
-int number_in(const fs::path& file) {
-  int number = -1;
-  std::ifstream(file) >> number;
-  return number;
-}
 
 }  // namespace
 
@@ -67,7 +61,7 @@ bool ClientService::yields() const {
   const std::vector<std::string_view> levels = split(cgroup_, "/");
   if (levels.empty()) return false;
   const fs::path top = fs::path(kCgroupRoot) / levels.front();
-  return number_in(top / "cpu.idle") == 1 || number_in(top / "cpu.weight") == 1;
+  return rules::read_number(top / "cpu.idle") == 1 || rules::read_number(top / "cpu.weight") == 1;
 }
 
 }  // namespace ebbwork::cli

@@ -1,7 +1,6 @@
 #include "ebbwork/cli/offline/receipts.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,13 +20,6 @@ std::string receipt_line(std::uint64_t receipt) {
 }
 
 }  // namespace
-
-FileStamp FileStamp::of(const fs::path& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return {};
-  return {status.st_dev, status.st_ino, status.st_size, status.st_ctim.tv_sec,
-          status.st_ctim.tv_nsec};
-}
 
 bool has_receipt(const fs::path& state_dir, std::uint64_t receipt) {
   return std::ranges::any_of(kReceiptFiles, [&](const char* name) {

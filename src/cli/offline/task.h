@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "ebbwork/base/file_stamp.h"
 #include "ebbwork/base/process.h"
 #include "ebbwork/cli/offline/inputs.h"
 #include "ebbwork/cli/offline/receipts.h"

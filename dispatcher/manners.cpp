@@ -13,6 +13,7 @@
 #include <string>
 #include <thread>
 
+#include "ebbwork/base/error.h"
 #include "ebbwork/base/fd.h"
 #include "ebbwork/base/log.h"
 #include "ebbwork/base/process.h"

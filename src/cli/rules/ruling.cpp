@@ -7,6 +7,7 @@
 
 #include "ebbwork/base/text.h"
 #include "ebbwork/rules/sensors/gpus.h"
+#include "ebbwork/rules/sensors/sensors.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -144,7 +144,7 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
   });
   advise_on_dropped_versions(old_versions, ours, changes);
   for (const AppChoice& choice : choices) {
-    if (!is_for(*choice.app, options.project)) {
+    if (!is_projects_own_name(*choice.app, options.project, choice.project_app)) {
       advise_on_name(choice, held, old_app_info.root().children.empty(), changes);
     }
     if (std::ranges::count(old_versions, choice.project_app, &VersionKey::app) > 0 &&

@@ -131,6 +131,7 @@ def test_neither_doubts_the_name_of_an_app_on_its_own_project(place, project):
     assert "knows no app" not in place.ebbwork("attach", "--project", url).stdout
     report = place.ebbwork("doctor", "--boinc-dir", "BOINC").stdout
     assert "asteroidsathome.net_boinc: attached" in report
+    assert "knows no app" in place.ebbwork("attach", "--project", url, "--app-name", "typo").stdout
 
 
 def test_a_plain_build_is_not_given_to_flatpaks_client(place, project):

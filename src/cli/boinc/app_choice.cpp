@@ -20,6 +20,14 @@ std::string checked_app_name(const std::string& name) {
   return name;
 }
 
+// The client gives a project one folder, whether its address begins with http or https.
+bool is_for(const sdk::AppInfo& app, std::string_view url) {
+  const auto folder = [](std::string_view address) {
+    return to_lower(project_folder_name(address));
+  };
+  return !app.project_url.empty() && folder(app.project_url) == folder(url);
+}
+
 const sdk::AppInfo& default_app(const sdk::Apps& apps, const AttachOptions& options) {
   for (const sdk::App* app : apps) {
     if (options.app.empty() && is_for(app->info(), options.project)) return app->info();
@@ -64,12 +72,8 @@ std::vector<AppChoice> matching(const sdk::Apps& apps, const AttachOptions& opti
 
 }  // namespace
 
-// The client gives a project one folder, whether its address begins with http or https.
-bool is_for(const sdk::AppInfo& app, std::string_view url) {
-  const auto folder = [](std::string_view address) {
-    return to_lower(project_folder_name(address));
-  };
-  return !app.project_url.empty() && folder(app.project_url) == folder(url);
+bool is_projects_own_name(const sdk::AppInfo& app, std::string_view url, std::string_view name) {
+  return name == app.name && is_for(app, url);
 }
 
 std::vector<AppChoice> choose_apps(const sdk::Apps& apps, const AttachOptions& options,

@@ -17,7 +17,7 @@ struct AppChoice {
 std::vector<AppChoice> choose_apps(const sdk::Apps& apps, const AttachOptions& options,
                                    const std::vector<AttachedApp>& attached);
 
-// Whether the app was written for the project at that address.
-bool is_for(const sdk::AppInfo& app, std::string_view url);
+// Whether the app was written for the project at that address, which calls it `name`.
+bool is_projects_own_name(const sdk::AppInfo& app, std::string_view url, std::string_view name);
 
 }  // namespace ebbwork::cli

@@ -119,9 +119,9 @@ private:
         "To give it this one, run `ebbwork attach` for it again.");
   }
 
-  [[nodiscard]] bool is_projects_own_name(std::string_view name) const {
+  [[nodiscard]] bool is_known_name(std::string_view name) const {
     return std::ranges::any_of(apps_, [&](const sdk::App* app) {
-      return app->info().name == name && is_for(app->info(), project_.folder().filename().native());
+      return is_projects_own_name(app->info(), project_.folder().filename().native(), name);
     });
   }
 
@@ -132,7 +132,7 @@ private:
     }
     const Holdings held = project_.holdings();
     for (const VersionKey& key : versions_in(app_info, true)) {
-      if (is_projects_own_name(key.app)) continue;
+      if (is_known_name(key.app)) continue;
       if (const std::optional<std::string> doubt = doubt_about_name(held, key.app)) {
         add(Check::Verdict::kNote, *doubt,
             "A wrong name gets no work. To change it, detach, and attach with --app-name.");

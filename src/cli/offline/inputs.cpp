@@ -95,18 +95,22 @@ NamedInput task_of(const fs::path& file, const sdk::App& app, const sdk::Files& 
 }
 
 // A name that only other options give to results counts only beside the first result.
-bool is_earlier_result(const fs::path& file, const sdk::AppInfo& app, const sdk::Files& files) {
-  const std::string_view path = file.native();
-  const auto is_written_now = [&](const std::string& output) {
-    return path.ends_with('.' + sdk::result_ending(app, output));
-  };
-  const auto lies_beside_a_result = [&](const std::string& ending) {
-    return path.ends_with('.' + ending) &&
-           fs::exists(std::string(path.substr(0, path.size() - ending.size())) +
-                      sdk::result_ending(app, files.outputs.front()));
-  };
-  return std::ranges::any_of(files.outputs, is_written_now) ||
-         std::ranges::any_of(all_result_endings(app, files), lies_beside_a_result);
+void drop_earlier_results(std::vector<fs::path>& candidates, const sdk::AppInfo& app,
+                          const sdk::Files& files) {
+  const auto endings = all_result_endings(app, files);
+  std::erase_if(candidates, [&](const fs::path& file) {
+    const std::string_view path = file.native();
+    const auto is_written_now = [&](const std::string& output) {
+      return path.ends_with('.' + sdk::result_ending(app, output));
+    };
+    const auto lies_beside_a_result = [&](const std::string& ending) {
+      return path.ends_with('.' + ending) &&
+             fs::exists(std::string(path.substr(0, path.size() - ending.size())) +
+                        sdk::result_ending(app, files.outputs.front()));
+    };
+    return std::ranges::any_of(files.outputs, is_written_now) ||
+           std::ranges::any_of(endings, lies_beside_a_result);
+  });
 }
 
 void add_folder(const fs::path& folder, const sdk::App& app, const sdk::Files& files,
@@ -117,19 +121,22 @@ void add_folder(const fs::path& folder, const sdk::App& app, const sdk::Files& f
   const bool single = files.inputs.size() == 1;
   const std::size_t before = list.tasks.size();
   std::vector<fs::path> candidates = files_in(folder, is_candidate, app);
-  std::erase_if(candidates,
-                [&](const fs::path& file) { return is_earlier_result(file, app.info(), files); });
-  // Of "a.wu" and "a", only one can have the results' names. Archives beside plain arrays may hold
-  // anything.
+  drop_earlier_results(candidates, app.info(), files);
   std::set<std::string> usual_names;
   for (const fs::path& file : candidates) {
     if (has_usual_extension(file, app)) usual_names.insert(task_name(file, app));
   }
+  const auto is_task = [&](const fs::path& file) {
+    if (!single) return is_archive(file, app);
+    if (!is_input(file, app)) return false;
+    if (has_usual_extension(file, app)) return true;
+    // Archives beside plain arrays may hold anything.
+    if (is_archive(file, app)) return usual_names.empty();
+    // Of "a.wu" and "a", only one can have the results' names.
+    return !usual_names.contains(task_name(file, app));
+  };
   for (const fs::path& file : candidates) {
-    const bool is_wanted =
-        has_usual_extension(file, app) ||
-        (is_archive(file, app) ? usual_names.empty() : !usual_names.contains(task_name(file, app)));
-    if (single ? is_input(file, app) && is_wanted : is_archive(file, app)) {
+    if (is_task(file)) {
       list.tasks.push_back(task_of(file, app, files));
     } else {
       list.passed_over.push_back(file);

@@ -10,6 +10,9 @@ find_library(CLFFT_LIBRARY clFFT REQUIRED)
 
 # Debian's CMake package of libzip fails unless its command-line tools are installed too.
 find_library(ZIP_LIBRARY zip REQUIRED)
+# It is loaded at run time, by a name that differs between distributions.
+file(REAL_PATH ${ZIP_LIBRARY} zip_file)
+string(REGEX MATCH "libzip[.]so[.][0-9]+" ZIP_SONAME ${zip_file})
 
 # BOINC ships no CMake package, and Debian's static libboinc_api.a is empty.
 find_path(BOINC_INCLUDE_DIR boinc_api.h PATH_SUFFIXES boinc REQUIRED)

@@ -72,6 +72,8 @@ BOINC or offline.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# dpkg-shlibdeps cannot see a library that is loaded at run time.
+string(REPLACE ".so." "" CPACK_DEBIAN_PACKAGE_DEPENDS ${ZIP_SONAME})
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "boinc-client, opencl-icd")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
   ${CMAKE_CURRENT_SOURCE_DIR}/prerm ${CMAKE_CURRENT_SOURCE_DIR}/postrm)

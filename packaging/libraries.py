@@ -15,6 +15,8 @@ from pathlib import Path
 # The C library, with the unwinder that it loads itself.
 HOSTS_OWN = re.compile(r"ld-linux|lib(c|m|dl|rt|pthread|gcc_s)\.so")
 CXX_RUNTIME = "libstdc++.so.6"
+# Loaded at run time; see src/apps/linalg/libzip.h.
+LIBZIP = "libzip.so.4"
 
 
 def output_of(*command: str | Path) -> str:
@@ -44,10 +46,13 @@ class Libraries:
     def __init__(self, executables: list[Path], folder: Path, scratch: Path) -> None:
         self.folder = folder
         self.scratch = scratch
-        found = re.findall(r"(\S+) => (\S+)", output_of("ldd", *executables))
+        libzip = output_of("gcc", f"-print-file-name={LIBZIP}").strip()
+        found = [(LIBZIP, libzip)]
+        found += re.findall(r"(\S+) => (\S+)", output_of("ldd", libzip, *executables))
         self.originals = {name: Path(path) for name, path in found if not HOSTS_OWN.match(name)}
         del self.originals[CXX_RUNTIME]
         self.stowed = {CXX_RUNTIME: stow(self.link_runtime(), "runtime.so", folder)}
+        self.cargo_for(LIBZIP)
 
     def bind(self, file: Path) -> None:
         """Makes a copy of an executable or a library use the cargo beside it."""
@@ -83,6 +88,8 @@ class Libraries:
         output_of("objcopy", "--weaken", original, weakened)
         runtime = self.scratch / "runtime.so"
         flags = f"-Wl,--version-script={script},-Bsymbolic,--gc-sections,--no-undefined"
+        # Its references to the C library are weak now too, so they do not count as a need.
+        flags += ",--no-as-needed"
         archive = ["-Wl,--whole-archive", str(weakened), "-Wl,--no-whole-archive"]
         output_of("gcc", "-shared", "-shared-libgcc", "-s", flags, "-o", runtime, *archive, "-lm")
         return runtime

@@ -75,3 +75,11 @@ def expect_every_op_right(place, *flags, folder="."):
             b = np.load(place / f"{name}_b.npy")[good]
             ratios = lapack_ratios(op, a[good], b, {key: x[good] for key, x in outputs.items()})
             assert (ratios < 20).all(), (op, name, ratios)
+
+
+def hide_libzip(place):
+    """The loader gives up at the first file of the name that it finds."""
+    (place / "lib").mkdir()
+    for version in (4, 5):
+        (place / f"lib/libzip.so.{version}").touch()
+    place.environment["LD_LIBRARY_PATH"] = str(place / "lib")

@@ -6,10 +6,12 @@ import subprocess
 import sys
 import tarfile
 
+import numpy as np
 import pytest
 from boinc_harness import Client, Project
 from gpu_harness import Gpus
 from harness import BIN, ROOT, read_proc, wait_for
+from linalg_harness import hide_libzip
 
 HOSTS_OWN = r"lib(c|m|dl|rt|pthread|gcc_s)\.so"
 
@@ -37,6 +39,11 @@ def expected_result(place, unit):
     return (place / "expected" / unit.with_suffix(".result.sah").name).read_bytes()
 
 
+def logging_bindings(place):
+    log = str(place / "bindings")
+    return {"LD_DEBUG": "bindings", "LD_DEBUG_OUTPUT": log, "LD_BIND_NOW": "1"}
+
+
 def test_it_needs_only_the_c_library_that_it_and_the_docs_state(archive):
     assert sum(path.stat().st_size for path in archive.glob("bin/*")) < 40e6
     libraries = re.findall(r"(\S+) => (.*) \(", output_of("ldd", *archive.glob("bin/*")))
@@ -46,6 +53,14 @@ def test_it_needs_only_the_c_library_that_it_and_the_docs_state(archive):
         assert "fftw" not in name
     glibc = re.search(r"glibc [\d.]+ or later", (archive / "README").read_text())[0]
     assert glibc in (ROOT / "docs/installing.md").read_text()
+
+
+def test_it_runs_where_all_symbols_are_bound_at_once(place, archive):
+    place.bin = archive / "bin"
+    np.save(place / "a.npy", 4 * np.eye(3))
+    place.environment["LD_BIND_NOW"] = "1"
+    place.ebbwork("run", "a.npy", "--set", "op=inverse")
+    assert np.array_equal(np.load(place / "a.result.npy"), np.eye(3) / 4)
 
 
 def test_it_states_the_licence_of_each_library(archive):
@@ -63,9 +78,7 @@ def test_it_states_the_licence_of_each_library(archive):
 def test_a_driver_takes_nothing_of_libstdcxx_from_it(place, archive):
     gpus = Gpus(place)
     place.bin = archive / "bin"
-    place.ebbwork("devices", env=place.environment | {
-        "LD_DEBUG": "bindings", "LD_DEBUG_OUTPUT": str(place / "bindings"), "LD_BIND_NOW": "1"
-    })
+    place.ebbwork("devices", env=place.environment | logging_bindings(place))
     log = "".join(path.read_text() for path in place.folder.glob("bindings.*"))
     bindings = set(re.findall(r"binding file (.*) \[0\] to (.*) \[0\]:", log))
     drivers = [(user, giver) for user, giver in bindings if not user.startswith(str(archive))]
@@ -81,6 +94,25 @@ def test_a_driver_takes_nothing_of_libstdcxx_from_it(place, archive):
     command = ["run", unit, "--threads", 0, *gpus.flags(), "--profile"]
     assert "longest launch" in place.ebbwork(*command, timeout=600).stdout
     assert (place / "a.result.sah").read_bytes() == expected_result(place, unit)
+
+
+@pytest.mark.slow
+def test_it_reads_npz_with_its_own_libzip_and_keeps_that_from_a_driver(place, archive):
+    gpus = Gpus(place)
+    place.bin = archive / "bin"
+    hide_libzip(place)
+    np.savez_compressed(place / "a.npz", 4 * np.eye(3))
+    place.ebbwork("run", "a.npz", "--set", "op=inverse")
+    assert np.array_equal(np.load(place / "a.result.npy"), np.eye(3) / 4)
+
+    # Only for `bench` does the driver's process read the file itself.
+    place.environment |= logging_bindings(place)
+    place.ebbwork("bench", "--unit", "a.npz", "--estimate", "--device", *gpus.numbers, timeout=600)
+    logs = [path.read_text() for path in place.folder.glob("bindings.*")]
+    log = "".join(log for log in logs if "pocl" in log)
+    users = re.findall(r"binding file (.*) \[0\] to .*/ebbwork_\w+_libz\.so", log)
+    assert any("libzip" in user for user in users)
+    assert all(user.startswith(str(archive)) for user in users)
 
 
 def test_an_exception_from_a_carried_library_is_caught(place, archive):

@@ -7,7 +7,7 @@ import struct
 
 import numpy as np
 import pytest
-from linalg_harness import command, draw, outputs_of
+from linalg_harness import command, draw, hide_libzip, outputs_of
 
 
 def sound(*shape, dtype=float):
@@ -169,3 +169,12 @@ def test_a_bad_or_ambiguous_archive_is_named_with_its_fault(place):
         assert task["error"].startswith(f"./{number}.npz: {message}")
     run = place.ebbwork(*command("inverse", "0.npz", matrices="X"), status=2)
     assert 'it has no array "X", only "x", "y"' in run.stderr
+
+
+def test_without_libzip_only_archives_are_refused(place):
+    np.save(place / "a.npy", sound(3, 3))
+    np.savez(place / "b.npz", sound(3, 3))
+    hide_libzip(place)
+    run = place.ebbwork(*command("inverse", "a.npy", "b.npz"), status=2)
+    assert "b.npz: reading a .npz file needs libzip: " in run.stderr
+    assert [path.name for path in place.folder.glob("*.result.npy")] == ["a.result.npy"]

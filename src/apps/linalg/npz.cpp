@@ -1,13 +1,13 @@
 #include "ebbwork/linalg/npz.h"
 
 #include <fcntl.h>
-#include <zip.h>
 
 #include <algorithm>
 #include <exception>
 
 #include "ebbwork/base/give_way.h"
 #include "ebbwork/base/memory.h"
+#include "ebbwork/linalg/libzip.h"
 
 namespace ebbwork::linalg {
 namespace {
@@ -20,19 +20,20 @@ constexpr std::size_t kUnpackedPiece = std::size_t{1} << 18;
 // Lets libzip read an Input, which may have no file, or one whose offset other processes share.
 class NpzArchive::Source {
 public:
-  explicit Source(const sdk::Input& input) : input_(input), size_(input.size()) {
-    zip_error_init(&error_);
+  Source(const Libzip& zip, const sdk::Input& input)
+      : zip_(zip), input_(input), size_(input.size()) {
+    zip_.error_init(&error_);
   }
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
-  ~Source() { zip_error_fini(&error_); }
+  ~Source() { zip_.error_fini(&error_); }
 
   zip_t* open() {
-    zip_source_t* const source = zip_source_function_create(call, this, &error_);
+    zip_source_t* const source = zip_.source_function_create(call, this, &error_);
     if (source == nullptr) fail(&error_);
-    zip_t* const archive = zip_open_from_source(source, ZIP_RDONLY, &error_);
+    zip_t* const archive = zip_.open_from_source(source, ZIP_RDONLY, &error_);
     if (archive != nullptr) return archive;
-    zip_source_free(source);
+    zip_.source_free(source);
     fail(&error_);
   }
 
@@ -40,12 +41,12 @@ public:
 
   [[noreturn]] void fail(zip_error_t* error) const {
     if (failure_) std::rethrow_exception(failure_);
-    const int code = zip_error_code_zip(error);
+    const int code = zip_.error_code_zip(error);
     if (code == ZIP_ER_MEMORY) throw OutOfMemory("there is not enough memory to read an archive");
     // The list of members comes last, so an archive that has lost its end has none.
     throw InputError(input_.name, code == ZIP_ER_NOZIP ? "the archive is cut short or damaged"
                                                        : fmt::format("cannot read the archive: {}",
-                                                                     zip_error_strerror(error)));
+                                                                     zip_.error_strerror(error)));
   }
 
 private:
@@ -56,7 +57,7 @@ private:
       return source.serve(command, data, length);
     } catch (const std::exception&) {
       source.failure_ = std::current_exception();
-      zip_error_set(&source.error_, ZIP_ER_READ, 0);
+      source.zip_.error_set(&source.error_, ZIP_ER_READ, 0);
       return -1;
     }
   }
@@ -72,7 +73,7 @@ private:
         return static_cast<zip_int64_t>(length);
       case ZIP_SOURCE_SEEK: {
         const zip_int64_t target =
-            zip_source_seek_compute_offset(position_, size_, data, length, &error_);
+            zip_.source_seek_compute_offset(position_, size_, data, length, &error_);
         if (target < 0) return -1;
         position_ = target;
         return 0;
@@ -84,12 +85,13 @@ private:
         static_cast<zip_stat_t*>(data)->valid |= ZIP_STAT_SIZE;
         return sizeof(zip_stat_t);
       case ZIP_SOURCE_ERROR:
-        return zip_error_to_data(&error_, data, length);
+        return zip_.error_to_data(&error_, data, length);
       default:
         return 0;
     }
   }
 
+  const Libzip& zip_;
   const sdk::Input& input_;
   std::uint64_t size_;
   std::uint64_t position_ = 0;
@@ -98,17 +100,18 @@ private:
 };
 
 NpzArchive::NpzArchive(const sdk::Input& input)
-    : input_(input),
-      source_(std::make_unique<Source>(input)),
-      archive_(source_->open(), zip_discard) {}
+    : zip_(load_libzip(input.name)),
+      input_(input),
+      source_(std::make_unique<Source>(zip_, input)),
+      archive_(source_->open(), zip_.discard) {}
 
 NpzArchive::~NpzArchive() = default;
 
 std::vector<std::string> NpzArchive::names() const {
   std::vector<std::string> names;
-  for (zip_int64_t i = 0; i < zip_get_num_entries(archive_.get(), 0); ++i) {
-    const char* const member = zip_get_name(archive_.get(), i, 0);
-    if (member == nullptr) source_->fail(zip_get_error(archive_.get()));
+  for (zip_int64_t i = 0; i < zip_.get_num_entries(archive_.get(), 0); ++i) {
+    const char* const member = zip_.get_name(archive_.get(), i, 0);
+    if (member == nullptr) source_->fail(zip_.get_error(archive_.get()));
     if (const std::string_view name = member; name.ends_with(kMemberExtension)) {
       names.emplace_back(name.substr(0, name.size() - kMemberExtension.size()));
     }
@@ -118,8 +121,8 @@ std::vector<std::string> NpzArchive::names() const {
 
 NpyFile NpzArchive::extract(const std::string& name) {
   zip_stat_t status{};
-  if (zip_stat(archive_.get(), (name + std::string(kMemberExtension)).c_str(), 0, &status) != 0) {
-    source_->fail(zip_get_error(archive_.get()));
+  if (zip_.stat(archive_.get(), (name + std::string(kMemberExtension)).c_str(), 0, &status) != 0) {
+    source_->fail(zip_.get_error(archive_.get()));
   }
   const bool compressed = status.comp_method != ZIP_CM_STORE;
   if (compressed && status.size > kLargestCompressedArray) {
@@ -129,15 +132,15 @@ NpyFile NpzArchive::extract(const std::string& name) {
                                  kLargestCompressedArray >> 20));
   }
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> member(
-      zip_fopen_index(archive_.get(), status.index, 0), zip_fclose);
-  if (!member) source_->fail(zip_get_error(archive_.get()));
+      zip_.fopen_index(archive_.get(), status.index, 0), zip_.fclose);
+  if (!member) source_->fail(zip_.get_error(archive_.get()));
 
   SharedMemory unpacked = compressed ? SharedMemory(status.size) : SharedMemory();
   Bytes piece(kUnpackedPiece);
   // libzip verifies the checksum in the read that finds the end.
   for (std::uint64_t done = 0;; give_way()) {
-    const zip_int64_t count = zip_fread(member.get(), piece.data(), piece.size());
-    if (count < 0) source_->fail(zip_file_get_error(member.get()));
+    const zip_int64_t count = zip_.fread(member.get(), piece.data(), piece.size());
+    if (count < 0) source_->fail(zip_.file_get_error(member.get()));
     if (count == 0 ? done < status.size : done + count > status.size) {
       throw InputError(input_.name, "its length is not the one that the archive gives");
     }

@@ -9,6 +9,8 @@ struct zip;
 
 namespace ebbwork::linalg {
 
+struct Libzip;
+
 // A compressed array cannot be read in pieces, so it is unpacked into memory.
 inline constexpr std::uint64_t kLargestCompressedArray = std::uint64_t{1} << 30;
 
@@ -35,6 +37,7 @@ public:
 private:
   class Source;
 
+  const Libzip& zip_;
   const sdk::Input& input_;
   std::unique_ptr<Source> source_;
   std::unique_ptr<zip, void (*)(zip*)> archive_;

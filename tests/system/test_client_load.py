@@ -12,7 +12,8 @@ pytestmark = pytest.mark.usefixtures("boinc")
 def test_deployed_by_a_project_under_default_preferences(place):
     if os.nice(0) == 19:
         pytest.skip("the client takes nothing at nice 19 for foreign load")
-    unit = place.generate_steady("a.wu", 160)
+    # Long enough for the client to look at the load, even on the fastest CPUs.
+    unit = place.generate_steady("a.wu", 400)
     project = Project(place, [unit] * 2, "--deploy", app_version_folder(place))
     client = Client(place, project)
     (client.data / "global_prefs_override.xml").unlink()

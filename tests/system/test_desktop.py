@@ -198,7 +198,8 @@ def test_detach_undoes_it(host):
     assert system_files(host) == host.files_before
     host.wait_until(lambda: host.as_root("pgrep ebbwork", None).status == 1, "ebbwork to end")
     assert "ebbwork" not in host.as_root(f"ls {PROJECT}").output
-    assert "system.slice" in host.as_root("cat /proc/$(pgrep -x boinc)/cgroup").output
+    # A client that has just started has children of the same name.
+    assert "system.slice" in host.as_root("cat /proc/$(pgrep --oldest -x boinc)/cgroup").output
 
 
 def start_offline_run(host, name):

@@ -31,6 +31,7 @@ add_subdirectory(src/arrays)
 
 include(GNUInstallDirs)
 add_subdirectory(packaging)
+include(cmake/Headers.cmake)
 include(cmake/Install.cmake)
 
 if(EBBWORK_TESTS)

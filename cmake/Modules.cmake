@@ -13,18 +13,6 @@ function(ebbwork_library name)
   set_source_files_properties(${arg_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
-# ebbwork_module(NAME SOURCES file... [PUBLIC target...] [PRIVATE target...])
-#
-# Makes the current folder such a library, with headers "ebbwork/NAME/...". Each module has an
-# include root of its own, so code can include only the modules that it links.
-function(ebbwork_module name)
-  ebbwork_library(${name} ${ARGN})
-  set(root ${PROJECT_BINARY_DIR}/include/${name})
-  file(MAKE_DIRECTORY ${root}/ebbwork)
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/ebbwork/${name} SYMBOLIC)
-  target_include_directories(ebbwork_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
-endfunction()
-
 # ebbwork_opencl_part(NAME SOURCES file... [KERNELS file.cl...] [PUBLIC target...] [PRIVATE ...])
 #
 # The OpenCL code of the library NAME, as ebbwork::NAME_opencl.

@@ -1,4 +1,4 @@
-ebbwork_module(dispatcher
+ebbwork_library(dispatcher
   SOURCES
     allotment.cpp blame.cpp checkpoint.cpp chore.cpp crew.cpp governor.cpp input_watch.cpp
     ledger.cpp listener.cpp manners.cpp peer.cpp placement.cpp restraints.cpp scheduler.cpp

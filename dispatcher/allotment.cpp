@@ -1,11 +1,11 @@
-#include "ebbwork/dispatcher/allotment.h"
+#include "dispatcher/allotment.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <vector>
 
-#include "ebbwork/dispatcher/placement.h"
+#include "dispatcher/placement.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -7,9 +7,9 @@
 #include <set>
 #include <string>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/rules/limits.h"
-#include "ebbwork/sdk/job.h"
+#include "src/base/clock.h"
+#include "rules/limits.h"
+#include "src/sdk/job.h"
 
 namespace ebbwork::dispatcher {
 

@@ -5,7 +5,7 @@
 
 #include <cerrno>
 
-#include "ebbwork/base/fd.h"
+#include "src/base/fd.h"
 
 namespace ebbwork::dispatcher {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/blame.h"
+#include "dispatcher/blame.h"
 
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -7,8 +7,8 @@
 #include <csignal>
 #include <utility>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/base/process.h"
+#include "src/base/bytes.h"
+#include "src/base/process.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "ebbwork/base/fd.h"
+#include "src/base/fd.h"
 
 namespace ebbwork::dispatcher {
 

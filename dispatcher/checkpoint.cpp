@@ -1,6 +1,6 @@
-#include "ebbwork/dispatcher/checkpoint.h"
+#include "dispatcher/checkpoint.h"
 
-#include "ebbwork/base/serial.h"
+#include "src/base/serial.h"
 
 namespace ebbwork::dispatcher {
 namespace {

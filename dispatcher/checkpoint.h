@@ -4,8 +4,8 @@
 #include <tuple>
 #include <vector>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/sdk/slice.h"
+#include "src/base/bytes.h"
+#include "src/sdk/slice.h"
 
 namespace ebbwork::dispatcher {
 

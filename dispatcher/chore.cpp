@@ -1,6 +1,6 @@
-#include "ebbwork/dispatcher/chore.h"
+#include "dispatcher/chore.h"
 
-#include "ebbwork/planner/scope.h"
+#include "src/planner/scope.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -8,14 +8,14 @@
 #include <variant>
 #include <vector>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/dispatcher/allotment.h"
-#include "ebbwork/dispatcher/blame.h"
-#include "ebbwork/dispatcher/ledger.h"
-#include "ebbwork/dispatcher/planning/tutor.h"
-#include "ebbwork/dispatcher/slicer.h"
-#include "ebbwork/gpu/process.h"
-#include "ebbwork/protocol/messages.h"
+#include "src/base/clock.h"
+#include "dispatcher/allotment.h"
+#include "dispatcher/blame.h"
+#include "dispatcher/ledger.h"
+#include "dispatcher/planning/tutor.h"
+#include "dispatcher/slicer.h"
+#include "src/gpu/process.h"
+#include "src/protocol/messages.h"
 
 namespace ebbwork::dispatcher {
 

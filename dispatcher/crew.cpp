@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/crew.h"
+#include "dispatcher/crew.h"
 
 #include <algorithm>
 #include <atomic>
@@ -6,9 +6,9 @@
 #include <thread>
 #include <utility>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/base/log.h"
-#include "ebbwork/dispatcher/manners.h"
+#include "src/base/give_way.h"
+#include "src/base/log.h"
+#include "dispatcher/manners.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -7,9 +7,9 @@
 #include <optional>
 #include <vector>
 
-#include "ebbwork/dispatcher/bell.h"
-#include "ebbwork/dispatcher/chore.h"
-#include "ebbwork/dispatcher/scheduler.h"
+#include "dispatcher/bell.h"
+#include "dispatcher/chore.h"
+#include "dispatcher/scheduler.h"
 
 namespace ebbwork::dispatcher {
 

@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "ebbwork/base/fd.h"
-#include "ebbwork/base/files.h"
+#include "src/base/fd.h"
+#include "src/base/files.h"
 
 namespace ebbwork::dispatcher {
 

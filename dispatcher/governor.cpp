@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/governor.h"
+#include "dispatcher/governor.h"
 
 #include <fmt/format.h>
 #include <pthread.h>
@@ -10,12 +10,12 @@
 #include <thread>
 #include <utility>
 
-#include "ebbwork/base/log.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/dispatcher/bell.h"
-#include "ebbwork/dispatcher/folder_watch.h"
-#include "ebbwork/dispatcher/manners.h"
-#include "ebbwork/rules/rulebook.h"
+#include "src/base/log.h"
+#include "src/base/text.h"
+#include "dispatcher/bell.h"
+#include "dispatcher/folder_watch.h"
+#include "dispatcher/manners.h"
+#include "rules/rulebook.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/base/files.h"
-#include "ebbwork/rules/limits.h"
+#include "src/base/files.h"
+#include "rules/limits.h"
 
 namespace ebbwork::dispatcher {
 

@@ -1,12 +1,12 @@
-#include "ebbwork/dispatcher/input_watch.h"
+#include "dispatcher/input_watch.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include <utility>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/files.h"
+#include "src/base/error.h"
+#include "src/base/files.h"
 
 namespace ebbwork::dispatcher {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "ebbwork/base/fd.h"
+#include "src/base/fd.h"
 
 namespace ebbwork::dispatcher {
 

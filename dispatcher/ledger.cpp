@@ -1,13 +1,13 @@
-#include "ebbwork/dispatcher/ledger.h"
+#include "dispatcher/ledger.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "ebbwork/base/files.h"
-#include "ebbwork/base/serial.h"
-#include "ebbwork/protocol/messages.h"
+#include "src/base/files.h"
+#include "src/base/serial.h"
+#include "src/protocol/messages.h"
 
 namespace ebbwork::dispatcher {
 namespace {

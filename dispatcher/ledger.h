@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/base/fd.h"
-#include "ebbwork/dispatcher/checkpoint.h"
-#include "ebbwork/dispatcher/input_watch.h"
-#include "ebbwork/sdk/app.h"
+#include "src/base/fd.h"
+#include "dispatcher/checkpoint.h"
+#include "dispatcher/input_watch.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::dispatcher {
 

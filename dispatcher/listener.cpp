@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/listener.h"
+#include "dispatcher/listener.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -8,7 +8,7 @@
 #include <array>
 #include <cerrno>
 
-#include "ebbwork/base/error.h"
+#include "src/base/error.h"
 
 namespace ebbwork::dispatcher {
 

@@ -1,6 +1,6 @@
-#include "ebbwork/linalg/app.h"
-#include "ebbwork/multibeam/app.h"
-#include "ebbwork/period_search/app.h"
+#include "src/apps/linalg/app.h"
+#include "src/apps/multibeam/app.h"
+#include "src/apps/period_search/app.h"
 
 int main(int argc, char** argv) {
   using namespace ebbwork;

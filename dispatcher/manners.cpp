@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/manners.h"
+#include "dispatcher/manners.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -13,12 +13,12 @@
 #include <string>
 #include <thread>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/fd.h"
-#include "ebbwork/base/log.h"
-#include "ebbwork/base/process.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/base/error.h"
+#include "src/base/fd.h"
+#include "src/base/log.h"
+#include "src/base/process.h"
+#include "src/base/text.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -1,7 +1,7 @@
 // How the dispatcher keeps out of the volunteer's way, and the BOINC client's.
 #pragma once
 
-#include "ebbwork/rules/limits.h"
+#include "rules/limits.h"
 
 namespace ebbwork::dispatcher {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ebbwork/base/clock.h"
+#include "src/base/clock.h"
 
 namespace ebbwork::dispatcher {
 

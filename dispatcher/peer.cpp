@@ -1,12 +1,12 @@
-#include "ebbwork/dispatcher/peer.h"
+#include "dispatcher/peer.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "ebbwork/base/log.h"
-#include "ebbwork/base/process.h"
-#include "ebbwork/base/text.h"
+#include "src/base/log.h"
+#include "src/base/process.h"
+#include "src/base/text.h"
 
 namespace ebbwork::dispatcher {
 namespace {

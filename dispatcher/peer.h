@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "ebbwork/dispatcher/pace.h"
-#include "ebbwork/dispatcher/task.h"
-#include "ebbwork/protocol/connection.h"
+#include "dispatcher/pace.h"
+#include "dispatcher/task.h"
+#include "src/protocol/connection.h"
 
 namespace ebbwork::dispatcher {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/placement.h"
+#include "dispatcher/placement.h"
 
 #include <algorithm>
 #include <cmath>

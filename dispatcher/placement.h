@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/dispatcher/allotment.h"
+#include "dispatcher/allotment.h"
 
 namespace ebbwork::dispatcher {
 

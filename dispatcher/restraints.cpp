@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/restraints.h"
+#include "dispatcher/restraints.h"
 
 namespace ebbwork::dispatcher {
 namespace {

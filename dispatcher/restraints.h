@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "ebbwork/dispatcher/gpu/fleet.h"
-#include "ebbwork/dispatcher/starvation.h"
+#include "dispatcher/gpu/fleet.h"
+#include "dispatcher/starvation.h"
 
 namespace ebbwork::dispatcher {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/scheduler.h"
+#include "dispatcher/scheduler.h"
 
 #include <algorithm>
 #include <utility>

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/dispatcher/allotment.h"
+#include "src/base/clock.h"
+#include "dispatcher/allotment.h"
 
 namespace ebbwork::dispatcher {
 

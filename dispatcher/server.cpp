@@ -4,21 +4,21 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "ebbwork/base/log.h"
-#include "ebbwork/base/process.h"
-#include "ebbwork/base/serial.h"
-#include "ebbwork/base/signals.h"
-#include "ebbwork/base/version.h"
-#include "ebbwork/device/topology.h"
-#include "ebbwork/dispatcher/blame.h"
-#include "ebbwork/dispatcher/crew.h"
-#include "ebbwork/dispatcher/governor.h"
-#include "ebbwork/dispatcher/listener.h"
-#include "ebbwork/dispatcher/manners.h"
-#include "ebbwork/dispatcher/peer.h"
-#include "ebbwork/dispatcher/restraints.h"
-#include "ebbwork/dispatcher/wake_timer.h"
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/base/log.h"
+#include "src/base/process.h"
+#include "src/base/serial.h"
+#include "src/base/signals.h"
+#include "src/base/version.h"
+#include "src/device/topology.h"
+#include "dispatcher/blame.h"
+#include "dispatcher/crew.h"
+#include "dispatcher/governor.h"
+#include "dispatcher/listener.h"
+#include "dispatcher/manners.h"
+#include "dispatcher/peer.h"
+#include "dispatcher/restraints.h"
+#include "dispatcher/wake_timer.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/slicer.h"
+#include "dispatcher/slicer.h"
 
 #include <algorithm>
 #include <cmath>

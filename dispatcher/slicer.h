@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "ebbwork/dispatcher/allotment.h"
+#include "dispatcher/allotment.h"
 
 namespace ebbwork::dispatcher {
 

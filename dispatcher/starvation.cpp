@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/starvation.h"
+#include "dispatcher/starvation.h"
 
 #include <algorithm>
 #include <cmath>

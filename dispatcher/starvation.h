@@ -5,8 +5,8 @@
 #include <set>
 #include <string>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/dispatcher/allotment.h"
+#include "src/base/clock.h"
+#include "dispatcher/allotment.h"
 
 namespace ebbwork::dispatcher {
 

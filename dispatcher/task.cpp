@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/task.h"
+#include "dispatcher/task.h"
 
 #include <algorithm>
 #include <utility>

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/dispatcher/chore.h"
+#include "dispatcher/chore.h"
 
 namespace ebbwork::dispatcher {
 

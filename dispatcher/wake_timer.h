@@ -3,8 +3,8 @@
 #include <csignal>
 #include <ctime>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/base/error.h"
+#include "src/base/clock.h"
+#include "src/base/error.h"
 
 namespace ebbwork::dispatcher {
 

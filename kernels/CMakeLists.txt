@@ -1,4 +1,4 @@
-ebbwork_module(kernels
+ebbwork_library(kernels
   SOURCES
     common/exact_fft.cpp common/exact_maths.cpp
     autocorr/exam.cpp autocorr/highway.cpp autocorr/reference.cpp

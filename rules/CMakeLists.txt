@@ -1,4 +1,4 @@
-ebbwork_module(rules
+ebbwork_library(rules
   SOURCES
     limits.cpp profiles.cpp rivals.cpp rulebook.cpp stored.cpp
     language/actions.cpp language/calls.cpp language/compiler.cpp language/diagnostic.cpp

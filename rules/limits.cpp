@@ -1,4 +1,4 @@
-#include "ebbwork/rules/limits.h"
+#include "rules/limits.h"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <array>
 #include <filesystem>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/language/values.h"
+#include "src/base/text.h"
+#include "rules/language/values.h"
 
 namespace ebbwork::rules {
 

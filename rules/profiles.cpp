@@ -1,11 +1,11 @@
-#include "ebbwork/rules/profiles.h"
+#include "rules/profiles.h"
 
 #include <algorithm>
 #include <array>
 #include <vector>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/language/diagnostic.h"
+#include "src/base/text.h"
+#include "rules/language/diagnostic.h"
 
 namespace ebbwork::rules {
 

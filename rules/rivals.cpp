@@ -1,4 +1,4 @@
-#include "ebbwork/rules/rivals.h"
+#include "rules/rivals.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <set>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/language/values.h"
-#include "ebbwork/rules/sensors/kernel_files.h"
+#include "src/base/text.h"
+#include "rules/language/values.h"
+#include "rules/sensors/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

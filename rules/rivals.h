@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/rules/sensors/process.h"
+#include "rules/sensors/process.h"
 
 namespace ebbwork::rules {
 

@@ -1,8 +1,8 @@
-#include "ebbwork/rules/rulebook.h"
+#include "rules/rulebook.h"
 
 #include <thread>
 
-#include "ebbwork/rules/profiles.h"
+#include "rules/profiles.h"
 
 namespace ebbwork::rules {
 namespace {

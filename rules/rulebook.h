@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
-#include "ebbwork/rules/language/interpreter.h"
-#include "ebbwork/rules/sensors/machine.h"
-#include "ebbwork/rules/stored.h"
+#include "rules/language/interpreter.h"
+#include "rules/sensors/machine.h"
+#include "rules/stored.h"
 
 namespace ebbwork::rules {
 

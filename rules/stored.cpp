@@ -1,12 +1,12 @@
-#include "ebbwork/rules/stored.h"
+#include "rules/stored.h"
 
 #include <algorithm>
 #include <array>
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/language/values.h"
-#include "ebbwork/rules/sensors/kernel_files.h"
+#include "src/base/serial.h"
+#include "src/base/text.h"
+#include "rules/language/values.h"
+#include "rules/sensors/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -6,8 +6,8 @@
 #include <tuple>
 #include <vector>
 
-#include "ebbwork/base/files.h"
-#include "ebbwork/rules/language/compiler.h"
+#include "src/base/files.h"
+#include "rules/language/compiler.h"
 
 namespace ebbwork::rules {
 

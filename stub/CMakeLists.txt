@@ -1,4 +1,4 @@
-ebbwork_module(stub
+ebbwork_library(stub
   SOURCES
     arguments.cpp boinc_client.cpp link.cpp relay.cpp reprieve.cpp slot.cpp surroundings.cpp
     system.cpp time_limit.cpp

@@ -1,6 +1,6 @@
-#include "ebbwork/stub/arguments.h"
+#include "stub/arguments.h"
 
-#include "ebbwork/base/text.h"
+#include "src/base/text.h"
 
 namespace ebbwork::stub {
 namespace {

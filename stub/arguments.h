@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ebbwork/protocol/messages.h"
+#include "src/protocol/messages.h"
 
 namespace ebbwork::stub {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/stub/boinc_client.h"
+#include "stub/boinc_client.h"
 
 #include <boinc_api.h>
 #include <error_numbers.h>
@@ -15,7 +15,7 @@
 #include <memory>
 #include <thread>
 
-#include "ebbwork/base/text.h"
+#include "src/base/text.h"
 
 // The API's timer thread calls this in place of the library's own, which sleeps until the calendar
 // shows a time: with the clock set back a day, no order would be heard for a day.

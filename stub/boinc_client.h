@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <string>
 
-#include "ebbwork/base/fd.h"
-#include "ebbwork/stub/client.h"
+#include "src/base/fd.h"
+#include "stub/client.h"
 
 namespace ebbwork::stub {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/protocol/messages.h"
+#include "src/base/clock.h"
+#include "src/protocol/messages.h"
 
 namespace ebbwork::stub {
 

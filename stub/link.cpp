@@ -1,11 +1,11 @@
-#include "ebbwork/stub/link.h"
+#include "stub/link.h"
 
 #include <sys/eventfd.h>
 
 #include <csignal>
 #include <utility>
 
-#include "ebbwork/base/process.h"
+#include "src/base/process.h"
 
 namespace ebbwork::stub {
 namespace {

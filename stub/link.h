@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "ebbwork/protocol/connection.h"
-#include "ebbwork/protocol/messages.h"
+#include "src/protocol/connection.h"
+#include "src/protocol/messages.h"
 
 namespace ebbwork::stub {
 

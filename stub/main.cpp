@@ -2,10 +2,10 @@
 #include <string_view>
 #include <vector>
 
-#include "ebbwork/base/signals.h"
-#include "ebbwork/base/version.h"
-#include "ebbwork/stub/boinc_client.h"
-#include "ebbwork/stub/relay.h"
+#include "src/base/signals.h"
+#include "src/base/version.h"
+#include "stub/boinc_client.h"
+#include "stub/relay.h"
 
 int main(int argc, char** argv) {
   using namespace ebbwork;

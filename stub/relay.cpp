@@ -1,13 +1,13 @@
-#include "ebbwork/stub/relay.h"
+#include "stub/relay.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <utility>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/protocol/slot_files.h"
-#include "ebbwork/stub/time_limit.h"
+#include "src/base/text.h"
+#include "src/protocol/slot_files.h"
+#include "stub/time_limit.h"
 
 namespace ebbwork::stub {
 namespace {

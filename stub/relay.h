@@ -2,11 +2,11 @@
 
 #include <optional>
 
-#include "ebbwork/stub/link.h"
-#include "ebbwork/stub/reprieve.h"
-#include "ebbwork/stub/slot.h"
-#include "ebbwork/stub/suspicion.h"
-#include "ebbwork/stub/system.h"
+#include "stub/link.h"
+#include "stub/reprieve.h"
+#include "stub/slot.h"
+#include "stub/suspicion.h"
+#include "stub/system.h"
 
 namespace ebbwork::stub {
 

@@ -1,9 +1,9 @@
-#include "ebbwork/stub/reprieve.h"
+#include "stub/reprieve.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "ebbwork/base/serial.h"
+#include "src/base/serial.h"
 
 namespace ebbwork::stub {
 namespace {

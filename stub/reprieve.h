@@ -5,7 +5,7 @@
 #include <optional>
 #include <tuple>
 
-#include "ebbwork/base/files.h"
+#include "src/base/files.h"
 
 namespace ebbwork::stub {
 

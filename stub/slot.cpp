@@ -1,13 +1,13 @@
-#include "ebbwork/stub/slot.h"
+#include "stub/slot.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "ebbwork/protocol/slot_files.h"
-#include "ebbwork/protocol/state_dir.h"
-#include "ebbwork/stub/boinc_client.h"
+#include "src/protocol/slot_files.h"
+#include "src/protocol/state_dir.h"
+#include "stub/boinc_client.h"
 
 namespace ebbwork::stub {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/base/files.h"
-#include "ebbwork/protocol/messages.h"
+#include "src/base/files.h"
+#include "src/protocol/messages.h"
 
 namespace ebbwork::stub {
 

@@ -1,12 +1,12 @@
-#include "ebbwork/stub/surroundings.h"
+#include "stub/surroundings.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <sstream>
 
-#include "ebbwork/base/process.h"
-#include "ebbwork/protocol/state_dir.h"
-#include "ebbwork/stub/boinc_client.h"
+#include "src/base/process.h"
+#include "src/protocol/state_dir.h"
+#include "stub/boinc_client.h"
 
 namespace ebbwork::stub {
 

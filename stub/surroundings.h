@@ -1,9 +1,9 @@
 // Where the stub finds its dispatcher, and what it lets that inherit.
 #pragma once
 
-#include "ebbwork/protocol/rendezvous.h"
-#include "ebbwork/stub/arguments.h"
-#include "ebbwork/stub/client.h"
+#include "src/protocol/rendezvous.h"
+#include "stub/arguments.h"
+#include "stub/client.h"
 
 namespace ebbwork::stub {
 

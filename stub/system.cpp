@@ -1,4 +1,4 @@
-#include "ebbwork/stub/system.h"
+#include "stub/system.h"
 
 #include <array>
 #include <thread>

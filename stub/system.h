@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "ebbwork/base/signals.h"
-#include "ebbwork/stub/surroundings.h"
+#include "src/base/signals.h"
+#include "stub/surroundings.h"
 
 namespace ebbwork::stub {
 

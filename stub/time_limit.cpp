@@ -1,11 +1,11 @@
-#include "ebbwork/stub/time_limit.h"
+#include "stub/time_limit.h"
 
 #include <algorithm>
 #include <cmath>
 #include <fstream>
 #include <utility>
 
-#include "ebbwork/base/text.h"
+#include "src/base/text.h"
 
 namespace ebbwork::stub {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/stub/client.h"
+#include "stub/client.h"
 
 namespace ebbwork::stub {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "ebbwork/base/clock.h"
+#include "src/base/clock.h"
 
 namespace ebbwork::dispatcher {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "ebbwork/dispatcher/slicer.h"
+#include "dispatcher/slicer.h"
 
 namespace ebbwork::dispatcher {
 

@@ -1,10 +1,10 @@
-#include "ebbwork/dispatcher/gpu/fleet.h"
+#include "dispatcher/gpu/fleet.h"
 
 #include <algorithm>
 #include <thread>
 
-#include "ebbwork/base/log.h"
-#include "ebbwork/base/text.h"
+#include "src/base/log.h"
+#include "src/base/text.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -5,9 +5,9 @@
 #include <memory>
 #include <optional>
 
-#include "ebbwork/dispatcher/bell.h"
-#include "ebbwork/dispatcher/gpu/station.h"
-#include "ebbwork/gpu/roster.h"
+#include "dispatcher/bell.h"
+#include "dispatcher/gpu/station.h"
+#include "src/gpu/roster.h"
 
 namespace ebbwork::dispatcher {
 

@@ -1,11 +1,11 @@
-#include "ebbwork/dispatcher/gpu/monitor.h"
+#include "dispatcher/gpu/monitor.h"
 
 #include <algorithm>
 #include <functional>
 #include <utility>
 
-#include "ebbwork/base/log.h"
-#include "ebbwork/base/text.h"
+#include "src/base/log.h"
+#include "src/base/text.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "ebbwork/dispatcher/gpu/backoff.h"
-#include "ebbwork/dispatcher/gpu/check_clock.h"
-#include "ebbwork/dispatcher/task.h"
+#include "dispatcher/gpu/backoff.h"
+#include "dispatcher/gpu/check_clock.h"
+#include "dispatcher/task.h"
 
 namespace ebbwork::dispatcher {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/gpu/station.h"
+#include "dispatcher/gpu/station.h"
 
 #include <algorithm>
 

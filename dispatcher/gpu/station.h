@@ -3,9 +3,9 @@
 #include <functional>
 #include <memory>
 
-#include "ebbwork/dispatcher/crew.h"
-#include "ebbwork/dispatcher/gpu/monitor.h"
-#include "ebbwork/dispatcher/task.h"
+#include "dispatcher/crew.h"
+#include "dispatcher/gpu/monitor.h"
+#include "dispatcher/task.h"
 
 namespace ebbwork::dispatcher {
 

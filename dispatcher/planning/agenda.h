@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/planner/planner.h"
+#include "src/planner/planner.h"
 
 namespace ebbwork::dispatcher {
 

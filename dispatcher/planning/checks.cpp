@@ -1,6 +1,6 @@
-#include "ebbwork/dispatcher/planning/checks.h"
+#include "dispatcher/planning/checks.h"
 
-#include "ebbwork/base/give_way.h"
+#include "src/base/give_way.h"
 
 namespace ebbwork::dispatcher {
 

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "ebbwork/dispatcher/planning/shared_wisdom.h"
+#include "dispatcher/planning/shared_wisdom.h"
 
 namespace ebbwork::dispatcher {
 

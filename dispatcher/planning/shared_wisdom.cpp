@@ -1,12 +1,12 @@
-#include "ebbwork/dispatcher/planning/shared_wisdom.h"
+#include "dispatcher/planning/shared_wisdom.h"
 
 #include <fmt/core.h>
 
 #include <utility>
 
-#include "ebbwork/base/log.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/planner/wisdom_file.h"
+#include "src/base/log.h"
+#include "src/base/text.h"
+#include "src/planner/wisdom_file.h"
 
 namespace ebbwork::dispatcher {
 namespace {

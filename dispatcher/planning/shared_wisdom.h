@@ -3,8 +3,8 @@
 #include <memory>
 #include <mutex>
 
-#include "ebbwork/base/file_stamp.h"
-#include "ebbwork/planner/wisdom.h"
+#include "src/base/file_stamp.h"
+#include "src/planner/wisdom.h"
 
 namespace ebbwork::dispatcher {
 

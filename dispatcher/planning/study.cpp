@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/planning/study.h"
+#include "dispatcher/planning/study.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -9,10 +9,10 @@
 #include <array>
 #include <csignal>
 
-#include "ebbwork/base/memory.h"
-#include "ebbwork/base/serial.h"
-#include "ebbwork/planner/measurer.h"
-#include "ebbwork/planner/wisdom_file.h"
+#include "src/base/memory.h"
+#include "src/base/serial.h"
+#include "src/planner/measurer.h"
+#include "src/planner/wisdom_file.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "ebbwork/base/files.h"
-#include "ebbwork/base/process.h"
-#include "ebbwork/planner/wisdom.h"
+#include "src/base/files.h"
+#include "src/base/process.h"
+#include "src/planner/wisdom.h"
 
 namespace ebbwork::dispatcher {
 

@@ -1,13 +1,13 @@
-#include "ebbwork/dispatcher/planning/tutor.h"
+#include "dispatcher/planning/tutor.h"
 
 #include <algorithm>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/base/log.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/device/topology.h"
-#include "ebbwork/dispatcher/scheduler.h"
-#include "ebbwork/planner/measurer.h"
+#include "src/base/give_way.h"
+#include "src/base/log.h"
+#include "src/base/text.h"
+#include "src/device/topology.h"
+#include "dispatcher/scheduler.h"
+#include "src/planner/measurer.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -6,10 +6,10 @@
 #include <optional>
 #include <vector>
 
-#include "ebbwork/dispatcher/planning/agenda.h"
-#include "ebbwork/dispatcher/planning/checks.h"
-#include "ebbwork/dispatcher/planning/shared_wisdom.h"
-#include "ebbwork/dispatcher/planning/study.h"
+#include "dispatcher/planning/agenda.h"
+#include "dispatcher/planning/checks.h"
+#include "dispatcher/planning/shared_wisdom.h"
+#include "dispatcher/planning/study.h"
 
 namespace ebbwork::dispatcher {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "ebbwork/kernels/common/shapes.h"
-#include "ebbwork/planner/family.h"
+#include "kernels/common/shapes.h"
+#include "src/planner/family.h"
 
 namespace ebbwork::kernels {
 

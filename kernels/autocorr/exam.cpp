@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "ebbwork/kernels/autocorr/autocorr.h"
-#include "ebbwork/kernels/common/exact_maths.h"
-#include "ebbwork/kernels/common/exam_data.h"
+#include "kernels/autocorr/autocorr.h"
+#include "kernels/common/exact_maths.h"
+#include "kernels/common/exam_data.h"
 
 namespace ebbwork::kernels {
 

@@ -1,12 +1,12 @@
-#include "ebbwork/kernels/autocorr/autocorr.h"
-#include "ebbwork/kernels/common/simd_targets.h"
+#include "kernels/autocorr/autocorr.h"
+#include "kernels/common/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ebbwork/kernels/autocorr/highway.cpp"
+#define HWY_TARGET_INCLUDE "kernels/autocorr/highway.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ebbwork/kernels/common/peak-inl.h"
-#include "ebbwork/kernels/spectrum/fft-inl.h"
+#include "kernels/common/peak-inl.h"
+#include "kernels/spectrum/fft-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

@@ -1,9 +1,9 @@
-#include "ebbwork/kernels/autocorr/opencl.h"
+#include "kernels/autocorr/opencl.h"
 
 #include "ebbwork/cl/autocorr.h"
-#include "ebbwork/kernels/common/exam_data.h"
-#include "ebbwork/kernels/common/opencl_fft.h"
-#include "ebbwork/kernels/spike/opencl.h"
+#include "kernels/common/exam_data.h"
+#include "kernels/common/opencl_fft.h"
+#include "kernels/spike/opencl.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/kernels/autocorr/autocorr.h"
-#include "ebbwork/kernels/common/opencl.h"
+#include "kernels/autocorr/autocorr.h"
+#include "kernels/common/opencl.h"
 
 namespace ebbwork::kernels {
 

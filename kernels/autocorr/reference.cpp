@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "ebbwork/kernels/autocorr/autocorr.h"
-#include "ebbwork/kernels/common/exact_fft.h"
+#include "kernels/autocorr/autocorr.h"
+#include "kernels/common/exact_fft.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -1,4 +1,4 @@
-#include "ebbwork/kernels/common/arrays.h"
+#include "kernels/common/arrays.h"
 
 #include <array>
 

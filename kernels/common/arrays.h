@@ -5,8 +5,8 @@
 #include <random>
 #include <vector>
 
-#include "ebbwork/kernels/common/element.h"
-#include "ebbwork/planner/family.h"
+#include "kernels/common/element.h"
+#include "src/planner/family.h"
 
 namespace ebbwork::kernels {
 

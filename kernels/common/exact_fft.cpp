@@ -1,4 +1,4 @@
-#include "ebbwork/kernels/common/exact_fft.h"
+#include "kernels/common/exact_fft.h"
 
 #include <utility>
 

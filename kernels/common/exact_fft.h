@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "ebbwork/kernels/common/exact_maths.h"
+#include "kernels/common/exact_maths.h"
 
 namespace ebbwork::kernels {
 

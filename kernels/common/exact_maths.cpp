@@ -1,4 +1,4 @@
-#include "ebbwork/kernels/common/exact_maths.h"
+#include "kernels/common/exact_maths.h"
 
 #include <algorithm>
 #include <cmath>

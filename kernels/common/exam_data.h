@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "ebbwork/kernels/common/shapes.h"
-#include "ebbwork/planner/exam.h"
+#include "kernels/common/shapes.h"
+#include "src/planner/exam.h"
 
 namespace ebbwork::kernels {
 

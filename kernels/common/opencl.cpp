@@ -1,4 +1,4 @@
-#include "ebbwork/kernels/common/opencl.h"
+#include "kernels/common/opencl.h"
 
 #include <algorithm>
 #include <bit>

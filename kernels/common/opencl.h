@@ -9,8 +9,8 @@
 #include <optional>
 #include <vector>
 
-#include "ebbwork/planner/family.h"
-#include "ebbwork/planner/opencl/variant.h"
+#include "src/planner/family.h"
+#include "src/planner/opencl/variant.h"
 
 namespace ebbwork::kernels {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/kernels/common/opencl_arrays.h"
+#include "kernels/common/opencl_arrays.h"
 
 namespace ebbwork::kernels {
 

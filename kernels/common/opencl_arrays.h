@@ -6,8 +6,8 @@
 #include <string_view>
 #include <tuple>
 
-#include "ebbwork/kernels/common/arrays.h"
-#include "ebbwork/planner/opencl/variant.h"
+#include "kernels/common/arrays.h"
+#include "src/planner/opencl/variant.h"
 
 namespace ebbwork::kernels {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/kernels/common/opencl_fft.h"
+#include "kernels/common/opencl_fft.h"
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/kernels/common/opencl.h"
+#include "kernels/common/opencl.h"
 
 namespace ebbwork::kernels {
 

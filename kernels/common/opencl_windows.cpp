@@ -1,4 +1,4 @@
-#include "ebbwork/kernels/common/opencl_windows.h"
+#include "kernels/common/opencl_windows.h"
 
 #include <bit>
 

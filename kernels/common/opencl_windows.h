@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "ebbwork/kernels/common/shapes.h"
+#include "kernels/common/shapes.h"
 
 namespace ebbwork::kernels {
 

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <span>
 
-#include "ebbwork/device/simd.h"
-#include "ebbwork/planner/variant.h"
+#include "src/device/simd.h"
+#include "src/planner/variant.h"
 
 namespace ebbwork::kernels {
 

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "ebbwork/kernels/common/simd-inl.h"
+#include "kernels/common/simd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

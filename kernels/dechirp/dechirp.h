@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ebbwork/kernels/common/exact_maths.h"
-#include "ebbwork/kernels/common/shapes.h"
-#include "ebbwork/planner/family.h"
+#include "kernels/common/exact_maths.h"
+#include "kernels/common/shapes.h"
+#include "src/planner/family.h"
 
 namespace ebbwork::kernels {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "ebbwork/kernels/common/exam_data.h"
-#include "ebbwork/kernels/dechirp/dechirp.h"
+#include "kernels/common/exam_data.h"
+#include "kernels/dechirp/dechirp.h"
 
 namespace ebbwork::kernels {
 

@@ -1,11 +1,11 @@
-#include "ebbwork/kernels/common/simd_targets.h"
-#include "ebbwork/kernels/dechirp/dechirp.h"
+#include "kernels/common/simd_targets.h"
+#include "kernels/dechirp/dechirp.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ebbwork/kernels/dechirp/highway.cpp"
+#define HWY_TARGET_INCLUDE "kernels/dechirp/highway.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ebbwork/kernels/common/simd-inl.h"
+#include "kernels/common/simd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "ebbwork/kernels/dechirp/dechirp.h"
+#include "kernels/dechirp/dechirp.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/kernels/common/arrays.h"
+#include "kernels/common/arrays.h"
 
 namespace ebbwork::kernels {
 

@@ -1,13 +1,13 @@
 #include <numeric>
 
-#include "ebbwork/kernels/common/simd_targets.h"
-#include "ebbwork/kernels/fold/fold.h"
+#include "kernels/common/simd_targets.h"
+#include "kernels/fold/fold.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ebbwork/kernels/fold/highway.cpp"
+#define HWY_TARGET_INCLUDE "kernels/fold/highway.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ebbwork/kernels/common/simd-inl.h"
+#include "kernels/common/simd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

@@ -1,4 +1,4 @@
-#include "ebbwork/kernels/fold/opencl.h"
+#include "kernels/fold/opencl.h"
 
 #include "ebbwork/cl/fold.h"
 

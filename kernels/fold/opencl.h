@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/kernels/common/opencl_arrays.h"
-#include "ebbwork/kernels/fold/fold.h"
+#include "kernels/common/opencl_arrays.h"
+#include "kernels/fold/fold.h"
 
 namespace ebbwork::kernels {
 

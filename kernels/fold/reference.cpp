@@ -1,4 +1,4 @@
-#include "ebbwork/kernels/fold/fold.h"
+#include "kernels/fold/fold.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "ebbwork/kernels/common/exam_data.h"
-#include "ebbwork/kernels/gaussian/gaussian.h"
+#include "kernels/common/exam_data.h"
+#include "kernels/gaussian/gaussian.h"
 
 namespace ebbwork::kernels {
 

@@ -1,14 +1,14 @@
 #include <bit>
 #include <cmath>
 
-#include "ebbwork/kernels/common/simd_targets.h"
-#include "ebbwork/kernels/gaussian/gaussian.h"
+#include "kernels/common/simd_targets.h"
+#include "kernels/gaussian/gaussian.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ebbwork/kernels/gaussian/highway.cpp"
+#define HWY_TARGET_INCLUDE "kernels/gaussian/highway.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ebbwork/kernels/common/simd-inl.h"
+#include "kernels/common/simd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

@@ -1,4 +1,4 @@
-#include "ebbwork/kernels/gaussian/opencl.h"
+#include "kernels/gaussian/opencl.h"
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/kernels/common/opencl.h"
-#include "ebbwork/kernels/gaussian/gaussian.h"
+#include "kernels/common/opencl.h"
+#include "kernels/gaussian/gaussian.h"
 
 namespace ebbwork::kernels {
 

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "ebbwork/kernels/common/exact_maths.h"
-#include "ebbwork/kernels/gaussian/gaussian.h"
+#include "kernels/common/exact_maths.h"
+#include "kernels/gaussian/gaussian.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -15,9 +15,9 @@
 
 #include <numeric>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/kernels/linalg/elimination.h"
-#include "ebbwork/kernels/linalg/loops-inl.h"
+#include "src/base/give_way.h"
+#include "kernels/linalg/elimination.h"
+#include "kernels/linalg/loops-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::linalg::HWY_NAMESPACE {

@@ -1,6 +1,6 @@
-#include "ebbwork/kernels/linalg/elimination.h"
+#include "kernels/linalg/elimination.h"
 
-#include "ebbwork/base/give_way.h"
+#include "src/base/give_way.h"
 
 namespace ebbwork::kernels::linalg {
 namespace {

@@ -13,7 +13,7 @@
 // Rows of unlike sizes lead to poor pivots, whose rounding errors can hide a singular matrix.
 #pragma once
 
-#include "ebbwork/kernels/linalg/solver.h"
+#include "kernels/linalg/solver.h"
 
 namespace ebbwork::kernels::linalg {
 

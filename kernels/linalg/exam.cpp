@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "ebbwork/kernels/linalg/residuals.h"
+#include "kernels/linalg/residuals.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -1,16 +1,16 @@
-#include "ebbwork/kernels/common/simd_targets.h"
-#include "ebbwork/kernels/linalg/eigen/general.h"
-#include "ebbwork/kernels/linalg/triangular.h"
+#include "kernels/common/simd_targets.h"
+#include "kernels/linalg/eigen/general.h"
+#include "kernels/linalg/triangular.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ebbwork/kernels/linalg/highway.cpp"
+#define HWY_TARGET_INCLUDE "kernels/linalg/highway.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
 // A complex number takes two lanes.
 #if HWY_TARGET != HWY_SCALAR
-#include "ebbwork/kernels/linalg/eigen/abreast-inl.h"
-#include "ebbwork/kernels/linalg/elimination-inl.h"
+#include "kernels/linalg/eigen/abreast-inl.h"
+#include "kernels/linalg/elimination-inl.h"
 #endif
 
 HWY_BEFORE_NAMESPACE();

@@ -8,7 +8,7 @@
 
 #include <hwy/highway.h>
 
-#include "ebbwork/kernels/linalg/numbers.h"
+#include "kernels/linalg/numbers.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::linalg::HWY_NAMESPACE {

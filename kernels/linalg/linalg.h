@@ -1,8 +1,8 @@
 // Linear algebra on batches of matrices. docs/linalg.md defines the results.
 #pragma once
 
-#include "ebbwork/kernels/linalg/terms.h"
-#include "ebbwork/planner/family.h"
+#include "kernels/linalg/terms.h"
+#include "src/planner/family.h"
 
 namespace ebbwork::kernels {
 

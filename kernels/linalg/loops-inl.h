@@ -7,8 +7,8 @@
 
 #include <array>
 
-#include "ebbwork/kernels/linalg/lanes-inl.h"
-#include "ebbwork/kernels/linalg/loops.h"
+#include "kernels/linalg/lanes-inl.h"
+#include "kernels/linalg/loops.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::linalg::HWY_NAMESPACE {

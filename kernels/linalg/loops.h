@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "ebbwork/kernels/linalg/sheet.h"
+#include "kernels/linalg/sheet.h"
 
 namespace ebbwork::kernels::linalg {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "ebbwork/kernels/linalg/terms.h"
+#include "kernels/linalg/terms.h"
 
 namespace ebbwork::kernels::linalg {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/kernels/linalg/opencl.h"
+#include "kernels/linalg/opencl.h"
 
 #include "ebbwork/cl/elimination.h"
 #include "ebbwork/cl/reduction.h"
@@ -8,8 +8,8 @@
 #include "ebbwork/cl/team.h"
 #include "ebbwork/cl/triangular.h"
 #include "ebbwork/cl/tridiagonal.h"
-#include "ebbwork/kernels/common/opencl_arrays.h"
-#include "ebbwork/kernels/linalg/elimination.h"
+#include "kernels/common/opencl_arrays.h"
+#include "kernels/linalg/elimination.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/kernels/linalg/linalg.h"
-#include "ebbwork/planner/opencl/variant.h"
+#include "kernels/linalg/linalg.h"
+#include "src/planner/opencl/variant.h"
 
 namespace ebbwork::kernels {
 

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "ebbwork/kernels/linalg/linalg.h"
+#include "kernels/linalg/linalg.h"
 
 namespace ebbwork::kernels {
 

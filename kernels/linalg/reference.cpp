@@ -1,10 +1,10 @@
 #include <numeric>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/kernels/linalg/eigen/general.h"
-#include "ebbwork/kernels/linalg/eigen/hermitian.h"
-#include "ebbwork/kernels/linalg/elimination.h"
-#include "ebbwork/kernels/linalg/triangular.h"
+#include "src/base/give_way.h"
+#include "kernels/linalg/eigen/general.h"
+#include "kernels/linalg/eigen/hermitian.h"
+#include "kernels/linalg/elimination.h"
+#include "kernels/linalg/triangular.h"
 
 namespace ebbwork::kernels {
 namespace linalg {

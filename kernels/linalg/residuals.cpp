@@ -1,9 +1,9 @@
-#include "ebbwork/kernels/linalg/residuals.h"
+#include "kernels/linalg/residuals.h"
 
 #include <numeric>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/kernels/linalg/sheet.h"
+#include "src/base/give_way.h"
+#include "kernels/linalg/sheet.h"
 
 namespace ebbwork::kernels::linalg {
 namespace {

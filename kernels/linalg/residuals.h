@@ -1,7 +1,7 @@
 // How well results fit their problem, whatever found them.
 #pragma once
 
-#include "ebbwork/kernels/linalg/linalg.h"
+#include "kernels/linalg/linalg.h"
 
 namespace ebbwork::kernels::linalg {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "ebbwork/kernels/linalg/numbers.h"
+#include "kernels/linalg/numbers.h"
 
 namespace ebbwork::kernels::linalg {
 

@@ -1,8 +1,8 @@
 // What the kernels that take one matrix at a time have in common.
 #pragma once
 
-#include "ebbwork/kernels/linalg/linalg.h"
-#include "ebbwork/kernels/linalg/loops.h"
+#include "kernels/linalg/linalg.h"
+#include "kernels/linalg/loops.h"
 
 namespace ebbwork::kernels::linalg {
 

@@ -1,7 +1,7 @@
 #include <random>
 
-#include "ebbwork/kernels/linalg/linalg.h"
-#include "ebbwork/kernels/linalg/sheet.h"
+#include "kernels/linalg/linalg.h"
+#include "kernels/linalg/sheet.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <dlfcn.h>
 
-#include "ebbwork/kernels/multiply/multiply.h"
+#include "kernels/multiply/multiply.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "ebbwork/kernels/multiply/multiply.h"
+#include "kernels/multiply/multiply.h"
 
 namespace ebbwork::kernels {
 

@@ -1,13 +1,13 @@
 #include <hwy/aligned_allocator.h>
 
-#include "ebbwork/kernels/common/simd_targets.h"
-#include "ebbwork/kernels/multiply/multiply.h"
+#include "kernels/common/simd_targets.h"
+#include "kernels/multiply/multiply.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ebbwork/kernels/multiply/highway.cpp"
+#define HWY_TARGET_INCLUDE "kernels/multiply/highway.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ebbwork/kernels/common/simd-inl.h"
+#include "kernels/common/simd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

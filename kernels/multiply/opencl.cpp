@@ -1,6 +1,6 @@
 // CLBlast is no variant here, since its launches cannot be cut to a polite length.
 
-#include "ebbwork/kernels/multiply/opencl.h"
+#include "kernels/multiply/opencl.h"
 
 #include "ebbwork/cl/multiply.h"
 

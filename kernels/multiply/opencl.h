@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/kernels/common/opencl_arrays.h"
-#include "ebbwork/kernels/multiply/multiply.h"
+#include "kernels/common/opencl_arrays.h"
+#include "kernels/multiply/multiply.h"
 
 namespace ebbwork::kernels {
 

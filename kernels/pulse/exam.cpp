@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "ebbwork/kernels/common/exam_data.h"
-#include "ebbwork/kernels/pulse/pulse.h"
+#include "kernels/common/exam_data.h"
+#include "kernels/pulse/pulse.h"
 
 namespace ebbwork::kernels {
 namespace {

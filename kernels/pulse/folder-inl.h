@@ -6,9 +6,9 @@
 #define EBBWORK_KERNELS_FOLDER_INL_H
 #endif
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/kernels/common/simd-inl.h"
-#include "ebbwork/kernels/pulse/folds.h"
+#include "src/base/give_way.h"
+#include "kernels/common/simd-inl.h"
+#include "kernels/pulse/folds.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

@@ -1,13 +1,13 @@
 #include <limits>
 
-#include "ebbwork/kernels/common/simd_targets.h"
-#include "ebbwork/kernels/pulse/pulse.h"
+#include "kernels/common/simd_targets.h"
+#include "kernels/pulse/pulse.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ebbwork/kernels/pulse/highway.cpp"
+#define HWY_TARGET_INCLUDE "kernels/pulse/highway.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ebbwork/kernels/pulse/folder-inl.h"
+#include "kernels/pulse/folder-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

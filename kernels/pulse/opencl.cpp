@@ -1,10 +1,10 @@
-#include "ebbwork/kernels/pulse/opencl.h"
+#include "kernels/pulse/opencl.h"
 
 #include <bit>
 
 #include "ebbwork/cl/pulse.h"
 #include "ebbwork/cl/windows.h"
-#include "ebbwork/kernels/common/opencl_windows.h"
+#include "kernels/common/opencl_windows.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/kernels/common/opencl.h"
-#include "ebbwork/kernels/pulse/pulse.h"
+#include "kernels/common/opencl.h"
+#include "kernels/pulse/pulse.h"
 
 namespace ebbwork::kernels {
 

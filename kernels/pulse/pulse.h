@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "ebbwork/kernels/common/shapes.h"
-#include "ebbwork/kernels/pulse/folds.h"
-#include "ebbwork/planner/family.h"
+#include "kernels/common/shapes.h"
+#include "kernels/pulse/folds.h"
+#include "src/planner/family.h"
 
 namespace ebbwork::kernels {
 

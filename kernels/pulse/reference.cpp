@@ -2,8 +2,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/kernels/pulse/pulse.h"
+#include "src/base/give_way.h"
+#include "kernels/pulse/pulse.h"
 
 namespace ebbwork::kernels {
 namespace {

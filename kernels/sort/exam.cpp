@@ -1,4 +1,4 @@
-#include "ebbwork/kernels/sort/sort.h"
+#include "kernels/sort/sort.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -1,17 +1,17 @@
 // Highway's sort, compiled here for each instruction set. Its library would always take the widest,
 // but on Zen 4 its AVX-512 code is several times slower than its AVX2.
 
-#include "ebbwork/kernels/common/simd_targets.h"
-#include "ebbwork/kernels/sort/sort.h"
+#include "kernels/common/simd_targets.h"
+#include "kernels/sort/sort.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ebbwork/kernels/sort/highway.cpp"
+#define HWY_TARGET_INCLUDE "kernels/sort/highway.cpp"
 #include <hwy/foreach_target.h>
 // These must follow that.
 #include <hwy/contrib/sort/traits-inl.h>
 #include <hwy/contrib/sort/vqsort-inl.h>
 
-#include "ebbwork/kernels/common/simd-inl.h"
+#include "kernels/common/simd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

@@ -1,4 +1,4 @@
-#include "ebbwork/kernels/sort/opencl.h"
+#include "kernels/sort/opencl.h"
 
 #include "ebbwork/cl/sort.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/kernels/common/opencl_arrays.h"
-#include "ebbwork/kernels/sort/sort.h"
+#include "kernels/common/opencl_arrays.h"
+#include "kernels/sort/sort.h"
 
 namespace ebbwork::kernels {
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "ebbwork/kernels/sort/sort.h"
+#include "kernels/sort/sort.h"
 
 namespace ebbwork::kernels {
 namespace {

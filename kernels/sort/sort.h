@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "ebbwork/kernels/common/arrays.h"
+#include "kernels/common/arrays.h"
 
 namespace ebbwork::kernels {
 

@@ -6,7 +6,7 @@
 #include "ebbwork/cl/clfft.h"
 #include "ebbwork/cl/dechirp.h"
 #include "ebbwork/cl/phasor.h"
-#include "ebbwork/kernels/spectrum/opencl.h"
+#include "kernels/spectrum/opencl.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "ebbwork/kernels/common/exam_data.h"
-#include "ebbwork/kernels/spectrum/spectrum.h"
+#include "kernels/common/exam_data.h"
+#include "kernels/spectrum/spectrum.h"
 
 namespace ebbwork::kernels {
 

@@ -21,7 +21,7 @@
 
 #include <utility>
 
-#include "ebbwork/kernels/common/transpose-inl.h"
+#include "kernels/common/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

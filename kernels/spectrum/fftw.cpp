@@ -4,9 +4,9 @@
 
 #include <mutex>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/memory.h"
-#include "ebbwork/kernels/spectrum/spectrum.h"
+#include "src/base/error.h"
+#include "src/base/memory.h"
+#include "kernels/spectrum/spectrum.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -1,11 +1,11 @@
-#include "ebbwork/kernels/common/simd_targets.h"
-#include "ebbwork/kernels/spectrum/spectrum.h"
+#include "kernels/common/simd_targets.h"
+#include "kernels/spectrum/spectrum.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ebbwork/kernels/spectrum/highway.cpp"
+#define HWY_TARGET_INCLUDE "kernels/spectrum/highway.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ebbwork/kernels/spectrum/fft-inl.h"
+#include "kernels/spectrum/fft-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

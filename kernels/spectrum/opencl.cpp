@@ -1,9 +1,9 @@
-#include "ebbwork/kernels/spectrum/opencl.h"
+#include "kernels/spectrum/opencl.h"
 
 #include "ebbwork/cl/spectrum.h"
-#include "ebbwork/kernels/common/exam_data.h"
-#include "ebbwork/kernels/common/opencl_fft.h"
-#include "ebbwork/kernels/dechirp/dechirp.h"
+#include "kernels/common/exam_data.h"
+#include "kernels/common/opencl_fft.h"
+#include "kernels/dechirp/dechirp.h"
 
 namespace ebbwork::kernels {
 namespace {

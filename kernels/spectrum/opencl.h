@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/kernels/common/opencl.h"
-#include "ebbwork/kernels/spectrum/spectrum.h"
+#include "kernels/common/opencl.h"
+#include "kernels/spectrum/spectrum.h"
 
 namespace ebbwork::kernels {
 

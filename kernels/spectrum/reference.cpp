@@ -1,7 +1,7 @@
 #include <vector>
 
-#include "ebbwork/kernels/common/exact_fft.h"
-#include "ebbwork/kernels/spectrum/spectrum.h"
+#include "kernels/common/exact_fft.h"
+#include "kernels/spectrum/spectrum.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "ebbwork/kernels/common/exam_data.h"
-#include "ebbwork/kernels/spike/spike.h"
+#include "kernels/common/exam_data.h"
+#include "kernels/spike/spike.h"
 
 namespace ebbwork::kernels {
 

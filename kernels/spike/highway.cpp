@@ -1,11 +1,11 @@
-#include "ebbwork/kernels/common/simd_targets.h"
-#include "ebbwork/kernels/spike/spike.h"
+#include "kernels/common/simd_targets.h"
+#include "kernels/spike/spike.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ebbwork/kernels/spike/highway.cpp"
+#define HWY_TARGET_INCLUDE "kernels/spike/highway.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ebbwork/kernels/common/peak-inl.h"
+#include "kernels/common/peak-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

@@ -1,9 +1,9 @@
-#include "ebbwork/kernels/spike/opencl.h"
+#include "kernels/spike/opencl.h"
 
 #include <bit>
 
 #include "ebbwork/cl/spike.h"
-#include "ebbwork/kernels/common/exam_data.h"
+#include "kernels/common/exam_data.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/kernels/common/opencl.h"
-#include "ebbwork/kernels/spike/spike.h"
+#include "kernels/common/opencl.h"
+#include "kernels/spike/spike.h"
 
 namespace ebbwork::kernels {
 

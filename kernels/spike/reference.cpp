@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "ebbwork/kernels/spike/spike.h"
+#include "kernels/spike/spike.h"
 
 namespace ebbwork::kernels {
 namespace {

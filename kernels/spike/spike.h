@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/kernels/common/shapes.h"
-#include "ebbwork/planner/family.h"
+#include "kernels/common/shapes.h"
+#include "src/planner/family.h"
 
 namespace ebbwork::kernels {
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "ebbwork/kernels/common/exam_data.h"
-#include "ebbwork/kernels/triplet/triplet.h"
+#include "kernels/common/exam_data.h"
+#include "kernels/triplet/triplet.h"
 
 namespace ebbwork::kernels {
 

@@ -1,13 +1,13 @@
 #include <bit>
 
-#include "ebbwork/kernels/common/simd_targets.h"
-#include "ebbwork/kernels/triplet/triplet.h"
+#include "kernels/common/simd_targets.h"
+#include "kernels/triplet/triplet.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ebbwork/kernels/triplet/highway.cpp"
+#define HWY_TARGET_INCLUDE "kernels/triplet/highway.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ebbwork/kernels/common/simd-inl.h"
+#include "kernels/common/simd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

@@ -1,8 +1,8 @@
-#include "ebbwork/kernels/triplet/opencl.h"
+#include "kernels/triplet/opencl.h"
 
 #include "ebbwork/cl/triplet.h"
 #include "ebbwork/cl/windows.h"
-#include "ebbwork/kernels/common/opencl_windows.h"
+#include "kernels/common/opencl_windows.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/kernels/common/opencl.h"
-#include "ebbwork/kernels/triplet/triplet.h"
+#include "kernels/common/opencl.h"
+#include "kernels/triplet/triplet.h"
 
 namespace ebbwork::kernels {
 

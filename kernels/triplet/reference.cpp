@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "ebbwork/kernels/triplet/triplet.h"
+#include "kernels/triplet/triplet.h"
 
 namespace ebbwork::kernels {
 namespace {

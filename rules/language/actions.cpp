@@ -1,10 +1,10 @@
-#include "ebbwork/rules/language/actions.h"
+#include "rules/language/actions.h"
 
 #include <algorithm>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/language/compiler.h"
-#include "ebbwork/rules/sensors/program_names.h"
+#include "src/base/text.h"
+#include "rules/language/compiler.h"
+#include "rules/sensors/program_names.h"
 
 namespace ebbwork::rules {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ebbwork/rules/language/expressions.h"
+#include "rules/language/expressions.h"
 
 namespace ebbwork::rules {
 

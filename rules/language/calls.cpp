@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/language/expressions.h"
-#include "ebbwork/rules/sensors/load.h"
-#include "ebbwork/rules/sensors/sensors.h"
+#include "src/base/text.h"
+#include "rules/language/expressions.h"
+#include "rules/sensors/load.h"
+#include "rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
 

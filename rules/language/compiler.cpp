@@ -1,13 +1,13 @@
 // The structure of a rule file: statements, branches, variables and includes.
-#include "ebbwork/rules/language/compiler.h"
+#include "rules/language/compiler.h"
 
 #include <algorithm>
 #include <array>
 
-#include "ebbwork/base/files.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/language/actions.h"
-#include "ebbwork/rules/profiles.h"
+#include "src/base/files.h"
+#include "src/base/text.h"
+#include "rules/language/actions.h"
+#include "rules/profiles.h"
 
 namespace ebbwork::rules {
 namespace {

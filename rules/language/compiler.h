@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/rules/language/diagnostic.h"
-#include "ebbwork/rules/language/program.h"
+#include "src/base/bytes.h"
+#include "rules/language/diagnostic.h"
+#include "rules/language/program.h"
 
 namespace ebbwork::rules {
 

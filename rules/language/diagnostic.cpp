@@ -1,11 +1,11 @@
-#include "ebbwork/rules/language/diagnostic.h"
+#include "rules/language/diagnostic.h"
 
 #include <algorithm>
 #include <array>
 #include <tuple>
 #include <vector>
 
-#include "ebbwork/base/text.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ebbwork/base/error.h"
+#include "src/base/error.h"
 
 namespace ebbwork::rules {
 

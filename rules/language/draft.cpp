@@ -1,9 +1,9 @@
-#include "ebbwork/rules/language/draft.h"
+#include "rules/language/draft.h"
 
 #include <utility>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/language/compiler.h"
+#include "src/base/text.h"
+#include "rules/language/compiler.h"
 
 namespace ebbwork::rules {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/rules/language/flow.h"
-#include "ebbwork/rules/language/lexer.h"
-#include "ebbwork/rules/language/program.h"
+#include "rules/language/flow.h"
+#include "rules/language/lexer.h"
+#include "rules/language/program.h"
 
 namespace ebbwork::rules {
 

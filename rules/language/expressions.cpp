@@ -1,12 +1,12 @@
 // Operators and operands.
-#include "ebbwork/rules/language/expressions.h"
+#include "rules/language/expressions.h"
 
 #include <algorithm>
 #include <array>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/language/compiler.h"
-#include "ebbwork/rules/sensors/sensors.h"
+#include "src/base/text.h"
+#include "rules/language/compiler.h"
+#include "rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "ebbwork/rules/language/draft.h"
-#include "ebbwork/rules/sensors/sensors.h"
+#include "rules/language/draft.h"
+#include "rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
 

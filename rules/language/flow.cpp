@@ -1,8 +1,8 @@
-#include "ebbwork/rules/language/flow.h"
+#include "rules/language/flow.h"
 
 #include <algorithm>
 
-#include "ebbwork/rules/language/program.h"
+#include "rules/language/program.h"
 
 namespace ebbwork::rules {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "ebbwork/rules/language/diagnostic.h"
+#include "rules/language/diagnostic.h"
 
 namespace ebbwork::rules {
 

@@ -1,11 +1,11 @@
-#include "ebbwork/rules/language/interpreter.h"
+#include "rules/language/interpreter.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "ebbwork/base/text.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "ebbwork/rules/language/memory.h"
-#include "ebbwork/rules/language/program.h"
-#include "ebbwork/rules/sensors/sensors.h"
+#include "rules/language/memory.h"
+#include "rules/language/program.h"
+#include "rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
 

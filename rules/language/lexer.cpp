@@ -1,11 +1,11 @@
-#include "ebbwork/rules/language/lexer.h"
+#include "rules/language/lexer.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <utility>
 
-#include "ebbwork/base/text.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 namespace {

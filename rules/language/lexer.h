@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "ebbwork/rules/language/diagnostic.h"
-#include "ebbwork/rules/language/values.h"
-#include "ebbwork/rules/limits.h"
+#include "rules/language/diagnostic.h"
+#include "rules/language/values.h"
+#include "rules/limits.h"
 
 namespace ebbwork::rules {
 

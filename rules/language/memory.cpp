@@ -1,4 +1,4 @@
-#include "ebbwork/rules/language/memory.h"
+#include "rules/language/memory.h"
 
 #include <algorithm>
 

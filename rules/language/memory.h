@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/rules/language/values.h"
+#include "src/base/clock.h"
+#include "rules/language/values.h"
 
 namespace ebbwork::rules {
 

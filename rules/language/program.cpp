@@ -1,8 +1,8 @@
-#include "ebbwork/rules/language/program.h"
+#include "rules/language/program.h"
 
 #include <algorithm>
 
-#include "ebbwork/rules/language/values.h"
+#include "rules/language/values.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/rules/limits.h"
+#include "rules/limits.h"
 
 namespace ebbwork::rules {
 

@@ -1,12 +1,12 @@
-#include "ebbwork/rules/language/values.h"
+#include "rules/language/values.h"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <utility>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -1,10 +1,10 @@
-#include "ebbwork/rules/sensors/assumptions.h"
+#include "rules/sensors/assumptions.h"
 
 #include <algorithm>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/language/diagnostic.h"
-#include "ebbwork/rules/sensors/kernel_files.h"
+#include "src/base/text.h"
+#include "rules/language/diagnostic.h"
+#include "rules/sensors/kernel_files.h"
 
 namespace ebbwork::rules {
 

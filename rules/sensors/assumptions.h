@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "ebbwork/rules/sensors/program_names.h"
-#include "ebbwork/rules/sensors/sensors.h"
+#include "rules/sensors/program_names.h"
+#include "rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
 

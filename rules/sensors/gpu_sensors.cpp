@@ -1,9 +1,9 @@
 // See the kernel's ABI/testing/sysfs-devices-power.
-#include "ebbwork/rules/sensors/gpu_sensors.h"
+#include "rules/sensors/gpu_sensors.h"
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/sensors/hwmon.h"
-#include "ebbwork/rules/sensors/kernel_files.h"
+#include "src/base/text.h"
+#include "rules/sensors/hwmon.h"
+#include "rules/sensors/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -3,9 +3,9 @@
 #include <map>
 #include <optional>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/rules/sensors/gpus.h"
-#include "ebbwork/rules/sensors/nvml.h"
+#include "src/base/clock.h"
+#include "rules/sensors/gpus.h"
+#include "rules/sensors/nvml.h"
 
 namespace ebbwork::rules {
 

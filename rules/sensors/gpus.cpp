@@ -1,9 +1,9 @@
-#include "ebbwork/rules/sensors/gpus.h"
+#include "rules/sensors/gpus.h"
 
 #include <algorithm>
 #include <array>
 
-#include "ebbwork/rules/sensors/kernel_files.h"
+#include "rules/sensors/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

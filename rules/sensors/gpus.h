@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ebbwork/base/files.h"
+#include "src/base/files.h"
 
 namespace ebbwork::rules {
 

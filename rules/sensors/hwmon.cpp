@@ -1,11 +1,11 @@
-#include "ebbwork/rules/sensors/hwmon.h"
+#include "rules/sensors/hwmon.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/language/values.h"
-#include "ebbwork/rules/sensors/kernel_files.h"
+#include "src/base/text.h"
+#include "rules/language/values.h"
+#include "rules/sensors/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

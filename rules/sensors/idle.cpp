@@ -1,4 +1,4 @@
-#include "ebbwork/rules/sensors/idle.h"
+#include "rules/sensors/idle.h"
 
 #include <sys/stat.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <cstring>
 
-#include "ebbwork/rules/sensors/kernel_files.h"
+#include "rules/sensors/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

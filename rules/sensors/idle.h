@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ebbwork/base/files.h"
-#include "ebbwork/rules/language/values.h"
-#include "ebbwork/rules/sensors/logind.h"
+#include "src/base/files.h"
+#include "rules/language/values.h"
+#include "rules/sensors/logind.h"
 
 namespace ebbwork::rules {
 

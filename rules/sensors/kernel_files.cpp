@@ -1,4 +1,4 @@
-#include "ebbwork/rules/sensors/kernel_files.h"
+#include "rules/sensors/kernel_files.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/language/values.h"
+#include "src/base/text.h"
+#include "rules/language/values.h"
 
 namespace ebbwork::rules {
 

@@ -1,13 +1,13 @@
-#include "ebbwork/rules/sensors/load.h"
+#include "rules/sensors/load.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/sensors/kernel_files.h"
-#include "ebbwork/rules/sensors/process.h"
+#include "src/base/text.h"
+#include "rules/sensors/kernel_files.h"
+#include "rules/sensors/process.h"
 
 namespace ebbwork::rules {
 

@@ -1,13 +1,13 @@
 // The calls are those of sd-bus(3). libsystemd is loaded at run time, since the executables also
 // have to start on machines that lack it.
-#include "ebbwork/rules/sensors/logind.h"
+#include "rules/sensors/logind.h"
 
 #include <cstdint>
 #include <string>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/sensors/optional_library.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
+#include "rules/sensors/optional_library.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -1,8 +1,8 @@
-#include "ebbwork/rules/sensors/machine.h"
+#include "rules/sensors/machine.h"
 
 #include <algorithm>
 
-#include "ebbwork/rules/sensors/sensor_reader.h"
+#include "rules/sensors/sensor_reader.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -1,4 +1,4 @@
-#include "ebbwork/rules/sensors/nvml.h"
+#include "rules/sensors/nvml.h"
 
 #include <array>
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "ebbwork/rules/sensors/optional_library.h"
-#include "ebbwork/rules/sensors/sensors.h"
+#include "rules/sensors/optional_library.h"
+#include "rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
 

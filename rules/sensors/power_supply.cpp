@@ -1,9 +1,9 @@
-#include "ebbwork/rules/sensors/power_supply.h"
+#include "rules/sensors/power_supply.h"
 
 #include <algorithm>
 
-#include "ebbwork/rules/language/values.h"
-#include "ebbwork/rules/sensors/kernel_files.h"
+#include "rules/language/values.h"
+#include "rules/sensors/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -1,7 +1,7 @@
 // Batteries and chargers. See the kernel's ABI/testing/sysfs-class-power.
 #pragma once
 
-#include "ebbwork/base/files.h"
+#include "src/base/files.h"
 
 namespace ebbwork::rules {
 

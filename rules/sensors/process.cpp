@@ -1,4 +1,4 @@
-#include "ebbwork/rules/sensors/process.h"
+#include "rules/sensors/process.h"
 
 #include <dirent.h>
 #include <fmt/core.h>
@@ -8,8 +8,8 @@
 #include <charconv>
 #include <memory>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/sensors/kernel_files.h"
+#include "src/base/text.h"
+#include "rules/sensors/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

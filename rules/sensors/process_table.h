@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "ebbwork/rules/sensors/process.h"
+#include "rules/sensors/process.h"
 
 namespace ebbwork::rules {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/rules/sensors/program_names.h"
+#include "rules/sensors/program_names.h"
 
 #include <fmt/core.h>
 #include <fnmatch.h>
@@ -8,7 +8,7 @@
 #include <optional>
 #include <span>
 
-#include "ebbwork/base/text.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -1,7 +1,7 @@
-#include "ebbwork/rules/sensors/sensor_reader.h"
+#include "rules/sensors/sensor_reader.h"
 
-#include "ebbwork/rules/sensors/kernel_files.h"
-#include "ebbwork/rules/sensors/power_supply.h"
+#include "rules/sensors/kernel_files.h"
+#include "rules/sensors/power_supply.h"
 
 namespace ebbwork::rules {
 namespace {

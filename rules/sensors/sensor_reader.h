@@ -4,11 +4,11 @@
 #include <optional>
 #include <string>
 
-#include "ebbwork/rules/sensors/gpu_sensors.h"
-#include "ebbwork/rules/sensors/hwmon.h"
-#include "ebbwork/rules/sensors/idle.h"
-#include "ebbwork/rules/sensors/load.h"
-#include "ebbwork/rules/sensors/process_table.h"
+#include "rules/sensors/gpu_sensors.h"
+#include "rules/sensors/hwmon.h"
+#include "rules/sensors/idle.h"
+#include "rules/sensors/load.h"
+#include "rules/sensors/process_table.h"
 
 namespace ebbwork::rules {
 

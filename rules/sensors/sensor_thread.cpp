@@ -1,11 +1,11 @@
-#include "ebbwork/rules/sensors/sensor_thread.h"
+#include "rules/sensors/sensor_thread.h"
 
 #include <condition_variable>
 #include <deque>
 #include <mutex>
 #include <thread>
 
-#include "ebbwork/rules/sensors/sensor_reader.h"
+#include "rules/sensors/sensor_reader.h"
 
 namespace ebbwork::rules {
 

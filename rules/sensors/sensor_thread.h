@@ -4,7 +4,7 @@
 #include <future>
 #include <memory>
 
-#include "ebbwork/base/files.h"
+#include "src/base/files.h"
 
 namespace ebbwork::rules {
 

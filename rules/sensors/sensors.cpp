@@ -1,9 +1,9 @@
-#include "ebbwork/rules/sensors/sensors.h"
+#include "rules/sensors/sensors.h"
 
 #include <algorithm>
 #include <array>
 
-#include "ebbwork/base/text.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 

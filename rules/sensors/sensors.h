@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "ebbwork/rules/language/values.h"
+#include "rules/language/values.h"
 
 namespace ebbwork::rules {
 

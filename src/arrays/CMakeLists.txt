@@ -1,4 +1,4 @@
-ebbwork_module(arrays
+ebbwork_library(arrays
   SOURCES
     backend.cpp batch_operations.cpp operations.cpp placement.cpp solo_planner.cpp storage.cpp
     stream.cpp

@@ -1,4 +1,4 @@
-#include "ebbwork/arrays/backend.h"
+#include "src/arrays/backend.h"
 
 #include <cmath>
 #include <vector>

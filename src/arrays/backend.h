@@ -5,11 +5,11 @@
 #include <memory>
 #include <variant>
 
-#include "ebbwork/arrays/batch_operations.h"
-#include "ebbwork/base/clock.h"
-#include "ebbwork/kernels/fold/fold.h"
-#include "ebbwork/kernels/multiply/multiply.h"
-#include "ebbwork/kernels/sort/sort.h"
+#include "src/arrays/batch_operations.h"
+#include "src/base/clock.h"
+#include "kernels/fold/fold.h"
+#include "kernels/multiply/multiply.h"
+#include "kernels/sort/sort.h"
 
 namespace ebbwork::arrays {
 

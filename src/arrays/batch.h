@@ -1,9 +1,9 @@
 // Batches of small matrices, and linear algebra on them. See docs/linalg.md.
 #pragma once
 
-#include "ebbwork/arrays/arrays.h"
-#include "ebbwork/arrays/batch_operations.h"
-#include "ebbwork/arrays/generator.h"
+#include "src/arrays/arrays.h"
+#include "src/arrays/batch_operations.h"
+#include "src/arrays/generator.h"
 
 namespace ebbwork::arrays {
 

@@ -1,7 +1,7 @@
-#include "ebbwork/arrays/batch_operations.h"
+#include "src/arrays/batch_operations.h"
 
-#include "ebbwork/arrays/operations.h"
-#include "ebbwork/arrays/placement.h"
+#include "src/arrays/operations.h"
+#include "src/arrays/placement.h"
 
 namespace ebbwork::arrays::detail {
 namespace {

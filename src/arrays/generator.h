@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/arrays/operator.h"
+#include "src/arrays/operator.h"
 
 // Defines the elements of a batch, for any device:
 //

@@ -1,8 +1,8 @@
-#include "ebbwork/arrays/operations.h"
+#include "src/arrays/operations.h"
 
 #include <limits>
 
-#include "ebbwork/arrays/placement.h"
+#include "src/arrays/placement.h"
 
 namespace ebbwork::arrays::detail {
 namespace {

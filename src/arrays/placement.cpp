@@ -1,4 +1,4 @@
-#include "ebbwork/arrays/placement.h"
+#include "src/arrays/placement.h"
 
 namespace ebbwork::arrays::detail {
 namespace {

@@ -1,11 +1,11 @@
 // Which device an operation goes to, and how it runs if that is the CPU.
 #pragma once
 
-#include "ebbwork/arrays/backend.h"
-#include "ebbwork/arrays/operations.h"
-#include "ebbwork/arrays/solo_planner.h"
-#include "ebbwork/planner/plans.h"
-#include "ebbwork/planner/scope.h"
+#include "src/arrays/backend.h"
+#include "src/arrays/operations.h"
+#include "src/arrays/solo_planner.h"
+#include "src/planner/plans.h"
+#include "src/planner/scope.h"
 
 namespace ebbwork::arrays::detail {
 

@@ -1,10 +1,10 @@
-#include "ebbwork/arrays/solo_planner.h"
+#include "src/arrays/solo_planner.h"
 
-#include "ebbwork/planner/measurer.h"
-#include "ebbwork/planner/race.h"
-#include "ebbwork/planner/resources.h"
-#include "ebbwork/planner/wisdom_file.h"
-#include "ebbwork/protocol/state_dir.h"
+#include "src/planner/measurer.h"
+#include "src/planner/race.h"
+#include "src/planner/resources.h"
+#include "src/planner/wisdom_file.h"
+#include "src/protocol/state_dir.h"
 
 namespace ebbwork::arrays {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <mutex>
 
-#include "ebbwork/base/files.h"
-#include "ebbwork/planner/wisdom.h"
+#include "src/base/files.h"
+#include "src/planner/wisdom.h"
 
 namespace ebbwork::arrays {
 

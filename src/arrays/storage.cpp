@@ -1,6 +1,6 @@
-#include "ebbwork/arrays/storage.h"
+#include "src/arrays/storage.h"
 
-#include "ebbwork/arrays/backend.h"
+#include "src/arrays/backend.h"
 
 namespace ebbwork::arrays {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "ebbwork/base/bytes.h"
+#include "src/base/bytes.h"
 
 namespace ebbwork::arrays {
 

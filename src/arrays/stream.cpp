@@ -1,11 +1,11 @@
-#include "ebbwork/arrays/stream.h"
+#include "src/arrays/stream.h"
 
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 #include <utility>
 
-#include "ebbwork/arrays/backend.h"
+#include "src/arrays/backend.h"
 
 namespace ebbwork::arrays {
 

@@ -1,10 +1,12 @@
-ebbwork_module(base
+ebbwork_library(base
   SOURCES
     cargo.cpp error.cpp fd.cpp file_stamp.cpp files.cpp give_way.cpp json_limits.cpp memory.cpp
     process.cpp signals.cpp text.cpp version.cpp
   PUBLIC fmt::fmt Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS EBBWORK_VERSION="${PROJECT_VERSION}")
+# An include names its file's path from the root of the repository.
+target_include_directories(ebbwork_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(ebbwork_base PUBLIC cxx_std_20)
 
 # Results must have the same bytes everywhere, so the compiler may not fuse a multiplication into

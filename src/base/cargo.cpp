@@ -1,8 +1,8 @@
-#include "ebbwork/base/cargo.h"
+#include "src/base/cargo.h"
 
 #include <algorithm>
 
-#include "ebbwork/base/process.h"
+#include "src/base/process.h"
 
 namespace ebbwork {
 namespace {

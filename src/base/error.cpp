@@ -1,4 +1,4 @@
-#include "ebbwork/base/error.h"
+#include "src/base/error.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include <system_error>
 #include <utility>
 
-#include "ebbwork/base/text.h"
+#include "src/base/text.h"
 
 namespace ebbwork {
 

@@ -1,11 +1,11 @@
-#include "ebbwork/base/fd.h"
+#include "src/base/fd.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 
-#include "ebbwork/base/error.h"
+#include "src/base/error.h"
 
 namespace ebbwork {
 

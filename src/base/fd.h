@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "ebbwork/base/clock.h"
+#include "src/base/clock.h"
 
 namespace ebbwork {
 

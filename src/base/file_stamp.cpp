@@ -1,4 +1,4 @@
-#include "ebbwork/base/file_stamp.h"
+#include "src/base/file_stamp.h"
 
 #include <sys/stat.h>
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "ebbwork/base/files.h"
+#include "src/base/files.h"
 
 namespace ebbwork {
 

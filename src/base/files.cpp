@@ -1,4 +1,4 @@
-#include "ebbwork/base/files.h"
+#include "src/base/files.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -14,8 +14,8 @@
 #include <limits>
 #include <system_error>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/give_way.h"
+#include "src/base/error.h"
+#include "src/base/give_way.h"
 
 namespace ebbwork {
 namespace {

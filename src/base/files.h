@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/base/fd.h"
+#include "src/base/bytes.h"
+#include "src/base/fd.h"
 
 namespace ebbwork {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/base/give_way.h"
+#include "src/base/give_way.h"
 
 namespace ebbwork {
 namespace {

@@ -1,6 +1,6 @@
-#include "ebbwork/base/json_limits.h"
+#include "src/base/json_limits.h"
 
-#include "ebbwork/base/error.h"
+#include "src/base/error.h"
 
 namespace ebbwork {
 

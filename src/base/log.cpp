@@ -1,4 +1,4 @@
-#include "ebbwork/base/log.h"
+#include "src/base/log.h"
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/rotating_file_sink.h>

@@ -1,4 +1,4 @@
-#include "ebbwork/base/memory.h"
+#include "src/base/memory.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <utility>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/files.h"
+#include "src/base/error.h"
+#include "src/base/files.h"
 
 namespace ebbwork {
 namespace {

@@ -4,9 +4,9 @@
 #include <memory>
 #include <span>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/fd.h"
+#include "src/base/bytes.h"
+#include "src/base/error.h"
+#include "src/base/fd.h"
 
 namespace ebbwork {
 

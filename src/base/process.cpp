@@ -1,4 +1,4 @@
-#include "ebbwork/base/process.h"
+#include "src/base/process.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -14,8 +14,8 @@
 #include <csignal>
 #include <fstream>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/files.h"
+#include "src/base/error.h"
+#include "src/base/files.h"
 
 namespace ebbwork {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/base/clock.h"
+#include "src/base/clock.h"
 
 namespace ebbwork {
 

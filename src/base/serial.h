@@ -21,8 +21,8 @@
 #include <variant>
 #include <vector>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/base/error.h"
+#include "src/base/bytes.h"
+#include "src/base/error.h"
 
 namespace ebbwork {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/base/signals.h"
+#include "src/base/signals.h"
 
 #include <sys/signalfd.h>
 #include <unistd.h>

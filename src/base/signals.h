@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/base/fd.h"
+#include "src/base/fd.h"
 
 namespace ebbwork {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/base/version.h"
+#include "src/base/version.h"
 
 namespace ebbwork {
 

@@ -1,4 +1,4 @@
-ebbwork_module(cli
+ebbwork_library(cli
   SOURCES
     detach.cpp
     attach.cpp backup.cpp command_line.cpp compare.cpp devices.cpp generate.cpp output.cpp pause.cpp

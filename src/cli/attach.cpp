@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include "ebbwork/base/cargo.h"
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/process.h"
-#include "ebbwork/cli/boinc/app_choice.h"
-#include "ebbwork/cli/boinc/changes.h"
-#include "ebbwork/cli/boinc/libraries.h"
-#include "ebbwork/cli/boinc/service.h"
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/base/cargo.h"
+#include "src/base/error.h"
+#include "src/base/process.h"
+#include "src/cli/boinc/app_choice.h"
+#include "src/cli/boinc/changes.h"
+#include "src/cli/boinc/libraries.h"
+#include "src/cli/boinc/service.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {

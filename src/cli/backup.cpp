@@ -1,4 +1,4 @@
-#include "ebbwork/cli/backup.h"
+#include "src/cli/backup.h"
 
 #include <fmt/core.h>
 

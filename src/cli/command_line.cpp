@@ -6,14 +6,14 @@
 #include <array>
 #include <functional>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/signals.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/base/version.h"
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/offline/inputs.h"
-#include "ebbwork/protocol/messages.h"
-#include "ebbwork/rules/language/diagnostic.h"
+#include "src/base/error.h"
+#include "src/base/signals.h"
+#include "src/base/text.h"
+#include "src/base/version.h"
+#include "src/cli/commands.h"
+#include "src/cli/offline/inputs.h"
+#include "src/protocol/messages.h"
+#include "rules/language/diagnostic.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/planner/wisdom.h"
-#include "ebbwork/protocol/state_dir.h"
-#include "ebbwork/sdk/app.h"
+#include "src/base/error.h"
+#include "src/planner/wisdom.h"
+#include "src/protocol/state_dir.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::cli {
 

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/output.h"
+#include "src/cli/commands.h"
+#include "src/cli/output.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "ebbwork/base/cargo.h"
-#include "ebbwork/cli/boinc/changes.h"
-#include "ebbwork/cli/boinc/service.h"
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/base/cargo.h"
+#include "src/cli/boinc/changes.h"
+#include "src/cli/boinc/service.h"
+#include "src/cli/commands.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/output.h"
-#include "ebbwork/device/topology.h"
-#include "ebbwork/gpu/roster.h"
+#include "src/cli/commands.h"
+#include "src/cli/output.h"
+#include "src/device/topology.h"
+#include "src/gpu/roster.h"
 
 namespace ebbwork::cli {
 namespace {

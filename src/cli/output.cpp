@@ -1,4 +1,4 @@
-#include "ebbwork/cli/output.h"
+#include "src/cli/output.h"
 
 #include <unistd.h>
 
@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/sdk/app.h"
+#include "src/base/clock.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::cli {
 

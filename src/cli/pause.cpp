@@ -2,13 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/output.h"
-#include "ebbwork/cli/places.h"
-#include "ebbwork/cli/rules/outcome.h"
-#include "ebbwork/rules/language/values.h"
-#include "ebbwork/rules/stored.h"
+#include "src/base/text.h"
+#include "src/cli/commands.h"
+#include "src/cli/output.h"
+#include "src/cli/places.h"
+#include "src/cli/rules/outcome.h"
+#include "rules/language/values.h"
+#include "rules/stored.h"
 
 namespace ebbwork::cli {
 namespace {

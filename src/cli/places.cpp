@@ -1,11 +1,11 @@
-#include "ebbwork/cli/places.h"
+#include "src/cli/places.h"
 
 #include <unistd.h>
 
 #include <cerrno>
 
-#include "ebbwork/cli/boinc/data_dirs.h"
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/cli/boinc/data_dirs.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {

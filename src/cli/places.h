@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "ebbwork/cli/commands.h"
+#include "src/cli/commands.h"
 
 namespace ebbwork::cli {
 

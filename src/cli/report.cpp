@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/offline/inputs.h"
-#include "ebbwork/cli/output.h"
-#include "ebbwork/cli/page/plot.h"
+#include "src/cli/commands.h"
+#include "src/cli/offline/inputs.h"
+#include "src/cli/output.h"
+#include "src/cli/page/plot.h"
 
 namespace ebbwork::cli {
 namespace {

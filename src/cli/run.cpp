@@ -5,17 +5,17 @@
 #include <set>
 #include <utility>
 
-#include "ebbwork/base/signals.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/offline/open_files.h"
-#include "ebbwork/cli/offline/profile.h"
-#include "ebbwork/cli/offline/progress.h"
-#include "ebbwork/cli/offline/task.h"
-#include "ebbwork/cli/output.h"
-#include "ebbwork/cli/rules/rule_file.h"
-#include "ebbwork/gpu/roster.h"
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/base/signals.h"
+#include "src/base/text.h"
+#include "src/cli/commands.h"
+#include "src/cli/offline/open_files.h"
+#include "src/cli/offline/profile.h"
+#include "src/cli/offline/progress.h"
+#include "src/cli/offline/task.h"
+#include "src/cli/output.h"
+#include "src/cli/rules/rule_file.h"
+#include "src/gpu/roster.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -6,17 +6,17 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/base/signals.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/boinc/postponed.h"
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/output.h"
-#include "ebbwork/cli/places.h"
-#include "ebbwork/cli/rules/ruling.h"
-#include "ebbwork/protocol/messages.h"
-#include "ebbwork/protocol/rendezvous.h"
-#include "ebbwork/rules/rulebook.h"
+#include "src/base/serial.h"
+#include "src/base/signals.h"
+#include "src/base/text.h"
+#include "src/cli/boinc/postponed.h"
+#include "src/cli/commands.h"
+#include "src/cli/output.h"
+#include "src/cli/places.h"
+#include "src/cli/rules/ruling.h"
+#include "src/protocol/messages.h"
+#include "src/protocol/rendezvous.h"
+#include "rules/rulebook.h"
 
 namespace ebbwork::cli {
 namespace {

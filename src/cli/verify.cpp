@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/offline/inputs.h"
-#include "ebbwork/cli/output.h"
-#include "ebbwork/sdk/test_kit.h"
+#include "src/cli/commands.h"
+#include "src/cli/offline/inputs.h"
+#include "src/cli/output.h"
+#include "src/sdk/test_kit.h"
 
 namespace ebbwork::cli {
 namespace {

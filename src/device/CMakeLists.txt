@@ -1,4 +1,4 @@
-ebbwork_module(device
+ebbwork_library(device
   SOURCES cpu.cpp cpu_quota.cpp topology.cpp
   PUBLIC ebbwork::base
   PRIVATE hwloc::hwloc hwy::hwy)

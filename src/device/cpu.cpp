@@ -1,4 +1,4 @@
-#include "ebbwork/device/cpu.h"
+#include "src/device/cpu.h"
 
 #include <sched.h>
 
@@ -8,10 +8,10 @@
 #include <fstream>
 #include <thread>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/device/cpu_quota.h"
-#include "ebbwork/device/simd.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
+#include "src/device/cpu_quota.h"
+#include "src/device/simd.h"
 
 namespace ebbwork::device {
 

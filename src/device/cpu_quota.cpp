@@ -1,11 +1,11 @@
 // See the kernel's admin-guide/cgroup-v2.rst and scheduler/sched-bwc.rst.
-#include "ebbwork/device/cpu_quota.h"
+#include "src/device/cpu_quota.h"
 
 #include <algorithm>
 #include <fstream>
 #include <string>
 
-#include "ebbwork/base/text.h"
+#include "src/base/text.h"
 
 namespace ebbwork::device {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ebbwork/base/files.h"
+#include "src/base/files.h"
 
 namespace ebbwork::device {
 

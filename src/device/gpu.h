@@ -5,7 +5,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "ebbwork/base/text.h"
+#include "src/base/text.h"
 
 namespace ebbwork::device {
 

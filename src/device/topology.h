@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "ebbwork/device/cpu.h"
+#include "src/device/cpu.h"
 
 struct hwloc_topology;
 

@@ -1,4 +1,4 @@
-ebbwork_module(gpu
+ebbwork_library(gpu
   SOURCES process.cpp roster.cpp
   PUBLIC ebbwork::protocol ebbwork::rules ebbwork::sdk)
 

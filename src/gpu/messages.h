@@ -11,10 +11,10 @@
 #include <variant>
 #include <vector>
 
-#include "ebbwork/device/gpu.h"
-#include "ebbwork/planner/wisdom.h"
-#include "ebbwork/protocol/messages.h"
-#include "ebbwork/sdk/slice.h"
+#include "src/device/gpu.h"
+#include "src/planner/wisdom.h"
+#include "src/protocol/messages.h"
+#include "src/sdk/slice.h"
 
 namespace ebbwork::gpu {
 

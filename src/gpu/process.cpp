@@ -1,4 +1,4 @@
-#include "ebbwork/gpu/process.h"
+#include "src/gpu/process.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -7,10 +7,10 @@
 #include <cstring>
 #include <thread>
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/planner/resources.h"
-#include "ebbwork/planner/wisdom_file.h"
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/base/serial.h"
+#include "src/planner/resources.h"
+#include "src/planner/wisdom_file.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::gpu {
 namespace {

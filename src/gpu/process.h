@@ -8,11 +8,11 @@
 #include <mutex>
 #include <vector>
 
-#include "ebbwork/base/files.h"
-#include "ebbwork/base/process.h"
-#include "ebbwork/gpu/messages.h"
-#include "ebbwork/protocol/connection.h"
-#include "ebbwork/sdk/job.h"
+#include "src/base/files.h"
+#include "src/base/process.h"
+#include "src/gpu/messages.h"
+#include "src/protocol/connection.h"
+#include "src/sdk/job.h"
 
 namespace ebbwork::gpu {
 

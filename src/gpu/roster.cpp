@@ -1,13 +1,13 @@
-#include "ebbwork/gpu/roster.h"
+#include "src/gpu/roster.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/gpu/process.h"
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/base/serial.h"
+#include "src/base/text.h"
+#include "src/gpu/process.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::gpu {
 namespace {

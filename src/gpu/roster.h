@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/gpu/messages.h"
-#include "ebbwork/rules/sensors/gpus.h"
+#include "src/gpu/messages.h"
+#include "rules/sensors/gpus.h"
 
 namespace ebbwork::gpu {
 

@@ -1,4 +1,4 @@
-ebbwork_module(planner
+ebbwork_library(planner
   SOURCES
     brief.cpp exam.cpp measurer.cpp meter.cpp race.cpp resources.cpp scope.cpp standings.cpp
     subject.cpp trial.cpp wisdom.cpp wisdom_file.cpp

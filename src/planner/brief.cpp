@@ -1,9 +1,9 @@
-#include "ebbwork/planner/brief.h"
+#include "src/planner/brief.h"
 
 #include <map>
 #include <utility>
 
-#include "ebbwork/base/error.h"
+#include "src/base/error.h"
 
 namespace ebbwork::planner {
 namespace {

@@ -5,8 +5,8 @@
 #include <tuple>
 #include <typeinfo>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/planner/subject.h"
+#include "src/base/bytes.h"
+#include "src/planner/subject.h"
 
 namespace ebbwork::planner {
 

@@ -1,10 +1,10 @@
-#include "ebbwork/planner/exam.h"
+#include "src/planner/exam.h"
 
 #include <algorithm>
 #include <cmath>
 #include <random>
 
-#include "ebbwork/base/error.h"
+#include "src/base/error.h"
 
 namespace ebbwork::planner {
 namespace {

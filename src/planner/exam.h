@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/base/memory.h"
+#include "src/base/memory.h"
 
 namespace ebbwork::planner {
 

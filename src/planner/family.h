@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "ebbwork/planner/variant.h"
+#include "src/planner/variant.h"
 
 namespace ebbwork::planner {
 

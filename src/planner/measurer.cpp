@@ -1,14 +1,14 @@
-#include "ebbwork/planner/measurer.h"
+#include "src/planner/measurer.h"
 
 #include <algorithm>
 #include <array>
 #include <limits>
 #include <memory>
 
-#include "ebbwork/planner/race.h"
-#include "ebbwork/planner/resources.h"
-#include "ebbwork/planner/standings.h"
-#include "ebbwork/planner/trial.h"
+#include "src/planner/race.h"
+#include "src/planner/resources.h"
+#include "src/planner/standings.h"
+#include "src/planner/trial.h"
 
 namespace ebbwork::planner {
 namespace {

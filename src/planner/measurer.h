@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "ebbwork/planner/subject.h"
-#include "ebbwork/planner/wisdom.h"
+#include "src/planner/subject.h"
+#include "src/planner/wisdom.h"
 
 namespace ebbwork::planner {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/planner/meter.h"
+#include "src/planner/meter.h"
 
 #include <algorithm>
 

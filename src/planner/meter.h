@@ -3,7 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "ebbwork/planner/planner.h"
+#include "src/planner/planner.h"
 
 namespace ebbwork::planner {
 

@@ -8,10 +8,10 @@
 #include <string>
 #include <utility>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/device/cpu.h"
-#include "ebbwork/planner/brief.h"
-#include "ebbwork/planner/variant.h"
+#include "src/base/clock.h"
+#include "src/device/cpu.h"
+#include "src/planner/brief.h"
+#include "src/planner/variant.h"
 
 namespace ebbwork::planner {
 

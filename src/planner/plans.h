@@ -4,8 +4,8 @@
 #include <memory>
 #include <utility>
 
-#include "ebbwork/planner/meter.h"
-#include "ebbwork/planner/planner.h"
+#include "src/planner/meter.h"
+#include "src/planner/planner.h"
 
 namespace ebbwork::planner {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/planner/race.h"
+#include "src/planner/race.h"
 
 #include <algorithm>
 #include <cmath>

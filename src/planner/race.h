@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "ebbwork/base/clock.h"
+#include "src/base/clock.h"
 
 namespace ebbwork::planner {
 

@@ -1,11 +1,11 @@
-#include "ebbwork/planner/resources.h"
+#include "src/planner/resources.h"
 
 #include <sys/eventfd.h>
 
 #include <array>
 #include <thread>
 
-#include "ebbwork/base/memory.h"
+#include "src/base/memory.h"
 
 namespace ebbwork::planner {
 

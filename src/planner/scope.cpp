@@ -1,4 +1,4 @@
-#include "ebbwork/planner/scope.h"
+#include "src/planner/scope.h"
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/planner/planner.h"
+#include "src/planner/planner.h"
 
 namespace ebbwork::planner {
 

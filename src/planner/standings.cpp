@@ -1,9 +1,9 @@
-#include "ebbwork/planner/standings.h"
+#include "src/planner/standings.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "ebbwork/planner/race.h"
+#include "src/planner/race.h"
 
 namespace ebbwork::planner {
 namespace {

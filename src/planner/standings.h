@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/planner/wisdom.h"
+#include "src/planner/wisdom.h"
 
 namespace ebbwork::planner {
 

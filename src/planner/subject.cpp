@@ -1,4 +1,4 @@
-#include "ebbwork/planner/subject.h"
+#include "src/planner/subject.h"
 
 #include <algorithm>
 

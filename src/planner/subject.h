@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/planner/variant.h"
+#include "src/planner/variant.h"
 
 namespace ebbwork::planner {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/planner/trial.h"
+#include "src/planner/trial.h"
 
 #include <alloca.h>
 #include <sched.h>
@@ -17,8 +17,8 @@
 #include <random>
 #include <utility>
 
-#include "ebbwork/base/process.h"
-#include "ebbwork/base/serial.h"
+#include "src/base/process.h"
+#include "src/base/serial.h"
 
 namespace ebbwork::planner {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <sys/types.h>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/fd.h"
-#include "ebbwork/planner/subject.h"
+#include "src/base/error.h"
+#include "src/base/fd.h"
+#include "src/planner/subject.h"
 
 namespace ebbwork::planner {
 

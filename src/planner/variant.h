@@ -7,8 +7,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "ebbwork/device/cpu.h"
-#include "ebbwork/planner/exam.h"
+#include "src/device/cpu.h"
+#include "src/planner/exam.h"
 
 namespace ebbwork::planner {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/planner/wisdom.h"
+#include "src/planner/wisdom.h"
 
 #include <unistd.h>
 
@@ -7,8 +7,8 @@
 #include <climits>
 #include <fstream>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/version.h"
+#include "src/base/error.h"
+#include "src/base/version.h"
 
 namespace ebbwork::planner {
 

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <tuple>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/planner/planner.h"
+#include "src/base/clock.h"
+#include "src/planner/planner.h"
 
 namespace ebbwork::planner {
 

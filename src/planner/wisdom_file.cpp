@@ -1,15 +1,15 @@
-#include "ebbwork/planner/wisdom_file.h"
+#include "src/planner/wisdom_file.h"
 
 #include <fcntl.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/base/cargo.h"
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/json_limits.h"
-#include "ebbwork/base/memory.h"
-#include "ebbwork/base/text.h"
+#include "src/base/cargo.h"
+#include "src/base/error.h"
+#include "src/base/json_limits.h"
+#include "src/base/memory.h"
+#include "src/base/text.h"
 
 namespace ebbwork::planner {
 namespace {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
-#include "ebbwork/base/files.h"
-#include "ebbwork/planner/wisdom.h"
+#include "src/base/files.h"
+#include "src/planner/wisdom.h"
 
 namespace ebbwork::planner {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/protocol/connection.h"
+#include "src/protocol/connection.h"
 
 #include <fcntl.h>
 #include <linux/sockios.h>
@@ -10,7 +10,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "ebbwork/base/serial.h"
+#include "src/base/serial.h"
 
 namespace ebbwork::protocol {
 namespace {

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/base/fd.h"
+#include "src/base/bytes.h"
+#include "src/base/fd.h"
 
 namespace ebbwork::protocol {
 

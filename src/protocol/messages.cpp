@@ -1,9 +1,9 @@
-#include "ebbwork/protocol/messages.h"
+#include "src/protocol/messages.h"
 
 #include <algorithm>
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/base/text.h"
+#include "src/base/serial.h"
+#include "src/base/text.h"
 
 namespace ebbwork::protocol {
 

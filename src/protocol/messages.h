@@ -23,8 +23,8 @@
 #include <variant>
 #include <vector>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/base/error.h"
+#include "src/base/bytes.h"
+#include "src/base/error.h"
 
 namespace ebbwork::protocol {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/protocol/rendezvous.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -14,10 +14,10 @@
 #include <fstream>
 #include <thread>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/process.h"
-#include "ebbwork/base/serial.h"
-#include "ebbwork/protocol/state_dir.h"
+#include "src/base/error.h"
+#include "src/base/process.h"
+#include "src/base/serial.h"
+#include "src/protocol/state_dir.h"
 
 namespace ebbwork::protocol {
 namespace {

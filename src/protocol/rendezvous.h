@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "ebbwork/base/files.h"
-#include "ebbwork/protocol/connection.h"
+#include "src/base/files.h"
+#include "src/protocol/connection.h"
 
 namespace ebbwork::protocol {
 

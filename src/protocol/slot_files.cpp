@@ -1,4 +1,4 @@
-#include "ebbwork/protocol/slot_files.h"
+#include "src/protocol/slot_files.h"
 
 #include <algorithm>
 

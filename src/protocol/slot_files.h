@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "ebbwork/base/files.h"
+#include "src/base/files.h"
 
 namespace ebbwork::protocol {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/protocol/state_dir.h"
+#include "src/protocol/state_dir.h"
 
 #include <fcntl.h>
 #include <grp.h>
@@ -12,7 +12,7 @@
 #include <cstdlib>
 #include <optional>
 
-#include "ebbwork/base/error.h"
+#include "src/base/error.h"
 
 namespace ebbwork::protocol {
 namespace {

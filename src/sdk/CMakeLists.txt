@@ -1,1 +1,1 @@
-ebbwork_module(sdk SOURCES app.cpp input.cpp test_kit.cpp PUBLIC ebbwork::planner)
+ebbwork_library(sdk SOURCES app.cpp input.cpp test_kit.cpp PUBLIC ebbwork::planner)

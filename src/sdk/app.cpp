@@ -1,9 +1,9 @@
-#include "ebbwork/sdk/app.h"
+#include "src/sdk/app.h"
 
 #include <algorithm>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/files.h"
+#include "src/base/error.h"
+#include "src/base/files.h"
 
 namespace ebbwork::sdk {
 

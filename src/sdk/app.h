@@ -9,16 +9,16 @@
 #include <variant>
 #include <vector>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/base/serial.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/planner/family.h"
-#include "ebbwork/planner/plans.h"
-#include "ebbwork/planner/subject.h"
-#include "ebbwork/sdk/job.h"
-#include "ebbwork/sdk/mains.h"
-#include "ebbwork/sdk/presentation.h"
-#include "ebbwork/sdk/slice.h"
+#include "src/base/give_way.h"
+#include "src/base/serial.h"
+#include "src/base/text.h"
+#include "src/planner/family.h"
+#include "src/planner/plans.h"
+#include "src/planner/subject.h"
+#include "src/sdk/job.h"
+#include "src/sdk/mains.h"
+#include "src/sdk/presentation.h"
+#include "src/sdk/slice.h"
 
 namespace ebbwork::sdk {
 

@@ -1,9 +1,9 @@
-#include "ebbwork/sdk/input.h"
+#include "src/sdk/input.h"
 
 #include <algorithm>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/files.h"
+#include "src/base/error.h"
+#include "src/base/files.h"
 
 namespace ebbwork::sdk {
 

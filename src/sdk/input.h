@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/base/fd.h"
+#include "src/base/bytes.h"
+#include "src/base/fd.h"
 
 namespace ebbwork::sdk {
 

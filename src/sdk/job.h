@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
-#include "ebbwork/base/memory.h"
-#include "ebbwork/sdk/slice.h"
+#include "src/base/memory.h"
+#include "src/sdk/slice.h"
 
 namespace ebbwork::sdk {
 

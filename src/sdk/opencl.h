@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "ebbwork/device/opencl/mirror.h"
-#include "ebbwork/planner/opencl/planner.h"
-#include "ebbwork/sdk/app.h"
+#include "src/device/opencl/mirror.h"
+#include "src/planner/opencl/planner.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::sdk {
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <tuple>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/sdk/input.h"
+#include "src/base/bytes.h"
+#include "src/sdk/input.h"
 
 namespace ebbwork::sdk {
 

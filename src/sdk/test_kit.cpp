@@ -1,4 +1,4 @@
-#include "ebbwork/sdk/test_kit.h"
+#include "src/sdk/test_kit.h"
 
 #include <algorithm>
 #include <array>
@@ -6,8 +6,8 @@
 #include <random>
 #include <set>
 
-#include "ebbwork/planner/scope.h"
-#include "ebbwork/planner/trial.h"
+#include "src/planner/scope.h"
+#include "src/planner/trial.h"
 
 namespace ebbwork::sdk {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/sdk/app.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::sdk {
 

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "device.h"
-#include "ebbwork/arrays/arrays.h"
+#include "src/arrays/arrays.h"
 
 namespace ebbwork::arrays {
 namespace {

@@ -1,6 +1,6 @@
 // Arrays as values: their errors, where their data lies, and their plans.
 
-#include "ebbwork/arrays/arrays.h"
+#include "src/arrays/arrays.h"
 
 #include <gtest/gtest.h>
 
@@ -8,11 +8,11 @@
 #include <random>
 
 #include "device.h"
-#include "ebbwork/arrays/solo_planner.h"
-#include "ebbwork/kernels/fold/fold.h"
-#include "ebbwork/kernels/multiply/multiply.h"
-#include "ebbwork/kernels/sort/sort.h"
-#include "ebbwork/test_support/scratch.h"
+#include "src/arrays/solo_planner.h"
+#include "kernels/fold/fold.h"
+#include "kernels/multiply/multiply.h"
+#include "kernels/sort/sort.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::arrays {
 namespace {

@@ -1,4 +1,4 @@
-#include "ebbwork/arrays/batch.h"
+#include "src/arrays/batch.h"
 
 #include <gtest/gtest.h>
 
@@ -6,8 +6,8 @@
 #include <latch>
 
 #include "device.h"
-#include "ebbwork/arrays/opencl/backend.h"
-#include "ebbwork/arrays/stream.h"
+#include "src/arrays/opencl/backend.h"
+#include "src/arrays/stream.h"
 
 namespace ebbwork::arrays {
 namespace {

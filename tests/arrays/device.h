@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "ebbwork/arrays/gpu.h"
-#include "ebbwork/base/error.h"
+#include "src/arrays/gpu.h"
+#include "src/base/error.h"
 
 namespace ebbwork::test {
 

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/arrays/backend.h"
-#include "ebbwork/arrays/batch.h"
+#include "src/arrays/backend.h"
+#include "src/arrays/batch.h"
 
 namespace ebbwork::arrays {
 namespace {

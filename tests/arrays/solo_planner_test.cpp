@@ -1,9 +1,9 @@
-#include "ebbwork/arrays/solo_planner.h"
+#include "src/arrays/solo_planner.h"
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/test_support/doubling.h"
-#include "ebbwork/test_support/resource_limit.h"
+#include "tests/support/doubling.h"
+#include "tests/support/resource_limit.h"
 
 namespace ebbwork::arrays {
 namespace {

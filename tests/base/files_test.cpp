@@ -1,13 +1,13 @@
-#include "ebbwork/base/files.h"
+#include "src/base/files.h"
 
 #include <gtest/gtest.h>
 #include <sys/stat.h>
 
 #include <csignal>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/process.h"
-#include "ebbwork/test_support/scratch.h"
+#include "src/base/error.h"
+#include "src/base/process.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork {
 namespace {

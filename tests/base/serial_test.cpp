@@ -1,4 +1,4 @@
-#include "ebbwork/base/serial.h"
+#include "src/base/serial.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "ebbwork/base/text.h"
+#include "src/base/text.h"
 
 #include <gtest/gtest.h>
 

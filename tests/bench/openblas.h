@@ -3,7 +3,7 @@
 
 #include <dlfcn.h>
 
-#include "ebbwork/base/error.h"
+#include "src/base/error.h"
 
 namespace ebbwork::test {
 

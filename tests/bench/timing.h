@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "ebbwork/base/clock.h"
+#include "src/base/clock.h"
 
 namespace ebbwork::test {
 

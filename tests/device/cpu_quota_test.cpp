@@ -1,8 +1,8 @@
-#include "ebbwork/device/cpu_quota.h"
+#include "src/device/cpu_quota.h"
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/test_support/made_up.h"
+#include "tests/support/made_up.h"
 
 namespace ebbwork::device {
 namespace {

@@ -1,4 +1,4 @@
-#include "ebbwork/device/topology.h"
+#include "src/device/topology.h"
 
 #include <gtest/gtest.h>
 #include <hwloc.h>

@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/planning/agenda.h"
+#include "dispatcher/planning/agenda.h"
 
 #include <gtest/gtest.h>
 

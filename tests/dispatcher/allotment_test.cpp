@@ -1,8 +1,8 @@
-#include "ebbwork/dispatcher/allotment.h"
+#include "dispatcher/allotment.h"
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/test_support/made_up.h"
+#include "tests/support/made_up.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/gpu/backoff.h"
+#include "dispatcher/gpu/backoff.h"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "ebbwork/simulation/host.h"
+#include "tests/simulation/host.h"
 
 namespace ebbwork::simulation {
 namespace {

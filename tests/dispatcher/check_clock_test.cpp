@@ -1,9 +1,9 @@
-#include "ebbwork/dispatcher/gpu/check_clock.h"
+#include "dispatcher/gpu/check_clock.h"
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/dispatcher/scheduler.h"
-#include "ebbwork/test_support/counting_app.h"
+#include "dispatcher/scheduler.h"
+#include "tests/support/counting_app.h"
 
 namespace ebbwork::dispatcher {
 namespace {

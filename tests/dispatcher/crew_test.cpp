@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/crew.h"
+#include "dispatcher/crew.h"
 
 #include <gtest/gtest.h>
 
@@ -6,10 +6,10 @@
 #include <atomic>
 #include <thread>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/test_support/counting_app.h"
-#include "ebbwork/test_support/local_job.h"
-#include "ebbwork/test_support/made_up.h"
+#include "src/base/give_way.h"
+#include "tests/support/counting_app.h"
+#include "tests/support/local_job.h"
+#include "tests/support/made_up.h"
 
 namespace ebbwork::dispatcher {
 namespace {

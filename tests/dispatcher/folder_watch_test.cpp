@@ -1,10 +1,10 @@
-#include "ebbwork/dispatcher/folder_watch.h"
+#include "dispatcher/folder_watch.h"
 
 #include <gtest/gtest.h>
 
 #include <fstream>
 
-#include "ebbwork/test_support/scratch.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 
-#include "ebbwork/dispatcher/gpu/monitor.h"
-#include "ebbwork/dispatcher/scheduler.h"
-#include "ebbwork/test_support/counting_app.h"
-#include "ebbwork/test_support/local_job.h"
+#include "dispatcher/gpu/monitor.h"
+#include "dispatcher/scheduler.h"
+#include "tests/support/counting_app.h"
+#include "tests/support/local_job.h"
 
 namespace ebbwork::dispatcher {
 namespace {

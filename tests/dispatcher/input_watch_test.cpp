@@ -1,12 +1,12 @@
-#include "ebbwork/dispatcher/input_watch.h"
+#include "dispatcher/input_watch.h"
 
 #include <gtest/gtest.h>
 
 #include <thread>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/files.h"
-#include "ebbwork/test_support/scratch.h"
+#include "src/base/error.h"
+#include "src/base/files.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -1,10 +1,10 @@
-#include "ebbwork/dispatcher/ledger.h"
+#include "dispatcher/ledger.h"
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/test_support/counting_app.h"
-#include "ebbwork/test_support/local_job.h"
+#include "src/base/error.h"
+#include "tests/support/counting_app.h"
+#include "tests/support/local_job.h"
 
 namespace ebbwork::dispatcher {
 namespace {

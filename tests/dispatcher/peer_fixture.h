@@ -7,11 +7,11 @@
 
 #include <array>
 
-#include "ebbwork/dispatcher/peer.h"
-#include "ebbwork/dispatcher/scheduler.h"
-#include "ebbwork/test_support/counting_app.h"
-#include "ebbwork/test_support/local_job.h"
-#include "ebbwork/test_support/remote_end.h"
+#include "dispatcher/peer.h"
+#include "dispatcher/scheduler.h"
+#include "tests/support/counting_app.h"
+#include "tests/support/local_job.h"
+#include "tests/support/remote_end.h"
 
 namespace ebbwork::dispatcher {
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "ebbwork/base/serial.h"
+#include "src/base/serial.h"
 #include "peer_fixture.h"
 
 namespace ebbwork::dispatcher {

@@ -1,6 +1,6 @@
 // A stub that keeps to the protocol.
 
-#include "ebbwork/test_support/listening_child.h"
+#include "tests/support/listening_child.h"
 #include "peer_fixture.h"
 
 namespace ebbwork::dispatcher {

@@ -1,4 +1,4 @@
-#include "ebbwork/dispatcher/scheduler.h"
+#include "dispatcher/scheduler.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "ebbwork/test_support/made_up.h"
+#include "tests/support/made_up.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -1,10 +1,10 @@
-#include "ebbwork/dispatcher/starvation.h"
+#include "dispatcher/starvation.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
-#include "ebbwork/test_support/made_up.h"
+#include "tests/support/made_up.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -1,14 +1,14 @@
-#include "ebbwork/dispatcher/task.h"
+#include "dispatcher/task.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <random>
 
-#include "ebbwork/dispatcher/scheduler.h"
-#include "ebbwork/test_support/collatz_app.h"
-#include "ebbwork/test_support/counting_app.h"
-#include "ebbwork/test_support/local_job.h"
+#include "dispatcher/scheduler.h"
+#include "tests/support/collatz_app.h"
+#include "tests/support/counting_app.h"
+#include "tests/support/local_job.h"
 
 namespace ebbwork::dispatcher {
 namespace {

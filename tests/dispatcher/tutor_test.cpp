@@ -1,15 +1,15 @@
-#include "ebbwork/dispatcher/planning/tutor.h"
+#include "dispatcher/planning/tutor.h"
 
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 
 #include <thread>
 
-#include "ebbwork/planner/plans.h"
-#include "ebbwork/planner/wisdom_file.h"
-#include "ebbwork/test_support/doubling.h"
-#include "ebbwork/test_support/doubling_app.h"
-#include "ebbwork/test_support/made_up.h"
+#include "src/planner/plans.h"
+#include "src/planner/wisdom_file.h"
+#include "tests/support/doubling.h"
+#include "tests/support/doubling_app.h"
+#include "tests/support/made_up.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -1,4 +1,4 @@
-ebbwork_module(fuzz
+ebbwork_library(fuzz
   SOURCES boinc_files.cpp targets.cpp
   PUBLIC ebbwork::test_support
   PRIVATE

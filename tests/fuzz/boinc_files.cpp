@@ -1,13 +1,13 @@
-#include "ebbwork/fuzz/boinc_files.h"
+#include "tests/fuzz/boinc_files.h"
 
 #include <fstream>
 #include <stdexcept>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/boinc/project.h"
-#include "ebbwork/stub/time_limit.h"
-#include "ebbwork/test_support/scratch.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
+#include "src/cli/boinc/project.h"
+#include "stub/time_limit.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::test {
 namespace {

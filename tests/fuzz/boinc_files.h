@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "ebbwork/base/bytes.h"
+#include "src/base/bytes.h"
 
 namespace ebbwork::test {
 

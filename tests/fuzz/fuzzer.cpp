@@ -8,8 +8,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "ebbwork/base/files.h"
-#include "ebbwork/fuzz/targets.h"
+#include "src/base/files.h"
+#include "tests/fuzz/targets.h"
 
 namespace {
 

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "ebbwork/fuzz/targets.h"
-#include "ebbwork/protocol/state_dir.h"
-#include "ebbwork/test_support/scratch.h"
+#include "tests/fuzz/targets.h"
+#include "src/protocol/state_dir.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::test {
 namespace {

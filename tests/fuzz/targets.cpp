@@ -1,4 +1,4 @@
-#include "ebbwork/fuzz/targets.h"
+#include "tests/fuzz/targets.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -7,24 +7,24 @@
 #include <array>
 #include <stdexcept>
 
-#include "ebbwork/dispatcher/checkpoint.h"
-#include "ebbwork/fuzz/boinc_files.h"
-#include "ebbwork/linalg/app.h"
-#include "ebbwork/linalg/npy.h"
-#include "ebbwork/multibeam/app.h"
-#include "ebbwork/multibeam/job.h"
-#include "ebbwork/multibeam/result/reader.h"
-#include "ebbwork/multibeam/result/validator.h"
-#include "ebbwork/multibeam/unit/generator.h"
-#include "ebbwork/period_search/app.h"
-#include "ebbwork/period_search/generator.h"
-#include "ebbwork/planner/scope.h"
-#include "ebbwork/planner/wisdom_file.h"
-#include "ebbwork/protocol/connection.h"
-#include "ebbwork/protocol/messages.h"
-#include "ebbwork/rules/profiles.h"
-#include "ebbwork/test_support/made_up.h"
-#include "ebbwork/test_support/scratch.h"
+#include "dispatcher/checkpoint.h"
+#include "tests/fuzz/boinc_files.h"
+#include "src/apps/linalg/app.h"
+#include "src/apps/linalg/npy.h"
+#include "src/apps/multibeam/app.h"
+#include "src/apps/multibeam/job.h"
+#include "src/apps/multibeam/result/reader.h"
+#include "src/apps/multibeam/result/validator.h"
+#include "src/apps/multibeam/unit/generator.h"
+#include "src/apps/period_search/app.h"
+#include "src/apps/period_search/generator.h"
+#include "src/planner/scope.h"
+#include "src/planner/wisdom_file.h"
+#include "src/protocol/connection.h"
+#include "src/protocol/messages.h"
+#include "rules/profiles.h"
+#include "tests/support/made_up.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::test {
 namespace {

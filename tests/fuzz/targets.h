@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ebbwork/base/bytes.h"
+#include "src/base/bytes.h"
 
 namespace ebbwork::test {
 

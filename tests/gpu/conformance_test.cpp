@@ -7,15 +7,15 @@
 
 #include <cstdlib>
 
-#include "ebbwork/kernels/autocorr/opencl.h"
-#include "ebbwork/kernels/fold/opencl.h"
-#include "ebbwork/kernels/gaussian/opencl.h"
-#include "ebbwork/kernels/multiply/opencl.h"
-#include "ebbwork/kernels/pulse/opencl.h"
-#include "ebbwork/kernels/sort/opencl.h"
-#include "ebbwork/kernels/spectrum/opencl.h"
-#include "ebbwork/kernels/spike/opencl.h"
-#include "ebbwork/kernels/triplet/opencl.h"
+#include "kernels/autocorr/opencl.h"
+#include "kernels/fold/opencl.h"
+#include "kernels/gaussian/opencl.h"
+#include "kernels/multiply/opencl.h"
+#include "kernels/pulse/opencl.h"
+#include "kernels/sort/opencl.h"
+#include "kernels/spectrum/opencl.h"
+#include "kernels/spike/opencl.h"
+#include "kernels/triplet/opencl.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ebbwork/kernels/common/opencl.h"
-#include "ebbwork/test_support/scratch.h"
+#include "kernels/common/opencl.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::opencl {
 namespace {

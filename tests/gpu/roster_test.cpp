@@ -1,4 +1,4 @@
-#include "ebbwork/gpu/roster.h"
+#include "src/gpu/roster.h"
 
 #include <gtest/gtest.h>
 

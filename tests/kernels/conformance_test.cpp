@@ -7,14 +7,14 @@
 #include <map>
 #include <set>
 
-#include "ebbwork/kernels/autocorr/autocorr.h"
-#include "ebbwork/kernels/dechirp/dechirp.h"
-#include "ebbwork/kernels/gaussian/gaussian.h"
-#include "ebbwork/kernels/pulse/pulse.h"
-#include "ebbwork/kernels/spectrum/spectrum.h"
-#include "ebbwork/kernels/spike/spike.h"
-#include "ebbwork/kernels/triplet/triplet.h"
-#include "ebbwork/planner/subject.h"
+#include "kernels/autocorr/autocorr.h"
+#include "kernels/dechirp/dechirp.h"
+#include "kernels/gaussian/gaussian.h"
+#include "kernels/pulse/pulse.h"
+#include "kernels/spectrum/spectrum.h"
+#include "kernels/spike/spike.h"
+#include "kernels/triplet/triplet.h"
+#include "src/planner/subject.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -6,11 +6,11 @@
 #include <complex>
 #include <random>
 
-#include "ebbwork/kernels/autocorr/autocorr.h"
-#include "ebbwork/kernels/common/exact_fft.h"
-#include "ebbwork/kernels/dechirp/dechirp.h"
-#include "ebbwork/kernels/pulse/folds.h"
-#include "ebbwork/kernels/triplet/triplet.h"
+#include "kernels/autocorr/autocorr.h"
+#include "kernels/common/exact_fft.h"
+#include "kernels/dechirp/dechirp.h"
+#include "kernels/pulse/folds.h"
+#include "kernels/triplet/triplet.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/kernels/pulse/pulse.h"
+#include "kernels/pulse/pulse.h"
 
 namespace ebbwork::kernels {
 namespace {

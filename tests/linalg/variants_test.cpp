@@ -4,10 +4,10 @@
 
 #include <random>
 
-#include "ebbwork/kernels/linalg/numbers.h"
-#include "ebbwork/kernels/linalg/opencl.h"
-#include "ebbwork/kernels/linalg/residuals.h"
-#include "ebbwork/planner/subject.h"
+#include "kernels/linalg/numbers.h"
+#include "kernels/linalg/opencl.h"
+#include "kernels/linalg/residuals.h"
+#include "src/planner/subject.h"
 #include "zoo.h"
 
 namespace ebbwork::kernels::linalg {

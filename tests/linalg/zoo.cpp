@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "ebbwork/kernels/linalg/sheet.h"
+#include "kernels/linalg/sheet.h"
 
 namespace ebbwork::test {
 namespace {

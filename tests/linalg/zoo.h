@@ -1,7 +1,7 @@
 // Matrices that are hard in one way each.
 #pragma once
 
-#include "ebbwork/kernels/linalg/linalg.h"
+#include "kernels/linalg/linalg.h"
 
 namespace ebbwork::test {
 

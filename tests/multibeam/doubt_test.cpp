@@ -2,12 +2,12 @@
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/multibeam/app.h"
-#include "ebbwork/multibeam/search/analysis.h"
-#include "ebbwork/multibeam/search/nominee.h"
-#include "ebbwork/multibeam/unit/generator.h"
-#include "ebbwork/test_support/local_job.h"
+#include "src/base/serial.h"
+#include "src/apps/multibeam/app.h"
+#include "src/apps/multibeam/search/analysis.h"
+#include "src/apps/multibeam/search/nominee.h"
+#include "src/apps/multibeam/unit/generator.h"
+#include "tests/support/local_job.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ebbwork/multibeam/app.h"
-#include "ebbwork/multibeam/result/reader.h"
-#include "ebbwork/multibeam/unit/generator.h"
-#include "ebbwork/test_support/local_job.h"
+#include "src/apps/multibeam/app.h"
+#include "src/apps/multibeam/result/reader.h"
+#include "src/apps/multibeam/unit/generator.h"
+#include "tests/support/local_job.h"
 
 namespace ebbwork::multibeam {
 namespace {

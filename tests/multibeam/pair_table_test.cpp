@@ -1,14 +1,14 @@
-#include "ebbwork/multibeam/search/pair_table.h"
+#include "src/apps/multibeam/search/pair_table.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/multibeam/search/statistics.h"
-#include "ebbwork/multibeam/search/steps.h"
-#include "ebbwork/multibeam/unit/work_unit.h"
-#include "ebbwork/test_support/scratch.h"
+#include "src/base/error.h"
+#include "src/apps/multibeam/search/statistics.h"
+#include "src/apps/multibeam/search/steps.h"
+#include "src/apps/multibeam/unit/work_unit.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::multibeam {
 namespace {

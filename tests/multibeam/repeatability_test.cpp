@@ -7,13 +7,13 @@
 #include <deque>
 #include <random>
 
-#include "ebbwork/base/process.h"
-#include "ebbwork/base/serial.h"
-#include "ebbwork/multibeam/app.h"
-#include "ebbwork/multibeam/search/analysis.h"
-#include "ebbwork/multibeam/unit/generator.h"
-#include "ebbwork/protocol/rendezvous.h"
-#include "ebbwork/test_support/local_job.h"
+#include "src/base/process.h"
+#include "src/base/serial.h"
+#include "src/apps/multibeam/app.h"
+#include "src/apps/multibeam/search/analysis.h"
+#include "src/apps/multibeam/unit/generator.h"
+#include "src/protocol/rendezvous.h"
+#include "tests/support/local_job.h"
 
 namespace ebbwork::multibeam {
 namespace {

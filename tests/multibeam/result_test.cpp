@@ -4,14 +4,14 @@
 #include <numeric>
 #include <random>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/json_limits.h"
-#include "ebbwork/multibeam/result/reader.h"
-#include "ebbwork/multibeam/result/validator.h"
-#include "ebbwork/multibeam/result/writer.h"
-#include "ebbwork/multibeam/search/sky.h"
-#include "ebbwork/test_support/resource_limit.h"
-#include "ebbwork/test_support/scratch.h"
+#include "src/base/error.h"
+#include "src/base/json_limits.h"
+#include "src/apps/multibeam/result/reader.h"
+#include "src/apps/multibeam/result/validator.h"
+#include "src/apps/multibeam/result/writer.h"
+#include "src/apps/multibeam/search/sky.h"
+#include "tests/support/resource_limit.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::multibeam {
 namespace {

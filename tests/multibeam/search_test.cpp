@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/multibeam/app.h"
-#include "ebbwork/multibeam/result/reader.h"
-#include "ebbwork/multibeam/result/writer.h"
-#include "ebbwork/multibeam/search/confirmer.h"
-#include "ebbwork/multibeam/unit/generator.h"
-#include "ebbwork/test_support/local_job.h"
+#include "src/base/serial.h"
+#include "src/apps/multibeam/app.h"
+#include "src/apps/multibeam/result/reader.h"
+#include "src/apps/multibeam/result/writer.h"
+#include "src/apps/multibeam/search/confirmer.h"
+#include "src/apps/multibeam/unit/generator.h"
+#include "tests/support/local_job.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -1,14 +1,14 @@
-#include "ebbwork/multibeam/unit/work_unit.h"
+#include "src/apps/multibeam/unit/work_unit.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/multibeam/search/analysis.h"
-#include "ebbwork/multibeam/unit/generator.h"
-#include "ebbwork/test_support/scratch.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
+#include "src/apps/multibeam/search/analysis.h"
+#include "src/apps/multibeam/unit/generator.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "ebbwork/sdk/test_kit.h"
+#include "src/sdk/test_kit.h"
 #include "support.h"
 
 namespace ebbwork::period_search {

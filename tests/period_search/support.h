@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "ebbwork/period_search/app.h"
-#include "ebbwork/period_search/generator.h"
-#include "ebbwork/test_support/local_job.h"
+#include "src/apps/period_search/app.h"
+#include "src/apps/period_search/generator.h"
+#include "tests/support/local_job.h"
 
 namespace ebbwork::period_search {
 

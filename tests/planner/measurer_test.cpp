@@ -1,9 +1,9 @@
-#include "ebbwork/planner/measurer.h"
+#include "src/planner/measurer.h"
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/test_support/doubling.h"
-#include "ebbwork/test_support/resource_limit.h"
+#include "tests/support/doubling.h"
+#include "tests/support/resource_limit.h"
 
 namespace ebbwork::planner {
 namespace {

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "ebbwork/planner/opencl/planner.h"
-#include "ebbwork/test_support/doubling.h"
-#include "ebbwork/test_support/resource_limit.h"
+#include "src/planner/opencl/planner.h"
+#include "tests/support/doubling.h"
+#include "tests/support/resource_limit.h"
 
 namespace ebbwork::opencl {
 namespace {

@@ -1,9 +1,9 @@
-#include "ebbwork/planner/planner.h"
+#include "src/planner/planner.h"
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/planner/plans.h"
-#include "ebbwork/test_support/doubling.h"
+#include "src/planner/plans.h"
+#include "tests/support/doubling.h"
 
 namespace ebbwork::planner {
 namespace {

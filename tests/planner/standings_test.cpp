@@ -1,4 +1,4 @@
-#include "ebbwork/planner/standings.h"
+#include "src/planner/standings.h"
 
 #include <gtest/gtest.h>
 

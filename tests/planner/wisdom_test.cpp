@@ -3,9 +3,9 @@
 #include <regex>
 #include <thread>
 
-#include "ebbwork/planner/wisdom_file.h"
-#include "ebbwork/test_support/made_up.h"
-#include "ebbwork/test_support/resource_limit.h"
+#include "src/planner/wisdom_file.h"
+#include "tests/support/made_up.h"
+#include "tests/support/resource_limit.h"
 
 namespace ebbwork::planner {
 namespace {

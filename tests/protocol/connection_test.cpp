@@ -1,12 +1,12 @@
-#include "ebbwork/protocol/connection.h"
+#include "src/protocol/connection.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
 
 #include <array>
 
-#include "ebbwork/protocol/messages.h"
-#include "ebbwork/test_support/scratch.h"
+#include "src/protocol/messages.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::protocol {
 namespace {

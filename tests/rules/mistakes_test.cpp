@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "ebbwork/rules/sensors/load.h"
-#include "ebbwork/test_support/made_up.h"
+#include "rules/sensors/load.h"
+#include "tests/support/made_up.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -6,10 +6,10 @@
 #include <csignal>
 #include <thread>
 
-#include "ebbwork/base/process.h"
-#include "ebbwork/rules/rivals.h"
-#include "ebbwork/rules/sensors/process_table.h"
-#include "ebbwork/test_support/made_up.h"
+#include "src/base/process.h"
+#include "rules/rivals.h"
+#include "rules/sensors/process_table.h"
+#include "tests/support/made_up.h"
 
 namespace ebbwork::rules {
 namespace {

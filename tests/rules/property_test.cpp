@@ -4,9 +4,9 @@
 
 #include <random>
 
-#include "ebbwork/dispatcher/scheduler.h"
-#include "ebbwork/rules/profiles.h"
-#include "ebbwork/test_support/made_up.h"
+#include "dispatcher/scheduler.h"
+#include "rules/profiles.h"
+#include "tests/support/made_up.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -1,8 +1,8 @@
-#include "ebbwork/rules/rulebook.h"
+#include "rules/rulebook.h"
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/test_support/made_up.h"
+#include "tests/support/made_up.h"
 
 namespace ebbwork::rules {
 namespace {

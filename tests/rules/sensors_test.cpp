@@ -8,12 +8,12 @@
 
 #include <thread>
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/rules/rulebook.h"
-#include "ebbwork/rules/sensors/gpu_sensors.h"
-#include "ebbwork/rules/sensors/idle.h"
-#include "ebbwork/test_support/made_up.h"
-#include "ebbwork/test_support/mock_nvml.h"
+#include "src/base/serial.h"
+#include "rules/rulebook.h"
+#include "rules/sensors/gpu_sensors.h"
+#include "rules/sensors/idle.h"
+#include "tests/support/made_up.h"
+#include "tests/support/mock_nvml.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -35,12 +35,13 @@ sdk_project(cd7bd18 ${frozen})
 add_library(sdk-users OBJECT EXCLUDE_FROM_ALL
   ../../examples/gaps/app.cpp ../../examples/gaps/opencl.cpp ../../examples/gaps/sieve.cpp
   project/medians.cpp project/plain.cpp)
+target_include_directories(sdk-users PRIVATE ${PROJECT_BINARY_DIR}/sdk-names)
 target_link_libraries(sdk-users PRIVATE ebbwork::arrays ebbwork::planner_opencl ebbwork::sdk)
 _ebbwork_embed(sdk-users ../../examples/gaps/sieve.cl)
 
 file(GLOB frozen_sources ${frozen}/*/*.cpp)
 add_library(frozen-programs OBJECT EXCLUDE_FROM_ALL ${frozen_sources})
-target_include_directories(frozen-programs PRIVATE ${frozen}/norms)
+target_include_directories(frozen-programs PRIVATE ${frozen}/norms ${PROJECT_BINARY_DIR}/sdk-names)
 target_link_libraries(frozen-programs PRIVATE
   ebbwork::arrays ebbwork::planner_opencl ebbwork::sdk hwy::hwy)
 _ebbwork_embed(frozen-programs

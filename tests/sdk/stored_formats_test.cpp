@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/planner/wisdom_file.h"
-#include "ebbwork/rules/stored.h"
-#include "ebbwork/stub/reprieve.h"
-#include "ebbwork/test_support/made_up.h"
+#include "src/planner/wisdom_file.h"
+#include "rules/stored.h"
+#include "stub/reprieve.h"
+#include "tests/support/made_up.h"
 
 namespace ebbwork::test {
 namespace {

@@ -1,11 +1,11 @@
-#include "ebbwork/sdk/test_kit.h"
+#include "src/sdk/test_kit.h"
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/test_support/collatz_app.h"
-#include "ebbwork/test_support/counting_app.h"
-#include "ebbwork/test_support/doubling.h"
-#include "ebbwork/test_support/doubling_app.h"
+#include "tests/support/collatz_app.h"
+#include "tests/support/counting_app.h"
+#include "tests/support/doubling.h"
+#include "tests/support/doubling_app.h"
 
 namespace ebbwork::sdk {
 namespace {

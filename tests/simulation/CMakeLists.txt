@@ -1,4 +1,4 @@
-ebbwork_module(simulation SOURCES host.cpp pool.cpp PUBLIC ebbwork::test_support)
+ebbwork_library(simulation SOURCES host.cpp pool.cpp PUBLIC ebbwork::test_support)
 
 add_executable(simulate-pooling EXCLUDE_FROM_ALL pooling.cpp)
 target_link_libraries(simulate-pooling PRIVATE ebbwork::simulation)

@@ -1,8 +1,8 @@
-#include "ebbwork/simulation/host.h"
+#include "tests/simulation/host.h"
 
 #include <numeric>
 
-#include "ebbwork/test_support/made_up.h"
+#include "tests/support/made_up.h"
 
 namespace ebbwork::simulation {
 

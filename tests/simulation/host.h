@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/simulation/pool.h"
+#include "tests/simulation/pool.h"
 
 namespace ebbwork::simulation {
 

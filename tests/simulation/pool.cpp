@@ -1,9 +1,9 @@
-#include "ebbwork/simulation/pool.h"
+#include "tests/simulation/pool.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "ebbwork/dispatcher/task.h"
+#include "dispatcher/task.h"
 
 namespace ebbwork::simulation {
 namespace {

@@ -8,8 +8,8 @@
 #include <random>
 #include <vector>
 
-#include "ebbwork/dispatcher/gpu/check_clock.h"
-#include "ebbwork/dispatcher/scheduler.h"
+#include "dispatcher/gpu/check_clock.h"
+#include "dispatcher/scheduler.h"
 
 namespace ebbwork::simulation {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <numeric>
 
-#include "ebbwork/simulation/host.h"
+#include "tests/simulation/host.h"
 
 namespace ebbwork::simulation {
 namespace {

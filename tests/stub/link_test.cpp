@@ -1,11 +1,11 @@
-#include "ebbwork/stub/link.h"
+#include "stub/link.h"
 
 #include <gtest/gtest.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
-#include "ebbwork/test_support/listening_child.h"
-#include "ebbwork/test_support/remote_end.h"
+#include "tests/support/listening_child.h"
+#include "tests/support/remote_end.h"
 
 namespace ebbwork::stub {
 namespace {

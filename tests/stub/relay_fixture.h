@@ -7,10 +7,10 @@
 #include <functional>
 #include <memory>
 
-#include "ebbwork/stub/relay.h"
-#include "ebbwork/test_support/listening_child.h"
-#include "ebbwork/test_support/made_up.h"
-#include "ebbwork/test_support/remote_end.h"
+#include "stub/relay.h"
+#include "tests/support/listening_child.h"
+#include "tests/support/made_up.h"
+#include "tests/support/remote_end.h"
 
 namespace ebbwork::stub {
 

@@ -1,9 +1,9 @@
-#include "ebbwork/stub/reprieve.h"
+#include "stub/reprieve.h"
 
 #include <gtest/gtest.h>
 
-#include "ebbwork/stub/time_limit.h"
-#include "ebbwork/test_support/made_up.h"
+#include "stub/time_limit.h"
+#include "tests/support/made_up.h"
 
 namespace ebbwork::stub {
 namespace {

@@ -13,7 +13,7 @@ add_library(opencl-layer MODULE opencl_layer.cpp)
 target_compile_definitions(opencl-layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_include_directories(opencl-layer PRIVATE ${OpenCL_INCLUDE_DIRS})
 
-ebbwork_module(test_support
+ebbwork_library(test_support
   SOURCES
     local_job.cpp collatz_app.cpp counting_app.cpp doubling_app.cpp listening_child.cpp made_up.cpp
     scratch.cpp

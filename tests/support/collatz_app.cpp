@@ -1,4 +1,4 @@
-#include "ebbwork/test_support/collatz_app.h"
+#include "tests/support/collatz_app.h"
 
 #include <bit>
 

@@ -1,6 +1,6 @@
-#include "ebbwork/test_support/counting_app.h"
+#include "tests/support/counting_app.h"
 
-#include "ebbwork/base/serial.h"
+#include "src/base/serial.h"
 
 namespace ebbwork::test {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/sdk/app.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::test {
 

@@ -7,9 +7,9 @@
 #include <csignal>
 #include <system_error>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/base/memory.h"
-#include "ebbwork/planner/variant.h"
+#include "src/base/clock.h"
+#include "src/base/memory.h"
+#include "src/planner/variant.h"
 
 namespace ebbwork::planner {
 

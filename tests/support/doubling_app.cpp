@@ -1,10 +1,10 @@
-#include "ebbwork/test_support/doubling_app.h"
+#include "tests/support/doubling_app.h"
 
 #include <algorithm>
 
-#include "ebbwork/planner/plans.h"
-#include "ebbwork/test_support/counting_app.h"
-#include "ebbwork/test_support/doubling.h"
+#include "src/planner/plans.h"
+#include "tests/support/counting_app.h"
+#include "tests/support/doubling.h"
 
 namespace ebbwork::test {
 namespace {

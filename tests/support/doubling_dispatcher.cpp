@@ -1,6 +1,6 @@
 // A dispatcher whose kernels are mostly faulty.
 
-#include "ebbwork/test_support/doubling_app.h"
+#include "tests/support/doubling_app.h"
 
 int main(int argc, char** argv) {
   ebbwork::test::register_rogues_gallery();

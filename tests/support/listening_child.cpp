@@ -1,4 +1,4 @@
-#include "ebbwork/test_support/listening_child.h"
+#include "tests/support/listening_child.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -7,7 +7,7 @@
 
 #include <thread>
 
-#include "ebbwork/base/error.h"
+#include "src/base/error.h"
 
 namespace ebbwork::test {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "ebbwork/base/process.h"
-#include "ebbwork/test_support/scratch.h"
+#include "src/base/process.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::test {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/test_support/local_job.h"
+#include "tests/support/local_job.h"
 
 #include <algorithm>
 

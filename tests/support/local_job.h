@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
-#include "ebbwork/dispatcher/ledger.h"
-#include "ebbwork/test_support/scratch.h"
+#include "dispatcher/ledger.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::test {
 

@@ -1,10 +1,10 @@
-#include "ebbwork/test_support/made_up.h"
+#include "tests/support/made_up.h"
 
 #include <algorithm>
 #include <fstream>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/sensors/assumptions.h"
+#include "src/base/text.h"
+#include "rules/sensors/assumptions.h"
 
 namespace ebbwork::test {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "ebbwork/rules/language/compiler.h"
-#include "ebbwork/rules/language/interpreter.h"
-#include "ebbwork/test_support/scratch.h"
+#include "rules/language/compiler.h"
+#include "rules/language/interpreter.h"
+#include "tests/support/scratch.h"
 
 namespace ebbwork::test {
 

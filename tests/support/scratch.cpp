@@ -1,8 +1,8 @@
-#include "ebbwork/test_support/scratch.h"
+#include "tests/support/scratch.h"
 
 #include <cstdlib>
 
-#include "ebbwork/base/error.h"
+#include "src/base/error.h"
 
 namespace ebbwork::test {
 

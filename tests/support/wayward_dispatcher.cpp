@@ -11,8 +11,8 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/sdk/app.h"
+#include "src/base/clock.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::test {
 namespace {

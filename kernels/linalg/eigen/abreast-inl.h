@@ -6,8 +6,8 @@
 #define EBBWORK_KERNELS_LINALG_ABREAST_INL_H
 #endif
 
-#include "ebbwork/kernels/linalg/eigen/hermitian.h"
-#include "ebbwork/kernels/linalg/lanes-inl.h"
+#include "kernels/linalg/eigen/hermitian.h"
+#include "kernels/linalg/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::linalg::HWY_NAMESPACE {

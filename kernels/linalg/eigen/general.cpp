@@ -1,11 +1,11 @@
-#include "ebbwork/kernels/linalg/eigen/general.h"
+#include "kernels/linalg/eigen/general.h"
 
 #include <numeric>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/kernels/linalg/eigen/schur.h"
-#include "ebbwork/kernels/linalg/eigen/vectors.h"
-#include "ebbwork/kernels/linalg/residuals.h"
+#include "src/base/give_way.h"
+#include "kernels/linalg/eigen/schur.h"
+#include "kernels/linalg/eigen/vectors.h"
+#include "kernels/linalg/residuals.h"
 
 namespace ebbwork::kernels::linalg {
 namespace {

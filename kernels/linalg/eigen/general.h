@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/kernels/linalg/solver.h"
+#include "kernels/linalg/solver.h"
 
 namespace ebbwork::kernels::linalg {
 

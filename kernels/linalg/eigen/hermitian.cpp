@@ -1,10 +1,10 @@
-#include "ebbwork/kernels/linalg/eigen/hermitian.h"
+#include "kernels/linalg/eigen/hermitian.h"
 
 #include <array>
 #include <numeric>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/kernels/linalg/eigen/vectors.h"
+#include "src/base/give_way.h"
+#include "kernels/linalg/eigen/vectors.h"
 
 namespace ebbwork::kernels::linalg {
 namespace {

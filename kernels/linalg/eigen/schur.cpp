@@ -1,7 +1,7 @@
-#include "ebbwork/kernels/linalg/eigen/schur.h"
+#include "kernels/linalg/eigen/schur.h"
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/kernels/linalg/eigen/vectors.h"
+#include "src/base/give_way.h"
+#include "kernels/linalg/eigen/vectors.h"
 
 namespace ebbwork::kernels::linalg {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "ebbwork/kernels/linalg/loops.h"
+#include "kernels/linalg/loops.h"
 
 namespace ebbwork::kernels::linalg {
 

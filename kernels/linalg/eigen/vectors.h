@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "ebbwork/kernels/linalg/loops.h"
+#include "kernels/linalg/loops.h"
 
 namespace ebbwork::kernels::linalg {
 

@@ -1,4 +1,4 @@
-ebbwork_module(linalg
+ebbwork_library(linalg
   SOURCES
     app.cpp elements.cpp input_array.cpp job.cpp libzip.cpp npy.cpp npz.cpp options.cpp setup.cpp
     shape.cpp slices.cpp stack.cpp validator.cpp

@@ -1,10 +1,10 @@
-#include "ebbwork/linalg/app.h"
+#include "src/apps/linalg/app.h"
 
-#include "ebbwork/linalg/input_array.h"
-#include "ebbwork/linalg/job.h"
-#include "ebbwork/linalg/npz.h"
-#include "ebbwork/linalg/slices.h"
-#include "ebbwork/linalg/validator.h"
+#include "src/apps/linalg/input_array.h"
+#include "src/apps/linalg/job.h"
+#include "src/apps/linalg/npz.h"
+#include "src/apps/linalg/slices.h"
+#include "src/apps/linalg/validator.h"
 
 namespace ebbwork::linalg {
 namespace {

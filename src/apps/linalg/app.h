@@ -1,8 +1,8 @@
 // Linear algebra on batches of matrices in NumPy's files. See docs/linalg.md.
 #pragma once
 
-#include "ebbwork/kernels/linalg/linalg.h"
-#include "ebbwork/sdk/app.h"
+#include "kernels/linalg/linalg.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::linalg {
 

@@ -1,12 +1,12 @@
-#include "ebbwork/linalg/elements.h"
+#include "src/apps/linalg/elements.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/base/memory.h"
+#include "src/base/give_way.h"
+#include "src/base/memory.h"
 
 namespace ebbwork::linalg {
 namespace {

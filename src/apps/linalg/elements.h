@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "ebbwork/base/bytes.h"
+#include "src/base/bytes.h"
 
 namespace ebbwork::linalg {
 

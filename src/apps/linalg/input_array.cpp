@@ -1,11 +1,11 @@
-#include "ebbwork/linalg/input_array.h"
+#include "src/apps/linalg/input_array.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
-#include "ebbwork/linalg/npz.h"
+#include "src/apps/linalg/npz.h"
 
 namespace ebbwork::linalg {
 namespace {

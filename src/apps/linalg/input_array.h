@@ -1,8 +1,8 @@
 // Finds the array that an input stands for, in a .npy file or in an archive.
 #pragma once
 
-#include "ebbwork/linalg/npy.h"
-#include "ebbwork/linalg/options.h"
+#include "src/apps/linalg/npy.h"
+#include "src/apps/linalg/options.h"
 
 namespace ebbwork::linalg {
 

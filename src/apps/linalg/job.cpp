@@ -1,10 +1,10 @@
-#include "ebbwork/linalg/job.h"
+#include "src/apps/linalg/job.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "ebbwork/linalg/slices.h"
+#include "src/apps/linalg/slices.h"
 
 namespace ebbwork::linalg {
 namespace {

@@ -1,9 +1,9 @@
-#include "ebbwork/linalg/libzip.h"
+#include "src/apps/linalg/libzip.h"
 
 #include <dlfcn.h>
 
-#include "ebbwork/base/cargo.h"
-#include "ebbwork/base/error.h"
+#include "src/base/cargo.h"
+#include "src/base/error.h"
 
 namespace ebbwork::linalg {
 namespace {

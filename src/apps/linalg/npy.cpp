@@ -1,4 +1,4 @@
-#include "ebbwork/linalg/npy.h"
+#include "src/apps/linalg/npy.h"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <charconv>
 #include <set>
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/base/text.h"
+#include "src/base/serial.h"
+#include "src/base/text.h"
 
 namespace ebbwork::linalg {
 namespace {

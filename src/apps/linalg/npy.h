@@ -1,9 +1,9 @@
 // The header of NumPy's .npy format, versions 1 to 3.
 #pragma once
 
-#include "ebbwork/linalg/elements.h"
-#include "ebbwork/linalg/shape.h"
-#include "ebbwork/sdk/input.h"
+#include "src/apps/linalg/elements.h"
+#include "src/apps/linalg/shape.h"
+#include "src/sdk/input.h"
 
 namespace ebbwork::linalg {
 

@@ -1,13 +1,13 @@
-#include "ebbwork/linalg/npz.h"
+#include "src/apps/linalg/npz.h"
 
 #include <fcntl.h>
 
 #include <algorithm>
 #include <exception>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/base/memory.h"
-#include "ebbwork/linalg/libzip.h"
+#include "src/base/give_way.h"
+#include "src/base/memory.h"
+#include "src/apps/linalg/libzip.h"
 
 namespace ebbwork::linalg {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "ebbwork/linalg/npy.h"
+#include "src/apps/linalg/npy.h"
 
 struct zip;
 

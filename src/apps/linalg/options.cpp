@@ -1,4 +1,4 @@
-#include "ebbwork/linalg/options.h"
+#include "src/apps/linalg/options.h"
 
 #include <fmt/format.h>
 

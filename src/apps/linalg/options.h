@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "ebbwork/kernels/linalg/linalg.h"
-#include "ebbwork/sdk/app.h"
+#include "kernels/linalg/linalg.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::linalg {
 

@@ -1,10 +1,10 @@
-#include "ebbwork/linalg/setup.h"
+#include "src/apps/linalg/setup.h"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
-#include "ebbwork/linalg/input_array.h"
+#include "src/apps/linalg/input_array.h"
 
 namespace ebbwork::linalg {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/linalg/options.h"
-#include "ebbwork/linalg/stack.h"
+#include "src/apps/linalg/options.h"
+#include "src/apps/linalg/stack.h"
 
 namespace ebbwork::linalg {
 

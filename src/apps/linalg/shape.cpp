@@ -1,4 +1,4 @@
-#include "ebbwork/linalg/shape.h"
+#include "src/apps/linalg/shape.h"
 
 #include <fmt/format.h>
 

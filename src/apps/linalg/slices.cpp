@@ -1,6 +1,6 @@
-#include "ebbwork/linalg/slices.h"
+#include "src/apps/linalg/slices.h"
 
-#include "ebbwork/kernels/linalg/residuals.h"
+#include "kernels/linalg/residuals.h"
 
 namespace ebbwork::linalg {
 namespace {

@@ -1,7 +1,7 @@
 // How a slice is worked through on any device, and what it returns.
 #pragma once
 
-#include "ebbwork/linalg/setup.h"
+#include "src/apps/linalg/setup.h"
 
 namespace ebbwork::linalg {
 

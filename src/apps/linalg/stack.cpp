@@ -1,8 +1,8 @@
-#include "ebbwork/linalg/stack.h"
+#include "src/apps/linalg/stack.h"
 
 #include <algorithm>
 
-#include "ebbwork/base/give_way.h"
+#include "src/base/give_way.h"
 
 namespace ebbwork::linalg {
 namespace {

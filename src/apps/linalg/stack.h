@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "ebbwork/linalg/npy.h"
+#include "src/apps/linalg/npy.h"
 
 namespace ebbwork::linalg {
 

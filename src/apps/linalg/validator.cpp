@@ -1,10 +1,10 @@
-#include "ebbwork/linalg/validator.h"
+#include "src/apps/linalg/validator.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "ebbwork/base/memory.h"
-#include "ebbwork/linalg/stack.h"
+#include "src/base/memory.h"
+#include "src/apps/linalg/stack.h"
 
 namespace ebbwork::linalg {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ebbwork/sdk/input.h"
+#include "src/sdk/input.h"
 
 namespace ebbwork::linalg {
 

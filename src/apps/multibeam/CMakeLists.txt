@@ -1,4 +1,4 @@
-ebbwork_module(multibeam
+ebbwork_library(multibeam
   SOURCES
     app.cpp job.cpp markup.cpp
     result/matching.cpp result/reader.cpp result/signal.cpp result/validator.cpp result/writer.cpp

@@ -1,16 +1,16 @@
-#include "ebbwork/multibeam/app.h"
+#include "src/apps/multibeam/app.h"
 
 #include <algorithm>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/multibeam/job.h"
-#include "ebbwork/multibeam/result/reader.h"
-#include "ebbwork/multibeam/result/validator.h"
-#include "ebbwork/multibeam/search/problems.h"
-#include "ebbwork/multibeam/search/screener.h"
-#include "ebbwork/multibeam/search/spot_check.h"
-#include "ebbwork/multibeam/unit/generator.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
+#include "src/apps/multibeam/job.h"
+#include "src/apps/multibeam/result/reader.h"
+#include "src/apps/multibeam/result/validator.h"
+#include "src/apps/multibeam/search/problems.h"
+#include "src/apps/multibeam/search/screener.h"
+#include "src/apps/multibeam/search/spot_check.h"
+#include "src/apps/multibeam/unit/generator.h"
 
 namespace ebbwork::multibeam {
 namespace {

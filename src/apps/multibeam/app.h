@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "ebbwork/multibeam/result/signal.h"
-#include "ebbwork/sdk/app.h"
+#include "src/apps/multibeam/result/signal.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::multibeam {
 

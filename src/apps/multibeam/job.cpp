@@ -1,9 +1,9 @@
-#include "ebbwork/multibeam/job.h"
+#include "src/apps/multibeam/job.h"
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/multibeam/result/writer.h"
-#include "ebbwork/multibeam/search/confirmer.h"
-#include "ebbwork/multibeam/search/screener.h"
+#include "src/base/serial.h"
+#include "src/apps/multibeam/result/writer.h"
+#include "src/apps/multibeam/search/confirmer.h"
+#include "src/apps/multibeam/search/screener.h"
 
 namespace ebbwork::multibeam {
 namespace {

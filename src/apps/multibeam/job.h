@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "ebbwork/multibeam/unit/work_unit.h"
-#include "ebbwork/sdk/job.h"
+#include "src/apps/multibeam/unit/work_unit.h"
+#include "src/sdk/job.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,11 +1,11 @@
-#include "ebbwork/multibeam/markup.h"
+#include "src/apps/multibeam/markup.h"
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
 
 namespace ebbwork::multibeam {
 namespace {

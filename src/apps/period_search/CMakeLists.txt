@@ -1,5 +1,5 @@
 # It uses only the SDK's public headers. ebbwork::kernels has the one for registering SIMD variants.
-ebbwork_module(period_search
+ebbwork_library(period_search
   SOURCES
     app.cpp generator.cpp job.cpp lines.cpp report.cpp result.cpp search.cpp unit.cpp
     validator.cpp

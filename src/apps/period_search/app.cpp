@@ -1,13 +1,13 @@
-#include "ebbwork/period_search/app.h"
+#include "src/apps/period_search/app.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "ebbwork/period_search/generator.h"
-#include "ebbwork/period_search/job.h"
-#include "ebbwork/period_search/report.h"
-#include "ebbwork/period_search/validator.h"
+#include "src/apps/period_search/generator.h"
+#include "src/apps/period_search/job.h"
+#include "src/apps/period_search/report.h"
+#include "src/apps/period_search/validator.h"
 
 namespace ebbwork::period_search {
 namespace {

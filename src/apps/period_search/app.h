@@ -1,7 +1,7 @@
 // The period search of Asteroids@home. See docs/asteroids.md.
 #pragma once
 
-#include "ebbwork/sdk/app.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::period_search {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/period_search/generator.h"
+#include "src/apps/period_search/generator.h"
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "ebbwork/period_search/search.h"
+#include "src/apps/period_search/search.h"
 
 namespace ebbwork::period_search {
 

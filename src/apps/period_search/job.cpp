@@ -1,9 +1,9 @@
-#include "ebbwork/period_search/job.h"
+#include "src/apps/period_search/job.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "ebbwork/period_search/search.h"
+#include "src/apps/period_search/search.h"
 
 namespace ebbwork::period_search {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <memory>
 
-#include "ebbwork/sdk/app.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::period_search {
 

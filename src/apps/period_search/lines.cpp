@@ -1,4 +1,4 @@
-#include "ebbwork/period_search/lines.h"
+#include "src/apps/period_search/lines.h"
 
 #include <algorithm>
 #include <cmath>

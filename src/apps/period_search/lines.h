@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ebbwork/sdk/app.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::period_search {
 

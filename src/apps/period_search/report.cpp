@@ -1,9 +1,9 @@
-#include "ebbwork/period_search/report.h"
+#include "src/apps/period_search/report.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "ebbwork/period_search/result.h"
+#include "src/apps/period_search/result.h"
 
 namespace ebbwork::period_search {
 namespace {

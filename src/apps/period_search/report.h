@@ -1,7 +1,7 @@
 // A result, as a person wants to see it. Both functions throw InputError for a bad one.
 #pragma once
 
-#include "ebbwork/sdk/app.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::period_search {
 

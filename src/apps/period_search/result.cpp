@@ -1,10 +1,10 @@
-#include "ebbwork/period_search/result.h"
+#include "src/apps/period_search/result.h"
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
-#include "ebbwork/period_search/lines.h"
+#include "src/apps/period_search/lines.h"
 
 namespace ebbwork::period_search {
 namespace {

@@ -1,4 +1,4 @@
-#include "ebbwork/period_search/search.h"
+#include "src/apps/period_search/search.h"
 
 #include <algorithm>
 #include <cmath>

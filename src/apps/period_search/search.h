@@ -1,9 +1,9 @@
 // A unit, made ready for its fits: the data that a job shares with its slices.
 #pragma once
 
-#include "ebbwork/period_search/fit/fit.h"
-#include "ebbwork/period_search/result.h"
-#include "ebbwork/period_search/unit.h"
+#include "src/apps/period_search/fit/fit.h"
+#include "src/apps/period_search/result.h"
+#include "src/apps/period_search/unit.h"
 
 namespace ebbwork::period_search {
 

@@ -1,11 +1,11 @@
-#include "ebbwork/period_search/unit.h"
+#include "src/apps/period_search/unit.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "ebbwork/period_search/lines.h"
+#include "src/apps/period_search/lines.h"
 
 namespace ebbwork::period_search {
 namespace {

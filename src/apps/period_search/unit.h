@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/period_search/fit/harmonics.h"
-#include "ebbwork/period_search/fit/observations.h"
-#include "ebbwork/sdk/app.h"
+#include "src/apps/period_search/fit/harmonics.h"
+#include "src/apps/period_search/fit/observations.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::period_search {
 

@@ -1,6 +1,6 @@
-#include "ebbwork/arrays/opencl/backend.h"
+#include "src/arrays/opencl/backend.h"
 
-#include "ebbwork/arrays/solo_planner.h"
+#include "src/arrays/solo_planner.h"
 
 namespace ebbwork::arrays {
 

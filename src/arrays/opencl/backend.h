@@ -2,14 +2,14 @@
 
 #include <mutex>
 
-#include "ebbwork/arrays/backend.h"
-#include "ebbwork/arrays/gpu.h"
-#include "ebbwork/arrays/opencl/generators.h"
-#include "ebbwork/kernels/fold/opencl.h"
-#include "ebbwork/kernels/linalg/opencl.h"
-#include "ebbwork/kernels/multiply/opencl.h"
-#include "ebbwork/kernels/sort/opencl.h"
-#include "ebbwork/planner/opencl/planner.h"
+#include "src/arrays/backend.h"
+#include "src/arrays/gpu.h"
+#include "src/arrays/opencl/generators.h"
+#include "kernels/fold/opencl.h"
+#include "kernels/linalg/opencl.h"
+#include "kernels/multiply/opencl.h"
+#include "kernels/sort/opencl.h"
+#include "src/planner/opencl/planner.h"
 
 namespace ebbwork::arrays {
 

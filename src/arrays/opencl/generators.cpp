@@ -1,4 +1,4 @@
-#include "ebbwork/arrays/opencl/generators.h"
+#include "src/arrays/opencl/generators.h"
 
 #include "ebbwork/cl/generator.h"
 

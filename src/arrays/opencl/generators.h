@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "ebbwork/arrays/batch_operations.h"
-#include "ebbwork/device/opencl/queue.h"
+#include "src/arrays/batch_operations.h"
+#include "src/device/opencl/queue.h"
 
 namespace ebbwork::arrays {
 

@@ -1,7 +1,7 @@
-#include "ebbwork/arrays/gpu.h"
+#include "src/arrays/gpu.h"
 
-#include "ebbwork/arrays/opencl/backend.h"
-#include "ebbwork/gpu/roster.h"
+#include "src/arrays/opencl/backend.h"
+#include "src/gpu/roster.h"
 
 namespace ebbwork::arrays {
 namespace {

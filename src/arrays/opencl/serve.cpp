@@ -2,9 +2,9 @@
 
 #include <list>
 
-#include "ebbwork/arrays/opencl/backend.h"
-#include "ebbwork/gpu/opencl/server.h"
-#include "ebbwork/planner/scope.h"
+#include "src/arrays/opencl/backend.h"
+#include "src/gpu/opencl/server.h"
+#include "src/planner/scope.h"
 
 namespace ebbwork::arrays {
 namespace {

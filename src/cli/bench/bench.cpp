@@ -3,15 +3,15 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "ebbwork/base/signals.h"
-#include "ebbwork/cli/bench/findings.h"
-#include "ebbwork/cli/bench/gpu.h"
-#include "ebbwork/cli/bench/page.h"
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/offline/progress.h"
-#include "ebbwork/cli/places.h"
-#include "ebbwork/planner/measurer.h"
-#include "ebbwork/planner/wisdom_file.h"
+#include "src/base/signals.h"
+#include "src/cli/bench/findings.h"
+#include "src/cli/bench/gpu.h"
+#include "src/cli/bench/page.h"
+#include "src/cli/commands.h"
+#include "src/cli/offline/progress.h"
+#include "src/cli/places.h"
+#include "src/planner/measurer.h"
+#include "src/planner/wisdom_file.h"
 
 namespace ebbwork::cli {
 namespace {

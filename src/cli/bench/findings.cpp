@@ -1,4 +1,4 @@
-#include "ebbwork/cli/bench/findings.h"
+#include "src/cli/bench/findings.h"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/planner/measurer.h"
-#include "ebbwork/planner/race.h"
+#include "src/base/text.h"
+#include "src/planner/measurer.h"
+#include "src/planner/race.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "ebbwork/cli/bench/selection.h"
-#include "ebbwork/cli/output.h"
+#include "src/cli/bench/selection.h"
+#include "src/cli/output.h"
 
 namespace ebbwork::cli {
 

@@ -1,9 +1,9 @@
-#include "ebbwork/cli/bench/gpu.h"
+#include "src/cli/bench/gpu.h"
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/offline/inputs.h"
-#include "ebbwork/gpu/process.h"
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/base/text.h"
+#include "src/cli/offline/inputs.h"
+#include "src/gpu/process.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/gpu/messages.h"
+#include "src/cli/commands.h"
+#include "src/gpu/messages.h"
 
 namespace ebbwork::cli {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/cli/bench/page.h"
+#include "src/cli/bench/page.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "ebbwork/planner/planner.h"
+#include "src/planner/planner.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ebbwork/cli/output.h"
-#include "ebbwork/cli/page/html.h"
+#include "src/cli/output.h"
+#include "src/cli/page/html.h"
 
 namespace ebbwork::cli {
 

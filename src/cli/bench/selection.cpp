@@ -1,12 +1,12 @@
-#include "ebbwork/cli/bench/selection.h"
+#include "src/cli/bench/selection.h"
 
 #include <algorithm>
 #include <set>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/offline/inputs.h"
-#include "ebbwork/device/topology.h"
-#include "ebbwork/gpu/roster.h"
+#include "src/base/text.h"
+#include "src/cli/offline/inputs.h"
+#include "src/device/topology.h"
+#include "src/gpu/roster.h"
 
 namespace ebbwork::cli {
 namespace {

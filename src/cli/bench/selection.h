@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/device/gpu.h"
-#include "ebbwork/planner/subject.h"
-#include "ebbwork/planner/wisdom.h"
+#include "src/cli/commands.h"
+#include "src/device/gpu.h"
+#include "src/planner/subject.h"
+#include "src/planner/wisdom.h"
 
 namespace ebbwork::cli {
 

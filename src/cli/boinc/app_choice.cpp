@@ -1,9 +1,9 @@
-#include "ebbwork/cli/boinc/app_choice.h"
+#include "src/cli/boinc/app_choice.h"
 
 #include <algorithm>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/boinc/project.h"
+#include "src/base/text.h"
+#include "src/cli/boinc/project.h"
 
 namespace ebbwork::cli {
 namespace {

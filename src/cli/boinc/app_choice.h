@@ -1,8 +1,8 @@
 // Which apps `attach` installs, under which names and with which versions.
 #pragma once
 
-#include "ebbwork/cli/boinc/app_info.h"
-#include "ebbwork/cli/commands.h"
+#include "src/cli/boinc/app_info.h"
+#include "src/cli/commands.h"
 
 namespace ebbwork::cli {
 

@@ -1,15 +1,15 @@
-#include "ebbwork/cli/boinc/app_info.h"
+#include "src/cli/boinc/app_info.h"
 
 #include <algorithm>
 #include <array>
 #include <functional>
 #include <set>
 
-#include "ebbwork/base/cargo.h"
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/gpu/roster.h"
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/base/cargo.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
+#include "src/gpu/roster.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {

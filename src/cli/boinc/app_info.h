@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/cli/boinc/xml_file.h"
+#include "src/cli/boinc/xml_file.h"
 
 namespace ebbwork::cli {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/cli/boinc/changes.h"
+#include "src/cli/boinc/changes.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -8,12 +8,12 @@
 #include <cerrno>
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/backup.h"
-#include "ebbwork/cli/boinc/service.h"
-#include "ebbwork/cli/output.h"
-#include "ebbwork/protocol/state_dir.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
+#include "src/cli/backup.h"
+#include "src/cli/boinc/service.h"
+#include "src/cli/output.h"
+#include "src/protocol/state_dir.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/cli/boinc/project.h"
+#include "src/cli/boinc/project.h"
 
 namespace ebbwork::cli {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/cli/boinc/data_dirs.h"
+#include "src/cli/boinc/data_dirs.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -7,10 +7,10 @@
 #include <cerrno>
 #include <fstream>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/protocol/state_dir.h"
-#include "ebbwork/rules/sensors/kernel_files.h"
-#include "ebbwork/rules/sensors/process.h"
+#include "src/base/text.h"
+#include "src/protocol/state_dir.h"
+#include "rules/sensors/kernel_files.h"
+#include "rules/sensors/process.h"
 
 namespace ebbwork::cli {
 namespace {

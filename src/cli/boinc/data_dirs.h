@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "ebbwork/base/files.h"
+#include "src/base/files.h"
 
 namespace ebbwork::cli {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/cli/boinc/libraries.h"
+#include "src/cli/boinc/libraries.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <array>
 
-#include "ebbwork/base/cargo.h"
-#include "ebbwork/base/process.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/boinc/data_dirs.h"
-#include "ebbwork/protocol/state_dir.h"
+#include "src/base/cargo.h"
+#include "src/base/process.h"
+#include "src/base/text.h"
+#include "src/cli/boinc/data_dirs.h"
+#include "src/protocol/state_dir.h"
 
 namespace ebbwork::cli {
 namespace {

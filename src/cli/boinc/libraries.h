@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "ebbwork/base/files.h"
+#include "src/base/files.h"
 
 namespace ebbwork::cli {
 

@@ -1,9 +1,9 @@
-#include "ebbwork/cli/boinc/postponed.h"
+#include "src/cli/boinc/postponed.h"
 
 #include <algorithm>
 #include <fstream>
 
-#include "ebbwork/protocol/slot_files.h"
+#include "src/protocol/slot_files.h"
 
 namespace ebbwork::cli {
 

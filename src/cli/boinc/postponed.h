@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/cli/boinc/project.h"
+#include "src/base/clock.h"
+#include "src/cli/boinc/project.h"
 
 namespace ebbwork::cli {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/cli/boinc/project.h"
+#include "src/cli/boinc/project.h"
 
 #include <unistd.h>
 
@@ -8,10 +8,10 @@
 #include <optional>
 #include <sstream>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/protocol/rendezvous.h"
-#include "ebbwork/protocol/state_dir.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
+#include "src/protocol/rendezvous.h"
+#include "src/protocol/state_dir.h"
 
 namespace ebbwork::cli {
 namespace {

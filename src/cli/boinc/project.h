@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/base/files.h"
-#include "ebbwork/cli/boinc/app_info.h"
-#include "ebbwork/cli/boinc/data_dirs.h"
+#include "src/base/files.h"
+#include "src/cli/boinc/app_info.h"
+#include "src/cli/boinc/data_dirs.h"
 
 namespace ebbwork::cli {
 

@@ -1,12 +1,12 @@
-#include "ebbwork/cli/boinc/service.h"
+#include "src/cli/boinc/service.h"
 
 #include <algorithm>
 #include <map>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/process.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/sensors/kernel_files.h"
+#include "src/base/error.h"
+#include "src/base/process.h"
+#include "src/base/text.h"
+#include "rules/sensors/kernel_files.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -1,12 +1,12 @@
-#include "ebbwork/cli/boinc/xml_file.h"
+#include "src/cli/boinc/xml_file.h"
 
 #include <expat.h>
 
 #include <algorithm>
 #include <memory>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/gpu/roster.h"
+#include "src/cli/commands.h"
+#include "src/gpu/roster.h"
 
 namespace ebbwork::cli {
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "ebbwork/base/process.h"
-#include "ebbwork/cli/boinc/app_choice.h"
-#include "ebbwork/cli/boinc/libraries.h"
-#include "ebbwork/cli/boinc/project.h"
-#include "ebbwork/cli/boinc/service.h"
-#include "ebbwork/cli/doctor/checks.h"
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/base/process.h"
+#include "src/cli/boinc/app_choice.h"
+#include "src/cli/boinc/libraries.h"
+#include "src/cli/boinc/project.h"
+#include "src/cli/boinc/service.h"
+#include "src/cli/doctor/checks.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {

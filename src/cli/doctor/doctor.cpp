@@ -3,10 +3,10 @@
 #include <functional>
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/doctor/checks.h"
-#include "ebbwork/cli/output.h"
-#include "ebbwork/cli/places.h"
+#include "src/base/text.h"
+#include "src/cli/doctor/checks.h"
+#include "src/cli/output.h"
+#include "src/cli/places.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -5,10 +5,10 @@
 #include <array>
 #include <cerrno>
 
-#include "ebbwork/base/process.h"
-#include "ebbwork/base/version.h"
-#include "ebbwork/cli/doctor/checks.h"
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/base/process.h"
+#include "src/base/version.h"
+#include "src/cli/doctor/checks.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "ebbwork/base/cargo.h"
-#include "ebbwork/cli/doctor/checks.h"
-#include "ebbwork/device/topology.h"
-#include "ebbwork/planner/wisdom_file.h"
-#include "ebbwork/rules/rulebook.h"
+#include "src/base/cargo.h"
+#include "src/cli/doctor/checks.h"
+#include "src/device/topology.h"
+#include "src/planner/wisdom_file.h"
+#include "rules/rulebook.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -1,7 +1,7 @@
 // The commands that only MultiBeam has.
 #pragma once
 
-#include "ebbwork/cli/commands.h"
+#include "src/cli/commands.h"
 
 namespace ebbwork::cli {
 

@@ -1,11 +1,11 @@
-#include "ebbwork/cli/multibeam/plots.h"
+#include "src/cli/multibeam/plots.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "ebbwork/cli/page/plot.h"
+#include "src/cli/page/plot.h"
 
 namespace ebbwork::cli {
 namespace {

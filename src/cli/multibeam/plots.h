@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "ebbwork/cli/page/html.h"
-#include "ebbwork/multibeam/result/reader.h"
+#include "src/cli/page/html.h"
+#include "src/apps/multibeam/result/reader.h"
 
 namespace ebbwork::cli {
 

@@ -1,12 +1,12 @@
-#include "ebbwork/cli/offline/inputs.h"
+#include "src/cli/offline/inputs.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/protocol/messages.h"
+#include "src/base/text.h"
+#include "src/protocol/messages.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/files.h"
-#include "ebbwork/sdk/app.h"
+#include "src/base/error.h"
+#include "src/base/files.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::cli {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "ebbwork/sdk/app.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::cli {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/cli/offline/profile.h"
+#include "src/cli/offline/profile.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -1,8 +1,8 @@
 // Where a task's time went, for `ebbwork run --profile` and `--json`.
 #pragma once
 
-#include "ebbwork/cli/output.h"
-#include "ebbwork/protocol/messages.h"
+#include "src/cli/output.h"
+#include "src/protocol/messages.h"
 
 namespace ebbwork::cli {
 

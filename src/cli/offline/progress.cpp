@@ -1,4 +1,4 @@
-#include "ebbwork/cli/offline/progress.h"
+#include "src/cli/offline/progress.h"
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>
@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/output.h"
+#include "src/base/text.h"
+#include "src/cli/output.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "ebbwork/base/clock.h"
+#include "src/base/clock.h"
 
 namespace ebbwork::cli {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/cli/offline/receipts.h"
+#include "src/cli/offline/receipts.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ebbwork/base/error.h"
+#include "src/base/error.h"
 
 namespace ebbwork::cli {
 namespace {

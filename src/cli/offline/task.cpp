@@ -1,12 +1,12 @@
-#include "ebbwork/cli/offline/task.h"
+#include "src/cli/offline/task.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/protocol/rendezvous.h"
-#include "ebbwork/protocol/slot_files.h"
+#include "src/base/serial.h"
+#include "src/protocol/rendezvous.h"
+#include "src/protocol/slot_files.h"
 
 namespace ebbwork::cli {
 

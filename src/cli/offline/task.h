@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/base/file_stamp.h"
-#include "ebbwork/base/process.h"
-#include "ebbwork/cli/offline/inputs.h"
-#include "ebbwork/cli/offline/receipts.h"
-#include "ebbwork/protocol/connection.h"
-#include "ebbwork/protocol/messages.h"
+#include "src/base/file_stamp.h"
+#include "src/base/process.h"
+#include "src/cli/offline/inputs.h"
+#include "src/cli/offline/receipts.h"
+#include "src/protocol/connection.h"
+#include "src/protocol/messages.h"
 
 namespace ebbwork::cli {
 

@@ -1,13 +1,13 @@
-#include "ebbwork/cli/page/html.h"
+#include "src/cli/page/html.h"
 
 #include <algorithm>
 #include <array>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/files.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/base/version.h"
-#include "ebbwork/cli/output.h"
+#include "src/base/error.h"
+#include "src/base/files.h"
+#include "src/base/text.h"
+#include "src/base/version.h"
+#include "src/cli/output.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "ebbwork/sdk/app.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::cli {
 

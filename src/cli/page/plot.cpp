@@ -1,4 +1,4 @@
-#include "ebbwork/cli/page/plot.h"
+#include "src/cli/page/plot.h"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/cli/page/html.h"
+#include "src/cli/page/html.h"
 
 namespace ebbwork::cli {
 

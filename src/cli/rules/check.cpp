@@ -1,12 +1,12 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/output.h"
-#include "ebbwork/cli/rules/rule_file.h"
-#include "ebbwork/cli/rules/ruling.h"
-#include "ebbwork/rules/rulebook.h"
+#include "src/base/text.h"
+#include "src/cli/commands.h"
+#include "src/cli/output.h"
+#include "src/cli/rules/rule_file.h"
+#include "src/cli/rules/ruling.h"
+#include "rules/rulebook.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -1,11 +1,11 @@
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/places.h"
-#include "ebbwork/cli/rules/rule_file.h"
-#include "ebbwork/cli/rules/ruling.h"
-#include "ebbwork/rules/rulebook.h"
-#include "ebbwork/rules/sensors/assumptions.h"
+#include "src/cli/commands.h"
+#include "src/cli/places.h"
+#include "src/cli/rules/rule_file.h"
+#include "src/cli/rules/ruling.h"
+#include "rules/rulebook.h"
+#include "rules/sensors/assumptions.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/output.h"
-#include "ebbwork/cli/places.h"
-#include "ebbwork/rules/profiles.h"
-#include "ebbwork/rules/stored.h"
+#include "src/base/text.h"
+#include "src/cli/commands.h"
+#include "src/cli/output.h"
+#include "src/cli/places.h"
+#include "rules/profiles.h"
+#include "rules/stored.h"
 
 namespace ebbwork::cli {
 

@@ -1,8 +1,8 @@
-#include "ebbwork/cli/rules/outcome.h"
+#include "src/cli/rules/outcome.h"
 
 #include <fmt/format.h>
 
-#include "ebbwork/cli/places.h"
+#include "src/cli/places.h"
 
 namespace ebbwork::cli {
 

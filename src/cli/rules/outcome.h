@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/base/files.h"
+#include "src/base/files.h"
 
 namespace ebbwork::cli {
 

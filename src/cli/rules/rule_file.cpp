@@ -1,8 +1,8 @@
-#include "ebbwork/cli/rules/rule_file.h"
+#include "src/cli/rules/rule_file.h"
 
 #include <cstdio>
 
-#include "ebbwork/rules/rulebook.h"
+#include "rules/rulebook.h"
 
 namespace ebbwork::cli {
 

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "ebbwork/rules/profiles.h"
-#include "ebbwork/rules/stored.h"
-#include "ebbwork/sdk/app.h"
+#include "rules/profiles.h"
+#include "rules/stored.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::cli {
 

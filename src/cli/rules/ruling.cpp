@@ -1,13 +1,13 @@
-#include "ebbwork/cli/rules/ruling.h"
+#include "src/cli/rules/ruling.h"
 
 #include <fmt/core.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/rules/sensors/gpus.h"
-#include "ebbwork/rules/sensors/sensors.h"
+#include "src/base/text.h"
+#include "rules/sensors/gpus.h"
+#include "rules/sensors/sensors.h"
 
 namespace ebbwork::cli {
 namespace {

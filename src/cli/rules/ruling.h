@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "ebbwork/cli/output.h"
-#include "ebbwork/rules/limits.h"
+#include "src/cli/output.h"
+#include "rules/limits.h"
 
 namespace ebbwork::cli {
 

@@ -2,11 +2,11 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/base/signals.h"
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/output.h"
-#include "ebbwork/rules/language/values.h"
-#include "ebbwork/rules/rivals.h"
+#include "src/base/signals.h"
+#include "src/cli/commands.h"
+#include "src/cli/output.h"
+#include "rules/language/values.h"
+#include "rules/rivals.h"
 
 namespace ebbwork::cli {
 

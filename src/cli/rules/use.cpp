@@ -1,13 +1,13 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/cli/backup.h"
-#include "ebbwork/cli/commands.h"
-#include "ebbwork/cli/output.h"
-#include "ebbwork/cli/places.h"
-#include "ebbwork/cli/rules/outcome.h"
-#include "ebbwork/cli/rules/rule_file.h"
+#include "src/base/text.h"
+#include "src/cli/backup.h"
+#include "src/cli/commands.h"
+#include "src/cli/output.h"
+#include "src/cli/places.h"
+#include "src/cli/rules/outcome.h"
+#include "src/cli/rules/rule_file.h"
 
 namespace ebbwork::cli {
 namespace {

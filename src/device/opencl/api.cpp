@@ -1,4 +1,4 @@
-#include "ebbwork/device/opencl/api.h"
+#include "src/device/opencl/api.h"
 
 namespace ebbwork::opencl {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "ebbwork/base/memory.h"
+#include "src/base/memory.h"
 
 namespace ebbwork::opencl {
 

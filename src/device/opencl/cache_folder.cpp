@@ -1,4 +1,4 @@
-#include "ebbwork/device/opencl/cache_folder.h"
+#include "src/device/opencl/cache_folder.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

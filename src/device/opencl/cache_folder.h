@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/base/files.h"
+#include "src/base/files.h"
 
 namespace ebbwork::opencl {
 

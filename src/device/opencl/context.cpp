@@ -1,7 +1,7 @@
-#include "ebbwork/device/opencl/context.h"
+#include "src/device/opencl/context.h"
 
-#include "ebbwork/base/cargo.h"
-#include "ebbwork/base/serial.h"
+#include "src/base/cargo.h"
+#include "src/base/serial.h"
 
 namespace ebbwork::opencl {
 namespace {

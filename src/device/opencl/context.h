@@ -5,8 +5,8 @@
 #include <mutex>
 #include <string>
 
-#include "ebbwork/device/opencl/cache_folder.h"
-#include "ebbwork/device/opencl/discovery.h"
+#include "src/device/opencl/cache_folder.h"
+#include "src/device/opencl/discovery.h"
 
 namespace ebbwork::opencl {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/device/opencl/discovery.h"
+#include "src/device/opencl/discovery.h"
 
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "ebbwork/base/text.h"
+#include "src/base/text.h"
 
 namespace ebbwork::opencl {
 namespace {

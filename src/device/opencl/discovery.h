@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/device/gpu.h"
-#include "ebbwork/device/opencl/api.h"
+#include "src/device/gpu.h"
+#include "src/device/opencl/api.h"
 
 namespace ebbwork::opencl {
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <utility>
 
-#include "ebbwork/device/opencl/queue.h"
+#include "src/device/opencl/queue.h"
 
 namespace ebbwork::opencl {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/device/opencl/queue.h"
+#include "src/device/opencl/queue.h"
 
 #include <algorithm>
 #include <bit>

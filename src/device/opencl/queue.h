@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/device/opencl/context.h"
+#include "src/base/clock.h"
+#include "src/device/opencl/context.h"
 
 namespace ebbwork::opencl {
 

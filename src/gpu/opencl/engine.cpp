@@ -1,11 +1,11 @@
-#include "ebbwork/gpu/opencl/engine.h"
+#include "src/gpu/opencl/engine.h"
 
 #include <array>
 #include <future>
 
-#include "ebbwork/planner/race.h"
-#include "ebbwork/planner/scope.h"
-#include "ebbwork/planner/wisdom_file.h"
+#include "src/planner/race.h"
+#include "src/planner/scope.h"
+#include "src/planner/wisdom_file.h"
 
 namespace ebbwork::gpu {
 namespace {

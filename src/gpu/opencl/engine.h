@@ -7,8 +7,8 @@
 #include <mutex>
 #include <shared_mutex>
 
-#include "ebbwork/gpu/messages.h"
-#include "ebbwork/sdk/opencl.h"
+#include "src/gpu/messages.h"
+#include "src/sdk/opencl.h"
 
 namespace ebbwork::gpu {
 

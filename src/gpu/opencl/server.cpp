@@ -1,4 +1,4 @@
-#include "ebbwork/gpu/opencl/server.h"
+#include "src/gpu/opencl/server.h"
 
 #include <sched.h>
 #include <sys/prctl.h>
@@ -8,10 +8,10 @@
 #include <cstdio>
 #include <thread>
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/base/version.h"
-#include "ebbwork/gpu/opencl/engine.h"
-#include "ebbwork/protocol/rendezvous.h"
+#include "src/base/serial.h"
+#include "src/base/version.h"
+#include "src/gpu/opencl/engine.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::gpu {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/sdk/opencl.h"
+#include "src/sdk/opencl.h"
 
 namespace ebbwork::gpu {
 

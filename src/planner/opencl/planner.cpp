@@ -1,9 +1,9 @@
-#include "ebbwork/planner/opencl/planner.h"
+#include "src/planner/opencl/planner.h"
 
 #include <array>
 
-#include "ebbwork/planner/race.h"
-#include "ebbwork/planner/resources.h"
+#include "src/planner/race.h"
+#include "src/planner/resources.h"
 
 namespace ebbwork::opencl {
 namespace {

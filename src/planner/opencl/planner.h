@@ -5,8 +5,8 @@
 #include <map>
 #include <string>
 
-#include "ebbwork/planner/opencl/variant.h"
-#include "ebbwork/planner/wisdom.h"
+#include "src/planner/opencl/variant.h"
+#include "src/planner/wisdom.h"
 
 namespace ebbwork::opencl {
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/device/opencl/queue.h"
-#include "ebbwork/planner/variant.h"
+#include "src/device/opencl/queue.h"
+#include "src/planner/variant.h"
 
 namespace ebbwork::opencl {
 

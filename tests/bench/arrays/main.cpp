@@ -5,7 +5,7 @@
 #include "../../arrays/device.h"
 #include "../openblas.h"
 #include "../timing.h"
-#include "ebbwork/arrays/arrays.h"
+#include "src/arrays/arrays.h"
 
 namespace ebbwork::arrays {
 namespace {

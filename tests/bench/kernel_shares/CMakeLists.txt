@@ -1,4 +1,4 @@
-ebbwork_module(bench SOURCES highway.cpp PUBLIC ebbwork::kernels PRIVATE hwy::hwy)
+ebbwork_library(bench SOURCES highway.cpp PUBLIC ebbwork::kernels PRIVATE hwy::hwy)
 
 add_executable(kernel-shares main.cpp)
 target_link_libraries(kernel-shares PRIVATE ebbwork::bench ebbwork::multibeam)

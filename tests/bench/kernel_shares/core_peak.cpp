@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "ebbwork/bench/peaks.h"
+#include "tests/bench/kernel_shares/peaks.h"
 
 int main() {
   using namespace ebbwork;

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "ebbwork/base/clock.h"
-#include "ebbwork/bench/peaks.h"
+#include "src/base/clock.h"
+#include "tests/bench/kernel_shares/peaks.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ebbwork/bench/highway.cpp"
+#define HWY_TARGET_INCLUDE "tests/bench/kernel_shares/highway.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ebbwork/kernels/common/simd-inl.h"
+#include "kernels/common/simd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

@@ -7,12 +7,12 @@
 #include <cmath>
 #include <map>
 
-#include "ebbwork/base/text.h"
-#include "ebbwork/bench/peaks.h"
-#include "ebbwork/kernels/pulse/folds.h"
-#include "ebbwork/multibeam/app.h"
-#include "ebbwork/multibeam/search/analysis.h"
-#include "ebbwork/planner/wisdom_file.h"
+#include "src/base/text.h"
+#include "tests/bench/kernel_shares/peaks.h"
+#include "kernels/pulse/folds.h"
+#include "src/apps/multibeam/app.h"
+#include "src/apps/multibeam/search/analysis.h"
+#include "src/planner/wisdom_file.h"
 
 namespace ebbwork::bench {
 namespace {

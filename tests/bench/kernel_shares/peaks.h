@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/device/cpu.h"
+#include "src/device/cpu.h"
 
 namespace ebbwork::bench {
 

@@ -4,9 +4,9 @@
 
 #include "../openblas.h"
 #include "../timing.h"
-#include "ebbwork/arrays/batch.h"
-#include "ebbwork/arrays/gpu.h"
-#include "ebbwork/arrays/stream.h"
+#include "src/arrays/batch.h"
+#include "src/arrays/gpu.h"
+#include "src/arrays/stream.h"
 #include "peers.h"
 
 namespace ebbwork::arrays {

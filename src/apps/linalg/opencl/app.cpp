@@ -1,8 +1,8 @@
-#include "ebbwork/linalg/opencl/app.h"
+#include "src/apps/linalg/opencl/app.h"
 
-#include "ebbwork/kernels/linalg/opencl.h"
-#include "ebbwork/linalg/app.h"
-#include "ebbwork/linalg/slices.h"
+#include "kernels/linalg/opencl.h"
+#include "src/apps/linalg/app.h"
+#include "src/apps/linalg/slices.h"
 
 namespace ebbwork::linalg {
 namespace {

@@ -1,15 +1,15 @@
-#include "ebbwork/multibeam/opencl/app.h"
+#include "src/apps/multibeam/opencl/app.h"
 
-#include "ebbwork/kernels/autocorr/opencl.h"
-#include "ebbwork/kernels/gaussian/opencl.h"
-#include "ebbwork/kernels/pulse/opencl.h"
-#include "ebbwork/kernels/spectrum/opencl.h"
-#include "ebbwork/kernels/spike/opencl.h"
-#include "ebbwork/kernels/triplet/opencl.h"
-#include "ebbwork/multibeam/app.h"
-#include "ebbwork/multibeam/opencl/screener.h"
-#include "ebbwork/multibeam/search/analysis.h"
-#include "ebbwork/multibeam/search/problems.h"
+#include "kernels/autocorr/opencl.h"
+#include "kernels/gaussian/opencl.h"
+#include "kernels/pulse/opencl.h"
+#include "kernels/spectrum/opencl.h"
+#include "kernels/spike/opencl.h"
+#include "kernels/triplet/opencl.h"
+#include "src/apps/multibeam/app.h"
+#include "src/apps/multibeam/opencl/screener.h"
+#include "src/apps/multibeam/search/analysis.h"
+#include "src/apps/multibeam/search/problems.h"
 
 namespace ebbwork::multibeam {
 namespace {

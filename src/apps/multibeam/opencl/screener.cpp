@@ -1,18 +1,18 @@
-#include "ebbwork/multibeam/opencl/screener.h"
+#include "src/apps/multibeam/opencl/screener.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/kernels/autocorr/opencl.h"
-#include "ebbwork/kernels/gaussian/opencl.h"
-#include "ebbwork/kernels/pulse/opencl.h"
-#include "ebbwork/kernels/spectrum/opencl.h"
-#include "ebbwork/kernels/spike/opencl.h"
-#include "ebbwork/kernels/triplet/opencl.h"
-#include "ebbwork/multibeam/search/analysis.h"
-#include "ebbwork/multibeam/search/shortlist.h"
+#include "src/base/serial.h"
+#include "kernels/autocorr/opencl.h"
+#include "kernels/gaussian/opencl.h"
+#include "kernels/pulse/opencl.h"
+#include "kernels/spectrum/opencl.h"
+#include "kernels/spike/opencl.h"
+#include "kernels/triplet/opencl.h"
+#include "src/apps/multibeam/search/analysis.h"
+#include "src/apps/multibeam/search/shortlist.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -1,4 +1,4 @@
-#include "ebbwork/multibeam/result/matching.h"
+#include "src/apps/multibeam/result/matching.h"
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "ebbwork/multibeam/result/signal.h"
+#include "src/apps/multibeam/result/signal.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,14 +1,14 @@
-#include "ebbwork/multibeam/result/reader.h"
+#include "src/apps/multibeam/result/reader.h"
 
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/json_limits.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/multibeam/markup.h"
-#include "ebbwork/multibeam/unit/header.h"
+#include "src/base/error.h"
+#include "src/base/json_limits.h"
+#include "src/base/text.h"
+#include "src/apps/multibeam/markup.h"
+#include "src/apps/multibeam/unit/header.h"
 
 namespace ebbwork::multibeam {
 namespace {

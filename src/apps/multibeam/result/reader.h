@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/multibeam/result/signal.h"
+#include "src/base/bytes.h"
+#include "src/apps/multibeam/result/signal.h"
 
 namespace ebbwork::multibeam {
 

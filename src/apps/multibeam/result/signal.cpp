@@ -1,4 +1,4 @@
-#include "ebbwork/multibeam/result/signal.h"
+#include "src/apps/multibeam/result/signal.h"
 
 namespace ebbwork::multibeam {
 namespace {

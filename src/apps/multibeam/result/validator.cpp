@@ -1,8 +1,8 @@
-#include "ebbwork/multibeam/result/validator.h"
+#include "src/apps/multibeam/result/validator.h"
 
 #include <algorithm>
 
-#include "ebbwork/multibeam/result/matching.h"
+#include "src/apps/multibeam/result/matching.h"
 
 namespace ebbwork::multibeam {
 

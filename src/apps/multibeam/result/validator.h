@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ebbwork/multibeam/result/signal.h"
+#include "src/apps/multibeam/result/signal.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/multibeam/result/writer.h"
+#include "src/apps/multibeam/result/writer.h"
 
 #include <fmt/core.h>
 

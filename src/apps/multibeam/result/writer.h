@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "ebbwork/multibeam/result/signal.h"
+#include "src/apps/multibeam/result/signal.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,15 +1,15 @@
-#include "ebbwork/multibeam/search/analysis.h"
+#include "src/apps/multibeam/search/analysis.h"
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/kernels/pulse/folds.h"
-#include "ebbwork/multibeam/search/baseline.h"
-#include "ebbwork/multibeam/search/statistics.h"
-#include "ebbwork/multibeam/unit/payload.h"
+#include "src/base/error.h"
+#include "src/base/give_way.h"
+#include "kernels/pulse/folds.h"
+#include "src/apps/multibeam/search/baseline.h"
+#include "src/apps/multibeam/search/statistics.h"
+#include "src/apps/multibeam/unit/payload.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -4,10 +4,10 @@
 #include <bit>
 #include <span>
 
-#include "ebbwork/base/memory.h"
-#include "ebbwork/kernels/dechirp/dechirp.h"
-#include "ebbwork/multibeam/search/steps.h"
-#include "ebbwork/multibeam/unit/work_unit.h"
+#include "src/base/memory.h"
+#include "kernels/dechirp/dechirp.h"
+#include "src/apps/multibeam/search/steps.h"
+#include "src/apps/multibeam/unit/work_unit.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,11 +1,11 @@
-#include "ebbwork/multibeam/search/baseline.h"
+#include "src/apps/multibeam/search/baseline.h"
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/kernels/common/exact_fft.h"
+#include "src/base/give_way.h"
+#include "kernels/common/exact_fft.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/kernels/common/shapes.h"
+#include "kernels/common/shapes.h"
 
 namespace ebbwork::multibeam {
 

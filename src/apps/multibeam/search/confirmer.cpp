@@ -1,15 +1,15 @@
-#include "ebbwork/multibeam/search/confirmer.h"
+#include "src/apps/multibeam/search/confirmer.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/kernels/autocorr/autocorr.h"
-#include "ebbwork/kernels/common/exact_fft.h"
-#include "ebbwork/kernels/pulse/folds.h"
-#include "ebbwork/kernels/triplet/triplet.h"
-#include "ebbwork/multibeam/search/sky.h"
+#include "src/base/give_way.h"
+#include "kernels/autocorr/autocorr.h"
+#include "kernels/common/exact_fft.h"
+#include "kernels/pulse/folds.h"
+#include "kernels/triplet/triplet.h"
+#include "src/apps/multibeam/search/sky.h"
 
 namespace ebbwork::multibeam {
 namespace {

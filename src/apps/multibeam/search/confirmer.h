@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "ebbwork/multibeam/search/analysis.h"
-#include "ebbwork/multibeam/search/findings.h"
-#include "ebbwork/multibeam/search/statistics.h"
+#include "src/apps/multibeam/search/analysis.h"
+#include "src/apps/multibeam/search/findings.h"
+#include "src/apps/multibeam/search/statistics.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/multibeam/search/findings.h"
+#include "src/apps/multibeam/search/findings.h"
 
 namespace ebbwork::multibeam {
 

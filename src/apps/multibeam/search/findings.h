@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "ebbwork/multibeam/result/signal.h"
-#include "ebbwork/multibeam/search/nominee.h"
+#include "src/apps/multibeam/result/signal.h"
+#include "src/apps/multibeam/search/nominee.h"
 
 namespace ebbwork::multibeam {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <tuple>
 
-#include "ebbwork/multibeam/result/signal.h"
+#include "src/apps/multibeam/result/signal.h"
 
 namespace ebbwork::multibeam {
 

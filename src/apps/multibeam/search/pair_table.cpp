@@ -1,13 +1,13 @@
-#include "ebbwork/multibeam/search/pair_table.h"
+#include "src/apps/multibeam/search/pair_table.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <tuple>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/kernels/pulse/folds.h"
-#include "ebbwork/multibeam/search/statistics.h"
+#include "src/base/error.h"
+#include "kernels/pulse/folds.h"
+#include "src/apps/multibeam/search/statistics.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "ebbwork/kernels/common/shapes.h"
-#include "ebbwork/kernels/gaussian/gaussian.h"
-#include "ebbwork/multibeam/unit/header.h"
+#include "kernels/common/shapes.h"
+#include "kernels/gaussian/gaussian.h"
+#include "src/apps/multibeam/unit/header.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,18 +1,18 @@
-#include "ebbwork/multibeam/search/problems.h"
+#include "src/apps/multibeam/search/problems.h"
 
 #include <bit>
 #include <map>
 #include <tuple>
 
-#include "ebbwork/kernels/autocorr/autocorr.h"
-#include "ebbwork/kernels/dechirp/dechirp.h"
-#include "ebbwork/kernels/pulse/pulse.h"
-#include "ebbwork/kernels/spectrum/spectrum.h"
-#include "ebbwork/kernels/spike/spike.h"
-#include "ebbwork/kernels/triplet/triplet.h"
-#include "ebbwork/multibeam/search/steps.h"
-#include "ebbwork/multibeam/unit/generator.h"
-#include "ebbwork/multibeam/unit/work_unit.h"
+#include "kernels/autocorr/autocorr.h"
+#include "kernels/dechirp/dechirp.h"
+#include "kernels/pulse/pulse.h"
+#include "kernels/spectrum/spectrum.h"
+#include "kernels/spike/spike.h"
+#include "kernels/triplet/triplet.h"
+#include "src/apps/multibeam/search/steps.h"
+#include "src/apps/multibeam/unit/generator.h"
+#include "src/apps/multibeam/unit/work_unit.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,8 +1,8 @@
 // The problems that a search asks the planner about.
 #pragma once
 
-#include "ebbwork/multibeam/unit/header.h"
-#include "ebbwork/planner/subject.h"
+#include "src/apps/multibeam/unit/header.h"
+#include "src/planner/subject.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,17 +1,17 @@
-#include "ebbwork/multibeam/search/screener.h"
+#include "src/apps/multibeam/search/screener.h"
 
 #include <algorithm>
 
-#include "ebbwork/base/give_way.h"
-#include "ebbwork/base/serial.h"
-#include "ebbwork/kernels/autocorr/autocorr.h"
-#include "ebbwork/kernels/pulse/pulse.h"
-#include "ebbwork/kernels/spectrum/spectrum.h"
-#include "ebbwork/kernels/spike/spike.h"
-#include "ebbwork/kernels/triplet/triplet.h"
-#include "ebbwork/multibeam/search/analysis.h"
-#include "ebbwork/multibeam/search/shortlist.h"
-#include "ebbwork/planner/plans.h"
+#include "src/base/give_way.h"
+#include "src/base/serial.h"
+#include "kernels/autocorr/autocorr.h"
+#include "kernels/pulse/pulse.h"
+#include "kernels/spectrum/spectrum.h"
+#include "kernels/spike/spike.h"
+#include "kernels/triplet/triplet.h"
+#include "src/apps/multibeam/search/analysis.h"
+#include "src/apps/multibeam/search/shortlist.h"
+#include "src/planner/plans.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "ebbwork/multibeam/unit/header.h"
-#include "ebbwork/planner/planner.h"
-#include "ebbwork/sdk/slice.h"
+#include "src/apps/multibeam/unit/header.h"
+#include "src/planner/planner.h"
+#include "src/sdk/slice.h"
 
 namespace ebbwork::multibeam {
 

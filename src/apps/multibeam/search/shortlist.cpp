@@ -1,9 +1,9 @@
-#include "ebbwork/multibeam/search/shortlist.h"
+#include "src/apps/multibeam/search/shortlist.h"
 
 #include <algorithm>
 #include <limits>
 #include <tuple>
-#include "ebbwork/base/give_way.h"
+#include "src/base/give_way.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "ebbwork/kernels/gaussian/gaussian.h"
-#include "ebbwork/kernels/triplet/triplet.h"
-#include "ebbwork/multibeam/search/nominee.h"
-#include "ebbwork/multibeam/search/statistics.h"
+#include "kernels/gaussian/gaussian.h"
+#include "kernels/triplet/triplet.h"
+#include "src/apps/multibeam/search/nominee.h"
+#include "src/apps/multibeam/search/statistics.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,4 +1,4 @@
-#include "ebbwork/multibeam/search/sky.h"
+#include "src/apps/multibeam/search/sky.h"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ebbwork/multibeam/unit/header.h"
+#include "src/apps/multibeam/unit/header.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,11 +1,11 @@
-#include "ebbwork/multibeam/search/spot_check.h"
+#include "src/apps/multibeam/search/spot_check.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "ebbwork/base/serial.h"
-#include "ebbwork/multibeam/search/analysis.h"
-#include "ebbwork/multibeam/search/nominee.h"
+#include "src/base/serial.h"
+#include "src/apps/multibeam/search/analysis.h"
+#include "src/apps/multibeam/search/nominee.h"
 
 namespace ebbwork::multibeam {
 namespace {

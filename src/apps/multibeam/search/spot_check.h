@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "ebbwork/sdk/slice.h"
+#include "src/sdk/slice.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,9 +1,9 @@
-#include "ebbwork/multibeam/search/statistics.h"
+#include "src/apps/multibeam/search/statistics.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "ebbwork/kernels/common/exact_maths.h"
+#include "kernels/common/exact_maths.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "ebbwork/multibeam/unit/header.h"
+#include "src/apps/multibeam/unit/header.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,10 +1,10 @@
-#include "ebbwork/multibeam/search/steps.h"
+#include "src/apps/multibeam/search/steps.h"
 
 #include <algorithm>
 #include <bit>
 #include <map>
 
-#include "ebbwork/base/error.h"
+#include "src/base/error.h"
 
 namespace ebbwork::multibeam {
 namespace {

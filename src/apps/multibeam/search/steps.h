@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ebbwork/multibeam/search/pair_table.h"
+#include "src/apps/multibeam/search/pair_table.h"
 
 namespace ebbwork::multibeam {
 

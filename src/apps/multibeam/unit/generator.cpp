@@ -1,13 +1,13 @@
-#include "ebbwork/multibeam/unit/generator.h"
+#include "src/apps/multibeam/unit/generator.h"
 
 #include <fmt/core.h>
 
 #include <cmath>
 #include <random>
 
-#include "ebbwork/kernels/dechirp/dechirp.h"
-#include "ebbwork/multibeam/search/pair_table.h"
-#include "ebbwork/multibeam/search/sky.h"
+#include "kernels/dechirp/dechirp.h"
+#include "src/apps/multibeam/search/pair_table.h"
+#include "src/apps/multibeam/search/sky.h"
 
 namespace ebbwork::multibeam {
 namespace {

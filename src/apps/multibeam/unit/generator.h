@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "ebbwork/multibeam/result/signal.h"
-#include "ebbwork/multibeam/unit/payload.h"
+#include "src/apps/multibeam/result/signal.h"
+#include "src/apps/multibeam/unit/payload.h"
 
 namespace ebbwork::multibeam {
 

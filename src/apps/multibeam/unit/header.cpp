@@ -1,11 +1,11 @@
-#include "ebbwork/multibeam/unit/header.h"
+#include "src/apps/multibeam/unit/header.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
 
 namespace ebbwork::multibeam {
 namespace {

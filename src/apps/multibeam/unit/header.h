@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ebbwork/multibeam/markup.h"
+#include "src/apps/multibeam/markup.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,11 +1,11 @@
-#include "ebbwork/multibeam/unit/payload.h"
+#include "src/apps/multibeam/unit/payload.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -5,10 +5,10 @@
 #include <span>
 #include <string>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/kernels/common/exact_maths.h"
-#include "ebbwork/kernels/common/shapes.h"
-#include "ebbwork/multibeam/markup.h"
+#include "src/base/bytes.h"
+#include "kernels/common/exact_maths.h"
+#include "kernels/common/shapes.h"
+#include "src/apps/multibeam/markup.h"
 
 namespace ebbwork::multibeam {
 

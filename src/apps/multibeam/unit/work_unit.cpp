@@ -1,8 +1,8 @@
-#include "ebbwork/multibeam/unit/work_unit.h"
+#include "src/apps/multibeam/unit/work_unit.h"
 
-#include "ebbwork/base/error.h"
-#include "ebbwork/base/text.h"
-#include "ebbwork/multibeam/unit/payload.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
+#include "src/apps/multibeam/unit/payload.h"
 
 namespace ebbwork::multibeam {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "ebbwork/base/bytes.h"
-#include "ebbwork/multibeam/unit/header.h"
+#include "src/base/bytes.h"
+#include "src/apps/multibeam/unit/header.h"
 
 namespace ebbwork::multibeam {
 

@@ -6,8 +6,8 @@
 #define EBBWORK_PERIOD_SEARCH_BRIGHTNESS_INL_H
 #endif
 
-#include "ebbwork/period_search/fit/jacobian-inl.h"
-#include "ebbwork/period_search/fit/reflection-inl.h"
+#include "src/apps/period_search/fit/jacobian-inl.h"
+#include "src/apps/period_search/fit/reflection-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::period_search::HWY_NAMESPACE {

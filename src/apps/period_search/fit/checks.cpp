@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "ebbwork/period_search/fit/fit.h"
+#include "src/apps/period_search/fit/fit.h"
 
 namespace ebbwork::period_search {
 namespace {

@@ -1,4 +1,4 @@
-#include "ebbwork/period_search/fit/fit.h"
+#include "src/apps/period_search/fit/fit.h"
 
 #include <cmath>
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "ebbwork/period_search/fit/model.h"
-#include "ebbwork/period_search/fit/observations.h"
-#include "ebbwork/sdk/app.h"
+#include "src/apps/period_search/fit/model.h"
+#include "src/apps/period_search/fit/observations.h"
+#include "src/sdk/app.h"
 
 namespace ebbwork::period_search {
 

@@ -1,11 +1,11 @@
-#include "ebbwork/period_search/fit/harmonics.h"
+#include "src/apps/period_search/fit/harmonics.h"
 
 #include <algorithm>
 #include <cmath>
 #include <complex>
 #include <utility>
 
-#include "ebbwork/period_search/fit/least_squares.h"
+#include "src/apps/period_search/fit/least_squares.h"
 
 namespace ebbwork::period_search {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "ebbwork/period_search/fit/mesh.h"
+#include "src/apps/period_search/fit/mesh.h"
 
 namespace ebbwork::period_search {
 

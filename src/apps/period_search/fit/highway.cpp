@@ -1,11 +1,11 @@
-#include "ebbwork/kernels/common/simd_targets.h"
-#include "ebbwork/period_search/fit/fit.h"
+#include "kernels/common/simd_targets.h"
+#include "src/apps/period_search/fit/fit.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ebbwork/period_search/fit/highway.cpp"
+#define HWY_TARGET_INCLUDE "src/apps/period_search/fit/highway.cpp"
 #include <hwy/foreach_target.h>
 
-#include "ebbwork/period_search/fit/brightness-inl.h"
+#include "src/apps/period_search/fit/brightness-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::period_search::HWY_NAMESPACE {

@@ -14,7 +14,7 @@
 
 #include <numeric>
 
-#include "ebbwork/period_search/fit/normal_equations-inl.h"
+#include "src/apps/period_search/fit/normal_equations-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::period_search::HWY_NAMESPACE {

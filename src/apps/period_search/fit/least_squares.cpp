@@ -1,4 +1,4 @@
-#include "ebbwork/period_search/fit/least_squares.h"
+#include "src/apps/period_search/fit/least_squares.h"
 
 #include <cmath>
 

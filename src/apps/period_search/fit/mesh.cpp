@@ -1,4 +1,4 @@
-#include "ebbwork/period_search/fit/mesh.h"
+#include "src/apps/period_search/fit/mesh.h"
 
 #include <cmath>
 #include <numbers>

@@ -1,4 +1,4 @@
-#include "ebbwork/period_search/fit/model.h"
+#include "src/apps/period_search/fit/model.h"
 
 #include <cmath>
 

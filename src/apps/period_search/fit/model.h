@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <numbers>
 
-#include "ebbwork/period_search/fit/harmonics.h"
+#include "src/apps/period_search/fit/harmonics.h"
 
 namespace ebbwork::period_search {
 

@@ -7,7 +7,7 @@
 #define EBBWORK_PERIOD_SEARCH_NORMAL_EQUATIONS_INL_H
 #endif
 
-#include "ebbwork/period_search/fit/vectors-inl.h"
+#include "src/apps/period_search/fit/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::period_search::HWY_NAMESPACE {

@@ -1,4 +1,4 @@
-#include "ebbwork/period_search/fit/observations.h"
+#include "src/apps/period_search/fit/observations.h"
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "ebbwork/period_search/fit/mesh.h"
+#include "src/apps/period_search/fit/mesh.h"
 
 namespace ebbwork::period_search {
 

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "ebbwork/period_search/fit/fit.h"
-#include "ebbwork/period_search/fit/least_squares.h"
+#include "src/apps/period_search/fit/fit.h"
+#include "src/apps/period_search/fit/least_squares.h"
 
 namespace ebbwork::period_search {
 namespace {

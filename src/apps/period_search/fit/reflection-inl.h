@@ -17,7 +17,7 @@
 #define EBBWORK_PERIOD_SEARCH_REFLECTION_INL_H
 #endif
 
-#include "ebbwork/period_search/fit/shape-inl.h"
+#include "src/apps/period_search/fit/shape-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::period_search::HWY_NAMESPACE {

@@ -13,7 +13,7 @@
 #include <bit>
 #include <numeric>
 
-#include "ebbwork/period_search/fit/vectors-inl.h"
+#include "src/apps/period_search/fit/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::period_search::HWY_NAMESPACE {

@@ -15,7 +15,7 @@
 #include <array>
 #include <utility>
 
-#include "ebbwork/period_search/fit/fit.h"
+#include "src/apps/period_search/fit/fit.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::period_search::HWY_NAMESPACE {

@@ -1,0 +1,37 @@
+# The SDK's headers. docs/sdk.md lists those that authors include, and the rest are included by them.
+#
+# Apps know src/sdk/app.h as <ebbwork/sdk/app.h>, and kernels/x.h as <ebbwork/kernels/x.h>.
+set(sdk_headers
+  src/arrays/arrays.h src/arrays/batch.h src/arrays/batch_operations.h src/arrays/generator.h
+  src/arrays/gpu.h src/arrays/operations.h src/arrays/operator.h src/arrays/storage.h
+  src/arrays/stream.h src/base/bytes.h src/base/clock.h src/base/error.h src/base/fd.h
+  src/base/files.h src/base/give_way.h src/base/memory.h src/base/serial.h src/base/text.h
+  src/device/cpu.h src/device/gpu.h src/device/opencl/api.h src/device/opencl/context.h
+  src/device/opencl/discovery.h src/device/opencl/cache_folder.h src/device/opencl/mirror.h
+  src/device/opencl/queue.h src/device/simd.h kernels/common/element.h kernels/common/simd_targets.h
+  kernels/linalg/linalg.h kernels/linalg/terms.h src/planner/brief.h src/planner/exam.h
+  src/planner/family.h src/planner/meter.h src/planner/planner.h src/planner/plans.h
+  src/planner/subject.h src/planner/variant.h src/planner/wisdom.h src/planner/opencl/planner.h
+  src/planner/opencl/variant.h src/sdk/app.h src/sdk/input.h src/sdk/job.h src/sdk/mains.h
+  src/sdk/opencl.h src/sdk/presentation.h src/sdk/slice.h src/sdk/test_kit.h)
+
+set(staged_headers "")
+foreach(header IN LISTS sdk_headers)
+  string(REGEX REPLACE "^src/" "" name ${header})
+  cmake_path(GET name PARENT_PATH folder)
+
+  # The installed copy includes the others by their installed names.
+  set(staged ${PROJECT_BINARY_DIR}/sdk-headers/${name})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/sdk-headers/${folder})
+  add_custom_command(OUTPUT ${staged}
+    COMMAND sed -E "s,^#include \"(src/)?,#include \"ebbwork/," ${header} > ${staged}
+    DEPENDS ${header} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMENT "" VERBATIM)
+  install(FILES ${staged} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ebbwork/${folder})
+  list(APPEND staged_headers ${staged})
+
+  # This one serves the linter, which reads the examples without an installation.
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/sdk-names/ebbwork/${name}
+    CONTENT "#include \"${header}\"\n")
+endforeach()
+add_custom_target(sdk-headers ALL DEPENDS ${staged_headers})
+add_dependencies(ebbwork sdk-headers)

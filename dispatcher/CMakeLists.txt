@@ -1,11 +1,11 @@
 ebbwork_library(dispatcher
   SOURCES
-    allotment.cpp blame.cpp checkpoint.cpp chore.cpp crew.cpp governor.cpp input_watch.cpp
-    ledger.cpp listener.cpp manners.cpp peer.cpp placement.cpp restraints.cpp scheduler.cpp
+    allocation.cpp crash_attribution.cpp checkpoint.cpp work_item.cpp worker_pool.cpp governor.cpp input_watch.cpp
+    job_writer.cpp listener.cpp priority.cpp peer.cpp placement.cpp limit_states.cpp scheduler.cpp
     server.cpp slicer.cpp starvation.cpp task.cpp
-    gpu/fleet.cpp gpu/monitor.cpp gpu/station.cpp
-    planning/agenda.cpp planning/checks.cpp planning/shared_wisdom.cpp planning/study.cpp
-    planning/tutor.cpp
+    gpu/gpu_manager.cpp gpu/monitor.cpp gpu/gpu_executor.cpp
+    planning/tuning_queue.cpp planning/checks.cpp planning/shared_wisdom.cpp planning/tuning_process.cpp
+    planning/online_tuner.cpp
   PUBLIC ebbwork::gpu ebbwork::protocol ebbwork::rules ebbwork::sdk
   PRIVATE ebbwork::log)
 

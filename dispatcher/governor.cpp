@@ -10,12 +10,12 @@
 #include <thread>
 #include <utility>
 
+#include "dispatcher/event.h"
+#include "dispatcher/folder_watch.h"
+#include "dispatcher/priority.h"
+#include "rules/rulebook.h"
 #include "src/base/log.h"
 #include "src/base/text.h"
-#include "dispatcher/bell.h"
-#include "dispatcher/folder_watch.h"
-#include "dispatcher/manners.h"
-#include "rules/rulebook.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -34,9 +34,9 @@ std::set<std::string> rules_in_force(const rules::Limits& limits) {
 }  // namespace
 
 // What the two threads share. Neither runs at idle priority, so they may share a lock.
-struct Governor::Desk {
-  Bell pool_changed{EFD_NONBLOCK};
-  Bell decided{EFD_NONBLOCK};
+struct Governor::Mailbox {
+  Event pool_changed{EFD_NONBLOCK};
+  Event decided{EFD_NONBLOCK};
   std::atomic<double> pool_cpus = 0;
   std::atomic<bool> dismissed = false;
   std::mutex mutex;
@@ -46,21 +46,21 @@ struct Governor::Desk {
 // The governor's thread.
 class Governor::Clerk {
 public:
-  Clerk(std::shared_ptr<Desk> desk, const fs::path& state_dir, rules::Rulebook rulebook)
-      : desk_(std::move(desk)), state_dir_(state_dir), rulebook_(std::move(rulebook)) {}
+  Clerk(std::shared_ptr<Mailbox> mailbox, const fs::path& state_dir, rules::Rulebook rulebook)
+      : mailbox_(std::move(mailbox)), state_dir_(state_dir), rulebook_(std::move(rulebook)) {}
 
   void operator()() {
     pthread_setname_np(pthread_self(), "ebbwork-rules");
-    while (!desk_->dismissed) {
+    while (!mailbox_->dismissed) {
       const Instant next = now() + kEvaluationInterval;
       try {
         decide();
       } catch (const std::exception& error) {
         complain(fmt::format("rules: {}", error.what()));
       }
-      std::array events = {readable(desk_->pool_changed.fd()), readable(state_dir_.fd())};
+      std::array events = {readable(mailbox_->pool_changed.fd()), readable(state_dir_.fd())};
       wait_for_any(events, next);
-      if (events[0].revents != 0) desk_->pool_changed.answer();
+      if (events[0].revents != 0) mailbox_->pool_changed.answer();
       if (events[1].revents != 0) state_dir_.clear();
     }
   }
@@ -71,29 +71,29 @@ private:
     // The old one would go on watching for programs that the rules no longer name.
     if (!machine_ || (reloaded && !rulebook_.error()))
       machine_ = std::make_unique<rules::Machine>();
-    const rules::Moment moment{desk_->pool_cpus};
+    const rules::Moment moment{mailbox_->pool_cpus};
     const auto decision = std::make_shared<const Decision>(
         Decision{rulebook_.evaluate(*machine_, *machine_, moment), moment.granted_cpus});
-    const bool changed = !last_ || last_->ruling.limits != decision->ruling.limits ||
+    const bool changed = !last_ || last_->rule_result.limits != decision->rule_result.limits ||
                          last_->pool_cpus != decision->pool_cpus;
     last_ = decision;
     {
-      const std::lock_guard lock(desk_->mutex);
-      desk_->decision = decision;
+      const std::lock_guard lock(mailbox_->mutex);
+      mailbox_->decision = decision;
     }
-    if (changed) desk_->decided.ring();
-    if (reloaded) note_reload(decision->ruling);
-    if (changed) note_change(decision->ruling.limits);
+    if (changed) mailbox_->decided.ring();
+    if (reloaded) note_reload(decision->rule_result);
+    if (changed) note_change(decision->rule_result.limits);
     if (reloaded) rulebook_.remember();
   }
 
-  static void note_reload(const rules::Ruling& ruling) {
-    if (ruling.error) {
-      log::warning(fmt::format("{}; {} stay in force", printable(*ruling.error),
-                               ruling.file.empty() ? "the defaults" : "the last good rules"));
-    } else if (!ruling.file.empty()) {
-      log::info(fmt::format("read the rules in {}", printable(ruling.file)));
-      for (const std::string& warning : ruling.warnings) log::warning(warning);
+  static void note_reload(const rules::RuleResult& rule_result) {
+    if (rule_result.error) {
+      log::warning(fmt::format("{}; {} stay in force", printable(*rule_result.error),
+                               rule_result.file.empty() ? "the defaults" : "the last good rules"));
+    } else if (!rule_result.file.empty()) {
+      log::info(fmt::format("read the rules in {}", printable(rule_result.file)));
+      for (const std::string& warning : rule_result.warnings) log::warning(warning);
     }
   }
 
@@ -114,7 +114,7 @@ private:
     if (std::exchange(last_complaint_, complaint) != complaint) log::warning(printable(complaint));
   }
 
-  std::shared_ptr<Desk> desk_;
+  std::shared_ptr<Mailbox> mailbox_;
   FolderWatch state_dir_;
   rules::Rulebook rulebook_;
   std::unique_ptr<rules::Machine> machine_;
@@ -126,27 +126,27 @@ private:
 
 Governor::Governor(const fs::path& state_dir, const fs::path& rule_file,
                    std::vector<std::string> apps)
-    : desk_(std::make_shared<Desk>()) {
-  std::thread(Clerk(desk_, state_dir, rules::Rulebook(state_dir, rule_file, std::move(apps))))
+    : mailbox_(std::make_shared<Mailbox>()) {
+  std::thread(Clerk(mailbox_, state_dir, rules::Rulebook(state_dir, rule_file, std::move(apps))))
       .detach();
 }
 
 Governor::~Governor() {
-  desk_->dismissed = true;
+  mailbox_->dismissed = true;
 }
 
 void Governor::set_pool(double cpus) {
-  if (desk_->pool_cpus.exchange(cpus) != cpus) desk_->pool_changed.ring();
+  if (mailbox_->pool_cpus.exchange(cpus) != cpus) mailbox_->pool_changed.ring();
 }
 
 int Governor::fd() const {
-  return desk_->decided.fd();
+  return mailbox_->decided.fd();
 }
 
 std::shared_ptr<const Governor::Decision> Governor::latest() const {
-  desk_->decided.answer();
-  const std::lock_guard lock(desk_->mutex);
-  return desk_->decision;
+  mailbox_->decided.answer();
+  const std::lock_guard lock(mailbox_->mutex);
+  return mailbox_->decision;
 }
 
 }  // namespace ebbwork::dispatcher

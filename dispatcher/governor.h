@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "src/base/files.h"
 #include "rules/limits.h"
+#include "src/base/files.h"
 
 namespace ebbwork::dispatcher {
 
@@ -15,7 +15,7 @@ namespace ebbwork::dispatcher {
 class Governor {
 public:
   struct Decision {
-    rules::Ruling ruling;
+    rules::RuleResult rule_result;
     double pool_cpus = 0;  // that it was made for
   };
 
@@ -34,10 +34,10 @@ public:
   [[nodiscard]] std::shared_ptr<const Decision> latest() const;
 
 private:
-  struct Desk;
+  struct Mailbox;
   class Clerk;
 
-  std::shared_ptr<Desk> desk_;
+  std::shared_ptr<Mailbox> mailbox_;
 };
 
 }  // namespace ebbwork::dispatcher

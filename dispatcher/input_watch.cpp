@@ -26,7 +26,7 @@ void InputWatch::require_unchanged() {
   if (!changed && hash_ && stamp_.status_changed != before.status_changed) {
     changed = hash_of(file_, name_, stamp_.size) != hash_;
   }
-  if (changed) throw Setback(fmt::format("{} was written to while the task read it", name_));
+  if (changed) throw TransientError(fmt::format("{} was written to while the task read it", name_));
 }
 
 InputWatch::Stamp InputWatch::read_stamp() const {

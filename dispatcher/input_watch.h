@@ -18,7 +18,7 @@ public:
   // Of the whole file.
   std::uint64_t hash();
 
-  // Throws Setback unless all that has been read so far was of the same contents.
+  // Throws TransientError unless all that has been read so far was of the same contents.
   void require_unchanged();
 
 private:

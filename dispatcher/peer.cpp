@@ -45,8 +45,8 @@ void Peer::handle(protocol::Frame frame, const StatusSource& status, Instant tim
     throw Error("only the dispatcher's own user may hand it tasks");
   } else if (const auto* hello = std::get_if<protocol::Hello>(&message)) {
     greet(*hello);
-  } else if (auto* order = std::get_if<protocol::Start>(&message)) {
-    start(std::move(*order), std::move(frame.files), time);
+  } else if (auto* spec = std::get_if<protocol::Start>(&message)) {
+    start(std::move(*spec), std::move(frame.files), time);
   } else if (const auto* grant = std::get_if<protocol::Grant>(&message)) {
     if (task_) set_grant(*grant, time);
   } else if (std::holds_alternative<protocol::SaveCheckpoint>(message)) {
@@ -75,21 +75,21 @@ void Peer::start(protocol::Start start, std::vector<Fd> files, Instant time) {
   if (files.size() != names.inputs.size() + names.outputs.size() + 1) {
     throw Error("a task must come with a descriptor for each of its files, and a crash note");
   }
-  Order order;
-  order.app = app_;
-  order.checkpoints = std::move(start.checkpoints);
-  order.options = options_;
+  TaskSpec spec;
+  spec.app = app_;
+  spec.checkpoints = std::move(start.checkpoints);
+  spec.options = options_;
   CrashNote crash_note = std::make_shared<Fd>(std::move(files.back()));
   files.pop_back();
   for (Fd& file : files) {
-    (order.inputs.size() < names.inputs.size() ? order.inputs : order.outputs)
+    (spec.inputs.size() < names.inputs.size() ? spec.inputs : spec.outputs)
         .push_back(std::move(file));
   }
   set_grant(start.grant, time);
   waited_ = Seconds(start.waited_s);
   gpu_program_ = start.gpu_program;
   name_ = start.task.empty() ? "unnamed" : printable(start.task);
-  task_.emplace(id_, std::move(order), std::move(crash_note));
+  task_.emplace(id_, std::move(spec), std::move(crash_note));
   log::info(fmt::format("task {}: {} starts with {} CPUs", name_, app_->info().name, grant_.cpus));
 }
 
@@ -103,7 +103,7 @@ void Peer::set_grant(protocol::Grant grant, Instant time) {
   grant_ = std::move(grant);
 }
 
-Stake Peer::stake() const {
+TaskResources Peer::held() const {
   const bool uses_gpus = app_->info().uses_gpus;
   const bool holds_gpu = uses_gpus && !grant_.gpus.empty();
   return {.app = app_->info().name,
@@ -117,15 +117,15 @@ Stake Peer::stake() const {
           .waited = waited_};
 }
 
-void Peer::restrain(const protocol::Restraint& restraint, Instant time) {
-  if (!task_ || restraint == restraint_ || connection_.backed_up()) return;
+void Peer::set_limit_state(const protocol::LimitState& limit_state, Instant time) {
+  if (!task_ || limit_state == limit_state_ || connection_.backed_up()) return;
   pace_.observe(time, task_->progress().fraction, may_work());
-  restraint_ = restraint;
-  post(restraint_);
+  limit_state_ = limit_state;
+  post(limit_state_);
 }
 
 bool Peer::may_work() const {
-  return !grant_.suspended() && restraint_.degree < protocol::Restraint::Degree::kStopped;
+  return !grant_.suspended() && limit_state_.degree < protocol::LimitState::Degree::kStopped;
 }
 
 void Peer::enforce_memory_bound(Task& task) const {
@@ -155,7 +155,7 @@ void Peer::report(Instant time) {
   }
   for (const protocol::Message& message : task_->take_messages()) {
     if (const auto* failed = std::get_if<protocol::Failed>(&message)) {
-      log::warning(fmt::format("task {}: {}", name_, printable(failed->flaw.message())));
+      log::warning(fmt::format("task {}: {}", name_, printable(failed->diagnostic.message())));
     }
     post(message);
   }

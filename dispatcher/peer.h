@@ -29,7 +29,7 @@ public:
   void report(Instant time);
 
   // Tells the stub, if it is news.
-  void restrain(const protocol::Restraint& restraint, Instant time);
+  void set_limit_state(const protocol::LimitState& limit_state, Instant time);
 
   [[nodiscard]] bool is_stub() const { return app_ != nullptr; }
   [[nodiscard]] bool awaits_more() const { return is_stub() && connection_.backed_up(); }
@@ -38,7 +38,7 @@ public:
   // Null before Start, and once the task has ended.
   [[nodiscard]] Task* task() { return task_ ? &*task_ : nullptr; }
   // Only while it has a task. It has no shares of GPUs yet, and no speeds.
-  [[nodiscard]] Stake stake() const;
+  [[nodiscard]] TaskResources held() const;
   [[nodiscard]] const protocol::Grant& grant() const { return grant_; }
   [[nodiscard]] const fs::path& gpu_program() const { return gpu_program_; }
   [[nodiscard]] std::optional<protocol::TaskStatus> status() const;
@@ -68,7 +68,7 @@ private:
   bool wants_checkpoint_ = false;
   fs::path gpu_program_;
   Seconds waited_{};
-  protocol::Restraint restraint_;
+  protocol::LimitState limit_state_;
   std::optional<Task> task_;
   Pace pace_;
   protocol::Progress reported_;

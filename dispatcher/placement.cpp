@@ -13,30 +13,30 @@ constexpr double kProbingShare = 0.05;
 constexpr double kLeastAdvantage = 1.2;
 
 // Holders and guests alike.
-bool is_free(const Allowance& allowance) {
-  return allowance.throttle >= 1 && allowance.may_work();
+bool is_free(const Share& share) {
+  return share.throttle >= 1 && share.may_work();
 }
 
-void lend_for_probing(const Stakes& stakes, DeviceId device, Allowances& allowances) {
-  std::vector<Allowance*> strangers;
-  for (auto& [id, allowance] : allowances) {
-    if (allowance.guest && !stakes.at(id).speeds.contains(device)) strangers.push_back(&allowance);
+void lend_for_probing(const ResourcesByTask& resources, DeviceId device, Shares& shares) {
+  std::vector<Share*> strangers;
+  for (auto& [id, share] : shares) {
+    if (share.guest && !resources.at(id).speeds.contains(device)) strangers.push_back(&share);
   }
   if (strangers.empty()) return;
   double lent = 0;
-  for (auto& [id, allowance] : allowances) {
-    if (!is_free(allowance)) continue;
-    lent += allowance.threads * kProbingShare;
-    allowance.threads *= 1 - kProbingShare;
+  for (auto& [id, share] : shares) {
+    if (!is_free(share)) continue;
+    lent += share.threads * kProbingShare;
+    share.threads *= 1 - kProbingShare;
   }
-  for (Allowance* stranger : strangers)
+  for (Share* stranger : strangers)
     stranger->threads = lent / static_cast<double>(strangers.size());
 }
 
 struct Trader {
   double worth;  // of a unit of the second device, in units of the first
-  Allowance* first;
-  Allowance* second;
+  Share* first;
+  Share* second;
 };
 
 // Those to whom the second device is worth most buy it from those to whom it is worth least.
@@ -60,27 +60,27 @@ void trade(std::vector<Trader> traders) {
 
 }  // namespace
 
-void pool_devices(const Stakes& stakes, Allotment& allotment) {
-  for (auto& [device, allowances] : allotment.devices) lend_for_probing(stakes, device, allowances);
-  for (auto first = allotment.devices.begin(); first != allotment.devices.end(); ++first) {
-    for (auto second = std::next(first); second != allotment.devices.end(); ++second) {
+void pool_devices(const ResourcesByTask& resources, Allocation& allocation) {
+  for (auto& [device, shares] : allocation.devices) lend_for_probing(resources, device, shares);
+  for (auto first = allocation.devices.begin(); first != allocation.devices.end(); ++first) {
+    for (auto second = std::next(first); second != allocation.devices.end(); ++second) {
       std::vector<Trader> traders;
-      for (auto& [id, allowance] : first->second) {
-        const std::map<DeviceId, double>& speeds = stakes.at(id).speeds;
+      for (auto& [id, share] : first->second) {
+        const std::map<DeviceId, double>& speeds = resources.at(id).speeds;
         const auto other = second->second.find(id);
-        if (other == second->second.end() || !is_free(allowance) || !is_free(other->second) ||
+        if (other == second->second.end() || !is_free(share) || !is_free(other->second) ||
             !speeds.contains(first->first) || !speeds.contains(second->first)) {
           continue;
         }
         traders.push_back(
-            {speeds.at(second->first) / speeds.at(first->first), &allowance, &other->second});
+            {speeds.at(second->first) / speeds.at(first->first), &share, &other->second});
       }
       trade(std::move(traders));
     }
   }
-  for (auto& [device, allowances] : allotment.devices) {
-    for (auto& [id, allowance] : allowances) {
-      if (allowance.throttle >= 1) allowance.guest = allowance.threads <= 0;
+  for (auto& [device, shares] : allocation.devices) {
+    for (auto& [id, share] : shares) {
+      if (share.throttle >= 1) share.guest = share.threads <= 0;
     }
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dispatcher/allotment.h"
+#include "dispatcher/allocation.h"
 
 namespace ebbwork::dispatcher {
 
@@ -8,6 +8,6 @@ namespace ebbwork::dispatcher {
 // compared with the other task. The price leaves both faster than before, so no task falls behind
 // the deadline that the client planned for. A twentieth of each device goes to the tasks whose
 // speed there is not known. Throttled shares stay as they are.
-void pool_devices(const Stakes& stakes, Allotment& allotment);
+void pool_devices(const ResourcesByTask& resources, Allocation& allocation);
 
 }  // namespace ebbwork::dispatcher

@@ -38,22 +38,22 @@ void Scheduler::advance(Instant time) {
   }
 }
 
-void Scheduler::update(const Allowances& allowances) {
+void Scheduler::update(const Shares& shares) {
   for (auto& [name, team] : teams_) team.threads = 0;
-  std::erase_if(members_, [&allowances](auto& entry) {
-    return !allowances.contains(entry.first) && entry.second.turns == 0;
+  std::erase_if(members_, [&shares](auto& entry) {
+    return !shares.contains(entry.first) && entry.second.turns == 0;
   });
-  for (auto& [id, member] : members_) member.allowance = {};
+  for (auto& [id, member] : members_) member.share = {};
   double threads = 0;
-  for (const auto& [id, allowance] : allowances) {
+  for (const auto& [id, share] : shares) {
     Member& member = members_[id];
-    member.allowance = allowance;
-    if (!allowance.may_work()) continue;
-    member.team = allowance.throttle < 1 ? allowance.app : "";
+    member.share = share;
+    if (!share.may_work()) continue;
+    member.team = share.throttle < 1 ? share.app : "";
     Team& team = teams_[member.team];
-    team.threads += allowance.threads;
-    team.throttle = allowance.throttle;
-    threads += allowance.threads;
+    team.threads += share.threads;
+    team.throttle = share.throttle;
+    threads += share.threads;
   }
   workers_ = workers_for(threads) * depth_;
   for (auto& [name, team] : teams_) {
@@ -61,21 +61,20 @@ void Scheduler::update(const Allowances& allowances) {
   }
 }
 
-Allowance Scheduler::allowance_of(TaskId task) const {
+Share Scheduler::share_of(TaskId task) const {
   const auto member = members_.find(task);
-  return member != members_.end() ? member->second.allowance : Allowance();
+  return member != members_.end() ? member->second.share : Share();
 }
 
 std::optional<Turn> Scheduler::next_turn(TaskId last, const std::function<bool(TaskId)>& has_work) {
   std::optional<TaskId> chosen;
   Seconds greatest_claim{};
   for (const auto& [id, member] : members_) {
-    if (!member.allowance.may_work() || !teams_.at(member.team).ready(depth_)) continue;
+    if (!member.share.may_work() || !teams_.at(member.team).ready(depth_)) continue;
     // Turns under way have not been charged yet.
     const Seconds claim =
-        member.credit +
-        (member.allowance.threads - static_cast<double>(member.turns)) * kSliceTime +
-        (id == last ? kLoyalty : Seconds()) - (member.allowance.guest ? kGuestsRank : Seconds());
+        member.credit + (member.share.threads - static_cast<double>(member.turns)) * kSliceTime +
+        (id == last ? kLoyalty : Seconds()) - (member.share.guest ? kGuestsRank : Seconds());
     if ((!chosen || claim > greatest_claim) && has_work(id)) {
       chosen = id;
       greatest_claim = claim;
@@ -85,7 +84,7 @@ std::optional<Turn> Scheduler::next_turn(TaskId last, const std::function<bool(T
 }
 
 std::optional<Turn> Scheduler::further_turn(TaskId task) {
-  if (!allowance_of(task).may_work()) return Turn{task};
+  if (!share_of(task).may_work()) return Turn{task};
   return teams_.at(members_.at(task).team).ready(depth_) ? std::optional(begin_turn(task))
                                                          : std::nullopt;
 }
@@ -112,7 +111,7 @@ void Scheduler::end_turn(const Turn& turn, Seconds cpu_time) {
   if (team.threads <= 0) return;
   for (auto& [id, member] : members_) {
     if (member.team != turn.team) continue;
-    const double part = member.allowance.threads / team.threads - (id == turn.task ? 1 : 0);
+    const double part = member.share.threads / team.threads - (id == turn.task ? 1 : 0);
     member.credit = std::clamp(member.credit + cpu_time * part, -kLargestCredit, kLargestCredit);
   }
 }

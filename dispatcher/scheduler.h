@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "dispatcher/allocation.h"
 #include "src/base/clock.h"
-#include "dispatcher/allotment.h"
 
 namespace ebbwork::dispatcher {
 
@@ -17,7 +17,7 @@ inline constexpr Seconds kThrottledSliceTime{0.01};
 // Each of a GPU's slices costs the host the same, and their times are better foretold.
 inline constexpr Seconds kGpuSliceTime{0.04};
 
-// Leave for one worker to spend about a slice's time on a task. Most chores take one turn.
+// Leave for one worker to spend about a slice's time on a task. Most work items take one turn.
 struct Turn {
   TaskId task = 0;
   Seconds length = kSliceTime;
@@ -45,17 +45,17 @@ public:
   // Call before the others whenever time has passed.
   void advance(Instant time);
 
-  void update(const Allowances& allowances);
+  void update(const Shares& shares);
 
   [[nodiscard]] std::size_t workers() const { return workers_; }
-  [[nodiscard]] Allowance allowance_of(TaskId task) const;
+  [[nodiscard]] Share share_of(TaskId task) const;
 
   // For a free worker. It stays with the task that it `last` served, whose data it has at hand,
   // unless another is well behind.
   std::optional<Turn> next_turn(TaskId last, const std::function<bool(TaskId)>& has_work);
 
-  // For a worker that is part-way through a chore. If the task may not work at all, the turn is
-  // free, so that the chore can end. Crew decides how many such turns it gets.
+  // For a worker that is part-way through a work item. If the task may not work at all, the turn is
+  // free, so that the work item can end. WorkerPool decides how many such turns it gets.
   std::optional<Turn> further_turn(TaskId task);
 
   // Debts are capped, so a loan is not repaid in a long burst.
@@ -80,7 +80,7 @@ private:
     void limit_savings();
   };
   struct Member {
-    Allowance allowance;
+    Share share;
     std::string team;
     std::size_t turns = 0;
     Seconds credit{};  // the CPU time that it is behind its part of its team's work

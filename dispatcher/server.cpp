@@ -4,20 +4,20 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "dispatcher/crash_attribution.h"
+#include "dispatcher/governor.h"
+#include "dispatcher/limit_states.h"
+#include "dispatcher/listener.h"
+#include "dispatcher/peer.h"
+#include "dispatcher/priority.h"
+#include "dispatcher/wake_timer.h"
+#include "dispatcher/worker_pool.h"
 #include "src/base/log.h"
 #include "src/base/process.h"
 #include "src/base/serial.h"
 #include "src/base/signals.h"
 #include "src/base/version.h"
 #include "src/device/topology.h"
-#include "dispatcher/blame.h"
-#include "dispatcher/crew.h"
-#include "dispatcher/governor.h"
-#include "dispatcher/listener.h"
-#include "dispatcher/manners.h"
-#include "dispatcher/peer.h"
-#include "dispatcher/restraints.h"
-#include "dispatcher/wake_timer.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::dispatcher {
@@ -42,8 +42,8 @@ public:
         listener_(Fd(protocol::kInheritedSocket), socket),
         governor_(socket.parent_path(), rule_file, sdk::names_of(apps)),
         planning_(std::make_shared<Planning>(socket.parent_path(), std::move(kinds))),
-        crew_(scheduler_, planning_),
-        fleet_(socket.parent_path(), planning_) {}
+        pool_(scheduler_, planning_),
+        gpus_(socket.parent_path(), planning_) {}
 
   void run() {
     for (Instant leave = now() + kIdleTime; !signals_.take();) {
@@ -52,8 +52,8 @@ public:
         log::warning("the socket has been removed; making way for a new dispatcher");
         break;
       }
-      const Instant wake = employ_crew();
-      if (crew_.has_runaway() || fleet_.has_runaway()) {
+      const Instant wake = employ_pool();
+      if (pool_.has_runaway() || gpus_.has_runaway()) {
         log::warning("a task has ended but its code runs on; making way for a new dispatcher");
         break;
       }
@@ -70,7 +70,7 @@ public:
   }
 
 private:
-  enum Event : std::uint8_t { kSignals, kListener, kCrew, kGovernor, kFirstPeer };
+  enum Event : std::uint8_t { kSignals, kListener, kWorkers, kGovernor, kFirstPeer };
 
   // Someone who only watches the status does not keep the dispatcher alive.
   [[nodiscard]] bool idle() const { return std::ranges::none_of(peers_, &Peer::is_stub); }
@@ -79,24 +79,24 @@ private:
   void serve_until(Instant deadline) {
     deadline = std::min(deadline, listener_.next_wake());
     std::vector<pollfd> events = {readable(signals_.fd()), listener_.interest(),
-                                  readable(crew_.fd()), readable(governor_.fd())};
+                                  readable(pool_.fd()), readable(governor_.fd())};
     for (const Peer& peer : peers_) events.push_back(peer.interest());
-    fleet_.add_events(events);
+    gpus_.add_events(events);
     wait_for_any(events, deadline);
     if (events[kGovernor].revents != 0) decision_ = governor_.latest();
     scheduler_.advance(now());
-    absorb(crew_.collect());
-    absorb(fleet_.collect());
+    absorb(pool_.collect());
+    absorb(gpus_.collect());
     serve_peers(std::span(events).subspan(kFirstPeer));
     if (events[kListener].revents != 0) accept_peers();
   }
 
-  void absorb(std::vector<Chore> chores) {
-    if (chores.empty()) return;
+  void absorb(std::vector<WorkItem> work_items) {
+    if (work_items.empty()) return;
     const Tasks all = tasks();
-    for (Chore& chore : chores) {
-      fleet_.review(chore, all);
-      if (all.contains(chore.task)) all.at(chore.task)->absorb(std::move(chore));
+    for (WorkItem& work_item : work_items) {
+      gpus_.review(work_item, all);
+      if (all.contains(work_item.task)) all.at(work_item.task)->absorb(std::move(work_item));
     }
   }
 
@@ -107,13 +107,13 @@ private:
       peer.report(now());
     }
     scheduler_.update({});
-    fleet_.set_allotment({});
+    gpus_.set_allocation({});
     for (const Instant deadline = now() + kLongestStop; now() < deadline && !signals_.take();) {
       const Work nothing;
-      crew_.employ({}, {.has_work = {}, .take_chore = {}, .state_of = nothing.state_of});
-      fleet_.employ(nothing);
+      pool_.employ({}, {.has_work = {}, .take_work_item = {}, .state_of = nothing.state_of});
+      gpus_.employ(nothing);
       const bool all_sent = std::ranges::none_of(peers_, &Peer::awaits_more);
-      if (all_sent && crew_.size() + fleet_.feeders() == 0) return;
+      if (all_sent && pool_.size() + gpus_.feeders() == 0) return;
       serve_until(deadline);
     }
   }
@@ -134,9 +134,9 @@ private:
   }
 
   // Returns when to call again at the latest.
-  Instant employ_crew() {
-    const Stakes stakes = gather_stakes();
-    const double pool = pool_of(stakes);
+  Instant employ_pool() {
+    const ResourcesByTask resources = gather_resources();
+    const double pool = pool_of(resources);
     governor_.set_pool(pool);
     // Limits that were meant for another pool are about to be replaced, unless a sensor is stuck.
     // Until they are, no job opens, and no stub is told of them.
@@ -144,62 +144,62 @@ private:
     awaited_until_ = current ? kNever : std::min(awaited_until_, now() + kLongestDecision);
     const bool settled = current || now() >= awaited_until_;
 
-    reallot(stakes);
-    const Work work{tasks(), most_ahead_for(scheduler_.workers(), fleet_.feeders()),
-                    [&](TaskId id) { return settled || stakes.at(id).footprint; },
+    reallocate(resources);
+    const Work work{tasks(), most_ahead_for(scheduler_.workers(), gpus_.feeders()),
+                    [&](TaskId id) { return settled || resources.at(id).footprint; },
                     limits_.priority.value, [this](TaskId id) { return state_of(id); }};
     const auto has_work = [&work](TaskId id) {
       return work.may_start(id) && work.tasks.at(id)->has_work(work.most_ahead);
     };
-    const auto take_chore = [&work](const Turn& turn) {
-      return work.tasks.at(turn.task)->take_chore(turn.length);
+    const auto take_work_item = [&work](const Turn& turn) {
+      return work.tasks.at(turn.task)->take_work_item(turn.length);
     };
     // A GPU that stops gives its slices back, for the workers to take.
-    Instant wake = fleet_.employ(work);
-    wake = std::min(wake, crew_.employ(work.priority, {has_work, take_chore, work.state_of}));
+    Instant wake = gpus_.employ(work);
+    wake = std::min(wake, pool_.employ(work.priority, {has_work, take_work_item, work.state_of}));
     if (!settled) return std::min(wake, awaited_until_);
 
-    const Restraints::Situation situation{stakes_, limits_, allotment_, fleet_};
-    const Instant hand_back = restraints_.update(situation, now());
+    const LimitStates::Situation situation{resources_, limits_, allocation_, gpus_};
+    const Instant hand_back = limit_states_.update(situation, now());
     for (Peer& peer : peers_) {
       if (peer.task() != nullptr)
-        peer.restrain(restraints_.of(peer.id(), peer.grant(), situation), now());
+        peer.set_limit_state(limit_states_.of(peer.id(), peer.grant(), situation), now());
     }
     return std::min(wake, hand_back);
   }
 
-  [[nodiscard]] Crew::TaskState state_of(TaskId task) const {
-    using enum Crew::TaskState;
-    if (!stakes_.contains(task)) return kEnded;
-    return allotment_.gives_time_to(task) ? kRunning : kStopped;
+  [[nodiscard]] WorkerPool::TaskState state_of(TaskId task) const {
+    using enum WorkerPool::TaskState;
+    if (!resources_.contains(task)) return kEnded;
+    return allocation_.gives_time_to(task) ? kRunning : kStopped;
   }
 
-  Stakes gather_stakes() {
+  ResourcesByTask gather_resources() {
     const bool pooled = limits_.placement.value == rules::Placement::kPooled;
     const bool new_speeds = now() >= next_placement_;
     if (new_speeds) next_placement_ = now() + kPlacementInterval;
-    Stakes stakes;
+    ResourcesByTask resources;
     for (Peer& peer : peers_) {
       if (peer.task() == nullptr) continue;
-      Stake& stake = stakes[peer.id()] = peer.stake();
+      TaskResources& held = resources[peer.id()] = peer.held();
       // No GPU is opened before the rules have had their say.
-      if (decision_) fleet_.add_shares(peer.id(), peer.grant(), peer.gpu_program(), stake);
+      if (decision_) gpus_.add_shares(peer.id(), peer.grant(), peer.gpu_program(), held);
       if (const Slicer* const slicer = peer.task()->slicer(); pooled && slicer != nullptr) {
-        stake.speeds = new_speeds ? slicer->speeds(now()) : stakes_[peer.id()].speeds;
+        held.speeds = new_speeds ? slicer->speeds(now()) : resources_[peer.id()].speeds;
       }
     }
-    return stakes;
+    return resources;
   }
 
   // Most rounds change nothing.
-  void reallot(const Stakes& stakes) {
-    const bool new_limits = decision_ && decision_->ruling.limits != limits_;
-    if (stakes == stakes_ && !new_limits) return;
-    stakes_ = stakes;
-    if (new_limits) limits_ = decision_->ruling.limits;
-    allotment_ = allot(stakes_, limits_);
-    scheduler_.update(allotment_.of(kCpu));
-    fleet_.set_allotment(allotment_);
+  void reallocate(const ResourcesByTask& resources) {
+    const bool new_limits = decision_ && decision_->rule_result.limits != limits_;
+    if (resources == resources_ && !new_limits) return;
+    resources_ = resources;
+    if (new_limits) limits_ = decision_->rule_result.limits;
+    allocation_ = allocate(resources_, limits_);
+    scheduler_.update(allocation_.of(kCpu));
+    gpus_.set_allocation(allocation_);
   }
 
   // Those that have started and not ended.
@@ -212,20 +212,20 @@ private:
   }
 
   [[nodiscard]] protocol::Status status() {
-    protocol::Status status{getpid(), 0, static_cast<std::uint32_t>(crew_.size()), {}, {}};
+    protocol::Status status{getpid(), 0, static_cast<std::uint32_t>(pool_.size()), {}, {}};
     // The readings change without the limits doing so.
     decision_ = governor_.latest();
-    if (decision_) status.ruling = encode(decision_->ruling);
+    if (decision_) status.rule_result = encode(decision_->rule_result);
     for (const Peer& peer : peers_) {
       std::optional<protocol::TaskStatus> task = peer.status();
       if (!task) continue;
-      task->allowed_cpus = allotment_.of(kCpu, peer.id()).cpus();
-      for (const auto& [device, allowances] : allotment_.devices) {
-        if (device != kCpu && allotment_.of(device, peer.id()).cpus() > 0)
+      task->allowed_cpus = allocation_.of(kCpu, peer.id()).cpus();
+      for (const auto& [device, shares] : allocation_.devices) {
+        if (device != kCpu && allocation_.of(device, peer.id()).cpus() > 0)
           task->allowed_gpus.push_back(device);
       }
       for (const protocol::GpuShare& share : task->grant.gpus) {
-        const protocol::GpuStatus gpu = fleet_.status_of(share, limits_);
+        const protocol::GpuStatus gpu = gpus_.status_of(share, limits_);
         const auto same = [&gpu](const auto& other) {
           return other.number == gpu.number && other.name == gpu.name;
         };
@@ -245,17 +245,17 @@ private:
   std::shared_ptr<const Governor::Decision> decision_;
   Instant awaited_until_ = kNever;  // a decision for the present pool
 
-  // The allotment in force, and what it was made from.
-  Stakes stakes_;
+  // The allocation in force, and what it was made from.
+  ResourcesByTask resources_;
   rules::Limits limits_;
-  Allotment allotment_;
+  Allocation allocation_;
   Instant next_placement_;
 
   Scheduler scheduler_;
-  Restraints restraints_;
+  LimitStates limit_states_;
   std::shared_ptr<Planning> planning_;
-  Crew crew_;
-  Fleet fleet_;
+  WorkerPool pool_;
+  GpuManager gpus_;
   TaskId last_id_ = 0;
   std::vector<Peer> peers_;  // by id
 };
@@ -267,7 +267,7 @@ int run_server(const sdk::Apps& apps, const fs::path& socket, const fs::path& ru
     log::info(fmt::format("{} {} starts", protocol::kDispatcherName, version()));
     note_crashes();
     allow_many_files();
-    mind_process_manners();
+    prepare_process();
     Server(apps, socket, rule_file, device::core_kinds()).run();
     log::info("leaving");
     return kExitDone;
@@ -285,8 +285,8 @@ void serve(const sdk::Apps& apps, int argc, char** argv) {
   const bool has_rules = arguments.size() == 4 && arguments[2] == "--rules";
   if ((arguments.size() == 2 || has_rules) && arguments[0] == "--socket") {
     status = run_server(apps, arguments[1], has_rules ? arguments[3] : "");
-  } else if (arguments.size() == 1 && arguments[0] == Study::kFlag) {
-    status = Study::serve();
+  } else if (arguments.size() == 1 && arguments[0] == TuningProcess::kFlag) {
+    status = TuningProcess::serve();
   } else if (arguments.size() == 1 && arguments[0] == "--version") {
     fmt::print("{} {}\n", protocol::kDispatcherName, version());
   } else {
@@ -294,7 +294,7 @@ void serve(const sdk::Apps& apps, int argc, char** argv) {
                protocol::kDispatcherName, protocol::kStubName);
     status = kExitBadInput;
   }
-  // Workers may still be in a chore, so nothing that they use may be destroyed.
+  // Workers may still be in a work item, so nothing that they use may be destroyed.
   (void)std::fflush(stdout);
   std::quick_exit(status);
 }

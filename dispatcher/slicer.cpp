@@ -9,7 +9,7 @@ namespace {
 
 // Far longer than a slice, and than the wait for a spot check.
 constexpr Seconds kLongestOut{0.5};
-constexpr Seconds kLongestDoubt{4};
+constexpr Seconds kLongestUnverified{4};
 
 // Of output: in one slice, and in all that wait for their commits.
 constexpr std::uint64_t kCpuSliceBytes = std::uint64_t{1} << 20;
@@ -44,7 +44,7 @@ bool Slicer::can_overtake(DeviceId device, Instant time) const {
   const Entry& entry = head->second;
   if (entry.state == State::kSound || entry.overtaking || entry.slice.ticket.device == device)
     return false;
-  return time - entry.since > (entry.state == State::kOut ? kLongestOut : kLongestDoubt);
+  return time - entry.since > (entry.state == State::kOut ? kLongestOut : kLongestUnverified);
 }
 
 Slicer::Ticket Slicer::cut(DeviceId device, Seconds slice_time, Instant time) {
@@ -92,9 +92,9 @@ void Slicer::deliver(Finished finished, Seconds took, Instant time) {
   const auto entry = find(ticket);
   if (entry == slices_.end()) return;
   const bool sound = ticket.device == kCpu;
-  entry->second = {std::move(finished), sound ? State::kSound : State::kDoubted, time,
+  entry->second = {std::move(finished), sound ? State::kSound : State::kUnverified, time,
                    entry->second.overtaking};
-  if (!sound) ++doubted_[ticket.device];
+  if (!sound) ++unverified_[ticket.device];
 }
 
 void Slicer::give_back(const Ticket& ticket) {
@@ -103,28 +103,28 @@ void Slicer::give_back(const Ticket& ticket) {
 
 Slicer::Entries::iterator Slicer::reopen(Entries::iterator entry) {
   const Ticket& ticket = entry->second.slice.ticket;
-  if (entry->second.state == State::kDoubted) --doubted_[ticket.device];
+  if (entry->second.state == State::kUnverified) --unverified_[ticket.device];
   undone_[ticket.first] = ticket.end;
   return slices_.erase(entry);
 }
 
-bool Slicer::doubts(DeviceId device) const {
-  const auto count = doubted_.find(device);
-  return count != doubted_.end() && count->second > 0;
+bool Slicer::has_unverified(DeviceId device) const {
+  const auto count = unverified_.find(device);
+  return count != unverified_.end() && count->second > 0;
 }
 
-void Slicer::vouch(DeviceId device, Instant checked) {
+void Slicer::mark_verified(DeviceId device, Instant checked) {
   if (!has_passed_on(device)) return;
   for (auto& [first, entry] : slices_) {
-    if (entry.state != State::kDoubted || entry.slice.ticket.device != device) continue;
+    if (entry.state != State::kUnverified || entry.slice.ticket.device != device) continue;
     if (entry.since > checked) continue;
     entry.state = State::kSound;
-    --doubted_[device];
+    --unverified_[device];
   }
 }
 
 void Slicer::forget(DeviceId device) {
-  reopen_up_to(State::kDoubted, device);
+  reopen_up_to(State::kUnverified, device);
 }
 
 void Slicer::disown(DeviceId device) {

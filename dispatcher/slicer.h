@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "dispatcher/allotment.h"
+#include "dispatcher/allocation.h"
 
 namespace ebbwork::dispatcher {
 
@@ -45,14 +45,14 @@ public:
   void deliver(Finished finished, Seconds took, Instant time);
   void give_back(const Ticket& ticket);
 
-  [[nodiscard]] bool doubts(DeviceId device) const;
+  [[nodiscard]] bool has_unverified(DeviceId device) const;
   // The GPU's process has passed a check on this very job, so its copy of the data is sound.
   void note_pass(DeviceId device) { passed_.insert(device); }
   [[nodiscard]] bool has_passed_on(DeviceId device) const { return passed_.contains(device); }
   // For the outputs that it had delivered by then. Does nothing before such a pass.
-  void vouch(DeviceId device, Instant checked);
+  void mark_verified(DeviceId device, Instant checked);
 
-  // Its process has ended. Its slices are to be run again, unless they have been vouched for.
+  // Its process has ended. Its slices are to be run again, unless they have been verified for.
   void forget(DeviceId device);
   // Even those are.
   void disown(DeviceId device);
@@ -62,11 +62,11 @@ public:
   // If the commits have stopped short, the rest are to be run again.
   void note_committed(sdk::Step next_step);
 
-  // See Stake::speeds.
+  // See TaskResources::speeds.
   [[nodiscard]] std::map<DeviceId, double> speeds(Instant time) const;
 
 private:
-  enum class State : std::uint8_t { kOut, kDoubted, kSound };
+  enum class State : std::uint8_t { kOut, kUnverified, kSound };
 
   struct Entry {
     Finished slice;
@@ -102,7 +102,7 @@ private:
   sdk::Step ready_steps_;
   Entries slices_;                         // by first step
   std::map<sdk::Step, sdk::Step> undone_;  // the ends of the ranges between them
-  std::map<DeviceId, std::size_t> doubted_;
+  std::map<DeviceId, std::size_t> unverified_;
   std::set<DeviceId> passed_;
   std::map<DeviceId, DevicePace> paces_;
   std::uint64_t serial_ = 0;

@@ -15,13 +15,13 @@ constexpr Seconds kShortestStay{2};
 constexpr Seconds kDelayForEachQueued{10};
 constexpr Seconds kLongestQueueDelay = std::chrono::minutes(10);
 
-std::string group_of(const Stake& stake) {
-  return stake.holds_gpu ? stake.app + " on GPUs" : stake.app;
+std::string group_of(const TaskResources& held) {
+  return held.holds_gpu ? held.app + " on GPUs" : held.app;
 }
 
 }  // namespace
 
-void Starvation::update(const Stakes& stakes, const rules::Limits& limits, Instant time,
+void Starvation::update(const ResourcesByTask& resources, const rules::Limits& limits, Instant time,
                         const std::set<TaskId>& stopped_on_gpus) {
   time_ = time;
   for (const rules::AppLimits& app : limits.apps) {
@@ -30,18 +30,19 @@ void Starvation::update(const Stakes& stakes, const rules::Limits& limits, Insta
       continue;
     }
     double& largest = stoppages_.try_emplace(app.app, Stoppage{time}).first->second.largest_pool;
-    largest = std::max(largest, pool_of(stakes));
+    largest = std::max(largest, pool_of(resources));
   }
-  for (const auto& [id, stake] : stakes) {
-    if (stake.holds_gpu && stopped_on_gpus.empty()) stoppages_.erase(group_of(stake));
-    if (stopped_on_gpus.contains(id)) stoppages_.try_emplace(group_of(stake), Stoppage{time});
+  for (const auto& [id, held] : resources) {
+    if (held.holds_gpu && stopped_on_gpus.empty()) stoppages_.erase(group_of(held));
+    if (stopped_on_gpus.contains(id)) stoppages_.try_emplace(group_of(held), Stoppage{time});
   }
-  std::erase_if(tasks_, [&stakes](const auto& entry) { return !stakes.contains(entry.first); });
+  std::erase_if(tasks_,
+                [&resources](const auto& entry) { return !resources.contains(entry.first); });
   const Seconds patience(limits.hand_back_after_s.value);
-  for (const auto& [id, stake] : stakes) {
-    Wait& wait = tasks_.try_emplace(id, Wait{stake.waited}).first->second;
-    const auto found = stoppages_.find(group_of(stake));
-    if (found == stoppages_.end() || (stake.holds_gpu && !stopped_on_gpus.contains(id))) {
+  for (const auto& [id, held] : resources) {
+    Wait& wait = tasks_.try_emplace(id, Wait{held.waited}).first->second;
+    const auto found = stoppages_.find(group_of(held));
+    if (found == stoppages_.end() || (held.holds_gpu && !stopped_on_gpus.contains(id))) {
       wait = {};
       continue;
     }
@@ -50,10 +51,10 @@ void Starvation::update(const Stakes& stakes, const rules::Limits& limits, Insta
     const Instant served = std::min(stoppage.start, wait.start - wait.earlier) + patience;
     wait.end = std::max(served, wait.start + std::min(patience, kShortestStay));
     // A suspended task has nothing to hand back.
-    if (time < wait.end || !stake.running()) {
+    if (time < wait.end || !held.running()) {
       wait.hand_back.reset();
     } else if (!wait.hand_back) {
-      stoppage.gone.insert(stake.identity);
+      stoppage.gone.insert(held.identity);
       const double ahead =
           std::floor(static_cast<double>(stoppage.gone.size() - 1) / stoppage.largest_pool);
       wait.hand_back = {std::max(patience, wait.earlier),

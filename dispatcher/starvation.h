@@ -5,8 +5,8 @@
 #include <set>
 #include <string>
 
+#include "dispatcher/allocation.h"
 #include "src/base/clock.h"
-#include "dispatcher/allotment.h"
 
 namespace ebbwork::dispatcher {
 
@@ -23,7 +23,7 @@ public:
 
   // The app's limits do not tell whether a task that holds a GPU is stopped; `stopped_on_gpus`
   // does.
-  void update(const Stakes& stakes, const rules::Limits& limits, Instant time,
+  void update(const ResourcesByTask& resources, const rules::Limits& limits, Instant time,
               const std::set<TaskId>& stopped_on_gpus = {});
 
   // Nothing unless it is time.

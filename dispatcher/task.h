@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "dispatcher/chore.h"
+#include "dispatcher/work_item.h"
 
 namespace ebbwork::dispatcher {
 
@@ -16,24 +16,24 @@ inline std::size_t most_ahead_for(std::size_t workers, std::size_t feeders = 0) 
   return (feeders > 0 ? 128 : 8) * (workers + feeders);
 }
 
-// Turns one job into chores, and their outcomes into messages for its stub. It does no work of the
-// job's itself and never waits.
+// Turns one job into work items, and their outcomes into messages for its stub. It does no work of
+// the job's itself and never waits.
 class Task {
 public:
   enum class Scope : std::uint8_t { kAll, kSlices };
 
-  Task(TaskId id, Order order, CrashNote crash_note = nullptr);
+  Task(TaskId id, TaskSpec spec, CrashNote crash_note = nullptr);
 
   // `most_ahead` bounds how far slices may run ahead of the commits.
   [[nodiscard]] bool has_work(std::size_t most_ahead, DeviceId device = kCpu,
                               Scope scope = Scope::kAll) const;
-  Chore take_chore(Seconds slice_time, DeviceId device = kCpu, Scope scope = Scope::kAll);
-  void absorb(Chore chore);
+  WorkItem take_work_item(Seconds slice_time, DeviceId device = kCpu, Scope scope = Scope::kAll);
+  void absorb(WorkItem work_item);
 
   // Null until the job is open, and once the task has ended.
   [[nodiscard]] Slicer* slicer() { return slicer_ ? &*slicer_ : nullptr; }
   // Only while it has a slicer.
-  Chore take_spot_check();
+  WorkItem take_spot_check();
 
   // The answer comes at once, or when the commit under way has ended.
   void request_checkpoint();
@@ -50,16 +50,16 @@ public:
   [[nodiscard]] const protocol::Progress& progress() const { return progress_; }
 
 private:
-  void absorb_slice(RunSlice run, const Chore& chore);
-  void absorb_ledger(std::unique_ptr<Ledger> ledger);
+  void absorb_slice(RunSlice run, const WorkItem& work_item);
+  void absorb_writer(std::unique_ptr<JobWriter> writer);
   void answer_checkpoint_request();
   void end_with(protocol::Message message);
 
   TaskId id_;
   const sdk::App* app_;
   CrashNote crash_note_;
-  std::optional<Order> order_;      // until a worker opens it
-  std::unique_ptr<Ledger> ledger_;  // null while a worker has it
+  std::optional<TaskSpec> spec_;       // until a worker opens it
+  std::unique_ptr<JobWriter> writer_;  // null while a worker has it
   std::shared_ptr<const sdk::Job> job_;
   std::optional<sdk::Footprint> footprint_;
   std::optional<Slicer> slicer_;

@@ -1,13 +1,13 @@
 ebbwork_library(kernels
   SOURCES
     common/exact_fft.cpp common/exact_maths.cpp
-    autocorr/exam.cpp autocorr/highway.cpp autocorr/reference.cpp
-    dechirp/exam.cpp dechirp/highway.cpp dechirp/reference.cpp
-    gaussian/exam.cpp gaussian/highway.cpp gaussian/reference.cpp
-    pulse/exam.cpp pulse/highway.cpp pulse/reference.cpp
-    spectrum/exam.cpp spectrum/highway.cpp spectrum/reference.cpp
-    spike/exam.cpp spike/highway.cpp spike/reference.cpp
-    triplet/exam.cpp triplet/highway.cpp triplet/reference.cpp
+    autocorr/checks.cpp autocorr/highway.cpp autocorr/reference.cpp
+    dechirp/checks.cpp dechirp/highway.cpp dechirp/reference.cpp
+    gaussian/checks.cpp gaussian/highway.cpp gaussian/reference.cpp
+    pulse/checks.cpp pulse/highway.cpp pulse/reference.cpp
+    spectrum/checks.cpp spectrum/highway.cpp spectrum/reference.cpp
+    spike/checks.cpp spike/highway.cpp spike/reference.cpp
+    triplet/checks.cpp triplet/highway.cpp triplet/reference.cpp
   PUBLIC ebbwork::planner
   PRIVATE hwy::hwy)
 
@@ -34,9 +34,9 @@ ebbwork_opencl_part(kernels
 ebbwork_library(array_kernels
   SOURCES
     common/arrays.cpp
-    fold/exam.cpp fold/highway.cpp fold/reference.cpp
-    multiply/blis.cpp multiply/exam.cpp multiply/highway.cpp multiply/reference.cpp
-    sort/exam.cpp sort/highway.cpp sort/reference.cpp
+    fold/checks.cpp fold/highway.cpp fold/reference.cpp
+    multiply/blis.cpp multiply/checks.cpp multiply/highway.cpp multiply/reference.cpp
+    sort/checks.cpp sort/highway.cpp sort/reference.cpp
   PUBLIC ebbwork::kernels
   PRIVATE hwy::hwy hwy::hwy_contrib ${CMAKE_DL_LIBS})
 # Without this, GCC copies Highway 1.0's table of permutations to the stack for every vector, and
@@ -50,7 +50,7 @@ ebbwork_opencl_part(array_kernels
 
 ebbwork_library(linalg_kernels
   SOURCES
-    linalg/elimination.cpp linalg/exam.cpp linalg/highway.cpp linalg/problem.cpp
+    linalg/elimination.cpp linalg/checks.cpp linalg/highway.cpp linalg/problem.cpp
     linalg/reference.cpp linalg/residuals.cpp linalg/solver.cpp linalg/triangular.cpp
     linalg/workload.cpp
     linalg/eigen/general.cpp linalg/eigen/hermitian.cpp linalg/eigen/schur.cpp

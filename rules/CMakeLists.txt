@@ -1,6 +1,6 @@
 ebbwork_library(rules
   SOURCES
-    limits.cpp profiles.cpp rivals.cpp rulebook.cpp stored.cpp
+    limits.cpp profiles.cpp heavy_programs.cpp rulebook.cpp stored.cpp
     language/actions.cpp language/calls.cpp language/compiler.cpp language/diagnostic.cpp
     language/draft.cpp language/expressions.cpp language/flow.cpp language/interpreter.cpp
     language/lexer.cpp language/memory.cpp language/program.cpp language/values.cpp

@@ -6,8 +6,8 @@
 #include <array>
 #include <filesystem>
 
-#include "src/base/text.h"
 #include "rules/language/values.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 

@@ -118,7 +118,7 @@ struct Reading {
 };
 
 // The outcome of one evaluation of the rules.
-struct Ruling {
+struct RuleResult {
   Limits limits;
   std::vector<Reading> readings;
   std::string file;                  // empty if there is no rule file

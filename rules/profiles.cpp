@@ -4,8 +4,8 @@
 #include <array>
 #include <vector>
 
-#include "src/base/text.h"
 #include "rules/language/diagnostic.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 

@@ -24,7 +24,8 @@ bool absent(const fs::path& path) {
 
 }  // namespace
 
-Ruling evaluate_now(Interpreter& interpreter, Machine& machine, Sensors& sensors, Moment moment) {
+RuleResult evaluate_now(Interpreter& interpreter, Machine& machine, Sensors& sensors,
+                        Moment moment) {
   machine.advance(moment);
   if (!interpreter.has_run()) {
     // A copy, so that held() does not count the look that gave no reading.
@@ -110,20 +111,20 @@ void Rulebook::remember() const {
   if (is_active_ && !error_) save_last_good(state_dir_, good_);
 }
 
-Ruling Rulebook::evaluate(Machine& machine, Sensors& sensors, const Moment& moment) {
-  Ruling ruling = evaluate_now(interpreter_, machine, sensors, moment);
-  ruling.error = error_;
+RuleResult Rulebook::evaluate(Machine& machine, Sensors& sensors, const Moment& moment) {
+  RuleResult rule_result = evaluate_now(interpreter_, machine, sensors, moment);
+  rule_result.error = error_;
   if (good_) {
-    ruling.file = file_;
-    ruling.warnings = warnings_;
+    rule_result.file = file_;
+    rule_result.warnings = warnings_;
     const Profile* const profile = profile_with(text_of(good_->files.front().bytes));
-    if (profile != nullptr) ruling.profile = profile->name;
+    if (profile != nullptr) rule_result.profile = profile->name;
   }
   if (const std::optional<WallTime> end = load_pause(state_dir_, moment.wall)) {
     const Origin by_hand{"", 0, 0, "ebbwork pause", describe_pause(*end, moment.wall)};
-    for (AppLimits& app : ruling.limits.apps) app.paused = {true, by_hand};
+    for (AppLimits& app : rule_result.limits.apps) app.paused = {true, by_hand};
   }
-  return ruling;
+  return rule_result;
 }
 
 }  // namespace ebbwork::rules

@@ -14,7 +14,8 @@ namespace ebbwork::rules {
 
 // Evaluates with `sensors`, which are `machine` or are built on it. If a sensor needs a second look
 // to give a reading, this waits for that.
-Ruling evaluate_now(Interpreter& interpreter, Machine& machine, Sensors& sensors, Moment moment);
+RuleResult evaluate_now(Interpreter& interpreter, Machine& machine, Sensors& sensors,
+                        Moment moment);
 
 // The rules in force in a state directory: a rule file as it was last saved without a mistake, and
 // any pause by hand.
@@ -29,7 +30,7 @@ public:
   // Why the file as it is now cannot be used.
   [[nodiscard]] const std::optional<std::string>& error() const { return error_; }
 
-  Ruling evaluate(Machine& machine, Sensors& sensors, const Moment& moment);
+  RuleResult evaluate(Machine& machine, Sensors& sensors, const Moment& moment);
 
   // Saves the rules for a later dispatcher that finds active.rules broken. Throws Error.
   void remember() const;

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "src/base/serial.h"
-#include "src/base/text.h"
 #include "rules/language/values.h"
 #include "rules/sensors/kernel_files.h"
+#include "src/base/serial.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 namespace {

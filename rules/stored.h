@@ -6,8 +6,8 @@
 #include <tuple>
 #include <vector>
 
-#include "src/base/files.h"
 #include "rules/language/compiler.h"
+#include "src/base/files.h"
 
 namespace ebbwork::rules {
 

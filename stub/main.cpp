@@ -5,7 +5,7 @@
 #include "src/base/signals.h"
 #include "src/base/version.h"
 #include "stub/boinc_client.h"
-#include "stub/relay.h"
+#include "stub/stub_loop.h"
 
 int main(int argc, char** argv) {
   using namespace ebbwork;
@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
       stub::RealSystem system;
       stub::BoincClient client;
       Fd supervisor = arguments.supervised ? Fd(protocol::kInheritedSocket) : Fd();
-      stub::Relay(arguments, client, system, std::move(supervisor)).run();
+      stub::StubLoop(arguments, client, system, std::move(supervisor)).run();
     }
     return kExitDone;
   } catch (const std::exception& error) {

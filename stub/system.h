@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "src/base/signals.h"
-#include "stub/surroundings.h"
+#include "stub/environment.h"
 
 namespace ebbwork::stub {
 

@@ -36,27 +36,27 @@ add_subdirectory(bench/linalg EXCLUDE_FROM_ALL)
 add_executable(unit-tests
   base/files_test.cpp base/serial_test.cpp base/text_test.cpp
   device/cpu_quota_test.cpp device/topology_test.cpp
-  dispatcher/agenda_test.cpp dispatcher/allotment_test.cpp dispatcher/backoff_test.cpp
-  dispatcher/big_host_test.cpp dispatcher/check_clock_test.cpp dispatcher/crew_test.cpp
-  dispatcher/folder_watch_test.cpp dispatcher/gpu_monitor_test.cpp dispatcher/ledger_test.cpp
+  dispatcher/tuning_queue_test.cpp dispatcher/allocation_test.cpp dispatcher/backoff_test.cpp
+  dispatcher/big_host_test.cpp dispatcher/check_clock_test.cpp dispatcher/worker_pool_test.cpp
+  dispatcher/folder_watch_test.cpp dispatcher/gpu_monitor_test.cpp dispatcher/job_writer_test.cpp
   dispatcher/input_watch_test.cpp
   dispatcher/peer_refusals_test.cpp dispatcher/peer_test.cpp dispatcher/scheduler_test.cpp
   dispatcher/slicer_test.cpp dispatcher/starvation_test.cpp dispatcher/task_test.cpp
-  dispatcher/tutor_test.cpp
+  dispatcher/online_tuner_test.cpp
   fuzz/replay_test.cpp
-  gpu/roster_test.cpp
+  gpu/gpu_list_test.cpp
   kernels/conformance_test.cpp kernels/exact_test.cpp kernels/sieve_test.cpp
-  multibeam/doubt_test.cpp multibeam/marginal_test.cpp multibeam/pair_table_test.cpp
+  multibeam/unverified_test.cpp multibeam/marginal_test.cpp multibeam/pair_table_test.cpp
   multibeam/repeatability_test.cpp multibeam/result_test.cpp multibeam/search_test.cpp
   multibeam/work_unit_test.cpp
   planner/measurer_test.cpp planner/planner_test.cpp planner/race_test.cpp
-  planner/standings_test.cpp planner/wisdom_test.cpp
+  planner/race_history_test.cpp planner/wisdom_test.cpp
   protocol/connection_test.cpp
   rules/language_test.cpp rules/mistakes_test.cpp rules/processes_test.cpp rules/property_test.cpp
   rules/rulebook_test.cpp rules/sensors_test.cpp
   sdk/stored_formats_test.cpp sdk/test_kit_test.cpp
-  stub/link_test.cpp stub/relay_faults_test.cpp stub/relay_limits_test.cpp
-  stub/relay_supervisor_test.cpp stub/relay_test.cpp stub/reprieve_test.cpp)
+  stub/link_test.cpp stub/loop_faults_test.cpp stub/loop_limits_test.cpp
+  stub/loop_supervisor_test.cpp stub/loop_test.cpp stub/time_limit_guard_test.cpp)
 target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE
   ebbwork::fuzz ebbwork::simulation ebbwork::multibeam ebbwork::stub GTest::gtest_main hwloc::hwloc)

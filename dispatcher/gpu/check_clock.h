@@ -18,7 +18,7 @@ public:
   // else.
   [[nodiscard]] bool is_due(const Slicer& slicer, DeviceId gpu, std::size_t most_ahead,
                             Instant time) const {
-    if (under_way_ || !slicer.doubts(gpu)) return false;
+    if (under_way_ || !slicer.has_unverified(gpu)) return false;
     return time >= next_ || !slicer.has_passed_on(gpu) || !slicer.has_fresh_steps(most_ahead);
   }
 
@@ -29,7 +29,7 @@ public:
 
   void abandon() { under_way_ = false; }
 
-  // Returns the time up to which the GPU's slices are vouched for.
+  // Returns the time up to which the GPU's slices are verified for.
   Instant pass(Instant time) {
     under_way_ = false;
     interval_ = std::clamp(2 * interval_, kShortestInterval, kLongestInterval / passes_needed_);

@@ -33,29 +33,30 @@ void GpuMonitor::update(bool in_use, const Tasks& tasks, Instant time) {
   if (wanted && !process_) start(tasks, time);
 }
 
-void GpuMonitor::review(const Chore& chore, const Tasks& tasks, Instant time) {
-  const auto* const commit = std::get_if<CommitSlices>(&chore.work);
+void GpuMonitor::review(const WorkItem& work_item, const Tasks& tasks, Instant time) {
+  const auto* const commit = std::get_if<CommitSlices>(&work_item.work);
   if (commit != nullptr && commit->refuted == number_) {
     catch_out("it finds a signal that is not there", tasks, time);
   }
-  // The chores of an earlier process have been forgotten.
-  if (!chore.gpu || chore.gpu != process_) return;
-  const auto* const check = std::get_if<SpotCheck>(&chore.work);
-  if (chore.gpu_trouble && chore.gpu_trouble->cause == gpu::Trouble::Cause::kUnsupportedJob) {
+  // The work items of an earlier process have been forgotten.
+  if (!work_item.gpu || work_item.gpu != process_) return;
+  const auto* const check = std::get_if<SpotCheck>(&work_item.work);
+  if (work_item.gpu_error_reply &&
+      work_item.gpu_error_reply->cause == gpu::ErrorReply::Cause::kUnsupportedJob) {
     if (check != nullptr) checks_.abandon();
-    reject_job(chore.task, chore.gpu_trouble->reason, tasks);
-  } else if (chore.gpu_trouble) {
-    fail(*chore.gpu_trouble, tasks, time);
+    reject_job(work_item.task, work_item.gpu_error_reply->reason, tasks);
+  } else if (work_item.gpu_error_reply) {
+    fail(*work_item.gpu_error_reply, tasks, time);
   } else if (check != nullptr && check->complaint) {
     catch_out("it fails a spot check: " + *check->complaint, tasks, time);
-  } else if (check != nullptr && (chore.postponed || chore.failure)) {
+  } else if (check != nullptr && (work_item.postponed || work_item.failure)) {
     checks_.abandon();
   } else if (check != nullptr) {
-    const auto task = tasks.find(chore.task);
+    const auto task = tasks.find(work_item.task);
     if (task != tasks.end() && task->second->slicer() != nullptr)
       task->second->slicer()->note_pass(number_);
     for_each_slicer(tasks, [this, checked = checks_.pass(time)](Slicer& slicer) {
-      slicer.vouch(number_, checked);
+      slicer.mark_verified(number_, checked);
     });
   }
 }
@@ -78,11 +79,12 @@ void GpuMonitor::stop(const Tasks& tasks) {
   for_each_slicer(tasks, [this](Slicer& slicer) { slicer.forget(number_); });
 }
 
-void GpuMonitor::fail(const gpu::Trouble& trouble, const Tasks& tasks, Instant time) {
-  log::warning(printable(fmt::format("GPU {}: {}", number_, trouble.reason)));
+void GpuMonitor::fail(const gpu::ErrorReply& error_reply, const Tasks& tasks, Instant time) {
+  log::warning(printable(fmt::format("GPU {}: {}", number_, error_reply.reason)));
   stop(tasks);
-  if (trouble.cause == gpu::Trouble::Cause::kVariant || std::exchange(backing_off_, true)) return;
-  last_fault_ = printable(trouble.reason);
+  if (error_reply.cause == gpu::ErrorReply::Cause::kVariant || std::exchange(backing_off_, true))
+    return;
+  last_fault_ = printable(error_reply.reason);
   backoff_.note_fault(time);
 }
 

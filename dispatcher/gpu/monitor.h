@@ -32,8 +32,8 @@ public:
                                                       Instant time) const;
   void begin_check(TaskId task, Instant time);
 
-  // Of any worker's chore, before its task has it.
-  void review(const Chore& chore, const Tasks& tasks, Instant time);
+  // Of any worker's work item, before its task has it.
+  void review(const WorkItem& work_item, const Tasks& tasks, Instant time);
 
   // Why the device has turned out to be unable to run the task's job, if it has.
   [[nodiscard]] std::optional<std::string> why_unsupported(TaskId task) const;
@@ -46,7 +46,7 @@ public:
 private:
   void start(const Tasks& tasks, Instant time);
   void stop(const Tasks& tasks);
-  void fail(const gpu::Trouble& trouble, const Tasks& tasks, Instant time);
+  void fail(const gpu::ErrorReply& error_reply, const Tasks& tasks, Instant time);
   void reject_job(TaskId task, const std::string& reason, const Tasks& tasks);
   void catch_out(const std::string& reason, const Tasks& tasks, Instant time);
 

@@ -1,20 +1,21 @@
 #include "dispatcher/planning/checks.h"
 
-#include "src/base/give_way.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::dispatcher {
 
-std::optional<planner::Pick> Checks::pick(
-    const planner::PlanKey& key, const std::function<std::optional<planner::Pick>()>& check) {
+std::optional<planner::CheckedVariant> Checks::pick(
+    const planner::PlanKey& key,
+    const std::function<std::optional<planner::CheckedVariant>()>& check) {
   const Id id(key.device, key.problem);
   std::unique_lock lock(mutex_);
   // The other worker may need this one's turn to go on.
   while (!check_ended_.wait_for(lock, Seconds(0.01), [&] { return !under_way_.contains(id); })) {
     lock.unlock();
-    give_way();
+    yield();
     lock.lock();
   }
-  std::optional<planner::Pick> pick = passed_winner(key);
+  std::optional<planner::CheckedVariant> pick = passed_winner(key);
   if (pick) return pick;
   under_way_.insert(id);
   lock.unlock();
@@ -32,11 +33,11 @@ std::optional<planner::Pick> Checks::pick(
   return pick;
 }
 
-std::optional<planner::Pick> Checks::passed_winner(const planner::PlanKey& key) {
+std::optional<planner::CheckedVariant> Checks::passed_winner(const planner::PlanKey& key) {
   const std::shared_ptr<const planner::Wisdom> wisdom = wisdom_.known();
   const planner::Wisdom::Entry* const entry = wisdom->nearest(key);
   if (entry == nullptr) return std::nullopt;
-  const planner::Pick pick = entry->second.pick();
+  const planner::CheckedVariant pick = entry->second.pick();
   const bool sound = passed_.contains({{key.device, key.problem}, pick.name, pick.revision}) &&
                      !wisdom->quarantine(key.device).holds(key.problem, pick.name, pick.revision);
   return sound ? std::optional(pick) : std::nullopt;

@@ -20,13 +20,14 @@ public:
 
   // The winner that the wisdom names, if it has passed in this process and is not in quarantine.
   // Failing that, it calls `check`, or waits for the worker that has.
-  std::optional<planner::Pick> pick(const planner::PlanKey& key,
-                                    const std::function<std::optional<planner::Pick>()>& check);
+  std::optional<planner::CheckedVariant> pick(
+      const planner::PlanKey& key,
+      const std::function<std::optional<planner::CheckedVariant>()>& check);
 
 private:
   using Id = std::pair<std::string, std::string>;  // a device and a problem
 
-  std::optional<planner::Pick> passed_winner(const planner::PlanKey& key);
+  std::optional<planner::CheckedVariant> passed_winner(const planner::PlanKey& key);
 
   SharedWisdom& wisdom_;
   std::mutex mutex_;

@@ -9,7 +9,7 @@
 namespace ebbwork::dispatcher {
 
 // The state directory's wisdom, with what this dispatcher has learnt besides. Any worker may use
-// it. Trouble with the file is logged, and costs nothing that was learnt.
+// it. ErrorReply with the file is logged, and costs nothing that was learnt.
 class SharedWisdom {
 public:
   explicit SharedWisdom(fs::path state_dir) : state_dir_(std::move(state_dir)) {}

@@ -107,8 +107,8 @@ struct App : sdk::App {
     return std::make_unique<Runner>(planner);
   }
   void list_problems(const std::vector<sdk::Input>& /*inputs*/,
-                     planner::Syllabus& syllabus) const override {
-    syllabus.add(Sieve{}, 1);
+                     planner::ProblemSet& problems) const override {
+    problems.add(Sieve{}, 1);
   }
 };
 

@@ -24,9 +24,9 @@ struct Sieve {
   };
   static const planner::Variants<Sieve>& variants();
   static std::string describe() { return "sieve"; }
-  static Sieve specimen() { return {}; }
-  static planner::Answers examine(Kernel& kernel);
-  static planner::Practice practice(Kernel& kernel);
+  static Sieve representative() { return {}; }
+  static planner::CheckResults run_checks(Kernel& kernel);
+  static planner::Benchmark benchmark(Kernel& kernel);
   auto operator<=>(const Sieve&) const = default;
 };
 

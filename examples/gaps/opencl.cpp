@@ -6,7 +6,7 @@
 namespace gaps {
 namespace {
 
-// It has the CPU's interface, so it can sit the same exam. A family that keeps its data on the
+// It has the CPU's interface, so it can sit the same checks. A family that keeps its data on the
 // device between calls would have one of its own, on buffers.
 struct Tiles : Sieve::Kernel {
   static constexpr std::size_t kTile = 8192;
@@ -35,11 +35,11 @@ struct SieveOnGpu : opencl::FamilyOf<Sieve, Sieve::Kernel> {
                                   variant_of<Tiles>("tiles/256", 256U)};
     return list;
   }
-  static auto examine(Sieve /*problem*/, Kernel& kernel, opencl::Queue& /*queue*/) {
-    return Sieve::examine(kernel);
+  static auto run_checks(Sieve /*problem*/, Kernel& kernel, opencl::Queue& /*queue*/) {
+    return Sieve::run_checks(kernel);
   }
-  static auto practice(Sieve /*problem*/, Kernel& kernel, opencl::Queue& /*queue*/) {
-    return Sieve::practice(kernel);
+  static auto benchmark(Sieve /*problem*/, Kernel& kernel, opencl::Queue& /*queue*/) {
+    return Sieve::benchmark(kernel);
   }
 };
 
@@ -58,8 +58,8 @@ struct GpuRunner : sdk::OpenclRunner {
 struct GpuApp : sdk::OpenclApp {
   [[nodiscard]] const sdk::App& app() const override { return gaps::app(); }
   void list_problems(const std::vector<sdk::Input>& /*inputs*/,
-                     opencl::Syllabus& syllabus) const override {
-    syllabus.add<SieveOnGpu>({});
+                     opencl::ProblemSet& problems) const override {
+    problems.add<SieveOnGpu>({});
   }
   [[nodiscard]] std::unique_ptr<sdk::OpenclRunner> runner(const opencl::Planner& planner,
                                                           opencl::Queue& queue) const override {

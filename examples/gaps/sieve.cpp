@@ -47,8 +47,8 @@ const planner::Variants<Sieve>& Sieve::variants() {
   return list;
 }
 
-planner::Answers Sieve::examine(Kernel& kernel) {
-  planner::Answers answers;
+planner::CheckResults Sieve::run_checks(Kernel& kernel) {
+  planner::CheckResults answers;
   for (const Number first : {Number{1}, Number{99'999'999'999'973}}) {
     planner::GuardedArray<std::uint8_t> flags(10'007);
     kernel.run(first, odd_primes_to(30'000), flags.span());
@@ -58,7 +58,7 @@ planner::Answers Sieve::examine(Kernel& kernel) {
   return answers;
 }
 
-planner::Practice Sieve::practice(Kernel& kernel) {
+planner::Benchmark Sieve::benchmark(Kernel& kernel) {
   return [&kernel, primes = odd_primes_to(30'000),
           flags = std::vector<std::uint8_t>(kSegment)]() mutable {
     kernel.run(900'000'001, primes, flags);

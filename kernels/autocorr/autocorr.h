@@ -26,9 +26,9 @@ struct AutocorrProblem {
 
   static const planner::Variants<AutocorrProblem>& variants();
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] AutocorrProblem specimen() const { return *this; }
-  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
-  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  [[nodiscard]] AutocorrProblem representative() const { return *this; }
+  [[nodiscard]] planner::CheckResults run_checks(Kernel& kernel) const;
+  [[nodiscard]] planner::Benchmark benchmark(Kernel& kernel) const;
   auto operator<=>(const AutocorrProblem&) const = default;
 };
 

@@ -1,7 +1,7 @@
 #include "kernels/autocorr/opencl.h"
 
 #include "ebbwork/cl/autocorr.h"
-#include "kernels/common/exam_data.h"
+#include "kernels/common/check_data.h"
 #include "kernels/common/opencl_fft.h"
 #include "kernels/spike/opencl.h"
 
@@ -38,9 +38,9 @@ private:
   PeakFinder finder_;
 };
 
-class AutocorrSitter : public AutocorrProblem::Kernel {
+class AutocorrAdapter : public AutocorrProblem::Kernel {
 public:
-  AutocorrSitter(AutocorrGpuKernel& kernel, opencl::Queue& queue)
+  AutocorrAdapter(AutocorrGpuKernel& kernel, opencl::Queue& queue)
       : kernel_(kernel), queue_(queue) {}
 
   float run(std::span<const float> power, Samples /*scratch*/) override {
@@ -66,18 +66,18 @@ const AutocorrOnGpu::Variants& AutocorrOnGpu::variants() {
   return list;
 }
 
-planner::Answers AutocorrOnGpu::examine(const Problem& problem, Kernel& kernel,
-                                        opencl::Queue& queue) {
-  AutocorrSitter sitter(kernel, queue);
-  return problem.examine(sitter);
+planner::CheckResults AutocorrOnGpu::run_checks(const Problem& problem, Kernel& kernel,
+                                                opencl::Queue& queue) {
+  AutocorrAdapter adapter(kernel, queue);
+  return problem.run_checks(adapter);
 }
 
-planner::Practice AutocorrOnGpu::practice(const Problem& problem, Kernel& kernel,
-                                          opencl::Queue& queue) {
-  return practice_on_noise(std::max(problem.length, kTypicalSamples), kPracticePairs, queue,
-                           [&kernel](const Spectrograms& batch, Hits& hits, Label label) {
-                             kernel.run(batch, 18, hits, label);
-                           });
+planner::Benchmark AutocorrOnGpu::benchmark(const Problem& problem, Kernel& kernel,
+                                            opencl::Queue& queue) {
+  return benchmark_on_noise(std::max(problem.length, kTypicalSamples), kBenchmarkPairs, queue,
+                            [&kernel](const Spectrograms& batch, Hits& hits, Label label) {
+                              kernel.run(batch, 18, hits, label);
+                            });
 }
 
 }  // namespace ebbwork::kernels

@@ -20,7 +20,7 @@ std::span<const std::size_t> awkward_sizes() {
   return kSizes;
 }
 
-Bytes practice_numbers(Element element, std::size_t count) {
+Bytes benchmark_numbers(Element element, std::size_t count) {
   return with_type(element, [count](auto zero) {
     const auto values = whole_numbers<decltype(zero)>(count, 1U << 30);
     const ByteView bytes = std::as_bytes(std::span(values));

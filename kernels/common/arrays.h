@@ -17,7 +17,7 @@ using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
 // neither.
 std::size_t typical_size(std::size_t size);
 
-// Their kernels take any length, so every exam has these, which end within a vector or a tile.
+// Their kernels take any length, so every checks has these, which end within a vector or a tile.
 std::span<const std::size_t> awkward_sizes();
 
 // Whole numbers from 0 to `most`. Floats add such numbers exactly, in any order.
@@ -30,13 +30,13 @@ std::vector<T> whole_numbers(std::size_t count, std::uint64_t most) {
 }
 
 template <class T>
-planner::Answer exact_answer(std::size_t size, planner::GuardedArray<T>& output) {
-  planner::Answer answer{fmt::format("a size of {}", size), {}};
+planner::CheckResult exact_answer(std::size_t size, planner::GuardedArray<T>& output) {
+  planner::CheckResult answer{fmt::format("a size of {}", size), {}};
   for (const T value : output.output()) answer.exact.push_back(std::bit_cast<BitsOf<T>>(value));
   return answer;
 }
 
 // Numbers to practise on, which no sum takes to infinity.
-Bytes practice_numbers(Element element, std::size_t count);
+Bytes benchmark_numbers(Element element, std::size_t count);
 
 }  // namespace ebbwork::kernels

@@ -86,8 +86,8 @@ std::vector<Hit> hits_in(std::span<const float> power, opencl::Queue& queue, con
   return found;
 }
 
-planner::Practice practice_on_noise(std::size_t size, std::size_t most_pairs, opencl::Queue& queue,
-                                    Search search) {
+planner::Benchmark benchmark_on_noise(std::size_t size, std::size_t most_pairs,
+                                      opencl::Queue& queue, Search search) {
   const std::size_t pairs = std::min(most_pairs, pairs_in_a_batch(queue.gpu(), size));
   const std::vector<float> noise = planner::powers(pairs * size);
   const Spectrograms batch{queue.upload(std::as_bytes(std::span(noise))), pairs, size};

@@ -66,14 +66,14 @@ cl_program program_for(opencl::Queue& queue, std::size_t items,
 std::optional<double> estimate_by_items(const device::Gpu& gpu, std::size_t items,
                                         std::size_t local_bytes_per_item);
 
-// For exams: the hits in `power`, when it follows a silent spectrogram in a batch.
+// For checks: the hits in `power`, when it follows a silent spectrogram in a batch.
 using Search = std::function<void(const Spectrograms&, Hits&, Label)>;
 std::vector<Hit> hits_in(std::span<const float> power, opencl::Queue& queue, const Search& search);
 
 // For practice: `search` on a batch of noise, of at most `most_pairs`.
-planner::Practice practice_on_noise(std::size_t size, std::size_t most_pairs, opencl::Queue& queue,
-                                    Search search);
+planner::Benchmark benchmark_on_noise(std::size_t size, std::size_t most_pairs,
+                                      opencl::Queue& queue, Search search);
 
-inline constexpr std::size_t kPracticePairs = 16;
+inline constexpr std::size_t kBenchmarkPairs = 16;
 
 }  // namespace ebbwork::kernels

@@ -24,7 +24,7 @@ struct ArrayTuning {
 
 bool has_type(const device::Gpu& gpu, Element element);
 
-// Lets a device's kernel sit an exam, as a CPU's kernel that calls `function`.
+// Lets a device's kernel sit an checks, as a CPU's kernel that calls `function`.
 template <class Problem, class... Arguments>
 class Proxy : public Problem::Kernel {
 public:

@@ -14,9 +14,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "kernels/common/exact_maths.h"
 #include "src/base/memory.h"
 #include "src/device/cpu.h"
-#include "kernels/common/exact_maths.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

@@ -31,9 +31,9 @@ struct DechirpProblem {
 
   static const planner::Variants<DechirpProblem>& variants();
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] DechirpProblem specimen() const { return *this; }
-  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
-  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  [[nodiscard]] DechirpProblem representative() const { return *this; }
+  [[nodiscard]] planner::CheckResults run_checks(Kernel& kernel) const;
+  [[nodiscard]] planner::Benchmark benchmark(Kernel& kernel) const;
   auto operator<=>(const DechirpProblem&) const = default;
 };
 

@@ -25,9 +25,9 @@ struct FoldProblem {
 
   static const planner::Variants<FoldProblem>& variants();
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] FoldProblem specimen() const { return {element, scan, typical_size(size)}; }
-  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
-  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  [[nodiscard]] FoldProblem representative() const { return {element, scan, typical_size(size)}; }
+  [[nodiscard]] planner::CheckResults run_checks(Kernel& kernel) const;
+  [[nodiscard]] planner::Benchmark benchmark(Kernel& kernel) const;
   auto operator<=>(const FoldProblem&) const = default;
 };
 

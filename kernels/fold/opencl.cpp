@@ -48,18 +48,19 @@ const FoldOnGpu::Variants& FoldOnGpu::variants() {
   return list;
 }
 
-planner::Answers FoldOnGpu::examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue) {
+planner::CheckResults FoldOnGpu::run_checks(const Problem& problem, Kernel& kernel,
+                                            opencl::Queue& queue) {
   Proxy<Problem, ByteView, std::span<std::byte>> proxy(
       [&](ByteView values, std::span<std::byte> sums) {
         const std::size_t size = values.size() / bytes_in(problem.element);
         queue.read(kernel.run(queue.upload(values), size, nullptr), sums);
       });
-  return problem.examine(proxy);
+  return problem.run_checks(proxy);
 }
 
-planner::Practice FoldOnGpu::practice(const Problem& problem, Kernel& kernel,
-                                      opencl::Queue& queue) {
-  const opencl::Buffer terms = queue.upload(practice_numbers(problem.element, problem.size));
+planner::Benchmark FoldOnGpu::benchmark(const Problem& problem, Kernel& kernel,
+                                        opencl::Queue& queue) {
+  const opencl::Buffer terms = queue.upload(benchmark_numbers(problem.element, problem.size));
   return [&kernel, terms, size = problem.size] { kernel.run(terms, size, nullptr); };
 }
 

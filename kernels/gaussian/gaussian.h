@@ -51,9 +51,9 @@ struct GaussianProblem {
 
   static const planner::Variants<GaussianProblem>& variants();
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] GaussianProblem specimen() const;
-  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
-  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  [[nodiscard]] GaussianProblem representative() const;
+  [[nodiscard]] planner::CheckResults run_checks(Kernel& kernel) const;
+  [[nodiscard]] planner::Benchmark benchmark(Kernel& kernel) const;
   auto operator<=>(const GaussianProblem&) const = default;
 };
 

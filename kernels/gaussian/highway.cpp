@@ -67,7 +67,8 @@ public:
         const Floats slack =
             hn::MulAdd(hn::MulAdd(constant, baseline, linear), baseline, moments.squares);
         const Mask open = hn::And(bright, slack >= zeros());
-        if (!hn::AllFalse(kFloats, open)) examine(bin, centre.index, baseline, open, limits, fits);
+        if (!hn::AllFalse(kFloats, open))
+          run_checks(bin, centre.index, baseline, open, limits, fits);
       }
     }
   }
@@ -118,8 +119,9 @@ private:
     return moments;
   }
 
-  HWY_NOINLINE void examine(std::size_t first_bin, std::size_t centre, Floats baseline, Mask open,
-                            const GaussianLimits& limits, std::vector<GaussianFit>& fits) {
+  HWY_NOINLINE void run_checks(std::size_t first_bin, std::size_t centre, Floats baseline,
+                               Mask open, const GaussianLimits& limits,
+                               std::vector<GaussianFit>& fits) {
     Floats peak = zeros();
     const BinRange near = beam_.around(centre, beam_.reach());
     for (std::size_t i = near.first; i < near.end; ++i) {

@@ -70,10 +70,10 @@ private:
   opencl::Kernel fit_;
 };
 
-// The exam asks about a few bins at a time, so the others are silenced.
-class GaussianSitter : public GaussianProblem::Kernel {
+// The checks asks about a few bins at a time, so the others are silenced.
+class GaussianAdapter : public GaussianProblem::Kernel {
 public:
-  GaussianSitter(const GaussianProblem& problem, GaussianGpuKernel& kernel, opencl::Queue& queue)
+  GaussianAdapter(const GaussianProblem& problem, GaussianGpuKernel& kernel, opencl::Queue& queue)
       : bins_(problem.bins), kernel_(kernel), queue_(queue) {}
 
   void run(std::span<const float> power, BinRange bins, const GaussianLimits& limits,
@@ -103,18 +103,18 @@ const GaussianOnGpu::Variants& GaussianOnGpu::variants() {
   return list;
 }
 
-planner::Answers GaussianOnGpu::examine(const Problem& problem, Kernel& kernel,
-                                        opencl::Queue& queue) {
-  GaussianSitter sitter(problem, kernel, queue);
-  return problem.examine(sitter);
+planner::CheckResults GaussianOnGpu::run_checks(const Problem& problem, Kernel& kernel,
+                                                opencl::Queue& queue) {
+  GaussianAdapter adapter(problem, kernel, queue);
+  return problem.run_checks(adapter);
 }
 
-planner::Practice GaussianOnGpu::practice(const Problem& problem, Kernel& kernel,
-                                          opencl::Queue& queue) {
-  return practice_on_noise(problem.rows * problem.bins, kPracticePairs, queue,
-                           [&kernel](const Spectrograms& batch, Hits& hits, Label label) {
-                             kernel.run(batch, kTypicalGaussianLimits, hits, label);
-                           });
+planner::Benchmark GaussianOnGpu::benchmark(const Problem& problem, Kernel& kernel,
+                                            opencl::Queue& queue) {
+  return benchmark_on_noise(problem.rows * problem.bins, kBenchmarkPairs, queue,
+                            [&kernel](const Spectrograms& batch, Hits& hits, Label label) {
+                              kernel.run(batch, kTypicalGaussianLimits, hits, label);
+                            });
 }
 
 }  // namespace ebbwork::kernels

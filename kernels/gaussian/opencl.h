@@ -14,8 +14,9 @@ public:
 
 struct GaussianOnGpu : opencl::FamilyOf<GaussianProblem, GaussianGpuKernel> {
   static const Variants& variants();
-  static planner::Answers examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
-  static planner::Practice practice(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+  static planner::CheckResults run_checks(const Problem& problem, Kernel& kernel,
+                                          opencl::Queue& queue);
+  static planner::Benchmark benchmark(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
 };
 
 inline GaussianFit fit_of(const Hit& hit) {

@@ -15,9 +15,9 @@
 
 #include <numeric>
 
-#include "src/base/give_way.h"
 #include "kernels/linalg/elimination.h"
 #include "kernels/linalg/loops-inl.h"
+#include "src/base/yield.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::linalg::HWY_NAMESPACE {
@@ -161,7 +161,7 @@ private:
       prepare_pivot_rows(block, start);
       if (inverting_ || block.end < n_)
         update_rows(inverting_ ? 0 : block.end, block.end - block.begin);
-      if (n_ > kLargeSize) give_way();
+      if (n_ > kLargeSize) yield();
     }
     T* const results = array_of<T>(one.results).data();
     if (inverting_) {
@@ -173,7 +173,7 @@ private:
     if (columns % 2 == 0) substitute<1>(0, columns, results);
     for (std::size_t j = 1 - columns % 2; j < columns; j += 2) {
       substitute<2>(j, columns, results);
-      if (j % kLargeSize >= kLargeSize - 2) give_way();
+      if (j % kLargeSize >= kLargeSize - 2) yield();
     }
     return Outcome{pivots_, origins_, {x_[1], n_}};
   }

@@ -1,6 +1,6 @@
 #include "kernels/linalg/elimination.h"
 
-#include "src/base/give_way.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::kernels::linalg {
 namespace {
@@ -19,7 +19,7 @@ std::vector<double> cancelled_terms(std::span<const T> matrix, std::span<const T
       for (std::size_t j = k + 1; j < n; ++j) row[j] -= multiplier * a[k * n + j];
       terms[i] += size_of(multiplier * a[k * n + i]);
     }
-    if (n > kLargeSize) give_way();
+    if (n > kLargeSize) yield();
   }
   return terms;
 }
@@ -86,7 +86,7 @@ double Elimination<T>::condition_by_inverse(std::size_t n, const Operands& one,
       const T term = matrix[i * n + j] * inverse[j * n + i];
       sum += kIsComplex<T> ? std::sqrt(squared(term)) : size_of(term);
     }
-    if (n > kLargeSize) give_way();
+    if (n > kLargeSize) yield();
   }
   return sum;
 }
@@ -106,7 +106,7 @@ double Elimination<T>::condition_by_probe(std::span<const T> matrix,
       terms += size_of(matrix[i * n + j]) * size_of(probe_solution[j]);
     }
     sum += terms / size_of_row(matrix, n, i);
-    if (n > kLargeSize) give_way();
+    if (n > kLargeSize) yield();
   }
   return sum / kProbeScale;
 }

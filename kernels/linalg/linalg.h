@@ -82,9 +82,9 @@ struct LinalgProblem {
 
   static const planner::Variants<LinalgProblem>& variants();
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] LinalgProblem specimen() const;
-  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
-  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  [[nodiscard]] LinalgProblem representative() const;
+  [[nodiscard]] planner::CheckResults run_checks(Kernel& kernel) const;
+  [[nodiscard]] planner::Benchmark benchmark(Kernel& kernel) const;
   auto operator<=>(const LinalgProblem&) const = default;
 };
 

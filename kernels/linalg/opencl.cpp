@@ -69,7 +69,7 @@ std::optional<double> estimate_for_team(const device::Gpu& gpu, const LinalgProb
   if (!gpu.has_doubles() || team > gpu.most_items || (team == 1 && !gpu.is_cpu))
     return std::nullopt;
   if (gpu.is_cpu) return team;
-  return (team > 32) == (problem.specimen().size > 32) ? 1 : 2;
+  return (team > 32) == (problem.representative().size > 32) ? 1 : 2;
 }
 
 class TeamElimination : public LinalgGpuKernel {
@@ -254,25 +254,25 @@ const LinalgOnGpu::Variants& LinalgOnGpu::variants() {
   return list;
 }
 
-planner::Answers LinalgOnGpu::examine(const Problem& problem, Kernel& kernel,
-                                      opencl::Queue& queue) {
+planner::CheckResults LinalgOnGpu::run_checks(const Problem& problem, Kernel& kernel,
+                                              opencl::Queue& queue) {
   Proxy<Problem, const Problem&, const Operands&> proxy(
       [&](const Problem& one, const Operands& operands) {
         kernel.run_round_trip(one, operands, queue);
       });
-  return problem.examine(proxy);
+  return problem.run_checks(proxy);
 }
 
-planner::Practice LinalgOnGpu::practice(const Problem& problem, Kernel& kernel,
-                                        opencl::Queue& queue) {
-  const Workload work = Workload::random(practised(problem, queue.gpu()));
+planner::Benchmark LinalgOnGpu::benchmark(const Problem& problem, Kernel& kernel,
+                                          opencl::Queue& queue) {
+  const Workload work = Workload::random(benchmarked(problem, queue.gpu()));
   return [&kernel, many = work.problem, matrices = queue.upload(work.matrices),
           sides = upload_if_any(queue, work.sides)] { kernel.run(many, matrices, sides); };
 }
 
-LinalgProblem LinalgOnGpu::practised(const Problem& problem, const device::Gpu& gpu) {
+LinalgProblem LinalgOnGpu::benchmarked(const Problem& problem, const device::Gpu& gpu) {
   constexpr std::size_t kMostBytes = std::size_t{64} << 20;
-  const Problem typical = problem.specimen();
+  const Problem typical = problem.representative();
   return typical.with_count(std::clamp<std::size_t>(kMostBytes / typical.bytes().total(), 1,
                                                     typical.count * gpu.compute_units));
 }

@@ -23,11 +23,12 @@ public:
 
 struct LinalgOnGpu : opencl::FamilyOf<LinalgProblem, LinalgGpuKernel> {
   static const Variants& variants();
-  static planner::Answers examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
-  static planner::Practice practice(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+  static planner::CheckResults run_checks(const Problem& problem, Kernel& kernel,
+                                          opencl::Queue& queue);
+  static planner::Benchmark benchmark(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
 
-  // What practice() computes: the specimen, with enough matrices to fill the device.
-  static Problem practised(const Problem& problem, const device::Gpu& gpu);
+  // What practice() computes: the representative, with enough matrices to fill the device.
+  static Problem benchmarked(const Problem& problem, const device::Gpu& gpu);
 };
 
 }  // namespace ebbwork::kernels

@@ -31,7 +31,7 @@ std::string LinalgProblem::describe() const {
   return vectors ? text + " vectors" : text;
 }
 
-LinalgProblem LinalgProblem::specimen() const {
+LinalgProblem LinalgProblem::representative() const {
   const bool triangular = operation == Operation::kTriangular;
   LinalgProblem typical{operation, complex, 6};
   while (typical.size < (triangular ? 1536 : 96) && size >= 2 * typical.size) typical.size *= 4;

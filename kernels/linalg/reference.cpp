@@ -1,10 +1,10 @@
 #include <numeric>
 
-#include "src/base/give_way.h"
 #include "kernels/linalg/eigen/general.h"
 #include "kernels/linalg/eigen/hermitian.h"
 #include "kernels/linalg/elimination.h"
 #include "kernels/linalg/triangular.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::kernels {
 namespace linalg {
@@ -42,7 +42,7 @@ private:
       if (pivots_[k] == T()) return std::nullopt;
       const Divisor pivot(pivots_[k]);
       for (std::size_t i = k + 1; i < n; ++i) subtract(i, pivot.into(a_[i][k]), k, {k + 1, width});
-      if (n > kLargeSize) give_way();
+      if (n > kLargeSize) yield();
     }
 
     probe_solution_.resize(problem.has_sides() ? n : 0);

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "src/base/give_way.h"
 #include "kernels/linalg/sheet.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::kernels::linalg {
 namespace {
@@ -78,7 +78,7 @@ std::vector<double> column_sums(const Formula& a) {
   std::vector<double> sums(a.columns);
   for (std::size_t i = 0; i < a.rows; ++i) {
     for (std::size_t j = 0; j < a.columns; ++j) sums[j] += std::abs(a.at(i, j));
-    give_way();
+    yield();
   }
   return sums;
 }
@@ -102,7 +102,7 @@ std::vector<double> misfits(const Formula& c, const Formula& a, const Formula& b
       for (std::size_t j = 0; j < c.columns; ++j) row[j] += factor * right[k * c.columns + j];
     }
     for (std::size_t j = 0; j < c.columns; ++j) sums[j] += std::abs(c.at(i, j) - row[j]);
-    give_way();
+    yield();
   }
   return sums;
 }

@@ -1,6 +1,6 @@
 #include "kernels/linalg/solver.h"
 
-#include "src/base/give_way.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::kernels::linalg {
 
@@ -14,7 +14,7 @@ void Solver::run(const LinalgProblem& problem, const Operands& operands) {
     const bool finite = std::isfinite(largest) && std::isfinite(largest_in(one.sides));
     conclude(one, finite ? solve(problem, one, largest) : Status::kNotFinite);
     if (++unpaused <= between_pauses) continue;
-    give_way();
+    yield();
     unpaused = 0;
   }
 }

@@ -1,6 +1,6 @@
 #include "kernels/linalg/triangular.h"
 
-#include "src/base/give_way.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::kernels::linalg {
 namespace {
@@ -54,7 +54,7 @@ private:
       if (form_ == Form::kRowDots) subtract_product(block, known);
       solve_in_blocks(block);
       if (form_ == Form::kColumnUpdates) subtract_product(unknown, block);
-      if (width == kWide) give_way();
+      if (width == kWide) yield();
     }
   }
 

@@ -28,9 +28,9 @@ struct MultiplyProblem {
 
   static const planner::Variants<MultiplyProblem>& variants();
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] MultiplyProblem specimen() const;
-  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
-  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  [[nodiscard]] MultiplyProblem representative() const;
+  [[nodiscard]] planner::CheckResults run_checks(Kernel& kernel) const;
+  [[nodiscard]] planner::Benchmark benchmark(Kernel& kernel) const;
   auto operator<=>(const MultiplyProblem&) const = default;
 };
 

@@ -51,21 +51,21 @@ const MultiplyOnGpu::Variants& MultiplyOnGpu::variants() {
   return list;
 }
 
-planner::Answers MultiplyOnGpu::examine(const Problem& problem, Kernel& kernel,
-                                        opencl::Queue& queue) {
+planner::CheckResults MultiplyOnGpu::run_checks(const Problem& problem, Kernel& kernel,
+                                                opencl::Queue& queue) {
   Proxy<Problem, ProductShape, ByteView, ByteView, std::span<std::byte>> proxy(
       [&](ProductShape shape, ByteView a, ByteView b, std::span<std::byte> c) {
         queue.read(kernel.run(shape, queue.upload(a), queue.upload(b)), c);
       });
-  return problem.examine(proxy);
+  return problem.run_checks(proxy);
 }
 
-planner::Practice MultiplyOnGpu::practice(const Problem& problem, Kernel& kernel,
-                                          opencl::Queue& queue) {
+planner::Benchmark MultiplyOnGpu::benchmark(const Problem& problem, Kernel& kernel,
+                                            opencl::Queue& queue) {
   const ProductShape shape = problem.shape;
   return [&kernel, shape,
-          a = queue.upload(practice_numbers(problem.element, shape.rows * shape.inner)),
-          b = queue.upload(practice_numbers(problem.element, shape.inner * shape.columns))] {
+          a = queue.upload(benchmark_numbers(problem.element, shape.rows * shape.inner)),
+          b = queue.upload(benchmark_numbers(problem.element, shape.inner * shape.columns))] {
     kernel.run(shape, a, b);
   };
 }

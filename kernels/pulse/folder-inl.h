@@ -6,9 +6,9 @@
 #define EBBWORK_KERNELS_FOLDER_INL_H
 #endif
 
-#include "src/base/give_way.h"
 #include "kernels/common/simd-inl.h"
 #include "kernels/pulse/folds.h"
+#include "src/base/yield.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {
@@ -57,7 +57,7 @@ private:
     const auto range = numerators(length_, Stretches);
     for (std::size_t numerator = range.highest; numerator > range.floor; --numerator) {
       // One bin's long windows can take over 0.1 s.
-      if (numerator % 1024 == 0) give_way();
+      if (numerator % 1024 == 0) yield();
       const Period period{Stretches, numerator};
       std::array<const Point*, Stretches> stretches{};
       for (std::size_t h = 0; h < Stretches; ++h) stretches[h] = points + period.offset(h) * Pitch;

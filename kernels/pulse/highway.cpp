@@ -47,7 +47,7 @@ public:
 
   HWY_NOINLINE float score(std::span<const float> power, std::size_t bin, std::size_t index,
                            std::span<const float> thresholds) {
-    give_way();
+    yield();
     const std::span<float> window(folder_.window(), grid_.window);
     grid_.gather(power, bin, index, window);
     const float mean = mean_of(window);
@@ -110,7 +110,7 @@ public:
     std::ranges::fill(scores, 0.0F);
     for (std::size_t group = bins.first / Pitch * Pitch; group < bins.end; group += Pitch) {
       for (std::size_t index = 0; index < windows; ++index) {
-        if (index % 16 == 15) give_way();
+        if (index % 16 == 15) yield();
         gather(&power[grid_.start_of(index) * grid_.bins + group], mean_point);
         for (std::uint64_t bits = sieve(); bits != 0; bits &= bits - 1) {
           const std::size_t bin = group + std::countr_zero(bits);

@@ -31,7 +31,7 @@ public:
   static std::optional<double> estimate(const device::Gpu& gpu, const PulseProblem& problem,
                                         FoldTuning tuning) {
     constexpr std::size_t kSquareBytes = sizeof(float) * 32 * 33;
-    const std::size_t octave = std::bit_ceil(problem.specimen().grid.window);
+    const std::size_t octave = std::bit_ceil(problem.representative().grid.window);
     const bool staged = tuning.layout == Layout::kStaged;
     // Drivers keep a little of the local memory for themselves.
     if (staged && (octave < 4 * tuning.items || octave * sizeof(float) >= gpu.local_bytes)) {
@@ -95,9 +95,9 @@ private:
   opencl::Kernel collect_;
 };
 
-class PulseSitter : public PulseProblem::Kernel {
+class PulseAdapter : public PulseProblem::Kernel {
 public:
-  PulseSitter(const PulseProblem& problem, PulseGpuKernel& kernel, opencl::Queue& queue)
+  PulseAdapter(const PulseProblem& problem, PulseGpuKernel& kernel, opencl::Queue& queue)
       : windows_(problem.grid.windows()), kernel_(kernel), queue_(queue) {}
 
   void run(std::span<const float> power, BinRange bins, std::span<const float> thresholds,
@@ -138,22 +138,23 @@ const PulseOnGpu::Variants& PulseOnGpu::variants() {
   return list;
 }
 
-planner::Answers PulseOnGpu::examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue) {
-  PulseSitter sitter(problem, kernel, queue);
-  return problem.examine(sitter);
+planner::CheckResults PulseOnGpu::run_checks(const Problem& problem, Kernel& kernel,
+                                             opencl::Queue& queue) {
+  PulseAdapter adapter(problem, kernel, queue);
+  return problem.run_checks(adapter);
 }
 
 // The work grows with the square of the window, so long ones get only what fills the device.
-planner::Practice PulseOnGpu::practice(const Problem& problem, Kernel& kernel,
-                                       opencl::Queue& queue) {
+planner::Benchmark PulseOnGpu::benchmark(const Problem& problem, Kernel& kernel,
+                                         opencl::Queue& queue) {
   const WindowGrid& grid = problem.grid;
   const std::size_t budget = std::size_t{queue.gpu().compute_units} << 26;
   const std::size_t affordable =
       std::max<std::size_t>(budget / (grid.windows() * grid.window * grid.window), 1);
   const BinRange bins{0, std::min(affordable, grid.bins)};
   const std::vector<float> thresholds = thresholds_favouring(0, grid.window);
-  return practice_on_noise(
-      grid.rows * grid.bins, std::clamp<std::size_t>(affordable / grid.bins, 1, kPracticePairs),
+  return benchmark_on_noise(
+      grid.rows * grid.bins, std::clamp<std::size_t>(affordable / grid.bins, 1, kBenchmarkPairs),
       queue,
       [&kernel, bins, on_device = queue.upload(std::as_bytes(std::span(thresholds)))](
           const Spectrograms& batch, Hits& hits, Label label) {

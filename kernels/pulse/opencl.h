@@ -15,8 +15,9 @@ public:
 
 struct PulseOnGpu : opencl::FamilyOf<PulseProblem, PulseGpuKernel> {
   static const Variants& variants();
-  static planner::Answers examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
-  static planner::Practice practice(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+  static planner::CheckResults run_checks(const Problem& problem, Kernel& kernel,
+                                          opencl::Queue& queue);
+  static planner::Benchmark benchmark(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
 };
 
 }  // namespace ebbwork::kernels

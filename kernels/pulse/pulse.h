@@ -27,13 +27,13 @@ struct PulseProblem {
 
   static const planner::Variants<PulseProblem>& variants();
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] PulseProblem specimen() const;
-  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
-  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  [[nodiscard]] PulseProblem representative() const;
+  [[nodiscard]] planner::CheckResults run_checks(Kernel& kernel) const;
+  [[nodiscard]] planner::Benchmark benchmark(Kernel& kernel) const;
   auto operator<=>(const PulseProblem&) const = default;
 };
 
-// For exams. A window's score shows only its best fold, so each set of thresholds favours one
+// For checks. A window's score shows only its best fold, so each set of thresholds favours one
 // level.
 std::vector<float> thresholds_favouring(std::size_t level, std::size_t window);
 

@@ -2,8 +2,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "src/base/give_way.h"
 #include "kernels/pulse/pulse.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::kernels {
 namespace {
@@ -29,7 +29,7 @@ public:
     auto score = scores.begin();
     for (std::size_t bin = bins.first; bin < bins.end; ++bin) {
       for (std::size_t index = 0; index < grid_.windows(); ++index) {
-        give_way();
+        yield();
         grid_.gather(power, bin, index, window_);
         *score++ = score_window(thresholds);
       }

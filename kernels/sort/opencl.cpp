@@ -44,17 +44,18 @@ const SortOnGpu::Variants& SortOnGpu::variants() {
   return list;
 }
 
-planner::Answers SortOnGpu::examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue) {
+planner::CheckResults SortOnGpu::run_checks(const Problem& problem, Kernel& kernel,
+                                            opencl::Queue& queue) {
   Proxy<Problem, std::span<std::byte>> proxy([&](std::span<std::byte> values) {
     const std::size_t size = values.size() / bytes_in(problem.element);
     queue.read(kernel.run(queue.upload(values), size, nullptr), values);
   });
-  return problem.examine(proxy);
+  return problem.run_checks(proxy);
 }
 
-planner::Practice SortOnGpu::practice(const Problem& problem, Kernel& kernel,
-                                      opencl::Queue& queue) {
-  const opencl::Buffer unsorted = queue.upload(practice_numbers(problem.element, problem.size));
+planner::Benchmark SortOnGpu::benchmark(const Problem& problem, Kernel& kernel,
+                                        opencl::Queue& queue) {
+  const opencl::Buffer unsorted = queue.upload(benchmark_numbers(problem.element, problem.size));
   return [&kernel, unsorted, problem] { kernel.run(unsorted, problem.size, nullptr); };
 }
 

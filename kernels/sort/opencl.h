@@ -14,8 +14,9 @@ public:
 
 struct SortOnGpu : opencl::FamilyOf<SortProblem, SortGpuKernel> {
   static const Variants& variants();
-  static planner::Answers examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
-  static planner::Practice practice(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+  static planner::CheckResults run_checks(const Problem& problem, Kernel& kernel,
+                                          opencl::Queue& queue);
+  static planner::Benchmark benchmark(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
 };
 
 }  // namespace ebbwork::kernels

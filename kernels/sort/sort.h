@@ -18,9 +18,9 @@ struct SortProblem {
 
   static const planner::Variants<SortProblem>& variants();
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] SortProblem specimen() const { return {element, typical_size(size)}; }
-  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
-  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  [[nodiscard]] SortProblem representative() const { return {element, typical_size(size)}; }
+  [[nodiscard]] planner::CheckResults run_checks(Kernel& kernel) const;
+  [[nodiscard]] planner::Benchmark benchmark(Kernel& kernel) const;
   auto operator<=>(const SortProblem&) const = default;
 };
 

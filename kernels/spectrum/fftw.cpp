@@ -4,9 +4,9 @@
 
 #include <mutex>
 
+#include "kernels/spectrum/spectrum.h"
 #include "src/base/error.h"
 #include "src/base/memory.h"
-#include "kernels/spectrum/spectrum.h"
 
 namespace ebbwork::kernels {
 namespace {

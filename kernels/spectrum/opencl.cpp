@@ -1,7 +1,7 @@
 #include "kernels/spectrum/opencl.h"
 
 #include "ebbwork/cl/spectrum.h"
-#include "kernels/common/exam_data.h"
+#include "kernels/common/check_data.h"
 #include "kernels/common/opencl_fft.h"
 #include "kernels/dechirp/dechirp.h"
 
@@ -37,11 +37,11 @@ Recording upload_recording(ConstSamples samples, std::size_t first_sample,
           first_sample, queue.upload(std::as_bytes(chirps))};
 }
 
-// The exam's samples get a drift from the reference, for the kernel to remove. They lie at the end
-// of a recording, where the phase is hardest to keep, and their pair is the last of a batch.
-class SpectrumSitter : public SpectrumProblem::Kernel {
+// The checks's samples get a drift from the reference, for the kernel to remove. They lie at the
+// end of a recording, where the phase is hardest to keep, and their pair is the last of a batch.
+class SpectrumAdapter : public SpectrumProblem::Kernel {
 public:
-  SpectrumSitter(SpectrumGpuKernel& kernel, opencl::Queue& queue)
+  SpectrumAdapter(SpectrumGpuKernel& kernel, opencl::Queue& queue)
       : kernel_(kernel), queue_(queue) {}
 
   void run(Samples blocks, std::span<float> power) override {
@@ -80,16 +80,16 @@ const SpectrumOnGpu::Variants& SpectrumOnGpu::variants() {
   return list;
 }
 
-planner::Answers SpectrumOnGpu::examine(const Problem& problem, Kernel& kernel,
-                                        opencl::Queue& queue) {
-  SpectrumSitter sitter(kernel, queue);
-  return problem.examine(sitter);
+planner::CheckResults SpectrumOnGpu::run_checks(const Problem& problem, Kernel& kernel,
+                                                opencl::Queue& queue) {
+  SpectrumAdapter adapter(kernel, queue);
+  return problem.run_checks(adapter);
 }
 
-planner::Practice SpectrumOnGpu::practice(const Problem& problem, Kernel& kernel,
-                                          opencl::Queue& queue) {
+planner::Benchmark SpectrumOnGpu::benchmark(const Problem& problem, Kernel& kernel,
+                                            opencl::Queue& queue) {
   const std::size_t size = std::max(problem.length, kTypicalSamples);
-  const std::size_t pairs = std::min(kPracticePairs, pairs_in_a_batch(queue.gpu(), size));
+  const std::size_t pairs = std::min(kBenchmarkPairs, pairs_in_a_batch(queue.gpu(), size));
   const std::vector<float> noise = planner::noise(size);
   return [&kernel, out = Spectrograms{queue.allocate(pairs * size * sizeof(float)), pairs, size},
           recording = upload_recording({noise, noise}, 0, std::vector(pairs, Chirp{1 << 30}),

@@ -22,8 +22,9 @@ public:
 
 struct SpectrumOnGpu : opencl::FamilyOf<SpectrumProblem, SpectrumGpuKernel> {
   static const Variants& variants();
-  static planner::Answers examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
-  static planner::Practice practice(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
+  static planner::CheckResults run_checks(const Problem& problem, Kernel& kernel,
+                                          opencl::Queue& queue);
+  static planner::Benchmark benchmark(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
 };
 
 void add_clfft_spectrum(SpectrumOnGpu::Variants& variants);

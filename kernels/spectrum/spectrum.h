@@ -19,9 +19,9 @@ struct SpectrumProblem {
 
   static const planner::Variants<SpectrumProblem>& variants();
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] SpectrumProblem specimen() const { return *this; }
-  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
-  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  [[nodiscard]] SpectrumProblem representative() const { return *this; }
+  [[nodiscard]] planner::CheckResults run_checks(Kernel& kernel) const;
+  [[nodiscard]] planner::Benchmark benchmark(Kernel& kernel) const;
   auto operator<=>(const SpectrumProblem&) const = default;
 };
 

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "ebbwork/cl/spike.h"
-#include "kernels/common/exam_data.h"
+#include "kernels/common/check_data.h"
 
 namespace ebbwork::kernels {
 namespace {
@@ -39,9 +39,9 @@ private:
   PeakFinder finder_;
 };
 
-class SpikeSitter : public SpikeProblem::Kernel {
+class SpikeAdapter : public SpikeProblem::Kernel {
 public:
-  SpikeSitter(SpikeGpuKernel& kernel, opencl::Queue& queue) : kernel_(kernel), queue_(queue) {}
+  SpikeAdapter(SpikeGpuKernel& kernel, opencl::Queue& queue) : kernel_(kernel), queue_(queue) {}
 
   void run(std::span<const float> power, std::span<float> peaks) override {
     std::vector<float> table(peaks.size());
@@ -85,19 +85,20 @@ const SpikeOnGpu::Variants& SpikeOnGpu::variants() {
   return list;
 }
 
-planner::Answers SpikeOnGpu::examine(const Problem& problem, Kernel& kernel, opencl::Queue& queue) {
-  SpikeSitter sitter(kernel, queue);
-  return problem.examine(sitter);
+planner::CheckResults SpikeOnGpu::run_checks(const Problem& problem, Kernel& kernel,
+                                             opencl::Queue& queue) {
+  SpikeAdapter adapter(kernel, queue);
+  return problem.run_checks(adapter);
 }
 
-planner::Practice SpikeOnGpu::practice(const Problem& problem, Kernel& kernel,
-                                       opencl::Queue& queue) {
+planner::Benchmark SpikeOnGpu::benchmark(const Problem& problem, Kernel& kernel,
+                                         opencl::Queue& queue) {
   const std::size_t size =
       std::max<std::size_t>(kTypicalSamples / problem.length, 1) * problem.length;
-  return practice_on_noise(size, kPracticePairs, queue,
-                           [&kernel](const Spectrograms& batch, Hits& hits, Label label) {
-                             kernel.run(batch, 24, hits, label);
-                           });
+  return benchmark_on_noise(size, kBenchmarkPairs, queue,
+                            [&kernel](const Spectrograms& batch, Hits& hits, Label label) {
+                              kernel.run(batch, 24, hits, label);
+                            });
 }
 
 }  // namespace ebbwork::kernels

@@ -18,9 +18,9 @@ struct SpikeProblem {
 
   static const planner::Variants<SpikeProblem>& variants();
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] SpikeProblem specimen() const { return *this; }
-  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
-  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  [[nodiscard]] SpikeProblem representative() const { return *this; }
+  [[nodiscard]] planner::CheckResults run_checks(Kernel& kernel) const;
+  [[nodiscard]] planner::Benchmark benchmark(Kernel& kernel) const;
   auto operator<=>(const SpikeProblem&) const = default;
 };
 

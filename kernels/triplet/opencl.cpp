@@ -35,9 +35,9 @@ private:
 };
 
 // Forgives a few hits too many, as the exact search would.
-class TripletSitter : public TripletProblem::Kernel {
+class TripletAdapter : public TripletProblem::Kernel {
 public:
-  TripletSitter(const TripletProblem& problem, TripletGpuKernel& kernel, opencl::Queue& queue)
+  TripletAdapter(const TripletProblem& problem, TripletGpuKernel& kernel, opencl::Queue& queue)
       : grid_(problem.grid), kernel_(kernel), queue_(queue) {}
 
   void run(std::span<const float> power, BinRange bins, TripletLevels levels,
@@ -73,19 +73,19 @@ const TripletOnGpu::Variants& TripletOnGpu::variants() {
   return list;
 }
 
-planner::Answers TripletOnGpu::examine(const Problem& problem, Kernel& kernel,
-                                       opencl::Queue& queue) {
-  TripletSitter sitter(problem, kernel, queue);
-  return problem.examine(sitter);
+planner::CheckResults TripletOnGpu::run_checks(const Problem& problem, Kernel& kernel,
+                                               opencl::Queue& queue) {
+  TripletAdapter adapter(problem, kernel, queue);
+  return problem.run_checks(adapter);
 }
 
-planner::Practice TripletOnGpu::practice(const Problem& problem, Kernel& kernel,
-                                         opencl::Queue& queue) {
-  return practice_on_noise(problem.grid.rows * problem.grid.bins, kPracticePairs, queue,
-                           [&kernel, all = BinRange{1, problem.grid.bins}](
-                               const Spectrograms& batch, Hits& hits, Label label) {
-                             kernel.run(batch, all, kTypicalTripletLevels, hits, label);
-                           });
+planner::Benchmark TripletOnGpu::benchmark(const Problem& problem, Kernel& kernel,
+                                           opencl::Queue& queue) {
+  return benchmark_on_noise(problem.grid.rows * problem.grid.bins, kBenchmarkPairs, queue,
+                            [&kernel, all = BinRange{1, problem.grid.bins}](
+                                const Spectrograms& batch, Hits& hits, Label label) {
+                              kernel.run(batch, all, kTypicalTripletLevels, hits, label);
+                            });
 }
 
 }  // namespace ebbwork::kernels

@@ -55,9 +55,9 @@ struct TripletProblem {
 
   static const planner::Variants<TripletProblem>& variants();
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] TripletProblem specimen() const;
-  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
-  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  [[nodiscard]] TripletProblem representative() const;
+  [[nodiscard]] planner::CheckResults run_checks(Kernel& kernel) const;
+  [[nodiscard]] planner::Benchmark benchmark(Kernel& kernel) const;
   auto operator<=>(const TripletProblem&) const = default;
 };
 

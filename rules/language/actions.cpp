@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "src/base/text.h"
 #include "rules/language/compiler.h"
 #include "rules/sensors/program_names.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/base/text.h"
 #include "rules/language/expressions.h"
 #include "rules/sensors/load.h"
 #include "rules/sensors/sensors.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 

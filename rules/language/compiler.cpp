@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <array>
 
-#include "src/base/files.h"
-#include "src/base/text.h"
 #include "rules/language/actions.h"
 #include "rules/profiles.h"
+#include "src/base/files.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 namespace {
@@ -218,7 +218,8 @@ void check_unused_variables(Draft& draft) {
     const std::string hint = did_you_mean(key, settings, did_you_mean(key, calls));
     const std::string cause = fmt::format("{} is not a setting, and is never used as a variable{}",
                                           excerpt(variable.name.text), hint);
-    if (!hint.empty()) throw RuleError(Diagnostic(*variable.source, variable.name.span, cause));
+    if (!hint.empty())
+      throw RuleError(SourceDiagnostic(*variable.source, variable.name.span, cause));
     draft.warn(*variable.source, variable.name.span, cause);
   }
 }

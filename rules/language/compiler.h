@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "src/base/bytes.h"
 #include "rules/language/diagnostic.h"
 #include "rules/language/program.h"
+#include "src/base/bytes.h"
 
 namespace ebbwork::rules {
 
@@ -32,7 +32,7 @@ Bytes read_rule_file(const std::filesystem::path& path);
 
 struct Compiled {
   Program program;
-  std::vector<Diagnostic> warnings;
+  std::vector<SourceDiagnostic> warnings;
 };
 
 // `apps` are the names that the rules may address. Throws RuleError for the first mistake, or

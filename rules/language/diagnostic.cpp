@@ -47,14 +47,14 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-Diagnostic::Diagnostic(const Source& source, const Span& span, std::string why)
+SourceDiagnostic::SourceDiagnostic(const Source& source, const Span& span, std::string why)
     : place(fmt::format("{}:{}:{}", printable(source.name), span.line, span.column)),
       cause(std::move(why)),
       picture(draw(source.text, span.begin)) {}
 
-std::vector<std::string> headlines_of(std::span<const Diagnostic> diagnostics) {
+std::vector<std::string> headlines_of(std::span<const SourceDiagnostic> diagnostics) {
   std::vector<std::string> lines;
-  for (const Diagnostic& one : diagnostics) lines.push_back(one.place + ": " + one.cause);
+  for (const SourceDiagnostic& one : diagnostics) lines.push_back(one.place + ": " + one.cause);
   return lines;
 }
 

@@ -24,20 +24,20 @@ struct Span {
   std::uint32_t column = 1;  // in characters
 };
 
-struct Diagnostic {
+struct SourceDiagnostic {
   std::string place;  // "file:line:column"
   std::string cause;
   std::string picture;  // the line, and a caret under it
 
-  Diagnostic(const Source& source, const Span& span, std::string why);
+  SourceDiagnostic(const Source& source, const Span& span, std::string why);
 };
 
 // "file:line:column: cause" for each.
-std::vector<std::string> headlines_of(std::span<const Diagnostic> diagnostics);
+std::vector<std::string> headlines_of(std::span<const SourceDiagnostic> diagnostics);
 
 class RuleError : public InputError {
 public:
-  explicit RuleError(const Diagnostic& diagnostic)
+  explicit RuleError(const SourceDiagnostic& diagnostic)
       : InputError(diagnostic.place, diagnostic.cause), picture_(diagnostic.picture) {}
 
   [[nodiscard]] const std::string& picture() const { return picture_; }

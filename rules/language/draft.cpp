@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "src/base/text.h"
 #include "rules/language/compiler.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 

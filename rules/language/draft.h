@@ -45,7 +45,7 @@ struct Draft {
   std::deque<Source> sources;
   std::map<std::string, Variable> variables;  // by name in lower case
   std::set<std::string> bare_programs;        // likewise
-  std::vector<Diagnostic> warnings;
+  std::vector<SourceDiagnostic> warnings;
   Flow flow;
   bool in_keep_below = false;
   std::size_t actions = 0;  // one for each target

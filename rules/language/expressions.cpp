@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <array>
 
-#include "src/base/text.h"
 #include "rules/language/compiler.h"
 #include "rules/sensors/sensors.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -14,7 +14,7 @@ public:
 
   // Fills in the limits and the readings. It starts from the defaults each time: all that carries
   // over is what held(), linger() and keepBelow() remember.
-  Ruling evaluate(Sensors& sensors, Instant time);
+  RuleResult evaluate(Sensors& sensors, Instant time);
   [[nodiscard]] bool has_run() const { return has_run_; }
 
 private:

@@ -129,7 +129,7 @@ Origin Lexer::origin_of(const Span& span) const {
 }
 
 void Lexer::fail(const Span& span, std::string cause) const {
-  throw RuleError(Diagnostic(source_, span, std::move(cause)));
+  throw RuleError(SourceDiagnostic(source_, span, std::move(cause)));
 }
 
 void Lexer::fail_at_decimal_comma() const {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "src/base/clock.h"
 #include "rules/language/values.h"
+#include "src/base/clock.h"
 
 namespace ebbwork::rules {
 

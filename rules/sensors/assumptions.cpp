@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "src/base/text.h"
 #include "rules/language/diagnostic.h"
 #include "rules/sensors/kernel_files.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 

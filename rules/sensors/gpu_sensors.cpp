@@ -1,9 +1,9 @@
 // See the kernel's ABI/testing/sysfs-devices-power.
 #include "rules/sensors/gpu_sensors.h"
 
-#include "src/base/text.h"
 #include "rules/sensors/hwmon.h"
 #include "rules/sensors/kernel_files.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -3,9 +3,9 @@
 #include <map>
 #include <optional>
 
-#include "src/base/clock.h"
 #include "rules/sensors/gpus.h"
 #include "rules/sensors/nvml.h"
+#include "src/base/clock.h"
 
 namespace ebbwork::rules {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/base/text.h"
 #include "rules/language/values.h"
 #include "rules/sensors/kernel_files.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "src/base/files.h"
 #include "rules/language/values.h"
 #include "rules/sensors/logind.h"
+#include "src/base/files.h"
 
 namespace ebbwork::rules {
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "src/base/text.h"
 #include "rules/language/values.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 

@@ -1,8 +1,8 @@
 // How much of the machine other programs use. See the kernel's filesystems/proc.rst.
 #pragma once
 
-#include "src/base/files.h"
 #include "rules/language/values.h"
+#include "src/base/files.h"
 
 namespace ebbwork::rules {
 

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <string>
 
+#include "rules/sensors/optional_library.h"
 #include "src/base/error.h"
 #include "src/base/text.h"
-#include "rules/sensors/optional_library.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -5,9 +5,9 @@
 #include <optional>
 #include <utility>
 
-#include "src/base/clock.h"
 #include "rules/sensors/sensor_thread.h"
 #include "rules/sensors/sensors.h"
+#include "src/base/clock.h"
 
 namespace ebbwork::rules {
 

@@ -8,8 +8,8 @@
 #include <charconv>
 #include <memory>
 
-#include "src/base/text.h"
 #include "rules/sensors/kernel_files.h"
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 namespace {

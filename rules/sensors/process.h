@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "src/base/clock.h"
 #include "rules/sensors/program_names.h"
+#include "src/base/clock.h"
 
 namespace ebbwork::rules {
 

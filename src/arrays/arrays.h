@@ -6,10 +6,10 @@
 #include <span>
 #include <utility>
 
+#include "kernels/linalg/terms.h"
 #include "src/arrays/operations.h"
 #include "src/arrays/operator.h"
 #include "src/base/memory.h"
-#include "kernels/linalg/terms.h"
 
 namespace ebbwork::arrays {
 

@@ -36,7 +36,7 @@ double work_of(const kernels::LinalgProblem& problem) {
 }  // namespace
 
 double scale_of(const Problem& problem) {
-  return std::visit([](const auto& one) { return work_of(one) / work_of(one.specimen()); },
+  return std::visit([](const auto& one) { return work_of(one) / work_of(one.representative()); },
                     problem);
 }
 

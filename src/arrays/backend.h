@@ -5,18 +5,18 @@
 #include <memory>
 #include <variant>
 
-#include "src/arrays/batch_operations.h"
-#include "src/base/clock.h"
 #include "kernels/fold/fold.h"
 #include "kernels/multiply/multiply.h"
 #include "kernels/sort/sort.h"
+#include "src/arrays/batch_operations.h"
+#include "src/base/clock.h"
 
 namespace ebbwork::arrays {
 
 using Problem = std::variant<kernels::SortProblem, kernels::FoldProblem, kernels::MultiplyProblem,
                              kernels::LinalgProblem>;
 
-// How many times as long as its specimen a problem takes.
+// How many times as long as its representative a problem takes.
 double scale_of(const Problem& problem);
 
 class Backend;

@@ -1,8 +1,8 @@
 // The work behind batch.h, with the types hidden.
 #pragma once
 
-#include "src/arrays/storage.h"
 #include "kernels/linalg/linalg.h"
+#include "src/arrays/storage.h"
 
 namespace ebbwork::arrays::detail {
 

@@ -1,8 +1,8 @@
 // The work behind arrays.h, with the types hidden. Each goes to the device that suits it.
 #pragma once
 
-#include "src/arrays/storage.h"
 #include "kernels/common/element.h"
+#include "src/arrays/storage.h"
 
 namespace ebbwork::arrays::detail {
 

@@ -8,11 +8,11 @@ constexpr Seconds kRoundTrip{3e-4};
 
 Seconds time_on_cpu(const Request& request) {
   const planner::Plan plan = SoloPlanner::get().plan_for(
-      std::visit([](const auto& one) { return planner::Brief::of(one); }, request.problem));
+      std::visit([](const auto& one) { return planner::ProblemRef::of(one); }, request.problem));
   // A user's operator runs in a plain loop, much as the reference does.
-  const planner::Showing& showing =
-      plan.showings.at(request.custom != nullptr ? "reference" : plan.winner);
-  return showing.time.value_or(Seconds()) * scale_of(request.problem);
+  const planner::TrialResult& trial =
+      plan.trials.at(request.custom != nullptr ? "reference" : plan.winner);
+  return trial.time.value_or(Seconds()) * scale_of(request.problem);
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ bool goes_to(Backend& backend, const Request& request) {
   try {
     work_on_cpu = time_on_cpu(request);
   } catch (const std::exception& error) {
-    if (!is_setback(error)) throw;
+    if (!is_transient(error)) throw;
     return any_there;  // The trials lack resources just now, so the data stays where it is.
   }
   try {

@@ -9,7 +9,8 @@
 
 namespace ebbwork::arrays::detail {
 
-// Below this share of the smallest specimen, asking the planner would take longer than the work.
+// Below this share of the smallest representative, asking the planner would take longer than the
+// work.
 inline constexpr double kSmallestPlanned = 1.0 / 64;
 
 struct Request {

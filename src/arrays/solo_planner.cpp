@@ -22,7 +22,7 @@ fs::path users_state_dir() try {
   return {};
 }
 
-Seconds time_of_one(const planner::Practice& call) {
+Seconds time_of_one(const planner::Benchmark& call) {
   const Seconds start = thread_cpu_time();
   for (int calls = 1;; ++calls) {
     call();
@@ -57,47 +57,50 @@ void SoloPlanner::learn(const planner::Wisdom& news) try {
 }
 
 // A program's own work may well fit where the trials did not, and the reference can do it.
-std::optional<planner::Pick> SoloPlanner::check(const planner::Brief& brief) try {
-  return plan_for(brief).pick();
+std::optional<planner::CheckedVariant> SoloPlanner::check(const planner::ProblemRef& ref) try {
+  return plan_for(ref).pick();
 } catch (const std::exception& error) {
-  if (!is_setback(error)) throw;
+  if (!is_transient(error)) throw;
   return std::nullopt;
 }
 
-planner::Plan SoloPlanner::plan_for(const planner::Brief& brief) {
+planner::Plan SoloPlanner::plan_for(const planner::ProblemRef& ref) {
   const std::scoped_lock lock(mutex_);
-  if (const auto known = settled_.find(brief.key); known != settled_.end()) return known->second;
-  const planner::Subject subject = brief.subject();
-  const planner::Wisdom::Entry* const entry = wisdom_.nearest({cpu_.identity(), brief.key});
+  if (const auto known = settled_.find(ref.key); known != settled_.end()) return known->second;
+  const planner::TuningProblem tuning_problem = ref.tuning_problem();
+  const planner::Wisdom::Entry* const entry = wisdom_.nearest({cpu_.identity(), ref.key});
   const planner::Measurer judge(cpu_, {planner::Load{}}, planner::Effort::kQuick);
-  if (judge.is_settled(subject, wisdom_) && entry->second.checked_on == planner::this_host()) {
-    return settled_[brief.key] = entry->second;
+  if (judge.is_settled(tuning_problem, wisdom_) &&
+      entry->second.checked_on == planner::this_host()) {
+    return settled_[ref.key] = entry->second;
   }
-  return settled_[brief.key] = hold_trials(subject, entry != nullptr ? entry->second.made : 0);
+  return settled_[ref.key] = hold_trials(tuning_problem, entry != nullptr ? entry->second.made : 0);
 }
 
-planner::Plan SoloPlanner::hold_trials(const planner::Subject& subject, std::int64_t older) {
+planner::Plan SoloPlanner::hold_trials(const planner::TuningProblem& tuning_problem,
+                                       std::int64_t older) {
   const std::int64_t made = planner::made_after(older);
   const planner::Quarantine quarantine = wisdom_.quarantine(cpu_.identity());
-  const planner::Answers expected = subject.expected();
+  const planner::CheckResults expected = tuning_problem.expected();
   planner::Wisdom news;
-  std::vector<const planner::Candidate*> sound = {&subject.candidates.front()};
-  for (const planner::Candidate& one : std::span(subject.candidates).subspan(1)) {
-    if (!cpu_.runs(one.target) || quarantine.holds(subject.key, one.name, one.revision)) continue;
+  std::vector<const planner::Candidate*> sound = {&tuning_problem.candidates.front()};
+  for (const planner::Candidate& one : std::span(tuning_problem.candidates).subspan(1)) {
+    if (!cpu_.runs(one.target) || quarantine.holds(tuning_problem.key, one.name, one.revision))
+      continue;
     try {
-      for (const planner::Answers& answers : one.sit_exam()) compare(answers, expected);
+      for (const planner::CheckResults& answers : one.run_checks()) compare(answers, expected);
       sound.push_back(&one);
     } catch (const Error& error) {
-      if (is_setback(error)) throw;
+      if (is_transient(error)) throw;
       planner::require_spare_resources();
-      news.add({planner::this_host(), cpu_.identity(), subject.key, one.name, one.revision},
+      news.add({planner::this_host(), cpu_.identity(), tuning_problem.key, one.name, one.revision},
                planner::Rejection{error.what(), made});
     }
   }
 
-  std::vector<planner::Practice> calls(sound.size());
+  std::vector<planner::Benchmark> calls(sound.size());
   const planner::RaceResult result = planner::race(sound.size(), 0, kSoloRace, [&](std::size_t i) {
-    if (!calls[i]) (calls[i] = sound[i]->practice())();
+    if (!calls[i]) (calls[i] = sound[i]->benchmark())();
     return time_of_one(calls[i]);
   });
   planner::Plan plan{sound.at(result.winner.value_or(0))->name,
@@ -106,9 +109,9 @@ planner::Plan SoloPlanner::hold_trials(const planner::Subject& subject, std::int
                      planner::this_host(),
                      {}};
   for (std::size_t i = 0; i < sound.size(); ++i) {
-    plan.showings[sound[i]->name] = {sound[i]->revision, result.times[i]};
+    plan.trials[sound[i]->name] = {sound[i]->revision, result.times[i]};
   }
-  news.add(planner::PlanKey{cpu_.identity(), subject.key}, plan);
+  news.add(planner::PlanKey{cpu_.identity(), tuning_problem.key}, plan);
   learn(news);
   return plan;
 }

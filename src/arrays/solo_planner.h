@@ -10,7 +10,7 @@ namespace ebbwork::arrays {
 
 // Plans for a plain program, which has no dispatcher to do it. Such a program may have threads and
 // so cannot be forked; the trials are held in it. Any thread may use this.
-class SoloPlanner : private planner::Overseer {
+class SoloPlanner : private planner::TrialRunner {
 public:
   static SoloPlanner& get();
 
@@ -22,16 +22,16 @@ public:
 
   // For the CPU. Unless the wisdom has it, the variants are checked and raced first. A lack of
   // resources passes through, and nothing is learnt.
-  planner::Plan plan_for(const planner::Brief& brief);
+  planner::Plan plan_for(const planner::ProblemRef& ref);
 
   [[nodiscard]] planner::Wisdom wisdom() const;
   void learn(const planner::Wisdom& news);
 
 private:
-  std::optional<planner::Pick> check(const planner::Brief& brief) override;
-  void observe(const planner::Brief& /*brief*/, const planner::Use& /*use*/) override {}
+  std::optional<planner::CheckedVariant> check(const planner::ProblemRef& ref) override;
+  void observe(const planner::ProblemRef& /*ref*/, const planner::Use& /*use*/) override {}
 
-  planner::Plan hold_trials(const planner::Subject& subject, std::int64_t older);
+  planner::Plan hold_trials(const planner::TuningProblem& tuning_problem, std::int64_t older);
 
   fs::path state_dir_;
   device::Cpu cpu_ = device::Cpu::this_machine();

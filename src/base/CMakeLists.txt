@@ -1,6 +1,6 @@
 ebbwork_library(base
   SOURCES
-    cargo.cpp error.cpp fd.cpp file_stamp.cpp files.cpp give_way.cpp json_limits.cpp memory.cpp
+    bundled_files.cpp error.cpp fd.cpp file_stamp.cpp files.cpp yield.cpp json_limits.cpp memory.cpp
     process.cpp signals.cpp text.cpp version.cpp
   PUBLIC fmt::fmt Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES

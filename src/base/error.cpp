@@ -12,34 +12,35 @@
 
 namespace ebbwork {
 
-std::string Flaw::message() const {
+std::string Diagnostic::message() const {
   if (file.empty()) return cause;
   if (line == 0) return fmt::format("{}: {}", file, cause);
   return fmt::format("{}:{}: {}", file, line, cause);
 }
 
-InputError::InputError(Flaw flaw) : Error(flaw.message()), flaw_(std::move(flaw)) {}
+InputError::InputError(Diagnostic diagnostic)
+    : Error(diagnostic.message()), diagnostic_(std::move(diagnostic)) {}
 
 InputError::InputError(std::string file, std::string cause)
-    : InputError(Flaw{.file = std::move(file), .cause = std::move(cause)}) {}
+    : InputError(Diagnostic{.file = std::move(file), .cause = std::move(cause)}) {}
 
-bool is_setback(int code) {
+bool is_transient(int code) {
   // EAGAIN is how the system refuses another process or thread.
   constexpr std::array kCodes = {ENOSPC, EDQUOT, EROFS, EIO, ENOMEM, EMFILE, ENFILE, EAGAIN};
   return std::ranges::count(kCodes, code) > 0;
 }
 
-bool is_setback(const std::exception& error) {
+bool is_transient(const std::exception& error) {
   const auto* const system = dynamic_cast<const std::system_error*>(&error);
-  return dynamic_cast<const Setback*>(&error) != nullptr ||
+  return dynamic_cast<const TransientError*>(&error) != nullptr ||
          dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
-         (system != nullptr && is_setback(system->code().value()));
+         (system != nullptr && is_transient(system->code().value()));
 }
 
 void throw_errno(std::string_view action) {
   const int code = errno;
   const std::string message = fmt::format("{}: {}", action, std::generic_category().message(code));
-  if (is_setback(code)) throw Setback(message);
+  if (is_transient(code)) throw TransientError(message);
   throw Error(message);
 }
 
@@ -47,7 +48,7 @@ int report_failure(std::string_view program, const std::exception& error) {
   std::string message = error.what();
   bool bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
   if (const auto* const file = dynamic_cast<const std::filesystem::filesystem_error*>(&error)) {
-    message = Flaw{file->path1(), 0, file->code().message()}.message();
+    message = Diagnostic{file->path1(), 0, file->code().message()}.message();
     bad_input = file->code() == std::errc::filename_too_long;
   }
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr)

@@ -22,8 +22,8 @@ public:
 };
 
 // What is wrong with something that the user supplied, and where.
-struct Flaw {
-  std::string file;      // empty for a flaw in the command line
+struct Diagnostic {
+  std::string file;      // empty for a fault in the command line
   std::size_t line = 0;  // from 1; 0 for the file as a whole
   std::string cause;
 
@@ -34,30 +34,40 @@ struct Flaw {
 // A failure that running again cannot cure: the user has to change the input.
 class InputError : public Error {
 public:
-  explicit InputError(Flaw flaw);
+  explicit InputError(Diagnostic diagnostic);
   InputError(std::string file, std::string cause);
 
-  [[nodiscard]] const Flaw& flaw() const { return flaw_; }
+  [[nodiscard]] const Diagnostic& diagnostic() const { return diagnostic_; }
+  [[deprecated("use diagnostic")]] [[nodiscard]] const Diagnostic& flaw() const {
+    return diagnostic_;
+  }
 
 private:
-  Flaw flaw_;
+  Diagnostic diagnostic_;
 };
 
 // A failure that is the machine's and may pass, such as a full disk. It fails no task.
-class Setback : public Error {
+class TransientError : public Error {
 public:
   using Error::Error;
 };
 
 // Whether that value of errno means one.
-bool is_setback(int code);
-// Whether it is a Setback, or the standard library's report of one.
-bool is_setback(const std::exception& error);
+bool is_transient(int code);
+// Whether it is a TransientError, or the standard library's report of one.
+bool is_transient(const std::exception& error);
 
-// Throws "<action>: <the text of errno>", as an Error or a Setback.
+// Throws "<action>: <the text of errno>", as an Error or a TransientError.
 [[noreturn]] void throw_errno(std::string_view action);
 
 // Prints "program: message" as one line on standard error, and returns the exit status that fits.
 int report_failure(std::string_view program, const std::exception& error);
+
+// The names of release 0.1.
+using Flaw [[deprecated("use Diagnostic")]] = Diagnostic;
+using Setback [[deprecated("use TransientError")]] = TransientError;
+[[deprecated("use is_transient")]] bool is_setback(const auto& cause) {
+  return is_transient(cause);
+}
 
 }  // namespace ebbwork

@@ -15,7 +15,7 @@
 #include <system_error>
 
 #include "src/base/error.h"
-#include "src/base/give_way.h"
+#include "src/base/yield.h"
 
 namespace ebbwork {
 namespace {
@@ -62,7 +62,7 @@ void replace_file(const fs::path& path, const std::function<void(const Fd&)>& fi
 Fd open_input(const fs::path& path) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  if (!file && is_setback(errno)) throw_errno(path.string() + ": cannot open");
+  if (!file && is_transient(errno)) throw_errno(path.string() + ": cannot open");
   if (!file) throw InputError(path, "cannot open: " + std::generic_category().message(errno));
   const mode_t mode = status_of(file, path.native()).st_mode;
   if (S_ISDIR(mode)) throw InputError(path, "this is a folder, not a file");
@@ -132,7 +132,7 @@ std::uint64_t hash_of(const Fd& file, std::string_view name, std::uint64_t lengt
     const ByteView piece = read_at(file, name, offset, buffer);
     hash.add(piece);
     if (piece.size() < buffer.size()) break;
-    give_way();
+    yield();
   }
   return hash.value();
 }

@@ -10,9 +10,9 @@
 
 namespace ebbwork {
 
-class OutOfMemory : public Setback {
+class OutOfMemory : public TransientError {
 public:
-  using Setback::Setback;
+  using TransientError::TransientError;
 };
 
 // Whole pages, straight from the kernel and straight back to it. They start as zeros.

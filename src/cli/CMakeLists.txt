@@ -11,7 +11,7 @@ ebbwork_library(cli
     offline/task.cpp
     page/html.cpp page/plot.cpp
     rules/check.cpp rules/explain.cpp rules/list.cpp
-    rules/outcome.cpp rules/rule_file.cpp rules/ruling.cpp
+    rules/outcome.cpp rules/rule_file.cpp rules/rule_result.cpp
     rules/suggest.cpp rules/use.cpp
   PUBLIC ebbwork::gpu ${json}
   PRIVATE EXPAT::EXPAT ${cli11})

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "src/base/cargo.h"
+#include "src/base/bundled_files.h"
 #include "src/base/error.h"
 #include "src/base/process.h"
 #include "src/cli/boinc/app_choice.h"
@@ -23,15 +23,15 @@ std::string api_version_of(ByteView stub) {
   return std::string(rest.substr(0, rest.find_first_not_of("0123456789.")));
 }
 
-std::vector<std::string> cargo_names() {
+std::vector<std::string> bundled_names() {
   std::vector<std::string> names;
-  for (const fs::path& file : find_cargo()) names.push_back(file.filename());
+  for (const fs::path& file : find_bundled()) names.push_back(file.filename());
   return names;
 }
 
 void install_executables(const Project& project, const std::vector<AppChoice>& choices,
                          Changes& changes) {
-  std::vector<std::string> names = cargo_names();
+  std::vector<std::string> names = bundled_names();
   names.emplace_back(protocol::kDispatcherName);
   const auto has_gpu_version = [](const AppChoice& choice) {
     return std::ranges::any_of(choice.versions,
@@ -54,7 +54,7 @@ void install_executables(const Project& project, const std::vector<AppChoice>& c
 
 void advise_on_name(const AppChoice& choice, const Holdings& held, bool first_app,
                     Changes& changes) {
-  if (const std::optional<std::string> doubt = doubt_about_name(held, choice.project_app)) {
+  if (const std::optional<std::string> doubt = warning_about_name(held, choice.project_app)) {
     changes.advise(fmt::format(
         "So far {}. The project sends no work for a name that it does not use; if one of those is "
         "its name for {}, run `ebbwork detach`, and attach again with --app-name.",
@@ -120,7 +120,7 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
                            .app = app->name,
                            .api_version = api_version,
                            .versions = versions,
-                           .cargo = cargo_names(),
+                           .bundled = bundled_names(),
                            .number = options.version_num,
                            .least_number = app->project_version,
                            .clients_versions = held.versions});

@@ -6,6 +6,7 @@
 #include <array>
 #include <functional>
 
+#include "rules/language/diagnostic.h"
 #include "src/base/error.h"
 #include "src/base/signals.h"
 #include "src/base/text.h"
@@ -13,7 +14,6 @@
 #include "src/cli/commands.h"
 #include "src/cli/offline/inputs.h"
 #include "src/protocol/messages.h"
-#include "rules/language/diagnostic.h"
 
 namespace ebbwork::cli {
 namespace {

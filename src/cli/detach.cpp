@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "src/base/cargo.h"
+#include "src/base/bundled_files.h"
 #include "src/cli/boinc/changes.h"
 #include "src/cli/boinc/service.h"
 #include "src/cli/commands.h"
@@ -35,9 +35,9 @@ void remove_executables(const Project& project, bool was_attached, Changes& chan
         "once it has restarted.");
     return;
   }
-  const bool needs_cargo = ships_ebbwork(project.folder());
+  const bool needs_bundled = ships_ebbwork(project.folder());
   for (const fs::path& file : protocol::list_folder(project.folder())) {
-    if (!needs_cargo && is_cargo(file.filename().native()))
+    if (!needs_bundled && is_bundled(file.filename().native()))
       changes.uninstall(file.filename().native());
   }
   changes.uninstall(protocol::kDispatcherName);

@@ -5,12 +5,12 @@
 #include "src/cli/commands.h"
 #include "src/cli/output.h"
 #include "src/device/topology.h"
-#include "src/gpu/roster.h"
+#include "src/gpu/gpu_list.h"
 
 namespace ebbwork::cli {
 namespace {
 
-std::string format_gpu(std::size_t number, const gpu::Roster::Entry& entry) {
+std::string format_gpu(std::size_t number, const gpu::GpuList::Entry& entry) {
   std::string text = fmt::format("GPU {}: {}", number, entry.name());
   if (entry.card) text += ", at PCI address " + entry.card->address();
   if (!entry.device) return text + fmt::format("\n  Not usable: {}.\n", entry.why_unusable());
@@ -20,7 +20,7 @@ std::string format_gpu(std::size_t number, const gpu::Roster::Entry& entry) {
                             device.memory_bytes >> 20, device.platform, device.driver);
 }
 
-Json gpu_json(std::size_t number, const gpu::Roster::Entry& entry) {
+Json gpu_json(std::size_t number, const gpu::GpuList::Entry& entry) {
   Json json = {{"number", number},
                {"vendor", nullptr},
                {"pci_address", nullptr},
@@ -56,17 +56,17 @@ int devices(const CommonOptions& common) {
     kinds.push_back({{"id", cpu.kind}, {"cores", cpu.cores.size()}, {"numbers", cpu.cores}});
   }
   Json gpus = Json::array();
-  const gpu::Roster roster = gpu::Roster::of_this_machine();
-  for (const gpu::Roster::Entry& entry : roster.entries()) {
+  const gpu::GpuList gpu_list = gpu::GpuList::of_this_machine();
+  for (const gpu::GpuList::Entry& entry : gpu_list.entries()) {
     text += format_gpu(gpus.size(), entry);
     gpus.push_back(gpu_json(gpus.size(), entry));
   }
   if (gpus.empty()) text += "No GPU was found.\n";
-  for (const std::string& trouble : roster.troubles())
-    text += fmt::format("OpenCL: {}.\n", printable(trouble));
+  for (const std::string& error_reply : gpu_list.errors())
+    text += fmt::format("OpenCL: {}.\n", printable(error_reply));
   common.json ? print_json({{"cpu", {{"cores", cores}, {"simd", simd}, {"kinds", kinds}}},
                             {"gpus", gpus},
-                            {"opencl_troubles", roster.troubles()}})
+                            {"opencl_troubles", gpu_list.errors()}})
               : print(text);
   return kExitDone;
 }

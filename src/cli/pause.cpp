@@ -2,13 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "rules/language/values.h"
+#include "rules/stored.h"
 #include "src/base/text.h"
 #include "src/cli/commands.h"
 #include "src/cli/output.h"
 #include "src/cli/places.h"
 #include "src/cli/rules/outcome.h"
-#include "rules/language/values.h"
-#include "rules/stored.h"
 
 namespace ebbwork::cli {
 namespace {

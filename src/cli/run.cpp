@@ -14,7 +14,7 @@
 #include "src/cli/offline/task.h"
 #include "src/cli/output.h"
 #include "src/cli/rules/rule_file.h"
-#include "src/gpu/roster.h"
+#include "src/gpu/gpu_list.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
@@ -155,7 +155,8 @@ private:
 
   // Says how the task ended, if it has.
   void announce(const OfflineTask& task) {
-    if (task.state() == State::kFailed) display_.say("ebbwork: " + task.failure().flaw.message());
+    if (task.state() == State::kFailed)
+      display_.say("ebbwork: " + task.failure().diagnostic.message());
     if (json_ || !succeeded(task)) return;
     const sdk::Summary summary = summary_of(task);
     const std::string time = fmt::format(" in {:.1f} s", task.elapsed().count());
@@ -177,7 +178,7 @@ private:
                                            {"cpu_s", task.progress().cpu_s},
                                            {"cpu_slices", task.progress().cpu_slices},
                                            {"gpus", gpus_json(task.progress())}});
-      if (task.state() == State::kFailed) entry["error"] = task.failure().flaw.message();
+      if (task.state() == State::kFailed) entry["error"] = task.failure().diagnostic.message();
       if (!succeeded(task)) continue;
       entry["result"] = task.result();
       entry["outputs"] = task.results();
@@ -215,10 +216,10 @@ std::set<int> chosen_gpus(const RunOptions& options, const sdk::AppInfo& app) {
     return numbers;
   }
   if (!app.uses_gpus) throw InputError("", fmt::format("{} cannot use a GPU", app.name));
-  const gpu::Roster roster = gpu::Roster::of_this_machine();
+  const gpu::GpuList gpu_list = gpu::GpuList::of_this_machine();
   for (const std::string& id : options.gpus) {
-    const int number = roster.usable(id, "--gpu");
-    const std::optional<device::Gpu>& gpu = roster.entries().at(number).device;
+    const int number = gpu_list.usable(id, "--gpu");
+    const std::optional<device::Gpu>& gpu = gpu_list.entries().at(number).device;
     if (gpu && app.needs_doubles && !gpu->has_doubles()) {
       fmt::print(stderr, "ebbwork: GPU {} is passed over: {}\n", number,
                  printable(gpu->lack_of_doubles()));

@@ -6,6 +6,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "rules/rulebook.h"
 #include "src/base/serial.h"
 #include "src/base/signals.h"
 #include "src/base/text.h"
@@ -13,10 +14,9 @@
 #include "src/cli/commands.h"
 #include "src/cli/output.h"
 #include "src/cli/places.h"
-#include "src/cli/rules/ruling.h"
+#include "src/cli/rules/rule_result.h"
 #include "src/protocol/messages.h"
 #include "src/protocol/rendezvous.h"
-#include "rules/rulebook.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -27,13 +27,13 @@ constexpr Seconds kWatchInterval{1};
 struct Dispatcher {
   fs::path state_dir;
   protocol::Status status;
-  std::optional<rules::Ruling> ruling;
+  std::optional<rules::RuleResult> rule_result;
 };
 
 struct Survey {
   std::vector<Dispatcher> dispatchers;
   // The state directories that have no dispatcher, but have rules or a pause.
-  std::vector<std::pair<fs::path, rules::Ruling>> dormant;
+  std::vector<std::pair<fs::path, rules::RuleResult>> dormant;
   std::map<fs::path, std::vector<PostponedTask>> postponed;  // by state directory
   std::vector<std::string> problems;
 };
@@ -61,9 +61,10 @@ void survey_state_dir(const sdk::Apps& apps, const fs::path& state_dir, Survey& 
     try {
       std::optional<protocol::Status> status = ask(socket);
       if (!status) continue;
-      std::optional<rules::Ruling> ruling;
-      if (!status->ruling.empty()) ruling = decode<rules::Ruling>(status->ruling);
-      survey.dispatchers.push_back({state_dir, std::move(*status), std::move(ruling)});
+      std::optional<rules::RuleResult> rule_result;
+      if (!status->rule_result.empty())
+        rule_result = decode<rules::RuleResult>(status->rule_result);
+      survey.dispatchers.push_back({state_dir, std::move(*status), std::move(rule_result)});
     } catch (const Error& error) {
       survey.problems.emplace_back(error.what());
     }
@@ -161,7 +162,7 @@ std::string format_dispatcher(const Dispatcher& dispatcher) {
                      printable(dispatcher.state_dir.native()), format_cpus(status.pool_cpus),
                      status.workers, status.workers == 1 ? "" : "s", format_gpus(status.gpus),
                      status.tasks.empty() ? "No tasks.\n" : format_table(table),
-                     dispatcher.ruling ? format_ruling(*dispatcher.ruling) : "");
+                     dispatcher.rule_result ? format_rule_result(*dispatcher.rule_result) : "");
 }
 
 std::string format_postponed(const fs::path& state_dir, const std::vector<PostponedTask>& tasks) {
@@ -184,9 +185,9 @@ std::string format_survey(const Survey& survey) {
   for (const auto& [state_dir, tasks] : survey.postponed) {
     others[state_dir] = format_postponed(state_dir, tasks);
   }
-  for (const auto& [state_dir, ruling] : survey.dormant) {
+  for (const auto& [state_dir, rule_result] : survey.dormant) {
     const std::string none = "No tasks are running in " + printable(state_dir.native()) + '\n';
-    others.try_emplace(state_dir, none).first->second += format_ruling(ruling);
+    others.try_emplace(state_dir, none).first->second += format_rule_result(rule_result);
   }
   for (const auto& [state_dir, text] : others) parts.push_back(text);
   if (parts.empty() && survey.problems.empty()) return "No tasks are running.\n";
@@ -229,7 +230,7 @@ Json gpu_json(const protocol::GpuStatus& gpu) {
 
 Json survey_json(const Survey& survey) {
   Json dispatchers = Json::array();
-  for (const auto& [state_dir, status, ruling] : survey.dispatchers) {
+  for (const auto& [state_dir, status, rule_result] : survey.dispatchers) {
     Json tasks = Json::array();
     for (const protocol::TaskStatus& task : status.tasks) tasks.push_back(task_json(task));
     Json gpus = Json::array();
@@ -240,11 +241,11 @@ Json survey_json(const Survey& survey) {
                            {"workers", status.workers},
                            {"gpus", gpus},
                            {"tasks", tasks},
-                           {"rules", ruling ? ruling_json(*ruling) : Json()}});
+                           {"rules", rule_result ? rule_result_json(*rule_result) : Json()}});
   }
   Json dormant = Json::array();
-  for (const auto& [state_dir, ruling] : survey.dormant) {
-    dormant.push_back({{"state_dir", state_dir}, {"rules", ruling_json(ruling)}});
+  for (const auto& [state_dir, rule_result] : survey.dormant) {
+    dormant.push_back({{"state_dir", state_dir}, {"rules", rule_result_json(rule_result)}});
   }
   Json postponed = Json::array();
   for (const auto& [state_dir, tasks] : survey.postponed) {

@@ -27,7 +27,7 @@ std::vector<sdk::Promise> verify_files(const sdk::App& app, const std::vector<st
   try {
     return sdk::verify(app, inputs, settings);
   } catch (const InputError& error) {
-    throw InputError(with_users_path(error.flaw(), files, {paths.begin(), paths.end()}));
+    throw InputError(with_users_path(error.diagnostic(), files, {paths.begin(), paths.end()}));
   }
 }
 

@@ -1,5 +1,5 @@
 ebbwork_library(gpu
-  SOURCES process.cpp roster.cpp
+  SOURCES process.cpp gpu_list.cpp
   PUBLIC ebbwork::protocol ebbwork::rules ebbwork::sdk)
 
 ebbwork_opencl_part(gpu

@@ -29,9 +29,9 @@ inline constexpr std::uint32_t kFirstLanes = 2;
 
 struct Listing {
   std::vector<device::Gpu> devices;
-  std::vector<std::string> troubles;  // why there are no more
+  std::vector<std::string> errors;  // why there are no more
 
-  static auto fields(auto& self) { return std::tie(self.devices, self.troubles); }
+  static auto fields(auto& self) { return std::tie(self.devices, self.errors); }
 };
 
 // Comes with a descriptor for the job's data, then one for each input.
@@ -45,7 +45,7 @@ struct RunSlice {
 };
 
 // The plans go to the state directory's wisdom.
-struct Study {
+struct Tune {
   std::string app;
   std::optional<std::string> input;   // its path, or nothing for typical ones
   std::vector<std::string> families;  // empty for all
@@ -57,7 +57,7 @@ struct Study {
   }
 };
 
-using Request = std::variant<RunSlice, Study>;
+using Request = std::variant<RunSlice, Tune>;
 
 // If the process crashes or hangs before the next of these, the variant is to blame.
 struct OnTrial {
@@ -80,14 +80,14 @@ struct SliceDone {
   static auto fields(auto& self) { return std::tie(self.output, self.use, self.cpu_s, self.lanes); }
 };
 
-struct Studied {
+struct Tuned {
   std::vector<std::string> problems;
 
   static auto fields(auto& self) { return std::tie(self.problems); }
 };
 
 // Why the GPU has not done a request that another device could.
-struct Trouble {
+struct ErrorReply {
   enum class Cause : std::uint8_t {
     kDevice,          // the process is of no further use
     kVariant,         // likewise, but the variant is in quarantine, and a new process can go on
@@ -101,6 +101,6 @@ struct Trouble {
 };
 
 // Failed is for a failure of the task's own, such as a bad input. The process goes on.
-using Reply = std::variant<OnTrial, SliceDone, Studied, Trouble, protocol::Failed>;
+using Reply = std::variant<OnTrial, SliceDone, Tuned, ErrorReply, protocol::Failed>;
 
 }  // namespace ebbwork::gpu

@@ -91,10 +91,10 @@ Listing list_devices(const fs::path& program) try {
   const bool answered = await(child->pid(), 0, [&](Instant deadline) {
     return (frame = connection.receive(deadline)) || connection.closed();
   });
-  std::string trouble;
-  if (!frame) trouble = answered ? death_of(child->pid()).cause : "a driver hangs";
+  std::string error_reply;
+  if (!frame) error_reply = answered ? death_of(child->pid()).cause : "a driver hangs";
   reap_in_background(std::move(child));
-  if (!frame) throw Error(trouble);
+  if (!frame) throw Error(error_reply);
   return decode<Listing>(frame->body);
 } catch (const std::exception& error) {
   return {{}, {error.what()}};
@@ -132,14 +132,14 @@ SliceDone Process::run(RunSlice request, const sdk::Job& job) {
   return done;
 }
 
-Studied Process::study(const Study& request, const TrialSink& on_trial) {
-  return std::get<Studied>(ask(request, {}, on_trial));
+Tuned Process::tune(const Tune& request, const TrialSink& on_trial) {
+  return std::get<Tuned>(ask(request, {}, on_trial));
 }
 
 protocol::Connection Process::take_lane() {
   std::unique_lock lock(mutex_);
-  lane_freed_.wait(lock, [this] { return trouble_ || kLanes - free_lanes_.size() < lanes_; });
-  if (trouble_) throw ProcessFailed(*trouble_);
+  lane_freed_.wait(lock, [this] { return error_reply_ || kLanes - free_lanes_.size() < lanes_; });
+  if (error_reply_) throw ProcessFailed(*error_reply_);
   protocol::Connection lane = std::move(free_lanes_.back());
   free_lanes_.pop_back();
   return lane;
@@ -156,25 +156,25 @@ Reply Process::ask(const Request& request, std::span<const int> files, const Tri
       if (std::holds_alternative<OnTrial>(reply)) ++trials_;
     }
   } catch (const std::exception& error) {
-    reply = Trouble{error.what()};
+    reply = ErrorReply{error.what()};
   }
   std::unique_lock lock(mutex_);
-  const auto* const trouble = std::get_if<Trouble>(&reply);
-  if (trouble != nullptr && trouble->cause != Trouble::Cause::kUnsupportedJob) {
+  const auto* const error_reply = std::get_if<ErrorReply>(&reply);
+  if (error_reply != nullptr && error_reply->cause != ErrorReply::Cause::kUnsupportedJob) {
     // Another lane may know of a variant that is to blame.
-    if (trouble->cause == Trouble::Cause::kDevice && kLanes - free_lanes_.size() > 1) {
-      lane_freed_.wait_for(lock, Seconds(0.5), [this] { return trouble_.has_value(); });
+    if (error_reply->cause == ErrorReply::Cause::kDevice && kLanes - free_lanes_.size() > 1) {
+      lane_freed_.wait_for(lock, Seconds(0.5), [this] { return error_reply_.has_value(); });
     }
-    if (!trouble_) trouble_ = *trouble;
+    if (!error_reply_) error_reply_ = *error_reply;
     kill();
   }
   lane_freed_.notify_all();
-  if (trouble_) throw ProcessFailed(*trouble_);
+  if (error_reply_) throw ProcessFailed(*error_reply_);
   free_lanes_.push_back(std::move(lane));
-  if (trouble != nullptr) throw ProcessFailed(*trouble);
+  if (error_reply != nullptr) throw ProcessFailed(*error_reply);
   if (const auto* failure = std::get_if<protocol::Failed>(&reply)) {
-    if (failure->bad_input) throw InputError(failure->flaw);
-    throw Setback(failure->flaw.cause);
+    if (failure->bad_input) throw InputError(failure->diagnostic);
+    throw TransientError(failure->diagnostic.cause);
   }
   return reply;
 }
@@ -186,18 +186,19 @@ Reply Process::await_reply(protocol::Connection& lane, const OnTrial& on_trial) 
   });
   if (frame) return decode<Reply>(frame->body);
   // Whoever has stopped it, no variant has.
-  if (!answered && thread_states(pid()).starts_with('T')) return Trouble{"its process is frozen"};
+  if (!answered && thread_states(pid()).starts_with('T'))
+    return ErrorReply{"its process is frozen"};
   if (!answered) return blame(on_trial, "it hangs");
   const Death death = death_of(pid());
-  return death.crash ? blame(on_trial, death.cause) : Trouble{death.cause};
+  return death.crash ? blame(on_trial, death.cause) : ErrorReply{death.cause};
 }
 
-Trouble Process::blame(const OnTrial& on_trial, const std::string& reason) const {
+ErrorReply Process::blame(const OnTrial& on_trial, const std::string& reason) const {
   const auto& [problem, variant, revision, fraction] = on_trial;
   if (variant.empty()) return {reason};
   try {
     planner::require_spare_resources();
-  } catch (const Setback& shortage) {
+  } catch (const TransientError& shortage) {
     return {fmt::format("{}; {}", reason, shortage.what())};
   }
   planner::Wisdom news;
@@ -205,7 +206,7 @@ Trouble Process::blame(const OnTrial& on_trial, const std::string& reason) const
            {reason, planner::made_after(0)});
   planner::store_wisdom(state_dir_, news, [](const std::string& /*warning*/) {});
   return {fmt::format("{}: {} is rejected: {}", problem, variant, reason),
-          Trouble::Cause::kVariant};
+          ErrorReply::Cause::kVariant};
 }
 
 }  // namespace ebbwork::gpu

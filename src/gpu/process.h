@@ -21,9 +21,10 @@ Listing list_devices(const fs::path& program);
 
 class ProcessFailed : public Error {
 public:
-  explicit ProcessFailed(const Trouble& trouble) : Error(trouble.reason), cause(trouble.cause) {}
+  explicit ProcessFailed(const ErrorReply& error_reply)
+      : Error(error_reply.reason), cause(error_reply.cause) {}
 
-  Trouble::Cause cause;
+  ErrorReply::Cause cause;
 };
 
 // It dies with the thread that made it. Any thread may use it.
@@ -40,11 +41,11 @@ public:
   [[nodiscard]] pid_t pid() const { return child_->pid(); }
   [[nodiscard]] std::uint32_t lanes() const { return lanes_; }
 
-  // These wait for a free lane and for the answer. They throw InputError or Setback if the input is
-  // bad or cannot be read, and otherwise ProcessFailed. After a failure of the device or of a
-  // variant, all calls fail alike.
+  // These wait for a free lane and for the answer. They throw InputError or TransientError if the
+  // input is bad or cannot be read, and otherwise ProcessFailed. After a failure of the device or
+  // of a variant, all calls fail alike.
   SliceDone run(RunSlice request, const sdk::Job& job);
-  Studied study(const Study& request, const TrialSink& on_trial);
+  Tuned tune(const Tune& request, const TrialSink& on_trial);
 
   // Never waits.
   void kill() const { child_->send_signal(SIGKILL); }
@@ -53,7 +54,7 @@ private:
   Reply ask(const Request& request, std::span<const int> files, const TrialSink& on_trial);
   protocol::Connection take_lane();
   Reply await_reply(protocol::Connection& lane, const OnTrial& on_trial);
-  [[nodiscard]] Trouble blame(const OnTrial& on_trial, const std::string& reason) const;
+  [[nodiscard]] ErrorReply blame(const OnTrial& on_trial, const std::string& reason) const;
 
   std::string identity_;
   fs::path state_dir_;
@@ -65,7 +66,7 @@ private:
   std::condition_variable lane_freed_;
   std::vector<protocol::Connection>
       free_lanes_;  // the last is taken first, so spare ones stay cold
-  std::optional<Trouble> trouble_;
+  std::optional<ErrorReply> error_reply_;
 };
 
 }  // namespace ebbwork::gpu

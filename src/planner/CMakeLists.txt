@@ -1,7 +1,7 @@
 ebbwork_library(planner
   SOURCES
-    brief.cpp exam.cpp measurer.cpp meter.cpp race.cpp resources.cpp scope.cpp standings.cpp
-    subject.cpp trial.cpp wisdom.cpp wisdom_file.cpp
+    problem_ref.cpp check.cpp measurer.cpp meter.cpp race.cpp resources.cpp scope.cpp race_history.cpp
+    tuning_problem.cpp trial.cpp wisdom.cpp wisdom_file.cpp
   PUBLIC ebbwork::device
   PRIVATE ${json})
 

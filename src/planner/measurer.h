@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "src/planner/subject.h"
+#include "src/planner/tuning_problem.h"
 #include "src/planner/wisdom.h"
 
 namespace ebbwork::planner {
@@ -20,31 +20,32 @@ public:
   Measurer(device::Cpu cpu, std::vector<Load> loads, Effort effort,
            Seconds time_limit = Seconds(20));
 
-  // Whether `wisdom` has plans for the subject that this effort would not improve on: for loads
+  // Whether `wisdom` has plans for the problem that this effort would not improve on: for loads
   // like these, and made among the variants as they are now. For Effort::kEstimate, whether
   // their winners have been checked on this host.
-  [[nodiscard]] bool is_settled(const Subject& subject, const Wisdom& wisdom) const;
+  [[nodiscard]] bool is_settled(const TuningProblem& tuning_problem, const Wisdom& wisdom) const;
 
-  // Returns the subject's new plans and rejections. `earlier` names the sitting winners and the
+  // Returns the problem's new plans and rejections. `earlier` names the sitting winners and the
   // quarantine. Effort::kEstimate checks the sitting winners, and keeps their plans if they pass.
   // It forks, so the caller must have only one thread.
-  [[nodiscard]] Wisdom plan(const Subject& subject, const Wisdom& earlier) const;
+  [[nodiscard]] Wisdom plan(const TuningProblem& tuning_problem, const Wisdom& earlier) const;
 
   // How many short races this effort would add to the first, if they can be spread over time.
   [[nodiscard]] int rematches() const;
 
   // Races the leaders of the plans in `earlier` once more. Those must have come from plan(), which
   // checked their variants, and rest on `races` races so far.
-  [[nodiscard]] Wisdom rematch(const Subject& subject, const Wisdom& earlier, int races) const;
+  [[nodiscard]] Wisdom rematch(const TuningProblem& tuning_problem, const Wisdom& earlier,
+                               int races) const;
 
 private:
   class Contest;
 
-  [[nodiscard]] PlanKey key_for(const Subject& subject, const Load& load) const {
-    return {cpu_.identity(), subject.key, load.workers};
+  [[nodiscard]] PlanKey key_for(const TuningProblem& tuning_problem, const Load& load) const {
+    return {cpu_.identity(), tuning_problem.key, load.workers};
   }
   // Those that the CPU can run and that are not in quarantine, the reference first.
-  [[nodiscard]] std::vector<const Candidate*> eligible(const Subject& subject,
+  [[nodiscard]] std::vector<const Candidate*> eligible(const TuningProblem& tuning_problem,
                                                        const Wisdom& wisdom) const;
 
   device::Cpu cpu_;

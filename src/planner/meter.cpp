@@ -17,8 +17,8 @@ void Meter::stop() {
   const int calls = std::exchange(calls_, 0);
   // Odd, so that it does not keep meeting the same place in a loop over a power of two.
   stride_ = static_cast<int>(kInterval / time) | 1;
-  overseer_->observe(brief_, {calls * time, foretold_ ? calls * time : Seconds(),
-                              calls * foretold_.value_or(Seconds())});
+  trial_runner_->observe(ref_, {calls * time, foretold_ ? calls * time : Seconds(),
+                                calls * foretold_.value_or(Seconds())});
 }
 
 }  // namespace ebbwork::planner

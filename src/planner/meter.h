@@ -7,20 +7,20 @@
 
 namespace ebbwork::planner {
 
-// Tells an overseer what one kernel's calls take. Reading the CPU's clock costs as much as a short
-// call, so it times about one call in each millisecond of them, which stands for the rest.
+// Tells an trial runner what one kernel's calls take. Reading the CPU's clock costs as much as a
+// short call, so it times about one call in each millisecond of them, which stands for the rest.
 class Meter {
 public:
   Meter() = default;
   // `foretold` is the time of one call in the trials, if those were like the real ones.
-  Meter(Overseer* overseer, Brief brief, std::optional<Seconds> foretold)
-      : overseer_(overseer), brief_(std::move(brief)), foretold_(foretold) {}
+  Meter(TrialRunner* trial_runner, ProblemRef ref, std::optional<Seconds> foretold)
+      : trial_runner_(trial_runner), ref_(std::move(ref)), foretold_(foretold) {}
 
   // Lives as long as one call.
   class Call {
   public:
     explicit Call(Meter& meter) : meter_(meter) {
-      if (meter.overseer_ != nullptr && ++meter.calls_ >= meter.stride_) meter.start();
+      if (meter.trial_runner_ != nullptr && ++meter.calls_ >= meter.stride_) meter.start();
     }
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
@@ -36,8 +36,8 @@ private:
   void start();
   void stop();
 
-  Overseer* overseer_ = nullptr;
-  Brief brief_;
+  TrialRunner* trial_runner_ = nullptr;
+  ProblemRef ref_;
   std::optional<Seconds> foretold_;
   int calls_ = 0;  // since the last that was timed
   int stride_ = 1;

@@ -10,22 +10,22 @@
 
 #include "src/base/clock.h"
 #include "src/device/cpu.h"
-#include "src/planner/brief.h"
+#include "src/planner/problem_ref.h"
 #include "src/planner/variant.h"
 
 namespace ebbwork::planner {
 
 // A variant that has passed its check on this machine.
-struct Pick {
+struct CheckedVariant {
   std::string name;
   int revision = 0;
-  std::optional<Seconds> time = std::nullopt;  // of one call on the specimen
+  std::optional<Seconds> time = std::nullopt;  // of one call on the representative
 
-  bool operator==(const Pick&) const = default;
+  bool operator==(const CheckedVariant&) const = default;
 };
 
 // What wisdom has to say about one device with some number of workers, by the problem's key.
-using Advice = std::map<std::string, Pick>;
+using CheckedVariants = std::map<std::string, CheckedVariant>;
 
 // What a problem's real calls have taken.
 struct Use {
@@ -42,16 +42,16 @@ struct Use {
 };
 
 // Runs the trials for a planner, and hears how its plans fare.
-class Overseer {
+class TrialRunner {
 public:
-  Overseer() = default;
-  Overseer(const Overseer&) = delete;
-  Overseer& operator=(const Overseer&) = delete;
-  virtual ~Overseer() = default;
+  TrialRunner() = default;
+  TrialRunner(const TrialRunner&) = delete;
+  TrialRunner& operator=(const TrialRunner&) = delete;
+  virtual ~TrialRunner() = default;
 
   // For a problem that the advice does not cover. Nothing if there can be no trials just now.
-  virtual std::optional<Pick> check(const Brief& brief) = 0;
-  virtual void observe(const Brief& brief, const Use& use) = 0;
+  virtual std::optional<CheckedVariant> check(const ProblemRef& ref) = 0;
+  virtual void observe(const ProblemRef& ref, const Use& use) = 0;
 };
 
 template <class Problem>
@@ -60,29 +60,32 @@ struct Choice {
   std::optional<Seconds> time = std::nullopt;
 };
 
-// Chooses among the variants of any family. With an overseer, it belongs to one thread.
+// Chooses among the variants of any family. With an trial runner, it belongs to one thread.
 class Planner {
 public:
-  // The overseer outlives it.
-  explicit Planner(device::Cpu cpu, Advice advice = {}, Overseer* overseer = nullptr)
-      : cpu_(std::move(cpu)), advice_(std::move(advice)), overseer_(overseer) {}
+  // The trial runner outlives it.
+  explicit Planner(device::Cpu cpu, CheckedVariants advice = {},
+                   TrialRunner* trial_runner = nullptr)
+      : cpu_(std::move(cpu)), advice_(std::move(advice)), trial_runner_(trial_runner) {}
 
   // Kernels that have been built stay in use, unless the new advice names another.
-  void follow(Advice advice) {
+  void follow(CheckedVariants advice) {
     advice_ = std::move(advice);
     ++edition_;
   }
 
   // Always a variant that applies and that the CPU can run: the advised one if possible. Failing
-  // that, it is the overseer's or the reference, or with no overseer the cheapest by estimate.
+  // that, it is the trial runner's or the reference, or with no trial runner the cheapest by
+  // estimate.
   template <Family Problem>
   [[nodiscard]] Choice<Problem> choose(const Problem& problem) const {
     if (const auto advised = advice_.find(key_of(problem)); advised != advice_.end()) {
       if (const auto* variant = find(problem, advised->second))
         return {variant, advised->second.time};
     }
-    if (overseer_ == nullptr) return {&cheapest(problem)};
-    if (const std::optional<Pick> checked = overseer_->check(Brief::of(problem))) {
+    if (trial_runner_ == nullptr) return {&cheapest(problem)};
+    if (const std::optional<CheckedVariant> checked =
+            trial_runner_->check(ProblemRef::of(problem))) {
       if (const auto* variant = find(problem, *checked)) return {variant, checked->time};
     }
     return {&Problem::variants().front()};
@@ -90,11 +93,12 @@ public:
 
   // It changes whenever choose() might.
   [[nodiscard]] std::uint64_t edition() const { return edition_; }
-  [[nodiscard]] Overseer* overseer() const { return overseer_; }
+  [[nodiscard]] TrialRunner* trial_runner() const { return trial_runner_; }
 
 private:
   template <Family Problem>
-  [[nodiscard]] const Variant<Problem>* find(const Problem& problem, const Pick& pick) const {
+  [[nodiscard]] const Variant<Problem>* find(const Problem& problem,
+                                             const CheckedVariant& pick) const {
     for (const Variant<Problem>& variant : Problem::variants()) {
       if (variant.name() != pick.name || variant.revision != pick.revision) continue;
       if (cpu_.runs(variant.target) && variant.estimate(problem)) return &variant;
@@ -113,9 +117,14 @@ private:
   }
 
   device::Cpu cpu_;
-  Advice advice_;
-  Overseer* overseer_;
+  CheckedVariants advice_;
+  TrialRunner* trial_runner_;
   std::uint64_t edition_ = 1;
 };
+
+// The names of release 0.1.
+using Advice [[deprecated("use CheckedVariants")]] = CheckedVariants;
+using Overseer [[deprecated("use TrialRunner")]] = TrialRunner;
+using Pick [[deprecated("use CheckedVariant")]] = CheckedVariant;
 
 }  // namespace ebbwork::planner

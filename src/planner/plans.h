@@ -25,8 +25,8 @@ public:
     const Choice<Problem> choice = planner.choose(problem);
     if (choice.variant != variant_) kernel_ = choice.variant->build(problem);
     variant_ = choice.variant;
-    meter_ = Meter(planner.overseer(), Brief::of(problem),
-                   problem == problem.specimen() ? choice.time : std::nullopt);
+    meter_ = Meter(planner.trial_runner(), ProblemRef::of(problem),
+                   problem == representative_of(problem) ? choice.time : std::nullopt);
     edition_ = planner.edition();
   }
 

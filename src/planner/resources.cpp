@@ -17,7 +17,8 @@ void require_spare_resources() try {
   // A thread counts as a process.
   std::thread([] {}).join();
 } catch (const std::exception& error) {
-  throw Setback(fmt::format("a trial has failed while resources are short: {}", error.what()));
+  throw TransientError(
+      fmt::format("a trial has failed while resources are short: {}", error.what()));
 }
 
 }  // namespace ebbwork::planner

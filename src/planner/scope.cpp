@@ -7,10 +7,10 @@ namespace {
 
 thread_local const Planner* planner_in_scope = nullptr;
 
-class Absentee : public Overseer {
+class Absentee : public TrialRunner {
 public:
-  std::optional<Pick> check(const Brief& /*brief*/) override { return std::nullopt; }
-  void observe(const Brief& /*brief*/, const Use& /*use*/) override {}
+  std::optional<CheckedVariant> check(const ProblemRef& /*ref*/) override { return std::nullopt; }
+  void observe(const ProblemRef& /*ref*/, const Use& /*use*/) override {}
 };
 
 }  // namespace

@@ -43,7 +43,7 @@ struct Reply {
 // One thread's kernel and data.
 class Stopwatch {
 public:
-  explicit Stopwatch(const Candidate& candidate) : call_(candidate.practice()) {}
+  explicit Stopwatch(const Candidate& candidate) : call_(candidate.benchmark()) {}
 
   // Another process has had the caches, and the clock follows the instructions in use. A call that
   // is long is its own warm-up.
@@ -67,7 +67,7 @@ public:
   }
 
 private:
-  Practice call_;
+  Benchmark call_;
   Seconds per_call_{};
 };
 
@@ -103,7 +103,7 @@ void send_reply(const Fd& socket, const Reply& reply) {
 
 // The child's life.
 [[noreturn]] void serve_requests(const Fd& socket, const Candidate& candidate,
-                                 const Answers* expected, const device::Cpu& cpu) {
+                                 const CheckResults* expected, const device::Cpu& cpu) {
   // The BOINC client takes a process without "boinc" in its name for foreign load.
   prctl(PR_SET_NAME, "boinc-ebb-trial");
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -115,7 +115,7 @@ void send_reply(const Fd& socket, const Reply& reply) {
   device::confine_to(cpu);
   try {
     if (expected != nullptr) {
-      for (const Answers& answers : candidate.sit_exam()) compare(answers, *expected);
+      for (const CheckResults& answers : candidate.run_checks()) compare(answers, *expected);
     }
     send_reply(socket, {});
     std::vector<Stopwatch> watches;
@@ -135,7 +135,7 @@ void send_reply(const Fd& socket, const Reply& reply) {
   } catch (const std::bad_alloc&) {
     send_reply(socket, {0, "there is not enough memory", true});
   } catch (const std::exception& error) {
-    send_reply(socket, {0, error.what(), is_setback(error)});
+    send_reply(socket, {0, error.what(), is_transient(error)});
   }
   _exit(kExitDone);
 }
@@ -148,7 +148,7 @@ bool is_asleep(pid_t pid) {
 
 }  // namespace
 
-Trial::Trial(const Candidate& candidate, const Answers* expected, const device::Cpu& cpu,
+Trial::Trial(const Candidate& candidate, const CheckResults* expected, const device::Cpu& cpu,
              Seconds time_limit)
     : time_limit_(time_limit) {
   std::array<int, 2> ends{};
@@ -214,14 +214,14 @@ Seconds Trial::await_reply(int threads) {
     const int status = stop();
     if (!WIFSIGNALED(status)) throw Fault("it ends its process");
     if (std::ranges::count(kCrashes, WTERMSIG(status)) == 0) {
-      throw Setback("a trial was killed, perhaps for want of memory");
+      throw TransientError("a trial was killed, perhaps for want of memory");
     }
     throw Fault(fmt::format("it crashes: {}", sigdescr_np(WTERMSIG(status))));
   }
   const auto reply = decode<Reply>(std::span(bytes).first(count));
   if (reply.fault.empty()) return Seconds(reply.seconds);
   stop();
-  if (reply.machine_at_fault) throw Setback(reply.fault);
+  if (reply.machine_at_fault) throw TransientError(reply.fault);
   throw Fault(reply.fault);
 }
 

@@ -4,7 +4,7 @@
 
 #include "src/base/error.h"
 #include "src/base/fd.h"
-#include "src/planner/subject.h"
+#include "src/planner/tuning_problem.h"
 
 namespace ebbwork::planner {
 
@@ -20,8 +20,8 @@ class Trial {
 public:
   // It checks the candidate against `expected` at once; a null one skips that. It runs on the cores
   // of `cpu`. A request may take `time_limit` of CPU time on each thread, or sleep for a quarter of
-  // it; waiting for a core does not count. Throws Fault, or Setback for a lack of resources.
-  Trial(const Candidate& candidate, const Answers* expected, const device::Cpu& cpu,
+  // it; waiting for a core does not count. Throws Fault, or TransientError for a lack of resources.
+  Trial(const Candidate& candidate, const CheckResults* expected, const device::Cpu& cpu,
         Seconds time_limit);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "src/device/cpu.h"
-#include "src/planner/exam.h"
+#include "src/planner/family_members.h"
 
 namespace ebbwork::planner {
 
@@ -37,32 +37,26 @@ struct Variant {
 template <class Problem>
 using Variants = std::vector<Variant<Problem>>;
 
-// A kernel family is known by its problem type: a shape, the interface of the kernels that compute
-// it, and their variants. The first variant is the reference, which accepts every problem.
+// A kernel family is known by its problem type, which is a shape with these members:
+//
+//   Kernel              The interface of the kernels that compute it.
+//   variants()          Those kernels. The first is the reference, which accepts every problem.
+//   describe()          The family's name, a space, and the sizes that decide which is fastest.
+//   representative()    The problem that stands for this one and its like, in trials and wisdom.
+//   run_checks(kernel)  The kernel's CheckResults for random and awkward inputs. It throws Error if
+//                       the kernel strays from its buffers.
+//   benchmark(kernel)   A Benchmark, which the kernel outlives.
 template <class T>
-concept Family = std::totally_ordered<T> && std::is_trivially_copyable_v<T> &&
-                 requires(const T problem, typename T::Kernel& kernel) {
-                   { T::variants() } -> std::same_as<const Variants<T>&>;
-
-                   // The family's name, a space, and the sizes that decide which variant is
-                   // fastest.
-                   { problem.describe() } -> std::same_as<std::string>;
-
-                   // The problem that stands for this one, and for others like it, in trials and in
-                   // wisdom.
-                   { problem.specimen() } -> std::same_as<T>;
-
-                   // Runs the kernel on random and awkward inputs. Throws Error if it strays from
-                   // its buffers.
-                   { problem.examine(kernel) } -> std::same_as<Answers>;
-
-                   // The kernel outlives the result.
-                   { problem.practice(kernel) } -> std::same_as<Practice>;
-                 };
+concept Family =
+    std::totally_ordered<T> && std::is_trivially_copyable_v<T> && requires(const T problem) {
+      typename T::Kernel;
+      { T::variants() } -> std::same_as<const Variants<T>&>;
+      { problem.describe() } -> std::same_as<std::string>;
+    };
 
 template <Family Problem>
 std::string key_of(const Problem& problem) {
-  return problem.specimen().describe();
+  return representative_of(problem).describe();
 }
 
 inline std::string_view family_of(std::string_view key) {

@@ -35,9 +35,9 @@ const std::string& this_host() {
   return mark;
 }
 
-Pick Plan::pick() const {
-  const Showing& showing = showings.at(winner);
-  return {winner, showing.revision, showing.time};
+CheckedVariant Plan::pick() const {
+  const TrialResult& trial = trials.at(winner);
+  return {winner, trial.revision, trial.time};
 }
 
 std::int64_t made_after(std::int64_t old) {
@@ -89,14 +89,14 @@ Quarantine Wisdom::quarantine(const std::string& device) const {
   return quarantine;
 }
 
-Advice Wisdom::advise(const std::string& device, int workers) const {
+CheckedVariants Wisdom::advise(const std::string& device, int workers) const {
   const Quarantine banned = quarantine(device);
-  Advice advice;
+  CheckedVariants advice;
   for (const Entry& entry : plans_) {
     const auto& [key, plan] = entry;
     if (plan.checked_on != this_host() || nearest({device, key.problem, workers}) != &entry)
       continue;
-    const Pick pick = plan.pick();
+    const CheckedVariant pick = plan.pick();
     if (!banned.holds(key.problem, pick.name, pick.revision)) advice[key.problem] = pick;
   }
   return advice;

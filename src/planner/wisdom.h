@@ -30,21 +30,21 @@ std::span<const std::string_view> effort_names();
 const std::string& this_host();
 
 // What became of one variant. It has no time if it was not in the race.
-struct Showing {
+struct TrialResult {
   int revision = 0;
   std::optional<Seconds> time = std::nullopt;  // of one call
 
-  bool operator==(const Showing&) const = default;
+  bool operator==(const TrialResult&) const = default;
 };
 
 struct Plan {
   std::string winner;
   Effort effort = Effort::kEstimate;
-  std::int64_t made = 0;                    // a Unix time, in microseconds
-  std::string checked_on;                   // the host on which the winner passed its check, if any
-  std::map<std::string, Showing> showings;  // by name, of every sound variant that applied
+  std::int64_t made = 0;   // a Unix time, in microseconds
+  std::string checked_on;  // the host on which the winner passed its check, if any
+  std::map<std::string, TrialResult> trials;  // by name, of every sound variant that applied
 
-  [[nodiscard]] Pick pick() const;
+  [[nodiscard]] CheckedVariant pick() const;
 
   bool operator==(const Plan&) const = default;
 };
@@ -54,7 +54,7 @@ std::int64_t made_after(std::int64_t old);
 
 struct PlanKey {
   std::string device;   // its identity
-  std::string problem;  // a subject's key
+  std::string problem;  // a problem's key
   int workers = 1;      // that were busy
 
   auto operator<=>(const PlanKey&) const = default;
@@ -118,7 +118,7 @@ public:
   [[nodiscard]] Quarantine quarantine(const std::string& device) const;
 
   // The winners of the nearest plans, if they were checked on this host and are not in quarantine.
-  [[nodiscard]] Advice advise(const std::string& device, int workers) const;
+  [[nodiscard]] CheckedVariants advise(const std::string& device, int workers) const;
 
   bool operator==(const Wisdom&) const = default;
 
@@ -126,5 +126,8 @@ private:
   std::map<PlanKey, Plan> plans_;
   std::map<RejectionKey, Rejection> rejections_;
 };
+
+// The names of release 0.1.
+using Showing [[deprecated("use TrialResult")]] = TrialResult;
 
 }  // namespace ebbwork::planner

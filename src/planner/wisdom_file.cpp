@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "src/base/cargo.h"
+#include "src/base/bundled_files.h"
 #include "src/base/error.h"
 #include "src/base/json_limits.h"
 #include "src/base/memory.h"
@@ -29,9 +29,9 @@ public:
 
 OrderedJson plan_json(const PlanKey& key, const Plan& plan) {
   OrderedJson variants = OrderedJson::object();
-  for (const auto& [name, showing] : plan.showings) {
-    OrderedJson& entry = variants[name] = {{"revision", showing.revision}};
-    if (showing.time) entry["seconds"] = showing.time->count();
+  for (const auto& [name, trial] : plan.trials) {
+    OrderedJson& entry = variants[name] = {{"revision", trial.revision}};
+    if (trial.time) entry["seconds"] = trial.time->count();
   }
   return {{"device", key.device},
           {"problem", key.problem},
@@ -83,11 +83,11 @@ void add_plan(const Json& json, Wisdom& wisdom) {
             json.value("checked_on", ""),
             {}};
   for (const auto& [name, entry] : json.at("variants").items()) {
-    Showing& showing = plan.showings[name] = {count_in(entry, "revision")};
-    if (entry.contains("seconds")) showing.time = Seconds(entry.at("seconds").get<double>());
-    if (showing.time && *showing.time <= Seconds(0)) throw Error("a time is not above 0");
+    TrialResult& trial = plan.trials[name] = {count_in(entry, "revision")};
+    if (entry.contains("seconds")) trial.time = Seconds(entry.at("seconds").get<double>());
+    if (trial.time && *trial.time <= Seconds(0)) throw Error("a time is not above 0");
   }
-  if (!plan.showings.contains(plan.winner)) throw Error("its winner is not among its variants");
+  if (!plan.trials.contains(plan.winner)) throw Error("its winner is not among its variants");
   if (json.at("workers") == 0) throw Error("it is for no workers");
   wisdom.add(PlanKey{json.at("device"), json.at("problem"), count_in(json, "workers")},
              std::move(plan));
@@ -188,7 +188,7 @@ Wisdom parse_wisdom(std::string_view text, const std::string& file) {
   } catch (const NewerFormat&) {
     throw;
   } catch (const std::exception& error) {
-    if (is_setback(error)) throw;
+    if (is_transient(error)) throw;
     throw InputError(file, place + cause_of(error));
   }
   return wisdom;
@@ -200,9 +200,9 @@ Wisdom read_wisdom(const fs::path& file) try {
   throw OutOfMemory(file.string() + ": there is not enough memory to read it");
 }
 
-Wisdom load_cargo_wisdom(const Warn& warn) {
+Wisdom load_bundled_wisdom(const Warn& warn) {
   Wisdom wisdom;
-  for (const fs::path& file : find_cargo(kWisdomFile)) {
+  for (const fs::path& file : find_bundled(kWisdomFile)) {
     try {
       wisdom.merge(read_wisdom(file));
     } catch (const std::exception& error) {
@@ -214,7 +214,7 @@ Wisdom load_cargo_wisdom(const Warn& warn) {
 
 Wisdom load_wisdom(const fs::path& state_dir, const Warn& warn) {
   Wisdom wisdom = load_own(state_dir, warn);
-  wisdom.merge(load_cargo_wisdom(warn));
+  wisdom.merge(load_bundled_wisdom(warn));
   return wisdom;
 }
 

@@ -20,7 +20,7 @@ Wisdom read_wisdom(const fs::path& file);
 using Warn = std::function<void(const std::string&)>;
 
 // What the archive carries, if anything. Never fails.
-Wisdom load_cargo_wisdom(const Warn& warn);
+Wisdom load_bundled_wisdom(const Warn& warn);
 
 // With that too. Never fails. A damaged file in the state directory is renamed, one of a
 // newer format is left alone, and either gives a warning and no wisdom.

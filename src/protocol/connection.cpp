@@ -170,7 +170,8 @@ std::optional<Frame> Connection::take_frame() {
   if (header.size > bounds_.body_bytes) throw Error("the peer sent a message that is too large");
   if (incoming_.size() < FrameHeader::kSize + header.size) return std::nullopt;
   if (incoming_files_.size() < header.files) {
-    throw Setback("the files of a message did not arrive; the limit on open files may be too low");
+    throw TransientError(
+        "the files of a message did not arrive; the limit on open files may be too low");
   }
 
   const auto body = incoming_.begin() + FrameHeader::kSize;

@@ -16,11 +16,12 @@ Option Option::parse(std::string_view text) {
 }
 
 Failed Failed::from(const std::exception& error) {
-  if (const auto* input = dynamic_cast<const InputError*>(&error)) return {true, input->flaw()};
+  if (const auto* input = dynamic_cast<const InputError*>(&error))
+    return {true, input->diagnostic()};
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
     return {false, {"", 0, "there is not enough memory"}, true};
   }
-  return {false, {"", 0, error.what()}, dynamic_cast<const Setback*>(&error) != nullptr};
+  return {false, {"", 0, error.what()}, dynamic_cast<const TransientError*>(&error) != nullptr};
 }
 
 void GpuUse::add(const GpuUse& more) {

@@ -6,7 +6,7 @@
 //                                <-   Welcome, or Failed
 //   Start, with the task's files ->
 //   Grant, SaveCheckpoint        ->
-//                                <-   Progress, Notice, Checkpoint, Restraint
+//                                <-   Progress, Notice, Checkpoint, LimitState
 //                                <-   Done, or Failed
 //
 // A stub that has heard nothing for a while sends Ping, and gets it back.
@@ -96,7 +96,7 @@ struct Start {
   std::string task;
   Grant grant;
   std::vector<Bytes> checkpoints;  // the latest first
-  double waited_s = 0;             // from the Restraint on which its last run ended, if any
+  double waited_s = 0;             // from the LimitState on which its last run ended, if any
   std::string gpu_program = {};    // its absolute path, which is in no slot
 
   static auto fields(auto& self) {
@@ -162,7 +162,7 @@ struct Notice {
 };
 
 // What the limits are doing to a task. It is sent when that changes.
-struct Restraint {
+struct LimitState {
   enum class Degree : std::uint8_t {
     kNone,
     kSlowed,
@@ -176,7 +176,7 @@ struct Restraint {
   double return_after_s = 0;  // if it is starved or stranded
   double waited_s = 0;        // if it is starved
 
-  bool operator==(const Restraint&) const = default;
+  bool operator==(const LimitState&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.degree, self.rule, self.return_after_s, self.waited_s);
   }
@@ -189,15 +189,16 @@ struct Done {
 
 struct Failed {
   bool bad_input = false;
-  Flaw flaw;  // its file, if any, is a logical name
-  bool setback = false;
+  Diagnostic diagnostic;  // its file, if any, is a logical name
+  bool transient = false;
 
   static Failed from(const std::exception& error);
 
   [[nodiscard]] int exit_status() const { return bad_input ? kExitBadInput : kExitFailed; }
 
   static auto fields(auto& self) {
-    return std::tie(self.bad_input, self.flaw.file, self.flaw.line, self.flaw.cause, self.setback);
+    return std::tie(self.bad_input, self.diagnostic.file, self.diagnostic.line,
+                    self.diagnostic.cause, self.transient);
   }
 };
 
@@ -253,16 +254,17 @@ struct Status {
   double pool_cpus = 0;
   std::uint32_t workers = 0;
   std::vector<TaskStatus> tasks;
-  Bytes ruling;  // an encoded rules::Ruling; empty before the first
+  Bytes rule_result;  // an encoded rules::RuleResult; empty before the first
   std::vector<GpuStatus> gpus = {};
 
   static auto fields(auto& self) {
-    return std::tie(self.pid, self.pool_cpus, self.workers, self.tasks, self.ruling, self.gpus);
+    return std::tie(self.pid, self.pool_cpus, self.workers, self.tasks, self.rule_result,
+                    self.gpus);
   }
 };
 
 using Message = std::variant<Hello, Welcome, Start, Grant, SaveCheckpoint, Checkpoint, Progress,
-                             Notice, Done, Failed, Quit, AskStatus, Status, Restraint, Ping>;
+                             Notice, Done, Failed, Quit, AskStatus, Status, LimitState, Ping>;
 
 Bytes pack(const Message& message);
 

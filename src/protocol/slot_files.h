@@ -12,7 +12,7 @@ inline constexpr std::array kCheckpointFiles = {"ebbwork.checkpoint", "ebbwork.c
 
 // What a task needs to know of its earlier runs, once it has been held back or has asked to come
 // back later.
-inline constexpr const char* kReprieveFile = "ebbwork.reprieve";
+inline constexpr const char* kTimeLimitFile = "ebbwork.reprieve";
 
 bool has_checkpoint(const fs::path& slot);
 

@@ -9,12 +9,12 @@
 #include <variant>
 #include <vector>
 
-#include "src/base/give_way.h"
 #include "src/base/serial.h"
 #include "src/base/text.h"
+#include "src/base/yield.h"
 #include "src/planner/family.h"
 #include "src/planner/plans.h"
-#include "src/planner/subject.h"
+#include "src/planner/tuning_problem.h"
 #include "src/sdk/job.h"
 #include "src/sdk/mains.h"
 #include "src/sdk/presentation.h"
@@ -88,7 +88,7 @@ public:
   // Adds the problems that its runners ask the planner about, for `ebbwork bench` to plan: those of
   // these inputs, or with none, those of typical ones. Throws InputError for a bad input.
   virtual void list_problems(const std::vector<Input>& /*inputs*/,
-                             planner::Syllabus& /*syllabus*/) const {}
+                             planner::ProblemSet& /*problems*/) const {}
 
   // Tries a GPU's runner against the CPU's, on or around one step. Returns what is wrong with the
   // suspect, if anything. A GPU's slices are committed only after such a check. By default, an

@@ -22,7 +22,7 @@ public:
 enum class AfterCommit : std::uint8_t {
   kContinue,
   kEndJob,
-  kRefuted,  // only from commit_doubted()
+  kRefuted,  // only from commit_unverified()
 };
 
 // The most memory that a job takes, so that the dispatcher can keep within its task's bound.
@@ -57,6 +57,10 @@ public:
   virtual void begin(Outputs& /*outputs*/) {}
   virtual AfterCommit commit(ByteView slice_output, Outputs& outputs) = 0;
   // For a GPU's slice. If its output proves false, leave the job and the outputs as they were.
+  virtual AfterCommit commit_unverified(ByteView slice_output, Outputs& outputs) {
+    return commit_doubted(slice_output, outputs);
+  }
+  // Deprecated: the name of commit_unverified() in release 0.1.
   virtual AfterCommit commit_doubted(ByteView slice_output, Outputs& outputs) {
     return commit(slice_output, outputs);
   }

@@ -34,11 +34,15 @@ public:
 
   // Problems to plan before a job's first slice. A slice that comes to any other is given up, with
   // its runner, and runs again once that is planned.
-  virtual void foresee_problems(ByteView /*job_data*/, opencl::Syllabus& /*syllabus*/) const {}
+  virtual void expected_problems(ByteView job_data, opencl::ProblemSet& problems) const {
+    foresee_problems(job_data, problems);
+  }
+  // Deprecated: the name of expected_problems() in release 0.1.
+  virtual void foresee_problems(ByteView /*job_data*/, opencl::ProblemSet& /*problems*/) const {}
 
   // For `ebbwork bench`, as App::list_problems() is.
   virtual void list_problems(const std::vector<Input>& /*inputs*/,
-                             opencl::Syllabus& /*syllabus*/) const {}
+                             opencl::ProblemSet& /*problems*/) const {}
 
   // Both outlive the runner.
   [[nodiscard]] virtual std::unique_ptr<OpenclRunner> runner(const opencl::Planner& planner,

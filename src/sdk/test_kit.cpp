@@ -111,15 +111,15 @@ private:
 std::optional<std::string> first_faulty_variant(const App& app, const std::vector<Input>& inputs) {
   constexpr Seconds kTimeLimit{20};
   const device::Cpu cpu = device::Cpu::this_machine();
-  planner::Syllabus syllabus;
-  app.list_problems(inputs, syllabus);
-  for (const planner::Subject& subject : syllabus.subjects()) {
-    const planner::Answers expected = subject.expected();
-    for (const planner::Candidate& candidate : subject.candidates) {
+  planner::ProblemSet problems;
+  app.list_problems(inputs, problems);
+  for (const planner::TuningProblem& tuning_problem : problems.tuning_problems()) {
+    const planner::CheckResults expected = tuning_problem.expected();
+    for (const planner::Candidate& candidate : tuning_problem.candidates) {
       try {
         if (cpu.runs(candidate.target)) planner::Trial(candidate, &expected, cpu, kTimeLimit);
       } catch (const planner::Fault& fault) {
-        return fmt::format("{}: {}: {}", subject.key, candidate.name, fault.what());
+        return fmt::format("{}: {}: {}", tuning_problem.key, candidate.name, fault.what());
       }
     }
   }

@@ -8,10 +8,10 @@
 #include <random>
 
 #include "device.h"
-#include "src/arrays/solo_planner.h"
 #include "kernels/fold/fold.h"
 #include "kernels/multiply/multiply.h"
 #include "kernels/sort/sort.h"
+#include "src/arrays/solo_planner.h"
 #include "tests/support/scratch.h"
 
 namespace ebbwork::arrays {
@@ -85,25 +85,25 @@ TEST(Arrays, threads_may_each_work_on_their_own) {
 
 TEST(Arrays, a_plain_program_measures_once_and_remembers) {
   const test::Scratch scratch;
-  const auto brief = planner::Brief::of(kernels::SortProblem{kernels::Element::kFloat, 5000});
-  const planner::Plan plan = SoloPlanner(scratch / "").plan_for(brief);
-  EXPECT_GT(plan.showings.size(), 1U);
-  for (const auto& [name, showing] : plan.showings) EXPECT_TRUE(showing.time) << name;
-  EXPECT_EQ(SoloPlanner(scratch / "").plan_for(brief).pick(), plan.pick());
+  const auto ref = planner::ProblemRef::of(kernels::SortProblem{kernels::Element::kFloat, 5000});
+  const planner::Plan plan = SoloPlanner(scratch / "").plan_for(ref);
+  EXPECT_GT(plan.trials.size(), 1U);
+  for (const auto& [name, trial] : plan.trials) EXPECT_TRUE(trial.time) << name;
+  EXPECT_EQ(SoloPlanner(scratch / "").plan_for(ref).pick(), plan.pick());
 }
 
 template <class Problem>
 void expect_all_variants_pass(const Problem& problem) {
-  const planner::Subject subject = planner::Subject::of(problem);
-  const planner::Answers expected = subject.expected();
-  EXPECT_FALSE(subject.candidates.empty()) << subject.key;
-  for (const planner::Candidate& candidate : subject.candidates) {
-    EXPECT_NO_THROW(compare(candidate.sit_exam()[1], expected))
-        << subject.key << ", " << candidate.name;
+  const planner::TuningProblem tuning_problem = planner::TuningProblem::of(problem);
+  const planner::CheckResults expected = tuning_problem.expected();
+  EXPECT_FALSE(tuning_problem.candidates.empty()) << tuning_problem.key;
+  for (const planner::Candidate& candidate : tuning_problem.candidates) {
+    EXPECT_NO_THROW(compare(candidate.run_checks()[1], expected))
+        << tuning_problem.key << ", " << candidate.name;
   }
 }
 
-TEST(Arrays, every_variant_passes_its_exam) {
+TEST(Arrays, every_variant_passes_its_checks) {
   using enum kernels::Element;
   for (const kernels::Element element : {kInt, kUint, kLong, kUlong, kFloat, kDouble}) {
     expect_all_variants_pass(kernels::SortProblem{element, 1});

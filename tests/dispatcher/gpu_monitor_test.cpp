@@ -9,7 +9,7 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-// Two open tasks, and a GPU whose process only sleeps. The test makes up the chores' outcomes.
+// Two open tasks, and a GPU whose process only sleeps. The test makes up the work items' outcomes.
 class GpuMonitorTest : public testing::Test {
 protected:
   using State = protocol::GpuStatus::State;
@@ -18,10 +18,10 @@ protected:
   GpuMonitorTest() {
     write_atomically(state / "gpu", bytes_of("#!/bin/sh\nexec sleep 60\n"), fs::perms::owner_all);
     for (const auto& [id, task] : tasks) {
-      Chore chore = task->take_chore(kSliceTime);
-      auto& open = std::get<OpenJob>(chore.work);
-      open.ledger = std::make_unique<Ledger>(std::move(open.order));
-      task->absorb(std::move(chore));
+      WorkItem work_item = task->take_work_item(kSliceTime);
+      auto& open = std::get<OpenJob>(work_item.work);
+      open.writer = std::make_unique<JobWriter>(std::move(open.spec));
+      task->absorb(std::move(work_item));
     }
     update_after(0);
   }
@@ -45,31 +45,32 @@ protected:
   }
 
   // It passes, unless the test changes its outcome.
-  Chore begin_check(TaskId task = 1) {
+  WorkItem begin_check(TaskId task = 1) {
     monitor.begin_check(task, time);
-    Chore chore = tasks.at(task)->take_spot_check();
-    chore.gpu = monitor.process();
-    return chore;
+    WorkItem work_item = tasks.at(task)->take_spot_check();
+    work_item.gpu = monitor.process();
+    return work_item;
   }
 
-  static Chore with_complaint(Chore check) {
+  static WorkItem with_complaint(WorkItem check) {
     std::get<SpotCheck>(check.work).complaint = "it misses a spike";
     return check;
   }
 
-  [[nodiscard]] Chore troubled_slice(const gpu::Trouble& trouble) const {
-    return {.task = 1, .work = RunSlice(), .gpu = monitor.process(), .gpu_trouble = trouble};
+  [[nodiscard]] WorkItem failed_slice(const gpu::ErrorReply& error_reply) const {
+    return {
+        .task = 1, .work = RunSlice(), .gpu = monitor.process(), .gpu_error_reply = error_reply};
   }
 
   // Any worker may have done it, so it names no GPU's process.
-  static Chore refuted_commit(DeviceId device) { return {1, CommitSlices{nullptr, {}, device}}; }
+  static WorkItem refuted_commit(DeviceId device) { return {1, CommitSlices{nullptr, {}, device}}; }
 
-  void review(const Chore& chore) { monitor.review(chore, tasks, time); }
+  void review(const WorkItem& work_item) { monitor.review(work_item, tasks, time); }
 
   int passes_until_a_slice_is_released() {
     run_slice();
     int passes = 0;
-    for (; slicer().doubts(kNumber) && passes < 10; ++passes) {
+    for (; slicer().has_unverified(kNumber) && passes < 10; ++passes) {
       time += Seconds(1);
       review(begin_check());
     }
@@ -80,8 +81,8 @@ protected:
 
   test::Scratch state;
   test::TaskFiles files{test::counting_app(), "abcdefghijklmnopqrstuvwxyz"};
-  Task first{1, files.order()};
-  Task second{2, files.order()};
+  Task first{1, files.spec()};
+  Task second{2, files.spec()};
   Tasks tasks = {{1, &first}, {2, &second}};
   Instant time{Seconds(1000)};
   GpuMonitor monitor{kNumber, {}, state / "gpu", state / ""};
@@ -107,19 +108,19 @@ TEST_F(GpuMonitorTest, a_pass_releases_the_slices_that_came_before_the_check_beg
   EXPECT_EQ(due(), std::nullopt);
   run_slice();
   EXPECT_EQ(due(), 1);
-  const Chore check = begin_check();
+  const WorkItem check = begin_check();
   time += Seconds(0.01);
   run_slice();
   EXPECT_FALSE(slicer().can_commit());
   review(check);
   EXPECT_EQ(slicer().take_commits().size(), 1);
-  EXPECT_TRUE(slicer().doubts(kNumber));
+  EXPECT_TRUE(slicer().has_unverified(kNumber));
 }
 
 TEST_F(GpuMonitorTest, a_pass_counts_for_another_task_only_after_a_pass_on_its_own_job) {
   run_slice(2);
   review(begin_check(1));
-  EXPECT_TRUE(slicer(2).doubts(kNumber));
+  EXPECT_TRUE(slicer(2).has_unverified(kNumber));
   review(begin_check(2));
   run_slice(2);
   review(begin_check(1));
@@ -139,7 +140,7 @@ TEST_F(GpuMonitorTest, the_tasks_take_turns_to_be_checked) {
 TEST_F(GpuMonitorTest, a_pass_on_a_task_that_has_left_still_counts_for_the_others) {
   review(begin_check(1));
   run_slice(1);
-  const Chore check = begin_check(2);
+  const WorkItem check = begin_check(2);
   tasks.erase(2);
   review(check);
   EXPECT_TRUE(slicer(1).can_commit());
@@ -148,7 +149,7 @@ TEST_F(GpuMonitorTest, a_pass_on_a_task_that_has_left_still_counts_for_the_other
 TEST_F(GpuMonitorTest, a_check_that_could_not_be_done_neither_passes_nor_fails) {
   run_slice();
   for (const bool postponed : {true, false}) {
-    Chore check = begin_check();
+    WorkItem check = begin_check();
     EXPECT_EQ(due(), std::nullopt);
     check.postponed = postponed;
     if (!postponed) check.failure = protocol::Failed();
@@ -196,7 +197,7 @@ TEST_F(GpuMonitorTest, a_crash_backs_off_and_loses_only_the_unchecked_slices) {
   run_slice();
   review(begin_check());
   run_slice();
-  review(troubled_slice({"it crashes"}));
+  review(failed_slice({"it crashes"}));
   EXPECT_EQ(status().state, State::kBackingOff);
   EXPECT_EQ(slicer().take_commits().size(), 1);
   EXPECT_EQ(run_slice(1, kCpu), 1);
@@ -204,7 +205,7 @@ TEST_F(GpuMonitorTest, a_crash_backs_off_and_loses_only_the_unchecked_slices) {
 
 TEST_F(GpuMonitorTest, a_new_process_starts_when_each_longer_wait_is_over) {
   for (const double wait_s : {1, 4, 16}) {
-    review(troubled_slice({"it crashes"}));
+    review(failed_slice({"it crashes"}));
     EXPECT_EQ(status().retry_in_s, wait_s);
     EXPECT_EQ(monitor.keeps_failing(), wait_s == 16);
     update_after(wait_s - 0.25);
@@ -217,12 +218,13 @@ TEST_F(GpuMonitorTest, a_new_process_starts_when_each_longer_wait_is_over) {
 }
 
 TEST_F(GpuMonitorTest, a_variants_fault_gets_a_new_process_without_a_wait) {
-  const Chore chore = troubled_slice({"spike: tree is rejected", gpu::Trouble::Cause::kVariant});
-  review(chore);
+  const WorkItem work_item =
+      failed_slice({"spike: tree is rejected", gpu::ErrorReply::Cause::kVariant});
+  review(work_item);
   EXPECT_EQ(status().state, State::kIdle);
   update_after(0);
   EXPECT_EQ(status().state, State::kWorking);
-  EXPECT_NE(monitor.process(), chore.gpu);
+  EXPECT_NE(monitor.process(), work_item.gpu);
   EXPECT_EQ(status().faults, 0);
 }
 
@@ -230,8 +232,8 @@ TEST_F(GpuMonitorTest, a_job_that_the_device_cannot_run_is_no_fault_and_holds_up
   const std::shared_ptr<gpu::Process> process = monitor.process();
   run_slice(1);
   run_slice(2);
-  Chore check = begin_check(1);
-  check.gpu_trouble = {"no kernel suits the device", gpu::Trouble::Cause::kUnsupportedJob};
+  WorkItem check = begin_check(1);
+  check.gpu_error_reply = {"no kernel suits the device", gpu::ErrorReply::Cause::kUnsupportedJob};
   review(check);
   update_after(0);
   EXPECT_EQ(monitor.process(), process);
@@ -251,7 +253,7 @@ TEST_F(GpuMonitorTest, a_program_that_cannot_start_is_a_fault) {
 
 TEST_F(GpuMonitorTest, a_gpu_that_has_ever_been_wrong_needs_four_passes) {
   EXPECT_EQ(passes_until_a_slice_is_released(), 1);
-  review(troubled_slice({"it crashes"}));
+  review(failed_slice({"it crashes"}));
   update_after(1);
   EXPECT_EQ(passes_until_a_slice_is_released(), 1) << "a crash is no wrong answer";
 
@@ -264,13 +266,13 @@ TEST_F(GpuMonitorTest, a_gpu_that_has_ever_been_wrong_needs_four_passes) {
 }
 
 TEST_F(GpuMonitorTest, outcomes_from_an_earlier_process_are_ignored) {
-  const Chore late_pass = begin_check();
-  const Chore late_complaint = with_complaint(begin_check());
-  const Chore late_crash = troubled_slice({"it has been killed"});
+  const WorkItem late_pass = begin_check();
+  const WorkItem late_complaint = with_complaint(begin_check());
+  const WorkItem late_crash = failed_slice({"it has been killed"});
   monitor.update(false, tasks, time);
   update_after(0);
   run_slice();
-  for (const Chore* chore : {&late_pass, &late_complaint, &late_crash}) review(*chore);
+  for (const WorkItem* work_item : {&late_pass, &late_complaint, &late_crash}) review(*work_item);
   EXPECT_EQ(status().state, State::kWorking);
   EXPECT_FALSE(slicer().has_passed_on(kNumber));
   EXPECT_EQ(due(), 1) << "the earlier process's check holds up no new one";

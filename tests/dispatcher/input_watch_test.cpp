@@ -44,14 +44,14 @@ TEST_F(WatchedInput, may_be_moved_replaced_or_given_another_mode) {
 TEST_F(WatchedInput, has_changed_even_if_its_contents_are_put_back) {
   overwrite("uvwxyz");
   overwrite("abcdef");
-  EXPECT_THROW(watch.require_unchanged(), Setback);
+  EXPECT_THROW(watch.require_unchanged(), TransientError);
 }
 
 TEST_F(WatchedInput, has_changed_even_if_its_time_is_put_back) {
   const fs::file_time_type modified = fs::last_write_time(path);
   overwrite("uvwxyz");
   fs::last_write_time(path, modified);
-  EXPECT_THROW(watch.require_unchanged(), Setback);
+  EXPECT_THROW(watch.require_unchanged(), TransientError);
 }
 
 }  // namespace

@@ -76,9 +76,9 @@ protected:
 
   // With the first `count` of: the input, the output, the crash note and a spare.
   void send_start(const protocol::Start& start, std::size_t count = 3) {
-    const Order order = files.order();
+    const TaskSpec spec = files.spec();
     const Fd crash_note(eventfd(0, EFD_CLOEXEC));
-    const std::array all = {order.inputs[0].get(), order.outputs[0].get(), crash_note.get(),
+    const std::array all = {spec.inputs[0].get(), spec.outputs[0].get(), crash_note.get(),
                             crash_note.get()};
     send(start, std::span(all).first(count));
   }
@@ -90,12 +90,12 @@ protected:
   }
 
   // Each takes a second of CPU time, so slices stay one step long.
-  void do_chores(int count) {
+  void do_work_items(int count) {
     for (; count > 0 && peer->task() != nullptr; --count) {
-      Chore chore = peer->task()->take_chore(kSliceTime);
-      bench_.perform(chore);
-      chore.cpu_time = Seconds(1);
-      peer->task()->absorb(std::move(chore));
+      WorkItem work_item = peer->task()->take_work_item(kSliceTime);
+      bench_.perform(work_item);
+      work_item.cpu_time = Seconds(1);
+      peer->task()->absorb(std::move(work_item));
       serve();
     }
   }
@@ -107,7 +107,7 @@ private:
   GpuCountingApp gpu_app_;
   sdk::Apps apps_ = {&test::counting_app(), &gpu_app_};
   test::Scratch state_;
-  Workbench bench_{std::make_shared<Planning>(state_ / "", std::vector{device::Cpu()})};
+  WorkerContext bench_{std::make_shared<Planning>(state_ / "", std::vector{device::Cpu()})};
 
 protected:
   std::unique_ptr<Peer> peer;

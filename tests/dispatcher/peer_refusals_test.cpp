@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "src/base/serial.h"
 #include "peer_fixture.h"
+#include "src/base/serial.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -17,7 +17,7 @@ protected:
     const std::vector<protocol::Failed> failures = stub.take<protocol::Failed>();
     const bool refused = peer->gone() && failures.size() == 1;
     connect();
-    return refused ? failures.front().flaw.message() : "(not refused)";
+    return refused ? failures.front().diagnostic.message() : "(not refused)";
   }
 
   void send_header(std::uint16_t version, std::uint16_t descriptors, std::uint32_t size) {
@@ -44,9 +44,9 @@ TEST_F(PeerRefusals, a_second_greeting) {
 }
 
 TEST_F(PeerRefusals, a_second_start_even_of_a_task_that_had_no_name_or_has_ended) {
-  for (const int chores : {0, 100}) {
+  for (const int work_items : {0, 100}) {
     start_task({"", {1}, {}});
-    do_chores(chores);
+    do_work_items(work_items);
     send_start(start);
     EXPECT_EQ(refusal(), "a task must start once, after a greeting");
   }
@@ -56,7 +56,7 @@ TEST_F(PeerRefusals, a_message_that_is_not_for_a_dispatcher) {
   for (const protocol::Message& message : std::vector<protocol::Message>{
            protocol::Welcome{}, protocol::Checkpoint{}, protocol::Progress{}, protocol::Notice{},
            protocol::Done{}, protocol::Failed{}, protocol::Quit{}, protocol::Status{},
-           protocol::Restraint{}}) {
+           protocol::LimitState{}}) {
     send(message);
     EXPECT_EQ(refusal(), "that message is not for a dispatcher") << message.index();
   }
@@ -95,7 +95,7 @@ TEST_F(PeerRefusals, any_descriptor_before_the_greeting) {
 TEST_F(PeerRefusals, descriptors_that_did_not_arrive_count_as_a_transient_failure) {
   send(protocol::Hello{});
   send_header(protocol::kVersion, 3, 0);
-  EXPECT_TRUE(stub.take_one<protocol::Failed>().setback);
+  EXPECT_TRUE(stub.take_one<protocol::Failed>().transient);
   EXPECT_TRUE(peer->gone());
 }
 
@@ -125,7 +125,7 @@ TEST_F(PeerRefusals, an_unknown_app_is_bad_input) {
   send(protocol::Hello{"primes", {}});
   const auto failure = stub.take_one<protocol::Failed>();
   EXPECT_TRUE(failure.bad_input);
-  EXPECT_TRUE(failure.flaw.cause.ends_with("this build has: counting, gpu-counting"));
+  EXPECT_TRUE(failure.diagnostic.cause.ends_with("this build has: counting, gpu-counting"));
   EXPECT_TRUE(peer->gone());
 }
 

@@ -1,7 +1,7 @@
 // A stub that keeps to the protocol.
 
-#include "tests/support/listening_child.h"
 #include "peer_fixture.h"
+#include "tests/support/listening_child.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -18,7 +18,7 @@ TEST_F(PeerTest, carries_a_task_from_the_greeting_to_its_result) {
   send_start({"task_1", {1.5}, {}, 0, "/bin/gpu"});
   EXPECT_EQ(peer->grant().cpus, 1.5);
   EXPECT_EQ(peer->gpu_program(), "/bin/gpu");
-  do_chores(100);
+  do_work_items(100);
   EXPECT_EQ(files.output(), "[abcdefghij]10");
   stub.read();
   ASSERT_FALSE(stub.messages.empty());
@@ -43,8 +43,8 @@ TEST_F(PeerTest, options_decide_which_files_the_welcome_names) {
 TEST_F(PeerTest, a_task_that_fails_tells_its_stub_why) {
   write_atomically(files.input_path(), bytes_of("ab!"));
   start_task();
-  do_chores(100);
-  EXPECT_EQ(stub.take_one<protocol::Failed>().flaw.cause, "a slice went wrong");
+  do_work_items(100);
+  EXPECT_EQ(stub.take_one<protocol::Failed>().diagnostic.cause, "a slice went wrong");
   EXPECT_EQ(peer->task(), nullptr);
 }
 
@@ -63,7 +63,7 @@ TEST_F(PeerTest, a_checkpoint_is_empty_until_the_job_is_open) {
 
 TEST_F(PeerTest, a_checkpoint_follows_its_progress_and_resumes_on_another_connection) {
   start_task();
-  do_chores(9);
+  do_work_items(9);
   stub.take<protocol::Progress>();
   send(protocol::SaveCheckpoint{});
   stub.read();
@@ -73,7 +73,7 @@ TEST_F(PeerTest, a_checkpoint_follows_its_progress_and_resumes_on_another_connec
 
   connect();
   start_task({"task_1", {1}, {checkpoint}});
-  do_chores(100);
+  do_work_items(100);
   EXPECT_EQ(stub.take<protocol::Progress>().back().cpu_slices, 6);
   EXPECT_EQ(files.output(), "[abcdefghij]10");
 }
@@ -81,7 +81,7 @@ TEST_F(PeerTest, a_checkpoint_follows_its_progress_and_resumes_on_another_connec
 TEST_F(PeerTest, progress_goes_out_five_times_a_second_at_most_and_only_after_work) {
   start_task();
   EXPECT_TRUE(stub.take<protocol::Progress>().empty());
-  do_chores(5);
+  do_work_items(5);
   EXPECT_EQ(stub.take_one<protocol::Progress>().cpu_s, 1);
   time += Seconds(0.19);
   serve();
@@ -96,35 +96,35 @@ TEST_F(PeerTest, progress_goes_out_five_times_a_second_at_most_and_only_after_wo
 
 TEST_F(PeerTest, the_status_gives_the_pace_without_the_time_spent_suspended_or_stopped) {
   const auto advance_a_step = [this] {
-    do_chores(2);
+    do_work_items(2);
     time += Seconds(1);
     serve();
   };
   start_task({"two\nlines", {1}, {}});
-  do_chores(1);
+  do_work_items(1);
   for (int i = 0; i < 3; ++i) advance_a_step();
   send(protocol::Grant{0});
   time += Seconds(100);
   send(protocol::Grant{1});
-  peer->restrain({protocol::Restraint::Degree::kStopped}, time);
+  peer->set_limit_state({protocol::LimitState::Degree::kStopped}, time);
   time += Seconds(100);
-  peer->restrain({}, time);
+  peer->set_limit_state({}, time);
   const protocol::TaskStatus status = peer->status().value_or(protocol::TaskStatus());
   EXPECT_NEAR(status.fraction_per_s, 0.1, 1e-9);
   EXPECT_EQ(status.app, "counting");
   EXPECT_EQ(status.name.find('\n'), std::string::npos);
 }
 
-TEST_F(PeerTest, a_restraint_is_sent_only_to_a_task_and_only_when_it_is_new) {
-  const protocol::Restraint paused{protocol::Restraint::Degree::kStopped, "a.rules:1"};
-  const protocol::Restraint by_another{protocol::Restraint::Degree::kStopped, "a.rules:2"};
-  const protocol::Restraint none;
-  peer->restrain(by_another, time);
+TEST_F(PeerTest, a_limit_state_is_sent_only_to_a_task_and_only_when_it_is_new) {
+  const protocol::LimitState paused{protocol::LimitState::Degree::kStopped, "a.rules:1"};
+  const protocol::LimitState by_another{protocol::LimitState::Degree::kStopped, "a.rules:2"};
+  const protocol::LimitState none;
+  peer->set_limit_state(by_another, time);
   start_task();
-  for (const auto& restraint : {none, paused, paused, by_another, none, none}) {
-    peer->restrain(restraint, time);
+  for (const auto& limit_state : {none, paused, paused, by_another, none, none}) {
+    peer->set_limit_state(limit_state, time);
   }
-  EXPECT_EQ(stub.take<protocol::Restraint>(), (std::vector{paused, by_another, none}));
+  EXPECT_EQ(stub.take<protocol::LimitState>(), (std::vector{paused, by_another, none}));
 }
 
 TEST_F(PeerTest, nothing_piles_up_for_a_stub_that_does_not_read) {
@@ -135,10 +135,10 @@ TEST_F(PeerTest, nothing_piles_up_for_a_stub_that_does_not_read) {
   }
   for (int i = 0; i < 10; ++i) {
     time += Seconds(1);
-    do_chores(1);
+    do_work_items(1);
     send(protocol::Ping{});
     send(protocol::SaveCheckpoint{});
-    peer->restrain({protocol::Restraint::Degree::kStopped, std::to_string(i)}, time);
+    peer->set_limit_state({protocol::LimitState::Degree::kStopped, std::to_string(i)}, time);
   }
   stub.take<protocol::Ping>();
   serve();
@@ -148,8 +148,8 @@ TEST_F(PeerTest, nothing_piles_up_for_a_stub_that_does_not_read) {
   EXPECT_EQ(stub.take<protocol::Checkpoint>().size(), 1);
   EXPECT_TRUE(stub.messages.empty());
 
-  peer->restrain({protocol::Restraint::Degree::kStopped, "9"}, time);
-  EXPECT_EQ(stub.take_one<protocol::Restraint>().rule, "9") << "it has yet to hear of that";
+  peer->set_limit_state({protocol::LimitState::Degree::kStopped, "9"}, time);
+  EXPECT_EQ(stub.take_one<protocol::LimitState>().rule, "9") << "it has yet to hear of that";
 }
 
 TEST_F(PeerTest, a_stopped_stubs_grant_is_withheld_until_it_speaks) {
@@ -158,7 +158,7 @@ TEST_F(PeerTest, a_stopped_stubs_grant_is_withheld_until_it_speaks) {
   start_task({"task_1", {2, 1 << 30}, {}});
   const auto work = [this] {
     time += Seconds(1);
-    do_chores(1);
+    do_work_items(1);
   };
   work();
   work();
@@ -172,8 +172,8 @@ TEST_F(PeerTest, a_stopped_stubs_grant_is_withheld_until_it_speaks) {
 
 TEST_F(PeerTest, a_task_fails_as_soon_as_it_is_known_not_to_fit_its_memory_bound) {
   start_task();
-  do_chores(1);
-  const std::uint64_t need = least_memory_for(peer->stake().footprint.value_or(sdk::Footprint()));
+  do_work_items(1);
+  const std::uint64_t need = least_memory_for(peer->held().footprint.value_or(sdk::Footprint()));
   send(protocol::Grant{1, need});
   EXPECT_NE(peer->task(), nullptr);
   send(protocol::Grant{1, need - 1});
@@ -182,42 +182,42 @@ TEST_F(PeerTest, a_task_fails_as_soon_as_it_is_known_not_to_fit_its_memory_bound
   connect();
   start_task({"task_1", {1, 1 << 20}, {}});
   EXPECT_NE(peer->task(), nullptr);
-  do_chores(1);
-  EXPECT_EQ(stub.take_one<protocol::Failed>().flaw.cause,
+  do_work_items(1);
+  EXPECT_EQ(stub.take_one<protocol::Failed>().diagnostic.cause,
             "the task needs 9 MiB of memory, and its rsc_memory_bound is 1 MiB");
 }
 
-TEST_F(PeerTest, the_stake_follows_the_grant) {
+TEST_F(PeerTest, the_held_follows_the_grant) {
   start_task({"task_1", {2, 1 << 30}, {}, 45});
-  const Stake stake = peer->stake();
-  EXPECT_EQ(stake.app, "counting");
-  EXPECT_EQ(stake.cpus, 2);
-  EXPECT_EQ(stake.memory_bound, 1 << 30);
-  EXPECT_EQ(stake.waited, Seconds(45));
-  EXPECT_FALSE(stake.footprint);
-  do_chores(1);
-  EXPECT_TRUE(peer->stake().footprint);
+  const TaskResources held = peer->held();
+  EXPECT_EQ(held.app, "counting");
+  EXPECT_EQ(held.cpus, 2);
+  EXPECT_EQ(held.memory_bound, 1 << 30);
+  EXPECT_EQ(held.waited, Seconds(45));
+  EXPECT_FALSE(held.footprint);
+  do_work_items(1);
+  EXPECT_TRUE(peer->held().footprint);
   send(protocol::Grant{0});
-  EXPECT_FALSE(peer->stake().running());
+  EXPECT_FALSE(peer->held().running());
 }
 
 TEST_F(PeerTest, the_cpu_that_comes_with_a_gpu_runs_slices_only_if_the_app_cannot_use_the_gpu) {
   const protocol::Start start{"task_1", {1.25, 0, {{"ATI", 0, 0, 1}}, 0.25}, {}};
   start_task(start, "gpu-counting");
-  EXPECT_EQ(peer->stake().cpus, 1);
-  EXPECT_TRUE(peer->stake().holds_gpu);
-  EXPECT_TRUE(peer->stake().needs_doubles);
+  EXPECT_EQ(peer->held().cpus, 1);
+  EXPECT_TRUE(peer->held().holds_gpu);
+  EXPECT_TRUE(peer->held().needs_doubles);
   connect();
   start_task(start, "counting");
-  EXPECT_EQ(peer->stake().cpus, 1.25);
-  EXPECT_FALSE(peer->stake().holds_gpu);
+  EXPECT_EQ(peer->held().cpus, 1.25);
+  EXPECT_FALSE(peer->held().holds_gpu);
 }
 
 TEST_F(PeerTest, a_task_has_the_same_identity_in_each_run) {
   const auto identity_of = [this](const std::string& name) {
     connect();
     start_task({name, {1}, {}});
-    return peer->stake().identity;
+    return peer->held().identity;
   };
   const std::uint64_t first = identity_of("task_1");
   EXPECT_EQ(identity_of("task_1"), first);
@@ -227,12 +227,12 @@ TEST_F(PeerTest, a_task_has_the_same_identity_in_each_run) {
 TEST_F(PeerTest, a_stub_that_leaves_is_gone_and_its_output_is_let_go) {
   send(protocol::Hello{});
   {
-    const Order order = files.order();
-    lock(order.outputs[0]);
+    const TaskSpec spec = files.spec();
+    lock(spec.outputs[0]);
     send(protocol::Start{"task_1", {1}, {}},
-         std::array{order.inputs[0].get(), order.outputs[0].get(), order.inputs[0].get()});
+         std::array{spec.inputs[0].get(), spec.outputs[0].get(), spec.inputs[0].get()});
   }
-  do_chores(3);
+  do_work_items(3);
   EXPECT_FALSE(try_lock(open_or_create(files.output_path())));
   stub = test::RemoteEnd();
   serve();

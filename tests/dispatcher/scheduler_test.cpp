@@ -12,23 +12,23 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-Stakes stakes_of(const std::vector<double>& grants) {
-  Stakes stakes;
-  for (TaskId id = 0; id < grants.size(); ++id) stakes[id] = {"multibeam", grants[id]};
-  return stakes;
+ResourcesByTask resources_of(const std::vector<double>& grants) {
+  ResourcesByTask resources;
+  for (TaskId id = 0; id < grants.size(); ++id) resources[id] = {"multibeam", grants[id]};
+  return resources;
 }
 
 // Workers whose turns take from half to twice their planned length, on a made-up clock.
 class Simulation {
 public:
   explicit Simulation(const std::vector<double>& grants, std::string_view rules = "")
-      : stakes(stakes_of(grants)), limits(test::Trial(rules).limits()) {}
+      : resources(resources_of(grants)), limits(test::Trial(rules).limits()) {}
 
   // Returns the CPUs' worth that each task got.
   std::vector<double> run(Seconds length) {
-    std::vector<double> got(stakes.size());
+    std::vector<double> got(resources.size());
     most_at_once = 0;
-    scheduler_.update(allot(stakes, limits).of(kCpu));
+    scheduler_.update(allocate(resources, limits).of(kCpu));
     for (const Instant end = time_ + length; time_ < end;) {
       start_turns();
       Instant next = std::min(scheduler_.next_wake(), end);
@@ -46,7 +46,7 @@ public:
     return got;
   }
 
-  Stakes stakes;
+  ResourcesByTask resources;
   rules::Limits limits;
   std::set<TaskId> without_work;
   std::size_t most_at_once = 0;
@@ -82,7 +82,7 @@ private:
 
 TEST(Scheduler, a_fraction_of_a_cpu_is_a_worker_that_rests) {
   EXPECT_EQ(workers_for(0), 0);
-  EXPECT_EQ(workers_for(pool_of(stakes_of(std::vector(30, 0.1)))), 3);
+  EXPECT_EQ(workers_for(pool_of(resources_of(std::vector(30, 0.1)))), 3);
   for (const double cpus : {0.05, 1.5, 1.9}) {
     Simulation simulation({cpus});
     EXPECT_NEAR(simulation.run(Seconds(60))[0], cpus, 0.02 * cpus);
@@ -113,7 +113,7 @@ TEST(Scheduler, time_that_a_rule_took_away_is_not_lent) {
   for (const auto& [rule, share] :
        std::map<std::string, double>{{"setThrottle(primes, 20)", 0.2}, {"pause(primes)", 0}}) {
     Simulation simulation({1, 1}, rule);
-    simulation.stakes[0].app = "primes";
+    simulation.resources[0].app = "primes";
     const std::vector<double> got = simulation.run(Seconds(20));
     EXPECT_NEAR(got[0], share, 0.005);
     EXPECT_NEAR(got[1], 1, 0.005);
@@ -158,13 +158,14 @@ TEST(Scheduler, a_throttle_leaves_no_debt_and_idleness_no_savings) {
   EXPECT_NEAR(simulation.run(Seconds(1))[0], 0.5, 0.03);
 }
 
-TEST(Scheduler, a_chore_under_way_waits_for_a_throttle_but_not_for_a_pause) {
+TEST(Scheduler, a_work_item_under_way_waits_for_a_throttle_but_not_for_a_pause) {
   Scheduler scheduler;
-  scheduler.update(allot(stakes_of({1}), test::Trial("setThrottle(all, 10)").limits()).of(kCpu));
+  scheduler.update(
+      allocate(resources_of({1}), test::Trial("setThrottle(all, 10)").limits()).of(kCpu));
   scheduler.end_turn(scheduler.further_turn(0).value_or(Turn()), Seconds(0.02));
   EXPECT_FALSE(scheduler.further_turn(0));
   EXPECT_NEAR(scheduler.next_wake().time_since_epoch().count(), 0.2, 1e-9);
-  scheduler.update(allot(stakes_of({1}), test::Trial("pause()").limits()).of(kCpu));
+  scheduler.update(allocate(resources_of({1}), test::Trial("pause()").limits()).of(kCpu));
   EXPECT_TRUE(scheduler.further_turn(0));
   EXPECT_FALSE(scheduler.next_turn(0, [](TaskId) { return true; }));
   EXPECT_EQ(scheduler.next_wake(), kNever);
@@ -172,7 +173,7 @@ TEST(Scheduler, a_chore_under_way_waits_for_a_throttle_but_not_for_a_pause) {
 
 TEST(Scheduler, a_worker_stays_with_its_task_until_another_is_well_behind) {
   Scheduler scheduler;
-  scheduler.update(allot(stakes_of({1, 1}), {}).of(kCpu));
+  scheduler.update(allocate(resources_of({1, 1}), {}).of(kCpu));
   int turns = 0;
   for (Turn turn; turn.task == 0 && turns < 99; ++turns) {
     turn = scheduler.next_turn(0, [](TaskId) { return true; }).value_or(Turn());
@@ -183,14 +184,14 @@ TEST(Scheduler, a_worker_stays_with_its_task_until_another_is_well_behind) {
 
 TEST(Scheduler, has_no_more_workers_than_the_memory_bounds_allow) {
   constexpr std::uint64_t kMiB = 1 << 20;
-  Stakes stakes = stakes_of({64, 0});
-  stakes[0].footprint = stakes[1].footprint = {16 * kMiB, 10 * kMiB};
-  stakes[0].memory_bound = stakes[1].memory_bound = 64 * kMiB;
-  EXPECT_EQ(allot(stakes, {}).of(kCpu, 0).threads, 8);
-  stakes.erase(1);
-  EXPECT_EQ(allot(stakes, {}).of(kCpu, 0).threads, 4);
-  stakes[0].memory_bound = 0;
-  EXPECT_EQ(allot(stakes, {}).of(kCpu, 0).threads, 64);
+  ResourcesByTask resources = resources_of({64, 0});
+  resources[0].footprint = resources[1].footprint = {16 * kMiB, 10 * kMiB};
+  resources[0].memory_bound = resources[1].memory_bound = 64 * kMiB;
+  EXPECT_EQ(allocate(resources, {}).of(kCpu, 0).threads, 8);
+  resources.erase(1);
+  EXPECT_EQ(allocate(resources, {}).of(kCpu, 0).threads, 4);
+  resources[0].memory_bound = 0;
+  EXPECT_EQ(allocate(resources, {}).of(kCpu, 0).threads, 64);
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ protected:
 
   void warm_up() {
     for (int i = 0; i < 30; ++i) run(i % 2 == 0 ? kCpu : kGpu);
-    slicer.vouch(kGpu, time);
+    slicer.mark_verified(kGpu, time);
     slicer.take_commits();
   }
 
@@ -71,26 +71,26 @@ TEST_F(SlicerTest, each_device_gets_slices_of_its_own_size) {
   EXPECT_NEAR(static_cast<double>(large.end - large.first), 200, 1);
 }
 
-TEST_F(SlicerTest, a_check_vouches_only_for_what_that_gpu_had_delivered_before_it) {
+TEST_F(SlicerTest, a_check_verifies_only_for_what_that_gpu_had_delivered_before_it) {
   const Slicer::Ticket early = run(kGpu);
   const Instant checked = time;
   time += Seconds(0.1);
   run(kGpu);
-  slicer.vouch(kGpu + 1, time);
+  slicer.mark_verified(kGpu + 1, time);
   EXPECT_FALSE(slicer.can_commit());
-  slicer.vouch(kGpu, checked);
+  slicer.mark_verified(kGpu, checked);
   EXPECT_EQ(slicer.take_commits().back().ticket.end, early.end);
-  EXPECT_TRUE(slicer.doubts(kGpu));
+  EXPECT_TRUE(slicer.has_unverified(kGpu));
 }
 
-TEST_F(SlicerTest, a_liar_loses_what_was_vouched_for_and_a_new_process_needs_a_check_on_this_job) {
+TEST_F(SlicerTest, a_liar_loses_what_was_verified_for_and_a_new_process_needs_a_check_on_this_job) {
   run(kGpu);
-  slicer.vouch(kGpu, time);
+  slicer.mark_verified(kGpu, time);
   slicer.forget(kGpu);
   EXPECT_TRUE(slicer.can_commit());
   slicer.disown(kGpu);
   EXPECT_EQ(run(kGpu).first, 0);
-  slicer.vouch(kGpu, time);
+  slicer.mark_verified(kGpu, time);
   EXPECT_FALSE(slicer.can_commit());
 }
 
@@ -103,7 +103,7 @@ TEST_F(SlicerTest, a_gpu_that_was_caught_out_needs_four_passes_for_a_slice) {
     ASSERT_TRUE(checks.is_due(slicer, kGpu, 100, time));
     checks.begin(time);
     EXPECT_FALSE(checks.is_due(slicer, kGpu, 100, time));
-    slicer.vouch(kGpu, checks.pass(time));
+    slicer.mark_verified(kGpu, checks.pass(time));
   }
   EXPECT_EQ(passes, 4);
 }
@@ -115,7 +115,7 @@ TEST_F(SlicerTest, what_a_lost_gpu_held_is_cut_again_and_its_late_output_is_drop
   const Slicer::Ticket behind = run(kCpu);
   slicer.forget(kGpu);
   deliver(out);
-  EXPECT_FALSE(slicer.doubts(kGpu));
+  EXPECT_FALSE(slicer.has_unverified(kGpu));
 
   sdk::Step next = doubted.first;
   while (next < behind.end) {
@@ -147,7 +147,7 @@ TEST_F(SlicerTest, steps_from_a_refuted_slice_on_run_again) {
   const Slicer::Ticket sound = run(kCpu);
   run(kGpu);
   run(kCpu);
-  slicer.vouch(kGpu, time);
+  slicer.mark_verified(kGpu, time);
   EXPECT_EQ(slicer.take_commits().size(), 3);
   slicer.note_committed(sound.end);
   EXPECT_EQ(run(kCpu).first, sound.end);

@@ -13,30 +13,30 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-// A task whose chores the test performs by hand, at a made-up pace.
+// A task whose work items the test performs by hand, at a made-up pace.
 class HandDriven {
 public:
   explicit HandDriven(std::string_view input, const sdk::App& app = test::counting_app())
-      : files_(app, input), task_(1, files_.order()) {}
+      : files_(app, input), task_(1, files_.spec()) {}
 
   Task* operator->() { return &task_; }
   [[nodiscard]] std::string output() const { return files_.output(); }
 
-  void complete(Chore chore, Seconds per_step = Seconds(1)) {
-    bench_.perform(chore);
-    if (const auto* run = std::get_if<RunSlice>(&chore.work)) {
-      chore.cpu_time = per_step * (run->slice.end - run->slice.first);
+  void complete(WorkItem work_item, Seconds per_step = Seconds(1)) {
+    bench_.perform(work_item);
+    if (const auto* run = std::get_if<RunSlice>(&work_item.work)) {
+      work_item.cpu_time = per_step * (run->slice.end - run->slice.first);
     }
-    task_.absorb(std::move(chore));
+    task_.absorb(std::move(work_item));
   }
 
-  // Keeps four chores out, and completes them in a random order.
+  // Keeps four work items out, and completes them in a random order.
   std::vector<protocol::Message> finish_shuffled(unsigned seed) {
     std::mt19937 random(seed);
-    std::vector<Chore> out;
+    std::vector<WorkItem> out;
     while (!task_.ended()) {
       while (out.size() < 4 && task_.has_work(most_ahead_for(4)))
-        out.push_back(task_.take_chore(kSliceTime));
+        out.push_back(task_.take_work_item(kSliceTime));
       std::ranges::shuffle(out, random);
       complete(std::move(out.back()), kSliceTime / (1 + random() % 6));
       out.pop_back();
@@ -48,7 +48,7 @@ private:
   test::TaskFiles files_;
   Task task_;
   test::Scratch state_;
-  Workbench bench_{std::make_shared<Planning>(state_ / "", std::vector{device::Cpu()})};
+  WorkerContext bench_{std::make_shared<Planning>(state_ / "", std::vector{device::Cpu()})};
 };
 
 std::string alphabets(int count) {
@@ -82,29 +82,30 @@ TEST(Task, steps_that_depend_on_a_commit_wait_for_it) {
 
 TEST(Task, the_fraction_done_goes_by_the_steps_that_the_job_expects) {
   HandDriven task("6", test::collatz_app());
-  while (task.output() != "3 10 5 16 ") task.complete(task->take_chore(kSliceTime));
+  while (task.output() != "3 10 5 16 ") task.complete(task->take_work_item(kSliceTime));
   EXPECT_EQ(task->progress().fraction, 0.5);
 }
 
 TEST(Task, fails_if_the_job_has_no_step_ready_and_does_not_end) {
   HandDriven task("0", test::collatz_app());
-  EXPECT_EQ(std::get<protocol::Failed>(task.finish_shuffled(1).back()).flaw.message(),
+  EXPECT_EQ(std::get<protocol::Failed>(task.finish_shuffled(1).back()).diagnostic.message(),
             "the job has not ended, but its step 0 is not ready");
 }
 
 TEST(Task, a_slice_that_throws_fails_the_task_with_its_reason) {
   HandDriven task(alphabets(1) + '!');
   const auto failure = std::get<protocol::Failed>(task.finish_shuffled(1).back());
-  EXPECT_EQ(failure.flaw.message(), "a slice went wrong");
+  EXPECT_EQ(failure.diagnostic.message(), "a slice went wrong");
   EXPECT_EQ(failure.exit_status(), kExitFailed);
 }
 
 TEST(Task, runs_only_a_bounded_way_ahead_of_a_slice_that_is_stuck) {
   HandDriven task(alphabets(10));
-  task.complete(task->take_chore(kSliceTime));
-  Chore stuck = task->take_chore(kSliceTime);
+  task.complete(task->take_work_item(kSliceTime));
+  WorkItem stuck = task->take_work_item(kSliceTime);
   int ahead = 0;
-  for (; task->has_work(most_ahead_for(2)); ++ahead) task.complete(task->take_chore(kSliceTime));
+  for (; task->has_work(most_ahead_for(2)); ++ahead)
+    task.complete(task->take_work_item(kSliceTime));
   EXPECT_EQ(ahead, 15);
   EXPECT_EQ(task.output(), "[");
   task.complete(std::move(stuck));
@@ -115,19 +116,19 @@ TEST(Task, sizes_slices_to_the_measured_pace) {
   HandDriven task(alphabets(1000));
   sdk::Step size = 0;
   for (int i = 0; i < 40; ++i) {
-    Chore chore = task->take_chore(kSliceTime);
-    if (const auto* run = std::get_if<RunSlice>(&chore.work))
+    WorkItem work_item = task->take_work_item(kSliceTime);
+    if (const auto* run = std::get_if<RunSlice>(&work_item.work))
       size = run->slice.end - run->slice.first;
-    task.complete(std::move(chore), kSliceTime / 100);
+    task.complete(std::move(work_item), kSliceTime / 100);
   }
   EXPECT_NEAR(static_cast<double>(size), 100, 1);
 }
 
 TEST(Task, answers_a_checkpoint_request_after_the_commit_under_way) {
   HandDriven task("abcdef");
-  task.complete(task->take_chore(kSliceTime));
-  task.complete(task->take_chore(kSliceTime));
-  Chore commit = task->take_chore(kSliceTime);
+  task.complete(task->take_work_item(kSliceTime));
+  task.complete(task->take_work_item(kSliceTime));
+  WorkItem commit = task->take_work_item(kSliceTime);
   task->request_checkpoint();
   EXPECT_TRUE(task->take_messages().empty());
   task.complete(std::move(commit));

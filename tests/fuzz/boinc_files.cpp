@@ -17,7 +17,7 @@ void attach_to(cli::XmlFile& app_info) {
                               .app = "multibeam",
                               .api_version = "7.20.5",
                               .versions = {cli::cpu_version(1), cli::gpu_version("amd")},
-                              .cargo = {},
+                              .bundled = {},
                               .number = std::nullopt,
                               .clients_versions = {}});
 }

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "tests/fuzz/targets.h"
 #include "src/protocol/state_dir.h"
+#include "tests/fuzz/targets.h"
 #include "tests/support/scratch.h"
 
 namespace ebbwork::test {

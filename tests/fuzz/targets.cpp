@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "dispatcher/checkpoint.h"
-#include "tests/fuzz/boinc_files.h"
+#include "rules/profiles.h"
 #include "src/apps/linalg/app.h"
 #include "src/apps/linalg/npy.h"
 #include "src/apps/multibeam/app.h"
@@ -22,7 +22,7 @@
 #include "src/planner/wisdom_file.h"
 #include "src/protocol/connection.h"
 #include "src/protocol/messages.h"
-#include "rules/profiles.h"
+#include "tests/fuzz/boinc_files.h"
 #include "tests/support/made_up.h"
 #include "tests/support/scratch.h"
 
@@ -125,8 +125,8 @@ std::vector<Bytes> result_seeds() {
 void follow_rules(ByteView input) {
   Trial trial(text_of(input), {{"other.rules", "setThrottle(multibeam, 50)"}});
   for (const double time_s : {0.0, 1.0, 1e5}) {
-    trial.ruling("", time_s);
-    trial.ruling("time=23:00 gpuLoad(0)=90 onBattery=true", time_s + 0.5);
+    trial.rule_result("", time_s);
+    trial.rule_result("time=23:00 gpuLoad(0)=90 onBattery=true", time_s + 0.5);
   }
 }
 
@@ -144,7 +144,7 @@ void receive_messages(ByteView input) {
     const protocol::Message message = protocol::unpack(frame->body);
     insist(protocol::pack(message).size() == frame->body.size(), "a message is read whole");
     const auto* status = std::get_if<protocol::Status>(&message);
-    if (status != nullptr) decode<rules::Ruling>(status->ruling);
+    if (status != nullptr) decode<rules::RuleResult>(status->rule_result);
   }
 }
 
@@ -153,13 +153,13 @@ std::vector<Bytes> message_seeds() {
   const Grant grant{1.5, 1 << 20, {{"ATI", 0, 0, 0.5, 1}}, 0.5};
   const Progress progress{.fraction = 0.5, .gpus = {{}}};
   const Status status{.tasks = {{"task", "app", grant, progress}},
-                      .ruling = encode(Trial("setThrottle(multibeam, 50)").ruling()),
+                      .rule_result = encode(Trial("setThrottle(multibeam, 50)").rule_result()),
                       .gpus = {{}}};
   std::vector<Bytes> seeds;
   for (const Message& message : std::initializer_list<Message>{
            Hello{"app", {{"key", "value"}}}, Welcome{{"in"}, {"out"}},
            Start{"task", grant, {Bytes(9)}}, grant, Checkpoint{Bytes(9)}, progress, Notice{"text"},
-           Failed{true, {"file", 1, "cause"}}, Restraint{}, status}) {
+           Failed{true, {"file", 1, "cause"}}, LimitState{}, status}) {
     auto [ours, theirs] = socket_pair();
     Connection connection(std::move(ours));
     connection.send(pack(message));

@@ -1,4 +1,4 @@
-// Every OpenCL variant sits its family's exam, on the first device that there is. The shapes are
+// Every OpenCL variant sits its family's checks, on the first device that there is. The shapes are
 // more awkward than those that get plans.
 //
 // Under Oclgrind, which is slow and has a bounds check of its own, only Small is run, unguarded.
@@ -29,15 +29,15 @@ template <opencl::Family F>
 void expect_conformance(const std::vector<typename F::Problem>& problems) {
   const bool simulated = context().gpu().name.starts_with("Oclgrind");
   for (const typename F::Problem& problem : problems) {
-    const auto subject = opencl::Subject::of<F>(context().gpu(), problem, problem);
-    const planner::Answers expected = subject.expected();
-    EXPECT_FALSE(subject.candidates.empty()) << problem.describe();
-    for (const opencl::Candidate& candidate : subject.candidates) {
+    const auto tuning_problem = opencl::TuningProblem::of<F>(context().gpu(), problem, problem);
+    const planner::CheckResults expected = tuning_problem.expected();
+    EXPECT_FALSE(tuning_problem.candidates.empty()) << problem.describe();
+    for (const opencl::Candidate& candidate : tuning_problem.candidates) {
       if (simulated && candidate.name == "clfft") continue;
       SCOPED_TRACE(problem.describe() + ", " + candidate.name);
       opencl::Queue queue(context(),
                           simulated ? opencl::Queue::Guards::kOff : opencl::Queue::Guards::kOn);
-      EXPECT_NO_THROW(compare(candidate.sit_exam(queue), expected));
+      EXPECT_NO_THROW(compare(candidate.run_checks(queue), expected));
       EXPECT_NO_THROW(queue.verify_guards());
     }
   }

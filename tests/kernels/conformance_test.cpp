@@ -1,5 +1,5 @@
-// Every registered variant sits its family's exam, on each SIMD target of this CPU. The shapes are
-// more, and more awkward, than those that get plans.
+// Every registered variant sits its family's checks, on each SIMD target of this CPU. The shapes
+// are more, and more awkward, than those that get plans.
 
 #include <gtest/gtest.h>
 
@@ -14,7 +14,7 @@
 #include "kernels/spectrum/spectrum.h"
 #include "kernels/spike/spike.h"
 #include "kernels/triplet/triplet.h"
-#include "src/planner/subject.h"
+#include "src/planner/tuning_problem.h"
 
 namespace ebbwork::kernels {
 namespace {
@@ -33,18 +33,18 @@ void expect_conformance(const std::vector<Problem>& problems) {
   // An input for which the reference finds nothing, in any shape, would test nothing.
   std::map<std::size_t, bool> telling;
   for (const Problem& problem : problems) {
-    EXPECT_EQ(problem.specimen().specimen(), problem.specimen());
-    const planner::Subject subject = planner::Subject::exactly(problem);
-    const planner::Answers expected = subject.expected();
+    EXPECT_EQ(problem.representative().representative(), problem.representative());
+    const planner::TuningProblem tuning_problem = planner::TuningProblem::exactly(problem);
+    const planner::CheckResults expected = tuning_problem.expected();
     for (std::size_t i = 0; i < expected.size(); ++i) {
       const bool found =
           std::ranges::any_of(expected[i].values, [](float value) { return value != 0; });
       telling[i] |= found || expected[i].input == "silence";
     }
     ++checks["reference"];
-    for (const planner::Candidate& candidate : std::span(subject.candidates).subspan(1)) {
+    for (const planner::Candidate& candidate : std::span(tuning_problem.candidates).subspan(1)) {
       SCOPED_TRACE(problem.describe() + ", " + candidate.name);
-      for (const planner::Answers& answers : candidate.sit_exam())
+      for (const planner::CheckResults& answers : candidate.run_checks())
         EXPECT_NO_THROW(compare(answers, expected));
       ++checks[candidate.name];
     }
@@ -52,10 +52,10 @@ void expect_conformance(const std::vector<Problem>& problems) {
   for (const auto& [name, count] : checks) EXPECT_GT(count, 0) << name << " took no problem";
   for (const auto& [input, found] : telling) EXPECT_TRUE(found) << "input " << input;
 
-  const planner::Practice practice =
-      planner::Subject::exactly(problems.back()).candidates.back().practice();
-  practice();
-  practice();
+  const planner::Benchmark benchmark =
+      planner::TuningProblem::exactly(problems.back()).candidates.back().benchmark();
+  benchmark();
+  benchmark();
 }
 
 TEST(Conformance, dechirp) {
@@ -85,11 +85,12 @@ TEST(Conformance, gaussian) {
 }
 
 // A sound variant that failed for some odd unit would be in quarantine for all.
-TEST(Conformance, gaussian_specimens_of_any_number_of_points) {
+TEST(Conformance, gaussian_representatives_of_any_number_of_points) {
   std::vector<GaussianProblem> problems;
   for (std::size_t points = 4; points <= 1024; points *= 2) {
     for (const std::size_t rows : {points, 8 * points}) {
-      problems.push_back(GaussianProblem{points < 128 ? 256U : 16U, rows, points, 0, 1}.specimen());
+      problems.push_back(
+          GaussianProblem{points < 128 ? 256U : 16U, rows, points, 0, 1}.representative());
     }
   }
   expect_conformance(problems);

@@ -7,7 +7,7 @@
 #include "kernels/linalg/numbers.h"
 #include "kernels/linalg/opencl.h"
 #include "kernels/linalg/residuals.h"
-#include "src/planner/subject.h"
+#include "src/planner/tuning_problem.h"
 #include "zoo.h"
 
 namespace ebbwork::kernels::linalg {
@@ -358,33 +358,34 @@ INSTANTIATE_TEST_SUITE_P(SlowOpenclSmall, Linalg, testing::Values(Trial{true, {1
 INSTANTIATE_TEST_SUITE_P(SlowOpencl, Linalg, testing::Values(Trial{true, {50, 70, 128}}));
 
 std::vector<LinalgProblem> one_of_each_kind() {
-  std::vector<LinalgProblem> specimens;
+  std::vector<LinalgProblem> representatives;
   for (const Operation operation : {kSolve, kInverse, kTriangular, kHermitian, kEigen}) {
     for (const LinalgProblem& problem : problems_of(operation, 3, 1)) {
-      if (std::ranges::count(specimens, problem.specimen()) == 0)
-        specimens.push_back(problem.specimen());
+      if (std::ranges::count(representatives, problem.representative()) == 0)
+        representatives.push_back(problem.representative());
     }
   }
-  return specimens;
+  return representatives;
 }
 
-TEST(LinalgExam, every_variant_passes) {
+TEST(LinalgChecks, every_variant_passes) {
   for (const LinalgProblem& problem : one_of_each_kind()) {
-    EXPECT_EQ(problem.specimen(), problem);
-    const planner::Subject subject = planner::Subject::of(problem);
-    const planner::Answers expected = subject.expected();
-    EXPECT_GT(subject.candidates.size(), 1U) << subject.key << " has only its reference";
-    for (const planner::Candidate& candidate : subject.candidates) {
-      SCOPED_TRACE(subject.key + ", " + candidate.name);
-      for (const planner::Answers& answers : candidate.sit_exam()) {
+    EXPECT_EQ(problem.representative(), problem);
+    const planner::TuningProblem tuning_problem = planner::TuningProblem::of(problem);
+    const planner::CheckResults expected = tuning_problem.expected();
+    EXPECT_GT(tuning_problem.candidates.size(), 1U)
+        << tuning_problem.key << " has only its reference";
+    for (const planner::Candidate& candidate : tuning_problem.candidates) {
+      SCOPED_TRACE(tuning_problem.key + ", " + candidate.name);
+      for (const planner::CheckResults& answers : candidate.run_checks()) {
         EXPECT_NO_THROW(compare(answers, expected));
       }
-      candidate.practice()();
+      candidate.benchmark()();
     }
   }
 }
 
-TEST(LinalgExam, an_error_in_the_tenth_digit_fails) {
+TEST(LinalgChecks, an_error_in_the_tenth_digit_fails) {
   class Sloppy : public LinalgProblem::Kernel {
   public:
     void run(const LinalgProblem& problem, const Operands& operands) override {
@@ -393,20 +394,21 @@ TEST(LinalgExam, an_error_in_the_tenth_digit_fails) {
     }
   } sloppy;
   for (const LinalgProblem& problem : one_of_each_kind()) {
-    EXPECT_THROW((void)problem.examine(sloppy), Error) << problem.describe();
+    EXPECT_THROW((void)problem.run_checks(sloppy), Error) << problem.describe();
   }
 }
 
-TEST(SlowOpenclExam, every_variant_passes) {
+TEST(SlowOpenclChecks, every_variant_passes) {
   opencl::Context& context = linalg_device();
   for (const LinalgProblem& problem : one_of_each_kind()) {
-    const auto subject = opencl::Subject::of<LinalgOnGpu>(context.gpu(), problem, problem);
-    const planner::Answers expected = subject.expected();
-    EXPECT_FALSE(subject.candidates.empty()) << subject.key;
-    for (const opencl::Candidate& candidate : subject.candidates) {
-      SCOPED_TRACE(subject.key + ", " + candidate.name);
+    const auto tuning_problem =
+        opencl::TuningProblem::of<LinalgOnGpu>(context.gpu(), problem, problem);
+    const planner::CheckResults expected = tuning_problem.expected();
+    EXPECT_FALSE(tuning_problem.candidates.empty()) << tuning_problem.key;
+    for (const opencl::Candidate& candidate : tuning_problem.candidates) {
+      SCOPED_TRACE(tuning_problem.key + ", " + candidate.name);
       opencl::Queue queue(context, opencl::Queue::Guards::kOn);
-      EXPECT_NO_THROW(compare(candidate.sit_exam(queue), expected));
+      EXPECT_NO_THROW(compare(candidate.run_checks(queue), expected));
       EXPECT_NO_THROW(queue.verify_guards());
     }
   }

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "src/base/error.h"
 #include "src/apps/multibeam/search/statistics.h"
 #include "src/apps/multibeam/search/steps.h"
 #include "src/apps/multibeam/unit/work_unit.h"
+#include "src/base/error.h"
 #include "tests/support/scratch.h"
 
 namespace ebbwork::multibeam {

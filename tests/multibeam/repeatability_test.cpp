@@ -7,18 +7,18 @@
 #include <deque>
 #include <random>
 
-#include "src/base/process.h"
-#include "src/base/serial.h"
 #include "src/apps/multibeam/app.h"
 #include "src/apps/multibeam/search/analysis.h"
 #include "src/apps/multibeam/unit/generator.h"
+#include "src/base/process.h"
+#include "src/base/serial.h"
 #include "src/protocol/rendezvous.h"
 #include "tests/support/local_job.h"
 
 namespace ebbwork::multibeam {
 namespace {
 
-using dispatcher::Ledger;
+using dispatcher::JobWriter;
 
 // The parameter is a case in the shared data, or one of these two.
 constexpr const char* kGenerated = "generated";
@@ -51,19 +51,19 @@ protected:
 
 TEST_P(Repeatability, with_random_slices_stale_hints_and_several_runners) {
   const test::TaskFiles files(app(), unit);
-  Ledger ledger(files.order());
+  JobWriter writer(files.order());
   const std::array runners = {app().runner(planner), app().runner(planner), app().runner(planner)};
-  const sdk::Step steps = ledger.job()->steps();
+  const sdk::Step steps = writer.job()->steps();
   std::deque<std::pair<sdk::Step, Bytes>> ahead;
-  for (sdk::Step next = 0; !ledger.finished(); ahead.pop_front()) {
+  for (sdk::Step next = 0; !writer.finished(); ahead.pop_front()) {
     for (const std::size_t depth = 1 + random() % 8; ahead.size() < depth && next < steps;) {
       const sdk::Slice slice{next, std::min(next + 1 + random() % (1U << random() % 6), steps),
-                             ledger.hints()};
+                             writer.hints()};
       sdk::SliceRunner& runner = *runners[random() % runners.size()];
-      ahead.emplace_back(slice.end, runner.run({1, ledger.job()->data().bytes()}, slice));
+      ahead.emplace_back(slice.end, runner.run({1, writer.job()->data().bytes()}, slice));
       next = slice.end;
     }
-    ledger.commit(ahead.front().first, ahead.front().second);
+    writer.commit(ahead.front().first, ahead.front().second);
   }
   EXPECT_TRUE(files.output() == expected);
 }
@@ -76,27 +76,27 @@ TEST_P(Repeatability, with_slices_in_a_child_process) {
   protocol::Connection host(std::move(ours));
 
   const test::TaskFiles files(app(), unit);
-  Ledger ledger(files.order());
-  while (!ledger.finished()) {
-    const sdk::Step end = std::min(ledger.next_step() + 11, ledger.job()->steps());
-    host.send(encode(sdk::Slice{ledger.next_step(), end, ledger.hints()}),
-              std::array{ledger.job()->data().file().get()});
-    ledger.commit(end, host.receive(kNever).value_or(protocol::Frame()).body);
+  JobWriter writer(files.order());
+  while (!writer.finished()) {
+    const sdk::Step end = std::min(writer.next_step() + 11, writer.job()->steps());
+    host.send(encode(sdk::Slice{writer.next_step(), end, writer.hints()}),
+              std::array{writer.job()->data().file().get()});
+    writer.commit(end, host.receive(kNever).value_or(protocol::Frame()).body);
   }
   EXPECT_TRUE(files.output() == expected);
 }
 
 class AnyKernels : public Repeatability {};
 
-// For each subject, the variant of that rank among those of `target` and those of none.
-planner::Advice forcing(const planner::Syllabus& syllabus, device::SimdTarget target,
-                        std::size_t rank) {
-  planner::Advice advice;
-  for (const planner::Subject& subject : syllabus.subjects()) {
+// For each problem, the variant of that rank among those of `target` and those of none.
+planner::CheckedVariants forcing(const planner::ProblemSet& problems, device::SimdTarget target,
+                                 std::size_t rank) {
+  planner::CheckedVariants advice;
+  for (const planner::TuningProblem& tuning_problem : problems.tuning_problems()) {
     std::size_t seen = 0;
-    for (const planner::Candidate& one : std::span(subject.candidates).subspan(1)) {
+    for (const planner::Candidate& one : std::span(tuning_problem.candidates).subspan(1)) {
       if (one.target != target && one.target != device::SimdTarget::kNone) continue;
-      if (seen++ == rank) advice[subject.key] = {one.name, one.revision};
+      if (seen++ == rank) advice[tuning_problem.key] = {one.name, one.revision};
     }
   }
   return advice;
@@ -105,14 +105,14 @@ planner::Advice forcing(const planner::Syllabus& syllabus, device::SimdTarget ta
 // With AVX-512 off, then AVX2 too, and so on.
 TEST_P(AnyKernels, with_each_variant_of_each_simd_target_forced) {
   const device::Cpu cpu = device::Cpu::this_machine();
-  planner::Syllabus syllabus;
+  planner::ProblemSet problems;
   const ByteView bytes = bytes_of(unit);
-  app().list_problems({{"unit", {bytes.begin(), bytes.end()}}}, syllabus);
+  app().list_problems({{"unit", {bytes.begin(), bytes.end()}}}, problems);
   ASSERT_FALSE(cpu.targets.empty());
   std::size_t runs = 0;
   for (const device::SimdTarget target : cpu.targets) {
-    for (std::size_t rank = 0; !forcing(syllabus, target, rank).empty(); ++rank, ++runs) {
-      const planner::Planner forced(cpu.up_to(target), forcing(syllabus, target, rank));
+    for (std::size_t rank = 0; !forcing(problems, target, rank).empty(); ++rank, ++runs) {
+      const planner::Planner forced(cpu.up_to(target), forcing(problems, target, rank));
       EXPECT_TRUE(test::run_job(app(), unit, forced) == expected)
           << name_of(target) << ", " << rank;
     }
@@ -125,14 +125,14 @@ TEST_P(Repeatability, across_checkpoints) {
   const std::unique_ptr<sdk::SliceRunner> runner = app().runner(planner);
   Bytes checkpoint;
   for (sdk::Step resume_at = 0, stride = 1;; stride *= 2) {
-    Ledger ledger(files.order(checkpoint));
-    ASSERT_EQ(ledger.next_step(), resume_at);
+    JobWriter writer(files.order(checkpoint));
+    ASSERT_EQ(writer.next_step(), resume_at);
     resume_at += stride;
-    test::advance(ledger, *runner, resume_at);
-    if (ledger.finished()) break;
-    checkpoint = ledger.checkpoint();
+    test::advance(writer, *runner, resume_at);
+    if (writer.finished()) break;
+    checkpoint = writer.checkpoint();
     // This work is lost, though it may have reached the output.
-    test::advance(ledger, *runner, resume_at + 5);
+    test::advance(writer, *runner, resume_at + 5);
   }
   EXPECT_TRUE(files.output() == expected);
 }

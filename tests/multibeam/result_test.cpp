@@ -4,12 +4,12 @@
 #include <numeric>
 #include <random>
 
-#include "src/base/error.h"
-#include "src/base/json_limits.h"
 #include "src/apps/multibeam/result/reader.h"
 #include "src/apps/multibeam/result/validator.h"
 #include "src/apps/multibeam/result/writer.h"
 #include "src/apps/multibeam/search/sky.h"
+#include "src/base/error.h"
+#include "src/base/json_limits.h"
 #include "tests/support/resource_limit.h"
 #include "tests/support/scratch.h"
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/base/serial.h"
 #include "src/apps/multibeam/app.h"
 #include "src/apps/multibeam/result/reader.h"
 #include "src/apps/multibeam/result/writer.h"
 #include "src/apps/multibeam/search/confirmer.h"
 #include "src/apps/multibeam/unit/generator.h"
+#include "src/base/serial.h"
 #include "tests/support/local_job.h"
 
 namespace ebbwork::multibeam {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "src/base/error.h"
-#include "src/base/text.h"
 #include "src/apps/multibeam/search/analysis.h"
 #include "src/apps/multibeam/unit/generator.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
 #include "tests/support/scratch.h"
 
 namespace ebbwork::multibeam {
@@ -101,7 +101,7 @@ TEST(WorkUnit, fields_are_read_from_their_own_element_and_default_to_zero) {
   EXPECT_EQ(header.bits_per_sample, 2);
 }
 
-TEST(WorkUnit, a_flaw_is_named_with_its_line) {
+TEST(WorkUnit, a_diagnostic_is_named_with_its_line) {
   const std::string& unit = unit_text();
   const std::size_t payload = unit.find('\n', unit.find("<data ")) + 1;
   const std::vector<std::pair<std::string, std::string>> cases = {

@@ -105,7 +105,7 @@ TEST_P(FitVariants, pass_their_check) {
   const FitProblem problem{GetParam()};
   for (const planner::Variant<FitProblem>& variant : FitProblem::variants()) {
     SCOPED_TRACE(variant.name());
-    EXPECT_NO_THROW((void)problem.examine(*variant.build(problem)));
+    EXPECT_NO_THROW((void)problem.run_checks(*variant.build(problem)));
   }
 }
 
@@ -119,7 +119,7 @@ TEST(Fit, the_check_refuses_a_kernel_for_another_mesh) {
   const FitProblem problem{{3, 3, 6}};
   const auto other = FitProblem::variants().back().build({{3, 3, 7}});
   EXPECT_TRUE(
-      test::error_of([&] { (void)problem.examine(*other); }).starts_with("wrong for the rms"));
+      test::error_of([&] { (void)problem.run_checks(*other); }).starts_with("wrong for the rms"));
 }
 
 // A change of plan in the middle of a task then changes nothing.

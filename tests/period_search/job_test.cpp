@@ -13,13 +13,13 @@ namespace {
 class ScriptedJob {
 public:
   ScriptedJob(std::size_t trial_periods, double weight)
-      : files_(app(), format_unit(quick_unit(trial_periods, weight))), ledger_(files_.order()) {}
+      : files_(app(), format_unit(quick_unit(trial_periods, weight))), writer_(files_.order()) {}
 
-  dispatcher::Ledger* operator->() { return &ledger_; }
+  dispatcher::JobWriter* operator->() { return &writer_; }
   [[nodiscard]] std::string output() const { return files_.output(); }
 
   void commit(const std::vector<Solution>& fits) {
-    ledger_.commit(ledger_.next_step() + fits.size(), encode(fits));
+    writer_.commit(writer_.next_step() + fits.size(), encode(fits));
   }
 
   void commit_periods(std::size_t count, double dark_percent) {
@@ -28,7 +28,7 @@ public:
 
 private:
   test::TaskFiles files_;
-  dispatcher::Ledger ledger_;
+  dispatcher::JobWriter writer_;
 };
 
 TEST(PeriodSearchJob, doubles_the_weight_until_the_shapes_close_and_keeps_that_round) {
@@ -111,10 +111,10 @@ TEST(HeavyPeriodSearchJob, gives_the_same_bytes_when_restarted_after_every_step)
   const planner::Planner planner(device::Cpu::this_machine());
   std::size_t steps = 1;
   for (Bytes checkpoint;; ++steps) {
-    dispatcher::Ledger ledger(files.order(checkpoint));
-    test::advance(ledger, *app().runner(planner), ledger.next_step() + 1);
-    if (ledger.finished()) break;
-    checkpoint = ledger.checkpoint();
+    dispatcher::JobWriter writer(files.order(checkpoint));
+    test::advance(writer, *app().runner(planner), writer.next_step() + 1);
+    if (writer.finished()) break;
+    checkpoint = writer.checkpoint();
   }
   EXPECT_EQ(files.output(), expected);
   EXPECT_GT(steps, 12 * kPoles) << "no round has failed";

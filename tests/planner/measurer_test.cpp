@@ -17,7 +17,7 @@ protected:
     register_doubler<Doubler<1, 2>>("modest");
   }
 
-  static Subject subject() { return Subject::of(DoublingProblem{256}); }
+  static TuningProblem tuning_problem() { return TuningProblem::of(DoublingProblem{256}); }
   [[nodiscard]] Measurer measurer(Effort effort = Effort::kMeasure) const {
     return {cpu, {{1, 1}, {2, 2}}, effort, Seconds(2)};
   }
@@ -29,15 +29,17 @@ protected:
   }
 
   [[nodiscard]] std::string reason_for(const Wisdom& wisdom, const std::string& name) const {
-    return wisdom.rejections().at({this_host(), cpu.identity(), subject().key, name, 1}).reason;
+    return wisdom.rejections()
+        .at({this_host(), cpu.identity(), tuning_problem().key, name, 1})
+        .reason;
   }
 
   device::Cpu cpu{{}, "a CPU"};
 };
 
 TEST_F(MeasurerTest, measurement_overrules_the_estimate_for_one_worker_and_for_all) {
-  EXPECT_EQ(chosen(measurer(Effort::kEstimate).plan(subject(), {})), "boastful");
-  const Wisdom wisdom = measurer().plan(subject(), {});
+  EXPECT_EQ(chosen(measurer(Effort::kEstimate).plan(tuning_problem(), {})), "boastful");
+  const Wisdom wisdom = measurer().plan(tuning_problem(), {});
   EXPECT_EQ(chosen(wisdom), "modest");
   ASSERT_EQ(wisdom.plans().size(), 2);
   EXPECT_EQ(wisdom.plans().rbegin()->first.workers, 2);
@@ -45,19 +47,19 @@ TEST_F(MeasurerTest, measurement_overrules_the_estimate_for_one_worker_and_for_a
 }
 
 TEST_F(MeasurerTest, a_rematch_corrects_a_freak_race_and_replaces_a_winner_that_crashes) {
-  const Wisdom measured = measurer().plan(subject(), {});
-  EXPECT_TRUE(measurer().rematch(subject(), measured, 1).empty()) << "nothing comes close";
+  const Wisdom measured = measurer().plan(tuning_problem(), {});
+  EXPECT_TRUE(measurer().rematch(tuning_problem(), measured, 1).empty()) << "nothing comes close";
   Wisdom wisdom;
   for (auto [key, plan] : measured.plans()) {
     plan.winner = "boastful";
-    plan.showings.at("boastful").time = plan.showings.at("modest").time;
+    plan.trials.at("boastful").time = plan.trials.at("modest").time;
     wisdom.add(key, plan);
   }
-  EXPECT_EQ(chosen(measurer().rematch(subject(), wisdom, 1)), "modest");
+  EXPECT_EQ(chosen(measurer().rematch(tuning_problem(), wisdom, 1)), "modest");
 
   DoublingProblem::registered.erase(DoublingProblem::registered.begin() + 1);
   register_doubler<Doubler<1, 4, Vice::kCrashWhenTimed>>("boastful");
-  wisdom.merge(measurer().rematch(subject(), wisdom, 1));
+  wisdom.merge(measurer().rematch(tuning_problem(), wisdom, 1));
   EXPECT_EQ(reason_for(wisdom, "boastful"), "it crashes: Aborted");
   EXPECT_EQ(wisdom.plans().size(), 2);
   for (const auto& [key, plan] : wisdom.plans()) EXPECT_EQ(plan.winner, "modest");
@@ -76,9 +78,9 @@ TEST_F(MeasurerTest, a_faulty_variant_is_reported_and_never_chosen_however_fast)
   register_doubler<Doubler<1, 8, Vice::kHang>>("hang");
   register_doubler<Doubler<1, 8, Vice::kSpin>>("spin");
   register_doubler<Doubler<1, 8, Vice::kCrashWhenTimed>>("late crash");
-  const Wisdom wisdom = measurer().plan(subject(), {});
+  const Wisdom wisdom = measurer().plan(tuning_problem(), {});
   EXPECT_EQ(chosen(wisdom), "sound");
-  const Subject other = Subject::of(DoublingProblem{512});
+  const TuningProblem other = TuningProblem::of(DoublingProblem{512});
   EXPECT_EQ(chosen(measurer(Effort::kEstimate).plan(other, wisdom), 512), "sound")
       << "nor for another problem, though the late crash would pass its check";
   for (const auto& [name, reason] :
@@ -99,13 +101,13 @@ TEST_F(MeasurerTest, a_faulty_variant_is_reported_and_never_chosen_however_fast)
 
 TEST_F(MeasurerTest, a_trial_that_is_killed_from_outside_is_not_blamed) {
   register_doubler<Doubler<1, 8, Vice::kTerminated>>("unlucky");
-  EXPECT_THROW((void)measurer().plan(subject(), {}), Error);
+  EXPECT_THROW((void)measurer().plan(tuning_problem(), {}), Error);
 }
 
 TEST_F(MeasurerTest, a_lack_of_resources_is_not_blamed_on_a_variant) {
   for (const auto fail : shortages()) {
     register_only_starved_doubler(fail);
-    EXPECT_THROW((void)measurer(Effort::kEstimate).plan(subject(), {}), Setback);
+    EXPECT_THROW((void)measurer(Effort::kEstimate).plan(tuning_problem(), {}), TransientError);
   }
 }
 
@@ -113,68 +115,68 @@ TEST_F(MeasurerTest, a_crash_while_memory_is_short_is_not_blamed_on_a_variant) {
   EBBWORK_SKIP_IF_MEMORY_CANNOT_BE_LIMITED();
   register_only_starved_doubler([] { std::abort(); });
   const test::ResourceLimit limit = test::ResourceLimit::spare_memory(16 << 20);
-  EXPECT_THROW((void)measurer(Effort::kEstimate).plan(subject(), {}), Setback);
+  EXPECT_THROW((void)measurer(Effort::kEstimate).plan(tuning_problem(), {}), TransientError);
 }
 
 TEST_F(MeasurerTest, an_estimate_is_checked_too) {
   register_doubler<Doubler<1, 8, Vice::kWrong>>("wrong");
-  EXPECT_EQ(chosen(measurer(Effort::kEstimate).plan(subject(), {})), "boastful");
+  EXPECT_EQ(chosen(measurer(Effort::kEstimate).plan(tuning_problem(), {})), "boastful");
 }
 
 TEST_F(MeasurerTest, a_quick_plan_passes_over_variants_whose_estimates_are_hopeless) {
   register_doubler<Doubler<1, 1>>("meek");
   const auto is_timed = [this](Effort effort) {
-    const Wisdom wisdom = measurer(effort).plan(subject(), {});
-    return wisdom.plans().begin()->second.showings.at("meek").time.has_value();
+    const Wisdom wisdom = measurer(effort).plan(tuning_problem(), {});
+    return wisdom.plans().begin()->second.trials.at("meek").time.has_value();
   };
   EXPECT_FALSE(is_timed(Effort::kQuick));
   EXPECT_TRUE(is_timed(Effort::kMeasure));
 }
 
 TEST_F(MeasurerTest, a_plan_stands_until_a_variant_changes_or_more_effort_is_asked_for) {
-  const Wisdom wisdom = measurer(Effort::kQuick).plan(subject(), {});
-  EXPECT_TRUE(measurer(Effort::kQuick).is_settled(subject(), wisdom));
-  EXPECT_FALSE(measurer().is_settled(subject(), wisdom));
+  const Wisdom wisdom = measurer(Effort::kQuick).plan(tuning_problem(), {});
+  EXPECT_TRUE(measurer(Effort::kQuick).is_settled(tuning_problem(), wisdom));
+  EXPECT_FALSE(measurer().is_settled(tuning_problem(), wisdom));
 
   register_doubler<Doubler<1, 3>>("for other sizes");
-  EXPECT_TRUE(measurer(Effort::kQuick).is_settled(subject(), wisdom));
+  EXPECT_TRUE(measurer(Effort::kQuick).is_settled(tuning_problem(), wisdom));
   ++DoublingProblem::registered[1].revision;
-  EXPECT_FALSE(measurer(Effort::kQuick).is_settled(subject(), wisdom));
+  EXPECT_FALSE(measurer(Effort::kQuick).is_settled(tuning_problem(), wisdom));
   EXPECT_EQ(chosen(wisdom), "modest") << "the winner has not changed";
   ++DoublingProblem::registered[2].revision;
   EXPECT_EQ(chosen(wisdom), "boastful");
 }
 
 TEST_F(MeasurerTest, a_rejection_outlasts_its_plan_and_unseats_other_winners_until_pardoned) {
-  const Subject other = Subject::of(DoublingProblem{512});
+  const TuningProblem other = TuningProblem::of(DoublingProblem{512});
   Wisdom wisdom = measurer().plan(other, {});
   const Variant<DoublingProblem> sound = DoublingProblem::registered.back();
   DoublingProblem::registered.pop_back();
   register_doubler<Doubler<1, 2, Vice::kNan>>("modest");
-  wisdom.merge(measurer().plan(subject(), wisdom));
+  wisdom.merge(measurer().plan(tuning_problem(), wisdom));
   EXPECT_FALSE(measurer(Effort::kEstimate).is_settled(other, wisdom));
   EXPECT_EQ(chosen(wisdom, 512), "boastful");
 
   DoublingProblem::registered.back() = sound;
-  wisdom.merge(measurer().plan(subject(), wisdom));
+  wisdom.merge(measurer().plan(tuning_problem(), wisdom));
   EXPECT_TRUE(wisdom.quarantine(cpu.identity()).holds("doubling size=2", "modest", 1));
   wisdom.add(wisdom.rejections().begin()->first, {});
-  EXPECT_FALSE(measurer().is_settled(subject(), wisdom));
-  EXPECT_EQ(chosen(measurer().plan(subject(), wisdom)), "modest");
+  EXPECT_FALSE(measurer().is_settled(tuning_problem(), wisdom));
+  EXPECT_EQ(chosen(measurer().plan(tuning_problem(), wisdom)), "modest");
 }
 
 TEST_F(MeasurerTest, wisdom_from_another_cpu_is_not_used) {
-  const Wisdom wisdom = measurer().plan(subject(), {});
+  const Wisdom wisdom = measurer().plan(tuning_problem(), {});
   for (const device::Cpu& other : {device::Cpu{{}, "another CPU"}, device::Cpu{{kWide}, "a CPU"},
                                    device::Cpu{{}, "a CPU", "IntelAtom"}}) {
     cpu = other;
     EXPECT_EQ(chosen(wisdom), "boastful");
-    EXPECT_FALSE(measurer(Effort::kEstimate).is_settled(subject(), wisdom));
+    EXPECT_FALSE(measurer(Effort::kEstimate).is_settled(tuning_problem(), wisdom));
   }
 }
 
 TEST_F(MeasurerTest, a_winner_from_another_host_has_to_pass_its_check_here) {
-  const Wisdom measured = measurer().plan(subject(), {});
+  const Wisdom measured = measurer().plan(tuning_problem(), {});
   Wisdom foreign;
   for (auto [key, plan] : measured.plans()) {
     plan.checked_on = "another host";
@@ -182,23 +184,23 @@ TEST_F(MeasurerTest, a_winner_from_another_host_has_to_pass_its_check_here) {
   }
   const auto checked = [&] {
     Wisdom all = foreign;
-    all.merge(measurer(Effort::kEstimate).plan(subject(), foreign));
+    all.merge(measurer(Effort::kEstimate).plan(tuning_problem(), foreign));
     return all;
   };
   EXPECT_TRUE(foreign.advise(cpu.identity(), 1).empty());
   EXPECT_EQ(chosen(checked()), "modest");
-  EXPECT_TRUE(measurer().is_settled(subject(), checked()));
-  EXPECT_TRUE(measurer(Effort::kEstimate).is_settled(subject(), checked()));
+  EXPECT_TRUE(measurer().is_settled(tuning_problem(), checked()));
+  EXPECT_TRUE(measurer(Effort::kEstimate).is_settled(tuning_problem(), checked()));
 
   DoublingProblem::registered.pop_back();
   register_doubler<Doubler<1, 2, Vice::kIllegal>>("modest");
-  EXPECT_EQ(checked().advise(cpu.identity(), 2).at(subject().key).name, "boastful");
+  EXPECT_EQ(checked().advise(cpu.identity(), 2).at(tuning_problem().key).name, "boastful");
   EXPECT_EQ(reason_for(checked(), "modest"), "it crashes: Illegal instruction");
 }
 
 TEST_F(MeasurerTest, a_check_yields_to_a_measurement_that_ended_before_it) {
-  Wisdom wisdom = measurer().plan(subject(), {});
-  wisdom.merge(measurer(Effort::kEstimate).plan(subject(), {}));
+  Wisdom wisdom = measurer().plan(tuning_problem(), {});
+  wisdom.merge(measurer(Effort::kEstimate).plan(tuning_problem(), {}));
   EXPECT_EQ(chosen(wisdom), "modest");
 }
 

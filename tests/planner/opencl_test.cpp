@@ -11,19 +11,19 @@ class OpenclPlanner : public testing::Test {
 protected:
   // For a sound variant, and a likelier one whose check calls `fail`.
   void plan(void (*fail)()) {
-    Subject subject;
-    subject.key = "made-up size=1";
-    subject.expected = [] { return planner::Answers(); };
+    TuningProblem tuning_problem;
+    tuning_problem.key = "made-up size=1";
+    tuning_problem.expected = [] { return planner::CheckResults(); };
     for (const bool failing : {true, false}) {
-      Candidate& candidate = subject.candidates.emplace_back();
+      Candidate& candidate = tuning_problem.candidates.emplace_back();
       candidate.name = failing ? "failing" : "sound";
       candidate.estimate = failing ? 1 : 2;
-      candidate.sit_exam = [=](Queue& /*queue*/) {
+      candidate.run_checks = [=](Queue& /*queue*/) {
         if (failing) fail();
-        return planner::Answers();
+        return planner::CheckResults();
       };
     }
-    Planner(context).plan(subject, planner::Effort::kEstimate, false, {},
+    Planner(context).plan(tuning_problem, planner::Effort::kEstimate, false, {},
                           {[](const planner::RejectionKey* /*on_trial*/) {},
                            [this](const planner::Wisdom& news) { wisdom.merge(news); }});
   }
@@ -41,7 +41,7 @@ TEST_F(OpenclPlanner, a_failure_to_compile_counts_only_while_resources_are_to_sp
   const auto fail = [] { throw CompileError("it does not compile"); };
   {
     const test::ResourceLimit limit = test::ResourceLimit::spare_descriptors(2);
-    EXPECT_THROW(plan(fail), Setback);
+    EXPECT_THROW(plan(fail), TransientError);
   }
   EXPECT_TRUE(wisdom.empty());
   plan(fail);

@@ -16,7 +16,7 @@ protected:
     register_doubler<Doubler<1, 16>>("wide", kWide);
   }
 
-  [[nodiscard]] std::string chosen(std::size_t size, const Advice& advice = {}) const {
+  [[nodiscard]] std::string chosen(std::size_t size, const CheckedVariants& advice = {}) const {
     return Planner(cpu, advice).choose(DoublingProblem{size}).variant->algorithm;
   }
 
@@ -30,7 +30,7 @@ TEST_F(PlannerTest, picks_the_cheapest_variant_that_applies) {
 }
 
 TEST_F(PlannerTest, never_picks_a_target_that_the_cpu_lacks) {
-  const Advice wide{{"doubling size=32", {DoublingProblem::variants()[2].name(), 1}}};
+  const CheckedVariants wide{{"doubling size=32", {DoublingProblem::variants()[2].name(), 1}}};
   cpu = cpu.up_to(kNarrow);
   EXPECT_EQ(chosen(32, wide), "narrow");
   cpu = {};
@@ -39,29 +39,29 @@ TEST_F(PlannerTest, never_picks_a_target_that_the_cpu_lacks) {
 
 TEST_F(PlannerTest, follows_advice_only_for_its_problem_and_revision_and_where_it_applies) {
   const std::string narrow = DoublingProblem::variants()[1].name();
-  const Advice advice{{"doubling size=32", {narrow, 1}},
-                      {"doubling size=48", {narrow, 2}},
-                      {"doubling size=7", {narrow, 1}},
-                      {"doubling size=80", {"gone", 1}}};
+  const CheckedVariants advice{{"doubling size=32", {narrow, 1}},
+                               {"doubling size=48", {narrow, 2}},
+                               {"doubling size=7", {narrow, 1}},
+                               {"doubling size=80", {"gone", 1}}};
   EXPECT_EQ(chosen(32, advice), "narrow");
   EXPECT_EQ(chosen(7, advice), "reference");
   for (const std::size_t size : {48, 64, 80}) EXPECT_EQ(chosen(size, advice), "wide");
 }
 
 // It has one answer for every problem, and keeps what it hears.
-struct Listener : Overseer {
-  std::optional<Pick> check(const Brief& brief) override {
-    checked.push_back(brief.subject().key);
+struct Listener : TrialRunner {
+  std::optional<CheckedVariant> check(const ProblemRef& ref) override {
+    checked.push_back(ref.tuning_problem().key);
     return answer;
   }
-  void observe(const Brief& /*brief*/, const Use& use) override { total.add(use); }
+  void observe(const ProblemRef& /*ref*/, const Use& use) override { total.add(use); }
 
-  std::optional<Pick> answer;
+  std::optional<CheckedVariant> answer;
   std::vector<std::string> checked;
   Use total;
 };
 
-TEST_F(PlannerTest, with_an_overseer_it_never_goes_by_an_unchecked_estimate) {
+TEST_F(PlannerTest, with_an_trial_runner_it_never_goes_by_an_unchecked_estimate) {
   Listener listener;
   const Planner planner(cpu, {}, &listener);
   EXPECT_EQ(planner.choose(DoublingProblem{32}).variant->algorithm, "reference");

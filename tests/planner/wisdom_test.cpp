@@ -52,8 +52,8 @@ TEST_F(WisdomTest, is_read_and_written_without_loss) {
 
 TEST_F(WisdomTest, advises_by_the_nearest_number_of_workers) {
   const Wisdom wisdom = load(everywhere(std::string(kVersion1), "HOST", this_host()));
-  EXPECT_EQ(wisdom.advise("a CPU;", 1), (Advice{{"f n=1", {"a", 2, Seconds(0.5)}}}));
-  EXPECT_EQ(wisdom.advise("a CPU;", 2), (Advice{{"f n=1", {"c", 1}}}));
+  EXPECT_EQ(wisdom.advise("a CPU;", 1), (CheckedVariants{{"f n=1", {"a", 2, Seconds(0.5)}}}));
+  EXPECT_EQ(wisdom.advise("a CPU;", 2), (CheckedVariants{{"f n=1", {"c", 1}}}));
   EXPECT_TRUE(wisdom.quarantine("a CPU;").holds("f n=2", "b", 1));
   EXPECT_FALSE(wisdom.quarantine("a CPU;").holds("f n=1", "b", 2));
   EXPECT_FALSE(load(kVersion1).quarantine("a CPU;").holds("f n=3", "b", 1)) << "on another host";
@@ -102,7 +102,7 @@ TEST_F(WisdomTest, a_sound_file_is_not_set_aside_for_a_lack_of_memory) {
   write_atomically(file, bytes_of(text));
   {
     const test::ResourceLimit limit = test::ResourceLimit::spare_memory(10 << 20);
-    EXPECT_THROW(store_wisdom(folder / "", {}, warn), Setback);
+    EXPECT_THROW(store_wisdom(folder / "", {}, warn), TransientError);
     EXPECT_TRUE(load_wisdom(folder / "", warn).empty());
   }
   EXPECT_NE(warnings.find("not enough memory"), std::string::npos) << warnings;

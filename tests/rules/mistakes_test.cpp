@@ -124,7 +124,7 @@ TEST(RuleMistakes, what_is_legal_but_unlikely_gets_a_warning) {
            {"if fanSpeed > 9 then n = 1 endif; if fanSpeed < 3 then n = 8 endif; numthreads = n; "
             "numthreads = n",
             "does not keep its value"}}) {
-    const std::vector<Diagnostic> warnings =
+    const std::vector<SourceDiagnostic> warnings =
         test::compile_text(text, {{"slow.rules", "setThrottle(all, 30)"}}).warnings;
     ASSERT_EQ(warnings.size(), 1) << text;
     EXPECT_NE(warnings[0].cause.find(cause), std::string::npos) << warnings[0].cause;

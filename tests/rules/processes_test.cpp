@@ -6,9 +6,9 @@
 #include <csignal>
 #include <thread>
 
-#include "src/base/process.h"
-#include "rules/rivals.h"
+#include "rules/heavy_programs.h"
 #include "rules/sensors/process_table.h"
+#include "src/base/process.h"
 #include "tests/support/made_up.h"
 
 namespace ebbwork::rules {
@@ -178,12 +178,12 @@ TEST(Processes, the_real_kernel_lays_its_files_out_as_the_made_up_ones) {
   EXPECT_TRUE(stat_of(child.pid()).is_background);
 }
 
-TEST(Rivals, are_the_programs_that_keep_a_cpu_or_a_gpu_busy) {
+TEST(HeavyPrograms, are_the_programs_that_keep_a_cpu_or_a_gpu_busy) {
   test::MadeUpRoot root;
   root.put("proc/5/fd", {});
   for (const char* twin : {"3", "4"})
     fs::create_symlink("/dev/dri/renderD128", root / "proc/5/fd" / twin);
-  RivalWatch watch(root / "proc");
+  HeavyProgramWatch watch(root / "proc");
   for (int i = 0; i < 20; ++i) {
     root.run(6, {.comm = "render", .cpu_ticks = 9000 + 100 * i});
     root.run(7, {.comm = "boinc"});
@@ -198,20 +198,20 @@ TEST(Rivals, are_the_programs_that_keep_a_cpu_or_a_gpu_busy) {
     root.run(100 + i, {.comm = "cc1plus", .cpu_ticks = 25});
     watch.sample(Instant(Seconds(0.5 * i)));
   }
-  const std::vector<Rival> rivals = watch.rivals();
-  ASSERT_EQ(rivals.size(), 3);
-  EXPECT_EQ(rivals[0].name, "render");
-  EXPECT_NEAR(rivals[0].cpus, 2, 1e-9);
-  EXPECT_NEAR(rivals[1].gpu_percent, 60, 1e-9);
-  EXPECT_EQ(rivals[2].name, "cc1plus");
+  const std::vector<HeavyProgram> heavy_programs = watch.heavy_programs();
+  ASSERT_EQ(heavy_programs.size(), 3);
+  EXPECT_EQ(heavy_programs[0].name, "render");
+  EXPECT_NEAR(heavy_programs[0].cpus, 2, 1e-9);
+  EXPECT_NEAR(heavy_programs[1].gpu_percent, 60, 1e-9);
+  EXPECT_EQ(heavy_programs[2].name, "cc1plus");
 
-  test::Trial trial(rules_for(rivals, Seconds(10)));
+  test::Trial trial(rules_for(heavy_programs, Seconds(10)));
   EXPECT_EQ(trial.limits("granted=8 running=render", 0).threads.value, 6);
   EXPECT_TRUE(trial.limits("granted=8 running=game", 100).of_gpu(0).excluded.value);
   EXPECT_EQ(trial.throttle("granted=8", 200), 100);
 }
 
-TEST(Rivals, a_name_stays_a_name_whatever_is_in_it) {
+TEST(HeavyPrograms, a_name_stays_a_name_whatever_is_in_it) {
   for (const std::string name : {"a\"),1s)then\npause()#", "”*[x]", "\xff'"}) {
     test::Trial trial(rules_for({{.name = name, .cpus = 1}}, Seconds(1)));
     EXPECT_EQ(trial.limits("running=other"), test::Trial("").limits());

@@ -64,34 +64,34 @@ private:
 };
 
 void expect_within_pool(test::Trial& trial, RuleWriter& random, double time_s) {
-  dispatcher::Stakes stakes;
+  dispatcher::ResourcesByTask resources;
   for (dispatcher::TaskId id = 1 + random.below(6); id > 0; --id) {
-    stakes[id] = {.app = random.below(2) == 0 ? "multibeam" : "primes",
-                  .cpus = static_cast<double>(random.below(12)) / 4,
-                  .gpus = {{static_cast<int>(random.below(3)), 0.125}},
-                  .holds_gpu = true,
-                  .uses_gpus = true};
+    resources[id] = {.app = random.below(2) == 0 ? "multibeam" : "primes",
+                     .cpus = static_cast<double>(random.below(12)) / 4,
+                     .gpus = {{static_cast<int>(random.below(3)), 0.125}},
+                     .holds_gpu = true,
+                     .uses_gpus = true};
   }
-  const double pool = dispatcher::pool_of(stakes);
+  const double pool = dispatcher::pool_of(resources);
   const Limits limits = trial.limits(
       fmt::format("granted={} cpuLoad={} weekday=mon time={}:00 onBattery={} running={}", pool,
                   random.below(101), random.below(24), random.below(2) == 0,
                   random.below(2) == 0 ? "x" : "y"),
       time_s);
-  const dispatcher::Allotment allotment = dispatcher::allot(stakes, limits);
+  const dispatcher::Allocation allocation = dispatcher::allocate(resources, limits);
   dispatcher::Scheduler scheduler;
-  scheduler.update(allotment.of(dispatcher::kCpu));
+  scheduler.update(allocation.of(dispatcher::kCpu));
   EXPECT_LE(scheduler.workers(), dispatcher::workers_for(pool));
   std::map<dispatcher::DeviceId, double> left = {{dispatcher::kCpu, pool}};
-  for (const auto& [id, stake] : stakes) {
-    EXPECT_TRUE(stake.cpus == 0 || allotment.of(dispatcher::kCpu, id).cpus() <= stake.cpus ||
+  for (const auto& [id, held] : resources) {
+    EXPECT_TRUE(held.cpus == 0 || allocation.of(dispatcher::kCpu, id).cpus() <= held.cpus ||
                 limits.placement.value == Placement::kPooled);
-    left[stake.gpus.begin()->first] += stake.gpus.begin()->second;
+    left[held.gpus.begin()->first] += held.gpus.begin()->second;
   }
-  for (const auto& [device, allowances] : allotment.devices) {
-    for (const auto& [id, allowance] : allowances) {
-      EXPECT_GE(allowance.cpus(), 0);
-      left[device] -= allowance.cpus();
+  for (const auto& [device, shares] : allocation.devices) {
+    for (const auto& [id, share] : shares) {
+      EXPECT_GE(share.cpus(), 0);
+      left[device] -= share.cpus();
     }
     EXPECT_GE(left[device], -dispatcher::kRoundingCpus) << "device " << device;
   }

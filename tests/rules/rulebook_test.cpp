@@ -13,7 +13,7 @@ protected:
     return {root / "", file, {"multibeam"}};
   }
 
-  Ruling consult(Rulebook& rulebook, double unix_time = 1000) {
+  RuleResult consult(Rulebook& rulebook, double unix_time = 1000) {
     if (rulebook.refresh()) rulebook.remember();
     return rulebook.evaluate(machine, machine, {1, now(), WallTime(Seconds(unix_time))});
   }

@@ -8,10 +8,10 @@
 
 #include <thread>
 
-#include "src/base/serial.h"
 #include "rules/rulebook.h"
 #include "rules/sensors/gpu_sensors.h"
 #include "rules/sensors/idle.h"
+#include "src/base/serial.h"
 #include "tests/support/made_up.h"
 #include "tests/support/mock_nvml.h"
 

@@ -42,6 +42,7 @@ _ebbwork_embed(sdk-users ../../examples/gaps/sieve.cl)
 file(GLOB frozen_sources ${frozen}/*/*.cpp)
 add_library(frozen-programs OBJECT EXCLUDE_FROM_ALL ${frozen_sources})
 target_include_directories(frozen-programs PRIVATE ${frozen}/norms ${PROJECT_BINARY_DIR}/sdk-names)
+target_compile_options(frozen-programs PRIVATE -Wno-deprecated-declarations)
 target_link_libraries(frozen-programs PRIVATE
   ebbwork::arrays ebbwork::planner_opencl ebbwork::sdk hwy::hwy)
 _ebbwork_embed(frozen-programs

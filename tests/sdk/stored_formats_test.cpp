@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "src/planner/wisdom_file.h"
 #include "rules/stored.h"
-#include "stub/reprieve.h"
+#include "src/planner/wisdom_file.h"
+#include "stub/time_limit_guard.h"
 #include "tests/support/made_up.h"
 
 namespace ebbwork::test {
@@ -30,10 +30,10 @@ TEST(StoredFormats, a_pause_ends_when_it_was_to) {
   EXPECT_EQ(rules::load_pause(stored("state"), {}), WallTime(Seconds(1798436755.990)));
 }
 
-TEST(StoredFormats, a_reprieve_has_its_cpu_time) {
-  const stub::Reprieve reprieve(stored("multibeam/ebbwork.reprieve"),
-                                {.time_limit = [] { return Seconds(100); }});
-  EXPECT_NEAR(reprieve.saved_cpu_s(), 0.914023, 1e-6);
+TEST(StoredFormats, a_guard_has_its_cpu_time) {
+  const stub::TimeLimitGuard guard(stored("multibeam/ebbwork.reprieve"),
+                                   {.time_limit = [] { return Seconds(100); }});
+  EXPECT_NEAR(guard.saved_cpu_s(), 0.914023, 1e-6);
 }
 
 }  // namespace

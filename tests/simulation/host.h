@@ -42,7 +42,7 @@ public:
 private:
   struct Slot {
     Pool* pool = nullptr;
-    dispatcher::Stake stake;
+    dispatcher::TaskResources held;
   };
 
   void start_task(const Slot& slot, bool part_way);

@@ -54,14 +54,14 @@ void Pool::add(TaskId task, const Unit& unit, sdk::Step first_step) {
   jobs_.emplace(task, Job{unit, {std::make_shared<EvenJob>(unit.steps), first_step}});
 }
 
-void Pool::grant(TaskId task, const dispatcher::Stake& stake) {
-  stakes_[task] = stake;
-  next_allotment_ = world_.time;
+void Pool::grant(TaskId task, const dispatcher::TaskResources& held) {
+  resources_[task] = held;
+  next_allocation_ = world_.time;
 }
 
 void Pool::limit(const rules::Limits& limits) {
   limits_ = limits;
-  next_allotment_ = world_.time;
+  next_allocation_ = world_.time;
 }
 
 void Pool::advance() {
@@ -69,8 +69,8 @@ void Pool::advance() {
 }
 
 Instant Pool::employ() {
-  if (world_.time >= next_allotment_) reallot();
-  Instant wake = next_allotment_;
+  if (world_.time >= next_allocation_) reallocate();
+  Instant wake = next_allocation_;
   for (auto& [id, device] : devices_) {
     employ(id, device);
     wake = std::min(wake, device.scheduler.next_wake());
@@ -86,14 +86,14 @@ std::uint64_t Pool::memory_bytes() const {
       {jobs_.size() * kFootprint.job_bytes, threads * kFootprint.worker_bytes});
 }
 
-void Pool::reallot() {
-  next_allotment_ = world_.time + Seconds(1);
-  for (auto& [id, stake] : stakes_) stake.speeds = jobs_.at(id).slicer.speeds(world_.time);
-  const dispatcher::Allotment allotment = allot(stakes_, limits_);
+void Pool::reallocate() {
+  next_allocation_ = world_.time + Seconds(1);
+  for (auto& [id, held] : resources_) held.speeds = jobs_.at(id).slicer.speeds(world_.time);
+  const dispatcher::Allocation allocation = allocate(resources_, limits_);
   for (auto& [id, device] : devices_) {
-    device.scheduler.update(allotment.of(id));
+    device.scheduler.update(allocation.of(id));
     double given = 0;
-    for (const auto& [task, allowance] : allotment.of(id)) given += allowance.cpus();
+    for (const auto& [task, share] : allocation.of(id)) given += share.cpus();
     if (given > (id == kCpu ? cores_ : 1) + dispatcher::kRoundingCpus) {
       throw Error("the allotment exceeds the pool");
     }
@@ -111,7 +111,7 @@ void Pool::start_or_stop(DeviceId gpu, Device& device) {
 
 void Pool::employ(DeviceId id, Device& device) {
   const std::size_t ahead = dispatcher::most_ahead_for(cores_, (devices_.size() - 1) * kFeeders);
-  while (device.chores < device.scheduler.workers()) {
+  while (device.work_items < device.scheduler.workers()) {
     const auto is_due = [&](const auto& job) {
       return device.checks.is_due(job.second.slicer, id, ahead, world_.time);
     };
@@ -119,7 +119,7 @@ void Pool::employ(DeviceId id, Device& device) {
         id == kCpu || device.host_busy ? jobs_.end() : std::ranges::find_if(jobs_, is_due);
     const auto has_work = [&](TaskId task) {
       const Job& job = jobs_.at(task);
-      if (due != jobs_.end() || has_host_chore(id, task)) return true;
+      if (due != jobs_.end() || has_host_work_item(id, task)) return true;
       return job.open &&
              (job.slicer.has_fresh_steps(ahead) || job.slicer.can_overtake(id, world_.time));
     };
@@ -127,31 +127,31 @@ void Pool::employ(DeviceId id, Device& device) {
         device.last_served.empty() ? 0 : device.last_served.front(), has_work);
     if (!turn) return;
     if (!device.last_served.empty()) device.last_served.pop_front();
-    if (++device.chores > (id == kCpu ? cores_ : kFeeders)) {
+    if (++device.work_items > (id == kCpu ? cores_ : kFeeders)) {
       throw Error("the chores exceed the pool");
     }
     due != jobs_.end() ? check(id, *turn, due->first) : begin(id, *turn);
   }
 }
 
-bool Pool::has_host_chore(DeviceId id, TaskId task) const {
+bool Pool::has_host_work_item(DeviceId id, TaskId task) const {
   const Job& job = jobs_.at(task);
-  if (job.ledger_out || (job.open && !job.slicer.can_commit())) return false;
+  if (job.writer_out || (job.open && !job.slicer.can_commit())) return false;
   const Device& device = devices_.at(id);
-  return id == kCpu || (!device.host_busy && !device.scheduler.allowance_of(task).guest);
+  return id == kCpu || (!device.host_busy && !device.scheduler.share_of(task).guest);
 }
 
 void Pool::begin(DeviceId id, const Turn& turn) {
   Job& job = jobs_.at(turn.task);
-  if (!has_host_chore(id, turn.task)) {
+  if (!has_host_work_item(id, turn.task)) {
     run_slice(id, turn, job);
   } else if (job.open) {
     commit(id, turn, job);
   } else {
-    job.ledger_out = true;
+    job.writer_out = true;
     on_host(id, turn, kOpening, [](Job& one) {
       one.open = true;
-      one.ledger_out = false;
+      one.writer_out = false;
     });
   }
 }
@@ -166,7 +166,7 @@ void Pool::check(DeviceId id, const Turn& turn, TaskId task) {
   world_.events.emplace(world_.time + took, [this, id, task] {
     if (jobs_.contains(task)) jobs_.at(task).slicer.note_pass(id);
     const Instant checked = devices_.at(id).checks.pass(world_.time);
-    for (auto& [other, job] : jobs_) job.slicer.vouch(id, checked);
+    for (auto& [other, job] : jobs_) job.slicer.mark_verified(id, checked);
   });
 }
 
@@ -177,14 +177,14 @@ void Pool::commit(DeviceId id, const Turn& turn, Job& job) {
     if (ticket.device == kCpu) continue;
     world_.busy[ticket.device] += gpu_times_.extract({turn.task, ticket.serial}).mapped();
   }
-  job.ledger_out = true;
+  job.writer_out = true;
   on_host(id, turn, kConfirming * (end - slices.front().ticket.first) / job.unit.steps,
           [this, end, task = turn.task](Job& one) {
-            one.ledger_out = false;
+            one.writer_out = false;
             if (end < one.unit.steps) return;
             jobs_.erase(task);
-            stakes_.erase(task);
-            next_allotment_ = world_.time;
+            resources_.erase(task);
+            next_allocation_ = world_.time;
             on_end_(task);
           });
 }
@@ -220,7 +220,7 @@ void Pool::end_at(Instant when, DeviceId id, const Turn& turn, Seconds took, con
   world_.events.emplace(when, [this, id, turn, took, then] {
     Device& device = devices_.at(id);
     device.scheduler.end_turn(turn, took);
-    --device.chores;
+    --device.work_items;
     device.last_served.push_back(turn.task);
     if (jobs_.contains(turn.task)) then(jobs_.at(turn.task));
   });

@@ -1,4 +1,4 @@
-// One dispatcher's allotment, schedulers, slicers and check clocks, on a made-up clock. Only the
+// One dispatcher's allocation, schedulers, slicers and check clocks, on a made-up clock. Only the
 // threads and processes are simulated.
 #pragma once
 
@@ -27,7 +27,7 @@ struct World {
   Instant time = {};
   std::multimap<Instant, std::function<void()>> events = {};
   std::mt19937 random = std::mt19937(1);
-  // On chores that have ended, or for a GPU, on slices that were kept.
+  // On work items that have ended, or for a GPU, on slices that were kept.
   std::map<DeviceId, Seconds> busy = {};
 };
 
@@ -41,14 +41,14 @@ public:
   ~Pool() = default;
 
   void add(TaskId task, const Unit& unit, sdk::Step first_step);
-  void grant(TaskId task, const dispatcher::Stake& stake);
+  void grant(TaskId task, const dispatcher::TaskResources& held);
   void limit(const rules::Limits& limits);
 
   // Call whenever time has passed, before its events.
   void advance();
 
-  // Starts all the chores that it can, and returns when it has more, unless an event comes first.
-  // Throws Error if it would exceed its devices.
+  // Starts all the work items that it can, and returns when it has more, unless an event comes
+  // first. Throws Error if it would exceed its devices.
   Instant employ();
 
   // By the dispatcher's own reckoning; 0 without a task.
@@ -59,23 +59,23 @@ private:
     Unit unit;
     dispatcher::Slicer slicer;
     bool open = false;
-    bool ledger_out = false;
+    bool writer_out = false;
   };
   struct Device {
     dispatcher::Scheduler scheduler;
     dispatcher::CheckClock checks{false};
     bool has_process = false;
-    bool host_busy = false;  // as in Station
-    std::size_t chores = 0;
+    bool host_busy = false;  // as in GpuExecutor
+    std::size_t work_items = 0;
     std::deque<TaskId> last_served;  // by its free workers
     Instant free_from;
   };
   using Then = std::function<void(Job&)>;
 
-  void reallot();
+  void reallocate();
   void start_or_stop(DeviceId gpu, Device& device);
   void employ(DeviceId id, Device& device);
-  [[nodiscard]] bool has_host_chore(DeviceId id, TaskId task) const;
+  [[nodiscard]] bool has_host_work_item(DeviceId id, TaskId task) const;
   void begin(DeviceId id, const dispatcher::Turn& turn);
   void check(DeviceId id, const dispatcher::Turn& turn, TaskId task);
   void commit(DeviceId id, const dispatcher::Turn& turn, Job& job);
@@ -88,8 +88,8 @@ private:
   int cores_;
   std::function<void(TaskId)> on_end_;
   rules::Limits limits_;
-  Instant next_allotment_;
-  dispatcher::Stakes stakes_;
+  Instant next_allocation_;
+  dispatcher::ResourcesByTask resources_;
   std::map<TaskId, Job> jobs_;
   std::map<DeviceId, Device> devices_;
   std::map<std::pair<TaskId, std::uint64_t>, Seconds> gpu_times_;  // of slices not yet committed

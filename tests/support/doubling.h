@@ -44,9 +44,9 @@ struct DoublingProblem {
   static const Variants<DoublingProblem>& variants() { return registered; }
 
   [[nodiscard]] std::string describe() const { return "doubling size=" + std::to_string(size); }
-  [[nodiscard]] DoublingProblem specimen() const { return *this; }
+  [[nodiscard]] DoublingProblem representative() const { return *this; }
 
-  [[nodiscard]] Answers examine(Kernel& kernel) const {
+  [[nodiscard]] CheckResults run_checks(Kernel& kernel) const {
     Guarded in(noise(size));
     Guarded out(size);
     kernel.run(in.span(), out.span());
@@ -54,7 +54,7 @@ struct DoublingProblem {
     return {{"noise", out.output()}};
   }
 
-  [[nodiscard]] Practice practice(Kernel& kernel) const {
+  [[nodiscard]] Benchmark benchmark(Kernel& kernel) const {
     return [&kernel, in = Workspace(size), out = Workspace(size)] {
       kernel.run(in.span(), out.span());
     };
@@ -65,7 +65,7 @@ struct DoublingProblem {
 
 // It does its work `Passes` times over, and claims to cost 1 / `Boast`. It takes sizes that are
 // multiples of that.
-template <int Passes, std::size_t Boast = 1, Vice Flaw = Vice::kNone>
+template <int Passes, std::size_t Boast = 1, Vice Diagnostic = Vice::kNone>
 class Doubler : public DoublingProblem::Kernel {
 public:
   static constexpr int kRevision = 1;
@@ -79,17 +79,19 @@ public:
 
   void run(std::span<float> in, std::span<float> out) override {
     for (int pass = 0; pass < Passes; ++pass) {
-      for (std::size_t i = 0; i < in.size(); ++i) out[i] = Flaw == Vice::kWrong ? in[i] : 2 * in[i];
+      for (std::size_t i = 0; i < in.size(); ++i)
+        out[i] = Diagnostic == Vice::kWrong ? in[i] : 2 * in[i];
     }
-    if (Flaw == Vice::kWrongTail || (Flaw == Vice::kWrongLater && used_)) out.back() *= 1.001F;
-    if (Flaw == Vice::kOverrun) *std::to_address(out.end()) = 0;
-    if (Flaw == Vice::kNan) out[1] = std::nanf("");
-    if (Flaw == Vice::kIllegal) (void)std::raise(SIGILL);
-    if (Flaw == Vice::kTerminated) (void)std::raise(SIGTERM);
-    if (Flaw == Vice::kHang) pause();
-    while (Flaw == Vice::kSpin) thread_cpu_time();
-    if (Flaw == Vice::kScribble) in[0] = 1;
-    if (Flaw == Vice::kCrashWhenTimed && in[0] == 0) std::abort();
+    if (Diagnostic == Vice::kWrongTail || (Diagnostic == Vice::kWrongLater && used_))
+      out.back() *= 1.001F;
+    if (Diagnostic == Vice::kOverrun) *std::to_address(out.end()) = 0;
+    if (Diagnostic == Vice::kNan) out[1] = std::nanf("");
+    if (Diagnostic == Vice::kIllegal) (void)std::raise(SIGILL);
+    if (Diagnostic == Vice::kTerminated) (void)std::raise(SIGTERM);
+    if (Diagnostic == Vice::kHang) pause();
+    while (Diagnostic == Vice::kSpin) thread_cpu_time();
+    if (Diagnostic == Vice::kScribble) in[0] = 1;
+    if (Diagnostic == Vice::kCrashWhenTimed && in[0] == 0) std::abort();
     used_ = true;
   }
 

@@ -47,8 +47,8 @@ public:
   }
 
   void list_problems(const std::vector<sdk::Input>& /*inputs*/,
-                     planner::Syllabus& syllabus) const override {
-    syllabus.add(planner::DoublingProblem{kDoubled}, 1);
+                     planner::ProblemSet& problems) const override {
+    problems.add(planner::DoublingProblem{kDoubled}, 1);
   }
 };
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "dispatcher/ledger.h"
+#include "dispatcher/job_writer.h"
 #include "tests/support/scratch.h"
 
 namespace ebbwork::test {
@@ -13,7 +13,7 @@ class TaskFiles {
 public:
   TaskFiles(const sdk::App& app, std::string_view input);
 
-  [[nodiscard]] dispatcher::Order order(ByteView checkpoint = {}) const;
+  [[nodiscard]] dispatcher::TaskSpec spec(ByteView checkpoint = {}) const;
   [[nodiscard]] fs::path input_path() const { return folder_ / "input"; }
   [[nodiscard]] fs::path output_path() const { return folder_ / "output"; }
   [[nodiscard]] std::string output() const;
@@ -23,9 +23,9 @@ private:
   Scratch folder_;
 };
 
-// Runs the steps from the ledger's next one up to `end`, if they are ready, as one slice, and
+// Runs the steps from the writer's next one up to `end`, if they are ready, as one slice, and
 // commits it.
-void advance(dispatcher::Ledger& ledger, sdk::SliceRunner& runner, sdk::Step end);
+void advance(dispatcher::JobWriter& writer, sdk::SliceRunner& runner, sdk::Step end);
 
 // The output of a whole job, run on this thread.
 std::string run_job(

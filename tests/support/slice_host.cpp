@@ -1,8 +1,8 @@
 // Runs MultiBeam slices for another process. Each frame that it gets is a slice, with the job's
 // shared memory; each frame that it sends is that slice's output.
 
-#include "src/base/serial.h"
 #include "src/apps/multibeam/app.h"
+#include "src/base/serial.h"
 #include "src/protocol/rendezvous.h"
 
 int main() {

@@ -33,7 +33,7 @@ void misbehave(const sdk::Options& options, const std::string& place) {
     while (now() < kNever) continue;
   }
   if (deed == "dawdle") {
-    while (now() < kNever) give_way();
+    while (now() < kNever) yield();
   }
   // As the out-of-memory killer does.
   if (deed == "kill") kill(getpid(), SIGKILL);
@@ -88,7 +88,7 @@ public:
     for (sdk::Step step = slice.first; step < slice.end; ++step) {
       if (step == kWaywardStep) misbehave({{"slice", decode<std::string>(data.bytes)}}, "slice");
       const Seconds end = thread_cpu_time() + Seconds(0.001);
-      while (thread_cpu_time() < end) give_way();
+      while (thread_cpu_time() < end) yield();
       steps.push_back(step);
     }
     return encode(steps);

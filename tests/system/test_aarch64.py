@@ -45,7 +45,7 @@ def arm(place, wrapper):
     [
         ("unit-tests", "Conformance.*:Exact*:PulseSieve.*"),
         ("array-tests", "Cpu/*"),
-        ("linalg-tests", "Cpu/*:LinalgExam.*"),
+        ("linalg-tests", "Cpu/*:LinalgChecks.*"),
         ("period-search-tests", "Usual/*:HeavyFit.all_variants*"),
     ],
 )

@@ -2,10 +2,10 @@
 
 #include <numeric>
 
-#include "src/base/give_way.h"
 #include "kernels/linalg/eigen/schur.h"
 #include "kernels/linalg/eigen/vectors.h"
 #include "kernels/linalg/residuals.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::kernels::linalg {
 namespace {
@@ -71,7 +71,7 @@ private:
       const bool to_the_end = alone(*found, n_, 1);
       std::swap(*found, to_the_end ? open.back() : open.front());
       open = open.subspan(to_the_end ? 0 : 1, open.size() - 1);
-      if (n_ > kLargeSize) give_way();
+      if (n_ > kLargeSize) yield();
     }
   }
 
@@ -160,7 +160,7 @@ private:
       for (Complex& value : vector) value.imag(real ? 0 : -value.imag());
     }
     if (real) normalise(vector);
-    if (n_ > kLargeSize) give_way();
+    if (n_ > kLargeSize) yield();
     return vector;
   }
 

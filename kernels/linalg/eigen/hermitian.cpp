@@ -3,8 +3,8 @@
 #include <array>
 #include <numeric>
 
-#include "src/base/give_way.h"
 #include "kernels/linalg/eigen/vectors.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::kernels::linalg {
 namespace {
@@ -47,7 +47,7 @@ public:
         w[i] -= half * u[i];
         diagonal[i] -= 2 * std::real(x[i] * w[i]);
       }
-      if (k > kLargeSize) give_way();
+      if (k > kLargeSize) yield();
     }
   }
 
@@ -69,7 +69,7 @@ public:
         loops.subtract_dots(vectors.lines(), rows, padded<T>({0, k}), conjugates_[k], dots);
         loops.add_outer(vectors, rows, padded<T>({0, k}), dots, a_[k]);
       }
-      if (n > kLargeSize) give_way();
+      if (n > kLargeSize) yield();
     }
   }
 
@@ -112,7 +112,7 @@ private:
       while (first > 0 && !splits_after(first - 1)) --first;
       if (first == last) {
         --last;
-        if (n > kLargeSize) give_way();
+        if (n > kLargeSize) yield();
         continue;
       }
       if (++sweeps > problem.patience * n) return Status::kNotConverged;
@@ -196,7 +196,7 @@ public:
         std::ranges::sort(values);
         conclude(one, (unfinished >> lane & 1) != 0 ? Status::kNotConverged : Status::kOk);
       }
-      give_way();
+      yield();
     }
   }
 

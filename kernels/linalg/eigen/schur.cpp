@@ -1,7 +1,7 @@
 #include "kernels/linalg/eigen/schur.h"
 
-#include "src/base/give_way.h"
 #include "kernels/linalg/eigen/vectors.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::kernels::linalg {
 
@@ -32,7 +32,7 @@ bool Schur<T>::decompose(Sheet<T>& a, std::size_t size, Sheet<T>* z, std::size_t
     }
     if (++sweeps > most_sweeps) return false;
     sweep(first, end - 1, first_bulge(first, end - 1, ++tries));
-    if (size > kLargeSize) give_way();
+    if (size > kLargeSize) yield();
   }
   return true;
 }
@@ -57,7 +57,7 @@ void Schur<T>::reduce_to_hessenberg() {
     loops_.subtract_dots(a.lines(), {0, n_}, padded<T>(rest), u, dots);
     loops_.add_outer(a, {0, n_}, padded<T>(rest), dots, u_conjugate);
     a[k + 1][k] = kept;
-    if (n_ > kLargeSize) give_way();
+    if (n_ > kLargeSize) yield();
   }
 }
 

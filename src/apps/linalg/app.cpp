@@ -48,8 +48,8 @@ public:
   }
 
   void list_problems(const std::vector<sdk::Input>& inputs,
-                     planner::Syllabus& syllabus) const override {
-    for (const kernels::LinalgProblem& problem : problems_in(inputs)) syllabus.add(problem, 1);
+                     planner::ProblemSet& problems) const override {
+    for (const kernels::LinalgProblem& problem : problems_in(inputs)) problems.add(problem, 1);
   }
 
   [[nodiscard]] std::optional<std::string> spot_check(const sdk::JobData& data, sdk::Step step,

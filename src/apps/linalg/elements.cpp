@@ -5,8 +5,8 @@
 #include <bit>
 #include <cstring>
 
-#include "src/base/give_way.h"
 #include "src/base/memory.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::linalg {
 namespace {
@@ -29,7 +29,7 @@ void widen_numbers(std::span<std::byte> buffer, bool big_endian, std::size_t spa
     if (big_endian) std::ranges::reverse(stored);
     doubles[i * spacing] = static_cast<double>(std::bit_cast<Number>(stored));
     if (spacing > 1) doubles[i * spacing + 1] = 0;
-    if (i % kBetweenPauses == 0) give_way();
+    if (i % kBetweenPauses == 0) yield();
   }
 }
 

@@ -92,7 +92,7 @@ InputArray::InputArray(std::span<const sdk::Input> inputs, Role role, const Requ
     if (file.input.file != input.file) unpacked_bytes_ = file.size;
     input_ = std::move(file.input);
   } catch (const InputError& error) {
-    fail(error.flaw().cause);
+    fail(error.diagnostic().cause);
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "src/base/cargo.h"
+#include "src/base/bundled_files.h"
 #include "src/base/error.h"
 
 namespace ebbwork::linalg {
@@ -14,7 +14,7 @@ Libzip find_libzip_functions(const std::string& file_name) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps that text for each thread
     throw InputError(file_name, fmt::format("reading a .npz file needs libzip: {}", dlerror()));
   };
-  const std::vector<fs::path> carried = find_cargo(EBBWORK_LIBZIP);
+  const std::vector<fs::path> carried = find_bundled(EBBWORK_LIBZIP);
   void* const library = checked(
       dlopen(carried.empty() ? EBBWORK_LIBZIP : carried.front().c_str(), RTLD_NOW | RTLD_LOCAL));
   const auto find = [&]<class Function>(Function& function, const char* name) {

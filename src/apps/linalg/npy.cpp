@@ -47,15 +47,15 @@ public:
 
 private:
   void parse_type(NpyHeader& header) {
-    constexpr std::string_view kAdvice =
+    constexpr std::string_view kChecked =
         "expected bool, integers, float32, float64, complex64 or complex128; "
         "convert it with astype()";
-    if (take("[")) throw InputError(file_, fmt::format("its elements are records, {}", kAdvice));
+    if (take("[")) throw InputError(file_, fmt::format("its elements are records, {}", kChecked));
     const std::string_view written = quoted();
     const std::optional<Type> type =
         type_with_code(written.substr(written.find_first_of("<>|=") == 0 ? 1 : 0));
     if (!type) {
-      throw InputError(file_, fmt::format("its type is {}, {}", excerpt(written), kAdvice));
+      throw InputError(file_, fmt::format("its type is {}, {}", excerpt(written), kChecked));
     }
     header.type = *type;
     header.big_endian = written.starts_with('>');

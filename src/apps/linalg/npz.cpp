@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <exception>
 
-#include "src/base/give_way.h"
-#include "src/base/memory.h"
 #include "src/apps/linalg/libzip.h"
+#include "src/base/memory.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::linalg {
 namespace {
@@ -138,7 +138,7 @@ NpyFile NpzArchive::extract(const std::string& name) {
   SharedMemory unpacked = compressed ? SharedMemory(status.size) : SharedMemory();
   Bytes piece(kUnpackedPiece);
   // libzip verifies the checksum in the read that finds the end.
-  for (std::uint64_t done = 0;; give_way()) {
+  for (std::uint64_t done = 0;; yield()) {
     const zip_int64_t count = zip_.fread(member.get(), piece.data(), piece.size());
     if (count < 0) source_->fail(zip_.file_get_error(member.get()));
     if (count == 0 ? done < status.size : done + count > status.size) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/base/give_way.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::linalg {
 namespace {
@@ -33,7 +33,7 @@ public:
     input_.read(start, span_);
     for (const auto& [offset, to] : items_) std::copy_n(&span_[offset - start], item_bytes_, to);
     items_.clear();
-    give_way();
+    yield();
   }
 
 private:
@@ -79,7 +79,7 @@ void Stack::read(const sdk::Input& input, std::size_t first, std::size_t count, 
     const std::uint64_t start = data_offset_ + stored_index(first) * matrix_bytes;
     for (std::size_t done = 0; done < stored.size(); done += kLongestRead) {
       input.read(start + done, stored.subspan(done, std::min(kLongestRead, stored.size() - done)));
-      give_way();
+      yield();
     }
   }
   widen(type_, big_endian_, as_complex, to);

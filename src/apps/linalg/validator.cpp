@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/base/memory.h"
 #include "src/apps/linalg/stack.h"
+#include "src/base/memory.h"
 
 namespace ebbwork::linalg {
 namespace {

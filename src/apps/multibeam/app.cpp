@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "src/base/error.h"
-#include "src/base/text.h"
 #include "src/apps/multibeam/job.h"
 #include "src/apps/multibeam/result/reader.h"
 #include "src/apps/multibeam/result/validator.h"
@@ -11,6 +9,8 @@
 #include "src/apps/multibeam/search/screener.h"
 #include "src/apps/multibeam/search/spot_check.h"
 #include "src/apps/multibeam/unit/generator.h"
+#include "src/base/error.h"
+#include "src/base/text.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -38,14 +38,14 @@ public:
   }
 
   void list_problems(const std::vector<sdk::Input>& inputs,
-                     planner::Syllabus& syllabus) const override {
+                     planner::ProblemSet& problems) const override {
     if (inputs.empty()) {
-      for (const Header& header : typical_headers()) add_problems(header, syllabus);
+      for (const Header& header : typical_headers()) add_problems(header, problems);
       return;
     }
     const WorkUnit unit = parse_work_unit(inputs.front().name, inputs.front().bytes);
     try {
-      add_problems(unit.header, syllabus);
+      add_problems(unit.header, problems);
     } catch (const Error& error) {
       throw InputError(unit.file, error.what());
     }

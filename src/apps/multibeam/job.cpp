@@ -1,9 +1,9 @@
 #include "src/apps/multibeam/job.h"
 
-#include "src/base/serial.h"
 #include "src/apps/multibeam/result/writer.h"
 #include "src/apps/multibeam/search/confirmer.h"
 #include "src/apps/multibeam/search/screener.h"
+#include "src/base/serial.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -50,7 +50,7 @@ public:
   }
 
   // An invented score may have pushed a true best out of the slice's shortlist.
-  sdk::AfterCommit commit_doubted(ByteView slice_output, sdk::Outputs& outputs) override {
+  sdk::AfterCommit commit_unverified(ByteView slice_output, sdk::Outputs& outputs) override {
     Findings before = findings_;
     if (confirm_all(slice_output)) return write_reports(outputs);
     findings_ = std::move(before);

@@ -35,8 +35,8 @@ public:
   }
 
   void list_problems(const std::vector<sdk::Input>& inputs,
-                     planner::Syllabus& syllabus) const override {
-    syllabus.add(FitProblem{inputs.empty() ? Resolution() : parse_unit(inputs.front()).resolution},
+                     planner::ProblemSet& problems) const override {
+    problems.add(FitProblem{inputs.empty() ? Resolution() : parse_unit(inputs.front()).resolution},
                  1);
   }
 

@@ -88,10 +88,10 @@ Seconds OpenclBackend::time_for(Problem problem) {
     this->kernel_for(one);
     return planner::key_of(one);
   };
-  const Seconds time = specimen_times_.at(std::visit(plan, problem));
+  const Seconds time = representative_times_.at(std::visit(plan, problem));
   const auto* const batch = std::get_if<kernels::LinalgProblem>(&problem);
   if (batch == nullptr) return time * scale_of(problem);
-  const kernels::LinalgProblem timed = kernels::LinalgOnGpu::practised(*batch, queue_->gpu());
+  const kernels::LinalgProblem timed = kernels::LinalgOnGpu::benchmarked(*batch, queue_->gpu());
   return time * scale_of(problem) / scale_of(timed);
 }
 
@@ -140,22 +140,23 @@ template <class Family>
 typename Family::Kernel& OpenclBackend::planned(opencl::Plans<Family>& plans,
                                                 const typename Family::Problem& problem) {
   try {
-    return plans[problem.specimen()];
+    return plans[problem.representative()];
   } catch (const opencl::Unplanned& missing) {
     if (!own_) throw;
     // A stream's other lanes then find the plan made.
     static std::mutex planning;
     const std::scoped_lock lock(planning);
     SoloPlanner& solo = SoloPlanner::get();
-    const opencl::Subject& subject = missing.subject();
+    const opencl::TuningProblem& tuning_problem = missing.tuning_problem();
     queue_->wait();
-    own_->planner.plan(subject, planner::Effort::kQuick, false, solo.wisdom(),
+    own_->planner.plan(tuning_problem, planner::Effort::kQuick, false, solo.wisdom(),
                        {[](const planner::RejectionKey* /*on_trial*/) {},
                         [&solo](const planner::Wisdom& news) { solo.learn(news); }});
     const planner::Wisdom wisdom = solo.wisdom();
-    const planner::Plan& plan = wisdom.nearest({queue_->gpu().identity(), subject.key})->second;
-    specimen_times_[subject.key] = plan.pick().time.value_or(Seconds::max());
-    return plans[problem.specimen()];
+    const planner::Plan& plan =
+        wisdom.nearest({queue_->gpu().identity(), tuning_problem.key})->second;
+    representative_times_[tuning_problem.key] = plan.pick().time.value_or(Seconds::max());
+    return plans[problem.representative()];
   }
 }
 

@@ -2,13 +2,13 @@
 
 #include <mutex>
 
-#include "src/arrays/backend.h"
-#include "src/arrays/gpu.h"
-#include "src/arrays/opencl/generators.h"
 #include "kernels/fold/opencl.h"
 #include "kernels/linalg/opencl.h"
 #include "kernels/multiply/opencl.h"
 #include "kernels/sort/opencl.h"
+#include "src/arrays/backend.h"
+#include "src/arrays/gpu.h"
+#include "src/arrays/opencl/generators.h"
 #include "src/planner/opencl/planner.h"
 
 namespace ebbwork::arrays {
@@ -72,8 +72,8 @@ private:
   opencl::Plans<kernels::LinalgOnGpu> batches_{*planner_, *queue_};
   Generators generators_{*queue_};
   bool lack_told_ = false;
-  std::map<std::string, Seconds> specimen_times_;  // by key
-  Seconds time_per_byte_{};                        // 0 until it is measured
+  std::map<std::string, Seconds> representative_times_;  // by key
+  Seconds time_per_byte_{};                              // 0 until it is measured
 };
 
 }  // namespace ebbwork::arrays

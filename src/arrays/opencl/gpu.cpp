@@ -1,22 +1,23 @@
 #include "src/arrays/gpu.h"
 
 #include "src/arrays/opencl/backend.h"
-#include "src/gpu/roster.h"
+#include "src/gpu/gpu_list.h"
 
 namespace ebbwork::arrays {
 namespace {
 
 std::optional<opencl::Device> choose_device(std::optional<int> number) {
   const opencl::Discovery found = opencl::discover();
-  gpu::Listing listing{{}, found.troubles};
+  gpu::Listing listing{{}, found.errors};
   for (const opencl::Device& device : found.devices) listing.devices.push_back(device.gpu);
-  const gpu::Roster roster(rules::find_gpus("/sys"), std::move(listing));
+  const gpu::GpuList gpu_list(rules::find_gpus("/sys"), std::move(listing));
 
   std::optional<device::Gpu> chosen;
   if (number) {
-    chosen = roster.entries().at(roster.usable(std::to_string(*number), "the GPU's number")).device;
+    chosen =
+        gpu_list.entries().at(gpu_list.usable(std::to_string(*number), "the GPU's number")).device;
   }
-  for (const auto& [card, device, unusable] : roster.entries()) {
+  for (const auto& [card, device, unusable] : gpu_list.entries()) {
     if (number || !device || device->is_cpu) continue;
     if (!chosen || device->memory_bytes > chosen->memory_bytes) chosen = device;
   }

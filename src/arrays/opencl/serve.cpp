@@ -43,13 +43,13 @@ public:
 
   [[nodiscard]] const sdk::App& app() const override { return *app_; }
 
-  void foresee_problems(ByteView job_data, opencl::Syllabus& syllabus) const override {
-    if (own_ != nullptr) own_->foresee_problems(job_data, syllabus);
+  void expected_problems(ByteView job_data, opencl::ProblemSet& problems) const override {
+    if (own_ != nullptr) own_->expected_problems(job_data, problems);
   }
 
   void list_problems(const std::vector<sdk::Input>& inputs,
-                     opencl::Syllabus& syllabus) const override {
-    if (own_ != nullptr) own_->list_problems(inputs, syllabus);
+                     opencl::ProblemSet& problems) const override {
+    if (own_ != nullptr) own_->list_problems(inputs, problems);
   }
 
   [[nodiscard]] std::unique_ptr<sdk::OpenclRunner> runner(const opencl::Planner& planner,

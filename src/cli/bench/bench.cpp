@@ -37,7 +37,7 @@ public:
       wisdom_.merge(planner::load_wisdom(dir, warn_));
       state_dirs_.push_back(dir);
     });
-    if (state_dirs_.empty()) wisdom_ = planner::load_cargo_wisdom(warn_);
+    if (state_dirs_.empty()) wisdom_ = planner::load_bundled_wisdom(warn_);
   }
 
   int run(bool json) {
@@ -63,9 +63,9 @@ public:
   }
 
 private:
-  struct Lesson {
+  struct Assignment {
     planner::Measurer measurer;
-    const planner::Subject* subject;
+    const planner::TuningProblem* tuning_problem;
     int races = 0;  // that its plans rest on
 
     // A rematch takes about an eighth of the time of a first race.
@@ -76,23 +76,24 @@ private:
 
   // A rematch waits for all other lessons, so that the machine's mood may have changed. Each plan
   // is stored as soon as it is made. Returns false after Ctrl-C.
-  bool learn(std::deque<Lesson> lessons) {
-    const auto work_left = [&lessons] {
-      return std::transform_reduce(lessons.begin(), lessons.end(), 0.0, std::plus(),
-                                   std::mem_fn(&Lesson::work_left));
+  bool learn(std::deque<Assignment> assignments) {
+    const auto work_left = [&assignments] {
+      return std::transform_reduce(assignments.begin(), assignments.end(), 0.0, std::plus(),
+                                   std::mem_fn(&Assignment::work_left));
     };
-    for (const double work = work_left(); !lessons.empty(); lessons.pop_front()) {
+    for (const double work = work_left(); !assignments.empty(); assignments.pop_front()) {
       if (signals_.take()) return false;
-      const auto& [measurer, subject, races] = lessons.front();
+      const auto& [measurer, tuning_problem, races] = assignments.front();
       const double done = 1 - work_left() / work;
-      display_.update(done, done, subject->key);
+      display_.update(done, done, tuning_problem->key);
       planner::Wisdom news;
       try {
-        news = races == 0 ? measurer.plan(*subject, wisdom_)
-                          : measurer.rematch(*subject, wisdom_, races);
-        if (races < measurer.rematches()) lessons.push_back({measurer, subject, races + 1});
+        news = races == 0 ? measurer.plan(*tuning_problem, wisdom_)
+                          : measurer.rematch(*tuning_problem, wisdom_, races);
+        if (races < measurer.rematches())
+          assignments.push_back({measurer, tuning_problem, races + 1});
       } catch (const Error& error) {
-        failures_.push_back(fmt::format("{}: {}", subject->key, error.what()));
+        failures_.push_back(fmt::format("{}: {}", tuning_problem->key, error.what()));
       }
       store(news);
     }
@@ -118,16 +119,16 @@ private:
   // Plans that were made elsewhere need only a check.
   bool measure() {
     if (options_.again) pardon();
-    std::deque<Lesson> lessons;
+    std::deque<Assignment> assignments;
     std::size_t settled = 0;
-    for (const planner::Subject& subject : selection_.subjects) {
+    for (const planner::TuningProblem& tuning_problem : selection_.tuning_problems) {
       for (const device::Cpu& cpu : selection_.devices) {
         const planner::Measurer measurer = measurer_for(cpu, options_.effort);
-        if (options_.again || !measurer.is_settled(subject, wisdom_)) {
-          lessons.push_back({measurer, &subject});
+        if (options_.again || !measurer.is_settled(tuning_problem, wisdom_)) {
+          assignments.push_back({measurer, &tuning_problem});
         } else {
           ++settled;
-          add_check(cpu, subject, lessons);
+          add_check(cpu, tuning_problem, assignments);
         }
       }
     }
@@ -135,7 +136,7 @@ private:
       display_.say(
           fmt::format("{} problems have plans already; --again measures them anew", settled));
     }
-    return learn(std::move(lessons)) &&
+    return learn(std::move(assignments)) &&
            std::ranges::all_of(selection_.gpus,
                                [this](const device::Gpu& gpu) { return measure(gpu); });
   }
@@ -156,10 +157,11 @@ private:
     return complete;
   }
 
-  void add_check(const device::Cpu& cpu, const planner::Subject& subject,
-                 std::deque<Lesson>& lessons) const {
+  void add_check(const device::Cpu& cpu, const planner::TuningProblem& tuning_problem,
+                 std::deque<Assignment>& assignments) const {
     const planner::Measurer checker = measurer_for(cpu, planner::Effort::kEstimate);
-    if (!checker.is_settled(subject, wisdom_)) lessons.push_back({checker, &subject});
+    if (!checker.is_settled(tuning_problem, wisdom_))
+      assignments.push_back({checker, &tuning_problem});
   }
 
   // Marks and rejections hold for no other host.
@@ -187,11 +189,11 @@ private:
     display_.say(fmt::format("{} of its {} plans are measurements for this machine",
                              taken.plans().size(), foreign.plans().size()));
     store(taken);
-    std::deque<Lesson> checks;
-    for (const planner::Subject& subject : selection_.subjects) {
+    std::deque<Assignment> checks;
+    for (const planner::TuningProblem& tuning_problem : selection_.tuning_problems) {
       for (const device::Cpu& cpu : selection_.devices) {
-        if (taken.nearest({cpu.identity(), subject.key}) != nullptr)
-          add_check(cpu, subject, checks);
+        if (taken.nearest({cpu.identity(), tuning_problem.key}) != nullptr)
+          add_check(cpu, tuning_problem, checks);
       }
     }
     return learn(std::move(checks));

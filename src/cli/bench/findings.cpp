@@ -19,8 +19,8 @@ struct Finding {
   std::string runner_up = {};
 
   [[nodiscard]] std::optional<Seconds> time_of(const std::string& name) const {
-    const auto found = plan->showings.find(name);
-    return found != plan->showings.end() ? found->second.time : std::nullopt;
+    const auto found = plan->trials.find(name);
+    return found != plan->trials.end() ? found->second.time : std::nullopt;
   }
 
   // Nothing unless both were timed.
@@ -44,10 +44,9 @@ std::vector<Finding> gather_findings(const planner::Wisdom& wisdom, const Select
   for (const auto& [key, plan] : wisdom.plans()) {
     if (!selection.covers(key)) continue;
     Finding& finding = findings.emplace_back(Finding{&key, &plan});
-    for (const auto& [name, showing] : plan.showings) {
+    for (const auto& [name, trial] : plan.trials) {
       const bool faster =
-          showing.time &&
-          showing.time < finding.time_of(finding.runner_up).value_or(Seconds::max());
+          trial.time && trial.time < finding.time_of(finding.runner_up).value_or(Seconds::max());
       if (faster && name != plan.winner) finding.runner_up = name;
     }
   }
@@ -114,17 +113,18 @@ std::string format_device(const planner::Wisdom& wisdom, const Selection& select
 
 std::string format_coverage(const planner::Wisdom& wisdom, const Selection& selection,
                             const device::Cpu& cpu) {
-  const auto measured =
-      std::ranges::count_if(selection.subjects, [&](const planner::Subject& subject) {
-        const planner::Wisdom::Entry* const entry = wisdom.nearest({cpu.identity(), subject.key});
+  const auto measured = std::ranges::count_if(
+      selection.tuning_problems, [&](const planner::TuningProblem& tuning_problem) {
+        const planner::Wisdom::Entry* const entry =
+            wisdom.nearest({cpu.identity(), tuning_problem.key});
         return entry != nullptr &&
                planner::Measurer(cpu, {{entry->first.workers}}, planner::Effort::kQuick)
-                   .is_settled(subject, wisdom);
+                   .is_settled(tuning_problem, wisdom);
       });
   return fmt::format(
       "{} of {} problems have measurements that are up to date{}.\n", measured,
-      selection.subjects.size(),
-      measured < std::ssize(selection.subjects) ? "; the rest run on estimates" : "");
+      selection.tuning_problems.size(),
+      measured < std::ssize(selection.tuning_problems) ? "; the rest run on estimates" : "");
 }
 
 }  // namespace
@@ -144,8 +144,8 @@ Json findings_json(const planner::Wisdom& wisdom, const Selection& selection) {
   Json plans = Json::array();
   for (const Finding& one : gather_findings(wisdom, selection)) {
     Json times = Json::object();
-    for (const auto& [name, showing] : one.plan->showings) {
-      if (showing.time) times[name] = showing.time->count();
+    for (const auto& [name, trial] : one.plan->trials) {
+      if (trial.time) times[name] = trial.time->count();
     }
     plans.push_back(
         {{"device", one.key->device},
@@ -167,7 +167,8 @@ Json findings_json(const planner::Wisdom& wisdom, const Selection& selection) {
                             {"reason", rejection.reason}});
     }
   }
-  return {{"problems", selection.subjects.size()}, {"plans", plans}, {"rejections", rejections}};
+  return {
+      {"problems", selection.tuning_problems.size()}, {"plans", plans}, {"rejections", rejections}};
 }
 
 }  // namespace ebbwork::cli

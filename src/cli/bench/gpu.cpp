@@ -8,40 +8,40 @@
 namespace ebbwork::cli {
 namespace {
 
-std::vector<gpu::Study> studies_for(const sdk::Apps& apps, const device::Gpu& device,
+std::vector<gpu::Tune> requests_for(const sdk::Apps& apps, const device::Gpu& device,
                                     const BenchOptions& options) {
-  gpu::Study study{{}, std::nullopt, {}, options.effort, options.again};
-  for (const std::string& family : options.kernels) study.families.push_back(to_lower(family));
-  std::vector<gpu::Study> studies;
+  gpu::Tune request{{}, std::nullopt, {}, options.effort, options.again};
+  for (const std::string& family : options.kernels) request.families.push_back(to_lower(family));
+  std::vector<gpu::Tune> requests;
   for (const sdk::App* app : apps) {
     if (!app->info().uses_gpus || (app->info().needs_doubles && !device.has_doubles())) continue;
-    study.app = app->info().name;
-    if (options.units.empty()) studies.push_back(study);
+    request.app = app->info().name;
+    if (options.units.empty()) requests.push_back(request);
     for (const std::string& unit : options.units) {
-      if (&app_for(unit, apps) == app) studies.emplace_back(study).input = fs::absolute(unit);
+      if (&app_for(unit, apps) == app) requests.emplace_back(request).input = fs::absolute(unit);
     }
   }
-  return studies;
+  return requests;
 }
 
 }  // namespace
 
 bool plan_gpu(const sdk::Apps& apps, const device::Gpu& device, const BenchOptions& options,
               const fs::path& state_dir, const std::function<bool(const gpu::OnTrial&)>& on_trial) {
-  const std::vector<gpu::Study> studies = studies_for(apps, device, options);
+  const std::vector<gpu::Tune> requests = requests_for(apps, device, options);
   bool stopped = false;
   // Each new process has one variant fewer to try.
-  for (auto study = studies.begin(); study != studies.end() && !stopped;) {
+  for (auto request = requests.begin(); request != requests.end() && !stopped;) {
     gpu::Process process(sibling_executable(protocol::kGpuProcessName), device, state_dir);
     try {
-      for (; study != studies.end(); ++study) {
-        process.study(*study, [&](const gpu::OnTrial& trial) {
+      for (; request != requests.end(); ++request) {
+        process.tune(*request, [&](const gpu::OnTrial& trial) {
           stopped |= !on_trial(trial);
           if (stopped) process.kill();
         });
       }
     } catch (const gpu::ProcessFailed& failure) {
-      if (failure.cause != gpu::Trouble::Cause::kVariant && !stopped) throw;
+      if (failure.cause != gpu::ErrorReply::Cause::kVariant && !stopped) throw;
     }
   }
   return !stopped;

@@ -6,34 +6,37 @@
 #include "src/base/text.h"
 #include "src/cli/offline/inputs.h"
 #include "src/device/topology.h"
-#include "src/gpu/roster.h"
+#include "src/gpu/gpu_list.h"
 
 namespace ebbwork::cli {
 namespace {
 
-std::vector<planner::Subject> chosen_subjects(const sdk::Apps& apps, const BenchOptions& options) {
-  planner::Syllabus syllabus;
+std::vector<planner::TuningProblem> chosen_tuning_problems(const sdk::Apps& apps,
+                                                           const BenchOptions& options) {
+  planner::ProblemSet problems;
   for (const std::string& unit : options.units) {
     const sdk::App& app = app_for(unit, apps);
-    app.list_problems({read_input(unit, app.info())}, syllabus);
+    app.list_problems({read_input(unit, app.info())}, problems);
   }
   for (const sdk::App* app : apps) {
-    if (options.units.empty()) app->list_problems({}, syllabus);
+    if (options.units.empty()) app->list_problems({}, problems);
   }
-  std::vector<planner::Subject> subjects = syllabus.subjects();
+  std::vector<planner::TuningProblem> tuning_problems = problems.tuning_problems();
 
   std::set<std::string_view> known;
-  for (const planner::Subject& subject : subjects) known.insert(planner::family_of(subject.key));
+  for (const planner::TuningProblem& tuning_problem : tuning_problems)
+    known.insert(planner::family_of(tuning_problem.key));
   for (const std::string& name : options.kernels) {
     if (known.contains(to_lower(name))) continue;
     const std::vector<std::string_view> names(known.begin(), known.end());
     throw InputError("", fmt::format("--kernel is {}, expected {}", excerpt(name), one_of(names)));
   }
-  std::erase_if(subjects, [&options](const planner::Subject& subject) {
+  std::erase_if(tuning_problems, [&options](const planner::TuningProblem& tuning_problem) {
     return !options.kernels.empty() &&
-           std::ranges::count(options.kernels, planner::family_of(subject.key), to_lower) == 0;
+           std::ranges::count(options.kernels, planner::family_of(tuning_problem.key), to_lower) ==
+               0;
   });
-  return subjects;
+  return tuning_problems;
 }
 
 bool is_gpu(std::string_view id) {
@@ -44,12 +47,12 @@ bool is_gpu(std::string_view id) {
 std::vector<device::Gpu> chosen_gpus(const BenchOptions& options) {
   std::vector<device::Gpu> gpus;
   if (!options.devices.empty() && std::ranges::none_of(options.devices, is_gpu)) return gpus;
-  const gpu::Roster roster = gpu::Roster::of_this_machine();
+  const gpu::GpuList gpu_list = gpu::GpuList::of_this_machine();
   std::set<int> named;
   for (const std::string& id : options.devices) {
-    if (is_gpu(id)) named.insert(roster.usable(id, "--device"));
+    if (is_gpu(id)) named.insert(gpu_list.usable(id, "--device"));
   }
-  for (int number = 0; const gpu::Roster::Entry& entry : roster.entries()) {
+  for (int number = 0; const gpu::GpuList::Entry& entry : gpu_list.entries()) {
     const bool is_named = named.contains(number++);
     if (!entry.device || (!is_named && (!named.empty() || entry.device->is_cpu))) continue;
     if (std::ranges::count(gpus, entry.device->identity(), &device::Gpu::identity) == 0) {
@@ -81,7 +84,7 @@ std::vector<device::Cpu> chosen_devices(const BenchOptions& options) {
 }  // namespace
 
 Selection Selection::of(const sdk::Apps& apps, const BenchOptions& options) {
-  return {chosen_devices(options), chosen_gpus(options), chosen_subjects(apps, options),
+  return {chosen_devices(options), chosen_gpus(options), chosen_tuning_problems(apps, options),
           !options.kernels.empty() || !options.units.empty()};
 }
 
@@ -93,18 +96,20 @@ std::vector<std::string> Selection::identities() const {
 }
 
 bool Selection::has_family_of(std::string_view problem) const {
-  return std::ranges::any_of(subjects, [problem](const planner::Subject& subject) {
-    return planner::family_of(subject.key) == planner::family_of(problem);
-  });
+  return std::ranges::any_of(
+      tuning_problems, [problem](const planner::TuningProblem& tuning_problem) {
+        return planner::family_of(tuning_problem.key) == planner::family_of(problem);
+      });
 }
 
 bool Selection::covers(const planner::PlanKey& key) const {
-  // Only a GPU's own process knows its subjects.
+  // Only a GPU's own process knows its problems.
   if (std::ranges::count(gpus, key.device, &device::Gpu::identity) > 0) {
     return !narrowed || has_family_of(key.problem);
   }
   return std::ranges::count(devices, key.device, &device::Cpu::identity) > 0 &&
-         (!narrowed || std::ranges::count(subjects, key.problem, &planner::Subject::key) > 0);
+         (!narrowed ||
+          std::ranges::count(tuning_problems, key.problem, &planner::TuningProblem::key) > 0);
 }
 
 }  // namespace ebbwork::cli

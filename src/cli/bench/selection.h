@@ -4,16 +4,16 @@
 
 #include "src/cli/commands.h"
 #include "src/device/gpu.h"
-#include "src/planner/subject.h"
+#include "src/planner/tuning_problem.h"
 #include "src/planner/wisdom.h"
 
 namespace ebbwork::cli {
 
-// What `ebbwork bench` is asked about: each of some subjects on each of some devices.
+// What `ebbwork bench` is asked about: each of some problems on each of some devices.
 struct Selection {
   std::vector<device::Cpu> devices;
   std::vector<device::Gpu> gpus;
-  std::vector<planner::Subject> subjects;  // the CPU's, the weightiest first
+  std::vector<planner::TuningProblem> tuning_problems;  // the CPU's, the weightiest first
 
   bool narrowed = false;  // to some kernels or units
 

@@ -5,10 +5,10 @@
 #include <functional>
 #include <set>
 
-#include "src/base/cargo.h"
+#include "src/base/bundled_files.h"
 #include "src/base/error.h"
 #include "src/base/text.h"
-#include "src/gpu/roster.h"
+#include "src/gpu/gpu_list.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
@@ -27,7 +27,7 @@ constexpr std::string_view kAddedFlag =
 std::vector<std::string> files_for(const Attachment& attachment, const Version& version) {
   std::vector<std::string> files(kFiles.begin(), kFiles.end());
   if (version.gpu_type.empty()) std::erase(files, protocol::kGpuProcessName);
-  std::ranges::copy(attachment.cargo, std::back_inserter(files));
+  std::ranges::copy(attachment.bundled, std::back_inserter(files));
   return files;
 }
 
@@ -58,11 +58,11 @@ void remove_all(XmlFile& file, const std::function<bool(const XmlNode&)>& unwant
   while (const XmlNode* node = find(file, unwanted)) file.remove(*node);
 }
 
-void remove_unused_cargo(XmlFile& app_info) {
+void remove_unused_bundled(XmlFile& app_info) {
   remove_all(app_info, [&app_info](const XmlNode& node) {
     const std::string name = node["name"];
     const auto uses_it = [&name](const XmlNode& version) { return refers_to(version, name); };
-    return is_cargo(name) && declares_file(node, name) && find(app_info, uses_it) == nullptr;
+    return is_bundled(name) && declares_file(node, name) && find(app_info, uses_it) == nullptr;
   });
 }
 
@@ -143,9 +143,9 @@ Version gpu_version(std::string_view id) {
   std::string type = to_lower(id);
   std::string name;
   if (!id.empty() && std::ranges::all_of(id, is_digit)) {
-    const gpu::Roster roster = gpu::Roster::of_this_machine();
+    const gpu::GpuList gpu_list = gpu::GpuList::of_this_machine();
     const device::Gpu device =
-        roster.entries()[roster.usable(id, "--gpu")].device.value_or(device::Gpu());
+        gpu_list.entries()[gpu_list.usable(id, "--gpu")].device.value_or(device::Gpu());
     if (device.is_cpu) {
       throw InputError(
           "", fmt::format("GPU {} is the CPU, which the client does not grant as a GPU", id));
@@ -203,7 +203,7 @@ void add_entries(XmlFile& app_info, const Attachment& attachment) {
     const Version distinct = in_a_class_of_its_own(version, app_info, attachment.project_app);
     app_info.append(app_info.root(), version_entry(attachment, number, distinct));
   }
-  remove_unused_cargo(app_info);
+  remove_unused_bundled(app_info);
 }
 
 void remove_entries(XmlFile& app_info) {
@@ -212,7 +212,7 @@ void remove_entries(XmlFile& app_info) {
              return declares_file(node, file);
            });
   });
-  remove_unused_cargo(app_info);
+  remove_unused_bundled(app_info);
   const std::vector<VersionKey> others = versions_in(app_info, false);
   remove_all(app_info, [&](const XmlNode& node) {
     return node.name == "app" &&

@@ -35,7 +35,7 @@ struct Attachment {
   std::string app;          // ebbwork's
   std::string api_version;
   std::vector<Version> versions;
-  std::vector<std::string> cargo;
+  std::vector<std::string> bundled;
   std::optional<int> number;                 // of the versions, if the volunteer chose one
   int least_number = 0;                      // if not
   std::vector<VersionKey> clients_versions;  // that the client has now

@@ -7,10 +7,10 @@
 #include <cerrno>
 #include <fstream>
 
-#include "src/base/text.h"
-#include "src/protocol/state_dir.h"
 #include "rules/sensors/kernel_files.h"
 #include "rules/sensors/process.h"
+#include "src/base/text.h"
+#include "src/protocol/state_dir.h"
 
 namespace ebbwork::cli {
 namespace {

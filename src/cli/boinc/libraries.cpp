@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "src/base/cargo.h"
+#include "src/base/bundled_files.h"
 #include "src/base/process.h"
 #include "src/base/text.h"
 #include "src/cli/boinc/data_dirs.h"
@@ -29,7 +29,7 @@ bool has_library(const fs::path& root, const fs::path& library) {
 std::optional<std::string> why_client_cannot_load(const fs::path& program,
                                                   const fs::path& data_dir) {
   if (std::ranges::any_of(protocol::list_folder(program.parent_path()), [](const fs::path& file) {
-        return is_cargo(file.filename().native());
+        return is_bundled(file.filename().native());
       })) {
     return std::nullopt;
   }

@@ -16,7 +16,7 @@ std::vector<PostponedTask> postponed_tasks(const Project& project, WallTime time
     const fs::path request = slot / "boinc_temporary_exit";
     std::error_code absent;
     const fs::file_time_type written = fs::last_write_time(request, absent);
-    if (absent || !fs::exists(slot / protocol::kReprieveFile, absent)) continue;
+    if (absent || !fs::exists(slot / protocol::kTimeLimitFile, absent)) continue;
     std::ifstream file(request);
     double delay_s = 0;
     std::string reason;

@@ -191,7 +191,7 @@ bool ships_ebbwork(const fs::path& folder) {
   });
 }
 
-std::optional<std::string> doubt_about_name(const Holdings& held, std::string_view project_app) {
+std::optional<std::string> warning_about_name(const Holdings& held, std::string_view project_app) {
   if (held.apps.empty() || std::ranges::count(held.apps, project_app) > 0) return std::nullopt;
   const std::vector<std::string_view> names(held.apps.begin(), held.apps.end());
   return fmt::format("the client knows no app {} of this project, only {}", project_app,

@@ -55,6 +55,6 @@ bool lists_ebbwork(const fs::path& folder);
 bool ships_ebbwork(const fs::path& folder);
 
 // Says that the project seems to have other names for its apps, if the client knows only others.
-std::optional<std::string> doubt_about_name(const Holdings& held, std::string_view project_app);
+std::optional<std::string> warning_about_name(const Holdings& held, std::string_view project_app);
 
 }  // namespace ebbwork::cli

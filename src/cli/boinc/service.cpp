@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "rules/sensors/kernel_files.h"
 #include "src/base/error.h"
 #include "src/base/process.h"
 #include "src/base/text.h"
-#include "rules/sensors/kernel_files.h"
 
 namespace ebbwork::cli {
 namespace {

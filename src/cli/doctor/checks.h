@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "src/cli/commands.h"
-#include "src/gpu/roster.h"
+#include "src/gpu/gpu_list.h"
 
 namespace ebbwork::cli {
 
@@ -23,11 +23,11 @@ struct Check {
 using Checks = std::vector<Check>;
 
 void check_installation(Checks& checks);
-void check_opencl(const gpu::Roster& roster, Checks& checks);
+void check_opencl(const gpu::GpuList& gpu_list, Checks& checks);
 
 // The client, and ebbwork's attachment to each of its projects. Returns whether any has ebbwork.
 // Throws Error if the user is kept out.
-bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::Roster& roster,
+bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::GpuList& gpu_list,
                   Checks& checks);
 
 // Its permissions, rules and wisdom. It need not exist yet.

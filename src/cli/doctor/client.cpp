@@ -15,9 +15,9 @@ namespace {
 
 class AttachmentCheck {
 public:
-  AttachmentCheck(const sdk::Apps& apps, const Project& project, const gpu::Roster& roster,
+  AttachmentCheck(const sdk::Apps& apps, const Project& project, const gpu::GpuList& gpu_list,
                   Checks& checks)
-      : apps_(apps), project_(project), roster_(roster), checks_(checks) {}
+      : apps_(apps), project_(project), gpu_list_(gpu_list), checks_(checks) {}
 
   void run() {
     try {
@@ -90,12 +90,12 @@ private:
   void check_gpu(const XmlNode& version) {
     for (const XmlNode* coproc : version.all("coproc")) {
       const std::string type = (*coproc)["type"];
-      const auto suits = [&type](const gpu::Roster::Entry& entry) {
+      const auto suits = [&type](const gpu::GpuList::Entry& entry) {
         // The client knows the GPUs of smaller vendors by their names.
         return entry.device && !entry.device->is_cpu &&
                (gpu::boinc_type_of(*entry.device) == type || entry.device->name == type);
       };
-      if (std::ranges::any_of(roster_.entries(), suits)) continue;
+      if (std::ranges::any_of(gpu_list_.entries(), suits)) continue;
       add(Check::Verdict::kFault,
           fmt::format("it has a version for {} GPUs, and OpenCL offers none", type),
           "Install the GPU's OpenCL driver, or attach again without --gpu.");
@@ -133,7 +133,7 @@ private:
     const Holdings held = project_.holdings();
     for (const VersionKey& key : versions_in(app_info, true)) {
       if (is_known_name(key.app)) continue;
-      if (const std::optional<std::string> doubt = doubt_about_name(held, key.app)) {
+      if (const std::optional<std::string> doubt = warning_about_name(held, key.app)) {
         add(Check::Verdict::kNote, *doubt,
             "A wrong name gets no work. To change it, detach, and attach with --app-name.");
       }
@@ -149,7 +149,7 @@ private:
 
   const sdk::Apps& apps_;
   const Project& project_;
-  const gpu::Roster& roster_;
+  const gpu::GpuList& gpu_list_;
   Checks& checks_;
 };
 
@@ -182,7 +182,7 @@ Check check_priority(const ClientService& service) {
 
 }  // namespace
 
-bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::Roster& roster,
+bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::GpuList& gpu_list,
                   Checks& checks) {
   const std::vector<fs::path> folders = protocol::list_folder(data_dir / "projects");
   if (!fs::exists(data_dir / "projects") && !fs::exists(data_dir / "client_state.xml")) {
@@ -201,7 +201,7 @@ bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::Ro
   const std::size_t before = checks.size();
   for (const fs::path& folder : folders) {
     if (is_attached(folder)) {
-      AttachmentCheck(apps, Project(folder.filename(), data_dir, {}), roster, checks).run();
+      AttachmentCheck(apps, Project(folder.filename(), data_dir, {}), gpu_list, checks).run();
     } else if (ships_ebbwork(folder)) {
       checks.push_back({"attachment", Check::Verdict::kOk,
                         folder.filename().native() + ": the project sends ebbwork itself"});

@@ -11,9 +11,9 @@
 namespace ebbwork::cli {
 namespace {
 
-Checks examine(const sdk::Apps& apps, const CommonOptions& common) {
+Checks run_checks(const sdk::Apps& apps, const CommonOptions& common) {
   const Places places = Places::of(common);
-  const gpu::Roster roster = gpu::Roster::of_this_machine();
+  const gpu::GpuList gpu_list = gpu::GpuList::of_this_machine();
   Checks checks;
   // One check that cannot be made does not cost the others.
   const auto attempt = [&checks](const char* topic, const std::function<void()>& check) {
@@ -25,7 +25,7 @@ Checks examine(const sdk::Apps& apps, const CommonOptions& common) {
     }
   };
   attempt("machine", [&] { check_installation(checks); });
-  attempt("opencl", [&] { check_opencl(roster, checks); });
+  attempt("opencl", [&] { check_opencl(gpu_list, checks); });
   if (places.offline) {
     attempt("permissions", [&] { check_state_dir(apps, *places.offline, checks); });
   }
@@ -35,7 +35,7 @@ Checks examine(const sdk::Apps& apps, const CommonOptions& common) {
     const std::size_t first = checks.size();
     bool seen = false;
     attempt("permissions", [&] {
-      seen = check_client(apps, data_dir, roster, checks);
+      seen = check_client(apps, data_dir, gpu_list, checks);
       for (const fs::path& state_dir : protocol::client_state_dirs(data_dir)) {
         check_state_dir(apps, state_dir, checks);
       }
@@ -79,7 +79,7 @@ std::string_view name_of(Check::Verdict verdict) {
 }  // namespace
 
 int doctor(const sdk::Apps& apps, const CommonOptions& common) {
-  const Checks checks = examine(apps, common);
+  const Checks checks = run_checks(apps, common);
   Json list = Json::array();
   std::string text;
   for (const Check& check : checks) {

@@ -58,8 +58,8 @@ void check_installation(Checks& checks) {
   }
 }
 
-void check_opencl(const gpu::Roster& roster, Checks& checks) {
-  for (int number = 0; const gpu::Roster::Entry& entry : roster.entries()) {
+void check_opencl(const gpu::GpuList& gpu_list, Checks& checks) {
+  for (int number = 0; const gpu::GpuList::Entry& entry : gpu_list.entries()) {
     const std::string name = fmt::format("GPU {}, {}", number++, entry.name());
     if (const std::optional<device::Gpu>& device = entry.device) {
       checks.push_back({"opencl", Check::Verdict::kOk,
@@ -70,11 +70,11 @@ void check_opencl(const gpu::Roster& roster, Checks& checks) {
                         entry.card ? driver_cure(entry.card->vendor) : std::string(kAnyDriver)});
     }
   }
-  if (roster.entries().empty()) {
+  if (gpu_list.entries().empty()) {
     checks.push_back({"opencl", Check::Verdict::kOk, "no GPU was found; CPUs need no OpenCL"});
   }
-  for (const std::string& trouble : roster.troubles()) {
-    checks.push_back({"opencl", Check::Verdict::kNote, trouble, std::string(kAnyDriver)});
+  for (const std::string& error_reply : gpu_list.errors()) {
+    checks.push_back({"opencl", Check::Verdict::kNote, error_reply, std::string(kAnyDriver)});
   }
   check_device_nodes(checks);
 }

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "src/base/cargo.h"
+#include "rules/rulebook.h"
+#include "src/base/bundled_files.h"
 #include "src/cli/doctor/checks.h"
 #include "src/device/topology.h"
 #include "src/planner/wisdom_file.h"
-#include "rules/rulebook.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -45,7 +45,7 @@ void check_active_rules(const sdk::Apps& apps, const fs::path& state_dir, Checks
 
 // load_wisdom() would set a damaged file aside.
 planner::Wisdom read_all_wisdom(const fs::path& state_dir, Checks& checks) {
-  std::vector<fs::path> files = find_cargo(planner::kWisdomFile);
+  std::vector<fs::path> files = find_bundled(planner::kWisdomFile);
   if (const fs::path own = state_dir / planner::kWisdomFile; fs::exists(own)) files.push_back(own);
   planner::Wisdom wisdom;
   for (const fs::path& file : files) {

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "src/cli/page/html.h"
 #include "src/apps/multibeam/result/reader.h"
+#include "src/cli/page/html.h"
 
 namespace ebbwork::cli {
 

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "src/apps/multibeam/app.h"
 #include "src/base/text.h"
 #include "src/cli/multibeam/commands.h"
 #include "src/cli/multibeam/plots.h"
 #include "src/cli/offline/inputs.h"
 #include "src/cli/output.h"
-#include "src/apps/multibeam/app.h"
 
 namespace ebbwork::cli {
 namespace {

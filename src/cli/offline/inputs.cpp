@@ -153,7 +153,7 @@ void add_folder(const fs::path& folder, const sdk::App& app, const sdk::Files& f
   const std::string cause =
       error ? "cannot read the folder: " + error.message()
             : fmt::format("the folder has no {} files", app.info().input_extension);
-  list.tasks.push_back({folder, folder, Flaw{folder, 0, cause}});
+  list.tasks.push_back({folder, folder, Diagnostic{folder, 0, cause}});
 }
 
 // Drops a task that is listed twice, and fails one whose results would have another's names.
@@ -162,16 +162,16 @@ std::vector<NamedInput> with_distinct_names(std::vector<NamedInput> tasks) {
   std::map<std::string, NamedInput> owners;  // of each name
   for (NamedInput& input : tasks) {
     std::error_code error;
-    if (!input.flaw && fs::exists(input.path, error)) {
+    if (!input.diagnostic && fs::exists(input.path, error)) {
       const auto [owner, first] = owners.emplace(input.name, input);
       if (!first && fs::equivalent(owner->second.path, input.path, error) &&
           owner->second.further == input.further) {
         continue;
       }
       if (!first) {
-        input.flaw = {input.path, 0,
-                      fmt::format("its result would replace that of {}; rename one of them",
-                                  owner->second.path.native())};
+        input.diagnostic = {input.path, 0,
+                            fmt::format("its result would replace that of {}; rename one of them",
+                                        owner->second.path.native())};
       }
     }
     distinct.push_back(std::move(input));
@@ -226,10 +226,11 @@ std::set<std::string> all_result_endings(const sdk::AppInfo& app, const sdk::Fil
   return endings;
 }
 
-Flaw with_users_path(Flaw flaw, const sdk::Files& files, const std::vector<fs::path>& paths) {
-  const auto named = std::ranges::find(files.inputs, flaw.file);
-  if (named != files.inputs.end()) flaw.file = paths.at(named - files.inputs.begin());
-  return flaw;
+Diagnostic with_users_path(Diagnostic diagnostic, const sdk::Files& files,
+                           const std::vector<fs::path>& paths) {
+  const auto named = std::ranges::find(files.inputs, diagnostic.file);
+  if (named != files.inputs.end()) diagnostic.file = paths.at(named - files.inputs.begin());
+  return diagnostic;
 }
 
 sdk::Options parse_settings(const std::vector<std::string>& settings) {

@@ -14,7 +14,7 @@ namespace ebbwork::cli {
 struct NamedInput {
   fs::path path;     // as the user gave it
   std::string name;  // of its task, and the start of its results' names
-  std::optional<Flaw> flaw = std::nullopt;
+  std::optional<Diagnostic> diagnostic = std::nullopt;
   std::vector<fs::path> further = {};  // the task's other inputs
 
   [[nodiscard]] std::vector<fs::path> paths() const;
@@ -41,7 +41,8 @@ std::set<std::string> all_result_endings(const sdk::AppInfo& app, const sdk::Fil
 std::vector<fs::path> list_results(const std::vector<std::string>& arguments, const sdk::App& app);
 
 // An app knows a file by its logical name, and the user by its path.
-Flaw with_users_path(Flaw flaw, const sdk::Files& files, const std::vector<fs::path>& paths);
+Diagnostic with_users_path(Diagnostic diagnostic, const sdk::Files& files,
+                           const std::vector<fs::path>& paths);
 
 // From each KEY=VALUE. Throws InputError.
 sdk::Options parse_settings(const std::vector<std::string>& settings);

@@ -13,7 +13,7 @@ namespace ebbwork::cli {
 OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
     : context_(&context), input_(std::move(input)) {
   try {
-    if (input_.flaw) throw InputError(*input_.flaw);
+    if (input_.diagnostic) throw InputError(*input_.diagnostic);
     hash_inputs();
     check_result_names();
     if (fs::exists(result()) && has_receipt(context.state_dir, receipt())) {
@@ -166,8 +166,8 @@ void OfflineTask::listen(const NoticeSink& notice) {
 
 void OfflineTask::fail(protocol::Failed failure) {
   failure_ = std::move(failure);
-  failure_.flaw = with_users_path(failure_.flaw, context_->files, input_.paths());
-  if (failure_.flaw.file.empty()) failure_.flaw.file = input_.path;
+  failure_.diagnostic = with_users_path(failure_.diagnostic, context_->files, input_.paths());
+  if (failure_.diagnostic.file.empty()) failure_.diagnostic.file = input_.path;
   conclude(State::kFailed);
 }
 

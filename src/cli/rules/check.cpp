@@ -1,12 +1,12 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "rules/rulebook.h"
 #include "src/base/text.h"
 #include "src/cli/commands.h"
 #include "src/cli/output.h"
 #include "src/cli/rules/rule_file.h"
-#include "src/cli/rules/ruling.h"
-#include "rules/rulebook.h"
+#include "src/cli/rules/rule_result.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -1,11 +1,11 @@
 #include <nlohmann/json.hpp>
 
+#include "rules/rulebook.h"
+#include "rules/sensors/assumptions.h"
 #include "src/cli/commands.h"
 #include "src/cli/places.h"
 #include "src/cli/rules/rule_file.h"
-#include "src/cli/rules/ruling.h"
-#include "rules/rulebook.h"
-#include "rules/sensors/assumptions.h"
+#include "src/cli/rules/rule_result.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -32,19 +32,19 @@ int explain_rules(const sdk::Apps& apps, const RulesOptions& options, const Comm
   for (const std::string& assumption : options.assumptions) sensors.add(assumption);
   const rules::Moment moment{static_cast<double>(device::usable_cores())};
 
-  rules::Ruling ruling;
+  rules::RuleResult rule_result;
   if (options.name.empty()) {
-    ruling = rules::Rulebook(likeliest_state_dir(common), {}, sdk::names_of(apps))
-                 .evaluate(machine, sensors, moment);
+    rule_result = rules::Rulebook(likeliest_state_dir(common), {}, sdk::names_of(apps))
+                      .evaluate(machine, sensors, moment);
   } else {
     RuleFile file(options.name, apps);
     rules::Interpreter interpreter(std::move(file.compiled.program));
-    ruling = rules::evaluate_now(interpreter, machine, sensors, moment);
-    ruling.file = file.path;
-    ruling.warnings = rules::headlines_of(file.compiled.warnings);
+    rule_result = rules::evaluate_now(interpreter, machine, sensors, moment);
+    rule_result.file = file.path;
+    rule_result.warnings = rules::headlines_of(file.compiled.warnings);
   }
-  common.json ? print_json(ruling_json(ruling)) : print(format_ruling(ruling));
-  return ruling.error ? kExitBadInput : kExitDone;
+  common.json ? print_json(rule_result_json(rule_result)) : print(format_rule_result(rule_result));
+  return rule_result.error ? kExitBadInput : kExitDone;
 }
 
 }  // namespace ebbwork::cli

@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "rules/profiles.h"
+#include "rules/stored.h"
 #include "src/base/text.h"
 #include "src/cli/commands.h"
 #include "src/cli/output.h"
 #include "src/cli/places.h"
-#include "rules/profiles.h"
-#include "rules/stored.h"
 
 namespace ebbwork::cli {
 

@@ -27,7 +27,7 @@ RuleFile::RuleFile(const std::string& name, const sdk::Apps& apps) : path(name) 
 }
 
 void RuleFile::print_warnings() const {
-  for (const rules::Diagnostic& warning : compiled.warnings) {
+  for (const rules::SourceDiagnostic& warning : compiled.warnings) {
     fmt::print(stderr, "{}: warning: {}\n{}", warning.place, warning.cause, warning.picture);
   }
 }

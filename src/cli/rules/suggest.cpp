@@ -2,11 +2,11 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "rules/heavy_programs.h"
+#include "rules/language/values.h"
 #include "src/base/signals.h"
 #include "src/cli/commands.h"
 #include "src/cli/output.h"
-#include "rules/language/values.h"
-#include "rules/rivals.h"
 
 namespace ebbwork::cli {
 
@@ -20,7 +20,7 @@ int suggest_rules(const RulesOptions& options, const CommonOptions& common) {
   if (!rules::shows_all_processes("/proc")) {
     fmt::print(stderr, "A container or /proc's hidepid hides some programs from this command.\n");
   }
-  rules::RivalWatch watch("/proc");
+  rules::HeavyProgramWatch watch("/proc");
   const Instant start = now();
   watch.sample(start);
   do {
@@ -29,12 +29,12 @@ int suggest_rules(const RulesOptions& options, const CommonOptions& common) {
     watch.sample(now());
   } while (now() < start + length && !signals.take());
 
-  const std::vector<rules::Rival> rivals = watch.rivals();
-  const std::string text = rules::rules_for(rivals, now() - start);
+  const std::vector<rules::HeavyProgram> heavy_programs = watch.heavy_programs();
+  const std::string text = rules::rules_for(heavy_programs, now() - start);
   Json programs = Json::array();
-  for (const rules::Rival& rival : rivals) {
+  for (const rules::HeavyProgram& program : heavy_programs) {
     programs.push_back(
-        {{"name", rival.name}, {"cpus", rival.cpus}, {"gpu_percent", rival.gpu_percent}});
+        {{"name", program.name}, {"cpus", program.cpus}, {"gpu_percent", program.gpu_percent}});
   }
   common.json ? print_json({{"programs", programs}, {"text", text}}) : print(text);
   return kExitDone;

@@ -39,18 +39,18 @@ auto create(std::string_view action, Create function, Arguments... arguments) {
 }
 
 // Calls one of the clGet...Info functions.
-template <class T, class Ask, class... Subject>
-T info(Ask ask, Subject... subject) {
+template <class T, class Ask, class... Objects>
+T info(Ask ask, Objects... object) {
   constexpr std::string_view kAction = "the driver does not answer a question";
   T value{};
   if constexpr (std::is_same_v<T, std::string>) {
     std::size_t size = 0;
-    check(ask(subject..., 0, nullptr, &size), kAction);
+    check(ask(object..., 0, nullptr, &size), kAction);
     value.resize(size + 1);
-    check(ask(subject..., size, value.data(), nullptr), kAction);
+    check(ask(object..., size, value.data(), nullptr), kAction);
     value.resize(value.find('\0'));
   } else {
-    check(ask(subject..., sizeof value, &value, nullptr), kAction);
+    check(ask(object..., sizeof value, &value, nullptr), kAction);
   }
   return value;
 }

@@ -1,6 +1,6 @@
 #include "src/device/opencl/context.h"
 
-#include "src/base/cargo.h"
+#include "src/base/bundled_files.h"
 #include "src/base/serial.h"
 
 namespace ebbwork::opencl {
@@ -58,7 +58,7 @@ cl_program Context::program(std::initializer_list<std::string_view> sources,
   if (!cache().empty()) program = load(file, all_options);
   if (program) return program.get();
 
-  for (const fs::path& carried : find_cargo(file.filename().native())) {
+  for (const fs::path& carried : find_bundled(file.filename().native())) {
     if (!program) program = load(carried, all_options);
   }
   if (!program) {

@@ -123,7 +123,7 @@ Discovery discover() {
       name = printable(trim(info<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_NAME)));
       add_devices(platform, name, found);
     } catch (const Error& error) {
-      found.troubles.push_back(fmt::format("{}: {}", name, error.what()));
+      found.errors.push_back(fmt::format("{}: {}", name, error.what()));
     }
   }
   return found;

@@ -15,7 +15,7 @@ struct Device {
 
 struct Discovery {
   std::vector<Device> devices;
-  std::vector<std::string> troubles;  // why there are no more
+  std::vector<std::string> errors;  // why there are no more
 };
 
 // Asks every driver for its devices, unusable ones too, and opens none. It may set an environment

@@ -19,23 +19,24 @@ constexpr const char* kLanesProblem = "queues";
 // The dispatcher logs any trouble with the file.
 void ignore(const std::string& /*warning*/) {}
 
-std::vector<opencl::Subject> subjects_of(const opencl::Syllabus& syllabus,
-                                         const std::vector<std::string>& families = {}) {
-  std::vector<opencl::Subject> subjects;
-  for (const auto& [key, subject] : syllabus.subjects()) {
+std::vector<opencl::TuningProblem> tuning_problems_of(
+    const opencl::ProblemSet& problems, const std::vector<std::string>& families = {}) {
+  std::vector<opencl::TuningProblem> tuning_problems;
+  for (const auto& [key, tuning_problem] : problems.tuning_problems()) {
     if (families.empty() || std::ranges::count(families, planner::family_of(key)) > 0) {
-      subjects.push_back(subject);
+      tuning_problems.push_back(tuning_problem);
     }
   }
-  return subjects;
+  return tuning_problems;
 }
 
 JobError unsupported(std::string reason) {
-  return JobError(Trouble{std::move(reason), Trouble::Cause::kUnsupportedJob});
+  return JobError(ErrorReply{std::move(reason), ErrorReply::Cause::kUnsupportedJob});
 }
 
-void require_variants(const opencl::Subject& subject) {
-  if (subject.candidates.empty()) throw unsupported(subject.key + ": no kernel suits the device");
+void require_variants(const opencl::TuningProblem& tuning_problem) {
+  if (tuning_problem.candidates.empty())
+    throw unsupported(tuning_problem.key + ": no kernel suits the device");
 }
 
 // Calls an app's code, and tells the failures that come from the job from those of the device.
@@ -46,7 +47,7 @@ auto call_app(const Call& call) try {
   throw unsupported(error.what());
 } catch (const OutOfMemory&) {
   throw;
-} catch (const Setback& error) {
+} catch (const TransientError& error) {
   throw JobError(protocol::Failed::from(error));
 } catch (const InputError& error) {
   throw JobError(protocol::Failed::from(error));
@@ -93,9 +94,9 @@ std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request, std::vecto
 }
 
 SliceDone Engine::run(const RunSlice& request, std::vector<Fd> files, Lane& lane,
-                      const Herald& herald) {
+                      const TrialListener& listener) {
   const std::shared_ptr<Job> job = job_for(request, std::move(files));
-  Seconds planning = plan_job(*job, herald);
+  Seconds planning = plan_job(*job, listener);
   const auto discard_runner = [&] {
     lane.queue->take_timings();
     lane.runners.erase(job->app);
@@ -110,22 +111,23 @@ SliceDone Engine::run(const RunSlice& request, std::vector<Fd> files, Lane& lane
       throw;
     } catch (const opencl::Unplanned& missing) {
       discard_runner();
-      require_variants(missing.subject());
-      planning +=
-          alone([] { return true; },
-                [&] { plan({missing.subject()}, planner::Effort::kEstimate, false, herald); });
+      require_variants(missing.tuning_problem());
+      planning += alone(
+          [] { return true; },
+          [&] { plan({missing.tuning_problem()}, planner::Effort::kEstimate, false, listener); });
     }
   }
 }
 
-Seconds Engine::plan_job(Job& job, const Herald& herald) {
+Seconds Engine::plan_job(Job& job, const TrialListener& listener) {
   return alone([&] { return !job.planned; },
                [&] {
-                 opencl::Syllabus syllabus(context_.gpu());
-                 call_app([&] { job.app->foresee_problems(job.data.bytes(), syllabus); });
-                 const std::vector<opencl::Subject> subjects = subjects_of(syllabus);
-                 std::ranges::for_each(subjects, require_variants);
-                 plan(subjects, planner::Effort::kEstimate, false, herald);
+                 opencl::ProblemSet problems(context_.gpu());
+                 call_app([&] { job.app->expected_problems(job.data.bytes(), problems); });
+                 const std::vector<opencl::TuningProblem> tuning_problems =
+                     tuning_problems_of(problems);
+                 std::ranges::for_each(tuning_problems, require_variants);
+                 plan(tuning_problems, planner::Effort::kEstimate, false, listener);
                  job.planned = true;
                });
 }
@@ -170,21 +172,24 @@ Bytes Engine::run_on(Lane& lane, Job& job, const sdk::Slice& slice) {
       [&] { return runner->run({job.id, job.data.bytes(), job.inputs}, job.mirror, slice); });
 }
 
-Studied Engine::study(const Study& request, const Herald& herald) {
+Tuned Engine::tune(const Tune& request, const TrialListener& listener) {
   std::vector<sdk::Input> inputs;
   const sdk::OpenclApp& app = app_named(request.app);
-  opencl::Syllabus syllabus(context_.gpu());
+  opencl::ProblemSet problems(context_.gpu());
   call_app([&] {
     if (const std::optional<std::string>& path = request.input) {
       inputs.push_back(sdk::take_input(app.app().info(), *path, open_input(*path)));
     }
-    app.list_problems(inputs, syllabus);
+    app.list_problems(inputs, problems);
   });
-  const std::vector<opencl::Subject> subjects = subjects_of(syllabus, request.families);
-  alone([] { return true; }, [&] { plan(subjects, request.effort, request.again, herald); });
-  Studied studied;
-  for (const opencl::Subject& subject : subjects) studied.problems.push_back(subject.key);
-  return studied;
+  const std::vector<opencl::TuningProblem> tuning_problems =
+      tuning_problems_of(problems, request.families);
+  alone([] { return true; },
+        [&] { plan(tuning_problems, request.effort, request.again, listener); });
+  Tuned tuned;
+  for (const opencl::TuningProblem& tuning_problem : tuning_problems)
+    tuned.problems.push_back(tuning_problem.key);
+  return tuned;
 }
 
 Seconds Engine::alone(const std::function<bool()>& needed, const std::function<void()>& work) {
@@ -205,8 +210,8 @@ Seconds Engine::alone(const std::function<bool()>& needed, const std::function<v
   return now() - start;
 }
 
-void Engine::plan(const std::vector<opencl::Subject>& subjects, planner::Effort effort, bool again,
-                  const Herald& herald) {
+void Engine::plan(const std::vector<opencl::TuningProblem>& tuning_problems, planner::Effort effort,
+                  bool again, const TrialListener& listener) {
   wisdom_.merge(planner::load_wisdom(state_dir_, ignore));
   if (const auto* entry = wisdom_.nearest({context_.gpu().identity(), kLanesProblem})) {
     lanes_ = static_cast<std::uint32_t>(
@@ -214,13 +219,13 @@ void Engine::plan(const std::vector<opencl::Subject>& subjects, planner::Effort 
   }
   double done = 0;
   const auto on_trial = [&](const planner::RejectionKey* key) {
-    const double fraction = done / static_cast<double>(subjects.size());
-    herald(key != nullptr ? OnTrial{key->problem, key->variant, key->revision, fraction}
-                          : OnTrial{.problem = {}, .variant = {}, .fraction = fraction});
+    const double fraction = done / static_cast<double>(tuning_problems.size());
+    listener(key != nullptr ? OnTrial{key->problem, key->variant, key->revision, fraction}
+                            : OnTrial{.problem = {}, .variant = {}, .fraction = fraction});
   };
-  for (const opencl::Subject& subject : subjects) {
+  for (const opencl::TuningProblem& tuning_problem : tuning_problems) {
     const planner::Wisdom known = wisdom_;
-    planner_.plan(subject, effort, again, known,
+    planner_.plan(tuning_problem, effort, again, known,
                   {on_trial, [this](const auto& news) { learn(news); }});
     ++done;
   }
@@ -261,7 +266,7 @@ void Engine::plan_lanes(Job& job, const sdk::Slice& slice) {
                      planner::this_host(),
                      {}};
   for (std::size_t i = 0; i < kLanes; ++i)
-    plan.showings[std::to_string(i + 1)] = {1, result.times[i]};
+    plan.trials[std::to_string(i + 1)] = {1, result.times[i]};
   planner::Wisdom news;
   news.add(planner::PlanKey{context_.gpu().identity(), kLanesProblem}, plan);
   learn(news);

@@ -27,7 +27,7 @@ private:
 // One device's work, for the threads of all lanes. Slices share the device; planning has it alone.
 class Engine {
 public:
-  using Herald = std::function<void(const OnTrial&)>;
+  using TrialListener = std::function<void(const OnTrial&)>;
 
   // One thread's own. It takes nothing from the device before its first slice.
   struct Lane {
@@ -38,8 +38,9 @@ public:
   Engine(sdk::OpenclApps apps, const opencl::Device& device, fs::path state_dir);
 
   // After either has thrown anything but a JobError, the engine is of no further use.
-  SliceDone run(const RunSlice& request, std::vector<Fd> files, Lane& lane, const Herald& herald);
-  Studied study(const Study& request, const Herald& herald);
+  SliceDone run(const RunSlice& request, std::vector<Fd> files, Lane& lane,
+                const TrialListener& listener);
+  Tuned tune(const Tune& request, const TrialListener& listener);
 
 private:
   struct Job {
@@ -54,14 +55,14 @@ private:
 
   [[nodiscard]] const sdk::OpenclApp& app_named(const std::string& name) const;
   std::shared_ptr<Job> job_for(const RunSlice& request, std::vector<Fd> files);
-  Seconds plan_job(Job& job, const Herald& herald);
+  Seconds plan_job(Job& job, const TrialListener& listener);
   SliceDone run_planned(Lane& lane, Job& job, const sdk::Slice& slice);
   Bytes run_on(Lane& lane, Job& job, const sdk::Slice& slice);
 
   // Returns how long `work` had the device, unless that was no longer `needed` by its turn.
   Seconds alone(const std::function<bool()>& needed, const std::function<void()>& work);
-  void plan(const std::vector<opencl::Subject>& subjects, planner::Effort effort, bool again,
-            const Herald& herald);
+  void plan(const std::vector<opencl::TuningProblem>& tuning_problems, planner::Effort effort,
+            bool again, const TrialListener& listener);
   void plan_lanes(Job& job, const sdk::Slice& slice);
   void learn(const planner::Wisdom& news);
 

@@ -18,7 +18,7 @@ namespace {
 
 // Before a driver starts its threads. A starved feeder leaves a GPU idle, so the priority is the
 // one that the BOINC client gives GPU tasks.
-void mind_manners() {
+void prepare_process() {
   // The client takes a process without "boinc" in its name for foreign load.
   prctl(PR_SET_NAME, "boinc-ebb-gpu");
   setpriority(PRIO_PROCESS, 0, std::max(getpriority(PRIO_PROCESS, 0), 10));
@@ -40,9 +40,9 @@ void send_listing() {
   try {
     opencl::Discovery found = opencl::discover();
     for (opencl::Device& device : found.devices) listing.devices.push_back(std::move(device.gpu));
-    listing.troubles = std::move(found.troubles);
+    listing.errors = std::move(found.errors);
   } catch (const Error& error) {
-    listing.troubles.emplace_back(error.what());
+    listing.errors.emplace_back(error.what());
   }
   protocol::Connection(Fd(protocol::kInheritedSocket)).send(encode(listing));
 }
@@ -58,26 +58,26 @@ opencl::Device find_device(std::string_view place, std::string_view identity) {
 // Only the parent ends the process, so that every lane gets to say what went wrong.
 void serve_lane(Engine* engine, const std::string& failure_to_open, int lane_number) {
   protocol::Connection connection(Fd(protocol::kInheritedSocket + lane_number));
-  const Engine::Herald herald = [&connection](const OnTrial& trial) {
+  const Engine::TrialListener listener = [&connection](const OnTrial& trial) {
     connection.send(encode(Reply(trial)));
   };
   Engine::Lane lane;
   while (std::optional<protocol::Frame> frame = connection.receive(kNever)) {
-    Reply reply = Trouble{failure_to_open};
+    Reply reply = ErrorReply{failure_to_open};
     try {
       const auto request = decode<Request>(frame->body);
       const auto* const slice = std::get_if<RunSlice>(&request);
       if (engine != nullptr && slice != nullptr) {
-        reply = engine->run(*slice, std::move(frame->files), lane, herald);
+        reply = engine->run(*slice, std::move(frame->files), lane, listener);
       } else if (engine != nullptr) {
-        reply = engine->study(std::get<Study>(request), herald);
+        reply = engine->tune(std::get<Tune>(request), listener);
       }
     } catch (const JobError& error) {
       reply = error.reply();
-    } catch (const opencl::Tainted& error) {
-      reply = Trouble{error.what(), Trouble::Cause::kVariant};
+    } catch (const opencl::ContextCorrupted& error) {
+      reply = ErrorReply{error.what(), ErrorReply::Cause::kVariant};
     } catch (const std::exception& error) {
-      reply = Trouble{error.what()};
+      reply = ErrorReply{error.what()};
     }
     connection.send(encode(reply));
   }
@@ -106,7 +106,7 @@ void serve_device(const sdk::OpenclApps& apps, std::span<const std::string_view>
 void serve(const sdk::OpenclApps& apps, int argc, char** argv) {
   const std::vector<std::string_view> arguments(argv + 1, argv + argc);
   int status = kExitDone;
-  mind_manners();
+  prepare_process();
   if (arguments.size() == 4 && arguments[0] == kServeFlag) {
     serve_device(apps, std::span(arguments).subspan(1));
   } else if (arguments.size() == 1 && arguments[0] == kListFlag) {

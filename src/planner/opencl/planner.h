@@ -12,7 +12,7 @@ namespace ebbwork::opencl {
 
 // A variant has been rejected, and may have harmed the device's memory or its context. Planning can
 // go on in a new process.
-class Tainted : public Error {
+class ContextCorrupted : public Error {
 public:
   using Error::Error;
 };
@@ -20,14 +20,14 @@ public:
 // A problem has no plan yet. This passes through an app's runner, which may be catching Errors.
 class Unplanned : public std::runtime_error {
 public:
-  explicit Unplanned(Subject subject)
-      : std::runtime_error(subject.key + ": it has no plan"),
-        subject_(std::make_shared<Subject>(std::move(subject))) {}
+  explicit Unplanned(TuningProblem tuning_problem)
+      : std::runtime_error(tuning_problem.key + ": it has no plan"),
+        tuning_problem_(std::make_shared<TuningProblem>(std::move(tuning_problem))) {}
 
-  [[nodiscard]] const Subject& subject() const { return *subject_; }
+  [[nodiscard]] const TuningProblem& tuning_problem() const { return *tuning_problem_; }
 
 private:
-  std::shared_ptr<const Subject> subject_;
+  std::shared_ptr<const TuningProblem> tuning_problem_;
 };
 
 // Chooses the variants for one device, each only after it has passed its check.
@@ -45,10 +45,10 @@ public:
   // The context outlives it.
   explicit Planner(Context& context) : context_(&context) {}
 
-  // Takes the subject's plan from `wisdom`, or makes one if that has none of at least this effort,
-  // or `again`. Nothing else may use the device meanwhile. Throws Tainted, or Error if no variant
-  // is left. A lack of resources passes through, and rejects no variant.
-  void plan(const Subject& subject, planner::Effort effort, bool again,
+  // Takes the problem's plan from `wisdom`, or makes one if that has none of at least this effort,
+  // or `again`. Nothing else may use the device meanwhile. Throws ContextCorrupted, or Error if no
+  // variant is left. A lack of resources passes through, and rejects no variant.
+  void plan(const TuningProblem& tuning_problem, planner::Effort effort, bool again,
             const planner::Wisdom& wisdom, const Watcher& watcher);
 
   // Throws Unplanned.
@@ -60,7 +60,8 @@ public:
         if (variant.name == winner->second) return variant;
       }
     }
-    throw Unplanned(Subject::of<F>(context_->gpu(), problem, problem.specimen()));
+    throw Unplanned(
+        TuningProblem::of<F>(context_->gpu(), problem, planner::representative_of(problem)));
   }
 
   // It changes whenever choose() might.
@@ -99,5 +100,8 @@ private:
   std::uint64_t edition_ = 0;
   std::map<typename F::Problem, std::unique_ptr<typename F::Kernel>> kernels_;
 };
+
+// The names of release 0.1.
+using Tainted [[deprecated("use ContextCorrupted")]] = ContextCorrupted;
 
 }  // namespace ebbwork::opencl

@@ -1,4 +1,4 @@
-// Kernel families on an OpenCL device. Such a family has the problems, the reference and the exam
+// Kernel families on an OpenCL device. Such a family has the problems, the reference and the checks
 // of a family on the CPU, and an interface of its own, which works on the device's buffers.
 #pragma once
 
@@ -20,7 +20,7 @@ struct Variant {
   int revision = 1;
 
   // A guess at the running time, in any unit; nothing if it does not apply. It must apply either
-  // to both a problem and its specimen, or to neither.
+  // to both a problem and its representative, or to neither.
   std::function<std::optional<double>(const device::Gpu&, const Problem&)> estimate;
 
   // The queue outlives the kernel, and takes all its work.
@@ -48,75 +48,81 @@ struct FamilyOf {
   }
 };
 
+// Besides its list of variants, a family has two static members:
+//
+//   run_checks(problem, kernel, queue)  Runs the problem's own checks on the kernel.
+//   benchmark(problem, kernel, queue)   Gives a Benchmark that enqueues one typical call. The
+//                                       kernel and the queue outlive it.
 template <class T>
-concept Family =
-    requires(const typename T::Problem problem, typename T::Kernel& kernel, Queue& queue) {
-      { T::variants() } -> std::same_as<const typename T::Variants&>;
+concept Family = std::same_as<decltype(T::variants()), const typename T::Variants&>;
 
-      // Has the kernel sit the problem's own exam.
-      { T::examine(problem, kernel, queue) } -> std::same_as<planner::Answers>;
-
-      // Enqueues one typical call. The kernel and the queue outlive the result.
-      { T::practice(problem, kernel, queue) } -> std::same_as<planner::Practice>;
-    };
-
-// A variant that applies to a subject, with its family's types hidden.
+// A variant that applies to a problem, with its family's types hidden.
 struct Candidate {
   std::string name;
   int revision = 0;
   double estimate = 1;
 
-  std::function<planner::Answers(Queue&)> sit_exam;
-  std::function<planner::Practice(Queue&)> practice;
+  std::function<planner::CheckResults(Queue&)> run_checks;
+  std::function<planner::Benchmark(Queue&)> benchmark;
 };
 
 // A problem to plan. It stands for all the problems that have its key.
-struct Subject {
+struct TuningProblem {
   std::string key;
   std::vector<Candidate> candidates;
-  std::function<planner::Answers()> expected;
+  std::function<planner::CheckResults()> expected;
 
-  // A specimen is too small to fill a GPU, so only the exam is held on `examined`.
+  // A representative is too small to fill a GPU, so only the checks is held on `examined`.
   template <Family F>
-  static Subject of(const device::Gpu& gpu, const typename F::Problem& problem,
-                    const typename F::Problem& examined) {
-    const auto expected = [examined] {
-      return examined.examine(*F::Problem::variants().front().build(examined));
+  static TuningProblem of(const device::Gpu& gpu, const typename F::Problem& problem,
+                          const typename F::Problem& checked_problem) {
+    const auto expected = [checked_problem] {
+      return planner::run_checks(checked_problem,
+                                 *F::Problem::variants().front().build(checked_problem));
     };
-    Subject subject{planner::key_of(problem), {}, expected};
+    TuningProblem tuning_problem{planner::key_of(problem), {}, expected};
     for (const auto& variant : F::variants()) {
       const std::optional<double> estimate = variant.estimate(gpu, problem);
       if (!estimate) continue;
-      const auto sit_exam = [examined, &variant](Queue& queue) {
-        return F::examine(examined, *variant.build(queue, examined), queue);
+      const auto run_checks = [checked_problem, &variant](Queue& queue) {
+        return planner::run_checks(F(), checked_problem, *variant.build(queue, checked_problem),
+                                   queue);
       };
-      const auto practice = [problem, &variant](Queue& queue) -> planner::Practice {
+      const auto benchmark = [problem, &variant](Queue& queue) -> planner::Benchmark {
         const std::shared_ptr<typename F::Kernel> kernel = variant.build(queue, problem);
-        return [kernel, call = F::practice(problem, *kernel, queue)] { call(); };
+        return [kernel, call = planner::benchmark(F(), problem, *kernel, queue)] { call(); };
       };
-      subject.candidates.push_back({variant.name, variant.revision, *estimate, sit_exam, practice});
+      tuning_problem.candidates.push_back(
+          {variant.name, variant.revision, *estimate, run_checks, benchmark});
     }
-    return subject;
+    return tuning_problem;
   }
 };
 
-// The subjects for one device, by key.
-class Syllabus {
+// The problems for one device, by key.
+class ProblemSet {
 public:
-  explicit Syllabus(const device::Gpu& gpu) : gpu_(&gpu) {}
+  explicit ProblemSet(const device::Gpu& gpu) : gpu_(&gpu) {}
 
   template <Family F>
   void add(const typename F::Problem& problem) {
     const std::string key = planner::key_of(problem);
-    if (!subjects_.contains(key))
-      subjects_[key] = Subject::of<F>(*gpu_, problem, problem.specimen());
+    if (!tuning_problems_.contains(key))
+      tuning_problems_[key] =
+          TuningProblem::of<F>(*gpu_, problem, planner::representative_of(problem));
   }
 
-  [[nodiscard]] const std::map<std::string, Subject>& subjects() const { return subjects_; }
+  [[nodiscard]] const std::map<std::string, TuningProblem>& tuning_problems() const {
+    return tuning_problems_;
+  }
 
 private:
   const device::Gpu* gpu_;
-  std::map<std::string, Subject> subjects_;
+  std::map<std::string, TuningProblem> tuning_problems_;
 };
+
+// The names of release 0.1.
+using Subject [[deprecated("use TuningProblem")]] = TuningProblem;
+using Syllabus [[deprecated("use ProblemSet")]] = ProblemSet;
 
 }  // namespace ebbwork::opencl

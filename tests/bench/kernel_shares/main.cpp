@@ -7,25 +7,25 @@
 #include <cmath>
 #include <map>
 
-#include "src/base/text.h"
-#include "tests/bench/kernel_shares/peaks.h"
 #include "kernels/pulse/folds.h"
 #include "src/apps/multibeam/app.h"
 #include "src/apps/multibeam/search/analysis.h"
+#include "src/base/text.h"
 #include "src/planner/wisdom_file.h"
+#include "tests/bench/kernel_shares/peaks.h"
 
 namespace ebbwork::bench {
 namespace {
 
 using ByFamily = std::map<std::string, double>;
 
-class Timekeeper : public planner::Overseer {
+class Timekeeper : public planner::TrialRunner {
 public:
-  std::optional<planner::Pick> check(const planner::Brief& brief) override {
-    throw Error(fmt::format("no plan for {}; run `ebbwork bench --unit` first", brief.key));
+  std::optional<planner::CheckedVariant> check(const planner::ProblemRef& ref) override {
+    throw Error(fmt::format("no plan for {}; run `ebbwork bench --unit` first", ref.key));
   }
-  void observe(const planner::Brief& brief, const planner::Use& use) override {
-    seconds_[std::string(planner::family_of(brief.key))] += use.time.count();
+  void observe(const planner::ProblemRef& ref, const planner::Use& use) override {
+    seconds_[std::string(planner::family_of(ref.key))] += use.time.count();
   }
   [[nodiscard]] const ByFamily& seconds() const { return seconds_; }
 

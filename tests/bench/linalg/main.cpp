@@ -4,10 +4,10 @@
 
 #include "../openblas.h"
 #include "../timing.h"
+#include "peers.h"
 #include "src/arrays/batch.h"
 #include "src/arrays/gpu.h"
 #include "src/arrays/stream.h"
-#include "peers.h"
 
 namespace ebbwork::arrays {
 namespace {

@@ -17,7 +17,7 @@ public:
   Bytes run(const sdk::JobData& data, opencl::Mirror& /*mirror*/,
             const sdk::Slice& slice) override {
     return pieces_.run(data, slice, [this](const auto& problem, const auto& operands) {
-      plans_[problem.specimen()].run_round_trip(problem, operands, queue_);
+      plans_[problem.representative()].run_round_trip(problem, operands, queue_);
     });
   }
 
@@ -31,13 +31,13 @@ class LinalgOpenclApp : public sdk::OpenclApp {
 public:
   [[nodiscard]] const sdk::App& app() const override { return linalg::app(); }
 
-  void foresee_problems(ByteView job_data, opencl::Syllabus& syllabus) const override {
-    syllabus.add<kernels::LinalgOnGpu>(Setup::in(job_data).problem);
+  void expected_problems(ByteView job_data, opencl::ProblemSet& problems) const override {
+    problems.add<kernels::LinalgOnGpu>(Setup::in(job_data).problem);
   }
 
   void list_problems(const std::vector<sdk::Input>& inputs,
-                     opencl::Syllabus& syllabus) const override {
-    for (const auto& problem : problems_in(inputs)) syllabus.add<kernels::LinalgOnGpu>(problem);
+                     opencl::ProblemSet& problems) const override {
+    for (const auto& problem : problems_in(inputs)) problems.add<kernels::LinalgOnGpu>(problem);
   }
 
   [[nodiscard]] std::unique_ptr<sdk::OpenclRunner> runner(const opencl::Planner& planner,

@@ -15,35 +15,35 @@ namespace ebbwork::multibeam {
 namespace {
 
 // Rate 0 has every length in use, each with every search that it ever gets.
-void add_pair(const Settings& settings, const Pair& pair, opencl::Syllabus& syllabus) {
+void add_pair(const Settings& settings, const Pair& pair, opencl::ProblemSet& problems) {
   if (pair.chirp != 0) return;
   const LengthPlan plan = plan_length(settings, pair.length);
-  syllabus.add<kernels::SpectrumOnGpu>({pair.length});
-  if (plan.spikes) syllabus.add<kernels::SpikeOnGpu>({pair.length});
-  if (plan.autocorrs) syllabus.add<kernels::AutocorrOnGpu>({pair.length});
-  if (pair.gaussians) syllabus.add<kernels::GaussianOnGpu>(plan.gaussian);
-  if (plan.triplets) syllabus.add<kernels::TripletOnGpu>({plan.grid});
-  if (pair.pulses) syllabus.add<kernels::PulseOnGpu>({plan.grid, pair.length});
+  problems.add<kernels::SpectrumOnGpu>({pair.length});
+  if (plan.spikes) problems.add<kernels::SpikeOnGpu>({pair.length});
+  if (plan.autocorrs) problems.add<kernels::AutocorrOnGpu>({pair.length});
+  if (pair.gaussians) problems.add<kernels::GaussianOnGpu>(plan.gaussian);
+  if (plan.triplets) problems.add<kernels::TripletOnGpu>({plan.grid});
+  if (pair.pulses) problems.add<kernels::PulseOnGpu>({plan.grid, pair.length});
 }
 
 class MultibeamOpenclApp : public sdk::OpenclApp {
 public:
   [[nodiscard]] const sdk::App& app() const override { return multibeam::app(); }
 
-  void foresee_problems(ByteView job_data, opencl::Syllabus& syllabus) const override {
+  void expected_problems(ByteView job_data, opencl::ProblemSet& problems) const override {
     const Analysis analysis(job_data);
     for (const StepPlan& step : analysis.steps())
-      add_pair(analysis.settings(), step.pair, syllabus);
+      add_pair(analysis.settings(), step.pair, problems);
   }
 
   void list_problems(const std::vector<sdk::Input>& inputs,
-                     opencl::Syllabus& syllabus) const override {
+                     opencl::ProblemSet& problems) const override {
     const std::vector<Header> headers =
         inputs.empty() ? typical_headers()
                        : std::vector{parse_work_unit(inputs[0].name, inputs[0].bytes).header};
     for (const Header& header : headers) {
       for (const Pair& pair : make_pair_table(header).pairs)
-        add_pair(header.settings, pair, syllabus);
+        add_pair(header.settings, pair, problems);
     }
   }
 

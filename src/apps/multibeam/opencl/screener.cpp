@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "src/base/serial.h"
 #include "kernels/autocorr/opencl.h"
 #include "kernels/gaussian/opencl.h"
 #include "kernels/pulse/opencl.h"
@@ -13,6 +12,7 @@
 #include "kernels/triplet/opencl.h"
 #include "src/apps/multibeam/search/analysis.h"
 #include "src/apps/multibeam/search/shortlist.h"
+#include "src/base/serial.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -4,11 +4,11 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "src/apps/multibeam/markup.h"
+#include "src/apps/multibeam/unit/header.h"
 #include "src/base/error.h"
 #include "src/base/json_limits.h"
 #include "src/base/text.h"
-#include "src/apps/multibeam/markup.h"
-#include "src/apps/multibeam/unit/header.h"
 
 namespace ebbwork::multibeam {
 namespace {

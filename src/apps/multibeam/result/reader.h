@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "src/base/bytes.h"
 #include "src/apps/multibeam/result/signal.h"
+#include "src/base/bytes.h"
 
 namespace ebbwork::multibeam {
 
@@ -31,8 +31,8 @@ struct Result {
 // Throws InputError if it is neither, or if a signal lacks a number that the validator compares.
 std::vector<Signal> parse_result(const std::string& file, ByteView bytes);
 
-// The same, with what the header says. The validator ignores the header and the plots, so a flaw in
-// those only leaves them empty.
+// The same, with what the header says. The validator ignores the header and the plots, so a fault
+// in those only leaves them empty.
 Result parse_whole_result(const std::string& file, ByteView bytes);
 
 }  // namespace ebbwork::multibeam

@@ -4,12 +4,12 @@
 #include <map>
 #include <utility>
 
-#include "src/base/error.h"
-#include "src/base/give_way.h"
 #include "kernels/pulse/folds.h"
 #include "src/apps/multibeam/search/baseline.h"
 #include "src/apps/multibeam/search/statistics.h"
 #include "src/apps/multibeam/unit/payload.h"
+#include "src/base/error.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -26,7 +26,7 @@ std::vector<float> tabulate_pulse_thresholds(double pulse_thresh, std::size_t wi
   kernels::for_each_fold(window, [&](const kernels::Fold& fold) {
     Latest& latest = by_level[fold.level];
     if (latest.terms != fold.terms() || latest.length != fold.length()) {
-      give_way();
+      yield();
       latest = {fold.terms(), fold.length(),
                 pulse_threshold(pulse_thresh, fold.terms(), fold.length())};
     }

@@ -4,10 +4,10 @@
 #include <bit>
 #include <span>
 
-#include "src/base/memory.h"
 #include "kernels/dechirp/dechirp.h"
 #include "src/apps/multibeam/search/steps.h"
 #include "src/apps/multibeam/unit/work_unit.h"
+#include "src/base/memory.h"
 
 namespace ebbwork::multibeam {
 

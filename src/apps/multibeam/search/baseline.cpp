@@ -4,8 +4,8 @@
 #include <cmath>
 #include <vector>
 
-#include "src/base/give_way.h"
 #include "kernels/common/exact_fft.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -31,7 +31,7 @@ void smooth_baseline(kernels::Samples samples, std::size_t chunk, std::size_t bo
   const kernels::ExactFft fft(chunk);
   std::vector<Complex> values(chunk);
   for (std::size_t start = 0; start < samples.size(); start += chunk) {
-    give_way();
+    yield();
     const kernels::Samples part = samples.subspan(start, chunk);
     for (std::size_t n = 0; n < chunk; ++n) values[n] = {part.re[n], part.im[n]};
     fft.transform(values);

@@ -4,12 +4,12 @@
 #include <cmath>
 #include <limits>
 
-#include "src/base/give_way.h"
 #include "kernels/autocorr/autocorr.h"
 #include "kernels/common/exact_fft.h"
 #include "kernels/pulse/folds.h"
 #include "kernels/triplet/triplet.h"
 #include "src/apps/multibeam/search/sky.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -73,7 +73,7 @@ Confirmer::Confirmer(const Analysis& analysis, const Observation& observation)
     : analysis_(analysis), observation_(observation), gaussian_score_(analysis.settings()) {}
 
 bool Confirmer::confirm(const Nominee& nominee, Findings& findings) {
-  give_way();
+  yield();
   const Pair& pair = analysis_.steps()[nominee.step].pair;
   const float least = nominee.score_bound * (1 - 10 * kMargin);
   switch (nominee.kind) {
@@ -114,7 +114,7 @@ std::span<const float> Confirmer::series(const Pair& pair, std::size_t bin) {
   const kernels::Chirp chirp = analysis_.chirp(pair);
   const kernels::Phase tone = kernels::turns(bin, pair.length);
   for (std::size_t start = 0; start < samples.size(); start += pair.length) {
-    if (start % kSamplesBetweenPauses == 0) give_way();
+    if (start % kSamplesBetweenPauses == 0) yield();
     Complex sum;
     for (std::size_t n = start; n < start + pair.length; ++n) {
       sum = sum + Complex{samples.re[n], samples.im[n]} * kernels::phasor(chirp.at(n) + tone * n);
@@ -228,7 +228,7 @@ float Confirmer::confirm_pulses(const Pair& pair, const Nominee& nominee, Findin
   float best_score = display;
   auto threshold = analysis_.pulse_thresholds(pair).begin();
   kernels::fold_window(window, [&](const kernels::Fold& fold, auto profile, float top) {
-    if (fold.level == 0) give_way();
+    if (fold.level == 0) yield();
     const auto terms = static_cast<float>(fold.terms());
     const float gate = ((*threshold++ - terms) * display + terms) * mean;
     if (top <= gate) return;

@@ -5,9 +5,9 @@
 #include <limits>
 #include <tuple>
 
-#include "src/base/error.h"
 #include "kernels/pulse/folds.h"
 #include "src/apps/multibeam/search/statistics.h"
+#include "src/base/error.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -16,7 +16,7 @@
 
 namespace ebbwork::multibeam {
 
-void add_problems(const Header& header, planner::Syllabus& syllabus) {
+void add_problems(const Header& header, planner::ProblemSet& problems) {
   const Settings& settings = header.settings;
   std::map<std::size_t, LengthPlan> plans;
   for (const std::size_t length : settings.lengths()) plans[length] = plan_length(settings, length);
@@ -34,13 +34,13 @@ void add_problems(const Header& header, planner::Syllabus& syllabus) {
     const auto [length, gaussians, folded] = kind;
     const LengthPlan& plan = plans.at(length);
     const double share = cost / total;
-    syllabus.add(kernels::DechirpProblem{batch_size(settings, length)}, share);
-    syllabus.add(kernels::SpectrumProblem{length}, share);
-    if (plan.spikes) syllabus.add(kernels::SpikeProblem{length}, share);
-    if (plan.autocorrs) syllabus.add(kernels::AutocorrProblem{length}, share);
-    if (gaussians) syllabus.add(plan.gaussian, share);
-    if (plan.triplets) syllabus.add(kernels::TripletProblem{plan.grid}, share);
-    if (folded > 0) syllabus.add(kernels::PulseProblem{plan.grid, folded}, share);
+    problems.add(kernels::DechirpProblem{batch_size(settings, length)}, share);
+    problems.add(kernels::SpectrumProblem{length}, share);
+    if (plan.spikes) problems.add(kernels::SpikeProblem{length}, share);
+    if (plan.autocorrs) problems.add(kernels::AutocorrProblem{length}, share);
+    if (gaussians) problems.add(plan.gaussian, share);
+    if (plan.triplets) problems.add(kernels::TripletProblem{plan.grid}, share);
+    if (folded > 0) problems.add(kernels::PulseProblem{plan.grid, folded}, share);
   }
 }
 

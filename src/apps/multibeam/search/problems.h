@@ -2,12 +2,12 @@
 #pragma once
 
 #include "src/apps/multibeam/unit/header.h"
-#include "src/planner/subject.h"
+#include "src/planner/tuning_problem.h"
 
 namespace ebbwork::multibeam {
 
 // Those of one unit, each weighted by the share of the unit's time that its passes take.
-void add_problems(const Header& header, planner::Syllabus& syllabus);
+void add_problems(const Header& header, planner::ProblemSet& problems);
 
 // Like those of Arecibo's units, from a telescope at rest to one that slews fast.
 std::vector<Header> typical_headers();

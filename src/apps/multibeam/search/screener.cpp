@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "src/base/give_way.h"
-#include "src/base/serial.h"
 #include "kernels/autocorr/autocorr.h"
 #include "kernels/pulse/pulse.h"
 #include "kernels/spectrum/spectrum.h"
@@ -11,6 +9,8 @@
 #include "kernels/triplet/triplet.h"
 #include "src/apps/multibeam/search/analysis.h"
 #include "src/apps/multibeam/search/shortlist.h"
+#include "src/base/serial.h"
+#include "src/base/yield.h"
 #include "src/planner/plans.h"
 
 namespace ebbwork::multibeam {
@@ -69,7 +69,7 @@ public:
     Shortlist shortlist(analysis.settings(), decode<Standing>(slice.hints));
     for (sdk::Step number = slice.first; number < slice.end; ++number) {
       const StepPlan& step = analysis.steps()[number];
-      give_way();
+      yield();
       shortlist.begin_step(number);
       if (step.opens_pair() || step.pair != held_) screen_spectra(analysis, step, shortlist);
       if (step.opens_pair() && step.pair.gaussians) screen_gaussians(analysis, step, shortlist);
@@ -123,7 +123,7 @@ private:
     constexpr std::size_t kBinsAtOnce = 256;
     auto& kernel = gaussian_[problem];
     for (std::size_t first = 0; first < problem.bins; first += kBinsAtOnce) {
-      give_way();
+      yield();
       const kernels::BinRange bins{first, std::min(first + kBinsAtOnce, problem.bins)};
       kernel.run(workspace_.power(), bins, shortlist.gaussian_limits(), fits);
     }

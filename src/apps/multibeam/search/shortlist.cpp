@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <tuple>
-#include "src/base/give_way.h"
+#include "src/base/yield.h"
 
 namespace ebbwork::multibeam {
 namespace {
@@ -95,7 +95,7 @@ void Shortlist::offer_first_fits(const kernels::GaussianProblem& problem,
   if (standing_.gaussian_fitted) return;
   const kernels::BeamProfile beam(problem);
   for (std::uint32_t bin = 1; bin < problem.bins && !standing_.gaussian_fitted; ++bin) {
-    give_way();
+    yield();
     const kernels::GaussianSeries series(problem, beam, power.subspan(bin), problem.bins);
     if (series.greatest() <= limits_.min_power) continue;
     double best_ratio = -1;
@@ -113,7 +113,7 @@ void Shortlist::offer_first_fits(const kernels::GaussianProblem& problem,
 
 void Shortlist::offer_gaussians(std::span<const kernels::GaussianFit> fits) {
   for (const kernels::GaussianFit& fit : fits) {
-    give_way();
+    yield();
     // The score is a difference of logarithms near zero, so the margin goes on its arguments.
     const float bound = gaussian_score_(lowered(fit.chi), raised(fit.null));
     const bool may_report = fit.ratio >= lowered_ratio(settings_.gauss_peak_power_thresh) &&

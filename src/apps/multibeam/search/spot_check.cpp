@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/base/serial.h"
 #include "src/apps/multibeam/search/analysis.h"
 #include "src/apps/multibeam/search/nominee.h"
+#include "src/base/serial.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -5,10 +5,10 @@
 #include <span>
 #include <string>
 
-#include "src/base/bytes.h"
 #include "kernels/common/exact_maths.h"
 #include "kernels/common/shapes.h"
 #include "src/apps/multibeam/markup.h"
+#include "src/base/bytes.h"
 
 namespace ebbwork::multibeam {
 

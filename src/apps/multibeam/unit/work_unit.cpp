@@ -1,8 +1,8 @@
 #include "src/apps/multibeam/unit/work_unit.h"
 
+#include "src/apps/multibeam/unit/payload.h"
 #include "src/base/error.h"
 #include "src/base/text.h"
-#include "src/apps/multibeam/unit/payload.h"
 
 namespace ebbwork::multibeam {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "src/base/bytes.h"
 #include "src/apps/multibeam/unit/header.h"
+#include "src/base/bytes.h"
 
 namespace ebbwork::multibeam {
 

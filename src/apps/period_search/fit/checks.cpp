@@ -61,10 +61,10 @@ std::string FitProblem::describe() const {
 
 // The planner's own comparison is made for floats, so this one holds a variant to the reference
 // itself.
-planner::Answers FitProblem::examine(Kernel& kernel) const {
+planner::CheckResults FitProblem::run_checks(Kernel& kernel) const {
   const std::unique_ptr<Kernel> reference = variants().front().build(*this);
   std::mt19937 random(1);
-  planner::Answers answers;
+  planner::CheckResults answers;
   for (const bool absolute : {false, true}) {
     const std::vector curves = {random_curve(77, false, random), random_curve(1, false, random),
                                 random_curve(32, false, random),
@@ -86,7 +86,7 @@ planner::Answers FitProblem::examine(Kernel& kernel) const {
   return answers;
 }
 
-planner::Practice FitProblem::practice(Kernel& kernel) const {
+planner::Benchmark FitProblem::benchmark(Kernel& kernel) const {
   std::mt19937 random(1);
   const std::vector curves = {random_curve(trial_points, false, random)};
   return [&kernel, batched = BatchedCurves(curves, 0),

@@ -45,7 +45,7 @@ FitResult FitProblem::Kernel::run(const Observations& observations, const FitSet
   bool moved = true;
   StepCounter counter(settings.stop);
   for (; counter.goes_on(); counter.count(deviation(current))) {
-    give_way();
+    yield();
     // Half of all steps are rejected, and those need no derivatives.
     if (moved) linearise(observations, settings, parameters);
     Parameters changes{};

@@ -80,13 +80,13 @@ struct FitProblem {
   };
 
   Resolution resolution;
-  std::size_t trial_points = 0;  // for a specimen alone: a kernel takes any number of points
+  std::size_t trial_points = 0;  // for a representative alone: a kernel takes any number of points
 
   static const planner::Variants<FitProblem>& variants();
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] FitProblem specimen() const { return {resolution, 512}; }
-  [[nodiscard]] planner::Answers examine(Kernel& kernel) const;
-  [[nodiscard]] planner::Practice practice(Kernel& kernel) const;
+  [[nodiscard]] FitProblem representative() const { return {resolution, 512}; }
+  [[nodiscard]] planner::CheckResults run_checks(Kernel& kernel) const;
+  [[nodiscard]] planner::Benchmark benchmark(Kernel& kernel) const;
   auto operator<=>(const FitProblem&) const = default;
 };
 

@@ -1,0 +1,157 @@
+#include "dispatcher/allocation.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "dispatcher/placement.h"
+
+namespace ebbwork::dispatcher {
+namespace {
+
+// The code, the libraries and the serving thread.
+constexpr std::uint64_t kOwnBytes = std::uint64_t{8} << 20;
+
+constexpr double kNoLimit = std::numeric_limits<double>::infinity();
+
+// How many workers the tasks' memory bounds together leave room for; at least one.
+double room_for_workers(const ResourcesByTask& resources) {
+  std::uint64_t bounds = 0;
+  std::uint64_t jobs = kOwnBytes;
+  std::uint64_t per_worker = 0;
+  for (const auto& [id, held] : resources) {
+    if (!held.footprint) continue;
+    if (held.memory_bound == 0) return kNoLimit;
+    bounds += held.memory_bound;
+    jobs += held.footprint->job_bytes;
+    // Any worker may serve any task.
+    per_worker = std::max(per_worker, held.footprint->worker_bytes);
+  }
+  if (per_worker == 0) return kNoLimit;
+  const std::uint64_t workers = (bounds - std::min(bounds, jobs)) / per_worker;
+  return static_cast<double>(std::max<std::uint64_t>(workers, 1));
+}
+
+// 0 if the rules keep the task off the device.
+double throttle_on(DeviceId device, const TaskResources& held, const rules::Limits& limits) {
+  const rules::AppLimits& app = limits.of_app(held.app);
+  if (device == kCpu) {
+    return limits.stopper_of(held.app) != nullptr ? 0 : app.throttle_percent.value / 100;
+  }
+  const rules::GpuLimits& gpu = limits.of_gpu(device);
+  if (!held.uses_gpus || held.unfit_gpus.contains(device) || app.paused.value || gpu.excluded.value)
+    return 0;
+  return gpu.throttle_percent.value.value_or(app.throttle_percent.value) / 100;
+}
+
+void cap(Shares& shares, double most) {
+  double threads = 0;
+  for (const auto& [id, share] : shares) threads += share.threads;
+  if (threads <= most) return;
+  for (auto& [id, share] : shares) share.threads *= most / threads;
+}
+
+// Only devices that someone may use get an entry.
+Allocation own_grants(const ResourcesByTask& resources, const rules::Limits& limits) {
+  Allocation allocation;
+  for (const auto& [id, held] : resources) {
+    const auto grant = [&, &id = id, &held = held](DeviceId device, double share) {
+      const double throttle = throttle_on(device, held, limits);
+      if (share * throttle > 0) allocation.devices[device][id] = {share, throttle, held.app};
+    };
+    grant(kCpu, held.cpus);
+    for (const auto& [gpu, share] : held.gpus) grant(gpu, share);
+  }
+  const double threads =
+      std::min(limits.threads.value.value_or(kNoLimit), room_for_workers(resources));
+  for (auto& [device, shares] : allocation.devices) cap(shares, device == kCpu ? threads : 1);
+  return allocation;
+}
+
+bool is_stranded(const TaskResources& held, const rules::Limits& limits) {
+  const auto excluded = [&limits](const auto& gpu) {
+    return limits.of_gpu(gpu.first).excluded.value;
+  };
+  return held.holds_gpu && held.cpus <= 0 && std::ranges::all_of(held.gpus, excluded);
+}
+
+// Each of them counts as one more holder, spread over all the devices.
+void shelter_the_stranded(const ResourcesByTask& resources, const rules::Limits& limits,
+                          Allocation& allocation) {
+  for (auto& [device, shares] : allocation.devices) {
+    Shares newcomers;
+    for (const auto& [id, held] : resources) {
+      const double throttle = is_stranded(held, limits) ? throttle_on(device, held, limits) : 0;
+      if (throttle > 0) newcomers[id] = {0, throttle, held.app};
+    }
+    const double part =
+        1 / static_cast<double>(shares.size() * allocation.devices.size() + newcomers.size());
+    for (auto& [holder, share] : shares) {
+      for (auto& [id, newcomer] : newcomers) {
+        // A share must not get round its holder's throttle.
+        newcomer.threads +=
+            share.threads * part * std::min(share.throttle / newcomer.throttle, 1.0);
+      }
+      share.threads *= 1 - part * static_cast<double>(newcomers.size());
+    }
+    shares.merge(newcomers);
+  }
+}
+
+// Time that a rule has taken away is not lent, so neither side may be throttled.
+void admit_guests(const ResourcesByTask& resources, const rules::Limits& limits,
+                  Allocation& allocation) {
+  for (const auto& [id, held] : resources) {
+    if (allocation.devices.size() < 2 || !allocation.gives_time_to(id)) continue;
+    for (auto& [device, shares] : allocation.devices) {
+      const auto lends = [](const auto& entry) { return entry.second.throttle >= 1; };
+      if (throttle_on(device, held, limits) >= 1 && std::ranges::any_of(shares, lends)) {
+        shares.try_emplace(id, Share{0, 1, held.app, true});
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const Shares& Allocation::of(DeviceId device) const {
+  static const Shares none;
+  const auto found = devices.find(device);
+  return found != devices.end() ? found->second : none;
+}
+
+Share Allocation::of(DeviceId device, TaskId task) const {
+  const auto found = of(device).find(task);
+  return found != of(device).end() ? found->second : Share();
+}
+
+bool Allocation::gives_time_to(TaskId task) const {
+  return std::ranges::any_of(devices,
+                             [&](const auto& entry) { return of(entry.first, task).cpus() > 0; });
+}
+
+Allocation allocate(const ResourcesByTask& resources, const rules::Limits& limits) {
+  Allocation allocation = own_grants(resources, limits);
+  shelter_the_stranded(resources, limits, allocation);
+  admit_guests(resources, limits, allocation);
+  if (limits.placement.value == rules::Placement::kPooled) pool_devices(resources, allocation);
+  return allocation;
+}
+
+double pool_of(const ResourcesByTask& resources) {
+  double pool = 0;
+  for (const auto& [id, held] : resources) pool += held.cpus;
+  return pool;
+}
+
+std::size_t workers_for(double threads) {
+  return threads > 0 ? static_cast<std::size_t>(std::max(std::ceil(threads - kRoundingCpus), 1.0))
+                     : 0;
+}
+
+std::uint64_t least_memory_for(const sdk::Footprint& footprint) {
+  return kOwnBytes + footprint.job_bytes + footprint.worker_bytes;
+}
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,85 @@
+// How much of the pool each task may use under the limits. Rules only lower.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "rules/limits.h"
+#include "src/base/clock.h"
+#include "src/sdk/job.h"
+
+namespace ebbwork::dispatcher {
+
+using TaskId = std::uint64_t;
+
+// A GPU, by the number that rules use, or all the CPUs together.
+using DeviceId = int;
+inline constexpr DeviceId kCpu = -1;
+
+// What a task brings to the pool. It is nothing while the task is suspended.
+struct TaskResources {
+  std::string app;
+  double cpus = 0;                       // that may run slices
+  std::map<DeviceId, double> gpus = {};  // its shares of those that work
+  bool holds_gpu = false;                // working or not
+  bool uses_gpus = false;                // its app can
+  bool needs_doubles = false;
+  std::set<DeviceId> unfit_gpus = {};  // that cannot run its job
+
+  std::uint64_t memory_bound = 0;                          // 0 for none
+  std::optional<sdk::Footprint> footprint = std::nullopt;  // known once its job is open
+  std::uint64_t identity = 0;                              // the same in each run of the task
+  Seconds waited{};  // before it handed its grant back, if its last run ended so
+
+  // In its job's own unit of cost, for a second of one core or of a whole GPU. Only for pooled
+  // placement, and only where it has been measured lately.
+  std::map<DeviceId, double> speeds = {};
+
+  [[nodiscard]] bool running() const { return cpus > 0 || holds_gpu; }
+
+  bool operator==(const TaskResources&) const = default;
+};
+
+using ResourcesByTask = std::map<TaskId, TaskResources>;
+
+// A task's part of one device.
+struct Share {
+  double threads = 0;   // of all the threads; a whole GPU is 1
+  double throttle = 0;  // the share of the time that they may work, from 0 to 1
+  std::string app = {};
+  bool guest = false;  // it has no part, but may have what the others cannot use
+
+  [[nodiscard]] double cpus() const { return threads * throttle; }
+  [[nodiscard]] bool may_work() const { return cpus() > 0 || guest; }
+};
+
+using Shares = std::map<TaskId, Share>;
+
+struct Allocation {
+  std::map<DeviceId, Shares> devices;
+
+  [[nodiscard]] const Shares& of(DeviceId device) const;
+  [[nodiscard]] Share of(DeviceId device, TaskId task) const;
+  [[nodiscard]] bool gives_time_to(TaskId task) const;
+};
+
+// A limit on threads, or on memory, takes the same share from every task. What a rule takes from
+// one app goes to no other. A task whose only GPU is excluded or has failed gets a share of what is
+// left of the pool.
+Allocation allocate(const ResourcesByTask& resources, const rules::Limits& limits);
+
+double pool_of(const ResourcesByTask& resources);
+
+// 1.5 threads need two workers.
+std::size_t workers_for(double threads);
+
+// The memory of a dispatcher that has only this job and one worker.
+std::uint64_t least_memory_for(const sdk::Footprint& footprint);
+
+// Ten grants of 0.1 may add up to a hair over one CPU.
+inline constexpr double kRoundingCpus = 1e-6;
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "dispatcher/checkpoint.h"
+#include "dispatcher/input_watch.h"
+#include "src/base/fd.h"
+#include "src/sdk/app.h"
+
+namespace ebbwork::dispatcher {
+
+// What a stub hands over.
+struct TaskSpec {
+  const sdk::App* app = nullptr;
+  sdk::Options options;
+  std::vector<Fd> inputs;
+  std::vector<Fd> outputs;
+  std::vector<Bytes> checkpoints;  // the latest first
+};
+
+// A job with its output files: the side of a task that must happen in step order. It is moved to
+// whichever thread works on it, and never shared.
+class JobWriter : private sdk::Outputs {
+public:
+  // Opens the job, and resumes it from the latest checkpoint that fits, if any.
+  explicit JobWriter(TaskSpec spec);
+
+  // Only for the five things that may be asked of a job at any time.
+  [[nodiscard]] std::shared_ptr<const sdk::Job> job() const { return job_; }
+
+  [[nodiscard]] sdk::Step next_step() const { return next_step_; }
+  [[nodiscard]] bool finished() const { return finished_; }
+  [[nodiscard]] Bytes hints() const { return job_->hints(); }
+  [[nodiscard]] double fraction_done() const;
+  // Not for a finished job. Throws Error if the job could never go on.
+  [[nodiscard]] sdk::Step ready_steps() const {
+    return sdk::checked_ready_steps(*job_, next_step_);
+  }
+
+  // Folds in the output of the steps from next_step() up to `end`. Does nothing once finished.
+  // Throws TransientError if an input has changed, so no checkpoint ever holds work on another
+  // input.
+  void commit(sdk::Step end, ByteView slice_output);
+  // The same for a GPU's. Returns false, having done nothing, if the job refutes it.
+  [[nodiscard]] bool commit_unverified(sdk::Step end, ByteView slice_output);
+
+  // Not for a finished job.
+  [[nodiscard]] Bytes checkpoint() const;
+
+  // The lines for the task's standard error since the last call.
+  std::vector<std::string> take_notices();
+
+private:
+  void append(std::size_t output, ByteView bytes) override;
+  void require_same_inputs();
+  bool resume_from_any(const std::vector<Bytes>& checkpoints);
+  void resume(ByteView bytes);
+  void advance(sdk::Step end, sdk::AfterCommit after);
+  void finish();
+
+  std::vector<std::string> output_names_;
+  std::vector<Fd> outputs_;
+  std::vector<OutputMark> marks_;
+  std::vector<InputWatch> watches_;  // of the inputs that are still being read
+  std::uint64_t input_hash_ = 0;
+  std::shared_ptr<sdk::Job> job_;
+  sdk::Step next_step_ = 0;
+  bool finished_ = false;
+  std::vector<std::string> notices_;
+};
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "dispatcher/planning/checks.h"
+#include "dispatcher/planning/shared_wisdom.h"
+#include "dispatcher/planning/tuning_process.h"
+#include "dispatcher/planning/tuning_queue.h"
+
+namespace ebbwork::dispatcher {
+
+// What the workers share for planning. The serving thread takes none of its locks.
+struct Planning {
+  Planning(fs::path state_dir, std::vector<device::Cpu> core_kinds,
+           fs::path study_program = "/proc/self/exe", TuningQueue::Terms terms = {})
+      : kinds(std::move(core_kinds)),
+        program(std::move(study_program)),
+        wisdom(std::move(state_dir)),
+        queue(terms) {}
+
+  const std::vector<device::Cpu> kinds;
+  const fs::path program;
+  std::atomic<int> workers = 1;  // that are busy
+  SharedWisdom wisdom;
+  Checks checks{wisdom};
+  std::mutex queue_mutex;
+  TuningQueue queue;
+};
+
+// Thrown through a slice that needs a check while its task may not work. The slice can run later.
+class Postponed : public std::exception {};
+
+// One worker's part in planning. It keeps the worker's planner to variants that have been checked,
+// and lends some of the worker's time to trials.
+class OnlineTuner : private planner::TrialRunner {
+public:
+  explicit OnlineTuner(std::shared_ptr<Planning> planning);
+  OnlineTuner(const OnlineTuner&) = delete;
+  OnlineTuner& operator=(const OnlineTuner&) = delete;
+  ~OnlineTuner() override;
+
+  [[nodiscard]] const planner::Planner& planner() const { return planner_; }
+
+  // Brings the planner up to date with the wisdom, the load and the core that the thread is on.
+  void before_slice();
+  // If there is something to measure, that gets about as much time as the slice took.
+  void after_slice(Seconds slice_time);
+  // While a task may not work, its work items get to end, but no trial runs for them.
+  void set_task_stopped(bool stopped) { task_stopped_ = stopped; }
+  // The dispatcher may be gone before the next slice.
+  void after_job() { planning_->wisdom.save(); }
+
+  // All the time for which trials have run in this worker's place.
+  [[nodiscard]] Seconds time_lent() const { return lent_; }
+  // The CPU time of the tuning processes that have ended since the last call.
+  Seconds take_trial_time() { return std::exchange(trial_time_, {}); }
+
+private:
+  std::optional<planner::CheckedVariant> check(const planner::ProblemRef& ref) override;
+  void observe(const planner::ProblemRef& ref, const planner::Use& use) override;
+
+  std::optional<planner::CheckedVariant> hold_check(const planner::ProblemRef& ref);
+  void begin_study(const std::vector<TuningQueue::Item>& items);
+  void end_study(std::optional<TuningQueue::Outlook> outlook);
+  planner::Wisdom learn_from(const TuningProcess& study);
+
+  std::shared_ptr<Planning> planning_;
+  planner::Planner planner_;
+
+  // What the planner's advice came from.
+  std::shared_ptr<const planner::Wisdom> wisdom_;
+  const device::Cpu* kind_ = nullptr;
+  int workers_ = 0;
+  Instant next_check_ = kNever;  // after one could not be held
+
+  bool task_stopped_ = false;
+  TuningQueue::Items used_;  // in the present slice
+  std::optional<TuningProcess> study_;
+  std::string study_key_;  // while it has the queue's claim
+  Seconds study_cost_{};
+  Seconds lent_{};
+  Seconds trial_time_{};
+};
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,53 @@
+#include "dispatcher/planning/tuning_queue.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace ebbwork::dispatcher {
+
+bool TuningQueue::note(const Items& used) {
+  for (const auto& [key, item] : used) {
+    items_.try_emplace(key, Item{item.ref}).first->second.use.add(item.use);
+    window_.add(item.use);
+    owed_ = std::max(owed_ - item.use.time, Seconds());
+  }
+  return window_.time >= terms_.window && close_window();
+}
+
+bool TuningQueue::close_window() {
+  constexpr int kSustained = 3;
+  const planner::Use window = std::exchange(window_, {});
+  // A few calls say nothing about the machine.
+  if (window.comparable < window.time / 20) return false;
+  const double ratio = window.comparable / window.foretold;
+  if (ratio < terms_.much_slower) bar_ = terms_.much_slower;
+  slow_windows_ = ratio >= bar_ ? slow_windows_ + 1 : 0;
+  if (slow_windows_ < kSustained) return false;
+  // New plans may foretell no better, and that is no reason to go on making them.
+  bar_ = ratio * terms_.much_slower;
+  slow_windows_ = 0;
+  for (auto& [key, item] : items_) item.outlook = Outlook::kSuspect;
+  return true;
+}
+
+std::vector<TuningQueue::Item> TuningQueue::claim() {
+  std::vector<Item> items;
+  if (claimed_ || owed_ > Seconds()) return items;
+  for (const auto& [key, item] : items_) {
+    if (item.outlook != Outlook::kHopeless) items.push_back(item);
+  }
+  std::ranges::sort(items, std::greater(), [](const Item& item) { return item.use.time; });
+  claimed_ = !items.empty();
+  return items;
+}
+
+void TuningQueue::release(Seconds cost) {
+  claimed_ = false;
+  owed_ = cost / terms_.share;
+}
+
+void TuningQueue::set_outlook(const std::string& key, Outlook outlook) {
+  items_.at(key).outlook = outlook;
+}
+
+}  // namespace ebbwork::dispatcher

@@ -1,0 +1,170 @@
+#include "rules/heavy_programs.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "rules/language/values.h"
+#include "rules/sensors/kernel_files.h"
+#include "src/base/text.h"
+
+namespace ebbwork::rules {
+namespace {
+
+// A shorter burst, such as a program's start, makes no heavy program.
+constexpr Seconds kStretch{3};
+constexpr double kLeastCpus = 0.2;
+constexpr double kLeastGpuPercent = 10;
+constexpr std::size_t kMostPrograms = 20;
+
+bool uses_gpu(const HeavyProgram& program) {
+  return program.gpu_percent >= kLeastGpuPercent || program.has_nvidia_gpu;
+}
+
+std::map<pid_t, ProcessStat> foreground_programs(const std::string& proc) {
+  std::map<pid_t, ProcessStat> all;
+  for (const pid_t pid : list_pids(proc)) {
+    if (std::optional<ProcessStat> stat = read_stat(proc, pid)) all[pid] = std::move(*stat);
+  }
+  const auto find = [&all](pid_t pid) { return all.contains(pid) ? &all.at(pid) : nullptr; };
+  std::map<pid_t, ProcessStat> programs;
+  for (const auto& [pid, stat] : all) {
+    if (!stat.is_no_program && !is_background_work(stat, find) && pid != getpid())
+      programs[pid] = stat;
+  }
+  return programs;
+}
+
+// These run for as long as the desktop does, or name no program in particular.
+bool is_fixture(const HeavyProgram& program) {
+  constexpr std::string_view kNames =
+      "xorg x xwayland gnome-shell kwin_x11 kwin_wayland plasmashell cinnamon mutter xfwm4 sway "
+      "hyprland picom pipewire pulseaudio systemd sh bash dash zsh";
+  return is_among(to_lower(program.name), kNames);
+}
+
+// Whatever could end the quotes, or act as a wildcard, becomes one that matches just a byte.
+std::string quoted_pattern(std::string name) {
+  constexpr std::size_t kLongest = 200;
+  std::ranges::replace_if(
+      name,
+      [](unsigned char c) {
+        return c < ' ' || c > '~' || c == '"' || c == '*' || c == '[' || c == '\\';
+      },
+      '?');
+  if (trim(name).empty()) name.assign(std::max<std::size_t>(name.size(), 1), '?');
+  return fmt::format("\"{}{}\"", name.substr(0, kLongest), name.size() > kLongest ? "*" : "");
+}
+
+std::string describe_use(const HeavyProgram& program) {
+  std::string text = fmt::format("{:.1f} CPUs", program.cpus);
+  if (program.gpu_percent >= 1) text += fmt::format(", {:.0f}% of a GPU", program.gpu_percent);
+  return text + (program.has_nvidia_gpu ? ", and it has an NVIDIA GPU open" : "");
+}
+
+}  // namespace
+
+// See the kernel's gpu/drm-usage-stats.rst.
+void HeavyProgramWatch::add_gpu_use(pid_t pid, Usage& usage) const {
+  const fs::path folder = fs::path(proc_) / std::to_string(pid);
+  std::set<std::string> clients;
+  for (const fs::path& descriptor : entries_of(folder / "fd")) {
+    std::error_code gone;
+    const std::string device = fs::read_symlink(descriptor, gone);
+    usage.has_nvidia_gpu |=
+        device.starts_with("/dev/nvidia") && device.find_first_of("0123456789") == 11;
+    if (!device.starts_with("/dev/dri/")) continue;
+    const std::string info = read_text(folder / "fdinfo" / descriptor.filename());
+    std::string client = device;
+    double busiest_ns = 0;
+    for (const std::string_view line : split(info, "\n")) {
+      const std::vector<std::string_view> words = split(line, " \t");
+      if (line.starts_with("drm-client-id:")) client += line;
+      if (line.starts_with("drm-engine-") && words.size() == 3 && words[2] == "ns") {
+        busiest_ns = highest(busiest_ns, to_number(words[1]));
+      }
+    }
+    if (clients.insert(client).second) usage.gpu += Seconds(busiest_ns / 1e9);
+  }
+}
+
+void HeavyProgramWatch::sample(Instant time) {
+  Sample latest{time, recent_.empty() ? std::map<std::string, Usage>() : recent_.back().totals};
+  decltype(processes_) alive;
+  for (const auto& [pid, stat] : foreground_programs(proc_)) {
+    Usage& usage = alive[{pid, stat.start_ticks}];
+    usage.cpu = stat.cpu_time;
+    add_gpu_use(pid, usage);
+    // All that a process new since the last sample has used, it has used since then.
+    const Usage before = processes_[{pid, stat.start_ticks}];
+    // A GPU's counter may dip, and then catches up.
+    usage.gpu = std::max(usage.gpu, before.gpu);
+    if (recent_.empty() || (usage.cpu == before.cpu && usage.gpu == before.gpu)) continue;
+    Usage& sum = latest.totals[read_names(proc_, pid, stat).best()];
+    sum.cpu += usage.cpu - before.cpu;
+    sum.gpu += usage.gpu - before.gpu;
+    sum.has_nvidia_gpu |= usage.has_nvidia_gpu;
+  }
+  processes_ = std::move(alive);
+  recent_.push_back(std::move(latest));
+  while (recent_.size() > 2 && time - recent_[1].time >= kStretch) recent_.erase(recent_.begin());
+
+  // Until there is a whole stretch, all the time so far has to do.
+  const Seconds span = time - recent_.front().time;
+  if (!whole_stretch_seen_) peaks_.clear();
+  whole_stretch_seen_ |= span >= kStretch;
+  for (const auto& [name, sum] : recent_.back().totals) {
+    const Usage& start = recent_.front().totals[name];
+    HeavyProgram& peak = peaks_[name];
+    peak = {name, std::max(peak.cpus, (sum.cpu - start.cpu) / span),
+            std::max(peak.gpu_percent, 100 * (sum.gpu - start.gpu) / span), sum.has_nvidia_gpu};
+  }
+}
+
+std::vector<HeavyProgram> HeavyProgramWatch::heavy_programs() const {
+  std::vector<HeavyProgram> found;
+  for (const auto& [name, program] : peaks_) {
+    if (program.cpus >= kLeastCpus || program.gpu_percent >= kLeastGpuPercent)
+      found.push_back(program);
+  }
+  std::ranges::stable_sort(found, std::greater(),
+                           [](const HeavyProgram& r) { return r.cpus + r.gpu_percent / 100; });
+  found.resize(std::min(found.size(), kMostPrograms));
+  return found;
+}
+
+std::string rules_for(const std::vector<HeavyProgram>& heavy_programs, Seconds watched) {
+  std::string text = fmt::format(
+      "# Suggested after watching this machine for {}. Delete the rule for any program that you\n"
+      "# leave open all day. Then save this as mine.rules, and run `ebbwork rules use "
+      "mine.rules`.\n"
+      "version = 1\n",
+      format_value(std::round(watched.count()), Type::kDuration));
+  for (const HeavyProgram& program : heavy_programs) {
+    const std::string name = quoted_pattern(program.name);
+    text += fmt::format("\n# {} used {}.\n", name, describe_use(program));
+    if (is_fixture(program)) {
+      text += "# It is nearly always running, so it gets no rule.\n";
+      continue;
+    }
+    text += fmt::format(
+        "if linger(isRunning({}), 10s) then\n"
+        "    numthreads = min(numthreads, max(1, granted - {}))\n"
+        "    lowerThrottle(all, 25%)\n{}"
+        "endif\n",
+        name, std::max(std::ceil(program.cpus - 0.1), 1.0),
+        uses_gpu(program) ? "    excludeGPU(all)\n" : "");
+  }
+  if (std::ranges::all_of(heavy_programs, is_fixture)) {
+    text +=
+        "\n# No program stood out. Try again while you play or work. This rule gives way to any.\n"
+        "if linger(held(cpuLoad > 25%, 3s), 10s) then\n"
+        "    lowerThrottle(all, 25%)\n"
+        "endif\n";
+  }
+  return text;
+}
+
+}  // namespace ebbwork::rules

@@ -1,0 +1,54 @@
+// Finding the programs that compete with ebbwork, and writing rules for them.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "rules/sensors/process.h"
+
+namespace ebbwork::rules {
+
+// A program, with all its processes. Its figures are those of its busiest stretch.
+struct HeavyProgram {
+  std::string name;
+  double cpus = 0;
+  double gpu_percent = 0;
+  bool has_nvidia_gpu = false;  // whose driver does not tell how much each program uses
+};
+
+class HeavyProgramWatch {
+public:
+  // `proc` is the path of /proc. Only the user's own programs show their use of GPUs there.
+  explicit HeavyProgramWatch(std::string proc) : proc_(std::move(proc)) {}
+
+  // Call about twice a second.
+  void sample(Instant time);
+
+  // The heaviest first.
+  [[nodiscard]] std::vector<HeavyProgram> heavy_programs() const;
+
+private:
+  struct Usage {
+    Seconds cpu{};
+    Seconds gpu{};
+    bool has_nvidia_gpu = false;
+  };
+  struct Sample {
+    Instant time;
+    std::map<std::string, Usage> totals;  // by name, since the first sample
+  };
+
+  void add_gpu_use(pid_t pid, Usage& usage) const;
+
+  std::string proc_;
+  std::map<std::pair<pid_t, std::uint64_t>, Usage> processes_;  // by pid and start
+  std::vector<Sample> recent_;
+  std::map<std::string, HeavyProgram> peaks_;
+  bool whole_stretch_seen_ = false;
+};
+
+// A commented rule file.
+std::string rules_for(const std::vector<HeavyProgram>& heavy_programs, Seconds watched);
+
+}  // namespace ebbwork::rules

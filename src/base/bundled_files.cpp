@@ -1,0 +1,36 @@
+#include "src/base/bundled_files.h"
+
+#include <algorithm>
+
+#include "src/base/process.h"
+
+namespace ebbwork {
+namespace {
+
+constexpr std::string_view kBundledPrefix = "ebbwork_";
+constexpr std::size_t kBundledNameStart = kBundledPrefix.size() + 16 + 1;
+
+}  // namespace
+
+bool is_bundled(std::string_view file_name) {
+  return file_name.size() > kBundledNameStart && file_name.starts_with(kBundledPrefix) &&
+         file_name.find_first_not_of("0123456789abcdef", kBundledPrefix.size()) ==
+             kBundledNameStart - 1 &&
+         file_name[kBundledNameStart - 1] == '_';
+}
+
+std::vector<fs::path> find_bundled(std::string_view name) {
+  std::vector<fs::path> found;
+  std::error_code error;
+  for (fs::directory_iterator file(sibling_executable(""), error); file != end(file);
+       file.increment(error)) {
+    const std::string whole = file->path().filename();
+    if (is_bundled(whole) && (name.empty() || whole.substr(kBundledNameStart) == name)) {
+      found.push_back(file->path());
+    }
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+}  // namespace ebbwork

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+
+namespace ebbwork {
+
+// Marks a place where the calling thread may be held for a while, to keep a throttle smooth. Call
+// it now and then in anything that can take over 10 ms in one go, and never with a lock held.
+// It costs one look at the clock. It throws if the work's task has ended, so that a long piece of
+// work ends too.
+void yield();
+
+// For what runs an app: while this lives, yield() on its thread calls `hook`.
+class YieldHook {
+public:
+  explicit YieldHook(std::function<void()> hook);
+  YieldHook(const YieldHook&) = delete;
+  YieldHook& operator=(const YieldHook&) = delete;
+  ~YieldHook();
+
+private:
+  std::function<void()> hook_;
+};
+
+// The names of release 0.1.
+[[deprecated("use yield")]] inline void give_way() {
+  yield();
+}
+using GiveWayHook [[deprecated("use YieldHook")]] = YieldHook;
+
+}  // namespace ebbwork

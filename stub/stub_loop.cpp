@@ -1,0 +1,380 @@
+#include "stub/stub_loop.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "src/base/text.h"
+#include "src/protocol/slot_files.h"
+#include "stub/time_limit.h"
+
+namespace ebbwork::stub {
+namespace {
+
+// A commit at idle priority can hold up a checkpoint. The one before it is still good.
+constexpr Seconds kLongestQuit{5};
+
+constexpr Seconds kReportInterval{0.5};
+constexpr std::chrono::minutes kRetryDelay{5};
+
+// The dispatcher runs fewer workers rather than exceed the task's bound.
+double memory_of(const protocol::Progress& progress, const protocol::Grant& grant) {
+  const auto workers = static_cast<std::uint64_t>(std::ceil(grant.cpus));
+  const std::uint64_t bytes = progress.job_bytes + workers * progress.worker_bytes;
+  return static_cast<double>(grant.memory_bytes > 0 ? std::min(bytes, grant.memory_bytes) : bytes);
+}
+
+}  // namespace
+
+StubLoop::StubLoop(Arguments arguments, Client& client, System& system, Fd supervisor)
+    : arguments_(std::move(arguments)), client_(client), system_(system) {
+  if (supervisor) supervisor_.emplace(std::move(supervisor));
+  if (arguments_.task.empty()) arguments_.task = client_.assignment().task;
+  saved_cpu_s_ = report_.cpu_s = report_.checkpoint_cpu_s = client_.assignment().earlier_cpu_s;
+  for (const std::string& word : arguments_.unknown) {
+    client_.note(fmt::format("ignoring the unknown option {}", excerpt(word)));
+  }
+}
+
+void StubLoop::run() {
+  start();
+  while (true) step();
+}
+
+void StubLoop::start() try {
+  if (client_.present()) start_time_limit_guard();
+  if (client_.present() && Slot::marked(Slot::Mark::kFinished)) finish();
+  if (client_.present() && Slot::marked(Slot::Mark::kIsolated)) crash_policy_.isolate();
+  connect();
+} catch (const std::exception& error) {
+  fail(protocol::Failed::from(error));
+}
+
+void StubLoop::step() try {
+  wait();
+  handle_events();
+} catch (const std::exception& error) {
+  fail(protocol::Failed::from(error));
+}
+
+void StubLoop::handle_events() {
+  if (system_.take_stop_signal()) begin_quitting();
+  if (system_.pause_pending()) pause();
+  hear_client();
+  hear_supervisor();
+  update_grant();
+  while (std::optional<protocol::Message> message = dispatcher_.receive()) {
+    hear_dispatcher(std::move(*message));
+  }
+  if (!suspended_ && dispatcher_.watch(system_.now())) {
+    notice("the dispatcher does not answer; ending it");
+  }
+  if (quit_deadline_ != kNever) {
+    if (awaiting_checkpoint_ && !dispatcher_.closed() && system_.now() < quit_deadline_) return;
+    quit();
+  }
+  if (dispatcher_.closed()) reconnect();
+  try_to_start();
+  if (system_.now() >= next_checkpoint()) ask_for_checkpoint();
+}
+
+void StubLoop::start_time_limit_guard() {
+  const Assignment& assignment = client_.assignment();
+  // A task whose GPU is excluded may get more than the fraction that came with it.
+  const double cpus = std::max(assignment.grant.cpus, assignment.grant.gpus.empty() ? 0.0 : 1.0);
+  TimeLimitGuard& guard = guard_.emplace(
+      protocol::kTimeLimitFile,
+      TimeLimitGuard::Terms{assignment.earlier_elapsed, cpus,
+                            [this] { return find_time_limit(client_.assignment()); }});
+  saved_cpu_s_ = report_.cpu_s = std::max(report_.cpu_s, guard.saved_cpu_s());
+  if (!guard.exits_running_out()) return;
+  // The figure has to differ from the last, and the client is given only seven digits of it.
+  saved_cpu_s_ = report_.checkpoint_cpu_s = report_.cpu_s = report_.cpu_s * (1 + 1e-5) + 1e-3;
+  client_.deliver(report_);
+  guard.note_checkpoint(saved_cpu_s_, true);
+}
+
+void StubLoop::connect() {
+  const protocol::Rendezvous rendezvous = system_.find_dispatcher(arguments_, client_);
+  // The new dispatcher may not understand this stub, but the client can start a new stub.
+  if (client_.present() && !socket_.empty() && socket_ != rendezvous.socket()) {
+    client_.come_back_in(Seconds(1), "restarting, as ebbwork has been upgraded", report_);
+  }
+  socket_ = rendezvous.socket();
+  earlier_cpu_s_ = report_.cpu_s;
+  try {
+    protocol::Connection connection = system_.connect(
+        crash_policy_.isolated() ? rendezvous.private_to(fs::current_path()) : rendezvous);
+    dispatcher_ = Link(std::move(connection), system_.now());
+  } catch (const Error& error) {
+    // It is no fault of the task's.
+    throw TransientError(error.what());
+  }
+  dispatcher_.post(protocol::Hello{arguments_.app, arguments_.options, client_.assignment().app});
+}
+
+void StubLoop::reconnect() {
+  const bool was_isolated = crash_policy_.isolated();
+  if (const std::optional<int> signal = dispatcher_.crash()) {
+    crash_policy_.note_crash();
+    const char* const cause = sigdescr_np(*signal);
+    const std::string crash =
+        fmt::format("the task crashed its dispatcher ({})", cause != nullptr ? cause : "signals");
+    if (crash_policy_.convicted()) throw Error(crash + ", and does so every time");
+    notice(crash);
+  } else if (!(suspended_ || stopped_by_rules_) || dispatcher_.age(system_.now()) < Seconds(1)) {
+    // A task that may not work has no progress to clear itself with.
+    crash_policy_.note_loss();
+  }
+  if (crash_policy_.hopeless()) {
+    throw TransientError(fmt::format("the dispatcher keeps stopping; see {}",
+                                     (socket_.parent_path() / "dispatcher.log").native()));
+  }
+  if (crash_policy_.isolated() && !was_isolated) {
+    notice("going on in a dispatcher of its own");
+    if (client_.present()) Slot::mark(Slot::Mark::kIsolated);
+  }
+  if (slot_) notice("the dispatcher has stopped; starting another");
+  slot_.reset();
+  unclaimed_.reset();
+  awaiting_checkpoint_ = false;
+  // The next dispatcher will say so if the rules still stop the task, and nothing if they do not.
+  stopped_by_rules_ = false;
+  system_.sleep(crash_policy_.delay());
+  connect();
+}
+
+void StubLoop::wait() {
+  std::vector<pollfd> events = {dispatcher_.interest()};
+  if (supervisor_) events.push_back(supervisor_->interest());
+  const Instant poll =
+      client_.present() || unclaimed_ ? system_.now() + Client::kPollInterval : kNever;
+  const Instant look = suspended_ ? kNever : dispatcher_.next_look();
+  system_.wait(std::move(events), std::min({poll, look, next_checkpoint(), quit_deadline_}));
+}
+
+void StubLoop::hear_client() {
+  if (!guard_) return;
+  const Client::Order order = client_.order();
+  if (order == Client::Order::kAbort) client_.abort();
+  if (order == Client::Order::kQuit) begin_quitting();
+  const Instant last_heard = std::exchange(last_heard_, system_.now());
+  if (!suspended_) guard_->note_elapsed(last_heard_ - last_heard);
+  suspended_ = order == Client::Order::kSuspend;
+  if (client_.assignment().cpu_share < 1) guard_->note_limit_state();
+  if (guard_->must_restart(report_.cpu_s)) {
+    leave_for({Seconds(0), "restarting, so that time lost to ebbwork's limits does not count"});
+  }
+  if (system_.now() < next_report_) return;
+  next_report_ = system_.now() + kReportInterval;
+  client_.refresh();
+  client_.report(report_);
+}
+
+void StubLoop::hear_supervisor() {
+  if (!supervisor_) return;
+  supervisor_->flush();
+  while (const std::optional<protocol::Frame> frame = supervisor_->receive()) {
+    const protocol::Message message = protocol::unpack(frame->body);
+    if (const auto* grant = std::get_if<protocol::Grant>(&message)) {
+      arguments_.threads = grant->cpus;
+      arguments_.gpus = grant->gpus;
+    }
+    if (std::holds_alternative<protocol::Quit>(message)) begin_quitting();
+  }
+  if (supervisor_->closed()) {
+    supervisor_.reset();
+    begin_quitting();
+  }
+}
+
+void StubLoop::hear_dispatcher(protocol::Message message) {
+  if (auto* welcome = std::get_if<protocol::Welcome>(&message)) {
+    if (!unclaimed_.emplace(std::move(*welcome), system_.now()).claim(system_.now())) {
+      notice("waiting for the dispatcher to let go of this task's last run");
+    }
+  } else if (const auto* failure = std::get_if<protocol::Failed>(&message)) {
+    fail(*failure);
+  } else if (auto* progress = std::get_if<protocol::Progress>(&message)) {
+    crash_policy_.note_progress(progress->fraction);
+    report_.fraction = progress->fraction;
+    report_.cpu_s = progress->cpu_s += earlier_cpu_s_;
+    report_.memory_bytes = memory_of(*progress, client_.assignment().grant);
+    tell_supervisor(*progress);
+  } else if (const auto* checkpoint = std::get_if<protocol::Checkpoint>(&message)) {
+    store_checkpoint(*checkpoint);
+  } else if (const auto* line = std::get_if<protocol::Notice>(&message)) {
+    notice(line->text);
+  } else if (const auto* limit_state = std::get_if<protocol::LimitState>(&message)) {
+    hear_limit_state(*limit_state);
+  } else if (slot_ && std::holds_alternative<protocol::Done>(message)) {
+    deliver();
+  }
+}
+
+void StubLoop::hear_limit_state(const protocol::LimitState& limit_state) {
+  using enum protocol::LimitState::Degree;
+  const bool stopped = limit_state.degree >= kStopped;
+  const bool news = std::exchange(stopped_by_rules_, stopped) != stopped;
+  if (limit_state.degree == kStranded) {
+    if (quit_deadline_ == kNever && guard_) client_.note(limit_state.rule);
+    leave_for({Seconds(limit_state.return_after_s), limit_state.rule});
+    return;
+  }
+  // Under a client the project reads the notices, and the volunteer's rules are none of its
+  // business.
+  if (!guard_) {
+    if (news) notice(stopped ? "waiting: " + limit_state.rule : "going on");
+    return;
+  }
+  if (limit_state.degree != kNone) guard_->note_limit_state();
+  if (limit_state.degree == kStarved) {
+    leave_for({Seconds(limit_state.return_after_s), "paused by " + limit_state.rule,
+               limit_state.waited_s});
+  }
+}
+
+void StubLoop::try_to_start() {
+  if (!unclaimed_ || !unclaimed_->claim(system_.now())) return;
+  const Slot& slot = slot_.emplace(std::move(*unclaimed_));
+  unclaimed_.reset();
+  const protocol::Start start{arguments_.task, grant_, Slot::checkpoints(),
+                              guard_ ? guard_->waited_s() : 0,
+                              find_program(protocol::kGpuProcessName, client_)};
+  dispatcher_.start(start, slot.descriptors());
+}
+
+// Ctrl-Z does not reach the dispatcher, so the grant is taken back before the stub stops.
+void StubLoop::pause() {
+  suspended_ = true;
+  update_grant();
+  system_.pause();
+  suspended_ = false;
+}
+
+void StubLoop::store_checkpoint(const protocol::Checkpoint& checkpoint) {
+  awaiting_checkpoint_ = false;
+  last_checkpoint_ = system_.now();
+  if (!slot_ || checkpoint.bytes.empty()) return;
+  slot_->sync_outputs();
+  try {
+    slot_->save_checkpoint(checkpoint.bytes);
+  } catch (const Error& error) {
+    // The work is as good as before, and there may be room by the time that it is done.
+    if (!std::exchange(saving_fails_, true)) notice(fmt::format("{}; going on", error.what()));
+    return;
+  }
+  saving_fails_ = false;
+  saved_cpu_s_ = report_.cpu_s;
+  if (!guard_) return;
+  const bool announced =
+      !absence_ && guard_->may_announce() && report_.checkpoint_cpu_s != saved_cpu_s_;
+  if (announced) report_.checkpoint_cpu_s = saved_cpu_s_;
+  // The client does not count a checkpoint that it learns of from a task's last report.
+  guard_->note_checkpoint(saved_cpu_s_, announced && quit_deadline_ == kNever);
+}
+
+void StubLoop::update_grant() {
+  protocol::Grant grant = grant_of(arguments_, client_);
+  if (suspended_ || quit_deadline_ != kNever) grant = {.memory_bytes = grant.memory_bytes};
+  if (grant == grant_) return;
+  grant_ = std::move(grant);
+  if (slot_) dispatcher_.post(grant_);
+}
+
+void StubLoop::begin_quitting() {
+  if (quit_deadline_ != kNever) return;
+  quit_deadline_ = system_.now() + kLongestQuit;
+  if (slot_ && !awaiting_checkpoint_) ask_for_checkpoint();
+}
+
+void StubLoop::leave_for(Absence absence) {
+  if (quit_deadline_ == kNever) absence_ = std::move(absence);
+  begin_quitting();
+}
+
+void StubLoop::quit() {
+  if (awaiting_checkpoint_ && !dispatcher_.closed()) {
+    notice("no new checkpoint came in time; the one before it stands");
+  }
+  // Without a client, nobody would start it again.
+  if (absence_ && !guard_) throw Error(absence_->reason + "; run again to resume");
+  if (!absence_ || !guard_) client_.quit(report_);
+  guard_->note_exit(absence_->waited_s);
+  client_.come_back_in(absence_->delay, absence_->reason, report_);
+}
+
+void StubLoop::ask_for_checkpoint() {
+  awaiting_checkpoint_ = true;
+  dispatcher_.post(protocol::SaveCheckpoint{});
+}
+
+// A task that has done nothing since its last checkpoint leaves the disk alone.
+Instant StubLoop::next_checkpoint() const {
+  if (!slot_ || awaiting_checkpoint_ || report_.cpu_s == saved_cpu_s_) return kNever;
+  return last_checkpoint_ + client_.assignment().checkpoint_interval;
+}
+
+void StubLoop::tell_supervisor(const protocol::Message& message) {
+  if (!supervisor_) return;
+  if (!std::holds_alternative<protocol::Progress>(message)) {
+    supervisor_->send(protocol::pack(message));
+  } else if (!supervisor_->backed_up()) {
+    supervisor_->post(protocol::pack(message));
+  }
+}
+
+void StubLoop::notice(const std::string& text) {
+  client_.note(text);
+  tell_supervisor(protocol::Notice{text});
+}
+
+// The checkpoints go last, so that a kill at any point leaves something to go on from.
+void StubLoop::deliver() {
+  if (slot_) slot_->publish();
+  // Benchmark tools measure this process, which has only slept.
+  client_.note(fmt::format("the task took {:.2f} s of CPU time, in {}", report_.cpu_s,
+                           protocol::kDispatcherName));
+  // The client runs a task again if it ends in the 2 s that finishing takes.
+  if (client_.present()) Slot::mark(Slot::Mark::kFinished);
+  // A supervisor has yet to move the outputs.
+  if (!arguments_.supervised) Slot::discard_checkpoints();
+  finish();
+}
+
+void StubLoop::finish() {
+  tell_supervisor(protocol::Done{});
+  client_.finish(kExitDone, {report_.cpu_s, report_.cpu_s, 1});
+}
+
+// The client fails a task that keeps asking to come back, and soon fails one that exits without
+// being able to write down why.
+void StubLoop::sit_out(const std::string& transient) {
+  client_.note(transient);
+  while (!Slot::writable()) {
+    system_.wait_for_stop_signal(system_.now() + Seconds(1));
+    const Client::Order order = client_.order();
+    if (order == Client::Order::kAbort) client_.abort();
+    if (order == Client::Order::kQuit || system_.take_stop_signal()) client_.quit(report_);
+  }
+  try {
+    if (guard_) guard_->note_exit(0);
+  } catch (const Error& error) {
+    client_.note(error.what());
+  }
+  client_.come_back_in(kRetryDelay, transient, report_);
+}
+
+void StubLoop::fail(protocol::Failed failure) {
+  dispatcher_ = Link();
+  if (slot_) slot_->tidy();
+  if (failure.transient && client_.present()) sit_out(failure.diagnostic.message());
+  if (failure.transient && protocol::has_checkpoint("."))
+    failure.diagnostic.cause += "; run again to resume";
+  client_.note_failure(failure.diagnostic.message());
+  tell_supervisor(failure);
+  client_.finish(failure.exit_status(), report_);
+}
+
+}  // namespace ebbwork::stub

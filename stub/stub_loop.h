@@ -1,0 +1,91 @@
+#pragma once
+
+#include <optional>
+
+#include "stub/crash_policy.h"
+#include "stub/link.h"
+#include "stub/slot.h"
+#include "stub/system.h"
+#include "stub/time_limit_guard.h"
+
+namespace ebbwork::stub {
+
+// The stub's life: it hands its task to the dispatcher, then sleeps between messages, passing them
+// to and from whoever started it. That is the BOINC client, `ebbwork run` (its supervisor), or a
+// person.
+class StubLoop {
+public:
+  // `client` and `system` must outlive it. `supervisor` is the socket to that, if there is one.
+  StubLoop(Arguments arguments, Client& client, System& system, Fd supervisor);
+
+  // Ends the process when the task is done, has failed or is told to quit.
+  [[noreturn]] void run();
+
+  // The parts of run(): start() once, then step() for ever. A step waits for something to happen,
+  // and acts on it. Either may end the process, by way of the client.
+  void start();
+  void step();
+
+private:
+  // A temporary exit.
+  struct Absence {
+    Seconds delay;
+    std::string reason;
+    double waited_s = 0;
+  };
+
+  void handle_events();
+  void start_time_limit_guard();
+  void connect();
+  void reconnect();
+  void wait();
+  void hear_client();
+  void hear_supervisor();
+  void hear_dispatcher(protocol::Message message);
+  void hear_limit_state(const protocol::LimitState& limit_state);
+  void try_to_start();
+  void pause();
+  void store_checkpoint(const protocol::Checkpoint& checkpoint);
+  void update_grant();
+  void begin_quitting();
+  void leave_for(Absence absence);
+  [[noreturn]] void quit();
+  void ask_for_checkpoint();
+  [[nodiscard]] Instant next_checkpoint() const;
+  void tell_supervisor(const protocol::Message& message);
+  void notice(const std::string& text);
+  [[noreturn]] void deliver();
+  [[noreturn]] void finish();
+  [[noreturn]] void sit_out(const std::string& transient);
+  [[noreturn]] void fail(protocol::Failed failure);
+
+  Arguments arguments_;
+  Client& client_;
+  System& system_;
+  std::optional<protocol::Connection> supervisor_;
+
+  fs::path socket_;  // of the build that the stub started with
+  Link dispatcher_;
+  CrashPolicy crash_policy_;
+  std::optional<Slot> unclaimed_;  // once the dispatcher has named the files
+  std::optional<Slot> slot_;       // once it has them
+  protocol::Grant grant_;          // as the dispatcher knows it
+  bool suspended_ = false;
+
+  Instant last_checkpoint_ = system_.now();
+  bool awaiting_checkpoint_ = false;
+  bool saving_fails_ = false;
+  double saved_cpu_s_ = 0;  // at the last checkpoint
+  Instant quit_deadline_ = kNever;
+
+  std::optional<TimeLimitGuard> guard_;  // only under a client
+  std::optional<Absence> absence_;       // that the quitting is for
+  Instant last_heard_ = system_.now();
+  bool stopped_by_rules_ = false;
+
+  Report report_;
+  Instant next_report_;
+  double earlier_cpu_s_ = 0;  // before this dispatcher
+};
+
+}  // namespace ebbwork::stub

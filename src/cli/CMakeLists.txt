@@ -21,7 +21,9 @@ file(READ page/style.css style)
 file(CONFIGURE OUTPUT page_style.inc CONTENT "R\"css(@style@)css\"\n" @ONLY)
 target_include_directories(ebbwork_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(ebbwork main.cpp multibeam/compare.cpp multibeam/plots.cpp multibeam/report.cpp)
+add_executable(ebbwork main.cpp
+  ../apps/multibeam/report/charts.cpp ../apps/multibeam/report/report.cpp
+  ../apps/multibeam/report/verdict.cpp)
 target_link_libraries(ebbwork PRIVATE
   ebbwork::cli ebbwork::linalg ebbwork::multibeam ebbwork::period_search)
 add_dependencies(ebbwork ebbwork-stub)

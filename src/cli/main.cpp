@@ -1,7 +1,7 @@
 #include "src/apps/linalg/app.h"
 #include "src/apps/multibeam/app.h"
+#include "src/apps/multibeam/report/report.h"
 #include "src/apps/period_search/app.h"
-#include "src/cli/multibeam/commands.h"
 
 int main(int argc, char** argv) {
   using namespace ebbwork;

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "src/apps/multibeam/report/report.h"
 #include "src/apps/multibeam/result/reader.h"
 #include "src/apps/multibeam/result/validator.h"
 #include "src/base/error.h"
 #include "src/base/files.h"
-#include "src/cli/multibeam/commands.h"
 #include "src/cli/output.h"
 
 namespace ebbwork::cli {

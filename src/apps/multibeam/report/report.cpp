@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "src/apps/multibeam/app.h"
+#include "src/apps/multibeam/report/charts.h"
+#include "src/apps/multibeam/report/report.h"
 #include "src/base/text.h"
-#include "src/cli/multibeam/commands.h"
-#include "src/cli/multibeam/plots.h"
 #include "src/cli/offline/inputs.h"
 #include "src/cli/output.h"
 

@@ -1,4 +1,4 @@
-#include "src/cli/multibeam/plots.h"
+#include "src/apps/multibeam/report/charts.h"
 
 #include <fmt/core.h>
 

@@ -13,25 +13,51 @@ function(ebbwork_add_app name)
   elseif(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
     message(FATAL_ERROR "ebbwork_add_app: SOURCES and the files of ${name} must follow its name")
   endif()
-
-  add_library(${name} STATIC ${arg_SOURCES})
-  target_link_libraries(${name} PUBLIC ebbwork::sdk ebbwork::arrays)
-  if(arg_OPENCL)
-    add_library(${name}_opencl STATIC ${arg_OPENCL})
-    target_link_libraries(${name}_opencl PUBLIC ${name} ebbwork::planner_opencl)
-    list(FILTER arg_OPENCL INCLUDE REGEX "[.]cl$")
-    _ebbwork_embed(${name}_opencl ${arg_OPENCL})
-  endif()
-
-  foreach(variable declarations apps gpu_apps gpu_libraries)
-    set(${variable} "")
-  endforeach()
-  foreach(app IN ITEMS ${name} ${arg_WITH})
+  foreach(app IN LISTS arg_WITH)
     if(NOT TARGET ${app})
       message(FATAL_ERROR "ebbwork_add_app: there is no app ${app} yet to go with ${name}")
     endif()
+  endforeach()
+
+  set(folder ${CMAKE_BINARY_DIR}/bin/${name})
+  ebbwork_add_app_library(${name} SOURCES ${arg_SOURCES} OPENCL ${arg_OPENCL})
+  ebbwork_add_executables(PREFIX ${name}- FOLDER ${folder} APPS ${name} ${arg_WITH})
+  add_custom_target(${name}-executables ALL
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:ebbwork::ebbwork-stub> ${folder}
+    VERBATIM)
+  add_dependencies(${name}-executables
+    ${name}-ebbwork ${name}-boinc-ebbwork ${name}-boinc-ebbwork-gpu)
+endfunction()
+
+# ebbwork_add_app_library(NAME SOURCES file... [OPENCL file...])
+#
+# Makes an app's libraries, as above, but no executables. NAME may be a nested namespace: for a::b,
+# the targets are a_b and a_b_opencl, with the aliases a::b and a::b_opencl.
+function(ebbwork_add_app_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPENCL")
+  _ebbwork_static_library(${name} ${arg_SOURCES})
+  string(REPLACE :: _ target ${name})
+  target_link_libraries(${target} PUBLIC ebbwork::sdk ebbwork::arrays)
+  if(arg_OPENCL)
+    _ebbwork_static_library(${name}_opencl ${arg_OPENCL})
+    target_link_libraries(${target}_opencl PUBLIC ${name} ebbwork::planner_opencl)
+    list(FILTER arg_OPENCL INCLUDE REGEX "[.]cl$")
+    _ebbwork_embed(${target}_opencl ${arg_OPENCL})
+  endif()
+endfunction()
+
+# ebbwork_add_executables([PREFIX text] FOLDER folder APPS app...)
+#
+# Makes ebbwork, boinc-ebbwork and boinc-ebbwork-gpu for those apps, of which the first is the
+# default. Each target is named PREFIX and then the name of its executable.
+function(ebbwork_add_executables)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "PREFIX;FOLDER" "APPS")
+  foreach(variable declarations cpu_apps gpu_apps gpu_libraries)
+    set(${variable} "")
+  endforeach()
+  foreach(app IN LISTS arg_APPS)
     string(APPEND declarations "namespace ${app} { const ::ebbwork::sdk::App& app(); }\n")
-    string(APPEND apps "&${app}::app(), ")
+    string(APPEND cpu_apps "&${app}::app(), ")
     if(TARGET ${app}_opencl)
       string(APPEND declarations
         "namespace ${app} { const ::ebbwork::sdk::OpenclApp& opencl_app(); }\n")
@@ -42,33 +68,43 @@ function(ebbwork_add_app name)
     endif()
   endforeach()
 
-  set(folder ${CMAKE_BINARY_DIR}/bin/${name})
-  _ebbwork_executable(ebbwork "return ebbwork::cli::execute({${apps}}, argc, argv)" ebbwork::cli)
-  _ebbwork_executable(boinc-ebbwork "ebbwork::dispatcher::serve({${apps}}, argc, argv)"
-    ebbwork::dispatcher)
-  _ebbwork_executable(boinc-ebbwork-gpu "ebbwork::arrays::serve_gpu({${gpu_apps}}, argc, argv)"
-    ${gpu_libraries} ebbwork::arrays_opencl)
-  add_custom_target(${name}-executables ALL
-    COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:ebbwork::ebbwork-stub> ${folder}
-    VERBATIM)
-  add_dependencies(${name}-executables
-    ${name}-ebbwork ${name}-boinc-ebbwork ${name}-boinc-ebbwork-gpu)
+  _ebbwork_executable(ebbwork cli/command_line.h
+    "return ebbwork::cli::execute({${cpu_apps}}, argc, argv)" ebbwork::cli)
+  _ebbwork_executable(boinc-ebbwork dispatcher/serve.h
+    "ebbwork::dispatcher::serve({${cpu_apps}}, argc, argv)" ebbwork::dispatcher)
+  _ebbwork_executable(boinc-ebbwork-gpu arrays/opencl/serve.h
+    "ebbwork::arrays::serve_gpu({${gpu_apps}}, argc, argv)" ${gpu_libraries} ebbwork::arrays_opencl)
 endfunction()
 
-# One executable of the calling ebbwork_add_app().
-function(_ebbwork_executable program statement)
-  set(target ${name}-${program})
+# One executable of the calling ebbwork_add_executables(), whose main() is `statement`.
+function(_ebbwork_executable program header statement)
+  set(target ${arg_PREFIX}${program})
   file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp @ONLY CONTENT [[
-#include <ebbwork/sdk/mains.h>
+#include <ebbwork/@header@>
+namespace ebbwork::sdk { class OpenclApp; }
 @declarations@
 int main(int argc, char** argv) { @statement@; }
 ]])
   add_executable(${target} ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
-  target_link_libraries(${target} PRIVATE ${name} ${arg_WITH} ${ARGN})
+  target_link_libraries(${target} PRIVATE ${arg_APPS} ${ARGN})
   target_link_options(${target} PRIVATE LINKER:--as-needed)
   # The generator expression keeps a folder for each configuration from being added.
   set_target_properties(${target} PROPERTIES
-    OUTPUT_NAME ${program} RUNTIME_OUTPUT_DIRECTORY $<1:${folder}>)
+    OUTPUT_NAME ${program} RUNTIME_OUTPUT_DIRECTORY $<1:${arg_FOLDER}>)
+endfunction()
+
+# The static library NAME. For a::b, that is the target a_b, which is exported as b.
+function(_ebbwork_static_library name)
+  string(REPLACE :: _ target ${name})
+  add_library(${target} STATIC ${ARGN})
+  if(name MATCHES "::([^:]+)$")
+    add_library(${name} ALIAS ${target})
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${CMAKE_MATCH_1})
+  endif()
+
+  # Highway includes each of these once for every target, so they cannot be joined with others.
+  list(FILTER ARGN INCLUDE REGEX "highway")
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 # The text of each kernel file, such as fft.cl, becomes ebbwork::cl::kFft in "ebbwork/cl/fft.h".

@@ -13,8 +13,13 @@ set(sdk_headers
   src/planner/family.h
   src/planner/family_members.h src/planner/meter.h src/planner/planner.h src/planner/plans.h
   src/planner/tuning_problem.h src/planner/variant.h src/planner/wisdom.h src/planner/opencl/planner.h
-  src/planner/opencl/variant.h src/sdk/app.h src/sdk/input.h src/sdk/job.h src/sdk/mains.h
+  src/planner/opencl/variant.h src/sdk/app.h src/sdk/input.h src/sdk/job.h
   src/sdk/opencl.h src/sdk/presentation.h src/sdk/slice.h src/sdk/test_kit.h)
+# The built-in apps use these too.
+list(APPEND sdk_headers src/base/bundled_files.h src/base/json_limits.h)
+# The generated main() of each executable includes one of these.
+set(main_headers src/cli/command_line.h dispatcher/serve.h src/arrays/opencl/serve.h)
+list(APPEND sdk_headers ${main_headers})
 
 set(staged_headers "")
 foreach(header IN LISTS sdk_headers)
@@ -30,7 +35,7 @@ foreach(header IN LISTS sdk_headers)
   install(FILES ${staged} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ebbwork/${folder})
   list(APPEND staged_headers ${staged})
 
-  # This one serves the linter, which reads the examples without an installation.
+  # This one serves the generated main() functions, and the examples when the linter reads them.
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/sdk-names/ebbwork/${name}
     CONTENT "#include \"${header}\"\n")
 endforeach()
@@ -44,6 +49,13 @@ foreach(pair IN ITEMS
   file(CONFIGURE OUTPUT ${staged} CONTENT "#include \"ebbwork/${CMAKE_MATCH_3}.h\"\n")
   install(FILES ${staged} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ebbwork/${CMAKE_MATCH_2})
 endforeach()
+
+# Release 0.1 declared the functions of all three main_headers in this one.
+list(TRANSFORM main_headers REPLACE "^(src/)?(.+)$" "#include \"ebbwork/\\2\"\n")
+string(JOIN "" includes ${main_headers})
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/sdk-headers/sdk/mains.h CONTENT "${includes}")
+install(FILES ${PROJECT_BINARY_DIR}/sdk-headers/sdk/mains.h
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ebbwork/sdk)
 
 add_custom_target(sdk-headers ALL DEPENDS ${staged_headers})
 add_dependencies(ebbwork sdk-headers)

@@ -8,7 +8,3 @@ ebbwork_library(dispatcher
     planning/online_tuner.cpp
   PUBLIC ebbwork::gpu ebbwork::protocol ebbwork::rules ebbwork::sdk
   PRIVATE ebbwork::log)
-
-add_executable(boinc-ebbwork main.cpp)
-target_link_libraries(boinc-ebbwork PRIVATE
-  ebbwork::dispatcher ebbwork::linalg ebbwork::multibeam ebbwork::period_search)

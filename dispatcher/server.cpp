@@ -10,6 +10,7 @@
 #include "dispatcher/listener.h"
 #include "dispatcher/peer.h"
 #include "dispatcher/priority.h"
+#include "dispatcher/serve.h"
 #include "dispatcher/wake_timer.h"
 #include "dispatcher/worker_pool.h"
 #include "src/base/log.h"

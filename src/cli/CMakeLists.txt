@@ -21,13 +21,5 @@ file(READ page/style.css style)
 file(CONFIGURE OUTPUT page_style.inc CONTENT "R\"css(@style@)css\"\n" @ONLY)
 target_include_directories(ebbwork_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(ebbwork main.cpp
-  ../apps/multibeam/report/charts.cpp ../apps/multibeam/report/report.cpp
-  ../apps/multibeam/report/verdict.cpp)
-target_link_libraries(ebbwork PRIVATE
-  ebbwork::cli ebbwork::linalg ebbwork::multibeam ebbwork::period_search)
-add_dependencies(ebbwork ebbwork-stub)
-
-# Commands compute nothing, and more would double the time that they take to compile.
+# The commands compute little, and more optimisation would double the time to compile them.
 target_compile_options(ebbwork_cli PRIVATE -O1)
-target_compile_options(ebbwork PRIVATE -O1)

@@ -11,6 +11,7 @@
 #include "src/base/signals.h"
 #include "src/base/text.h"
 #include "src/base/version.h"
+#include "src/cli/command_line.h"
 #include "src/cli/commands.h"
 #include "src/cli/offline/inputs.h"
 #include "src/protocol/messages.h"
@@ -20,7 +21,7 @@ namespace {
 
 class CommandLine {
 public:
-  CommandLine(sdk::Apps apps, const OwnCommands* own) : apps_(std::move(apps)), own_(own) {
+  explicit CommandLine(sdk::Apps apps) : apps_(std::move(apps)) {
     root_.set_version_flag("--version", fmt::format("ebbwork {}", version()));
     root_.require_subcommand(0, 1);
     add_run();
@@ -124,15 +125,10 @@ private:
     add_app(command, generate_.app, "the first");
   }
 
-  [[nodiscard]] bool has_own_commands(const sdk::App& app) const {
-    return own_ != nullptr && &app == apps_.front();
-  }
-
   void add_compare() {
     CLI::App& command = add("compare", "Give the validator's verdict on two results.", [this] {
       const sdk::App& app = app_for(compare_.expected, apps_, compare_.app, sdk::FileKind::kOutput);
-      return has_own_commands(app) ? own_->compare(compare_, common_)
-                                   : compare(app, compare_, common_);
+      return compare(app, compare_, common_);
     });
     command.add_option("expected", compare_.expected, "A result")->type_name("FILE")->required();
     command.add_option("actual", compare_.actual, "Another")->type_name("FILE")->required();
@@ -144,8 +140,7 @@ private:
         add("report", "Write a web page with the findings and their plots.", [this] {
           const sdk::App& app =
               app_for(report_.results.front(), apps_, report_.app, sdk::FileKind::kOutput);
-          return has_own_commands(app) ? own_->report(report_, common_)
-                                       : report(app, report_, common_);
+          return report(app, report_, common_);
         });
     command.add_option("result", report_.results, "Results, or folders of them")
         ->type_name("PATH")
@@ -301,7 +296,7 @@ private:
   }
 
   sdk::Apps apps_;
-  const OwnCommands* own_;
+
   CLI::App root_{"A fast and polite worker for BOINC volunteer computing.", "ebbwork"};
   std::function<int()> chosen_;
   CommonOptions common_;
@@ -320,10 +315,10 @@ private:
 
 }  // namespace
 
-int execute(const sdk::Apps& apps, int argc, char** argv, const OwnCommands* own) {
+int execute(const sdk::Apps& apps, int argc, char** argv) {
   ignore_file_size_signal();
   try {
-    return CommandLine(apps, own).execute(argc, argv);
+    return CommandLine(apps).execute(argc, argv);
   } catch (const rules::RuleError& error) {
     // In the form that editors can jump to.
     std::cerr << printable(error.what()) << '\n' << error.picture();

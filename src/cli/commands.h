@@ -57,12 +57,6 @@ struct ReportOptions {
 };
 int report(const sdk::App& app, const ReportOptions& options, const CommonOptions& common);
 
-// What the first app has beyond the App interface: a fuller comparison and a fuller report.
-struct OwnCommands {
-  int (*compare)(const CompareOptions&, const CommonOptions&);
-  int (*report)(const ReportOptions&, const CommonOptions&);
-};
-
 struct VerifyOptions {
   std::vector<std::string> inputs;
   std::string app;

@@ -1,5 +1,3 @@
-// `ebbwork report`, for an app that gives an sdk::Report.
-
 #include <nlohmann/json.hpp>
 
 #include "src/cli/commands.h"
@@ -10,48 +8,42 @@
 namespace ebbwork::cli {
 namespace {
 
-Html figure_of(const sdk::Chart& chart) {
-  Plot plot(chart.x_label, chart.y_label);
-  Html legend;
-  for (int index = 0; const sdk::Chart::Series& series : chart.series) {
-    const int style = index++ % kSeries;
-    if (!series.points.empty()) legend += Plot::key(style, series.name);
-    if (series.joined) {
-      plot.add_line(style, series.points);
-    } else {
-      for (const Point point : series.points) plot.add_mark(style, point, true, series.name);
-    }
-  }
-  return plot.figure(Html::text(chart.caption + ' ') +
-                     Html::element("span", {{"class", "legend"}}, legend));
-}
-
-Html section_of(const std::string& heading, const sdk::Report& report) {
+Html charts_and_table(const std::vector<sdk::Chart>& charts, const sdk::Summary& table) {
   Html figures;
-  for (const sdk::Chart& chart : report.charts) figures += figure_of(chart);
-  return Html::element("h2", heading) + Html::element("p", report.headline) +
-         Html::element("div", {{"class", "cards"}}, figures) + Html::table(report.table);
+  for (const sdk::Chart& chart : charts) figures += plot(chart);
+  return Html::element("div", {{"class", "cards"}}, figures) + Html::table(table);
 }
 
 }  // namespace
 
 int report(const sdk::App& app, const ReportOptions& options, const CommonOptions& common) {
   check_page_file(options.output);
-  sdk::Summary findings{.columns = {{"result"}, {"finding"}}, .rows = {}};
-  Html sections;
+  std::string title = "Results of " + app.info().name;
+  sdk::Summary overview;
+  Html chapters;
   for (const fs::path& file : list_results(options.results, app)) {
-    const sdk::Report report = app.report(sdk::take_output(app.info(), file, open_input(file)));
-    // A page is for passing on, so it names no folder.
+    sdk::Report report = app.report(sdk::take_output(app.info(), file, open_input(file)));
+    // People pass the page on, so it names no folder.
     const std::string name = file.filename();
-    findings.rows.push_back({name, report.headline});
-    sections += section_of(name, report);
+    if (report.overview.columns.empty()) {
+      report.overview = {{{"result"}, {"finding"}}, {{name, report.headline}}};
+    }
+    overview.columns = report.overview.columns;
+    overview.rows.push_back(report.overview.rows.at(0));
+    if (!report.page_title.empty()) title = report.page_title;
+    chapters += Html::element("h2", report.heading.empty() ? name : report.heading) +
+                Html::element("p", report.headline) + charts_and_table(report.charts, report.table);
+    for (const auto& [heading, charts, table] : report.sections) {
+      chapters += Html::element("h3", heading) + charts_and_table(charts, table);
+    }
   }
-  ((findings.rows.size() > 1 ? Html::table(findings) : Html()) + sections)
-      .write_page(options.output, fmt::format("Results of {}", app.info().name));
+  // For a single result, the default row would only repeat the headline.
+  const bool repeats = overview.rows.size() == 1 && overview.columns.back().name == "finding";
+  ((repeats ? Html() : Html::table(overview)) + chapters).write_page(options.output, title);
   if (common.json) {
-    print_json({{"file", options.output}, {"results", table_json(findings)}});
+    print_json({{"file", options.output}, {"results", table_json(overview)}});
   } else {
-    print(fmt::format("{}Wrote {}\n", format_table(findings), printable(options.output)));
+    print(fmt::format("{}Wrote {}\n", format_table(overview), printable(options.output)));
   }
   return kExitDone;
 }

@@ -1,11 +1,22 @@
 #include "src/sdk/app.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "src/base/error.h"
 #include "src/base/files.h"
 
 namespace ebbwork::sdk {
+namespace {
+
+Input load(const AppInfo& app, std::string name, Fd file) {
+  if (app.reads_in_pieces) return {std::move(name), {}, std::make_shared<Fd>(std::move(file))};
+  Bytes bytes = read_all(file, name);
+  return {std::move(name), std::move(bytes)};
+}
+
+}  // namespace
 
 std::optional<std::string> App::spot_check(const JobData& data, Step step, SliceRunner& suspect,
                                            SliceRunner& trusted) const {
@@ -49,13 +60,15 @@ Input take_input(const AppInfo& app, std::string name, Fd file) {
     throw InputError(name, fmt::format("this is no input for {}: it is over {} MiB", app.name,
                                        app.largest_input_bytes >> 20));
   }
-  return take_output(app, std::move(name), std::move(file));
+  return load(app, std::move(name), std::move(file));
 }
 
 Input take_output(const AppInfo& app, std::string name, Fd file) {
-  if (app.reads_in_pieces) return {std::move(name), {}, std::make_shared<Fd>(std::move(file))};
-  Bytes bytes = read_all(file, name);
-  return {std::move(name), std::move(bytes)};
+  if (!app.reads_in_pieces && size_of(file, name) > app.largest_output_bytes) {
+    throw InputError(
+        name, fmt::format("it is over {} MiB, which is too large", app.largest_output_bytes >> 20));
+  }
+  return load(app, std::move(name), std::move(file));
 }
 
 std::vector<std::string> names_of(const Apps& apps) {
@@ -65,14 +78,13 @@ std::vector<std::string> names_of(const Apps& apps) {
 }
 
 const App& find_app(const Apps& apps, std::string_view name) {
-  std::string known;
   for (const App* app : apps) {
     const AppInfo& info = app->info();
     if (info.outputs.empty()) throw Error(fmt::format("the app {} names no output", info.name));
     if (name.empty() || to_lower(name) == to_lower(info.name)) return *app;
-    known += (known.empty() ? "" : ", ") + info.name;
   }
-  throw InputError("", fmt::format("there is no app {}; this build has: {}", excerpt(name), known));
+  throw InputError("", fmt::format("there is no app {}; this build has: {}", excerpt(name),
+                                   fmt::join(names_of(apps), ", ")));
 }
 
 }  // namespace ebbwork::sdk

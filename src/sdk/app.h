@@ -16,7 +16,6 @@
 #include "src/planner/plans.h"
 #include "src/planner/tuning_problem.h"
 #include "src/sdk/job.h"
-#include "src/sdk/mains.h"
 #include "src/sdk/presentation.h"
 #include "src/sdk/slice.h"
 
@@ -50,6 +49,10 @@ struct AppInfo {
   int project_version = 0;
   // What `ebbwork generate --size` takes, the default first. With any, generate() is overridden.
   std::vector<std::string> generated_sizes = {};
+  // A file with this extension, such as ".zip", holds all the inputs of a task. Lower case.
+  std::string archive_extension = {};
+  // The commands refuse a larger result without reading it, unless the app reads in pieces.
+  std::uint64_t largest_output_bytes = UINT64_MAX;
 };
 
 using Options = std::map<std::string, std::string>;
@@ -112,7 +115,7 @@ public:
   [[nodiscard]] virtual FileKind recognise(ByteView /*start*/) const { return FileKind::kUnknown; }
 
   // A fuller answer than compare()'s, if the app has one. An `actual` that cannot be opened comes
-  // as an empty one. Throws InputError if `expected` cannot be read.
+  // as an empty one. Throws InputError if `expected` cannot be read, and may do so for `actual`.
   [[nodiscard]] virtual std::optional<Verdict> judge(const Input& /*expected*/,
                                                      const Input& /*actual*/) const {
     return std::nullopt;
@@ -126,10 +129,13 @@ public:
   [[nodiscard]] virtual GeneratedInput generate(std::string_view size, std::uint64_t seed) const;
 };
 
+// The apps that are linked into an executable. The first is the default.
+using Apps = std::vector<const App*>;
+
 // How the name of an offline result ends, given the output's logical name.
 std::string result_ending(const AppInfo& app, const std::string& output);
 
-// In the form that the app wants. The first throws InputError if it is too large.
+// These read a file in the form that the app wants, and throw InputError if it is too large.
 Input take_input(const AppInfo& app, std::string name, Fd file);
 Input take_output(const AppInfo& app, std::string name, Fd file);
 

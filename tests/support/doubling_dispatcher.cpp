@@ -1,5 +1,6 @@
 // A dispatcher whose kernels are mostly faulty.
 
+#include "dispatcher/serve.h"
 #include "tests/support/doubling_app.h"
 
 int main(int argc, char** argv) {

@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "dispatcher/serve.h"
 #include "src/base/clock.h"
 #include "src/sdk/app.h"
 

@@ -82,7 +82,8 @@ private:
                      .needs_doubles = true,
                      .reads_in_pieces = true,
                      // By this `ebbwork run` knows the file when the present op does not write it.
-                     .result_endings = {{"vectors.npy", "vectors.npy"}}};
+                     .result_endings = {{"vectors.npy", "vectors.npy"}},
+                     .archive_extension = ".npz"};
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/apps/multibeam/job.h"
+#include "src/apps/multibeam/report/report.h"
 #include "src/apps/multibeam/result/reader.h"
 #include "src/apps/multibeam/result/validator.h"
 #include "src/apps/multibeam/search/problems.h"
@@ -66,6 +67,15 @@ public:
     return fmt::format("they are {}", name_of(verdict));
   }
 
+  [[nodiscard]] std::optional<sdk::Verdict> judge(const sdk::Input& expected,
+                                                  const sdk::Input& actual) const override {
+    return judge_result(expected, actual);
+  }
+
+  [[nodiscard]] sdk::Report report(const sdk::Input& output) const override {
+    return report_result(output);
+  }
+
   [[nodiscard]] sdk::Summary summarise(const std::vector<sdk::Input>& outputs) const override {
     return summarise_signals(parse_result(outputs.front().name, outputs.front().bytes));
   }
@@ -94,7 +104,8 @@ private:
                      .input_extension = ".wu",
                      .largest_input_bytes = 4 * kMostSamples,
                      .repeatability = sdk::Repeatability::kExact,
-                     .uses_gpus = true};
+                     .uses_gpus = true,
+                     .largest_output_bytes = kLargestResult};
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <list>
 
 #include "src/arrays/opencl/backend.h"
+#include "src/arrays/opencl/serve.h"
 #include "src/gpu/opencl/server.h"
 #include "src/planner/scope.h"
 

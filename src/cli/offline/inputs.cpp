@@ -11,10 +11,10 @@
 namespace ebbwork::cli {
 namespace {
 
-// NumPy's, which an app takes if it says that it can read what begins like a ZIP file.
+// An archive holds all the inputs of a task.
 bool is_archive(const fs::path& file, const sdk::App& app) {
-  return to_lower(file.extension().native()) == ".npz" &&
-         app.recognise(bytes_of("PK\3\4")) == sdk::FileKind::kInput;
+  return file.has_extension() &&
+         to_lower(file.extension().native()) == app.info().archive_extension;
 }
 
 bool has_usual_extension(const fs::path& file, const sdk::App& app) {
@@ -130,7 +130,7 @@ void add_folder(const fs::path& folder, const sdk::App& app, const sdk::Files& f
     if (!single) return is_archive(file, app);
     if (!is_input(file, app)) return false;
     if (has_usual_extension(file, app)) return true;
-    // Archives beside plain arrays may hold anything.
+    // An archive that lies beside plain inputs may hold anything.
     if (is_archive(file, app)) return usual_names.empty();
     // Of "a.wu" and "a", only one can have the results' names.
     return !usual_names.contains(task_name(file, app));

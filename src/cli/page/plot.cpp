@@ -5,11 +5,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 
 namespace ebbwork::cli {
 namespace {
 
-// About a phone's width, so that text is drawn at its own size there.
+using Point = sdk::Chart::Point;
+
+constexpr double kLargestCoordinate = 1e15;
+
+// A chart is about as wide as a phone, so that its text is drawn at its own size there.
 constexpr double kWidth = 340;
 constexpr double kHeight = 210;
 constexpr double kLeft = 52;
@@ -18,17 +23,18 @@ constexpr double kTop = 8;
 constexpr double kBottom = kHeight - 36;
 
 struct Mark {
-  std::string_view glyph;
-  std::string_view path;
+  const char* glyph;
+  const char* path;  // in SVG, around the point
 };
 
-constexpr std::array<Mark, kSeries> kMarks = {{{"●", "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0"},
-                                               {"■", "m-3-3h6v6h-6z"},
-                                               {"◆", "m0-4.5l4.5 4.5-4.5 4.5-4.5-4.5z"},
-                                               {"▲", "m0-4.5l4 7.5h-8z"},
-                                               {"▼", "m0 4.5l4-7.5h-8z"}}};
+// Each style has a mark as well as a colour, so that styles differ without colour too.
+constexpr std::array<Mark, 5> kMarks = {{{"●", "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0"},
+                                         {"■", "m-3-3h6v6h-6z"},
+                                         {"◆", "m0-4.5l4.5 4.5-4.5 4.5-4.5-4.5z"},
+                                         {"▲", "m0-4.5l4 7.5h-8z"},
+                                         {"▼", "m0 4.5l4-7.5h-8z"}}};
 
-// From one round number to another, in steps of 1, 2 or 5 times a power of ten.
+// An axis runs from one round number to another, in steps of 1, 2 or 5 times a power of ten.
 class Axis {
 public:
   Axis(std::span<const Point> points, double Point::* coordinate, double from, double to)
@@ -90,61 +96,62 @@ Html svg_grid(const Axis& x, const Axis& y) {
   return Html::element("path", {{"class", "grid"}, {"d", lines}}) + labels;
 }
 
+Html svg_series(const sdk::Chart::Series& series, int style, const Axis& x, const Axis& y) {
+  const char* const fill = series.joined || series.faint ? "line" : "solid";
+  const std::string css =
+      series.joined && series.faint ? "guide" : fmt::format("series{} {}", style, fill);
+  const std::string& tooltip = series.tooltip.empty() ? series.name : series.tooltip;
+  std::string line;
+  Html marks;
+  for (const Point point : series.points) {
+    const std::string at = fmt::format("{:.1f},{:.1f} ", x.place(point.x), y.place(point.y));
+    line += at;
+    if (series.joined) continue;
+    marks += Html::element("path", {{"class", css}, {"d", 'M' + at + kMarks.at(style).path}},
+                           tooltip.empty() ? Html() : Html::element("title", tooltip));
+  }
+  return series.joined ? Html::element("path", {{"class", css}, {"d", 'M' + line}}) : marks;
+}
+
 }  // namespace
 
-void Plot::add(Shape shape) {
-  constexpr double kLargest = 1e15;
-  std::erase_if(shape.points, [](Point point) {
-    return !std::isless(std::abs(point.x) + std::abs(point.y), kLargest);
-  });
-  if (!shape.points.empty()) shapes_.push_back(std::move(shape));
-}
-
-void Plot::add_line(int series, std::vector<Point> points) {
-  add({fmt::format("series{} line", series), std::move(points)});
-}
-
-void Plot::add_guide(std::vector<Point> points) {
-  add({"guide", std::move(points)});
-}
-
-void Plot::add_mark(int series, Point point, bool solid, std::string tooltip) {
-  add({fmt::format("series{} {}", series, solid ? "solid" : "line"),
-       {point},
-       kMarks.at(series).path,
-       std::move(tooltip)});
-}
-
-Html Plot::figure(const Html& caption) const {
+Html plot(sdk::Chart chart) {
   std::vector<Point> all;
-  for (const Shape& shape : shapes_) std::ranges::copy(shape.points, std::back_inserter(all));
+  for (sdk::Chart::Series& series : chart.series) {
+    std::erase_if(series.points, [](Point point) {
+      return !std::isless(std::abs(point.x) + std::abs(point.y), kLargestCoordinate);
+    });
+    std::ranges::copy(series.points, std::back_inserter(all));
+  }
   const Axis x(all, &Point::x, kLeft, kRight);
   const Axis y(all, &Point::y, kBottom, kTop);
-
   Html drawing = svg_grid(x, y) +
-                 svg_label(x_label_, {(kLeft + kRight) / 2, kHeight - 5}, "middle") +
-                 svg_label(y_label_, {11, (kTop + kBottom) / 2}, "middle", -90);
-  for (const Shape& shape : shapes_) {
-    std::string path = "M";
-    for (const Point point : shape.points) {
-      path += fmt::format("{:.1f},{:.1f} ", x.place(point.x), y.place(point.y));
-    }
-    drawing +=
-        Html::element("path", {{"class", shape.style}, {"d", path.append(shape.mark)}},
-                      shape.tooltip.empty() ? Html() : Html::element("title", shape.tooltip));
+                 svg_label(chart.x_label, {(kLeft + kRight) / 2, kHeight - 5}, "middle") +
+                 svg_label(chart.y_label, {11, (kTop + kBottom) / 2}, "middle", -90);
+  Html legend;
+  std::set<std::string> named = {""};
+  for (std::size_t index = 0; index < chart.series.size(); ++index) {
+    const sdk::Chart::Series& series = chart.series[index];
+    const auto style = static_cast<int>(series.style.value_or(index) % kMarks.size());
+    if (series.points.empty()) continue;
+    drawing += svg_series(series, style, x, y);
+    if (!named.insert(series.name).second) continue;
+    legend += Html::element("span", {{"class", fmt::format("series{}", style)}},
+                            Html::text(kMarks.at(style).glyph + (' ' + series.name))) +
+              Html::text(" ");
   }
-  const Html svg = Html::element("svg",
-                                 {{"viewBox", fmt::format("0 0 {} {}", kWidth, kHeight)},
-                                  {"role", "img"},
-                                  {"aria-label", fmt::format("{} against {}", y_label_, x_label_)}},
-                                 drawing);
-  return Html::element("figure", {}, svg + Html::element("figcaption", {}, caption));
-}
-
-Html Plot::key(int series, std::string_view name) {
-  return Html::element("span", {{"class", fmt::format("series{}", series)}},
-                       Html::text(fmt::format("{} {}", kMarks.at(series).glyph, name))) +
-         Html::text(" ");
+  const Html svg =
+      Html::element("svg",
+                    {{"viewBox", fmt::format("0 0 {} {}", kWidth, kHeight)},
+                     {"role", "img"},
+                     {"aria-label", fmt::format("{} against {}", chart.y_label, chart.x_label)}},
+                    drawing);
+  const Html caption = (chart.title.empty() ? Html() : Html::element("b", chart.title)) +
+                       Html::text(' ' + chart.caption + ' ') +
+                       Html::element("span", {{"class", "legend"}}, legend);
+  return Html::element(
+      "figure", {},
+      (chart.series.empty() ? Html() : svg) + Html::element("figcaption", {}, caption));
 }
 
 }  // namespace ebbwork::cli

@@ -1,17 +1,19 @@
-// The figures of `ebbwork report`.
+// The charts of `ebbwork report`.
 #pragma once
 
 #include <span>
 
 #include "src/apps/multibeam/result/reader.h"
-#include "src/cli/page/html.h"
+#include "src/sdk/presentation.h"
 
-namespace ebbwork::cli {
+namespace ebbwork::multibeam {
 
-Html plot_frequency_and_drift(std::span<const multibeam::Signal> signals);
+// There must be at least one signal.
+sdk::Chart chart_frequency_and_drift(std::span<const Signal> signals);
 
-// A Gaussian with its fit, a pulse's profile or a triplet. Empty for other kinds.
-Html plot_signal(const multibeam::Signal& signal, const multibeam::Timeline& timeline,
-                 std::string_view name);
+// Each of these takes a signal of its own kind.
+sdk::Chart chart_gaussian(const Signal& signal, const Timeline& timeline);
+sdk::Chart chart_pulse(const Signal& signal, const Timeline& timeline);
+sdk::Chart chart_triplet(const Signal& signal, const Timeline& timeline);
 
-}  // namespace ebbwork::cli
+}  // namespace ebbwork::multibeam

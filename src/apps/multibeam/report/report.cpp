@@ -1,59 +1,37 @@
-#include <algorithm>
-#include <nlohmann/json.hpp>
-
-#include "src/apps/multibeam/app.h"
-#include "src/apps/multibeam/report/charts.h"
 #include "src/apps/multibeam/report/report.h"
-#include "src/base/text.h"
-#include "src/cli/offline/inputs.h"
-#include "src/cli/output.h"
 
-namespace ebbwork::cli {
+#include <algorithm>
+#include <filesystem>
+
+#include "src/apps/multibeam/report/charts.h"
+
+namespace ebbwork::multibeam {
 namespace {
 
-struct Chapter {
-  std::string file;
-  multibeam::Result result;
-
-  [[nodiscard]] std::string title() const {
-    return result.unit_name.empty() ? fs::path(file).filename().native() : result.unit_name;
-  }
-
-  [[nodiscard]] double reported(multibeam::Kind kind) const {
-    return static_cast<double>(std::ranges::count_if(
-        result.signals, [kind](const auto& one) { return one.kind == kind && !one.best; }));
-  }
-};
-
-// Without the best records that are blank, or that repeat a reported signal.
-Chapter read_chapter(const fs::path& file) {
-  multibeam::Result result =
-      multibeam::parse_whole_result(file, read_file(file, multibeam::kLargestResult));
-  const std::vector<multibeam::Signal> all = result.signals;
-  const auto essence = [](const multibeam::Signal& one) {
+// Drops the best records that are blank, or that repeat a reported signal.
+void drop_redundant_records(std::vector<Signal>& signals) {
+  const std::vector<Signal> all = signals;
+  const auto essence = [](const Signal& one) {
     return std::tie(one.kind, one.time, one.freq, one.chirp_rate, one.fft_len, one.period);
   };
-  std::erase_if(result.signals, [&](const multibeam::Signal& best) {
-    return best.best && (best.fft_len == 0 || std::ranges::any_of(all, [&](const auto& one) {
+  std::erase_if(signals, [&](const Signal& best) {
+    return best.best && (best.fft_len == 0 || std::ranges::any_of(all, [&](const Signal& one) {
                            return !one.best && essence(one) == essence(best);
                          }));
   });
-  return {file, std::move(result)};
 }
 
-sdk::Summary count_signals(const std::vector<Chapter>& chapters) {
-  sdk::Summary table{.columns = {{"unit"}}, .rows = {}};
-  for (const Chapter& chapter : chapters) table.rows.push_back({chapter.title()});
-  for (const multibeam::Kind kind : multibeam::kKinds) {
-    table.columns.push_back({multibeam::Signal{.kind = kind}.tag() + 's'});
-    for (std::size_t row = 0; row < chapters.size(); ++row) {
-      table.rows[row].emplace_back(chapters[row].reported(kind));
-    }
+sdk::Summary count_signals(const std::string& unit, const std::vector<Signal>& signals) {
+  sdk::Summary table{.columns = {{"unit"}}, .rows = {{unit}}};
+  for (const Kind kind : kKinds) {
+    const std::string tag = Signal{.kind = kind}.tag();
+    table.columns.push_back({tag + 's'});
+    table.rows[0].emplace_back(static_cast<double>(std::ranges::count(signals, tag, &Signal::tag)));
   }
   return table;
 }
 
-sdk::Summary list_signals(const multibeam::Result& result) {
+sdk::Summary list_signals(const Result& result) {
   sdk::Summary table{.columns = {{"#"},
                                  {"kind"},
                                  {"power", 2},
@@ -68,7 +46,7 @@ sdk::Summary list_signals(const multibeam::Result& result) {
   const auto cell_if = [](bool known, double value) {
     return known ? sdk::Summary::Cell(value) : sdk::Summary::Cell("");
   };
-  for (double number = 1; const multibeam::Signal& one : result.signals) {
+  for (double number = 1; const Signal& one : result.signals) {
     const double interval_s = std::max(one.period, one.delay);
     table.rows.push_back({number++, one.tag(), one.peak_power, one.freq / 1e6, one.chirp_rate,
                           cell_if(result.timeline.duration_s > 0, result.timeline.seconds_to(one)),
@@ -77,48 +55,42 @@ sdk::Summary list_signals(const multibeam::Result& result) {
   return table;
 }
 
-Html plots_of_kind(const multibeam::Result& result, multibeam::Kind kind, const char* heading) {
-  if (std::ranges::count(result.signals, kind, &multibeam::Signal::kind) == 0) return {};
-  Html cards;
-  for (int number = 0; const multibeam::Signal& signal : result.signals) {
+// Adds a section with a chart for each signal of that kind, if there are any.
+void add_charts(const Result& result, Kind kind, const char* heading,
+                sdk::Chart (*chart_of)(const Signal&, const Timeline&), sdk::Report& report) {
+  sdk::Report::Section section{heading};
+  for (int number = 0; const Signal& signal : result.signals) {
     ++number;
     if (signal.kind != kind) continue;
-    cards += plot_signal(signal, result.timeline,
-                         fmt::format("#{}{}", number, signal.best ? ", not reported." : ""));
+    section.charts.emplace_back(chart_of(signal, result.timeline)).title =
+        fmt::format("#{}{}", number, signal.best ? ", not reported." : "");
   }
-  return Html::element("h3", heading) + Html::element("div", {{"class", "cards"}}, cards);
-}
-
-Html chapter_html(const Chapter& chapter) {
-  const multibeam::Result& result = chapter.result;
-  // A page is for passing on, so it names no folder.
-  std::string remarks = fmt::format("From {}.", fs::path(chapter.file).filename().native());
-  if (std::ranges::all_of(result.signals, &multibeam::Signal::best)) {
-    remarks += " No signal passed its threshold.";
-  }
-  return Html::element("h2", chapter.title()) +
-         Html::element("p", {{"class", "aside"}}, Html::text(remarks)) +
-         plot_frequency_and_drift(result.signals) + Html::element("h3", "Signals") +
-         Html::table(list_signals(result)) +
-         plots_of_kind(result, multibeam::Kind::kGaussian, "Gaussians") +
-         plots_of_kind(result, multibeam::Kind::kPulse, "Pulses") +
-         plots_of_kind(result, multibeam::Kind::kTriplet, "Triplets");
+  if (!section.charts.empty()) report.sections.push_back(std::move(section));
 }
 
 }  // namespace
 
-int report_signals(const ReportOptions& options, const CommonOptions& common) {
-  check_page_file(options.output);
-  std::vector<Chapter> chapters;
-  std::ranges::transform(list_results(options.results, multibeam::app()),
-                         std::back_inserter(chapters), read_chapter);
-  const sdk::Summary counts = count_signals(chapters);
-  Html body = Html::table(counts);
-  for (const Chapter& chapter : chapters) body += chapter_html(chapter);
-  body.write_page(options.output, "MultiBeam signals");
-  common.json ? print_json({{"file", options.output}, {"results", table_json(counts)}})
-              : print(fmt::format("{}Wrote {}\n", format_table(counts), printable(options.output)));
-  return kExitDone;
+sdk::Report report_result(const sdk::Input& output) {
+  Result result = parse_whole_result(output.name, output.bytes);
+  drop_redundant_records(result.signals);
+  // People pass the page on, so it names no folder.
+  const std::string file = std::filesystem::path(output.name).filename();
+  const std::string unit = result.unit_name.empty() ? file : result.unit_name;
+  sdk::Report report{.headline = fmt::format("From {}.", file),
+                     .charts = {},
+                     .table = {},
+                     .sections = {{.heading = "Signals", .table = list_signals(result)}},
+                     .heading = unit,
+                     .overview = count_signals(unit, result.signals),
+                     .page_title = "MultiBeam signals"};
+  if (std::ranges::all_of(result.signals, &Signal::best)) {
+    report.headline += " No signal passed its threshold.";
+  }
+  if (!result.signals.empty()) report.charts.push_back(chart_frequency_and_drift(result.signals));
+  add_charts(result, Kind::kGaussian, "Gaussians", chart_gaussian, report);
+  add_charts(result, Kind::kPulse, "Pulses", chart_pulse, report);
+  add_charts(result, Kind::kTriplet, "Triplets", chart_triplet, report);
+  return report;
 }
 
-}  // namespace ebbwork::cli
+}  // namespace ebbwork::multibeam

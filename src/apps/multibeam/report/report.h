@@ -1,11 +1,13 @@
-// The commands that only MultiBeam has.
+// What `ebbwork compare` and `ebbwork report` show of MultiBeam's results.
 #pragma once
 
-#include "src/cli/commands.h"
+#include "src/sdk/app.h"
 
-namespace ebbwork::cli {
+namespace ebbwork::multibeam {
 
-int compare_signals(const CompareOptions& options, const CommonOptions& common);
-int report_signals(const ReportOptions& options, const CommonOptions& common);
+// The validator's verdict, with a count of each kind of signal and a list of those without a match.
+sdk::Verdict judge_result(const sdk::Input& expected, const sdk::Input& actual);
 
-}  // namespace ebbwork::cli
+sdk::Report report_result(const sdk::Input& output);
+
+}  // namespace ebbwork::multibeam

@@ -1,9 +1,11 @@
 include(${CMAKE_CURRENT_LIST_DIR}/Libraries.cmake)
 
-# These are only headers, so the SDK's users need neither.
+# These are only headers, so the SDK's users need none of them.
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(utf8cpp REQUIRED)
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+set(utfcpp $<BUILD_INTERFACE:utf8cpp>)
 set(cli11 $<BUILD_INTERFACE:CLI11::CLI11>)
 
 find_library(CLFFT_LIBRARY clFFT REQUIRED)

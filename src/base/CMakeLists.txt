@@ -2,7 +2,8 @@ ebbwork_library(base
   SOURCES
     bundled_files.cpp error.cpp fd.cpp file_stamp.cpp files.cpp yield.cpp json_limits.cpp memory.cpp
     process.cpp signals.cpp text.cpp version.cpp
-  PUBLIC fmt::fmt Threads::Threads)
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE ${utfcpp})
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS EBBWORK_VERSION="${PROJECT_VERSION}")
 # An include names its file's path from the root of the repository.

@@ -1,5 +1,7 @@
 #include "src/base/text.h"
 
+#include <utf8.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -8,33 +10,17 @@
 namespace ebbwork {
 namespace {
 
-void append_utf8(std::string& text, std::uint32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const int trailing = 1 + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
-  text += static_cast<char>((0xff80U >> trailing) | (code >> (6 * trailing)));
-  for (int i = trailing - 1; i >= 0; --i) {
-    text += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3f));
-  }
-}
-
 std::string from_utf16(ByteView bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) {
-    const auto first = std::to_integer<std::uint32_t>(bytes[at]);
-    const auto second = std::to_integer<std::uint32_t>(bytes[at + 1]);
-    return big_endian ? (first << 8) | second : (second << 8) | first;
-  };
-  std::string text;
+  std::u16string units;
   for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    std::uint32_t code = unit(at);
-    if ((code & 0xfc00) == 0xd800 && at + 3 < bytes.size()) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10) + (unit(at) & 0x3ff);
-    }
-    append_utf8(text, code);
+    const auto first = std::to_integer<int>(bytes[at]);
+    const auto second = std::to_integer<int>(bytes[at + 1]);
+    units += static_cast<char16_t>(big_endian ? (first << 8) | second : (second << 8) | first);
   }
+  // After the first half of a surrogate pair, utfcpp reads on without looking for the end.
+  if (!units.empty() && (units.back() & 0xfc00) == 0xd800) units.back() = u'\ufffd';
+  std::string text;
+  utf8::unchecked::utf16to8(units.begin(), units.end(), std::back_inserter(text));
   return text;
 }
 
@@ -47,15 +33,21 @@ std::string decode_text(ByteView bytes) {
   return std::string(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
 }
 
-std::string with_unix_line_ends(std::string_view text) {
+std::string valid_utf8(std::string_view text) {
+  return utf8::replace_invalid(text);
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
-  result.reserve(text.size());
-  char last = 0;
-  for (const char c : text) {
-    if (c != '\n' || last != '\r') result += c == '\r' ? '\n' : c;
-    last = c;
+  for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
   }
-  return result;
+  return result.append(text);
+}
+
+std::string with_unix_line_ends(std::string_view text) {
+  return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
 }
 
 std::string to_lower(std::string_view text) {
@@ -64,6 +56,10 @@ std::string to_lower(std::string_view text) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   }
   return result;
+}
+
+bool is_whole_number(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, is_digit);
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
@@ -105,6 +101,10 @@ std::string one_of(std::span<const std::string_view> names) {
   return text;
 }
 
+std::string one_of(const std::vector<std::string>& names) {
+  return one_of(std::vector<std::string_view>(names.begin(), names.end()));
+}
+
 std::string printable(std::string_view text) {
   std::string result(text);
   std::ranges::replace_if(result, [](unsigned char c) { return c < 0x20 || c == 0x7f; }, '?');
@@ -114,12 +114,9 @@ std::string printable(std::string_view text) {
 std::string excerpt(std::string_view text) {
   constexpr std::size_t kLongest = 40;
   std::size_t length = std::min(text.size(), kLongest);
-  // Not in the middle of a character of UTF-8, which has up to three bytes after its first.
+  // Do not cut a character in two. In UTF-8, it has up to three bytes after its first.
   while (length < text.size() && length > kLongest - 3 && (text[length] & 0xc0) == 0x80) --length;
-  std::string result = "\"";
-  result += printable(text.substr(0, length));
-  result += text.size() > length ? "...\"" : "\"";
-  return result;
+  return '"' + printable(text.substr(0, length)) + (text.size() > length ? "...\"" : "\"");
 }
 
 }  // namespace ebbwork

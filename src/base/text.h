@@ -9,8 +9,15 @@
 
 namespace ebbwork {
 
-// A file's text as UTF-8 without a byte order mark, from UTF-8 or from UTF-16 that has one.
+// Returns a file's text as UTF-8 without a byte order mark. The file may be UTF-8, or UTF-16 with
+// such a mark.
 std::string decode_text(ByteView bytes);
+
+// Puts U+FFFD in place of whatever is not UTF-8.
+std::string valid_utf8(std::string_view text);
+
+// `from` must not be empty.
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
 // Turns CRLF and lone CR into LF.
 std::string with_unix_line_ends(std::string_view text);
@@ -21,6 +28,9 @@ std::string to_lower(std::string_view text);
 inline bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
+
+// Whether it has one or more digits, and nothing else.
+bool is_whole_number(std::string_view text);
 
 inline bool is_letter(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
@@ -39,6 +49,7 @@ std::optional<double> parse_number(std::string_view text);
 
 // "a, b or c"
 std::string one_of(std::span<const std::string_view> names);
+std::string one_of(const std::vector<std::string>& names);
 
 // Turns control characters into '?', so that a name cannot break a line or steer a terminal.
 std::string printable(std::string_view text);

@@ -13,6 +13,18 @@ TEST(Text, byte_order_marks_and_utf16_are_decoded) {
   EXPECT_EQ(decode_text(bytes_of("\xfe\xff\0x\x20\xac"sv)), "x€");
 }
 
+TEST(Text, utf16_that_is_cut_inside_a_character_is_still_decoded) {
+  EXPECT_EQ(decode_text(bytes_of("\xff\xfex\0\x3d\xd8\x2d"sv)), "x\ufffd");
+}
+
+TEST(Text, bytes_that_are_not_utf8_are_replaced) {
+  EXPECT_EQ(valid_utf8("é\xffx\xe2\x82"), "é\ufffdx\ufffd");
+}
+
+TEST(Text, a_replacement_is_not_searched_again) {
+  EXPECT_EQ(replace_all("\na\n", "\n", "\r\n"), "\r\na\r\n");
+}
+
 TEST(Text, every_kind_of_line_end_becomes_lf) {
   EXPECT_EQ(with_unix_line_ends("a\r\nb\rc\n\nd\r\n\r\n"), "a\nb\nc\n\nd\n\n");
 }

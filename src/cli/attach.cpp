@@ -1,44 +1,34 @@
 #include <algorithm>
 
-#include "src/base/bundled_files.h"
 #include "src/base/error.h"
 #include "src/base/process.h"
 #include "src/cli/boinc/app_choice.h"
 #include "src/cli/boinc/changes.h"
 #include "src/cli/boinc/libraries.h"
 #include "src/cli/boinc/service.h"
+#include "src/cli/lists.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {
 
-// The stub carries it as a line of text, for BOINC's server tools.
-std::string api_version_of(ByteView stub) {
+// The stub has the version of the BOINC API in it as a line of text, for BOINC's server tools.
+std::string api_version_of(std::string_view stub) {
   constexpr std::string_view kTag = "\nAPI_VERSION_";
-  const std::string_view text = text_of(stub);
-  const std::size_t tag = text.find(kTag);
+  const std::size_t tag = stub.find(kTag);
   if (tag == std::string_view::npos)
     throw Error("ebbwork-stub is damaged: it names no API version");
-  const std::string_view rest = text.substr(tag + kTag.size());
+  const std::string_view rest = stub.substr(tag + kTag.size());
   return std::string(rest.substr(0, rest.find_first_not_of("0123456789.")));
 }
 
-std::vector<std::string> bundled_names() {
-  std::vector<std::string> names;
-  for (const fs::path& file : find_bundled()) names.push_back(file.filename());
-  return names;
-}
-
-void install_executables(const Project& project, const std::vector<AppChoice>& choices,
-                         Changes& changes) {
-  std::vector<std::string> names = bundled_names();
+void install_files(const Project& project, const XmlFile& app_info, std::vector<std::string> names,
+                   Changes& changes) {
   names.emplace_back(protocol::kDispatcherName);
-  const auto has_gpu_version = [](const AppChoice& choice) {
-    return std::ranges::any_of(choice.versions,
-                               [](const Version& v) { return !v.gpu_type.empty(); });
-  };
-  // One that another app's version uses has to stay of the same build as the dispatcher.
-  if (std::ranges::any_of(choices, has_gpu_version) ||
+  // A GPU program that is there already, for any app, must stay of the same build as the
+  // dispatcher.
+  if (std::ranges::any_of(version_entries(app_info, true),
+                          [](const XmlNode* version) { return version->has("coproc"); }) ||
       fs::exists(project.folder() / protocol::kGpuProcessName)) {
     names.emplace_back(protocol::kGpuProcessName);
   }
@@ -48,17 +38,17 @@ void install_executables(const Project& project, const std::vector<AppChoice>& c
     if (const std::optional<std::string> lack = why_client_cannot_load(file, project.data_dir())) {
       throw InputError(project.data_dir(), fmt::format("{}. {}", *lack, kUseTheArchive));
     }
-    changes.install(name, read_file(file));
+    changes.install(name, std::string(text_of(read_file(file))));
   }
 }
 
-void advise_on_name(const AppChoice& choice, const Holdings& held, bool first_app,
+void advise_on_name(const AppChoice& choice, const ClientState& client, bool first_app,
                     Changes& changes) {
-  if (const std::optional<std::string> doubt = warning_about_name(held, choice.project_app)) {
+  if (const std::optional<std::string> warning = warning_about_name(client, choice.project_app)) {
     changes.advise(fmt::format(
         "So far {}. The project sends no work for a name that it does not use; if one of those is "
         "its name for {}, run `ebbwork detach`, and attach again with --app-name.",
-        *doubt, choice.app->name));
+        *warning, choice.app->name));
   } else if (first_app) {
     changes.advise(
         fmt::format("With an app_info.xml, the project sends work only for the apps in it. "
@@ -70,10 +60,7 @@ void advise_on_name(const AppChoice& choice, const Holdings& held, bool first_ap
 void advise_on_dropped_versions(const std::vector<VersionKey>& before,
                                 const std::vector<VersionKey>& after, Changes& changes) {
   for (const VersionKey& old : before) {
-    const auto same_class = [&old](const VersionKey& key) {
-      return key.app == old.app && key.plan_class == old.plan_class;
-    };
-    if (std::ranges::any_of(after, same_class)) continue;
+    if (has_version(after, old.app, old.plan_class)) continue;
     changes.advise(fmt::format(
         "The {} version of {} is dropped. To keep it, ask for it with --threads or --gpu.",
         old.plan_class.empty() ? "single-threaded" : old.plan_class, old.app));
@@ -82,17 +69,15 @@ void advise_on_dropped_versions(const std::vector<VersionKey>& before,
 
 void advise_on_neighbours(const XmlFile& app_info, const XmlFile& app_config,
                           const std::string& app, Changes& changes) {
-  if (std::ranges::count(versions_in(app_info, false), app, &VersionKey::app) > 0) {
+  if (contains(versions_in(app_info, false), app, &VersionKey::app)) {
     changes.advise(
         fmt::format("Your other versions of {} are still in app_info.xml, so the project "
                     "may go on sending tasks for them.",
                     app));
   }
   for (const XmlNode* version : app_config.root().all("app_version")) {
-    const auto applies = [version](const VersionKey& key) {
-      return key.app == (*version)["app_name"] && key.plan_class == (*version)["plan_class"];
-    };
-    if (std::ranges::any_of(versions_in(app_info, true), applies)) {
+    if (has_version(versions_in(app_info, true), (*version)["app_name"],
+                    (*version)["plan_class"])) {
       changes.advise(
           fmt::format("Your app_config.xml has an <app_version> for {}. Its <avg_ncpus> "
                       "and <cmdline> now apply to ebbwork.",
@@ -103,27 +88,27 @@ void advise_on_neighbours(const XmlFile& app_info, const XmlFile& app_config,
 
 }  // namespace
 
-int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOptions& common) {
-  const Project project(options.project, common.boinc_dir, common.offline_state_dir());
-  const Holdings held = project.holdings();
+int attach(const Arguments& args) {
+  const Project project(args.project, args.boinc_dir, args.offline_state_dir());
+  const ClientState client = project.client_state();
   const XmlFile old_app_info = project.read_xml("app_info");
   old_app_info.require_no_stray_text();
   const std::vector<VersionKey> old_versions = versions_in(old_app_info, true);
-  const std::vector<AppChoice> choices = choose_apps(apps, options, attached_apps(old_app_info));
+  const std::vector<AppChoice> choices = choose_apps(args, attached_apps(old_app_info));
 
   XmlFile app_info = old_app_info;
   XmlFile app_config = project.read_xml("app_config");
-  const std::string api_version =
-      api_version_of(read_file(sibling_executable(protocol::kStubName)));
+  const fs::path stub = sibling_executable(protocol::kStubName);
+  const std::vector<std::string> bundled = bundled_names(stub.parent_path());
   for (const auto& [app, project_app, versions] : choices) {
     add_entries(app_info, {.project_app = project_app,
                            .app = app->name,
-                           .api_version = api_version,
+                           .api_version = api_version_of(text_of(read_file(stub))),
                            .versions = versions,
-                           .bundled = bundled_names(),
-                           .number = options.version_num,
+                           .bundled = bundled,
+                           .number = args.version_num,
                            .least_number = app->project_version,
-                           .clients_versions = held.versions});
+                           .clients_versions = client.versions});
     add_exact_fraction(app_config, project_app);
   }
   check_entries(app_info);
@@ -131,23 +116,22 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
   Changes changes(project);
   changes.make_state_dir();
   const std::optional<ClientService> service = ClientService::of(project.data_dir());
-  if (service && !service->has_own_slice()) changes.add_drop_ins();
+  if (service && !service->has_own_slice()) changes.set_drop_ins(true);
   // The executables come first, so that app_info.xml never names a file that is not there.
-  install_executables(project, choices, changes);
+  install_files(project, app_info, bundled, changes);
   changes.save(app_config);
   changes.save(app_info);
 
   const std::vector<VersionKey> ours = versions_in(app_info, true);
   const std::vector<VersionKey> others = versions_in(app_info, false);
-  changes.warn_of_orphans([&](const VersionKey& task) {
-    return std::ranges::count(ours, task) + std::ranges::count(others, task) == 0;
-  });
+  changes.warn_of_lost_tasks(
+      [&](const VersionKey& task) { return !contains(ours, task) && !contains(others, task); });
   advise_on_dropped_versions(old_versions, ours, changes);
   for (const AppChoice& choice : choices) {
-    if (!is_projects_own_name(*choice.app, options.project, choice.project_app)) {
-      advise_on_name(choice, held, old_app_info.root().children.empty(), changes);
+    if (!is_projects_own_name(*choice.app, args.project, choice.project_app)) {
+      advise_on_name(choice, client, old_app_info.root().children.empty(), changes);
     }
-    if (std::ranges::count(old_versions, choice.project_app, &VersionKey::app) > 0 &&
+    if (contains(old_versions, choice.project_app, &VersionKey::app) &&
         app_info.text() != old_app_info.text()) {
       changes.advise(fmt::format(
           "ebbwork's earlier entries for {} are replaced. Any edits that you made to them are in "
@@ -156,7 +140,7 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
     }
     advise_on_neighbours(app_info, app_config, choice.project_app, changes);
   }
-  if (!options.gpus.empty()) {
+  if (!args.gpus.empty()) {
     changes.advise(
         "The client may grant any GPU of that kind. To keep one free, use <exclude_gpu> in "
         "cc_config.xml.");
@@ -164,11 +148,11 @@ int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOpti
   if (!project.joined()) changes.advise("Add the project in BOINC; the client has no account yet.");
   changes.advise_restart();
   changes.advise(
-      common.boinc_dir.empty()
+      args.boinc_dir.empty()
           ? "Then `ebbwork status` shows the tasks."
           : "Then `ebbwork status` shows the tasks. Other users must give it --boinc-dir.");
-  changes.carry_out(options.dry_run, common.json);
-  if (!options.dry_run) remember_data_dir(common.offline_state_dir(), project.data_dir());
+  changes.carry_out(args);
+  if (!args.dry_run) remember_data_dir(args.offline_state_dir(), project.data_dir());
   return kExitDone;
 }
 

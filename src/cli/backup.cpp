@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <set>
 
@@ -26,11 +27,12 @@ std::set<std::uint64_t> backup_numbers(const fs::path& file) {
 
 }  // namespace
 
-fs::path backup_path(const fs::path& file, const Bytes& contents) {
+fs::path backup_path(const fs::path& file, ByteView contents) {
   const std::set<std::uint64_t> numbers = backup_numbers(file);
   for (const std::uint64_t number : numbers) {
     fs::path backup = numbered_backup(file, number);
-    if (fs::is_regular_file(backup) && read_file(backup) == contents) return backup;
+    if (fs::is_regular_file(backup) && std::ranges::equal(read_file(backup), contents))
+      return backup;
   }
   return numbered_backup(file, numbers.empty() ? 1 : *numbers.rbegin() + 1);
 }

@@ -4,10 +4,10 @@
 
 namespace ebbwork::cli {
 
-// A FILE.backup-N that holds `contents` already, or else the one after the highest N.
-fs::path backup_path(const fs::path& file, const Bytes& contents);
+// The path of a FILE.backup-N that has those contents already, or else a new one with the next N.
+fs::path backup_path(const fs::path& file, ByteView contents);
 
-// Removes all but the `kept` with the highest numbers, as far as that is allowed.
+// Removes all of a file's backups but the latest `kept`. It skips any that it may not remove.
 void remove_old_backups(const fs::path& file, std::size_t kept);
 
 }  // namespace ebbwork::cli

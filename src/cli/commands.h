@@ -13,110 +13,84 @@
 
 namespace ebbwork::cli {
 
-struct CommonOptions {
-  std::string state_dir;  // empty for the default
-  std::string boinc_dir;  // likewise
+// What the command line says. The table in command_table.cpp gives the flag for each field, and the
+// commands that take it. An empty string stands for a flag that was not given.
+struct Arguments {
+  sdk::Apps apps;  // those of this executable
+
+  // For several commands
+  std::string state_dir;
+  std::string boinc_dir;
   bool json = false;
+  std::string app;
+  std::vector<std::string> files;
+  std::string output = ".";
+  std::vector<std::string> settings;
+  std::vector<std::string> gpus;
+  std::string rules;  // the name of a rule file or a profile
+  std::optional<std::string> duration;
+
+  // run
+  int threads = 0;
+  bool profile = false;
+
+  // generate
+  std::uint64_t seed = 1;
+  std::string size;
+
+  // compare
+  std::string expected;
+  std::string actual;
+
+  // attach and detach
+  std::string project;
+  bool dry_run = false;
+  std::optional<std::string> app_name;
+  std::optional<int> version_num;
+  std::vector<int> thread_counts;
+
+  // status
+  bool watch = false;
+
+  // rules explain
+  std::vector<std::string> assumptions;
+
+  // bench
+  planner::Effort effort = planner::Effort::kMeasure;
+  bool again = false;
+  bool show = false;
+  std::vector<std::string> kernels;
+  std::vector<std::string> devices;
+  std::string export_to;
+  std::string import_from;
+  std::optional<std::string> report_to;
 
   [[nodiscard]] fs::path offline_state_dir() const {
     return state_dir.empty() ? protocol::default_state_dir() : fs::absolute(state_dir);
   }
 };
 
-struct RunOptions {
-  std::vector<std::string> inputs;
-  std::string output_dir = ".";
-  int threads = 0;
-  std::vector<std::string> gpus;
-  bool profile = false;
-  std::string app;
-  std::string rules;
-  std::vector<std::string> settings;
-};
-int run(const sdk::Apps& apps, const RunOptions& options, const CommonOptions& common);
+int run(const Arguments& args);
+int generate(const Arguments& args);
+int compare(const Arguments& args);
+int report(const Arguments& args);
+int verify(const Arguments& args);
+int attach(const Arguments& args);
+int detach(const Arguments& args);
+int status(const Arguments& args);
+int bench(const Arguments& args);
+int list_rules(const Arguments& args);
+int show_rules(const Arguments& args);
+int use_rules(const Arguments& args);
+int check_rules(const Arguments& args);
+int explain_rules(const Arguments& args);
+int suggest_rules(const Arguments& args);
+int pause(const Arguments& args);
+int resume(const Arguments& args);
+int devices(const Arguments& args);
+int doctor(const Arguments& args);
 
-struct GenerateOptions {
-  std::string output;
-  std::uint64_t seed = 1;
-  std::string size;  // empty for the app's default
-  std::string app;
-};
-int generate(const sdk::App& app, const GenerateOptions& options, const CommonOptions& common);
-
-struct CompareOptions {
-  std::string expected;
-  std::string actual;
-  std::string app;
-};
-int compare(const sdk::App& app, const CompareOptions& options, const CommonOptions& common);
-
-struct ReportOptions {
-  std::vector<std::string> results;
-  std::string output;
-  std::string app;
-};
-int report(const sdk::App& app, const ReportOptions& options, const CommonOptions& common);
-
-struct VerifyOptions {
-  std::vector<std::string> inputs;
-  std::string app;
-  std::vector<std::string> settings;
-};
-int verify(const sdk::Apps& apps, const VerifyOptions& options, const CommonOptions& common);
-
-struct ProjectOptions {
-  std::string project;
-  bool dry_run = false;
-};
-int detach(const ProjectOptions& options, const CommonOptions& common);
-
-struct AttachOptions : ProjectOptions {
-  std::string app;
-  std::optional<std::string> app_name;
-  std::optional<int> version_num;
-  std::vector<int> threads;
-  std::vector<std::string> gpus;
-};
-int attach(const sdk::Apps& apps, const AttachOptions& options, const CommonOptions& common);
-
-struct StatusOptions {
-  bool watch = false;
-};
-int status(const sdk::Apps& apps, const StatusOptions& options, const CommonOptions& common);
-
-struct RulesOptions {
-  std::string name;  // of a file or a profile
-  std::vector<std::string> assumptions;
-  std::string duration = "20s";
-};
-int check_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOptions& common);
-int explain_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOptions& common);
-int suggest_rules(const RulesOptions& options, const CommonOptions& common);
-int list_rules(const CommonOptions& common);
-int show_rules(const RulesOptions& options, const CommonOptions& common);
-int use_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOptions& common);
-
-struct PauseOptions {
-  std::optional<std::string> duration;
-};
-int pause(const PauseOptions& options, const CommonOptions& common);
-int resume(const CommonOptions& common);
-
-struct BenchOptions {
-  planner::Effort effort = planner::Effort::kMeasure;
-  bool again = false;
-  bool show = false;
-  std::vector<std::string> kernels;
-  std::vector<std::string> devices;
-  std::vector<std::string> units;
-  std::string export_to;
-  std::string import_from;
-  std::optional<std::string> report_to;
-};
-int bench(const sdk::Apps& apps, const BenchOptions& options, const CommonOptions& common);
-
-int devices(const CommonOptions& common);
-
-int doctor(const sdk::Apps& apps, const CommonOptions& common);
+// How long `rules suggest` watches by default.
+inline constexpr const char* kWatchTime = "20s";
 
 }  // namespace ebbwork::cli

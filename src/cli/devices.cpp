@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
-#include "src/cli/commands.h"
 #include "src/cli/output.h"
 #include "src/device/topology.h"
 #include "src/gpu/gpu_list.h"
@@ -10,44 +7,38 @@
 namespace ebbwork::cli {
 namespace {
 
-std::string format_gpu(std::size_t number, const gpu::GpuList::Entry& entry) {
-  std::string text = fmt::format("GPU {}: {}", number, entry.name());
-  if (entry.card) text += ", at PCI address " + entry.card->address();
-  if (!entry.device) return text + fmt::format("\n  Not usable: {}.\n", entry.why_unusable());
-  const device::Gpu& device = *entry.device;
-  return text + fmt::format("\n  {}{} compute units, {} MiB; {} {}\n",
-                            device.is_cpu ? "The CPU, through OpenCL: " : "", device.compute_units,
-                            device.memory_bytes >> 20, device.platform, device.driver);
-}
-
-Json gpu_json(std::size_t number, const gpu::GpuList::Entry& entry) {
+// Adds the GPU's lines to `text`, and returns its JSON.
+Json describe_gpu(std::size_t number, const gpu::GpuList::Entry& entry, std::string& text) {
   Json json = {{"number", number},
-               {"vendor", nullptr},
-               {"pci_address", nullptr},
+               {"vendor", entry.card ? Json(entry.card->vendor_name()) : Json()},
+               {"pci_address", entry.card ? Json(entry.card->address()) : Json()},
                {"opencl", nullptr},
                {"why_unusable", entry.device ? Json() : Json(entry.why_unusable())}};
+  text += fmt::format("GPU {}: {}{}\n", number, entry.name(),
+                      entry.card ? ", at PCI address " + entry.card->address() : "");
   if (const std::optional<device::Gpu>& device = entry.device) {
-    json["vendor"] = device->vendor;
+    if (!entry.card) json["vendor"] = device->vendor;
     json["opencl"] = {{"name", device->name},
                       {"platform", device->platform},
                       {"driver", device->driver},
                       {"is_cpu", device->is_cpu},
                       {"compute_units", device->compute_units},
                       {"memory_bytes", device->memory_bytes}};
-  }
-  if (entry.card) {
-    json["vendor"] = entry.card->vendor_name();
-    json["pci_address"] = entry.card->address();
+    text += fmt::format("  {}{} compute units, {} MiB; {} {}\n",
+                        device->is_cpu ? "The CPU, through OpenCL: " : "", device->compute_units,
+                        device->memory_bytes >> 20, device->platform, device->driver);
+  } else {
+    text += fmt::format("  Not usable: {}.\n", entry.why_unusable());
   }
   return json;
 }
 
 }  // namespace
 
-int devices(const CommonOptions& common) {
+int devices(const Arguments& args) {
   const int cores = device::usable_cores();
   const std::string_view simd = device::name_of(device::Cpu::this_machine().targets.front());
-  std::string text = fmt::format("CPU: {} usable core{}, {}\n", cores, cores == 1 ? "" : "s", simd);
+  std::string text = fmt::format("CPU: {}, {}\n", count_of(cores, "usable core"), simd);
   Json kinds = Json::array();
   for (const device::Cpu& cpu : device::core_kinds()) {
     if (cpu.kind.empty()) continue;
@@ -58,16 +49,17 @@ int devices(const CommonOptions& common) {
   Json gpus = Json::array();
   const gpu::GpuList gpu_list = gpu::GpuList::of_this_machine();
   for (const gpu::GpuList::Entry& entry : gpu_list.entries()) {
-    text += format_gpu(gpus.size(), entry);
-    gpus.push_back(gpu_json(gpus.size(), entry));
+    gpus.push_back(describe_gpu(gpus.size(), entry, text));
   }
   if (gpus.empty()) text += "No GPU was found.\n";
-  for (const std::string& error_reply : gpu_list.errors())
-    text += fmt::format("OpenCL: {}.\n", printable(error_reply));
-  common.json ? print_json({{"cpu", {{"cores", cores}, {"simd", simd}, {"kinds", kinds}}},
-                            {"gpus", gpus},
-                            {"opencl_troubles", gpu_list.errors()}})
-              : print(text);
+  for (const std::string& error : gpu_list.errors()) {
+    text += fmt::format("OpenCL: {}.\n", printable(error));
+  }
+  print_either(args,
+               {{"cpu", {{"cores", cores}, {"simd", simd}, {"kinds", kinds}}},
+                {"gpus", gpus},
+                {"opencl_troubles", gpu_list.errors()}},
+               text);
   return kExitDone;
 }
 

@@ -6,31 +6,11 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <nlohmann/json.hpp>
-
-#include "src/base/error.h"
-#include "src/base/text.h"
 
 namespace ebbwork::cli {
 namespace {
 
-// The heading and the cells of one column, padded to the same width.
-std::vector<std::string> format_column(const sdk::Summary& table, std::size_t index) {
-  const sdk::Summary::Column& column = table.columns[index];
-  std::vector<std::string> cells = {column.name};
-  bool numeric = false;
-  for (const std::vector<sdk::Summary::Cell>& row : table.rows) {
-    const double* const number = std::get_if<double>(&row.at(index));
-    numeric |= number != nullptr;
-    cells.push_back(number != nullptr ? fmt::format("{:.{}f}", *number, column.decimals)
-                                      : printable(std::get<std::string>(row[index])));
-  }
-  const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
-  for (std::string& cell : cells) cell.insert(numeric ? 0 : cell.size(), width - cell.size(), ' ');
-  return cells;
-}
-
-// The library writes no lone surrogates, so this noncharacter stands in for the start of each.
+// The JSON library writes no lone surrogates, so this noncharacter stands in for the start of each.
 constexpr std::string_view kSurrogateMark = "\uffff";
 
 void mark_raw_bytes(Json& json) {
@@ -39,30 +19,41 @@ void mark_raw_bytes(Json& json) {
   const auto text = json.get<std::string>();
   if (valid_utf8(text) == text && text.find(kSurrogateMark) == std::string::npos) return;
   std::string marked;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    marked += byte < 0x80 ? std::string(1, c) : fmt::format("{}{:02x}", kSurrogateMark, byte);
+  for (const unsigned char byte : text) {
+    marked += byte < 0x80 ? std::string(1, static_cast<char>(byte))
+                          : fmt::format("{}{:02x}", kSurrogateMark, byte);
   }
   json = marked;
 }
 
 }  // namespace
 
-std::string valid_utf8(std::string_view text) {
-  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+FormattedColumn format_column(const sdk::Summary& table, std::size_t index) {
+  FormattedColumn column{{table.columns[index].name}};
+  for (const std::vector<sdk::Summary::Cell>& row : table.rows) {
+    const double* const number = std::get_if<double>(&row.at(index));
+    column.numeric |= number != nullptr;
+    column.cells.push_back(number != nullptr
+                               ? fmt::format("{:.{}f}", *number, table.columns[index].decimals)
+                               : printable(std::get<std::string>(row[index])));
+  }
+  return column;
 }
 
 std::string format_table(const sdk::Summary& table) {
   if (table.rows.empty()) return {};
   std::vector<std::string> lines(table.rows.size() + 1);
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
-    const std::vector<std::string> cells = format_column(table, column);
-    for (std::size_t i = 0; i < lines.size(); ++i) lines[i] += "  " + cells[i];
+    const auto [cells, numeric] = format_column(table, column);
+    const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
+    for (std::size_t row = 0; const std::string& cell : cells) {
+      const std::string padding(width - cell.size(), ' ');
+      lines[row++] += "  " + (numeric ? padding + cell : cell + padding);
+    }
   }
   std::string text;
-  for (const std::string& line : lines) {
-    text.append(line, 0, line.find_last_not_of(' ') + 1).push_back('\n');
-  }
+  for (const std::string& line : lines)
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   return text;
 }
 
@@ -70,18 +61,21 @@ Json table_json(const sdk::Summary& table) {
   Json list = Json::array();
   for (const std::vector<sdk::Summary::Cell>& row : table.rows) {
     Json& object = list.emplace_back(Json::object());
-    for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      Json& field = object[table.columns[i].name];
-      std::visit([&field](const auto& cell) { field = cell; }, row.at(i));
-      if (field.is_number() && table.columns[i].decimals == 0) field = count_json(field);
+    for (std::size_t index = 0; const auto& [name, decimals] : table.columns) {
+      const Json cell = std::visit([](const auto& held) { return Json(held); }, row.at(index++));
+      object[name] = cell.is_number() && decimals == 0 ? number_json(cell.get<double>()) : cell;
     }
   }
   return list;
 }
 
-Json count_json(double number) {
-  const bool whole = number == std::trunc(number) && std::abs(number) <= 0x1p53;
-  return whole ? Json(static_cast<std::int64_t>(number)) : Json(number);
+Json number_json(std::optional<double> number) {
+  const bool whole = number && *number == std::trunc(*number) && std::abs(*number) <= 0x1p53;
+  return whole ? Json(static_cast<std::int64_t>(*number)) : or_null(number);
+}
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string format_duration(Seconds duration) {
@@ -101,15 +95,16 @@ void print(std::string_view text) {
   }
 }
 
-void print_json(const Json& json, JsonLayout layout) {
-  const int indent = layout == JsonLayout::kIndented ? 2 : -1;
+void print_json(const Json& json, bool one_line) {
   Json marked = json;
   mark_raw_bytes(marked);
-  std::string text = marked.dump(indent, ' ', false, Json::error_handler_t::replace);
-  for (std::size_t at = 0; (at = text.find(kSurrogateMark, at)) != std::string::npos;) {
-    text.replace(at, kSurrogateMark.size(), "\\udc");
-  }
-  print(text + '\n');
+  const std::string text =
+      marked.dump(one_line ? -1 : 2, ' ', false, Json::error_handler_t::replace);
+  print(replace_all(text, kSurrogateMark, "\\udc") + '\n');
+}
+
+void print_either(const Arguments& args, const Json& json, std::string_view text) {
+  args.json ? print_json(json) : print(text);
 }
 
 }  // namespace ebbwork::cli

@@ -1,28 +1,39 @@
-// The look of what commands print.
+// How the commands lay out text and JSON.
 #pragma once
 
 #include <cstdint>
-#include <nlohmann/json_fwd.hpp>
+#include <nlohmann/json.hpp>
 #include <string>
 
 #include "src/base/clock.h"
-#include "src/sdk/app.h"
+#include "src/cli/commands.h"
 
 namespace ebbwork::cli {
 
 using Json = nlohmann::ordered_json;
 
-// With U+FFFD in place of whatever is not UTF-8.
-std::string valid_utf8(std::string_view text);
+struct FormattedColumn {
+  std::vector<std::string> cells;  // the heading, and then one for each row
+  bool numeric = false;
+};
+FormattedColumn format_column(const sdk::Summary& table, std::size_t index);
 
-// Indented, with text to the left and numbers to the right. Empty if there are no rows.
+// The table is indented, with text to the left and numbers to the right. It is empty without rows.
 std::string format_table(const sdk::Summary& table);
 
 // A list with an object for each row. In a column without decimals, a whole number is an integer.
 Json table_json(const sdk::Summary& table);
 
-// An integer if it is a whole number.
-Json count_json(double number);
+// A whole number becomes an integer, and no number becomes null.
+Json number_json(std::optional<double> number);
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+// "1 task" or "2 tasks".
+std::string count_of(std::size_t count, std::string_view noun);
 
 // "0:07", "12:34" or "1:02:03".
 std::string format_duration(Seconds duration);
@@ -30,12 +41,14 @@ std::string format_duration(Seconds duration);
 // Whether it is a terminal that understands the codes for erasing.
 bool can_redraw(int fd);
 
-enum class JsonLayout : std::uint8_t { kIndented, kOneLine };
-
-// To standard output. Throw Error if that fails. In a JSON string that is not UTF-8, as a file's
-// name need not be, each byte from 0x80 on becomes \udc80 to \udcff, which is how Python holds such
-// names.
+// These write to standard output, and throw Error if that fails.
 void print(std::string_view text);
-void print_json(const Json& json, JsonLayout layout = JsonLayout::kIndented);
+
+// A string need not be UTF-8, since a file's name need not be. In such a string, each byte from
+// 0x80 on becomes one of \udc80 to \udcff, which is how Python holds such names.
+void print_json(const Json& json, bool one_line = false);
+
+// Prints the JSON with --json, and otherwise the text.
+void print_either(const Arguments& args, const Json& json, std::string_view text);
 
 }  // namespace ebbwork::cli

@@ -1,5 +1,6 @@
 #include "src/cli/places.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -32,52 +33,62 @@ bool usable(const fs::path& state_dir, bool writing) {
 
 }  // namespace
 
-Places Places::of(const CommonOptions& common) {
+Places Places::of(const Arguments& args) {
   std::error_code denied;
-  if (!common.boinc_dir.empty() && !fs::exists(common.boinc_dir, denied) && !denied) {
-    throw InputError(common.boinc_dir, "there is no such folder");
+  if (!args.boinc_dir.empty() && !fs::exists(args.boinc_dir, denied) && !denied) {
+    throw InputError(args.boinc_dir, "there is no such folder");
+  }
+  if (args.state_dir.empty() && args.boinc_dir.empty()) {
+    return {args.offline_state_dir(), known_data_dirs(args.offline_state_dir())};
   }
   Places places;
-  if (common.boinc_dir.empty() || !common.state_dir.empty()) {
-    places.offline = common.offline_state_dir();
-    if (common.state_dir.empty()) places.data_dirs = known_data_dirs(*places.offline);
-  }
-  if (!common.boinc_dir.empty()) places.data_dirs = {fs::absolute(common.boinc_dir)};
+  if (!args.state_dir.empty()) places.offline = args.offline_state_dir();
+  if (!args.boinc_dir.empty()) places.data_dirs = {fs::absolute(args.boinc_dir)};
   return places;
 }
 
-std::vector<std::string> for_each_state_dir(const CommonOptions& common, bool writing,
-                                            const std::function<void(const fs::path&)>& action) {
-  const Places places = Places::of(common);
-  std::vector<std::string> failures;
-  const auto attempt = [&failures](const auto& step) {
+Visits for_each_state_dir(const Arguments& args, bool writing,
+                          const std::function<void(const fs::path&)>& action) {
+  const Places places = Places::of(args);
+  Visits visits;
+  const auto visit = [&](const fs::path& state_dir) {
     try {
-      step();
+      if (!usable(state_dir, writing)) return;
+      action(state_dir);
+      visits.succeeded.push_back(state_dir);
     } catch (const Error& error) {
-      failures.emplace_back(error.what());
+      visits.failures.emplace_back(error.what());
     }
   };
-  const auto visit = [&](const fs::path& state_dir) {
-    if (usable(state_dir, writing)) action(state_dir);
-  };
-
-  if (places.offline) attempt([&, offline = *places.offline] { visit(offline); });
+  if (places.offline) visit(*places.offline);
   for (const fs::path& data_dir : places.data_dirs) {
-    attempt([&] {
+    try {
       if (writing) make_state_dirs(data_dir);
       const std::vector<fs::path> state_dirs = protocol::client_state_dirs(data_dir);
-      if (writing && state_dirs.empty() && !common.boinc_dir.empty()) {
+      if (writing && state_dirs.empty() && !args.boinc_dir.empty()) {
         throw Error(data_dir.string() + ": no project there has ebbwork; see `ebbwork attach`");
       }
-      for (const fs::path& state_dir : state_dirs) attempt([&] { visit(state_dir); });
-    });
+      std::ranges::for_each(state_dirs, visit);
+    } catch (const Error& error) {
+      visits.failures.emplace_back(error.what());
+    }
   }
-  return failures;
+  return visits;
 }
 
-int report_failures(const std::vector<std::string>& failures) {
+int Visits::report() const {
   for (const std::string& failure : failures) report_failure("ebbwork", Error(failure));
   return failures.empty() ? kExitDone : kExitFailed;
+}
+
+int Visits::report_change() {
+  if (!failures.empty() && !succeeded.empty()) {
+    const std::vector<std::string> names(succeeded.begin(), succeeded.end());
+    failures.push_back(
+        fmt::format("the command has failed for the tasks there, and has reached only those of {}",
+                    fmt::join(names, " and ")));
+  }
+  return report();
 }
 
 }  // namespace ebbwork::cli

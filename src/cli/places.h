@@ -8,23 +8,31 @@
 
 namespace ebbwork::cli {
 
-// Those that --state-dir and --boinc-dir name; or else the offline one and every known client.
+// These are the ones that --state-dir and --boinc-dir name. Without either flag, they are the
+// offline state directory and every known client's data directory.
 struct Places {
   std::optional<fs::path> offline;
   std::vector<fs::path> data_dirs;
 
   // Throws InputError if --boinc-dir names no folder.
-  static Places of(const CommonOptions& common);
+  static Places of(const Arguments& args);
 };
 
-// Calls `action` for the offline one of those places, and for that of each project which has
-// ebbwork. With `writing`, they are created; without, those that do not exist are passed over.
-//
-// A place that fails does not keep the others from their turn. Returns the failures.
-std::vector<std::string> for_each_state_dir(const CommonOptions& common, bool writing,
-                                            const std::function<void(const fs::path&)>& action);
+struct Visits {
+  std::vector<fs::path> succeeded;
+  std::vector<std::string> failures;
 
-// Prints them, and returns the exit status.
-int report_failures(const std::vector<std::string>& failures);
+  // Prints the failures, and returns the exit status.
+  [[nodiscard]] int report() const;
+  // The same, for a command that was to change every state directory. After a failure, it also says
+  // which of them have been changed all the same.
+  [[nodiscard]] int report_change();
+};
+
+// Calls `action` for the offline state directory among those places, and for that of each project
+// which has ebbwork. With `writing`, they are created first; without, missing ones are skipped.
+// An Error in one of them does not keep the others from being visited.
+Visits for_each_state_dir(const Arguments& args, bool writing,
+                          const std::function<void(const fs::path&)>& action);
 
 }  // namespace ebbwork::cli

@@ -1,6 +1,4 @@
-#include <nlohmann/json.hpp>
 
-#include "src/cli/commands.h"
 #include "src/cli/offline/inputs.h"
 #include "src/cli/output.h"
 #include "src/cli/page/plot.h"
@@ -16,13 +14,14 @@ Html charts_and_table(const std::vector<sdk::Chart>& charts, const sdk::Summary&
 
 }  // namespace
 
-int report(const sdk::App& app, const ReportOptions& options, const CommonOptions& common) {
-  check_page_file(options.output);
+int report(const Arguments& args) {
+  const sdk::App& app = app_for(args.files.front(), args.apps, args.app, sdk::FileKind::kOutput);
+  check_page_file(args.output);
   std::string title = "Results of " + app.info().name;
   sdk::Summary overview;
   Html chapters;
-  for (const fs::path& file : list_results(options.results, app)) {
-    sdk::Report report = app.report(sdk::take_output(app.info(), file, open_input(file)));
+  for (const fs::path& file : list_results(args.files, app)) {
+    sdk::Report report = app.report(read_result(file, app));
     // People pass the page on, so it names no folder.
     const std::string name = file.filename();
     if (report.overview.columns.empty()) {
@@ -39,12 +38,9 @@ int report(const sdk::App& app, const ReportOptions& options, const CommonOption
   }
   // For a single result, the default row would only repeat the headline.
   const bool repeats = overview.rows.size() == 1 && overview.columns.back().name == "finding";
-  ((repeats ? Html() : Html::table(overview)) + chapters).write_page(options.output, title);
-  if (common.json) {
-    print_json({{"file", options.output}, {"results", table_json(overview)}});
-  } else {
-    print(fmt::format("{}Wrote {}\n", format_table(overview), printable(options.output)));
-  }
+  ((repeats ? Html() : Html::table(overview)) + chapters).write_page(args.output, title);
+  print_either(args, {{"file", args.output}, {"results", table_json(overview)}},
+               fmt::format("{}Wrote {}\n", format_table(overview), printable(args.output)));
   return kExitDone;
 }
 

@@ -1,9 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
-
-#include "src/cli/commands.h"
 #include "src/cli/offline/inputs.h"
 #include "src/cli/output.h"
 #include "src/sdk/test_kit.h"
@@ -11,42 +7,40 @@
 namespace ebbwork::cli {
 namespace {
 
-std::vector<sdk::Promise> verify_files(const sdk::App& app, const std::vector<std::string>& paths,
+std::vector<sdk::Promise> verify_files(const sdk::App& app, const std::vector<fs::path>& paths,
                                        const sdk::Options& settings) {
-  const sdk::AppInfo& info = app.info();
   const sdk::Files files = app.files(settings);
   if (paths.size() != files.inputs.size()) {
-    throw InputError("", fmt::format("{} takes one file for each of: {}", info.name,
+    throw InputError("", fmt::format("{} takes one file for each of: {}", app.info().name,
                                      fmt::join(files.inputs, ", ")));
   }
-  std::vector<sdk::Input> inputs(paths.size());
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    inputs[i] = read_input(paths[i], info);
-    inputs[i].name = files.inputs[i];
+  std::vector<sdk::Input> inputs;
+  for (const std::string& name : files.inputs) {
+    inputs.emplace_back(read_input(paths[inputs.size()], app)).name = name;
   }
   try {
     return sdk::verify(app, inputs, settings);
   } catch (const InputError& error) {
-    throw InputError(with_users_path(error.diagnostic(), files, {paths.begin(), paths.end()}));
+    throw InputError(with_users_path(error.diagnostic(), files, paths));
   }
 }
 
 }  // namespace
 
-int verify(const sdk::Apps& apps, const VerifyOptions& options, const CommonOptions& common) {
-  const sdk::App& app = app_for(options.inputs.front(), apps, options.app);
-  const std::vector<sdk::Promise> promises =
-      verify_files(app, options.inputs, parse_settings(options.settings));
-  Json list = Json::array();
-  for (const auto& [name, breach] : promises) {
-    list.push_back({{"promise", name}, {"breach", breach ? Json(*breach) : Json()}});
-    if (common.json) continue;
-    print(breach ? fmt::format("BROKEN  {}: {}\n", name, printable(*breach))
-                 : fmt::format("kept    {}\n", name));
+int verify(const Arguments& args) {
+  const sdk::App& app = app_for(args.files.front(), args.apps, args.app);
+  const std::vector<fs::path> paths(args.files.begin(), args.files.end());
+  Json promises = Json::array();
+  std::string text;
+  bool broken = false;
+  for (const auto& [name, violation] : verify_files(app, paths, parse_settings(args.settings))) {
+    promises.push_back({{"promise", name}, {"breach", or_null(violation)}});
+    text += violation ? fmt::format("BROKEN  {}: {}\n", name, printable(*violation))
+                      : fmt::format("kept    {}\n", name);
+    broken |= violation.has_value();
   }
-  if (common.json) print_json({{"promises", list}});
-  const auto broken = [](const sdk::Promise& promise) { return promise.breach.has_value(); };
-  return std::ranges::any_of(promises, broken) ? kExitFailed : kExitDone;
+  print_either(args, {{"promises", promises}}, text);
+  return broken ? kExitFailed : kExitDone;
 }
 
 }  // namespace ebbwork::cli

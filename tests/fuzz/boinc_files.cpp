@@ -25,7 +25,7 @@ void attach_to(cli::XmlFile& app_info) {
 void read_as_client_state(ByteView input) {
   const Scratch data_dir;
   std::ofstream(data_dir / "client_state.xml") << text_of(input);
-  (void)cli::Project("a.org", data_dir / "", {}).holdings();
+  (void)cli::Project("a.org", data_dir / "", {}).client_state();
   stub::Assignment task;
   task.data_dir = data_dir / "";
   task.app = "survey";

@@ -238,7 +238,7 @@ def test_detach_spares_a_running_clients_executables_and_a_broken_config(place, 
     "app_info, arguments, cause",
     [
         (THEIR_APPS.replace("</app_version>", ""), [], "app_info.xml:12: the XML is broken"),
-        (THEIR_APPS.replace("\t\t", "\xa0 "), [], "app_info.xml:9: <app_version> has text or no-b"),
+        (THEIR_APPS.replace("\t\t", "\xa0 "), [], "app_info.xml:5: <app> has text or no-b"),
         (THEIR_CONFIG, [], "it starts with <app_config>, and BOINC needs <app_info>"),
         (THEIR_APPS, ["--app-name", "a</name>"], "--app-name is"),
         (THEIR_APPS, ["--gpu", "voodoo"], "expected nvidia, amd or intel"),

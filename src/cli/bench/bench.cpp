@@ -1,13 +1,10 @@
 #include <deque>
 #include <functional>
-#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "src/base/signals.h"
 #include "src/cli/bench/findings.h"
 #include "src/cli/bench/gpu.h"
-#include "src/cli/bench/page.h"
-#include "src/cli/commands.h"
 #include "src/cli/offline/progress.h"
 #include "src/cli/places.h"
 #include "src/planner/measurer.h"
@@ -16,7 +13,7 @@
 namespace ebbwork::cli {
 namespace {
 
-// For one worker, and for one on each core.
+// It measures with one worker, and with a worker on each core.
 planner::Measurer measurer_for(const device::Cpu& cpu, planner::Effort effort) {
   std::vector<planner::Load> loads(1);
   if (const auto cores = static_cast<int>(cpu.cores.size()); cores > 1) {
@@ -25,48 +22,44 @@ planner::Measurer measurer_for(const device::Cpu& cpu, planner::Effort effort) {
   return {cpu, loads, effort};
 }
 
-// The wisdom of all the state directories that the command is meant for.
+// Works on the combined wisdom of all the state directories that the command is meant for.
 class Bench {
 public:
-  Bench(const sdk::Apps& apps, const BenchOptions& options, const CommonOptions& common)
-      : apps_(apps), options_(options), selection_(Selection::of(apps, options)) {
-    const bool writing = !options.show && options.export_to.empty();
-    failures_ = for_each_state_dir(common, writing, [&](const fs::path& dir) {
-      // A place that cannot take the results had better say so before the work.
+  explicit Bench(const Arguments& args) : args_(args), selection_(args) {}
+
+  int run() {
+    const bool writing = !args_.show && args_.export_to.empty();
+    visits_ = for_each_state_dir(args_, writing, [&](const fs::path& dir) {
+      // If the results cannot be stored there, the user should hear so before the work is done.
       if (writing) planner::store_wisdom(dir, {}, warn_);
       wisdom_.merge(planner::load_wisdom(dir, warn_));
-      state_dirs_.push_back(dir);
     });
-    if (state_dirs_.empty()) wisdom_ = planner::load_bundled_wisdom(warn_);
-  }
+    if (visits_.succeeded.empty()) wisdom_ = planner::load_bundled_wisdom(warn_);
 
-  int run(bool json) {
-    bool complete = true;
-    if (!options_.export_to.empty()) {
-      give_out();
-    } else if (!options_.show) {
-      if (state_dirs_.empty()) return report_failures(failures_);
+    if (writing) {
+      if (visits_.succeeded.empty()) return visits_.report();
       store(wisdom_);
-      complete = options_.import_from.empty() ? measure() : take_in();
+      args_.import_from.empty() ? measure() : import_plans();
     }
+    if (!args_.export_to.empty()) export_plans();
+
     display_.clear();
-    json ? print_json(findings_json(wisdom_, selection_))
-         : print(format_findings(wisdom_, selection_));
-    if (const std::optional<std::string>& page = options_.report_to) {
-      findings_page(findings_json(wisdom_, selection_)).write_page(*page, "Kernel variants");
-    }
-    if (!complete) {
+    const Findings findings(wisdom_, selection_);
+    print_either(args_, findings.json(selection_), findings.text);
+    if (args_.report_to) findings.page().write_page(*args_.report_to, "Kernel variants");
+    if (interrupted_) {
       display_.say("ebbwork: interrupted; the plans so far are kept, and the same command goes on");
     }
-    const int status = report_failures(failures_);
-    return complete ? status : kExitInterrupted;
+    const int status = visits_.report();
+    return interrupted_ ? kExitInterrupted : status;
   }
 
 private:
+  // One problem to plan on one kind of core.
   struct Assignment {
     planner::Measurer measurer;
-    const planner::TuningProblem* tuning_problem;
-    int races = 0;  // that its plans rest on
+    const planner::TuningProblem* problem;
+    int races = 0;  // that have been run for it so far
 
     // A rematch takes about an eighth of the time of a first race.
     [[nodiscard]] double work_left() const {
@@ -74,110 +67,109 @@ private:
     }
   };
 
-  // A rematch waits for all other lessons, so that the machine's mood may have changed. Each plan
-  // is stored as soon as it is made. Returns false after Ctrl-C.
-  bool learn(std::deque<Assignment> assignments) {
-    const auto work_left = [&assignments] {
-      return std::transform_reduce(assignments.begin(), assignments.end(), 0.0, std::plus(),
+  // Whether the user has pressed Ctrl-C.
+  bool should_stop() { return interrupted_ |= signals_.take(); }
+
+  // A rematch goes to the back of the queue, so that it is run under other conditions than the
+  // first race. Each plan is stored as soon as it is made.
+  void work_through_queue() {
+    const auto work_left = [this] {
+      return std::transform_reduce(queue_.begin(), queue_.end(), 0.0, std::plus(),
                                    std::mem_fn(&Assignment::work_left));
     };
-    for (const double work = work_left(); !assignments.empty(); assignments.pop_front()) {
-      if (signals_.take()) return false;
-      const auto& [measurer, tuning_problem, races] = assignments.front();
+    for (const double work = work_left(); !queue_.empty() && !should_stop(); queue_.pop_front()) {
+      const auto& [measurer, problem, races] = queue_.front();
       const double done = 1 - work_left() / work;
-      display_.update(done, done, tuning_problem->key);
+      display_.update(done, done, problem->key);
       planner::Wisdom news;
       try {
-        news = races == 0 ? measurer.plan(*tuning_problem, wisdom_)
-                          : measurer.rematch(*tuning_problem, wisdom_, races);
-        if (races < measurer.rematches())
-          assignments.push_back({measurer, tuning_problem, races + 1});
+        news = races == 0 ? measurer.plan(*problem, wisdom_)
+                          : measurer.rematch(*problem, wisdom_, races);
+        if (races < measurer.rematches()) queue_.push_back({measurer, problem, races + 1});
       } catch (const Error& error) {
-        failures_.push_back(fmt::format("{}: {}", tuning_problem->key, error.what()));
+        visits_.failures.push_back(fmt::format("{}: {}", problem->key, error.what()));
       }
       store(news);
     }
-    return true;
   }
 
   void store(const planner::Wisdom& news) {
     if (news.empty()) return;
     wisdom_.merge(news);
-    for (const fs::path& dir : state_dirs_) planner::store_wisdom(dir, news, warn_);
+    for (const fs::path& dir : visits_.succeeded) planner::store_wisdom(dir, news, warn_);
   }
 
-  void pardon() {
-    planner::Wisdom pardons;
-    for (const std::string& device : selection_.identities()) {
-      for (const auto& [key, rejection] : wisdom_.rejections_for(device)) {
-        if (selection_.has_family_of(key.problem)) pardons.add(key, {"", rejection.made + 1});
-      }
+  // A later rejection without a reason cancels an earlier one.
+  void cancel_rejections(const std::string& device) {
+    planner::Wisdom cancellations;
+    for (const auto& [key, rejection] : wisdom_.rejections_for(device)) {
+      if (selection_.has_family_of(key.problem)) cancellations.add(key, {"", rejection.made + 1});
     }
-    store(pardons);
+    store(cancellations);
   }
 
-  // Plans that were made elsewhere need only a check.
-  bool measure() {
-    if (options_.again) pardon();
-    std::deque<Assignment> assignments;
+  // Returns false, and queues nothing, if the wisdom has what that effort would give.
+  bool enqueue(const device::Cpu& cpu, const planner::TuningProblem& problem,
+               planner::Effort effort, bool again = false) {
+    const planner::Measurer measurer = measurer_for(cpu, effort);
+    if (!again && measurer.is_settled(problem, wisdom_)) return false;
+    queue_.push_back({measurer, &problem});
+    return true;
+  }
+
+  void measure() {
+    if (args_.again) {
+      for (const device::Cpu& cpu : selection_.cpus) cancel_rejections(cpu.identity());
+      for (const device::Gpu& gpu : selection_.gpus) cancel_rejections(gpu.identity());
+    }
     std::size_t settled = 0;
-    for (const planner::TuningProblem& tuning_problem : selection_.tuning_problems) {
-      for (const device::Cpu& cpu : selection_.devices) {
-        const planner::Measurer measurer = measurer_for(cpu, options_.effort);
-        if (options_.again || !measurer.is_settled(tuning_problem, wisdom_)) {
-          assignments.push_back({measurer, &tuning_problem});
-        } else {
-          ++settled;
-          add_check(cpu, tuning_problem, assignments);
-        }
+    for (const planner::TuningProblem& problem : selection_.problems) {
+      for (const device::Cpu& cpu : selection_.cpus) {
+        if (enqueue(cpu, problem, args_.effort, args_.again)) continue;
+        ++settled;
+        // A plan that was made on another machine still needs to be checked on this one.
+        enqueue(cpu, problem, planner::Effort::kEstimate);
       }
     }
     if (settled > 0) {
       display_.say(
           fmt::format("{} problems have plans already; --again measures them anew", settled));
     }
-    return learn(std::move(assignments)) &&
-           std::ranges::all_of(selection_.gpus,
-                               [this](const device::Gpu& gpu) { return measure(gpu); });
-  }
-
-  bool measure(const device::Gpu& gpu) {
-    bool complete = true;
-    try {
-      complete =
-          plan_gpu(apps_, gpu, options_, state_dirs_.front(), [&](const gpu::OnTrial& trial) {
-            if (!trial.problem.empty())
-              display_.update(trial.fraction, trial.fraction, gpu.name + ": " + trial.problem);
-            return !signals_.take();
-          });
-    } catch (const Error& error) {
-      failures_.push_back(fmt::format("{}: {}", gpu.name, error.what()));
+    work_through_queue();
+    for (const device::Gpu& gpu : selection_.gpus) {
+      if (!interrupted_) measure(gpu);
     }
-    store(planner::load_wisdom(state_dirs_.front(), warn_));
-    return complete;
   }
 
-  void add_check(const device::Cpu& cpu, const planner::TuningProblem& tuning_problem,
-                 std::deque<Assignment>& assignments) const {
-    const planner::Measurer checker = measurer_for(cpu, planner::Effort::kEstimate);
-    if (!checker.is_settled(tuning_problem, wisdom_))
-      assignments.push_back({checker, &tuning_problem});
+  void measure(const device::Gpu& gpu) {
+    const fs::path& state_dir = visits_.succeeded.front();
+    try {
+      plan_gpu(gpu, args_, state_dir, [&](const gpu::OnTrial& trial) {
+        if (!trial.problem.empty()) {
+          display_.update(trial.fraction, trial.fraction, gpu.name + ": " + trial.problem);
+        }
+        return !should_stop();
+      });
+    } catch (const Error& error) {
+      visits_.failures.push_back(fmt::format("{}: {}", gpu.name, error.what()));
+    }
+    store(planner::load_wisdom(state_dir, warn_));
   }
 
-  // Marks and rejections hold for no other host.
-  void give_out() {
-    const bool all = !selection_.narrowed && options_.devices.empty();
-    planner::Wisdom unmarked;
+  // Rejections, and the record of where a plan was checked, hold for this machine only.
+  void export_plans() {
+    const bool all = !selection_.narrowed && args_.devices.empty();
+    planner::Wisdom exported;
     for (auto [key, plan] : wisdom_.plans()) {
       plan.checked_on.clear();
-      if (all || selection_.covers(key)) unmarked.add(key, std::move(plan));
+      if (all || selection_.covers(key)) exported.add(key, std::move(plan));
     }
-    write_atomically(options_.export_to, bytes_of(planner::format_wisdom(unmarked)));
+    write_atomically(args_.export_to, bytes_of(planner::format_wisdom(exported)));
   }
 
-  // A dispatcher checks what is left unchecked here, when it first needs it.
-  bool take_in() {
-    const planner::Wisdom foreign = planner::read_wisdom(options_.import_from);
+  // A plan that is not checked here is checked by the first dispatcher that needs it.
+  void import_plans() {
+    const planner::Wisdom foreign = planner::read_wisdom(args_.import_from);
     planner::Wisdom taken;
     for (auto [key, plan] : foreign.plans()) {
       if (plan.effort == planner::Effort::kEstimate || !selection_.covers(key)) continue;
@@ -189,34 +181,34 @@ private:
     display_.say(fmt::format("{} of its {} plans are measurements for this machine",
                              taken.plans().size(), foreign.plans().size()));
     store(taken);
-    std::deque<Assignment> checks;
-    for (const planner::TuningProblem& tuning_problem : selection_.tuning_problems) {
-      for (const device::Cpu& cpu : selection_.devices) {
-        if (taken.nearest({cpu.identity(), tuning_problem.key}) != nullptr)
-          add_check(cpu, tuning_problem, checks);
+    for (const planner::TuningProblem& problem : selection_.problems) {
+      for (const device::Cpu& cpu : selection_.cpus) {
+        if (taken.nearest({cpu.identity(), problem.key}) != nullptr) {
+          enqueue(cpu, problem, planner::Effort::kEstimate);
+        }
       }
     }
-    return learn(std::move(checks));
+    work_through_queue();
   }
 
-  const sdk::Apps& apps_;
-  const BenchOptions& options_;
+  const Arguments& args_;
   Selection selection_;
   StopSignals signals_;
+  bool interrupted_ = false;
   ProgressDisplay display_;
   planner::Warn warn_ = [this](const std::string& line) {
     display_.say("ebbwork: warning: " + line);
   };
-  std::vector<fs::path> state_dirs_;
-  std::vector<std::string> failures_;
+  Visits visits_;
   planner::Wisdom wisdom_;
+  std::deque<Assignment> queue_;
 };
 
 }  // namespace
 
-int bench(const sdk::Apps& apps, const BenchOptions& options, const CommonOptions& common) {
-  if (options.report_to) check_page_file(*options.report_to);
-  return Bench(apps, options, common).run(common.json);
+int bench(const Arguments& args) {
+  if (args.report_to) check_page_file(*args.report_to);
+  return Bench(args).run();
 }
 
 }  // namespace ebbwork::cli

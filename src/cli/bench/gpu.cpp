@@ -1,6 +1,7 @@
 #include "src/cli/bench/gpu.h"
 
 #include "src/base/text.h"
+#include "src/cli/lists.h"
 #include "src/cli/offline/inputs.h"
 #include "src/gpu/process.h"
 #include "src/protocol/rendezvous.h"
@@ -8,17 +9,16 @@
 namespace ebbwork::cli {
 namespace {
 
-std::vector<gpu::Tune> requests_for(const sdk::Apps& apps, const device::Gpu& device,
-                                    const BenchOptions& options) {
-  gpu::Tune request{{}, std::nullopt, {}, options.effort, options.again};
-  for (const std::string& family : options.kernels) request.families.push_back(to_lower(family));
+std::vector<gpu::Tune> requests_for(const device::Gpu& device, const Arguments& args) {
+  gpu::Tune request{{}, std::nullopt, transformed(args.kernels, to_lower), args.effort, args.again};
   std::vector<gpu::Tune> requests;
-  for (const sdk::App* app : apps) {
+  for (const sdk::App* app : args.apps) {
     if (!app->info().uses_gpus || (app->info().needs_doubles && !device.has_doubles())) continue;
     request.app = app->info().name;
-    if (options.units.empty()) requests.push_back(request);
-    for (const std::string& unit : options.units) {
-      if (&app_for(unit, apps) == app) requests.emplace_back(request).input = fs::absolute(unit);
+    if (args.files.empty()) requests.push_back(request);
+    for (const std::string& unit : args.files) {
+      if (&app_for(unit, args.apps) == app)
+        requests.emplace_back(request).input = fs::absolute(unit);
     }
   }
   return requests;
@@ -26,11 +26,11 @@ std::vector<gpu::Tune> requests_for(const sdk::Apps& apps, const device::Gpu& de
 
 }  // namespace
 
-bool plan_gpu(const sdk::Apps& apps, const device::Gpu& device, const BenchOptions& options,
-              const fs::path& state_dir, const std::function<bool(const gpu::OnTrial&)>& on_trial) {
-  const std::vector<gpu::Tune> requests = requests_for(apps, device, options);
+void plan_gpu(const device::Gpu& device, const Arguments& args, const fs::path& state_dir,
+              const std::function<bool(const gpu::OnTrial&)>& on_trial) {
+  const std::vector<gpu::Tune> requests = requests_for(device, args);
   bool stopped = false;
-  // Each new process has one variant fewer to try.
+  // A variant that ends the process is rejected, so each new process has one fewer to try.
   for (auto request = requests.begin(); request != requests.end() && !stopped;) {
     gpu::Process process(sibling_executable(protocol::kGpuProcessName), device, state_dir);
     try {
@@ -44,7 +44,6 @@ bool plan_gpu(const sdk::Apps& apps, const device::Gpu& device, const BenchOptio
       if (failure.cause != gpu::ErrorReply::Cause::kVariant && !stopped) throw;
     }
   }
-  return !stopped;
 }
 
 }  // namespace ebbwork::cli

@@ -1,9 +1,8 @@
 #include "src/cli/bench/selection.h"
 
-#include <algorithm>
 #include <set>
 
-#include "src/base/text.h"
+#include "src/cli/lists.h"
 #include "src/cli/offline/inputs.h"
 #include "src/device/topology.h"
 #include "src/gpu/gpu_list.h"
@@ -11,105 +10,86 @@
 namespace ebbwork::cli {
 namespace {
 
-std::vector<planner::TuningProblem> chosen_tuning_problems(const sdk::Apps& apps,
-                                                           const BenchOptions& options) {
+std::string family_name(const planner::TuningProblem& problem) {
+  return std::string(planner::family_of(problem.key));
+}
+
+std::vector<planner::TuningProblem> chosen_problems(const Arguments& args) {
   planner::ProblemSet problems;
-  for (const std::string& unit : options.units) {
-    const sdk::App& app = app_for(unit, apps);
-    app.list_problems({read_input(unit, app.info())}, problems);
+  for (const std::string& unit : args.files) {
+    const sdk::App& app = app_for(unit, args.apps);
+    app.list_problems({read_input(unit, app)}, problems);
   }
-  for (const sdk::App* app : apps) {
-    if (options.units.empty()) app->list_problems({}, problems);
+  for (const sdk::App* app : args.apps) {
+    if (args.files.empty()) app->list_problems({}, problems);
   }
-  std::vector<planner::TuningProblem> tuning_problems = problems.tuning_problems();
-
-  std::set<std::string_view> known;
-  for (const planner::TuningProblem& tuning_problem : tuning_problems)
-    known.insert(planner::family_of(tuning_problem.key));
-  for (const std::string& name : options.kernels) {
-    if (known.contains(to_lower(name))) continue;
-    const std::vector<std::string_view> names(known.begin(), known.end());
-    throw InputError("", fmt::format("--kernel is {}, expected {}", excerpt(name), one_of(names)));
+  std::set<std::string> known;
+  for (const planner::TuningProblem& problem : problems.tuning_problems())
+    known.insert(family_name(problem));
+  for (const std::string& name : args.kernels) {
+    if (!known.contains(to_lower(name))) {
+      throw InputError("", fmt::format("--kernel is {}, expected {}", excerpt(name),
+                                       one_of(std::vector(known.begin(), known.end()))));
+    }
   }
-  std::erase_if(tuning_problems, [&options](const planner::TuningProblem& tuning_problem) {
-    return !options.kernels.empty() &&
-           std::ranges::count(options.kernels, planner::family_of(tuning_problem.key), to_lower) ==
-               0;
+  return filtered(problems.tuning_problems(), [&args](const planner::TuningProblem& problem) {
+    return args.kernels.empty() || contains(args.kernels, family_name(problem), to_lower);
   });
-  return tuning_problems;
 }
 
-bool is_gpu(std::string_view id) {
-  return !id.empty() && std::ranges::all_of(id, is_digit);
-}
-
-// A CPU runtime has to be named.
-std::vector<device::Gpu> chosen_gpus(const BenchOptions& options) {
-  std::vector<device::Gpu> gpus;
-  if (!options.devices.empty() && std::ranges::none_of(options.devices, is_gpu)) return gpus;
+// An OpenCL device that is really the CPU is chosen only if --device names it.
+std::vector<device::Gpu> chosen_gpus(const Arguments& args) {
+  if (!args.devices.empty() && std::ranges::none_of(args.devices, is_whole_number)) return {};
   const gpu::GpuList gpu_list = gpu::GpuList::of_this_machine();
   std::set<int> named;
-  for (const std::string& id : options.devices) {
-    if (is_gpu(id)) named.insert(gpu_list.usable(id, "--device"));
-  }
+  for (const std::string& id : filtered(args.devices, is_whole_number))
+    named.insert(gpu_list.usable(id, "--device"));
+  std::vector<device::Gpu> gpus;
   for (int number = 0; const gpu::GpuList::Entry& entry : gpu_list.entries()) {
     const bool is_named = named.contains(number++);
     if (!entry.device || (!is_named && (!named.empty() || entry.device->is_cpu))) continue;
-    if (std::ranges::count(gpus, entry.device->identity(), &device::Gpu::identity) == 0) {
+    if (!contains(gpus, entry.device->identity(), &device::Gpu::identity))
       gpus.push_back(*entry.device);
-    }
   }
   return gpus;
 }
 
-std::vector<device::Cpu> chosen_devices(const BenchOptions& options) {
-  std::vector<device::Cpu> kinds = device::core_kinds();
-  std::vector<std::string_view> ids = {"cpu"};
+std::vector<device::Cpu> chosen_cpus(const Arguments& args) {
+  const std::vector<device::Cpu> kinds = device::core_kinds();
+  std::vector<std::string> ids = {"cpu"};
   for (const device::Cpu& cpu : kinds) {
     if (!cpu.kind.empty()) ids.push_back(cpu.kind);
   }
-  for (const std::string& id : options.devices) {
-    if (is_gpu(id) || std::ranges::count(ids, to_lower(id), to_lower) > 0) continue;
-    throw InputError("", fmt::format("--device is {}, expected {}, or a GPU's number", excerpt(id),
-                                     one_of(ids)));
+  for (const std::string& id : args.devices) {
+    if (!is_whole_number(id) && !contains(ids, to_lower(id), to_lower)) {
+      throw InputError("", fmt::format("--device is {}, expected {}, or a GPU's number",
+                                       excerpt(id), one_of(ids)));
+    }
   }
-  const auto named = [&options](std::string_view id) {
-    return std::ranges::count(options.devices, to_lower(id), to_lower) > 0;
-  };
-  if (options.devices.empty() || named("cpu")) return kinds;
-  std::erase_if(kinds, [&](const device::Cpu& cpu) { return !named(cpu.kind); });
-  return kinds;
+  return filtered(kinds, [&args](const device::Cpu& cpu) {
+    return args.devices.empty() || contains(args.devices, "cpu", to_lower) ||
+           contains(args.devices, to_lower(cpu.kind), to_lower);
+  });
 }
 
 }  // namespace
 
-Selection Selection::of(const sdk::Apps& apps, const BenchOptions& options) {
-  return {chosen_devices(options), chosen_gpus(options), chosen_tuning_problems(apps, options),
-          !options.kernels.empty() || !options.units.empty()};
-}
-
-std::vector<std::string> Selection::identities() const {
-  std::vector<std::string> all;
-  std::ranges::transform(devices, std::back_inserter(all), &device::Cpu::identity);
-  std::ranges::transform(gpus, std::back_inserter(all), &device::Gpu::identity);
-  return all;
-}
+Selection::Selection(const Arguments& args)
+    : cpus(chosen_cpus(args)),
+      gpus(chosen_gpus(args)),
+      problems(chosen_problems(args)),
+      narrowed(!args.kernels.empty() || !args.files.empty()) {}
 
 bool Selection::has_family_of(std::string_view problem) const {
-  return std::ranges::any_of(
-      tuning_problems, [problem](const planner::TuningProblem& tuning_problem) {
-        return planner::family_of(tuning_problem.key) == planner::family_of(problem);
-      });
+  return contains(problems, planner::family_of(problem), family_name);
 }
 
 bool Selection::covers(const planner::PlanKey& key) const {
-  // Only a GPU's own process knows its problems.
-  if (std::ranges::count(gpus, key.device, &device::Gpu::identity) > 0) {
+  // Only a GPU's own process knows its problems, so these are matched by their family.
+  if (contains(gpus, key.device, &device::Gpu::identity))
     return !narrowed || has_family_of(key.problem);
-  }
-  return std::ranges::count(devices, key.device, &device::Cpu::identity) > 0 &&
-         (!narrowed ||
-          std::ranges::count(tuning_problems, key.problem, &planner::TuningProblem::key) > 0);
+  return contains(cpus, key.device, &device::Cpu::identity) &&
+         (!narrowed || contains(problems, key.problem, &planner::TuningProblem::key));
 }
 
 }  // namespace ebbwork::cli

@@ -11,18 +11,16 @@ namespace ebbwork::cli {
 
 // What `ebbwork bench` is asked about: each of some problems on each of some devices.
 struct Selection {
-  std::vector<device::Cpu> devices;
+  std::vector<device::Cpu> cpus;  // one for each kind of core
   std::vector<device::Gpu> gpus;
-  std::vector<planner::TuningProblem> tuning_problems;  // the CPU's, the weightiest first
+  std::vector<planner::TuningProblem> problems;  // those of the CPU, the weightiest first
+  bool narrowed = false;                         // by --kernel or --unit
 
-  bool narrowed = false;  // to some kernels or units
+  // Throws InputError for a filter that matches nothing, or for a bad unit.
+  explicit Selection(const Arguments& args);
 
-  // Throws InputError for a filter that matches nothing, or a bad unit.
-  static Selection of(const sdk::Apps& apps, const BenchOptions& options);
-
-  [[nodiscard]] std::vector<std::string> identities() const;
   [[nodiscard]] bool has_family_of(std::string_view problem) const;
-  // Unless it is narrowed, that includes problems which only a dispatcher has come across.
+  // Unless the selection is narrowed, it also covers problems that only a dispatcher has met.
   [[nodiscard]] bool covers(const planner::PlanKey& key) const;
 };
 

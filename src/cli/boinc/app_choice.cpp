@@ -4,6 +4,7 @@
 
 #include "src/base/text.h"
 #include "src/cli/boinc/project.h"
+#include "src/cli/lists.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -22,49 +23,45 @@ std::string checked_app_name(const std::string& name) {
 
 // The client gives a project one folder, whether its address begins with http or https.
 bool is_for(const sdk::AppInfo& app, std::string_view url) {
-  const auto folder = [](std::string_view address) {
-    return to_lower(project_folder_name(address));
-  };
-  return !app.project_url.empty() && folder(app.project_url) == folder(url);
+  return !app.project_url.empty() &&
+         to_lower(project_folder_name(app.project_url)) == to_lower(project_folder_name(url));
 }
 
-const sdk::AppInfo& default_app(const sdk::Apps& apps, const AttachOptions& options) {
-  for (const sdk::App* app : apps) {
-    if (options.app.empty() && is_for(app->info(), options.project)) return app->info();
+const sdk::AppInfo& default_app(const Arguments& args) {
+  for (const sdk::App* app : args.apps) {
+    if (args.app.empty() && is_for(app->info(), args.project)) return app->info();
   }
-  return sdk::find_app(apps, options.app).info();
+  return sdk::find_app(args.apps, args.app).info();
 }
 
-std::vector<Version> versions_for(const AttachOptions& options) {
+std::vector<Version> versions_for(const Arguments& args) {
   std::vector<Version> versions;
-  const auto add = [&versions](Version version) {
-    if (std::ranges::count(versions, version.plan_class, &Version::plan_class) > 0) {
+  for (const int count : args.thread_counts.empty() ? std::vector{1} : args.thread_counts) {
+    if (count > 0) versions.push_back(cpu_version(count));
+  }
+  std::ranges::transform(args.gpus, std::back_inserter(versions), gpu_version);
+  for (const Version& version : versions) {
+    if (std::ranges::count(versions, version.plan_class, &Version::plan_class) > 1) {
       throw InputError("",
                        "there can be one version for a single thread, one for several threads, "
                        "and one for each vendor of GPUs");
     }
-    versions.push_back(std::move(version));
-  };
-  for (const int threads : options.threads) {
-    if (threads > 0) add(cpu_version(threads));
   }
-  if (options.threads.empty()) add(cpu_version(1));
-  for (const std::string& id : options.gpus) add(gpu_version(id));
   if (versions.empty())
     throw InputError("", "--threads 0 leaves no version to attach without --gpu");
   return versions;
 }
 
-// Those of the attached apps that this build has, and that the options could mean.
-std::vector<AppChoice> matching(const sdk::Apps& apps, const AttachOptions& options,
-                                const std::vector<AttachedApp>& attached) {
+// Those of the attached apps that this build has, and that the flags could mean.
+std::vector<AppChoice> matching(const Arguments& args, const std::vector<AttachedApp>& attached) {
   std::vector<AppChoice> choices;
   for (const auto& [project_app, app_name, versions] : attached) {
-    if (options.app_name.value_or(project_app) != project_app) continue;
-    for (const sdk::App* app : apps) {
-      if (app->info().name != (app_name.empty() ? project_app : app_name)) continue;
-      if (!options.app.empty() && app != &sdk::find_app(apps, options.app)) continue;
-      choices.push_back({&app->info(), project_app, versions});
+    for (const sdk::App* app : args.apps) {
+      if (args.app_name.value_or(project_app) == project_app &&
+          app->info().name == (app_name.empty() ? project_app : app_name) &&
+          (args.app.empty() || app == &sdk::find_app(args.apps, args.app))) {
+        choices.push_back({&app->info(), project_app, versions});
+      }
     }
   }
   return choices;
@@ -76,25 +73,25 @@ bool is_projects_own_name(const sdk::AppInfo& app, std::string_view url, std::st
   return name == app.name && is_for(app, url);
 }
 
-std::vector<AppChoice> choose_apps(const sdk::Apps& apps, const AttachOptions& options,
+std::vector<AppChoice> choose_apps(const Arguments& args,
                                    const std::vector<AttachedApp>& attached) {
-  std::vector<AppChoice> known = matching(apps, options, attached);
+  std::vector<AppChoice> known = matching(args, attached);
   const bool describes_versions =
-      options.app_name || !options.threads.empty() || !options.gpus.empty();
+      args.app_name || !args.thread_counts.empty() || !args.gpus.empty();
   if (!known.empty() && !describes_versions) return known;
 
-  const sdk::AppInfo& app = default_app(apps, options);
-  AppChoice choice{&app, checked_app_name(options.app_name.value_or(app.name)), {}};
+  const sdk::AppInfo& app = default_app(args);
+  AppChoice choice{&app, checked_app_name(args.app_name.value_or(app.name)), {}};
   if (known.size() == 1) {
     choice = known.front();
-  } else if (!known.empty() && std::ranges::count(known, app.name, &AppChoice::project_app) == 0) {
+  } else if (!known.empty() && !contains(known, app.name, &AppChoice::project_app)) {
     throw InputError("", fmt::format("ebbwork is attached as {} and as {}; choose with --app-name",
                                      known[0].project_app, known[1].project_app));
   }
-  if (!options.gpus.empty() && !choice.app->uses_gpus) {
+  if (!args.gpus.empty() && !choice.app->uses_gpus) {
     throw InputError("", fmt::format("{} cannot use a GPU", choice.app->name));
   }
-  choice.versions = versions_for(options);
+  choice.versions = versions_for(args);
   return {choice};
 }
 

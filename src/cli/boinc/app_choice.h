@@ -12,10 +12,9 @@ struct AppChoice {
   std::vector<Version> versions;
 };
 
-// What the options leave open stays as `attached` has it, so that a bare `attach` is an upgrade.
-// Throws InputError for options that make no sense, or that could mean either of two apps.
-std::vector<AppChoice> choose_apps(const sdk::Apps& apps, const AttachOptions& options,
-                                   const std::vector<AttachedApp>& attached);
+// Whatever the flags leave open stays as it is in `attached`, so that a bare `attach` is an
+// upgrade. Throws InputError for flags that make no sense, or that could mean either of two apps.
+std::vector<AppChoice> choose_apps(const Arguments& args, const std::vector<AttachedApp>& attached);
 
 // Whether the app was written for the project at that address, which calls it `name`.
 bool is_projects_own_name(const sdk::AppInfo& app, std::string_view url, std::string_view name);

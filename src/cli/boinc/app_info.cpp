@@ -8,6 +8,7 @@
 #include "src/base/bundled_files.h"
 #include "src/base/error.h"
 #include "src/base/text.h"
+#include "src/cli/lists.h"
 #include "src/gpu/gpu_list.h"
 #include "src/protocol/rendezvous.h"
 
@@ -18,8 +19,8 @@ constexpr std::array kFiles = {protocol::kStubName, protocol::kDispatcherName,
                                protocol::kGpuProcessName};
 constexpr int kFirstVersion = 100;
 
-// Marks the elements that the volunteer might just as well have written. The client skips comments
-// and attributes.
+// These mark the elements that `attach` has added, since the volunteer could have written the same
+// ones. The client skips comments and attributes.
 constexpr std::string_view kAddedApp = "<!-- added by ebbwork attach -->";
 constexpr std::string_view kAddedFlag =
     R"(<fraction_done_exact added_by="ebbwork">1</fraction_done_exact>)";
@@ -36,46 +37,42 @@ bool refers_to(const XmlNode& version, std::string_view name) {
                              [name](const XmlNode* file) { return (*file)["file_name"] == name; });
 }
 
+VersionKey key_of(const XmlNode* version) {
+  return {(*version)["app_name"], (*version)["version_num"], (*version)["plan_class"]};
+}
+
 bool runs_stub(const XmlNode& version) {
   return refers_to(version, protocol::kStubName);
 }
 
-bool declares_file(const XmlNode& node, std::string_view name) {
-  return (node.name == "file_info" || node.name == "file") && node["name"] == name;
-}
-
-const XmlNode* find(const XmlFile& file, const std::function<bool(const XmlNode&)>& wanted) {
-  const auto node = std::ranges::find_if(file.root().children, wanted);
-  return node == file.root().children.end() ? nullptr : &*node;
+// The name of the file that the node declares; empty for a node of another kind.
+std::string declared_file(const XmlNode& node) {
+  return node.name == "file_info" || node.name == "file" ? node["name"] : "";
 }
 
 const XmlNode* find_app(const XmlFile& file, std::string_view name) {
-  return find(file,
-              [name](const XmlNode& node) { return node.name == "app" && node["name"] == name; });
+  return file.root().find(
+      [name](const XmlNode& node) { return node.name == "app" && node["name"] == name; });
 }
 
-void remove_all(XmlFile& file, const std::function<bool(const XmlNode&)>& unwanted) {
-  while (const XmlNode* node = find(file, unwanted)) file.remove(*node);
-}
-
-void remove_unused_bundled(XmlFile& app_info) {
-  remove_all(app_info, [&app_info](const XmlNode& node) {
-    const std::string name = node["name"];
-    const auto uses_it = [&name](const XmlNode& version) { return refers_to(version, name); };
-    return is_bundled(name) && declares_file(node, name) && find(app_info, uses_it) == nullptr;
+void remove_unused_bundled_files(XmlFile& app_info) {
+  app_info.remove_all([&app_info](const XmlNode& node) {
+    const auto uses_it = [&node](const XmlNode& version) {
+      return refers_to(version, node["name"]);
+    };
+    return is_bundled(declared_file(node)) && app_info.root().find(uses_it) == nullptr;
   });
 }
 
 void declare(XmlFile& app_info, const std::string& file) {
-  const auto declares_it = [&file](const XmlNode& node) { return declares_file(node, file); };
-  if (find(app_info, declares_it) != nullptr) return;
+  if (contains(app_info.root().children, file, declared_file)) return;
   app_info.append(
       app_info.root(),
       fmt::format("  <file_info>\n    <name>{}</name>\n    <executable/>\n  </file_info>\n", file));
 }
 
-// A project sends no work for a number below its minimum, so a new one matches the highest in
-// sight.
+// A project sends no work for a version number below its minimum, so a new version gets the
+// highest number that the app is known to have.
 std::string choose_number(const XmlFile& app_info, const Attachment& attachment) {
   if (attachment.number) return std::to_string(*attachment.number);
   for (const VersionKey& key : versions_in(app_info, true)) {
@@ -84,8 +81,8 @@ std::string choose_number(const XmlFile& app_info, const Attachment& attachment)
   double number = std::max(kFirstVersion, attachment.least_number);
   for (const auto& keys : {versions_in(app_info, false), attachment.clients_versions}) {
     for (const VersionKey& key : keys) {
-      if (key.app != attachment.project_app) continue;
-      number = std::max(number, parse_number(key.number).value_or(0));
+      if (key.app == attachment.project_app)
+        number = std::max(number, parse_number(key.number).value_or(0));
     }
   }
   return fmt::format("{:.0f}", number);
@@ -93,10 +90,8 @@ std::string choose_number(const XmlFile& app_info, const Attachment& attachment)
 
 // Of two versions with one plan class, the client drops the older and deletes its files.
 Version in_a_class_of_its_own(Version version, const XmlFile& app_info, std::string_view app) {
-  for (const VersionKey& other : versions_in(app_info, false)) {
-    if (other.app != app || other.plan_class != version.plan_class) continue;
+  if (has_version(versions_in(app_info, false), app, version.plan_class)) {
     version.plan_class += version.plan_class.empty() ? "ebbwork" : "_ebbwork";
-    break;
   }
   return version;
 }
@@ -138,11 +133,11 @@ Version cpu_version(int threads) {
 }
 
 Version gpu_version(std::string_view id) {
-  // It pays for preparing, feeding and committing.
+  // This share of a CPU prepares the task, feeds the GPU and commits its results.
   constexpr double kCpus = 0.1;
   std::string type = to_lower(id);
   std::string name;
-  if (!id.empty() && std::ranges::all_of(id, is_digit)) {
+  if (is_whole_number(id)) {
     const gpu::GpuList gpu_list = gpu::GpuList::of_this_machine();
     const device::Gpu device =
         gpu_list.entries()[gpu_list.usable(id, "--gpu")].device.value_or(device::Gpu());
@@ -170,7 +165,7 @@ Version gpu_version(std::string_view id) {
 
 std::vector<AttachedApp> attached_apps(const XmlFile& app_info) {
   std::vector<AttachedApp> apps;
-  for (const XmlNode* entry : our_version_entries(app_info)) {
+  for (const XmlNode* entry : version_entries(app_info, true)) {
     const std::string name = (*entry)["app_name"];
     auto app = std::ranges::find(apps, name, &AttachedApp::project_app);
     if (app == apps.end()) app = apps.insert(app, {name, "", {}});
@@ -188,7 +183,7 @@ std::vector<AttachedApp> attached_apps(const XmlFile& app_info) {
 
 void add_entries(XmlFile& app_info, const Attachment& attachment) {
   const std::string number = choose_number(app_info, attachment);
-  remove_all(app_info, [&attachment](const XmlNode& node) {
+  app_info.remove_all([&attachment](const XmlNode& node) {
     return runs_stub(node) && node["app_name"] == attachment.project_app;
   });
   if (find_app(app_info, attachment.project_app) == nullptr) {
@@ -203,38 +198,35 @@ void add_entries(XmlFile& app_info, const Attachment& attachment) {
     const Version distinct = in_a_class_of_its_own(version, app_info, attachment.project_app);
     app_info.append(app_info.root(), version_entry(attachment, number, distinct));
   }
-  remove_unused_bundled(app_info);
+  remove_unused_bundled_files(app_info);
 }
 
 void remove_entries(XmlFile& app_info) {
-  remove_all(app_info, [](const XmlNode& node) {
-    return runs_stub(node) || std::ranges::any_of(kFiles, [&node](std::string_view file) {
-             return declares_file(node, file);
-           });
-  });
-  remove_unused_bundled(app_info);
-  const std::vector<VersionKey> others = versions_in(app_info, false);
-  remove_all(app_info, [&](const XmlNode& node) {
+  app_info.remove_all(
+      [](const XmlNode& node) { return runs_stub(node) || contains(kFiles, declared_file(node)); });
+  remove_unused_bundled_files(app_info);
+  app_info.remove_all([&app_info](const XmlNode& node) {
     return node.name == "app" &&
            app_info.source_of(node).find(kAddedApp) != std::string_view::npos &&
-           std::ranges::find(others, node["name"], &VersionKey::app) == others.end();
+           !contains(versions_in(app_info, false), node["name"], &VersionKey::app);
   });
   remove_exact_fraction(app_info);
 }
 
-std::vector<VersionKey> versions_in(const XmlFile& app_info, bool ours) {
-  std::vector<VersionKey> keys;
-  for (const XmlNode* version : app_info.root().all("app_version")) {
-    if (runs_stub(*version) != ours) continue;
-    keys.push_back({(*version)["app_name"], (*version)["version_num"], (*version)["plan_class"]});
-  }
-  return keys;
+std::vector<const XmlNode*> version_entries(const XmlFile& app_info, bool ours) {
+  return filtered(app_info.root().all("app_version"),
+                  [ours](const XmlNode* version) { return runs_stub(*version) == ours; });
 }
 
-std::vector<const XmlNode*> our_version_entries(const XmlFile& app_info) {
-  std::vector<const XmlNode*> versions = app_info.root().all("app_version");
-  std::erase_if(versions, [](const XmlNode* version) { return !runs_stub(*version); });
-  return versions;
+std::vector<VersionKey> versions_in(const XmlFile& app_info, bool ours) {
+  return transformed(version_entries(app_info, ours), key_of);
+}
+
+bool has_version(const std::vector<VersionKey>& versions, std::string_view app,
+                 std::string_view plan_class) {
+  return std::ranges::any_of(versions, [&](const VersionKey& key) {
+    return key.app == app && key.plan_class == plan_class;
+  });
 }
 
 void check_entries(const XmlFile& app_info) {
@@ -243,9 +235,9 @@ void check_entries(const XmlFile& app_info) {
   std::set<VersionKey> versions;
   for (const XmlNode& node : app_info.root().children) {
     if (node.name == "app") apps.insert(node["name"]);
-    if (declares_file(node, node["name"])) files.insert(node["name"]);
+    if (!declared_file(node).empty()) files.insert(node["name"]);
     if (node.name != "app_version") continue;
-    const VersionKey key{node["app_name"], node["version_num"], node["plan_class"]};
+    const VersionKey key = key_of(&node);
     const bool unique = versions.insert(key).second;
     const bool declared = apps.contains(key.app) &&
                           std::ranges::all_of(node.all("file_ref"), [&files](const XmlNode* file) {
@@ -266,15 +258,7 @@ void add_exact_fraction(XmlFile& file, std::string_view project_app) {
 }
 
 void remove_exact_fraction(XmlFile& file) {
-  const auto next_flag = [&file]() -> const XmlNode* {
-    for (const XmlNode* app : file.root().all("app")) {
-      for (const XmlNode& flag : app->children) {
-        if (file.source_of(flag) == kAddedFlag) return &flag;
-      }
-    }
-    return nullptr;
-  };
-  while (const XmlNode* flag = next_flag()) file.remove(*flag);
+  file.remove_all([&file](const XmlNode& node) { return file.source_of(node) == kAddedFlag; }, 2);
 }
 
 }  // namespace ebbwork::cli

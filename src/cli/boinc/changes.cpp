@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <nlohmann/json.hpp>
 
 #include "src/base/error.h"
 #include "src/base/text.h"
@@ -18,9 +17,9 @@
 namespace ebbwork::cli {
 namespace {
 
-std::optional<Bytes> contents_of(const fs::path& path) {
+std::optional<std::string> contents_of(const fs::path& path) {
   if (!fs::exists(path)) return std::nullopt;
-  return read_file(path);
+  return std::string(text_of(read_file(path)));
 }
 
 void require_writable(fs::path folder) {
@@ -31,7 +30,7 @@ void require_writable(fs::path folder) {
   }
 }
 
-// The client's user could make the folder a link to one that only root may write.
+// The client's user could replace the folder with a link, and so have root write anywhere.
 void require_clients_own(const fs::path& folder, const fs::path& data_dir) {
   struct stat target{};
   struct stat client{};
@@ -56,9 +55,24 @@ void hand_to_client(const fs::path& path, const fs::path& data_dir, mode_t mode)
   if (fchmod(file.get(), mode) != 0) throw_errno(action);
 }
 
+void write_in_project(const Project& project, const fs::path& path, const std::string& contents,
+                      mode_t mode) {
+  for (const fs::path& folder : {project.folder().parent_path(), project.folder()}) {
+    if (fs::create_directory(folder)) hand_to_client(folder, project.data_dir(), 0771);
+  }
+  // A running client may start the file at any moment, so it must appear complete, with its mode.
+  const fs::path fresh = path.string() + ".new";
+  write_atomically(fresh, bytes_of(contents));
+  hand_to_client(fresh, project.data_dir(), mode);
+  if (contents_of(fresh) != contents) {
+    throw Error(fresh.string() + ": it does not read back as it was written");
+  }
+  rename_durably(fresh, path);
+}
+
 }  // namespace
 
-void Changes::install(std::string_view name, Bytes executable) {
+void Changes::install(std::string_view name, std::string executable) {
   const fs::path path = project_.folder() / name;
   if (contents_of(path) == executable && access(path.c_str(), X_OK) == 0) return;
   changes_.push_back({"install", path, std::move(executable), Kind::kExecutable});
@@ -66,25 +80,23 @@ void Changes::install(std::string_view name, Bytes executable) {
 
 void Changes::uninstall(std::string_view name) {
   const fs::path path = project_.folder() / name;
-  if (fs::exists(path)) changes_.push_back({"remove", path, std::nullopt});
+  if (fs::exists(path)) changes_.push_back({"remove", path});
 }
 
 void Changes::save(const XmlFile& file) {
   const fs::path path = project_.folder() / (file.root().name + ".xml");
-  const std::optional<Bytes> old = contents_of(path);
+  const std::optional<std::string> old = contents_of(path);
   const bool wanted = !file.root().children.empty();
-  if (old ? text_of(*old) == file.text() : !wanted) return;
+  if (old ? *old == file.text() : !wanted) return;
 
   if (fs::is_symlink(path)) {
     throw InputError(path, "this is a link, and others may use its target; replace it with a copy");
   }
   if (old) {
-    const fs::path backup = backup_path(path, *old);
+    const fs::path backup = backup_path(path, bytes_of(*old));
     if (!fs::exists(backup)) changes_.push_back({"back up to", backup, old});
   }
-  const ByteView text = bytes_of(file.text());
-  changes_.push_back(wanted ? Change{"write", path, Bytes(text.begin(), text.end())}
-                            : Change{"remove", path, std::nullopt});
+  changes_.push_back(wanted ? Change{"write", path, file.text()} : Change{"remove", path});
 }
 
 void Changes::make_state_dir() {
@@ -98,28 +110,19 @@ void Changes::make_state_dir() {
   }
 }
 
-void Changes::add_drop_ins() {
+void Changes::set_drop_ins(bool wanted) {
   for (const auto& [path, text] : ClientService::kDropIns) {
-    if (fs::exists(path)) continue;
+    if (fs::exists(path) == wanted) continue;
     if (geteuid() != 0) {
-      advise(
-          "Run this again with sudo, so that it can lower the priority of the client's service. "
-          "Until then, tasks compete with your own programs for the CPU.");
+      advise(wanted
+                 ? "Run this again with sudo, so that it can lower the priority of the client's "
+                   "service. "
+                   "Until then, tasks compete with your own programs for the CPU."
+                 : "Run this again with sudo, to give the client's service its old priority back.");
       return;
     }
-    const ByteView bytes = bytes_of(text);
-    changes_.push_back({"write", path, Bytes(bytes.begin(), bytes.end()), Kind::kDropIn});
-  }
-}
-
-void Changes::remove_drop_ins() {
-  for (const auto& [path, text] : ClientService::kDropIns) {
-    if (!fs::exists(path)) continue;
-    if (geteuid() != 0) {
-      advise("Run this again with sudo, to give the client's service its old priority back.");
-      return;
-    }
-    changes_.push_back({"remove", path, std::nullopt, Kind::kDropIn});
+    changes_.push_back(wanted ? Change{"write", path, std::string(text), Kind::kDropIn}
+                              : Change{"remove", path, std::nullopt, Kind::kDropIn});
   }
 }
 
@@ -129,18 +132,15 @@ void Changes::advise_restart() {
       "sudo systemctl restart boinc-client");
 }
 
-void Changes::warn_of_orphans(const std::function<bool(const VersionKey&)>& doomed) {
-  const Holdings held = project_.holdings();
-  const auto count = std::ranges::count_if(held.tasks, doomed);
-  if (count == 0 && !held.unreadable) return;
-  const std::string tasks = held.unreadable
-                                ? "any tasks (client_state.xml is unreadable)"
-                                : fmt::format("{} task{}", count, count == 1 ? "" : "s");
+void Changes::warn_of_lost_tasks(const std::function<bool(const VersionKey&)>& lost) {
+  const ClientState client = project_.client_state();
+  const auto count = std::ranges::count_if(client.tasks, lost);
+  if (count == 0 && !client.unreadable) return;
   advise(fmt::format(
       "When the client next starts it will discard {} of this project whose app version is not "
       "listed. To keep that work, first set \"No new tasks\", let it finish, and report it with "
       "\"Update\".",
-      tasks));
+      client.unreadable ? "any tasks (client_state.xml is unreadable)" : count_of(count, "task")));
 }
 
 void Changes::apply(const Change& change) const {
@@ -149,49 +149,35 @@ void Changes::apply(const Change& change) const {
   } else if (change.kind == Kind::kDropIn) {
     ClientService::set_drop_in(change.path, change.contents);
   } else if (change.contents) {
-    write_in_project(change, *change.contents);
+    write_in_project(project_, change.path, *change.contents,
+                     change.kind == Kind::kExecutable ? 0775 : 0664);
   } else {
     fs::remove(change.path);
   }
 }
 
-void Changes::write_in_project(const Change& change, const Bytes& contents) const {
-  for (const fs::path& folder : {project_.folder().parent_path(), project_.folder()}) {
-    if (fs::create_directory(folder)) hand_to_client(folder, project_.data_dir(), 0771);
-  }
-  // A running client may start the file at any moment, so it appears complete with its mode.
-  const fs::path fresh = change.path.string() + ".new";
-  write_atomically(fresh, contents);
-  hand_to_client(fresh, project_.data_dir(), change.kind == Kind::kExecutable ? 0775 : 0664);
-  if (contents_of(fresh) != contents) {
-    throw Error(fresh.string() + ": it does not read back as it was written");
-  }
-  rename_durably(fresh, change.path);
-}
-
-void Changes::carry_out(bool dry_run, bool json) const {
-  if (!dry_run && !empty()) {
+void Changes::carry_out(const Arguments& args) const {
+  if (!args.dry_run && !changes_.empty()) {
     require_writable(fs::absolute(project_.folder()));
     require_clients_own(project_.folder().parent_path(), project_.data_dir());
     require_clients_own(project_.folder(), project_.data_dir());
   }
   Json list = Json::array();
   for (const Change& change : changes_) {
-    if (!dry_run) apply(change);
-    Json& entry = list.emplace_back(Json{{"action", change.verb}, {"path", change.path}});
-    const bool shown = change.verb == "write" && change.contents;
-    if (shown) entry["text"] = text_of(*change.contents);
-    if (json) continue;
-    print(fmt::format("{}{} {}\n", dry_run ? "would " : "", change.verb,
-                      printable(change.path.native())));
-    if (shown && dry_run) print(fmt::format("\n{}\n", text_of(*change.contents)));
+    if (!args.dry_run) apply(change);
+    list.push_back({{"action", change.verb}, {"path", change.path}});
+    const std::string text = change.verb == "write" ? change.contents.value_or("") : "";
+    if (!text.empty()) list.back()["text"] = text;
+    // Each line is printed at once, since a later change may fail.
+    if (!args.json) {
+      print(fmt::format("{}{} {}\n{}", args.dry_run ? "would " : "", change.verb,
+                        printable(change.path.native()),
+                        args.dry_run && !text.empty() ? '\n' + text + '\n' : ""));
+    }
   }
-  if (json) {
-    print_json({{"dry_run", dry_run}, {"changes", list}, {"advice", advice_}});
-    return;
-  }
-  if (empty()) print("There is nothing to change.\n");
-  for (const std::string& advice : advice_) print(fmt::format("\n{}\n", printable(advice)));
+  std::string text = changes_.empty() ? "There is nothing to change.\n" : "";
+  for (const std::string& advice : advice_) text += fmt::format("\n{}\n", printable(advice));
+  print_either(args, {{"dry_run", args.dry_run}, {"changes", list}, {"advice", advice_}}, text);
 }
 
 }  // namespace ebbwork::cli

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "src/cli/boinc/project.h"
+#include "src/cli/commands.h"
 
 namespace ebbwork::cli {
 
@@ -16,27 +17,24 @@ class Changes {
 public:
   explicit Changes(const Project& project) : project_(project) {}
 
-  // None of these counts if the file is like that already.
-  void install(std::string_view name, Bytes executable);
+  // These add no change if the file is like that already.
+  void install(std::string_view name, std::string executable);
   void uninstall(std::string_view name);
   // Backs up the old file. A file with no entries left is removed.
   void save(const XmlFile& file);
 
-  // These give advice instead, if the user lacks the right.
+  // If the user may not make the change, these give advice instead.
   void make_state_dir();
-  void add_drop_ins();
-  void remove_drop_ins();
+  void set_drop_ins(bool wanted);
 
   void advise(std::string advice) { advice_.push_back(std::move(advice)); }
   void advise_restart();
 
-  // Advises of the client's tasks for which `doomed` holds.
-  void warn_of_orphans(const std::function<bool(const VersionKey&)>& doomed);
+  // Warns if the client has tasks whose app versions are `lost`, since it will discard them.
+  void warn_of_lost_tasks(const std::function<bool(const VersionKey&)>& lost);
 
-  [[nodiscard]] bool empty() const { return changes_.empty(); }
-
-  // Unless it is a dry run, makes the changes in order and reads each back. Then prints them.
-  void carry_out(bool dry_run, bool json) const;
+  // Makes the changes in order, unless it is a dry run, and prints them and the advice.
+  void carry_out(const Arguments& args) const;
 
 private:
   enum class Kind : std::uint8_t { kText, kExecutable, kStateDir, kDropIn };
@@ -44,12 +42,11 @@ private:
   struct Change {
     std::string_view verb;
     fs::path path;
-    std::optional<Bytes> contents;  // nothing to remove the file
+    std::optional<std::string> contents = std::nullopt;  // without any, the file is removed
     Kind kind = Kind::kText;
   };
 
   void apply(const Change& change) const;
-  void write_in_project(const Change& change, const Bytes& contents) const;
 
   const Project& project_;
   std::vector<Change> changes_;

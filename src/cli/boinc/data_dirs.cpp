@@ -10,17 +10,18 @@
 #include "rules/sensors/kernel_files.h"
 #include "rules/sensors/process.h"
 #include "src/base/text.h"
+#include "src/cli/lists.h"
 #include "src/protocol/state_dir.h"
 
 namespace ebbwork::cli {
 namespace {
 
-// Where `attach` keeps a link to each data directory that it has used.
+// In this folder, `attach` keeps a link to each data directory that it has used.
 fs::path links_folder(const fs::path& state_dir) {
   return state_dir / "attached";
 }
 
-// Only its own user and root may see a process's folder, but anyone its command line.
+// Only root and the process's own user may see its working folder. Anyone may see its command line.
 bool works_in(const fs::path& process, const fs::path& data_dir) {
   std::error_code hidden;
   const bool same = fs::equivalent(process / "cwd", data_dir, hidden);
@@ -54,14 +55,14 @@ std::vector<fs::path> known_data_dirs(const fs::path& state_dir) {
   for (const fs::path& candidate : candidates) {
     std::error_code absent;
     const fs::path real = fs::canonical(candidate, absent);
-    if (!absent && std::ranges::find(found, real) == found.end()) found.push_back(real);
+    if (!absent && !contains(found, real)) found.push_back(real);
   }
   return found;
 }
 
 void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir) {
   const fs::path real = fs::canonical(data_dir);
-  if (std::ranges::count(known_data_dirs(state_dir), real) > 0) return;
+  if (contains(known_data_dirs(state_dir), real)) return;
   make_folder(links_folder(state_dir));
   const std::string name = fmt::format("{:016x}", Hash().add(bytes_of(real.native())).value());
   fs::create_directory_symlink(real, links_folder(state_dir) / name);
@@ -69,14 +70,15 @@ void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir) {
 
 std::optional<fs::path> find_client_process(const fs::path& data_dir) {
   for (const fs::path& process : protocol::list_folder("/proc")) {
-    if (!is_digit(process.filename().native().front())) continue;
-    const std::string name = rules::read_line(process / "comm");
-    if (rules::is_boinc_client(name) && works_in(process, data_dir)) return process;
+    if (is_whole_number(process.filename().native()) &&
+        rules::is_boinc_client(rules::read_line(process / "comm")) && works_in(process, data_dir)) {
+      return process;
+    }
   }
   return std::nullopt;
 }
 
-// With --allow_multiple_clients it takes no lock.
+// With --allow_multiple_clients, the client takes no lock.
 bool is_client_running(const fs::path& data_dir) {
   return may_be_locked(data_dir) || find_client_process(data_dir);
 }

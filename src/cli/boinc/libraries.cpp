@@ -10,6 +10,7 @@
 #include "src/base/process.h"
 #include "src/base/text.h"
 #include "src/cli/boinc/data_dirs.h"
+#include "src/cli/lists.h"
 #include "src/protocol/state_dir.h"
 
 namespace ebbwork::cli {
@@ -26,13 +27,15 @@ bool has_library(const fs::path& root, const fs::path& library) {
 
 }  // namespace
 
+std::vector<std::string> bundled_names(const fs::path& folder) {
+  return filtered(transformed(protocol::list_folder(folder),
+                              [](const fs::path& file) { return file.filename().string(); }),
+                  is_bundled);
+}
+
 std::optional<std::string> why_client_cannot_load(const fs::path& program,
                                                   const fs::path& data_dir) {
-  if (std::ranges::any_of(protocol::list_folder(program.parent_path()), [](const fs::path& file) {
-        return is_bundled(file.filename().native());
-      })) {
-    return std::nullopt;
-  }
+  if (!bundled_names(program.parent_path()).empty()) return std::nullopt;
   std::error_code hidden;
   if (fs::equivalent(data_dir, flatpak_data_dir(), hidden)) {
     return "the client runs in Flatpak, which lacks this build's libraries";

@@ -9,7 +9,7 @@ namespace ebbwork::cli {
 
 std::vector<PostponedTask> postponed_tasks(const Project& project, WallTime time) {
   std::vector<PostponedTask> tasks;
-  for (const auto& [name, number] : project.holdings().slots) {
+  for (const auto& [name, number] : project.client_state().slots) {
     const fs::path slot = project.data_dir() / "slots" / number;
     // The BOINC API writes the delay and the reason there, and the client deletes the file when it
     // starts the task again.

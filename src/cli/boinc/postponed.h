@@ -15,7 +15,7 @@ struct PostponedTask {
   Seconds returns_in{};  // at the earliest; 0 if it only waits for the client to choose it
 };
 
-// The soonest first. There are none unless the client is running.
+// They are in the order in which they will return. There are none unless the client is running.
 std::vector<PostponedTask> postponed_tasks(const Project& project, WallTime time);
 
 }  // namespace ebbwork::cli

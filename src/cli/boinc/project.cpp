@@ -1,15 +1,16 @@
 #include "src/cli/boinc/project.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <map>
 #include <optional>
-#include <sstream>
 
 #include "src/base/error.h"
 #include "src/base/text.h"
+#include "src/cli/lists.h"
 #include "src/protocol/rendezvous.h"
 #include "src/protocol/state_dir.h"
 
@@ -40,8 +41,8 @@ bool has_project(const fs::path& data_dir, const std::string& name) {
   return can_access(data_dir / fmt::format("{}{}.xml", kAccountPrefix, name), F_OK);
 }
 
-// The state directory outlasts the project's removal in BOINC, after which `detach` still has the
-// service's priority to put back.
+// A project's state directory stays when the project is removed in BOINC. `detach` must still find
+// the project then, to give the client's service its old priority back.
 bool had_ebbwork(const fs::path& data_dir, const std::string& name) {
   return access(protocol::client_state_dir(data_dir, name).c_str(), F_OK) == 0;
 }
@@ -72,42 +73,39 @@ fs::path find_data_dir(const std::string& name, const fs::path& state_dir) {
                                                    known.front().native(), name));
 }
 
-// The text between the tags, if `line` is "<tag>text</tag>".
-std::optional<std::string> field(std::string_view line, std::string_view tag) {
-  const std::string opening = fmt::format("<{}>", tag);
-  if (!line.starts_with(opening)) return std::nullopt;
-  return std::string(line.substr(opening.size(), line.rfind('<') - opening.size()));
+// Splits "<tag>text</tag>" into "<tag>" and the text. A lone tag has no text.
+std::pair<std::string_view, std::string_view> split_field(std::string_view line) {
+  const std::size_t end = line.find('>') + 1;
+  return {line.substr(0, end), line.substr(end, line.rfind('<') - end)};
 }
 
-// Gathers the lines of client_state.xml that belong to one project.
-class RecordReader {
-public:
-  void take(std::string_view line, Holdings& held) {
+// The client writes one field on each line, and what lies between them is not always well formed,
+// so this is no job for an XML parser.
+ClientState parse_client_state(const std::string& text, const std::string& project) {
+  ClientState client;
+  std::map<std::string_view, std::string> record;  // the fields so far, by their tags
+  std::map<std::string, std::string> app_of_unit;
+  const auto version_of = [&record](const std::string& app) {
+    return VersionKey{app, record["<version_num>"], record["<plan_class>"]};
+  };
+  for (bool ours = false; const std::string_view line : split(text, "\n")) {
+    const auto [tag, value] = split_field(trim(line));
+    if (is_among(tag, "<master_url> <project_master_url>"))
+      ours = project_folder_name(value) == project;
+    if (!ours) continue;
     // An <active_task> names its project only after it has begun.
-    if (is_among(line, "<app> <app_version> <workunit> <result>") ||
-        field(line, "project_master_url")) {
-      fields_.clear();
-    }
-    for (const char* tag :
-         {"name", "app_name", "wu_name", "version_num", "plan_class", "result_name", "slot"}) {
-      if (const auto value = field(line, tag)) fields_.emplace(tag, *value);
-    }
-    held.has_stub |= field(line, "file_name") == protocol::kStubName;
-    if (line == "</app>") held.apps.push_back(fields_["name"]);
-    if (line == "</app_version>") held.versions.push_back(version_of(fields_["app_name"]));
-    if (line == "</workunit>") app_of_unit_[fields_["name"]] = fields_["app_name"];
-    if (line == "</result>") held.tasks.push_back(version_of(app_of_unit_[fields_["wu_name"]]));
-    if (line == "</active_task>") held.slots[fields_["result_name"]] = fields_["slot"];
+    if (is_among(tag, "<app> <app_version> <workunit> <result> <project_master_url>"))
+      record.clear();
+    record.emplace(tag, value);
+    client.has_stub |= tag == "<file_name>" && value == protocol::kStubName;
+    if (tag == "</app>") client.apps.push_back(record["<name>"]);
+    if (tag == "</app_version>") client.versions.push_back(version_of(record["<app_name>"]));
+    if (tag == "</workunit>") app_of_unit[record["<name>"]] = record["<app_name>"];
+    if (tag == "</result>") client.tasks.push_back(version_of(app_of_unit[record["<wu_name>"]]));
+    if (tag == "</active_task>") client.slots[record["<result_name>"]] = record["<slot>"];
   }
-
-private:
-  VersionKey version_of(const std::string& app) {
-    return {app, fields_["version_num"], fields_["plan_class"]};
-  }
-
-  std::map<std::string, std::string> fields_;  // of the current record
-  std::map<std::string, std::string> app_of_unit_;
-};
+  return client;
+}
 
 }  // namespace
 
@@ -133,14 +131,12 @@ Project::Project(const std::string& url, fs::path data_dir, const fs::path& stat
   if (data_dir_.empty()) data_dir_ = find_data_dir(name_, state_dir);
   if (!can_access(data_dir_ / "", X_OK)) throw InputError(data_dir_, "there is no such folder");
   if (joined() || can_access(folder(), F_OK) || had_ebbwork(data_dir_, name_)) return;
-  // A client without projects is being set up. Beside other projects, this is a slip of the pen.
+  // A client without projects is still being set up. If it has others, the address is mistyped.
   if (const std::vector<std::string> others = joined_projects(data_dir_); !others.empty()) {
-    std::string list;
-    for (const std::string& other : others) list += (list.empty() ? "" : ", ") + other;
     throw InputError(data_dir_,
                      fmt::format("it has no project {}, only {}; add the project in BOINC "
                                  "first",
-                                 name_, list));
+                                 name_, fmt::join(others, ", ")));
   }
 }
 
@@ -157,25 +153,11 @@ XmlFile Project::read_xml(std::string_view root) const {
   return {path, can_access(path, R_OK) ? decode_text(read_file(path)) : "", root};
 }
 
-// The client writes one field on each line, and what lies between them is not always well formed.
-Holdings Project::holdings() const {
+ClientState Project::client_state() const {
   const fs::path path = data_dir_ / "client_state.xml";
-  Holdings held;
-  if (access(path.c_str(), R_OK) != 0) {
-    held.unreadable = errno != ENOENT;
-    return held;
-  }
-  std::istringstream lines(decode_text(read_file(path)));
-  RecordReader reader;
-  bool ours = false;
-  for (std::string raw; std::getline(lines, raw);) {
-    const std::string_view line = trim(raw);
-    for (const char* tag : {"master_url", "project_master_url"}) {
-      if (const auto url = field(line, tag)) ours = project_folder_name(*url) == name_;
-    }
-    if (ours) reader.take(line, held);
-  }
-  return held;
+  if (access(path.c_str(), R_OK) == 0)
+    return parse_client_state(decode_text(read_file(path)), name_);
+  return {.unreadable = errno != ENOENT};
 }
 
 bool lists_ebbwork(const fs::path& folder) {
@@ -191,11 +173,11 @@ bool ships_ebbwork(const fs::path& folder) {
   });
 }
 
-std::optional<std::string> warning_about_name(const Holdings& held, std::string_view project_app) {
-  if (held.apps.empty() || std::ranges::count(held.apps, project_app) > 0) return std::nullopt;
-  const std::vector<std::string_view> names(held.apps.begin(), held.apps.end());
+std::optional<std::string> warning_about_name(const ClientState& client,
+                                              std::string_view project_app) {
+  if (client.apps.empty() || contains(client.apps, project_app)) return std::nullopt;
   return fmt::format("the client knows no app {} of this project, only {}", project_app,
-                     one_of(names));
+                     one_of(client.apps));
 }
 
 }  // namespace ebbwork::cli

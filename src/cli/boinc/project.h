@@ -15,13 +15,13 @@ namespace ebbwork::cli {
 std::string project_folder_name(std::string_view url);
 
 // What a client's state file says of one project.
-struct Holdings {
+struct ClientState {
   bool unreadable = false;
   bool has_stub = false;  // among the files of its app versions
-  std::vector<std::string> apps;
-  std::vector<VersionKey> versions;
-  std::vector<VersionKey> tasks;             // the version of each that has not been reported yet
-  std::map<std::string, std::string> slots;  // the number of each started task's, by its name
+  std::vector<std::string> apps = {};
+  std::vector<VersionKey> versions = {};
+  std::vector<VersionKey> tasks = {};             // the version of each task not yet reported
+  std::map<std::string, std::string> slots = {};  // the slot's number for each started task's name
 };
 
 class Project {
@@ -38,10 +38,10 @@ public:
   // Whether the client has an account with it.
   [[nodiscard]] bool joined() const;
 
-  // One of the folder's files; an empty one if it is not there.
+  // Reads ROOT.xml in the project's folder. A file that is not there counts as empty.
   [[nodiscard]] XmlFile read_xml(std::string_view root) const;
 
-  [[nodiscard]] Holdings holdings() const;
+  [[nodiscard]] ClientState client_state() const;
   [[nodiscard]] bool client_running() const { return is_client_running(data_dir_); }
 
 private:
@@ -49,12 +49,14 @@ private:
   fs::path data_dir_;
 };
 
-// Of a project's folder: whether its app_info.xml names the stub, even if that file is broken; and
-// whether the project itself has sent ebbwork.
+// Whether the app_info.xml in a project's folder names the stub, even if that file is broken.
 bool lists_ebbwork(const fs::path& folder);
+
+// Whether the project itself has sent ebbwork to that folder.
 bool ships_ebbwork(const fs::path& folder);
 
-// Says that the project seems to have other names for its apps, if the client knows only others.
-std::optional<std::string> warning_about_name(const Holdings& held, std::string_view project_app);
+// Gives a warning if the client knows some of the project's apps, but none of that name.
+std::optional<std::string> warning_about_name(const ClientState& client,
+                                              std::string_view project_app);
 
 }  // namespace ebbwork::cli

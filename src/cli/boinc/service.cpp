@@ -29,17 +29,14 @@ std::optional<ClientService> ClientService::of(const fs::path& data_dir) {
     properties[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
   }
   if (!fs::equivalent(properties["WorkingDirectory"], data_dir, absent)) return std::nullopt;
-  ClientService service;
-  service.slice_ = properties["Slice"];
-  service.cgroup_ = properties["ControlGroup"];
-  return service;
+  return ClientService(properties["Slice"], properties["ControlGroup"]);
 }
 
-void ClientService::set_drop_in(const fs::path& path, const std::optional<Bytes>& contents) {
+void ClientService::set_drop_in(const fs::path& path, const std::optional<std::string>& contents) {
   const fs::path folder = path.parent_path();
   if (contents) {
     if (fs::create_directory(folder)) fs::permissions(folder, fs::perms{0755});
-    write_atomically(path, *contents, fs::perms{0644});
+    write_atomically(path, bytes_of(*contents), fs::perms{0644});
   } else {
     fs::remove(path);
     if (fs::is_empty(folder)) fs::remove(folder);

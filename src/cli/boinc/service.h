@@ -34,12 +34,11 @@ public:
              "[Service]\n"
              "Slice=boinc.slice\n"}};
 
-  // Nothing unless this machine has such a service, it works in `data_dir`, and the machine has
-  // cgroups of version 2.
+  // Gives nothing unless this machine has cgroups of version 2, and such a service for `data_dir`.
   static std::optional<ClientService> of(const fs::path& data_dir);
 
-  // Writes or removes one of kDropIns, and tells systemd. Only root may.
-  static void set_drop_in(const fs::path& path, const std::optional<Bytes>& contents);
+  // Writes or removes one of kDropIns, and tells systemd. Only root may do that.
+  static void set_drop_in(const fs::path& path, const std::optional<std::string>& contents);
   [[nodiscard]] static bool has_drop_ins();
 
   // Whether the machine's administrator has chosen its slice.
@@ -47,10 +46,12 @@ public:
 
   [[nodiscard]] bool is_running() const { return !cgroup_.empty(); }
 
-  // Whether it is running in a top-level cgroup that gives way to all others.
+  // Whether it is running in a top-level cgroup that yields to all others.
   [[nodiscard]] bool yields() const;
 
 private:
+  ClientService(std::string_view slice, std::string_view cgroup) : slice_(slice), cgroup_(cgroup) {}
+
   std::string slice_;  // for its next start
   std::string cgroup_;
 };

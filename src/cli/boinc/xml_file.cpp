@@ -13,10 +13,11 @@ namespace {
 
 constexpr std::size_t kDeepest = 32;
 
-// It stands for '&' while Expat reads the text.
+// This character stands for '&' while Expat reads the text.
 constexpr char kAmpersand = '\x7f';
 
-// BOINC allows "--" in a comment and a bare '&', and XML does not. Offsets stay as they are.
+// BOINC allows "--" in a comment and a bare '&', but XML does not. This hides both from Expat, and
+// keeps every offset as it is.
 std::string as_strict_xml(std::string text) {
   std::ranges::replace(text, '&', kAmpersand);
   for (std::size_t at = text.find("<!--"); at != std::string::npos; at = text.find("<!--", at)) {
@@ -26,63 +27,46 @@ std::string as_strict_xml(std::string text) {
   return text;
 }
 
-class TreeBuilder {
-public:
+// The state of Expat's callbacks.
+struct TreeBuilder {
   // Latin-1 accepts every byte, and edits pass the bytes through unchanged.
-  explicit TreeBuilder(std::size_t skipped)
-      : parser_(XML_ParserCreate("ISO-8859-1"), &XML_ParserFree), skipped_(skipped), open_(1) {
-    XML_SetUserData(parser_.get(), this);
-    XML_SetElementHandler(parser_.get(), &on_open, &on_close);
-    XML_SetCharacterDataHandler(parser_.get(), &on_text);
-  }
-
-  bool feed(std::string_view text) {
-    return XML_Parse(parser_.get(), text.data(), static_cast<int>(text.size()), 1) == XML_STATUS_OK;
-  }
+  std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser{
+      XML_ParserCreate("ISO-8859-1"), &XML_ParserFree};
+  std::size_t skipped = 0;                              // bytes before those that Expat gets
+  std::vector<XmlNode> open = std::vector<XmlNode>(1);  // the first stands for the document
 
   [[nodiscard]] std::size_t offset() const {
-    return skipped_ + std::max<XML_Index>(XML_GetCurrentByteIndex(parser_.get()), 0);
+    return skipped + std::max<XML_Index>(XML_GetCurrentByteIndex(parser.get()), 0);
   }
-
-  [[nodiscard]] std::string complaint() const {
-    const std::string inside = open_.size() > 1 ? " inside <" + open_.back().name + '>' : "";
-    return XML_ErrorString(XML_GetErrorCode(parser_.get())) + inside;
-  }
-
-  XmlNode take_root() { return std::move(open_.front().children.front()); }
-
-private:
-  static void on_open(void* self, const char* name, const char** /*attributes*/) {
-    auto& builder = *static_cast<TreeBuilder*>(self);
-    XmlNode& node = builder.open_.emplace_back();
-    node.name = name;
-    node.begin = builder.offset();
-    if (builder.open_.size() > kDeepest) XML_StopParser(builder.parser_.get(), XML_FALSE);
-  }
-
-  static void on_close(void* self, const char* /*name*/) {
-    auto& builder = *static_cast<TreeBuilder*>(self);
-    XmlNode node = std::move(builder.open_.back());
-    builder.open_.pop_back();
-    node.text = std::string(trim(node.text));
-    std::ranges::replace(node.text, kAmpersand, '&');
-    node.closing = builder.offset();
-    node.end = node.closing + XML_GetCurrentByteCount(builder.parser_.get());
-    builder.open_.back().children.push_back(std::move(node));
-  }
-
-  static void on_text(void* self, const char* text, int size) {
-    auto& builder = *static_cast<TreeBuilder*>(self);
-    XmlNode& node = builder.open_.back();
-    const std::string_view piece(text, size);
-    if (node.text_begin == 0 && !trim(piece).empty()) node.text_begin = builder.offset();
-    node.text += piece;
-  }
-
-  std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser_;
-  std::size_t skipped_;
-  std::vector<XmlNode> open_;  // the first stands for the document
 };
+
+void on_open(void* state, const char* name, const char** /*attributes*/) {
+  auto& builder = *static_cast<TreeBuilder*>(state);
+  builder.open.push_back({.name = name, .text = "", .children = {}, .begin = builder.offset()});
+  if (builder.open.size() > kDeepest) XML_StopParser(builder.parser.get(), XML_FALSE);
+}
+
+void on_close(void* state, const char* /*name*/) {
+  auto& builder = *static_cast<TreeBuilder*>(state);
+  XmlNode& node = builder.open.end()[-2].children.emplace_back(std::move(builder.open.back()));
+  builder.open.pop_back();
+  node.text = replace_all(trim(node.text), {&kAmpersand, 1}, "&");
+  node.closing = builder.offset();
+  node.end = node.closing + XML_GetCurrentByteCount(builder.parser.get());
+}
+
+void on_text(void* state, const char* text, int size) {
+  auto& builder = *static_cast<TreeBuilder*>(state);
+  XmlNode& node = builder.open.back();
+  const std::string_view piece(text, size);
+  if (node.text_begin == 0 && !trim(piece).empty()) node.text_begin = builder.offset();
+  node.text += piece;
+}
+
+// If the text has a slash in it, the client takes it for a closing tag, and skips only that.
+bool has_stray_text(const XmlNode& node) {
+  return !node.children.empty() && !node.text.empty() && node.text.find('/') == std::string::npos;
+}
 
 }  // namespace
 
@@ -99,8 +83,12 @@ std::string XmlNode::operator[](std::string_view child) const {
   return node == children.end() ? std::string() : node->text;
 }
 
-bool is_plain_text(ByteView file) {
-  return decode_text(file) == text_of(file);
+const XmlNode* XmlNode::find(const Test& wanted, std::size_t depth) const {
+  for (const XmlNode& child : children) {
+    if (wanted(child)) return &child;
+    if (const XmlNode* found = depth > 1 ? child.find(wanted, depth - 1) : nullptr) return found;
+  }
+  return nullptr;
 }
 
 XmlFile::XmlFile(std::string name, std::string text, std::string_view root)
@@ -115,13 +103,19 @@ XmlFile::XmlFile(std::string name, std::string text, std::string_view root)
 
 void XmlFile::parse() {
   // BOINC allows blank lines before an XML declaration.
-  const std::size_t skipped = text_.find_first_not_of(" \t\r\n");
-  TreeBuilder builder(skipped);
-  if (!builder.feed(as_strict_xml(text_.substr(skipped)))) {
-    throw InputError({name_, line_at(builder.offset()),
-                      fmt::format("the XML is broken: {}", builder.complaint())});
+  TreeBuilder builder{.skipped = text_.find_first_not_of(" \t\r\n")};
+  XML_Parser parser = builder.parser.get();
+  XML_SetUserData(parser, &builder);
+  XML_SetElementHandler(parser, on_open, on_close);
+  XML_SetCharacterDataHandler(parser, on_text);
+  const std::string xml = as_strict_xml(text_.substr(builder.skipped));
+  if (XML_Parse(parser, xml.data(), static_cast<int>(xml.size()), 1) != XML_STATUS_OK) {
+    throw InputError(
+        {name_, line_at(builder.offset()),
+         fmt::format("the XML is broken: {}{}", XML_ErrorString(XML_GetErrorCode(parser)),
+                     builder.open.size() > 1 ? " inside <" + builder.open.back().name + '>' : "")});
   }
-  root_ = builder.take_root();
+  root_ = std::move(builder.open.front().children.front());
 }
 
 std::size_t XmlFile::line_at(std::size_t offset) const {
@@ -129,18 +123,11 @@ std::size_t XmlFile::line_at(std::size_t offset) const {
 }
 
 void XmlFile::require_no_stray_text() const {
-  for (std::vector nodes = {&root_}; !nodes.empty();) {
-    const XmlNode& node = *nodes.back();
-    nodes.pop_back();
-    for (const XmlNode& child : node.children) nodes.push_back(&child);
-    // With a slash in it, the client takes it for a closing tag, and skips only that.
-    if (node.children.empty() || node.text.empty() || node.text.find('/') != std::string::npos) {
-      continue;
-    }
-    throw InputError({name_, line_at(node.text_begin),
+  if (const XmlNode* node = has_stray_text(root_) ? &root_ : root_.find(has_stray_text, kDeepest)) {
+    throw InputError({name_, line_at(node->text_begin),
                       fmt::format("<{}> has text or no-break spaces between its elements, and the "
                                   "client would read no further",
-                                  node.name)});
+                                  node->name)});
   }
 }
 
@@ -154,8 +141,7 @@ std::size_t XmlFile::start_of_blank_before(std::size_t offset) const {
 
 void XmlFile::append(const XmlNode& parent, std::string_view lines) {
   const std::string_view line_end = text_.find("\r\n") == std::string::npos ? "\n" : "\r\n";
-  std::string addition;
-  for (const char c : lines) addition += c == '\n' ? line_end : std::string_view(&c, 1);
+  const std::string addition = replace_all(lines, "\n", line_end);
 
   if (parent.closing == parent.end) {
     // It is written as <parent/>.
@@ -168,15 +154,17 @@ void XmlFile::append(const XmlNode& parent, std::string_view lines) {
   parse();
 }
 
-void XmlFile::remove(const XmlNode& node) {
-  const std::size_t before = start_of_blank_before(node.begin);
-  const std::size_t after = text_.find_first_not_of(" \t\r", node.end);
-  if (text_[before - 1] == '\n' && text_[after] == '\n') {
-    text_.erase(before, after + 1 - before);
-  } else {
-    text_.erase(node.begin, node.end - node.begin);
+void XmlFile::remove_all(const XmlNode::Test& unwanted, std::size_t depth) {
+  while (const XmlNode* node = root_.find(unwanted, depth)) {
+    const std::size_t before = start_of_blank_before(node->begin);
+    const std::size_t after = text_.find_first_not_of(" \t\r", node->end);
+    if (text_[before - 1] == '\n' && text_[after] == '\n') {
+      text_.erase(before, after + 1 - before);
+    } else {
+      text_.erase(node->begin, node->end - node->begin);
+    }
+    parse();
   }
-  parse();
 }
 
 }  // namespace ebbwork::cli

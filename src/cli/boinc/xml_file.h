@@ -1,14 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "src/base/bytes.h"
-
 namespace ebbwork::cli {
 
 struct XmlNode {
+  using Test = std::function<bool(const XmlNode&)>;
+
   std::string name;
   std::string text;  // directly inside it, trimmed, and with its entities as they are written
   std::vector<XmlNode> children;
@@ -21,14 +22,14 @@ struct XmlNode {
   [[nodiscard]] std::vector<const XmlNode*> all(std::string_view child) const;
   [[nodiscard]] bool has(std::string_view child) const { return !all(child).empty(); }
 
+  // The first wanted node, among those up to `depth` levels below this one; null if there is none.
+  [[nodiscard]] const XmlNode* find(const Test& wanted, std::size_t depth = 1) const;
+
   // The text of the first such child; empty if there is none.
   [[nodiscard]] std::string operator[](std::string_view child) const;
 };
 
-// Some editors save files as UTF-16, or with a byte order mark. The client finds nothing in those.
-bool is_plain_text(ByteView file);
-
-// One of the volunteer's files. Edits leave every other byte as it was, comments and layout
+// One of the volunteer's XML files. Edits leave every other byte as it was, comments and layout
 // included.
 class XmlFile {
 public:
@@ -48,8 +49,9 @@ public:
   // Adds whole lines, with the file's own line ends, at the end of an element.
   void append(const XmlNode& parent, std::string_view lines);
 
-  // Also removes the line, if nothing else is on it.
-  void remove(const XmlNode& node);
+  // Removes the unwanted elements, up to `depth` levels below the root. A line with nothing else on
+  // it is removed too.
+  void remove_all(const XmlNode::Test& unwanted, std::size_t depth = 1);
 
 private:
   void parse();

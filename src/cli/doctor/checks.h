@@ -11,13 +11,13 @@
 namespace ebbwork::cli {
 
 struct Check {
-  // A note is worth knowing, but keeps no task from running as it should.
-  enum class Verdict : std::uint8_t { kOk, kNote, kFault };
+  // A note is worth knowing, but does not keep any task from running as it should.
+  enum Verdict : std::uint8_t { kOk, kNote, kFault };
 
   std::string topic;
-  Verdict verdict = Verdict::kOk;
+  Verdict verdict = kOk;
   std::string finding;
-  std::string cure = {};  // empty if it is fine, or if the finding has the cure in it
+  std::string cure = {};  // empty if all is well, or if the finding has the cure in it
 };
 
 using Checks = std::vector<Check>;
@@ -25,12 +25,12 @@ using Checks = std::vector<Check>;
 void check_installation(Checks& checks);
 void check_opencl(const gpu::GpuList& gpu_list, Checks& checks);
 
-// The client, and ebbwork's attachment to each of its projects. Returns whether any has ebbwork.
-// Throws Error if the user is kept out.
+// Checks a client, and ebbwork's attachment to each of its projects. Returns whether any of them
+// has ebbwork. Throws Error if the user may not look.
 bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::GpuList& gpu_list,
                   Checks& checks);
 
-// Its permissions, rules and wisdom. It need not exist yet.
+// Checks a state directory's permissions, rules and wisdom. It need not exist yet.
 void check_state_dir(const sdk::Apps& apps, const fs::path& state_dir, Checks& checks);
 
 }  // namespace ebbwork::cli

@@ -8,11 +8,13 @@
 #include "src/cli/boinc/project.h"
 #include "src/cli/boinc/service.h"
 #include "src/cli/doctor/checks.h"
+#include "src/cli/lists.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {
 
+// The checks of one project that has ebbwork in its app_info.xml.
 class AttachmentCheck {
 public:
   AttachmentCheck(const sdk::Apps& apps, const Project& project, const gpu::GpuList& gpu_list,
@@ -26,29 +28,28 @@ public:
       const std::size_t before = checks_.size();
       for (const char* const root : {"app_info", "app_config"}) check_client_can_read(root);
       check_entries(app_info);
-      for (const XmlNode* version : our_version_entries(app_info)) {
+      for (const XmlNode* version : version_entries(app_info, true)) {
         check_files(*version);
         check_gpu(*version);
       }
       check_clients_view(app_info);
       check_state_dir_exists();
-      if (checks_.size() == before) add(Check::Verdict::kOk, "attached", "");
+      if (checks_.size() == before) add(Check::kOk, "attached", "");
     } catch (const InputError& error) {
-      add(Check::Verdict::kFault, error.what(),
-          "Mend the file, or put its latest .backup-N in its place.");
+      add(Check::kFault, error.what(), "Mend the file, or put its latest .backup-N in its place.");
     } catch (const Error& error) {
-      add(Check::Verdict::kFault, error.what(), "");
+      add(Check::kFault, error.what(), "");
     }
   }
 
 private:
   static constexpr std::string_view kAttachAgain = "Run `ebbwork attach` for it again.";
 
-  // Versions share their files, so they would repeat each other.
+  // App versions share their files, so a finding may come up more than once. It is listed once.
   void add(Check::Verdict verdict, std::string_view finding, std::string_view cure) {
     const std::string text = fmt::format("{}: {}", project_.folder().filename().native(), finding);
-    if (std::ranges::count(checks_, text, &Check::finding) > 0) return;
-    checks_.push_back({"attachment", verdict, text, std::string(cure)});
+    if (!contains(checks_, text, &Check::finding))
+      checks_.push_back({"attachment", verdict, text, std::string(cure)});
   }
 
   void check_files(const XmlNode& version) {
@@ -57,14 +58,16 @@ private:
       std::error_code absent;
       const fs::perms mode = fs::status(project_.folder() / name, absent).permissions();
       if (absent) {
-        add(Check::Verdict::kFault, name + " is missing", kAttachAgain);
+        add(Check::kFault, name + " is missing", kAttachAgain);
       } else if ((mode & fs::perms::owner_exec) == fs::perms::none) {
-        add(Check::Verdict::kFault, name + " is not executable", kAttachAgain);
+        add(Check::kFault, name + " is not executable", kAttachAgain);
+      } else if (fs::is_empty(project_.folder() / name)) {
+        add(Check::kFault, name + " is empty", kAttachAgain);
       } else {
         check_contents(name);
       }
       if (name == protocol::kStubName && !reference->has("main_program")) {
-        add(Check::Verdict::kFault, "app_info.xml lacks a <main_program/>", kAttachAgain);
+        add(Check::kFault, "app_info.xml lacks a <main_program/>", kAttachAgain);
       }
     }
   }
@@ -72,8 +75,9 @@ private:
   void check_client_can_read(std::string_view root) {
     project_.read_xml(root).require_no_stray_text();
     const fs::path file = project_.folder() / fmt::format("{}.xml", root);
-    if (!fs::exists(file) || is_plain_text(read_file(file))) return;
-    add(Check::Verdict::kFault,
+    const Bytes contents = fs::exists(file) ? read_file(file) : Bytes();
+    if (decode_text(contents) == text_of(contents)) return;
+    add(Check::kFault,
         fmt::format(
             "{}.xml is saved as UTF-16 or with a byte order mark, which the client cannot read",
             root),
@@ -81,9 +85,10 @@ private:
   }
 
   void check_state_dir_exists() {
-    const fs::path states = project_.state_dir().parent_path();
-    if (fs::exists(states) || access(project_.data_dir().c_str(), W_OK) == 0) return;
-    add(Check::Verdict::kFault, "you cannot set rules or pause until its first task has started",
+    if (fs::exists(project_.state_dir().parent_path()) ||
+        access(project_.data_dir().c_str(), W_OK) == 0)
+      return;
+    add(Check::kFault, "you cannot set rules or pause until its first task has started",
         "Run `sudo ebbwork attach` for it again.");
   }
 
@@ -96,8 +101,7 @@ private:
                (gpu::boinc_type_of(*entry.device) == type || entry.device->name == type);
       };
       if (std::ranges::any_of(gpu_list_.entries(), suits)) continue;
-      add(Check::Verdict::kFault,
-          fmt::format("it has a version for {} GPUs, and OpenCL offers none", type),
+      add(Check::kFault, fmt::format("it has a version for {} GPUs, and OpenCL offers none", type),
           "Install the GPU's OpenCL driver, or attach again without --gpu.");
     }
   }
@@ -105,17 +109,13 @@ private:
   void check_contents(const std::string& name) {
     const fs::path theirs = project_.folder() / name;
     const fs::path ours = sibling_executable(name);
-    if (fs::is_empty(theirs)) {
-      add(Check::Verdict::kFault, name + " is empty", kAttachAgain);
-      return;
-    }
     if (const std::optional<std::string> lack =
             why_client_cannot_load(theirs, project_.data_dir())) {
-      add(Check::Verdict::kFault, *lack, fmt::format("{}.", kUseTheArchive));
+      add(Check::kFault, *lack, fmt::format("{}.", kUseTheArchive));
     }
     if (access(theirs.c_str(), R_OK) != 0 || access(ours.c_str(), R_OK) != 0) return;
     if (hash_file(theirs) == hash_file(ours)) return;
-    add(Check::Verdict::kNote, "it has another build of ebbwork",
+    add(Check::kNote, "it has another build of ebbwork",
         "To give it this one, run `ebbwork attach` for it again.");
   }
 
@@ -127,21 +127,21 @@ private:
 
   void check_clients_view(const XmlFile& app_info) {
     if (!project_.joined()) {
-      add(Check::Verdict::kFault, "the client has no account with it", "Add the project in BOINC.");
+      add(Check::kFault, "the client has no account with it", "Add the project in BOINC.");
       return;
     }
-    const Holdings held = project_.holdings();
+    const ClientState client = project_.client_state();
     for (const VersionKey& key : versions_in(app_info, true)) {
-      if (is_known_name(key.app)) continue;
-      if (const std::optional<std::string> doubt = warning_about_name(held, key.app)) {
-        add(Check::Verdict::kNote, *doubt,
+      const std::optional<std::string> warning = warning_about_name(client, key.app);
+      if (warning && !is_known_name(key.app)) {
+        add(Check::kNote, *warning,
             "A wrong name gets no work. To change it, detach, and attach with --app-name.");
       }
     }
-    if (held.unreadable || !project_.client_running()) return;
+    if (client.unreadable || !project_.client_running()) return;
     for (const VersionKey& key : versions_in(app_info, true)) {
-      if (std::ranges::count(held.versions, key) > 0) continue;
-      add(Check::Verdict::kFault,
+      if (contains(client.versions, key)) continue;
+      add(Check::kFault,
           fmt::format("the client has not taken up ebbwork's version of {}", key.app),
           "Restart the client. If that does not help, its event log says why.");
     }
@@ -153,7 +153,7 @@ private:
   Checks& checks_;
 };
 
-// By name, so that a broken app_info.xml of others is not taken for ours.
+// This goes by the stub's name, so that a broken app_info.xml of another app is not taken for ours.
 bool is_attached(const fs::path& folder) {
   return lists_ebbwork(folder) ||
          (fs::exists(folder / "app_info.xml") && fs::exists(folder / protocol::kStubName));
@@ -186,16 +186,15 @@ bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::Gp
                   Checks& checks) {
   const std::vector<fs::path> folders = protocol::list_folder(data_dir / "projects");
   if (!fs::exists(data_dir / "projects") && !fs::exists(data_dir / "client_state.xml")) {
-    checks.push_back({"client", Check::Verdict::kFault,
-                      data_dir.native() + ": no client has run there",
+    checks.push_back({"client", Check::kFault, data_dir.native() + ": no client has run there",
                       "Start the client once, or name its data directory with --boinc-dir."});
     return false;
   }
   const std::optional<ClientService> service = ClientService::of(data_dir);
   if ((service && service->is_running()) || is_client_running(data_dir)) {
-    checks.push_back({"client", Check::Verdict::kOk, data_dir.native() + ": it is running"});
+    checks.push_back({"client", Check::kOk, data_dir.native() + ": it is running"});
   } else {
-    checks.push_back({"client", Check::Verdict::kNote, data_dir.native() + ": it is not running",
+    checks.push_back({"client", Check::kNote, data_dir.native() + ": it is not running",
                       "Start it; on Debian, `sudo systemctl start boinc-client`."});
   }
   const std::size_t before = checks.size();
@@ -203,7 +202,7 @@ bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::Gp
     if (is_attached(folder)) {
       AttachmentCheck(apps, Project(folder.filename(), data_dir, {}), gpu_list, checks).run();
     } else if (ships_ebbwork(folder)) {
-      checks.push_back({"attachment", Check::Verdict::kOk,
+      checks.push_back({"attachment", Check::kOk,
                         folder.filename().native() + ": the project sends ebbwork itself"});
     }
   }
@@ -211,7 +210,7 @@ bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::Gp
     if (service) checks.push_back(check_priority(*service));
     return true;
   }
-  checks.push_back({"attachment", Check::Verdict::kNote, "none of its projects has ebbwork",
+  checks.push_back({"attachment", Check::kNote, "none of its projects has ebbwork",
                     "Run `ebbwork attach --project URL`."});
   return false;
 }

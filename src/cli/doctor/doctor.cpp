@@ -1,61 +1,62 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <nlohmann/json.hpp>
 
 #include "src/base/text.h"
 #include "src/cli/doctor/checks.h"
+#include "src/cli/lists.h"
 #include "src/cli/output.h"
 #include "src/cli/places.h"
 
 namespace ebbwork::cli {
 namespace {
 
-Checks run_checks(const sdk::Apps& apps, const CommonOptions& common) {
-  const Places places = Places::of(common);
+Checks run_checks(const Arguments& args) {
+  const Places places = Places::of(args);
   const gpu::GpuList gpu_list = gpu::GpuList::of_this_machine();
   Checks checks;
-  // One check that cannot be made does not cost the others.
+  // If one check cannot be made, the others still are.
   const auto attempt = [&checks](const char* topic, const std::function<void()>& check) {
     try {
       check();
     } catch (const std::exception& error) {
-      if (std::ranges::count(checks, error.what(), &Check::finding) > 0) return;
-      checks.push_back({topic, Check::Verdict::kFault, error.what()});
+      if (!contains(checks, error.what(), &Check::finding))
+        checks.push_back({topic, Check::kFault, error.what()});
     }
   };
   attempt("machine", [&] { check_installation(checks); });
   attempt("opencl", [&] { check_opencl(gpu_list, checks); });
   if (places.offline) {
-    attempt("permissions", [&] { check_state_dir(apps, *places.offline, checks); });
+    attempt("permissions", [&] { check_state_dir(args.apps, *places.offline, checks); });
   }
-  std::vector<std::size_t> of_other_clients;  // the checks of those in which ebbwork was not seen
+  std::vector<std::size_t> of_other_clients;  // the checks of the clients that lack ebbwork
   bool seen_anywhere = false;
   for (const fs::path& data_dir : places.data_dirs) {
     const std::size_t first = checks.size();
     bool seen = false;
     attempt("permissions", [&] {
-      seen = check_client(apps, data_dir, gpu_list, checks);
+      seen = check_client(args.apps, data_dir, gpu_list, checks);
       for (const fs::path& state_dir : protocol::client_state_dirs(data_dir)) {
-        check_state_dir(apps, state_dir, checks);
+        check_state_dir(args.apps, state_dir, checks);
       }
     });
     seen_anywhere |= seen;
     for (std::size_t i = first; i < checks.size() && !seen; ++i) of_other_clients.push_back(i);
   }
-  // A package leaves a data directory even if the volunteer runs the client from another.
+  // A package leaves a data directory even if the volunteer runs the client from another. So if one
+  // client has ebbwork, the faults of those without it are only notes.
   for (const std::size_t i : of_other_clients) {
-    if (seen_anywhere) checks[i].verdict = std::min(checks[i].verdict, Check::Verdict::kNote);
+    if (seen_anywhere) checks[i].verdict = std::min(checks[i].verdict, Check::kNote);
   }
-  if (places.data_dirs.empty() && common.state_dir.empty()) {
-    checks.push_back({"client", Check::Verdict::kNote, "no BOINC data directory was found",
+  if (places.data_dirs.empty() && args.state_dir.empty()) {
+    checks.push_back({"client", Check::kNote, "no BOINC data directory was found",
                       "`ebbwork run` needs none. Otherwise install BOINC, or use --boinc-dir."});
   }
   return checks;
 }
 
-// The home folder has the user's name in it.
-std::string for_strangers(std::string_view text) {
+// People paste the findings into forums, and the home folder has their name in it.
+std::string with_home_hidden(std::string_view text) {
   std::string shown = printable(text);
   std::error_code ignored;
   for (const fs::path& path :
@@ -70,31 +71,26 @@ std::string for_strangers(std::string_view text) {
   return shown;
 }
 
-std::string_view name_of(Check::Verdict verdict) {
-  // In the order of the enumeration.
-  constexpr std::array kNames = {"ok", "note", "fault"};
-  return kNames.at(static_cast<std::size_t>(verdict));
-}
-
 }  // namespace
 
-int doctor(const sdk::Apps& apps, const CommonOptions& common) {
-  const Checks checks = run_checks(apps, common);
+int doctor(const Arguments& args) {
+  const Checks checks = run_checks(args);
+  // These are in the order of the enumeration.
+  constexpr std::array kVerdicts = {"ok", "note", "fault"};
   Json list = Json::array();
   std::string text;
   for (const Check& check : checks) {
-    const std::string finding = for_strangers(check.finding);
+    const std::string finding = with_home_hidden(check.finding);
     list.push_back({{"topic", check.topic},
-                    {"verdict", name_of(check.verdict)},
+                    {"verdict", kVerdicts.at(check.verdict)},
                     {"finding", finding},
                     {"cure", check.cure}});
-    text += fmt::format("{:6}{:13}{}\n", name_of(check.verdict), check.topic, finding);
+    text += fmt::format("{:6}{:13}{}\n", kVerdicts.at(check.verdict), check.topic, finding);
     if (!check.cure.empty()) text += fmt::format("{:19}{}\n", "", check.cure);
   }
-  const auto faults = std::ranges::count(checks, Check::Verdict::kFault, &Check::verdict);
-  text +=
-      faults == 0 ? "No faults.\n" : fmt::format("{} fault{}.\n", faults, faults == 1 ? "" : "s");
-  common.json ? print_json({{"checks", list}, {"faults", faults}}) : print(text);
+  const auto faults = std::ranges::count(checks, Check::kFault, &Check::verdict);
+  print_either(args, {{"checks", list}, {"faults", faults}},
+               text + (faults == 0 ? "No faults" : count_of(faults, "fault")) + ".\n");
   return faults == 0 ? kExitDone : kExitFailed;
 }
 

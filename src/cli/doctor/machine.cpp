@@ -17,7 +17,7 @@ constexpr std::string_view kAnyDriver =
     "For a GPU, install its maker's OpenCL driver, and try `ebbwork devices`.";
 
 std::string driver_cure(rules::Gpu::Vendor vendor) {
-  // In the order of the enumeration.
+  // These are in the order of the enumeration.
   constexpr std::array kDrivers = {
       "its driver; on Debian, nvidia-opencl-icd",
       "the OpenCL driver of AMD's ROCm. That of Debian 12's mesa-opencl-icd is too old",
@@ -25,7 +25,7 @@ std::string driver_cure(rules::Gpu::Vendor vendor) {
   return fmt::format("To use it, install {}.", kDrivers.at(static_cast<std::size_t>(vendor)));
 }
 
-// A driver lists no device whose node it may not open.
+// A driver does not list a GPU if the user may not open its device node.
 void check_device_nodes(Checks& checks) {
   std::vector<fs::path> nodes = protocol::list_folder("/dev/dri");
   std::erase_if(
@@ -33,7 +33,7 @@ void check_device_nodes(Checks& checks) {
   nodes.insert(nodes.end(), {"/dev/kfd", "/dev/nvidiactl"});
   for (const fs::path& node : nodes) {
     if (access(node.c_str(), R_OK | W_OK) == 0 || errno != EACCES) continue;
-    checks.push_back({"opencl", Check::Verdict::kNote, protocol::explain_denial(node),
+    checks.push_back({"opencl", Check::kNote, protocol::explain_denial(node),
                       "The client's user needs the same group."});
   }
 }
@@ -43,16 +43,16 @@ void check_device_nodes(Checks& checks) {
 void check_installation(Checks& checks) {
   utsname system{};
   uname(&system);
-  checks.push_back({"machine", Check::Verdict::kOk,
+  checks.push_back({"machine", Check::kOk,
                     fmt::format("ebbwork {} on Linux {} {}, glibc {}", version(), system.release,
                                 system.machine, gnu_get_libc_version())});
   const device::Cpu cpu = device::Cpu::this_machine();
-  checks.push_back({"machine", Check::Verdict::kOk,
+  checks.push_back({"machine", Check::kOk,
                     fmt::format("{}; usable cores: {}", cpu.identity(), device::usable_cores())});
   for (const std::string_view name : {protocol::kStubName, protocol::kDispatcherName}) {
     const fs::path program = sibling_executable(name);
     if (access(program.c_str(), R_OK | X_OK) == 0) continue;
-    checks.push_back({"machine", Check::Verdict::kFault,
+    checks.push_back({"machine", Check::kFault,
                       fmt::format("{} is missing, or may not be run", program.native()),
                       "Install ebbwork again; its executables must stay in one folder."});
   }
@@ -62,19 +62,19 @@ void check_opencl(const gpu::GpuList& gpu_list, Checks& checks) {
   for (int number = 0; const gpu::GpuList::Entry& entry : gpu_list.entries()) {
     const std::string name = fmt::format("GPU {}, {}", number++, entry.name());
     if (const std::optional<device::Gpu>& device = entry.device) {
-      checks.push_back({"opencl", Check::Verdict::kOk,
+      checks.push_back({"opencl", Check::kOk,
                         fmt::format("{}: {}{} {}", name, device->is_cpu ? "the CPU, through " : "",
                                     device->platform, device->driver)});
     } else {
-      checks.push_back({"opencl", Check::Verdict::kNote, name + ": " + entry.why_unusable(),
+      checks.push_back({"opencl", Check::kNote, name + ": " + entry.why_unusable(),
                         entry.card ? driver_cure(entry.card->vendor) : std::string(kAnyDriver)});
     }
   }
   if (gpu_list.entries().empty()) {
-    checks.push_back({"opencl", Check::Verdict::kOk, "no GPU was found; CPUs need no OpenCL"});
+    checks.push_back({"opencl", Check::kOk, "no GPU was found; CPUs need no OpenCL"});
   }
-  for (const std::string& error_reply : gpu_list.errors()) {
-    checks.push_back({"opencl", Check::Verdict::kNote, error_reply, std::string(kAnyDriver)});
+  for (const std::string& error : gpu_list.errors()) {
+    checks.push_back({"opencl", Check::kNote, error, std::string(kAnyDriver)});
   }
   check_device_nodes(checks);
 }

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "src/base/text.h"
+#include "src/cli/lists.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::cli {
@@ -25,7 +26,8 @@ bool has_input_extension(const fs::path& file, const sdk::App& app) {
   return has_usual_extension(file, app) || is_archive(file, app);
 }
 
-// Real work units have names like "16dc18ab.471.25016.10.37.208", so only known extensions go.
+// Real work units have names like "16dc18ab.471.25016.10.37.208", so only a known extension is
+// dropped from the name.
 std::string task_name(const fs::path& path, const sdk::App& app) {
   const bool known =
       has_input_extension(path, app) ||
@@ -33,12 +35,7 @@ std::string task_name(const fs::path& path, const sdk::App& app) {
   return known ? path.stem() : path.filename();
 }
 
-// These include the "._" companions that macOS leaves beside every file.
-bool is_hidden(const fs::path& file) {
-  return file.filename().native().starts_with('.');
-}
-
-// Empty for a file that cannot be read. The command that needs it says why.
+// It is empty for a file that cannot be read. The command that needs the file then says why.
 Bytes start_of(const fs::path& file) try {
   Bytes start(16 << 10);
   start.resize(read_at(open_input(file), file.native(), 0, start).size());
@@ -54,8 +51,8 @@ bool begins_like_input(const fs::path& file, const sdk::App& app) {
 // BOINC's files have no extension, though their names may end like "10.37.208" or "37.208.vlar".
 // A file with any other extension may be a backup.
 bool has_name_from_boinc(const fs::path& file) {
-  const auto is_number = [](const std::string& extension) {
-    return extension.size() > 1 && std::ranges::all_of(extension.substr(1), is_digit);
+  const auto is_number = [](const fs::path& extension) {
+    return !extension.empty() && is_whole_number(extension.native().substr(1));
   };
   return !file.has_extension() || is_number(file.extension()) || is_number(file.stem().extension());
 }
@@ -63,6 +60,10 @@ bool has_name_from_boinc(const fs::path& file) {
 bool is_input(const fs::path& file, const sdk::App& app) {
   return has_input_extension(file, app) ||
          (has_name_from_boinc(file) && begins_like_input(file, app));
+}
+
+bool might_be_input(const fs::path& file, const sdk::App& app) {
+  return has_input_extension(file, app) || begins_like_input(file, app);
 }
 
 std::string ending_of_results(const sdk::App& app) {
@@ -75,13 +76,15 @@ bool has_result_ending(const fs::path& file, const sdk::App& app) {
 
 using FileTest = bool (*)(const fs::path&, const sdk::App&);
 
-// In name order. Whatever is not a folder that can be read has none.
+// The wanted files of a folder, in name order. Hidden ones are left out, such as the "._" files
+// that macOS leaves beside all others. Whatever is not a readable folder has none.
 std::vector<fs::path> files_in(const fs::path& folder, FileTest wanted, const sdk::App& app) {
   std::error_code ignored;
   std::vector<fs::path> files(fs::directory_iterator(folder, ignored), {});
-  std::erase_if(files, [&](const fs::path& file) { return is_hidden(file) || !wanted(file, app); });
   std::ranges::sort(files);
-  return files;
+  return filtered(files, [&](const fs::path& file) {
+    return !file.filename().native().starts_with('.') && wanted(file, app);
+  });
 }
 
 std::string what_a_task_takes(const sdk::Files& files) {
@@ -89,61 +92,55 @@ std::string what_a_task_takes(const sdk::Files& files) {
                      fmt::join(files.inputs, " and then its "));
 }
 
-// The file is each of the task's inputs.
+// A task that takes all its inputs from one file.
 NamedInput task_of(const fs::path& file, const sdk::App& app, const sdk::Files& files) {
-  return {file, task_name(file, app), {}, std::vector(files.inputs.size() - 1, file)};
+  return {std::vector(files.inputs.size(), file), task_name(file, app)};
 }
 
-// A name that only other options give to results counts only beside the first result.
-void drop_earlier_results(std::vector<fs::path>& candidates, const sdk::AppInfo& app,
-                          const sdk::Files& files) {
-  const auto endings = all_result_endings(app, files);
-  std::erase_if(candidates, [&](const fs::path& file) {
-    const std::string_view path = file.native();
-    const auto is_written_now = [&](const std::string& output) {
-      return path.ends_with('.' + sdk::result_ending(app, output));
-    };
-    const auto lies_beside_a_result = [&](const std::string& ending) {
-      return path.ends_with('.' + ending) &&
-             fs::exists(std::string(path.substr(0, path.size() - ending.size())) +
-                        sdk::result_ending(app, files.outputs.front()));
-    };
-    return std::ranges::any_of(files.outputs, is_written_now) ||
-           std::ranges::any_of(endings, lies_beside_a_result);
-  });
-}
-
-void add_folder(const fs::path& folder, const sdk::App& app, const sdk::Files& files,
-                InputList& list) {
-  const FileTest is_candidate = [](const fs::path& file, const sdk::App& reader) {
-    return has_input_extension(file, reader) || begins_like_input(file, reader);
+// An ending that only other options give to results counts only if the first result lies beside it.
+bool is_earlier_result(std::string_view path, const sdk::AppInfo& app, const sdk::Files& files) {
+  const auto is_written_now = [&](const std::string& output) {
+    return path.ends_with('.' + sdk::result_ending(app, output));
   };
-  const bool single = files.inputs.size() == 1;
-  const std::size_t before = list.tasks.size();
-  std::vector<fs::path> candidates = files_in(folder, is_candidate, app);
-  drop_earlier_results(candidates, app.info(), files);
+  const auto lies_beside_a_result = [&](const std::string& ending) {
+    return path.ends_with('.' + ending) &&
+           fs::exists(std::string(path.substr(0, path.size() - ending.size())) +
+                      sdk::result_ending(app, files.outputs.front()));
+  };
+  return std::ranges::any_of(files.outputs, is_written_now) ||
+         std::ranges::any_of(all_result_endings(app, files), lies_beside_a_result);
+}
+
+// `usual_names` are the names of the tasks in its folder whose files have the usual extension.
+bool is_task(const fs::path& file, const sdk::App& app, const sdk::Files& files,
+             const std::set<std::string>& usual_names) {
+  if (files.inputs.size() > 1) return is_archive(file, app);
+  if (has_usual_extension(file, app)) return true;
+  // An archive that lies beside plain inputs may hold anything.
+  if (is_archive(file, app)) return usual_names.empty();
+  // The results of "a.wu" and "a" would have the same names.
+  return is_input(file, app) && !usual_names.contains(task_name(file, app));
+}
+
+std::vector<NamedInput> tasks_in(const fs::path& folder, const sdk::App& app,
+                                 const sdk::Files& files, std::vector<fs::path>& passed_over) {
+  const auto candidates = filtered(
+      files_in(folder, might_be_input, app),
+      [&](const fs::path& file) { return !is_earlier_result(file.native(), app.info(), files); });
   std::set<std::string> usual_names;
   for (const fs::path& file : candidates) {
     if (has_usual_extension(file, app)) usual_names.insert(task_name(file, app));
   }
-  const auto is_task = [&](const fs::path& file) {
-    if (!single) return is_archive(file, app);
-    if (!is_input(file, app)) return false;
-    if (has_usual_extension(file, app)) return true;
-    // An archive that lies beside plain inputs may hold anything.
-    if (is_archive(file, app)) return usual_names.empty();
-    // Of "a.wu" and "a", only one can have the results' names.
-    return !usual_names.contains(task_name(file, app));
-  };
+  std::vector<NamedInput> tasks;
   for (const fs::path& file : candidates) {
-    if (is_task(file)) {
-      list.tasks.push_back(task_of(file, app, files));
+    if (is_task(file, app, files, usual_names)) {
+      tasks.push_back(task_of(file, app, files));
     } else {
-      list.passed_over.push_back(file);
+      passed_over.push_back(file);
     }
   }
-  if (list.tasks.size() > before) return;
-  if (!single) {
+  if (!tasks.empty()) return tasks;
+  if (files.inputs.size() > 1) {
     throw InputError(folder, fmt::format("this is a folder, but {}; name those of one task after "
                                          "another",
                                          what_a_task_takes(files)));
@@ -153,69 +150,61 @@ void add_folder(const fs::path& folder, const sdk::App& app, const sdk::Files& f
   const std::string cause =
       error ? "cannot read the folder: " + error.message()
             : fmt::format("the folder has no {} files", app.info().input_extension);
-  list.tasks.push_back({folder, folder, Diagnostic{folder, 0, cause}});
+  return {{{folder}, folder, Diagnostic{folder, 0, cause}}};
 }
 
 // Drops a task that is listed twice, and fails one whose results would have another's names.
 std::vector<NamedInput> with_distinct_names(std::vector<NamedInput> tasks) {
   std::vector<NamedInput> distinct;
-  std::map<std::string, NamedInput> owners;  // of each name
-  for (NamedInput& input : tasks) {
+  std::map<std::string, std::vector<fs::path>> owners;  // of each name
+  for (NamedInput& task : tasks) {
     std::error_code error;
-    if (!input.diagnostic && fs::exists(input.path, error)) {
-      const auto [owner, first] = owners.emplace(input.name, input);
-      if (!first && fs::equivalent(owner->second.path, input.path, error) &&
-          owner->second.further == input.further) {
+    if (!task.diagnostic && fs::exists(task.paths[0], error) &&
+        !owners.emplace(task.name, task.paths).second) {
+      const std::vector<fs::path>& owner = owners[task.name];
+      if (fs::equivalent(owner[0], task.paths[0], error) &&
+          std::equal(owner.begin() + 1, owner.end(), task.paths.begin() + 1)) {
         continue;
       }
-      if (!first) {
-        input.diagnostic = {input.path, 0,
-                            fmt::format("its result would replace that of {}; rename one of them",
-                                        owner->second.path.native())};
-      }
+      task.diagnostic = {task.paths[0], 0,
+                         fmt::format("its result would replace that of {}; rename one of them",
+                                     owner[0].native())};
     }
-    distinct.push_back(std::move(input));
+    distinct.push_back(std::move(task));
   }
   return distinct;
 }
 
 }  // namespace
 
-std::vector<fs::path> NamedInput::paths() const {
-  std::vector<fs::path> all = further;
-  all.insert(all.begin(), path);
-  return all;
-}
-
-InputList list_inputs(const std::vector<std::string>& arguments, const sdk::App& reader,
-                      const sdk::Files& files) {
-  const std::size_t each = files.inputs.size();
+std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments, const sdk::App& app,
+                                    const sdk::Files& files) {
+  const auto each = std::ssize(files.inputs);
   if (each == 0) {
-    throw InputError("", fmt::format("{} takes no input to name a task by", reader.info().name));
+    throw InputError("", fmt::format("{} takes no input to name a task by", app.info().name));
   }
-  InputList list;
-  for (std::span rest(arguments); !rest.empty();) {
-    const fs::path first = rest.front();
-    std::size_t taken = 1;
-    if (std::error_code error; fs::is_directory(first, error)) {
-      add_folder(first, reader, files, list);
-    } else if (arguments.size() == 1 && is_archive(first, reader)) {
-      list.tasks.push_back(task_of(first, reader, files));
-    } else if (rest.size() >= each) {
-      taken = each;
-      const std::span further = rest.subspan(1, each - 1);
-      list.tasks.push_back({first, task_name(first, reader), {}, {further.begin(), further.end()}});
+  std::vector<NamedInput> tasks;
+  std::vector<fs::path> passed_over;
+  for (auto next = arguments.begin(); next != arguments.end();) {
+    if (std::error_code error; fs::is_directory(*next, error)) {
+      std::ranges::move(tasks_in(*next++, app, files, passed_over), std::back_inserter(tasks));
+    } else if (arguments.size() == 1 && is_archive(*next, app)) {
+      tasks.push_back(task_of(*next++, app, files));
+    } else if (arguments.end() - next >= each) {
+      tasks.push_back({std::vector<fs::path>(next, next + each), task_name(*next, app)});
+      next += each;
     } else {
       throw InputError("", fmt::format("{}, but {} {} given", what_a_task_takes(files),
                                        arguments.size(), arguments.size() == 1 ? "is" : "are"));
     }
-    rest = rest.subspan(taken);
   }
-  list.tasks = with_distinct_names(std::move(list.tasks));
-  std::erase_if(list.passed_over, [&arguments](const fs::path& file) {
-    return std::ranges::count(arguments, file.native()) > 0;
-  });
-  return list;
+  for (const fs::path& file : passed_over) {
+    if (contains(arguments, file.native())) continue;
+    fmt::print(stderr,
+               "ebbwork: {} is passed over because of its name; to run it, give it by itself\n",
+               printable(file.native()));
+  }
+  return with_distinct_names(std::move(tasks));
 }
 
 std::set<std::string> all_result_endings(const sdk::AppInfo& app, const sdk::Files& files) {
@@ -242,21 +231,25 @@ sdk::Options parse_settings(const std::vector<std::string>& settings) {
   return options;
 }
 
-sdk::Input read_input(const std::string& path, const sdk::AppInfo& app) {
-  return sdk::take_input(app, path, open_input(path));
+sdk::Input read_input(const fs::path& path, const sdk::App& app) {
+  return sdk::take_input(app.info(), path, open_input(path));
+}
+
+sdk::Input read_result(const fs::path& path, const sdk::App& app) {
+  return sdk::take_output(app.info(), path, open_input(path));
 }
 
 std::vector<fs::path> list_results(const std::vector<std::string>& arguments, const sdk::App& app) {
   std::vector<fs::path> results;
   for (const std::string& argument : arguments) {
-    std::vector<fs::path> files = {argument};
-    if (std::error_code error; fs::is_directory(argument, error)) {
-      files = files_in(argument, has_result_ending, app);
-    }
+    std::error_code error;
+    const std::vector<fs::path> files = fs::is_directory(argument, error)
+                                            ? files_in(argument, has_result_ending, app)
+                                            : std::vector<fs::path>{argument};
     if (files.empty()) {
       throw InputError(argument, fmt::format("this folder has no *.{}", ending_of_results(app)));
     }
-    std::ranges::move(files, std::back_inserter(results));
+    std::ranges::copy(files, std::back_inserter(results));
   }
   return results;
 }

@@ -1,3 +1,4 @@
+// Finds the inputs and results that a command's arguments mean, and the app that they are for.
 #pragma once
 
 #include <optional>
@@ -11,51 +12,47 @@
 
 namespace ebbwork::cli {
 
+// The files of one task.
 struct NamedInput {
-  fs::path path;     // as the user gave it
-  std::string name;  // of its task, and the start of its results' names
-  std::optional<Diagnostic> diagnostic = std::nullopt;
-  std::vector<fs::path> further = {};  // the task's other inputs
-
-  [[nodiscard]] std::vector<fs::path> paths() const;
+  std::vector<fs::path> paths;  // as the user gave them; messages name the task by the first
+  std::string name;             // of the task, and the start of its results' names
+  std::optional<Diagnostic> diagnostic = std::nullopt;  // why it cannot run, if that is known
 };
 
-struct InputList {
-  std::vector<NamedInput> tasks;
-  // Files in the folders that the app could read, but whose names are not those of inputs.
-  std::vector<fs::path> passed_over;
-};
-
-// The files among `arguments`, and the app's inputs in each folder among them, in name order.
-// A file that is named twice is listed once. If a task has several inputs, the arguments are those
-// of one task after another; an archive holds all of them if it is the only argument or in a
-// folder. Throws InputError if they do not come out even.
-InputList list_inputs(const std::vector<std::string>& arguments, const sdk::App& reader,
-                      const sdk::Files& files);
+// Lists the files among `arguments`, and the app's inputs in each folder among them, in name order.
+// A file that is named twice is listed once. It says on standard error which files in those folders
+// the app could read, but are passed over because of their names.
+//
+// If a task has several inputs, the arguments are those of one task after another. An archive holds
+// all of them if it is the only argument or is in a folder. Throws InputError if some are missing.
+std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments, const sdk::App& app,
+                                    const sdk::Files& files);
 
 // How the names of an app's results can end: those of `files`, and those that other options give.
 std::set<std::string> all_result_endings(const sdk::AppInfo& app, const sdk::Files& files);
 
-// The files among `arguments`, and the app's first outputs in each folder among them. Throws
+// Lists the files among `arguments`, and the app's first outputs in each folder among them. Throws
 // InputError for a folder that has none.
 std::vector<fs::path> list_results(const std::vector<std::string>& arguments, const sdk::App& app);
 
-// An app knows a file by its logical name, and the user by its path.
+// An app names a file by its logical name. This puts the path that the user gave in its place.
 Diagnostic with_users_path(Diagnostic diagnostic, const sdk::Files& files,
                            const std::vector<fs::path>& paths);
 
-// From each KEY=VALUE. Throws InputError.
+// Each setting is KEY=VALUE. Throws InputError if one is not.
 sdk::Options parse_settings(const std::vector<std::string>& settings);
 
-// For a command that opens it in its own process. Throws InputError.
-sdk::Input read_input(const std::string& path, const sdk::AppInfo& app);
+// These are for a command that calls the app in its own process. They throw InputError.
+sdk::Input read_input(const fs::path& path, const sdk::App& app);
+sdk::Input read_result(const fs::path& path, const sdk::App& app);
 
-// The first app for which that file, or one in that folder, is of that kind, by its name or by how
-// it begins. Null if there is none.
+// The first app that takes that file, or a file in that folder, for one of that kind, by its name
+// or by how it begins. It is null if there is none.
 const sdk::App* app_recognising(const fs::path& path, const sdk::Apps& apps,
                                 sdk::FileKind kind = sdk::FileKind::kInput);
 
-// The app of that name. With none, the one that recognises the path, or failing that the default.
+// The app of that name. Without a name, it is the one that recognises the path, or else the
+// default.
 const sdk::App& app_for(const fs::path& path, const sdk::Apps& apps, std::string_view name = {},
                         sdk::FileKind kind = sdk::FileKind::kInput);
 

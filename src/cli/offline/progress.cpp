@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 
-// Progress is not worth failing for.
+// A failure to show progress is ignored.
 void write(std::string_view text) {
   (void)std::fwrite(text.data(), 1, text.size(), stderr);
 }
@@ -28,6 +28,20 @@ std::size_t terminal_columns() {
 std::string format_figures(double done, std::optional<Seconds> left) {
   return fmt::format("{:3}% done{}", static_cast<int>(100 * done),
                      left ? fmt::format(", {} left", format_duration(*left)) : "");
+}
+
+// The line is narrower than `columns`.
+std::string format_bar(double done, std::optional<Seconds> left, std::string_view label,
+                       std::size_t columns) {
+  const std::size_t width = std::min<std::size_t>(30, columns / 3);
+  const std::string bar(
+      static_cast<std::size_t>(std::clamp(done, 0.0, 1.0) * static_cast<double>(width)), '#');
+  const std::string line =
+      fmt::format("[{:.<{}}] {}  {}", bar, width, format_figures(done, left), printable(label));
+  // A character takes no more columns than bytes, and must not be cut in two.
+  std::size_t end = std::min(line.size(), columns - 1);
+  while (end > 0 && (line[end] & 0xc0) == 0x80) --end;
+  return line.substr(0, end);
 }
 
 }  // namespace
@@ -57,20 +71,6 @@ void ProgressDisplay::say(std::string_view line) {
 void ProgressDisplay::clear() {
   if (bar_shown_) write(kEraseLine);
   bar_shown_ = false;
-}
-
-std::string format_bar(double done, std::optional<Seconds> left, std::string_view label,
-                       std::size_t columns) {
-  const std::size_t width = std::min<std::size_t>(30, columns / 3);
-  std::string bar(static_cast<std::size_t>(std::clamp(done, 0.0, 1.0) * static_cast<double>(width)),
-                  '#');
-  bar.resize(width, '.');
-  std::string line = fmt::format("[{}] {}  {}", bar, format_figures(done, left), printable(label));
-  // A character takes no more columns than bytes, and must not be cut in two.
-  std::size_t end = std::min(line.size(), columns - 1);
-  while (end > 0 && (line[end] & 0xc0) == 0x80) --end;
-  line.resize(end);
-  return line;
 }
 
 }  // namespace ebbwork::cli

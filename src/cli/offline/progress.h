@@ -17,13 +17,13 @@ public:
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
   ~ProgressDisplay() { clear(); }
 
-  // Both are shares of the whole: all that is done, and what of it this run did itself.
+  // Both numbers are fractions of the whole: all that is done, and the part that this run has done.
   void update(double done, double done_here, std::string_view label);
 
   // Prints a line without breaking the bar.
   void say(std::string_view line);
 
-  // Call before writing to standard output, which may be the same terminal.
+  // Call this before writing to standard output, which may be the same terminal.
   void clear();
 
 private:
@@ -32,9 +32,5 @@ private:
   bool bar_shown_ = false;
   int tenths_shown_ = 0;
 };
-
-// One line that is narrower than `columns`.
-std::string format_bar(double done, std::optional<Seconds> left, std::string_view label,
-                       std::size_t columns);
 
 }  // namespace ebbwork::cli

@@ -11,7 +11,7 @@
 namespace ebbwork::cli {
 namespace {
 
-// A line for each. When the first file is full it becomes the second.
+// Each receipt is one line. When the first file is full, it becomes the second.
 constexpr std::array kReceiptFiles = {"receipts", "receipts.old"};
 constexpr off_t kFullReceiptFile = off_t{1} << 20;
 

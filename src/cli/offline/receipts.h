@@ -1,5 +1,5 @@
-// By these `ebbwork run` knows what it has done before. A receipt is a hash of all that went into
-// a task's results, and of the results. Losing one costs only a second analysis.
+// Receipts tell `ebbwork run` what it has done before. A receipt is a hash of all that went into a
+// task's results, and of the results. If one is lost, the task is only run a second time.
 #pragma once
 
 #include <cstdint>

@@ -2,22 +2,76 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-
-#include "src/base/serial.h"
+#include "src/cli/lists.h"
+#include "src/cli/offline/receipts.h"
 #include "src/protocol/rendezvous.h"
 #include "src/protocol/slot_files.h"
 
 namespace ebbwork::cli {
+namespace {
+
+fs::path result_path(const RunContext& context, const NamedInput& input,
+                     const std::string& ending) {
+  const std::string name = input.name + '.' + ending;
+  return context.output_dir == "." ? fs::path(name) : context.output_dir / name;
+}
+
+void check_name_length(const fs::path& result, const RunContext& context, const NamedInput& input) {
+  const long limit = pathconf(context.output_dir.c_str(), _PC_NAME_MAX);
+  const long length = std::ssize(result.filename().native());
+  if (limit > 0 && length > limit) {
+    throw InputError(input.paths.front(),
+                     fmt::format("its name is too long: a result's would have {} bytes, and a "
+                                 "file's may have {}; rename it",
+                                 length, limit));
+  }
+}
+
+std::vector<std::string> stub_arguments(const RunContext& context, const std::string& task,
+                                        const protocol::Grant& grant) {
+  std::vector<std::string> words = {"--supervised",   "--app", context.app->info().name,
+                                    "--task",         task,    "--state-dir",
+                                    context.state_dir};
+  if (grant.cpus > 0) words.insert(words.end(), {"--nthreads", fmt::to_string(grant.cpus)});
+  for (const protocol::GpuShare& gpu : grant.gpus) {
+    words.insert(words.end(), {"--gpu", std::to_string(gpu.number.value_or(0))});
+  }
+  for (const std::string& setting : context.settings) words.insert(words.end(), {"--set", setting});
+  if (!context.rule_file.empty()) words.insert(words.end(), {"--rules", context.rule_file});
+  return words;
+}
+
+// Removes what an earlier run wrote with other options, which would seem to belong with the new
+// results. Without an earlier result beside it, a file with such a name is the user's own.
+void remove_stale_results(const RunContext& context, const OfflineTask::Info& task) {
+  if (!fs::exists(task.results.front())) return;
+  for (const std::string& ending : all_result_endings(context.app->info(), context.files)) {
+    const fs::path path = result_path(context, task.input, ending);
+    std::error_code ignored;
+    const auto is_it = [&](const fs::path& input) { return fs::equivalent(input, path, ignored); };
+    if (!contains(task.results, path) && fs::is_regular_file(path, ignored) &&
+        std::ranges::none_of(context.all_inputs, is_it)) {
+      fs::remove(path);
+    }
+  }
+}
+
+}  // namespace
 
 OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
-    : context_(&context), input_(std::move(input)) {
+    : context_(&context), info_{std::move(input)} {
+  for (const std::string& output : context.files.outputs) {
+    info_.results.push_back(
+        result_path(context, info_.input, sdk::result_ending(context.app->info(), output)));
+  }
+  const Hash name = Hash().add(bytes_of(info_.results.front().filename().native()));
+  slot_ = context.output_dir / fmt::format(".ebbwork-{:016x}", name.value());
   try {
-    if (input_.diagnostic) throw InputError(*input_.diagnostic);
+    if (info_.input.diagnostic) throw InputError(*info_.input.diagnostic);
     hash_inputs();
-    check_result_names();
-    if (fs::exists(result()) && has_receipt(context.state_dir, receipt())) {
-      state_ = State::kDoneBefore;
+    for (const fs::path& result : info_.results) check_name_length(result, context, info_.input);
+    if (fs::exists(info_.results.front()) && has_receipt(context.state_dir, receipt())) {
+      info_.state = State::kDoneBefore;
       remove_spent_slot();
     }
   } catch (const std::exception& error) {
@@ -25,108 +79,75 @@ OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
   }
 }
 
-void OfflineTask::check_result_names() const {
-  const long limit = pathconf(context_->output_dir.c_str(), _PC_NAME_MAX);
-  for (const fs::path& path : results()) {
-    const long length = std::ssize(path.filename().native());
-    if (limit <= 0 || length <= limit) continue;
-    throw InputError(input_.path,
-                     fmt::format("its name is too long: a result's would have {} bytes, and a "
-                                 "file's may have {}; rename it",
-                                 length, limit));
-  }
+bool OfflineTask::inputs_have_changed() const {
+  return transformed(info_.input.paths, FileStamp::of) != input_stamps_;
 }
 
 void OfflineTask::hash_inputs() {
-  input_stamps_ = stamp_inputs();
-  input_hashes_.clear();
-  for (const fs::path& path : input_.paths()) input_hashes_.push_back(hash_file(path));
-}
-
-std::vector<FileStamp> OfflineTask::stamp_inputs() const {
-  std::vector<FileStamp> stamps;
-  std::ranges::transform(input_.paths(), std::back_inserter(stamps), FileStamp::of);
-  return stamps;
+  input_stamps_ = transformed(info_.input.paths, FileStamp::of);
+  input_hashes_ = transformed(info_.input.paths, hash_file);
 }
 
 void OfflineTask::start(const protocol::Grant& grant) {
   try {
-    // It may have waited for hours.
-    if (stamp_inputs() != input_stamps_) hash_inputs();
+    // The task may have waited in the queue for hours.
+    if (inputs_have_changed()) hash_inputs();
     prepare_slot();
     auto [ours, theirs] = protocol::socket_pair();
-    Command command{.program = sibling_executable(protocol::kStubName),
-                    .arguments = {"--supervised", "--app", context_->app->info().name, "--task",
-                                  input_.name, "--state-dir", context_->state_dir},
-                    .folder = slot(),
-                    .descriptors = {{protocol::kInheritedSocket, theirs.get()}}};
-    if (grant.cpus > 0) {
-      command.arguments.insert(command.arguments.end(),
-                               {"--nthreads", fmt::format("{}", grant.cpus)});
-    }
-    for (const protocol::GpuShare& gpu : grant.gpus) {
-      command.arguments.insert(command.arguments.end(),
-                               {"--gpu", std::to_string(gpu.number.value_or(0))});
-    }
-    for (const std::string& setting : context_->settings) {
-      command.arguments.insert(command.arguments.end(), {"--set", setting});
-    }
-    if (!context_->rule_file.empty()) {
-      command.arguments.insert(command.arguments.end(), {"--rules", context_->rule_file});
-    }
-    stub_ = std::make_unique<Child>(command);
+    stub_ = std::make_unique<Child>(
+        Command{.program = sibling_executable(protocol::kStubName),
+                .arguments = stub_arguments(*context_, info_.input.name, grant),
+                .folder = slot_,
+                .descriptors = {{protocol::kInheritedSocket, theirs.get()}}});
     connection_ = protocol::Connection(std::move(ours));
-    // The command line cannot say a share of a GPU.
+    // The stub's command line cannot express a share of a GPU, so any such grant is sent again.
     grant_ = {grant.cpus};
     set_grant(grant);
     started_ = now();
-    state_ = State::kRunning;
+    info_.state = State::kRunning;
   } catch (const std::exception& error) {
     fail(protocol::Failed::from(error));
   }
 }
 
 void OfflineTask::prepare_slot() {
-  if (fs::is_directory(result())) throw InputError(result(), "a folder has the result's name");
-  make_folder(slot());
+  if (fs::is_directory(info_.results.front())) {
+    throw InputError(info_.results.front(), "a folder has the result's name");
+  }
+  make_folder(slot_);
   if (!lock_slot()) throw Error("another `ebbwork run` is working on its result");
-  const std::vector<fs::path> paths = input_.paths();
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    const fs::path link = slot() / context_->files.inputs[i];
+  for (std::size_t i = 0; const fs::path& input : info_.input.paths) {
+    const fs::path link = slot_ / context_->files.inputs[i++];
     fs::remove(link);
     // Some file systems, such as those of memory cards, have no links.
     std::error_code no_links;
-    fs::create_symlink(fs::absolute(paths[i]), link, no_links);
-    if (no_links) fs::copy_file(paths[i], link);
+    fs::create_symlink(fs::absolute(input), link, no_links);
+    if (no_links) fs::copy_file(input, link);
   }
-  const std::vector<std::string>& outputs = context_->files.outputs;
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    if (!fs::exists(slot() / outputs[i])) protocol::take_back(slot(), outputs[i], result(i));
+  for (std::size_t i = 0; i < info_.results.size(); ++i) {
+    const std::string& output = context_->files.outputs[i];
+    if (!fs::exists(slot_ / output)) protocol::take_back(slot_, output, info_.results[i]);
   }
 }
 
 bool OfflineTask::lock_slot() {
-  slot_lock_ = open_or_create(slot() / "run.lock");
+  slot_lock_ = open_or_create(slot_ / "run.lock");
   return try_lock(slot_lock_);
 }
 
-// That of a run which was killed as it cleared up. One with an output belongs to other work.
+// A run that was killed while it cleared up has left its slot behind. A slot with an unfinished
+// output belongs to other work, and stays.
 void OfflineTask::remove_spent_slot() {
   std::error_code ignored;
   const fs::path output = protocol::unfinished(context_->files.outputs.front());
-  if (access(slot().c_str(), W_OK) != 0 || fs::exists(slot() / output, ignored)) return;
-  if (lock_slot()) fs::remove_all(slot(), ignored);
+  if (access(slot_.c_str(), W_OK) == 0 && !fs::exists(slot_ / output, ignored) && lock_slot()) {
+    fs::remove_all(slot_, ignored);
+  }
   slot_lock_ = Fd();
 }
 
 void OfflineTask::set_grant(const protocol::Grant& grant) {
-  if (grant == grant_) return;
-  grant_ = grant;
-  connection_.send(protocol::pack(grant_));
-}
-
-void OfflineTask::quit() {
-  connection_.send(protocol::pack(protocol::Quit{}));
+  if (std::exchange(grant_, grant) != grant) connection_.send(protocol::pack(grant));
 }
 
 void OfflineTask::abandon() {
@@ -134,26 +155,23 @@ void OfflineTask::abandon() {
   if (stub_) stub_->wait();
 }
 
-void OfflineTask::listen(const NoticeSink& notice) {
+void OfflineTask::listen(ProgressDisplay& display) {
   try {
-    while (state_ == State::kRunning) {
-      const std::optional<protocol::Frame> frame = connection_.receive();
-      if (!frame) break;
+    while (const std::optional<protocol::Frame> frame = connection_.receive()) {
       const protocol::Message message = protocol::unpack(frame->body);
       if (const auto* progress = std::get_if<protocol::Progress>(&message)) {
-        progress_ = *progress;
-        if (!head_start_) head_start_ = progress_.fraction;
-      } else if (const auto* line = std::get_if<protocol::Notice>(&message)) {
-        notice(line->text);
-      } else if (const auto* failure = std::get_if<protocol::Failed>(&message)) {
+        info_.progress = *progress;
+        info_.head_start = info_.head_start.value_or(progress->fraction);
+      } else if (const auto* notice = std::get_if<protocol::Notice>(&message)) {
+        display.say(fmt::format("{}: {}", info_.input.paths.front().native(), notice->text));
+      } else if (const auto* failure = std::get_if<protocol::Failed>(&message);
+                 failure != nullptr || std::holds_alternative<protocol::Done>(message)) {
         stub_->wait();
-        fail(*failure);
-      } else if (std::holds_alternative<protocol::Done>(message)) {
-        stub_->wait();
-        conclude(State::kDone);
+        failure != nullptr ? fail(*failure) : conclude(State::kDone);
+        return;
       }
     }
-    if (state_ != State::kRunning || !connection_.closed()) return;
+    if (!connection_.closed()) return;
     const int status = stub_->wait();
     if (status != kExitInterrupted) {
       throw Error(fmt::format("its stub ended with status {}; run again to resume", status));
@@ -165,78 +183,44 @@ void OfflineTask::listen(const NoticeSink& notice) {
 }
 
 void OfflineTask::fail(protocol::Failed failure) {
-  failure_ = std::move(failure);
-  failure_.diagnostic = with_users_path(failure_.diagnostic, context_->files, input_.paths());
-  if (failure_.diagnostic.file.empty()) failure_.diagnostic.file = input_.path;
+  failure.diagnostic = with_users_path(failure.diagnostic, context_->files, info_.input.paths);
+  if (failure.diagnostic.file.empty()) failure.diagnostic.file = info_.input.paths.front();
+  info_.failure = std::move(failure);
   conclude(State::kFailed);
 }
 
 void OfflineTask::publish_results() {
   // If an input has changed since it was hashed, there is no telling which contents were read.
-  const bool inputs_known = stamp_inputs() == input_stamps_;
-  remove_stale_results();
-  const std::vector<std::string>& outputs = context_->files.outputs;
-  for (std::size_t i = 0; i < outputs.size(); ++i) rename_durably(slot() / outputs[i], result(i));
-  if (inputs_known) keep_receipt(context_->state_dir, receipt());
-}
-
-// What an earlier run wrote with other options would seem to belong with the new results.
-void OfflineTask::remove_stale_results() const {
-  // Without an earlier result beside it, a file with such a name is the user's own.
-  if (!fs::exists(result())) return;
-  for (const std::string& ending : all_result_endings(context_->app->info(), context_->files)) {
-    const fs::path path = result_with_ending(ending);
-    std::error_code ignored;
-    if (std::ranges::count(results(), path) > 0 || !fs::is_regular_file(path, ignored)) continue;
-    const auto is_it = [&](const fs::path& input) { return fs::equivalent(input, path, ignored); };
-    if (std::ranges::none_of(context_->all_inputs, is_it)) fs::remove(path);
+  const bool inputs_known = !inputs_have_changed();
+  remove_stale_results(*context_, info_);
+  for (std::size_t i = 0; const fs::path& result : info_.results) {
+    rename_durably(slot_ / context_->files.outputs[i++], result);
   }
+  if (inputs_known) keep_receipt(context_->state_dir, receipt());
 }
 
 void OfflineTask::conclude(State state) {
   if (state == State::kDone) publish_results();
-  if (stub_) elapsed_ = now() - started_;
+  if (stub_) info_.elapsed = now() - started_;
   std::error_code ignored;
-  const bool holds_work = protocol::has_checkpoint(slot()) ||
-                          fs::exists(slot() / context_->files.outputs.front(), ignored);
-  if (stub_ && (state == State::kDone || !holds_work)) fs::remove_all(slot(), ignored);
+  const bool holds_work = protocol::has_checkpoint(slot_) ||
+                          fs::exists(slot_ / context_->files.outputs.front(), ignored);
+  if (stub_ && (state == State::kDone || !holds_work)) fs::remove_all(slot_, ignored);
   stub_.reset();
   connection_ = protocol::Connection(Fd());
   slot_lock_ = Fd();
-  state_ = state;
+  info_.state = state;
 }
 
-fs::path OfflineTask::result(std::size_t output) const {
-  return result_with_ending(
-      sdk::result_ending(context_->app->info(), context_->files.outputs.at(output)));
-}
-
-fs::path OfflineTask::result_with_ending(const std::string& ending) const {
-  const std::string name = input_.name + '.' + ending;
-  return context_->output_dir == "." ? fs::path(name) : context_->output_dir / name;
-}
-
-std::vector<fs::path> OfflineTask::results() const {
-  std::vector<fs::path> paths(context_->files.outputs.size());
-  for (std::size_t i = 0; i < paths.size(); ++i) paths[i] = result(i);
-  return paths;
-}
-
-fs::path OfflineTask::slot() const {
-  const Hash name = Hash().add(bytes_of(result().filename().native()));
-  return context_->output_dir / fmt::format(".ebbwork-{:016x}", name.value());
-}
-
-// Stands for all that went into the results, and for the results as they are now. If that is what
+// A hash of all that went into the results, and of the results as they are now. If the same hash
 // was recorded when they were made, running again would change nothing.
 std::uint64_t OfflineTask::receipt() const {
-  const sdk::AppInfo& app = context_->app->info();
-  std::vector<std::uint64_t> results(context_->files.outputs.size());
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    if (fs::is_regular_file(result(i))) results[i] = hash_file(result(i));
-  }
+  const std::vector<std::uint64_t> results = transformed(info_.results, [](const fs::path& result) {
+    return fs::is_regular_file(result) ? hash_file(result) : 0;
+  });
   return Hash()
-      .add(encode(context_->build, app.name, context_->settings, input_hashes_, results))
+      .add(encode(context_->build, context_->app->info().name, context_->settings, input_hashes_,
+                  results))
       .value();
 }
 

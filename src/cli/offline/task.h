@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,7 +9,7 @@
 #include "src/base/file_stamp.h"
 #include "src/base/process.h"
 #include "src/cli/offline/inputs.h"
-#include "src/cli/offline/receipts.h"
+#include "src/cli/offline/progress.h"
 #include "src/protocol/connection.h"
 #include "src/protocol/messages.h"
 
@@ -28,67 +27,62 @@ struct RunContext {
   std::vector<fs::path> all_inputs = {};
 };
 
-// Plays the BOINC client's part for one input: gives it a slot and a stub, and collects the result.
-// The slot is a hidden folder beside the result, which stays while there is work to resume.
+// Plays the BOINC client's part for one task: it gives the task a slot and a stub, and collects the
+// results. The slot is a hidden folder beside the results, which stays while there is work to
+// resume.
 class OfflineTask {
 public:
-  enum class State : std::uint8_t { kWaiting, kRunning, kDone, kDoneBefore, kFailed, kInterrupted };
-  using NoticeSink = std::function<void(const std::string&)>;
+  enum class State : std::uint8_t { kWaiting, kRunning, kInterrupted, kDone, kDoneBefore, kFailed };
 
-  // `context` must outlive it. A task that cannot run, or need not, ends here.
+  // All that there is to tell the user about the task.
+  struct Info {
+    NamedInput input;
+    std::vector<fs::path> results = {};
+    State state = State::kWaiting;
+    protocol::Progress progress = {};
+    std::optional<double> head_start = {};  // the fraction done when this run first heard of it
+    Seconds elapsed{};
+    protocol::Failed failure = {};
+  };
+
+  // `context` must outlive it. A task that cannot run, or need not, has ended when this returns.
   OfflineTask(const RunContext& context, NamedInput input);
 
   void start(const protocol::Grant& grant);
   void set_grant(const protocol::Grant& grant);
-  void quit();
-  // Hangs up on the stub, which takes that as a quit, and waits for it.
+  void quit() { connection_.send(protocol::pack(protocol::Quit{})); }
+  // Closes the connection, which the stub takes as a request to quit, and waits for the stub.
   void abandon();
 
-  // Acts on the stub's messages. Call when interest() is ready.
-  void listen(const NoticeSink& notice);
+  // Acts on the stub's messages. Call it when interest() is ready.
+  void listen(ProgressDisplay& display);
   [[nodiscard]] pollfd interest() const { return connection_.interest(); }
 
-  [[nodiscard]] State state() const { return state_; }
-  [[nodiscard]] const NamedInput& input() const { return input_; }
-  [[nodiscard]] fs::path result(std::size_t output = 0) const;
-  [[nodiscard]] std::vector<fs::path> results() const;
-  [[nodiscard]] const protocol::Failed& failure() const { return failure_; }
-  [[nodiscard]] const protocol::Progress& progress() const { return progress_; }
-  // The fraction that was done when this run first heard of the task.
-  [[nodiscard]] double head_start() const { return head_start_.value_or(0); }
-  [[nodiscard]] Seconds elapsed() const { return elapsed_; }
+  [[nodiscard]] const Info& info() const { return info_; }
+  [[nodiscard]] State state() const { return info_.state; }
 
 private:
-  void check_result_names() const;
+  [[nodiscard]] bool inputs_have_changed() const;
   void hash_inputs();
-  [[nodiscard]] std::vector<FileStamp> stamp_inputs() const;
   void prepare_slot();
   bool lock_slot();
   void remove_spent_slot();
   void publish_results();
-  void remove_stale_results() const;
   void conclude(State state);
   void fail(protocol::Failed failure);
-  [[nodiscard]] fs::path result_with_ending(const std::string& ending) const;
-  [[nodiscard]] fs::path slot() const;
   [[nodiscard]] std::uint64_t receipt() const;
 
   const RunContext* context_;
-  NamedInput input_;
+  Info info_;
   std::vector<std::uint64_t> input_hashes_;
-  std::vector<FileStamp> input_stamps_;  // from just before the hashes
-  State state_ = State::kWaiting;
+  std::vector<FileStamp> input_stamps_;  // taken just before the hashes
 
+  fs::path slot_;
   Fd slot_lock_;
   std::unique_ptr<Child> stub_;
   protocol::Connection connection_{Fd()};
   protocol::Grant grant_;
-
   Instant started_;
-  Seconds elapsed_{};
-  std::optional<double> head_start_;
-  protocol::Progress progress_;
-  protocol::Failed failure_;
 };
 
 }  // namespace ebbwork::cli

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kDoctype = "<!doctype html>";
 
-// Whoever names the page like this expects another format.
+// A user who gives the page one of these extensions expects another format.
 constexpr std::string_view kOtherFormats =
     ".csv .doc .docx .jpeg .jpg .json .md .npy .npz .ods .odt .pdf .png .svg .tex .tsv .txt .xls "
     ".xlsx .xml .yaml";
@@ -64,24 +64,15 @@ Html Html::element(const char* tag, Attributes attributes, const Html& content) 
 
 Html Html::table(const sdk::Summary& table) {
   if (table.rows.empty()) return {};
-  Html headings;
-  std::vector<Html> rows(table.rows.size());
-  for (std::size_t index = 0; const sdk::Summary::Column& column : table.columns) {
-    const bool numeric = std::ranges::any_of(table.rows, [index](const auto& row) {
-      return std::holds_alternative<double>(row[index]);
-    });
-    const std::string alignment = numeric ? "number" : "";
-    headings += element("th", {{"class", alignment}}, text(column.name));
+  std::vector<Html> rows(table.rows.size() + 1);
+  for (std::size_t column = 0; column < table.columns.size(); ++column) {
+    const auto [cells, numeric] = format_column(table, column);
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      const sdk::Summary::Cell& cell = table.rows[row][index];
-      const double* const number = std::get_if<double>(&cell);
-      rows[row] += element("td", {{"class", alignment}},
-                           text(number != nullptr ? fmt::format("{:.{}f}", *number, column.decimals)
-                                                  : std::get<std::string>(cell)));
+      rows[row] +=
+          element(row == 0 ? "th" : "td", {{"class", numeric ? "number" : ""}}, text(cells[row]));
     }
-    ++index;
   }
-  Html all = element("tr", {}, headings);
+  Html all;
   for (const Html& row : rows) all += element("tr", {}, row);
   return element("div", {{"class", "scroller"}, {"tabindex", "0"}}, element("table", {}, all));
 }

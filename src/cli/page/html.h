@@ -1,4 +1,4 @@
-// Self-contained pages: no script, and nothing to fetch.
+// Web pages that stand alone: they have no script, and fetch nothing.
 #pragma once
 
 #include <initializer_list>
@@ -23,7 +23,7 @@ public:
     return element(tag, {}, Html::text(text));
   }
 
-  // It scrolls sideways on a narrow screen.
+  // The table scrolls sideways on a narrow screen.
   static Html table(const sdk::Summary& table);
 
   Html& operator+=(const Html& more) {
@@ -32,15 +32,15 @@ public:
   }
   friend Html operator+(Html first, const Html& second) { return std::move(first += second); }
 
-  // Writes the whole page, with this under its heading.
+  // Writes a whole page, which has this piece under its heading.
   void write_page(const std::string& file, std::string_view title) const;
 
 private:
   std::string markup_;
 };
 
-// Throws InputError unless a page can go there. Only a page is ever replaced, since a slip could
-// otherwise cost a result.
+// Throws InputError unless a page can be written to that file. It never replaces anything but a
+// page, since a typing mistake could otherwise destroy a result.
 void check_page_file(const std::string& file);
 
 }  // namespace ebbwork::cli

@@ -1,10 +1,3 @@
-#include <cstdio>
-#include <nlohmann/json.hpp>
-
-#include "rules/rulebook.h"
-#include "src/base/text.h"
-#include "src/cli/commands.h"
-#include "src/cli/output.h"
 #include "src/cli/rules/rule_file.h"
 #include "src/cli/rules/rule_result.h"
 
@@ -18,39 +11,30 @@ Json verdict_json(const Json& error, const Json& warnings, const Json& unknown) 
           {"unknown_sensors", unknown}};
 }
 
-void show_verdict(RuleFile file, bool json) {
-  rules::Interpreter interpreter(std::move(file.compiled.program));
-  rules::Machine machine;
-  const rules::Moment moment{static_cast<double>(device::usable_cores())};
-  std::vector<rules::Reading> unknown =
-      rules::evaluate_now(interpreter, machine, machine, moment).readings;
-  std::erase_if(unknown, [](const rules::Reading& reading) { return reading.value.has_value(); });
-  if (json) {
-    Json names = Json::array();
-    for (const rules::Reading& reading : unknown) names.push_back(reading.origin.text);
-    print_json(verdict_json(nullptr, rules::headlines_of(file.compiled.warnings), names));
-    return;
-  }
-  file.print_warnings();
-  file.note_if_empty();
-  for (const rules::Reading& reading : unknown) {
-    const rules::Origin& at = reading.origin;
-    print(fmt::format("{}:{}:{}: note: {} is {}\n", printable(at.file), at.line, at.column, at.text,
-                      explain_unknown(reading)));
-  }
-  print(fmt::format("{}: no errors\n", printable(file.path.native())));
-}
-
 }  // namespace
 
-int check_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOptions& common) {
-  try {
-    show_verdict(RuleFile(options.name, apps), common.json);
-  } catch (const InputError& error) {
-    if (common.json) print_json(verdict_json(error.what(), Json::array(), Json::array()));
-    throw;
+int check_rules(const Arguments& args) try {
+  RuleFile file(args);
+  const rules::RuleResult result = file.evaluate(args);
+  Json unknown = Json::array();
+  std::string text;
+  for (const rules::Reading& reading : result.readings) {
+    if (reading.value) continue;
+    const rules::Origin& at = reading.origin;
+    unknown.push_back(at.text);
+    text += fmt::format("{}:{}:{}: note: {} is {}\n", printable(at.file), at.line, at.column,
+                        at.text, explain_unknown(reading));
   }
+  if (!args.json) {
+    file.print_warnings();
+    file.note_if_empty();
+  }
+  print_either(args, verdict_json(nullptr, result.warnings, unknown),
+               text + printable(file.path.native()) + ": no errors\n");
   return kExitDone;
+} catch (const InputError& error) {
+  print_either(args, verdict_json(error.what(), Json::array(), Json::array()), "");
+  throw;
 }
 
 }  // namespace ebbwork::cli

@@ -3,19 +3,34 @@
 #include <cstdio>
 
 #include "rules/rulebook.h"
+#include "rules/sensors/assumptions.h"
 
 namespace ebbwork::cli {
 
-RuleFile::RuleFile(const std::string& name, const sdk::Apps& apps) : path(name) {
+namespace {
+
+// This machine's sensors, with the readings that --assume makes up.
+struct Conditions {
+  rules::Machine machine;
+  rules::Assumptions sensors{machine};
+  rules::Moment moment{static_cast<double>(device::usable_cores())};
+
+  explicit Conditions(const Arguments& args) {
+    for (const std::string& assumption : args.assumptions) sensors.add(assumption);
+  }
+};
+
+}  // namespace
+
+RuleFile::RuleFile(const Arguments& args) : path(args.rules) {
+  const std::string& name = args.rules;
   std::error_code ignored;
   rules::FileReader reader = rules::read_rule_file;
-  const bool bare = name.find_first_of("/.") == std::string::npos;
-  if (bare && !fs::is_regular_file(path, ignored)) {
+  if (name.find_first_of("/.") == std::string::npos && !fs::is_regular_file(path, ignored)) {
     const std::string file = name + std::string(rules::kRuleFileExtension);
     if (fs::exists(file, ignored)) {
-      report_failure(
-          "ebbwork: note",
-          Error(fmt::format("{} means a shipped profile; for your file, write {}", name, file)));
+      fmt::print(stderr, "ebbwork: note: {} means a shipped profile; for your file, write {}\n",
+                 printable(name), printable(file));
     }
     profile = &rules::profile_named(name);
     path = profile->name;
@@ -23,7 +38,7 @@ RuleFile::RuleFile(const std::string& name, const sdk::Apps& apps) : path(name) 
       return Bytes(bytes.begin(), bytes.end());
     };
   }
-  compiled = rules::compile(path, sdk::names_of(apps), bundle.recorder(reader));
+  compiled = rules::compile(path, sdk::names_of(args.apps), bundle.recorder(reader));
 }
 
 void RuleFile::print_warnings() const {
@@ -38,14 +53,31 @@ void RuleFile::note_if_empty() const {
              printable(path.native()));
 }
 
-fs::path rules_for_run(const std::string& name, const sdk::Apps& apps, const fs::path& state_dir) {
-  if (name.empty()) {
+rules::RuleResult RuleFile::evaluate(const Arguments& args) {
+  Conditions here(args);
+  rules::Interpreter interpreter(std::move(compiled.program));
+  rules::RuleResult result =
+      rules::evaluate_now(interpreter, here.machine, here.sensors, here.moment);
+  result.file = path;
+  result.warnings = rules::headlines_of(compiled.warnings);
+  return result;
+}
+
+rules::RuleResult evaluate_active_rules(const Arguments& args, const fs::path& state_dir) {
+  Conditions here(args);
+  return rules::Rulebook(state_dir, {}, sdk::names_of(args.apps))
+      .evaluate(here.machine, here.sensors, here.moment);
+}
+
+fs::path rules_for_run(const Arguments& args) {
+  const fs::path state_dir = args.offline_state_dir();
+  if (args.rules.empty()) {
     const std::optional<std::string> error =
-        rules::Rulebook(state_dir, {}, sdk::names_of(apps)).error();
+        rules::Rulebook(state_dir, {}, sdk::names_of(args.apps)).error();
     if (error) report_failure("ebbwork: warning", Error(*error));
     return {};
   }
-  const RuleFile file(name, apps);
+  const RuleFile file(args);
   file.print_warnings();
   if (file.profile == nullptr) return fs::absolute(file.path);
   fs::path copy = state_dir / "profiles" / fmt::format("{}.rules", file.profile->name);

@@ -2,31 +2,37 @@
 
 #include <string>
 
+#include "rules/limits.h"
 #include "rules/profiles.h"
 #include "rules/stored.h"
-#include "src/sdk/app.h"
+#include "src/cli/commands.h"
 
 namespace ebbwork::cli {
 
-// A rule file or a shipped profile that the user has named, compiled.
+// The rule file or the shipped profile that the user has named, after it has been compiled.
 struct RuleFile {
-  fs::path path;                            // a profile's name, for a profile
-  const rules::Profile* profile = nullptr;  // if it is one
+  fs::path path;                            // for a profile, its name
+  const rules::Profile* profile = nullptr;  // null for a file
   rules::Bundle bundle;
   rules::Compiled compiled;
 
-  // `name` is a file if it looks like a path, or if there is one of that name. Throws InputError,
-  // which is a RuleError if it has a place in the file.
-  RuleFile(const std::string& name, const sdk::Apps& apps);
+  // The name means a file if it looks like a path, or if there is a file of that name. Throws
+  // InputError, which is a RuleError if the mistake has a place in the file.
+  explicit RuleFile(const Arguments& args);
 
-  // To standard error.
+  // These two print to standard error. An empty file is valid, but a failed save also leaves one.
   void print_warnings() const;
-  // Likewise. An empty file is valid, but it is also what a failed save leaves.
   void note_if_empty() const;
+
+  // Uses up the compiled program.
+  rules::RuleResult evaluate(const Arguments& args);
 };
 
-// Checks the rules that `ebbwork run` is to follow. Returns the file to tell its stubs of, which is
-// empty, like `name`, for the state directory's own.
-fs::path rules_for_run(const std::string& name, const sdk::Apps& apps, const fs::path& state_dir);
+// The limits that a state directory's rules and pause set at this moment.
+rules::RuleResult evaluate_active_rules(const Arguments& args, const fs::path& state_dir);
+
+// Checks the rules that `ebbwork run` is to follow, and returns the file to tell its stubs of. That
+// is empty without --rules, since the stubs then follow the state directory's own rules.
+fs::path rules_for_run(const Arguments& args);
 
 }  // namespace ebbwork::cli

@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-#include <nlohmann/json.hpp>
-
 #include "rules/sensors/gpus.h"
 #include "rules/sensors/sensors.h"
 #include "src/base/text.h"
@@ -12,32 +9,8 @@
 namespace ebbwork::cli {
 namespace {
 
-Json number_json(std::optional<double> value) {
-  if (!value) return nullptr;
-  const bool whole = *value == std::floor(*value) && std::abs(*value) < 1e15;
-  return whole ? Json(static_cast<std::int64_t>(*value)) : Json(*value);
-}
-
 Json text_json(const std::string& text) {
   return text.empty() ? Json() : Json(text);
-}
-
-// Those that the rules name, and those that the machine has.
-void add_gpus(rules::Limits limits, Json& json) {
-  const auto count = static_cast<int>(rules::find_gpus("/sys").size());
-  for (int gpu = 0; gpu < count; ++gpu) limits.single_out(gpu);
-  Json excluded = Json::array();
-  Json throttles = Json::object();
-  for (const rules::GpuLimits& gpu : limits.gpus) {
-    if (gpu.excluded.value) excluded.push_back(gpu.gpu);
-    if (gpu.throttle_percent.value) {
-      throttles[std::to_string(gpu.gpu)] = number_json(gpu.throttle_percent.value);
-    }
-  }
-  json["excluded_gpus"] = excluded;
-  json["gpu_throttle"] = throttles;
-  json["other_gpus"] = {{"excluded", limits.other_gpus.excluded.value},
-                        {"throttle", number_json(limits.other_gpus.throttle_percent.value)}};
 }
 
 Json origins_json(const rules::Limits& limits) {
@@ -67,54 +40,65 @@ std::string explain_unknown(const rules::Reading& reading) {
       needs.empty() ? "" : ", for want of ", needs);
 }
 
-std::string format_rule_result(const rules::RuleResult& rule_result) {
+std::string format_rule_result(const rules::RuleResult& result) {
   std::string text =
-      fmt::format("Rules: {}", rule_result.file.empty() ? "none" : printable(rule_result.file));
-  if (!rule_result.profile.empty()) text += fmt::format(" (the {} profile)", rule_result.profile);
-  text += '\n';
-  if (rule_result.error) {
+      fmt::format("Rules: {}{}\n", result.file.empty() ? "none" : printable(result.file),
+                  result.profile.empty() ? "" : fmt::format(" (the {} profile)", result.profile));
+  if (result.error) {
     text += fmt::format("Error: {}\n       {} stay in force until that is mended.\n",
-                        printable(*rule_result.error),
-                        rule_result.file.empty() ? "The defaults" : "The last good rules");
+                        printable(*result.error),
+                        result.file.empty() ? "The defaults" : "The last good rules");
   }
-  for (const std::string& warning : rule_result.warnings)
-    text += fmt::format("Warning: {}\n", warning);
+  for (const std::string& warning : result.warnings) text += fmt::format("Warning: {}\n", warning);
   sdk::Summary limits{.columns = {{"limit"}, {"value"}, {"set by"}}, .rows = {}};
-  bool any_rule = !rule_result.file.empty();
-  for (const auto& [name, value, origin] : rules::list_limits(rule_result.limits)) {
+  bool any_rule = !result.file.empty();
+  for (const auto& [name, value, origin] : rules::list_limits(result.limits)) {
     limits.rows.push_back({name, value, origin ? origin->describe() : "default"});
     any_rule |= origin.has_value();
   }
   sdk::Summary readings{.columns = {{"sensor"}, {"reading"}}, .rows = {}};
-  for (const rules::Reading& reading : rule_result.readings) {
+  for (const rules::Reading& reading : result.readings) {
     readings.rows.push_back(
         {reading.origin.text, reading.value.value_or(explain_unknown(reading))});
   }
   return text + (any_rule ? format_table(limits) : "") + format_table(readings);
 }
 
-Json rule_result_json(const rules::RuleResult& rule_result) {
-  const rules::Limits& limits = rule_result.limits;
-  Json json = {{"file", text_json(rule_result.file)},
-               {"profile", text_json(rule_result.profile)},
-               {"error", text_json(rule_result.error.value_or(""))},
-               {"warnings", rule_result.warnings},
+Json rule_result_json(const rules::RuleResult& result) {
+  // The JSON lists the GPUs that the rules name, and those that the machine has.
+  rules::Limits limits = result.limits;
+  const auto count = static_cast<int>(rules::find_gpus("/sys").size());
+  for (int gpu = 0; gpu < count; ++gpu) limits.single_out(gpu);
+  Json json = {{"file", text_json(result.file)},
+               {"profile", text_json(result.profile)},
+               {"error", or_null(result.error)},
+               {"warnings", result.warnings},
                {"throttle", Json::object()},
                {"paused", Json::object()},
-               {"numthreads", number_json(limits.threads.value)}};
+               {"numthreads", number_json(limits.threads.value)},
+               {"excluded_gpus", Json::array()},
+               {"gpu_throttle", Json::object()},
+               {"other_gpus",
+                {{"excluded", limits.other_gpus.excluded.value},
+                 {"throttle", number_json(limits.other_gpus.throttle_percent.value)}}},
+               {"priority", name_of(limits.priority.value)},
+               {"placement", name_of(limits.placement.value)},
+               {"hand_back_after_s", number_json(limits.hand_back_after_s.value)},
+               {"return_after_s", number_json(limits.return_after_s.value)},
+               {"set_by", origins_json(result.limits)},
+               {"sensors", Json::object()}};
   for (const rules::AppLimits& app : limits.apps) {
     json["throttle"][app.app] = number_json(app.throttle_percent.value);
     json["paused"][app.app] = app.paused.value;
   }
-  add_gpus(limits, json);
-  json["priority"] = name_of(limits.priority.value);
-  json["placement"] = name_of(limits.placement.value);
-  json["hand_back_after_s"] = number_json(limits.hand_back_after_s.value);
-  json["return_after_s"] = number_json(limits.return_after_s.value);
-  json["set_by"] = origins_json(limits);
-  Json& sensors = json["sensors"] = Json::object();
-  for (const auto& [origin, value] : rule_result.readings)
-    sensors[origin.text] = text_json(value.value_or(""));
+  for (const rules::GpuLimits& gpu : limits.gpus) {
+    if (gpu.excluded.value) json["excluded_gpus"].push_back(gpu.gpu);
+    if (gpu.throttle_percent.value) {
+      json["gpu_throttle"][std::to_string(gpu.gpu)] = number_json(gpu.throttle_percent.value);
+    }
+  }
+  for (const auto& [origin, value] : result.readings)
+    json["sensors"][origin.text] = text_json(value.value_or(""));
   return json;
 }
 

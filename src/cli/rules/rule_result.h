@@ -9,11 +9,11 @@
 namespace ebbwork::cli {
 
 // The file, each limit with the line that set it, and the sensors' readings.
-std::string format_rule_result(const rules::RuleResult& rule_result);
+std::string format_rule_result(const rules::RuleResult& result);
 
-// What follows for rules that read the sensor, and how to get it if that is possible.
+// Says what an unknown reading means for the rules, and what the sensor would need to give one.
 std::string explain_unknown(const rules::Reading& reading);
 
-Json rule_result_json(const rules::RuleResult& rule_result);
+Json rule_result_json(const rules::RuleResult& result);
 
 }  // namespace ebbwork::cli

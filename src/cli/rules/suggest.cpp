@@ -1,6 +1,5 @@
 #include <array>
 #include <cstdio>
-#include <nlohmann/json.hpp>
 
 #include "rules/heavy_programs.h"
 #include "rules/language/values.h"
@@ -10,13 +9,13 @@
 
 namespace ebbwork::cli {
 
-int suggest_rules(const RulesOptions& options, const CommonOptions& common) {
+int suggest_rules(const Arguments& args) {
   constexpr Seconds kSampleInterval{0.5};
-  const Seconds length(
-      rules::parse_value(options.duration, rules::Type::kDuration, "the duration"));
+  const std::string duration = args.duration.value_or(kWatchTime);
+  const Seconds length(rules::parse_value(duration, rules::Type::kDuration, "the duration"));
   StopSignals signals;
   fmt::print(stderr, "Watching for {}; use your programs as usual. Ctrl-C ends it early.\n",
-             options.duration);
+             duration);
   if (!rules::shows_all_processes("/proc")) {
     fmt::print(stderr, "A container or /proc's hidepid hides some programs from this command.\n");
   }
@@ -36,7 +35,7 @@ int suggest_rules(const RulesOptions& options, const CommonOptions& common) {
     programs.push_back(
         {{"name", program.name}, {"cpus", program.cpus}, {"gpu_percent", program.gpu_percent}});
   }
-  common.json ? print_json({{"programs", programs}, {"text", text}}) : print(text);
+  print_either(args, {{"programs", programs}, {"text", text}}, text);
   return kExitDone;
 }
 

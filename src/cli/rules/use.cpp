@@ -1,12 +1,11 @@
-#include <nlohmann/json.hpp>
 #include <ranges>
 
 #include "src/base/text.h"
 #include "src/cli/backup.h"
 #include "src/cli/commands.h"
+#include "src/cli/lists.h"
 #include "src/cli/output.h"
 #include "src/cli/places.h"
-#include "src/cli/rules/outcome.h"
 #include "src/cli/rules/rule_file.h"
 
 namespace ebbwork::cli {
@@ -14,7 +13,7 @@ namespace {
 
 constexpr std::size_t kBackupsKept = 10;
 
-// The file may hold the only copy of someone's edits. Returns where they now are.
+// The file may hold the only copy of someone's edits. If so, this returns the path of its backup.
 std::optional<fs::path> back_up(const fs::path& file, ByteView replacement) {
   if (!fs::is_regular_file(file)) return std::nullopt;
   const Bytes old = read_file(file);
@@ -41,13 +40,12 @@ std::string describe_success(const RuleFile& source, const std::vector<fs::path>
 }  // namespace
 
 // The client's user cannot see into a home folder, so it gets copies.
-int use_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOptions& common) {
-  RuleFile source(options.name, apps);
+int use_rules(const Arguments& args) {
+  RuleFile source(args);
   source.print_warnings();
   source.note_if_empty();
   std::vector<rules::Bundle::File>& files = source.bundle.files;
-  if (std::ranges::count(files | std::views::drop(1), rules::kActiveRules,
-                         &rules::Bundle::File::name) > 0) {
+  if (contains(files | std::views::drop(1), rules::kActiveRules, &rules::Bundle::File::name)) {
     throw InputError(source.path,
                      fmt::format("it includes {}, which it is to replace", rules::kActiveRules));
   }
@@ -55,27 +53,24 @@ int use_rules(const sdk::Apps& apps, const RulesOptions& options, const CommonOp
 
   Json written = Json::array();
   Json backups = Json::array();
-  std::vector<fs::path> changed;
   std::string text;
-  const std::vector<std::string> failures =
-      for_each_state_dir(common, true, [&](const fs::path& dir) {
-        // What it includes has to be there first.
-        for (const auto& [name, bytes] : std::views::reverse(files)) {
-          if (const std::optional<fs::path> backup = back_up(dir / name, bytes)) {
-            backups.push_back(*backup);
-            text += fmt::format("The old {} is kept as {}\n", printable(name),
-                                printable(backup->native()));
-          }
-          write_shared(dir / name, bytes);
-          written.push_back(dir / name);
-        }
-        rules::save_last_good(dir, source.bundle);
-        changed.push_back(dir);
-      });
-  if (failures.empty()) text += describe_success(source, changed);
-  common.json ? print_json({{"written", written}, {"backups", backups}, {"failures", failures}})
-              : print(text);
-  return report_partial_change(failures, changed);
+  Visits visits = for_each_state_dir(args, true, [&](const fs::path& dir) {
+    // The files that it includes have to be there before it is.
+    for (const auto& [name, bytes] : std::views::reverse(files)) {
+      if (const std::optional<fs::path> backup = back_up(dir / name, bytes)) {
+        backups.push_back(*backup);
+        text +=
+            fmt::format("The old {} is kept as {}\n", printable(name), printable(backup->native()));
+      }
+      write_shared(dir / name, bytes);
+      written.push_back(dir / name);
+    }
+    rules::save_last_good(dir, source.bundle);
+  });
+  if (visits.failures.empty()) text += describe_success(source, visits.succeeded);
+  print_either(args, {{"written", written}, {"backups", backups}, {"failures", visits.failures}},
+               text);
+  return visits.report_change();
 }
 
 }  // namespace ebbwork::cli

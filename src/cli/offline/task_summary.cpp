@@ -1,0 +1,81 @@
+#include "src/cli/offline/task_summary.h"
+
+#include <array>
+
+#include "src/cli/lists.h"
+
+namespace ebbwork::cli {
+namespace {
+
+const char* name_of(OfflineTask::State state) {
+  // These are in the order of the enumeration. A task that has not ended by now was interrupted.
+  constexpr std::array kNames = {"interrupted", "interrupted",  "interrupted",
+                                 "done",        "already done", "failed"};
+  return kNames.at(static_cast<std::size_t>(state));
+}
+
+sdk::Summary summary_of(const OfflineTask::Info& task, const sdk::App& app) {
+  return app.summarise(
+      transformed(task.results, [&app](const fs::path& path) { return read_result(path, app); }));
+}
+
+std::string format_profile(const protocol::Progress& progress, Seconds elapsed) {
+  std::string text =
+      fmt::format("CPU: {:.2f} s, which is {:.1f}% of a core; {} slices\n", progress.cpu_s,
+                  100 * progress.cpu_s / elapsed.count(), progress.cpu_slices);
+  for (protocol::GpuUse gpu : progress.gpus) {
+    std::ranges::sort(gpu.kernels, std::greater(), &protocol::GpuUse::Kernel::seconds);
+    sdk::Summary table{.columns = {{"kernel"}, {"seconds", 3}}, .rows = {}};
+    for (const auto& [name, seconds] : gpu.kernels) table.rows.push_back({name, seconds});
+    text += fmt::format(
+        "GPU {}: {:.2f} s, and {:.2f} s of planning; {} slices; longest launch {:.1f} ms\n{}",
+        gpu.number, gpu.busy_s, gpu.planning_s, gpu.slices, 1e3 * gpu.longest_launch_s,
+        format_table(table));
+  }
+  return text;
+}
+
+Json gpu_use_json(const protocol::GpuUse& gpu) {
+  Json kernels = Json::object();
+  for (const auto& [name, seconds] : gpu.kernels) kernels[name] = seconds;
+  return {{"number", gpu.number},
+          {"slices", gpu.slices},
+          {"busy_s", gpu.busy_s},
+          {"planning_s", gpu.planning_s},
+          {"longest_launch_s", gpu.longest_launch_s},
+          {"kernels_s", kernels}};
+}
+
+}  // namespace
+
+bool has_results(const OfflineTask::Info& task) {
+  return task.state == OfflineTask::State::kDone || task.state == OfflineTask::State::kDoneBefore;
+}
+
+std::string format_task(const OfflineTask::Info& task, const sdk::App& app, bool profile) {
+  const sdk::Summary summary = summary_of(task, app);
+  const bool ran = task.state == OfflineTask::State::kDone;
+  return fmt::format(
+      "{}: {}{}{}\n{}{}", printable(task.results.front().native()), name_of(task.state),
+      ran ? fmt::format(" in {:.1f} s", task.elapsed.count()) : "",
+      summary.rows.empty() && !summary.columns.empty() ? ", nothing found" : "",
+      format_table(summary), ran && profile ? format_profile(task.progress, task.elapsed) : "");
+}
+
+Json task_json(const OfflineTask::Info& task, const sdk::App& app) {
+  Json json = {{"input", task.input.paths.front()},
+               {"status", name_of(task.state)},
+               {"elapsed_s", task.elapsed.count()},
+               {"cpu_s", task.progress.cpu_s},
+               {"cpu_slices", task.progress.cpu_slices},
+               {"gpus", transformed(task.progress.gpus, gpu_use_json)}};
+  if (task.state == OfflineTask::State::kFailed) json["error"] = task.failure.diagnostic.message();
+  if (has_results(task)) {
+    json.update({{"result", task.results.front()},
+                 {"outputs", task.results},
+                 {"found", table_json(summary_of(task, app))}});
+  }
+  return json;
+}
+
+}  // namespace ebbwork::cli

@@ -14,6 +14,7 @@ include(cmake/Apps.cmake)
 include(cmake/Modules.cmake)
 
 add_subdirectory(src/base)
+add_subdirectory(src/platform)
 add_subdirectory(src/protocol)
 add_subdirectory(rules)
 add_subdirectory(src/device)

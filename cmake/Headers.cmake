@@ -4,13 +4,13 @@
 set(sdk_headers
   src/arrays/arrays.h src/arrays/batch.h src/arrays/batch_operations.h src/arrays/generator.h
   src/arrays/gpu.h src/arrays/operations.h src/arrays/operator.h src/arrays/storage.h
-  src/arrays/stream.h src/base/bytes.h src/base/clock.h src/base/error.h src/base/fd.h
-  src/base/files.h src/base/yield.h src/base/memory.h src/base/serial.h src/base/text.h
+  src/arrays/stream.h src/base/bytes.h src/platform/clock.h src/base/error.h src/platform/fd.h
+  src/platform/files.h src/base/yield.h src/platform/memory.h src/base/serial.h src/base/text.h
   src/device/cpu.h src/device/gpu.h src/device/opencl/api.h src/device/opencl/context.h
   src/device/opencl/discovery.h src/device/opencl/cache_folder.h src/device/opencl/mirror.h
   src/device/opencl/queue.h src/device/simd.h kernels/common/element.h kernels/common/simd_targets.h
   kernels/linalg/linalg.h kernels/linalg/terms.h src/planner/problem_ref.h src/planner/check.h
-  src/planner/family.h
+  src/platform/permissions.h src/planner/family.h
   src/planner/family_members.h src/planner/meter.h src/planner/planner.h src/planner/plans.h
   src/planner/tuning_problem.h src/planner/variant.h src/planner/wisdom.h src/planner/opencl/planner.h
   src/planner/opencl/variant.h src/sdk/app.h src/sdk/input.h src/sdk/job.h src/sdk/mains.h
@@ -37,7 +37,8 @@ endforeach()
 
 # Headers that release 0.1 had under other names, each as OLD:NEW.
 foreach(pair IN ITEMS
-    base/give_way:base/yield planner/brief:planner/problem_ref planner/exam:planner/check
+    base/clock:platform/clock base/fd:platform/fd base/files:platform/files
+    base/memory:platform/memory base/give_way:base/yield planner/brief:planner/problem_ref planner/exam:planner/check
     planner/subject:planner/tuning_problem)
   string(REGEX MATCH "(([a-z]+)/.+):(.+)" pair ${pair})
   set(staged ${PROJECT_BINARY_DIR}/sdk-headers/${CMAKE_MATCH_1}.h)

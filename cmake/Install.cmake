@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(installed_libraries
   array_kernels array_kernels_opencl arrays arrays_opencl base cli device device_opencl dispatcher
   gpu gpu_opencl kernels kernels_opencl linalg linalg_kernels linalg_kernels_opencl linalg_opencl
-  log multibeam multibeam_opencl period_search planner planner_opencl protocol rules sdk)
+  multibeam multibeam_opencl period_search planner planner_opencl platform protocol rules sdk)
 list(TRANSFORM installed_libraries PREPEND ebbwork_)
 install(TARGETS ${installed_libraries} ebbwork-stub EXPORT targets
   ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/ebbwork

@@ -1,13 +1,13 @@
 ebbwork_library(dispatcher
   SOURCES
-    allocation.cpp crash_attribution.cpp checkpoint.cpp work_item.cpp worker_pool.cpp governor.cpp input_watch.cpp
-    job_writer.cpp listener.cpp priority.cpp peer.cpp placement.cpp limit_states.cpp scheduler.cpp
+    allocation.cpp  checkpoint.cpp work_item.cpp worker_pool.cpp governor.cpp input_watch.cpp
+    job_writer.cpp   peer.cpp placement.cpp limit_states.cpp scheduler.cpp
     server.cpp slicer.cpp starvation.cpp task.cpp
     gpu/gpu_manager.cpp gpu/monitor.cpp gpu/gpu_executor.cpp
     planning/tuning_queue.cpp planning/checks.cpp planning/shared_wisdom.cpp planning/tuning_process.cpp
     planning/online_tuner.cpp
   PUBLIC ebbwork::gpu ebbwork::protocol ebbwork::rules ebbwork::sdk
-  PRIVATE ebbwork::log)
+  PRIVATE spdlog::spdlog)
 
 add_executable(boinc-ebbwork main.cpp)
 target_link_libraries(boinc-ebbwork PRIVATE

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "rules/limits.h"
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 #include "src/sdk/job.h"
 
 namespace ebbwork::dispatcher {

@@ -8,14 +8,10 @@ namespace {
 constexpr std::string_view kMagic = "ebbwork checkpoint\n";
 constexpr std::uint32_t kFormat = 1;
 
-void append(Bytes& bytes, ByteView more) {
-  bytes.insert(bytes.end(), more.begin(), more.end());
-}
-
 }  // namespace
 
 Bytes pack_checkpoint(const Checkpoint& checkpoint) {
-  Bytes bytes(bytes_of(kMagic).begin(), bytes_of(kMagic).end());
+  Bytes bytes = copy_of(bytes_of(kMagic));
   append(bytes, encode(kFormat, checkpoint));
   append(bytes, encode(Hash().add(bytes).value()));
   return bytes;

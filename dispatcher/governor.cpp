@@ -10,12 +10,12 @@
 #include <thread>
 #include <utility>
 
-#include "dispatcher/event.h"
-#include "dispatcher/folder_watch.h"
-#include "dispatcher/priority.h"
 #include "rules/rulebook.h"
 #include "src/base/log.h"
 #include "src/base/text.h"
+#include "src/platform/event.h"
+#include "src/platform/folder_watch.h"
+#include "src/platform/priority.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -89,20 +89,19 @@ private:
 
   static void note_reload(const rules::RuleResult& rule_result) {
     if (rule_result.error) {
-      log::warning(fmt::format("{}; {} stay in force", printable(*rule_result.error),
-                               rule_result.file.empty() ? "the defaults" : "the last good rules"));
+      log::warning("{}; {} stay in force", *rule_result.error,
+                   rule_result.file.empty() ? "the defaults" : "the last good rules");
     } else if (!rule_result.file.empty()) {
-      log::info(fmt::format("read the rules in {}", printable(rule_result.file)));
-      for (const std::string& warning : rule_result.warnings) log::warning(warning);
+      log::info("read the rules in {}", rule_result.file);
+      for (const std::string& warning : rule_result.warnings) log::warning("{}", warning);
     }
   }
 
   void note_change(const rules::Limits& limits) {
     std::set<std::string> in_force = rules_in_force(limits);
     if (in_force != in_force_) {
-      log::info(fmt::format("in force: {}", in_force.empty()
-                                                ? "no rule"
-                                                : fmt::to_string(fmt::join(in_force, "; "))));
+      log::info("in force: {}",
+                in_force.empty() ? "no rule" : fmt::to_string(fmt::join(in_force, "; ")));
     }
     in_force_ = std::move(in_force);
     if (std::exchange(priority_, limits.priority.value) != limits.priority.value) {
@@ -111,7 +110,7 @@ private:
   }
 
   void complain(const std::string& complaint) {
-    if (std::exchange(last_complaint_, complaint) != complaint) log::warning(printable(complaint));
+    if (std::exchange(last_complaint_, complaint) != complaint) log::warning("{}", complaint);
   }
 
   std::shared_ptr<Mailbox> mailbox_;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "rules/limits.h"
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::dispatcher {
 

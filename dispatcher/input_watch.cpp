@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "src/base/error.h"
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::dispatcher {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "src/base/fd.h"
+#include "src/platform/fd.h"
 
 namespace ebbwork::dispatcher {
 

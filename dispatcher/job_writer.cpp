@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/base/files.h"
 #include "src/base/serial.h"
+#include "src/platform/files.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::dispatcher {

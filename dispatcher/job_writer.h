@@ -6,7 +6,7 @@
 
 #include "dispatcher/checkpoint.h"
 #include "dispatcher/input_watch.h"
-#include "src/base/fd.h"
+#include "src/platform/fd.h"
 #include "src/sdk/app.h"
 
 namespace ebbwork::dispatcher {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::dispatcher {
 

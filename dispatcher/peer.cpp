@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "src/base/log.h"
-#include "src/base/process.h"
 #include "src/base/text.h"
+#include "src/platform/process.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -30,10 +30,10 @@ void Peer::listen(const StatusSource& status, Instant time) {
     for (protocol::Frame& frame : connection_.receive_some())
       handle(std::move(frame), status, time);
   } catch (const std::exception& error) {
-    post(protocol::Failed::from(error));
+    post(protocol::Failure::from(error));
     drop(error);
   }
-  if (gone() && task_) log::info(fmt::format("task {}: its stub has left", name_));
+  if (gone() && task_) log::info("task {}: its stub has left", name_);
 }
 
 void Peer::handle(protocol::Frame frame, const StatusSource& status, Instant time) {
@@ -90,7 +90,7 @@ void Peer::start(protocol::Start start, std::vector<Fd> files, Instant time) {
   gpu_program_ = start.gpu_program;
   name_ = start.task.empty() ? "unnamed" : printable(start.task);
   task_.emplace(id_, std::move(spec), std::move(crash_note));
-  log::info(fmt::format("task {}: {} starts with {} CPUs", name_, app_->info().name, grant_.cpus));
+  log::info("task {}: {} starts with {} CPUs", name_, app_->info().name, grant_.cpus);
 }
 
 void Peer::set_grant(protocol::Grant grant, Instant time) {
@@ -154,14 +154,14 @@ void Peer::report(Instant time) {
     task_->request_checkpoint();
   }
   for (const protocol::Message& message : task_->take_messages()) {
-    if (const auto* failed = std::get_if<protocol::Failed>(&message)) {
-      log::warning(fmt::format("task {}: {}", name_, printable(failed->diagnostic.message())));
+    if (const auto* failed = std::get_if<protocol::Failure>(&message)) {
+      log::warning("task {}: {}", name_, failed->diagnostic.message());
     }
     post(message);
   }
   const protocol::Progress progress = task_->progress();
   if (task_->ended()) {
-    log::info(fmt::format("task {}: ended after {:.1f} s of CPU time", name_, progress.cpu_s));
+    log::info("task {}: ended after {:.1f} s of CPU time", name_, progress.cpu_s);
     task_.reset();
     grant_ = {};
     held_grant_.reset();
@@ -189,7 +189,7 @@ void Peer::post(const protocol::Message& message) {
 }
 
 void Peer::drop(const std::exception& error) {
-  log::warning(fmt::format("dropped a connection: {}", printable(error.what())));
+  log::warning("dropped a connection: {}", error.what());
   dropped_ = true;
 }
 

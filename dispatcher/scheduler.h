@@ -7,7 +7,7 @@
 #include <string>
 
 #include "dispatcher/allocation.h"
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::dispatcher {
 

@@ -4,20 +4,20 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "dispatcher/crash_attribution.h"
 #include "dispatcher/governor.h"
 #include "dispatcher/limit_states.h"
-#include "dispatcher/listener.h"
 #include "dispatcher/peer.h"
-#include "dispatcher/priority.h"
-#include "dispatcher/wake_timer.h"
 #include "dispatcher/worker_pool.h"
 #include "src/base/log.h"
-#include "src/base/process.h"
 #include "src/base/serial.h"
-#include "src/base/signals.h"
 #include "src/base/version.h"
 #include "src/device/topology.h"
+#include "src/platform/crash_attribution.h"
+#include "src/platform/listener.h"
+#include "src/platform/priority.h"
+#include "src/platform/process.h"
+#include "src/platform/signals.h"
+#include "src/platform/wake_timer.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::dispatcher {
@@ -264,7 +264,7 @@ int run_server(const sdk::Apps& apps, const fs::path& socket, const fs::path& ru
   ignore_file_size_signal();
   try {
     log::open(socket.parent_path() / "dispatcher.log");
-    log::info(fmt::format("{} {} starts", protocol::kDispatcherName, version()));
+    log::info("{} {} starts", protocol::kDispatcherName, version());
     note_crashes();
     allow_many_files();
     prepare_process();
@@ -272,7 +272,7 @@ int run_server(const sdk::Apps& apps, const fs::path& socket, const fs::path& ru
     log::info("leaving");
     return kExitDone;
   } catch (const std::exception& error) {
-    log::warning(fmt::format("cannot go on: {}", error.what()));
+    log::warning("cannot go on: {}", error.what());
     return kExitFailed;
   }
 }

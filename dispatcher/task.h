@@ -41,9 +41,9 @@ public:
   // Nothing until the job is open.
   [[nodiscard]] std::optional<sdk::Footprint> footprint() const { return footprint_; }
 
-  void fail(const Error& error) { end_with(protocol::Failed::from(error)); }
+  void fail(const Error& error) { end_with(protocol::Failure::from(error)); }
 
-  // Done or Failed is the last message.
+  // Done or Failure is the last message.
   std::vector<protocol::Message> take_messages();
   [[nodiscard]] bool ended() const { return ended_; }
 

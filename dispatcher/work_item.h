@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "dispatcher/allocation.h"
-#include "dispatcher/crash_attribution.h"
 #include "dispatcher/job_writer.h"
 #include "dispatcher/planning/online_tuner.h"
 #include "dispatcher/slicer.h"
-#include "src/base/clock.h"
 #include "src/gpu/process.h"
+#include "src/platform/clock.h"
+#include "src/platform/crash_attribution.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::dispatcher {
@@ -56,7 +56,7 @@ struct WorkItem {
   Seconds cpu_time{};
   Seconds others_cpu_time{};  // of the planner's processes and the GPU's, besides
   protocol::GpuUse gpu_use = {};
-  std::optional<protocol::Failed> failure = std::nullopt;
+  std::optional<protocol::Failure> failure = std::nullopt;
   std::optional<gpu::ErrorReply> gpu_error_reply = std::nullopt;  // which is no fault of the task's
   bool postponed = false;                                         // it has yet to be done
 };

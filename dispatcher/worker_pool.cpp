@@ -6,9 +6,9 @@
 #include <thread>
 #include <utility>
 
-#include "dispatcher/priority.h"
 #include "src/base/log.h"
 #include "src/base/yield.h"
+#include "src/platform/priority.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -182,7 +182,7 @@ void WorkerPool::resize(rules::Priority priority) {
       workers_.push_back({std::move(mailbox), priority, handle, cpu_clock});
     }
   } catch (const std::exception& error) {
-    log::warning(fmt::format("making do with {} workers: {}", count, error.what()));
+    log::warning("making do with {} workers: {}", count, error.what());
     next_hiring_ = now() + Seconds(10);
   }
 }

@@ -7,9 +7,9 @@
 #include <optional>
 #include <vector>
 
-#include "dispatcher/event.h"
 #include "dispatcher/scheduler.h"
 #include "dispatcher/work_item.h"
+#include "src/platform/event.h"
 
 namespace ebbwork::dispatcher {
 

@@ -38,7 +38,7 @@ ebbwork_library(array_kernels
     multiply/blis.cpp multiply/checks.cpp multiply/highway.cpp multiply/reference.cpp
     sort/checks.cpp sort/highway.cpp sort/reference.cpp
   PUBLIC ebbwork::kernels
-  PRIVATE hwy::hwy hwy::hwy_contrib ${CMAKE_DL_LIBS})
+  PRIVATE hwy::hwy hwy::hwy_contrib)
 # Without this, GCC copies Highway 1.0's table of permutations to the stack for every vector, and
 # the sort takes seven times as long.
 set_source_files_properties(sort/highway.cpp PROPERTIES COMPILE_OPTIONS -fmerge-all-constants)

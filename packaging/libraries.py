@@ -1,4 +1,4 @@
-"""Turns the libraries that executables need into cargo; see src/base/bundled_files.h.
+"""Turns the libraries that executables need into cargo; see src/platform/bundled_files.h.
 
 Debian has fmt, spdlog, Highway, clFFT and the BOINC API only as shared libraries, which need
 libstdc++. A copy of that would be taken by a GPU's driver too, which may need a newer one. So they

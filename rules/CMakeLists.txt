@@ -4,13 +4,12 @@ ebbwork_library(rules
     language/actions.cpp language/calls.cpp language/compiler.cpp language/diagnostic.cpp
     language/draft.cpp language/expressions.cpp language/flow.cpp language/interpreter.cpp
     language/lexer.cpp language/memory.cpp language/program.cpp language/values.cpp
-    sensors/assumptions.cpp sensors/gpu_sensors.cpp sensors/gpus.cpp sensors/hwmon.cpp
-    sensors/idle.cpp sensors/kernel_files.cpp sensors/load.cpp sensors/logind.cpp
+    sensors/assumptions.cpp sensors/gpu_sensors.cpp  sensors/hwmon.cpp
+    sensors/idle.cpp  sensors/load.cpp sensors/logind.cpp
     sensors/machine.cpp sensors/nvml.cpp sensors/power_supply.cpp sensors/process.cpp
     sensors/process_table.cpp sensors/program_names.cpp sensors/sensor_reader.cpp
     sensors/sensor_thread.cpp sensors/sensors.cpp
-  PUBLIC ebbwork::base
-  PRIVATE ${CMAKE_DL_LIBS})
+  PUBLIC ebbwork::platform)
 
 # The profiles are built in, since a project ships nothing but the executables.
 set(texts "")

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "rules/language/values.h"
-#include "rules/sensors/kernel_files.h"
 #include "src/base/text.h"
+#include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "rules/language/values.h"
-#include "rules/sensors/kernel_files.h"
 #include "src/base/serial.h"
 #include "src/base/text.h"
+#include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "rules/language/compiler.h"
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::rules {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "src/base/fd.h"
+#include "src/platform/fd.h"
 #include "stub/client.h"
 
 namespace ebbwork::stub {

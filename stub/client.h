@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::stub {

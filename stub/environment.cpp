@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "src/base/process.h"
+#include "src/platform/process.h"
 #include "src/protocol/state_dir.h"
 #include "stub/boinc_client.h"
 

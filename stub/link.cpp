@@ -5,7 +5,7 @@
 #include <csignal>
 #include <utility>
 
-#include "src/base/process.h"
+#include "src/platform/process.h"
 
 namespace ebbwork::stub {
 namespace {

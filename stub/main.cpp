@@ -2,8 +2,8 @@
 #include <string_view>
 #include <vector>
 
-#include "src/base/signals.h"
 #include "src/base/version.h"
+#include "src/platform/signals.h"
 #include "stub/boinc_client.h"
 #include "stub/stub_loop.h"
 

@@ -33,7 +33,7 @@ Bytes read_checkpoint(const char* name) {
 
 Slot::Slot(protocol::Welcome names, Instant time)
     : names_(std::move(names)), claim_by_(time + kLongestClaim) {
-  for (const fs::path& path : protocol::list_folder(".")) {
+  for (const fs::path& path : list_folder(".")) {
     if (is_abandoned_temporary(path)) unlink(path.c_str());
   }
   for (const std::string& name : names_.inputs) {

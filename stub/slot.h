@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::stub {

@@ -57,7 +57,7 @@ private:
   [[noreturn]] void deliver();
   [[noreturn]] void finish();
   [[noreturn]] void sit_out(const std::string& transient);
-  [[noreturn]] void fail(protocol::Failed failure);
+  [[noreturn]] void fail(protocol::Failure failure);
 
   Arguments arguments_;
   Client& client_;

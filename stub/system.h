@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "src/base/signals.h"
+#include "src/platform/signals.h"
 #include "stub/environment.h"
 
 namespace ebbwork::stub {

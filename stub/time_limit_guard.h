@@ -5,7 +5,7 @@
 #include <optional>
 #include <tuple>
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::stub {
 

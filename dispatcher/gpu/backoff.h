@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::dispatcher {
 

@@ -102,7 +102,7 @@ std::vector<WorkItem> GpuManager::collect() {
       if (const auto& device = gpu_list_->entries()[number].device) executor.set_device(*device);
     }
     for (const std::string& error_reply : gpu_list_->errors())
-      log::warning("OpenCL: " + printable(error_reply));
+      log::warning("{}", "OpenCL: " + error_reply);
   }
   std::vector<WorkItem> work_items;
   for (auto& [number, executor] : executors_)

@@ -5,9 +5,9 @@
 #include <memory>
 #include <optional>
 
-#include "dispatcher/event.h"
 #include "dispatcher/gpu/gpu_executor.h"
 #include "src/gpu/gpu_list.h"
+#include "src/platform/event.h"
 
 namespace ebbwork::dispatcher {
 

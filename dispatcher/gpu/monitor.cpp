@@ -28,7 +28,7 @@ void GpuMonitor::update(bool in_use, const Tasks& tasks, Instant time) {
   backing_off_ = backing_off_ && time < backoff_.until();
   std::erase_if(unsupported_, [&tasks](const auto& entry) { return !tasks.contains(entry.first); });
   const bool wanted = in_use && !backing_off_;
-  if (!wanted && process_) log::info(fmt::format("GPU {}: no longer in use", number_));
+  if (!wanted && process_) log::info("GPU {}: no longer in use", number_);
   if (!wanted) stop(tasks);
   if (wanted && !process_) start(tasks, time);
 }
@@ -65,8 +65,7 @@ void GpuMonitor::start(const Tasks& tasks, Instant time) {
   checks_ = CheckClock(caught_out_);
   try {
     process_ = std::make_shared<gpu::Process>(program_, device_, state_dir_);
-    log::info(
-        fmt::format("GPU {}: {} starts, as process {}", number_, device_.name, process_->pid()));
+    log::info("GPU {}: {} starts, as process {}", number_, device_.name, process_->pid());
   } catch (const Error& error) {
     fail({error.what()}, tasks, time);
   }
@@ -80,7 +79,7 @@ void GpuMonitor::stop(const Tasks& tasks) {
 }
 
 void GpuMonitor::fail(const gpu::ErrorReply& error_reply, const Tasks& tasks, Instant time) {
-  log::warning(printable(fmt::format("GPU {}: {}", number_, error_reply.reason)));
+  log::warning("GPU {}: {}", number_, error_reply.reason);
   stop(tasks);
   if (error_reply.cause == gpu::ErrorReply::Cause::kVariant || std::exchange(backing_off_, true))
     return;
@@ -93,7 +92,7 @@ void GpuMonitor::reject_job(TaskId task, const std::string& reason, const Tasks&
   const std::string message =
       printable(fmt::format("GPU {} cannot run this job: {}", number_, reason));
   if (!tasks.contains(task) || !unsupported_.try_emplace(task, message).second) return;
-  log::warning(message);
+  log::warning("{}", message);
   if (Slicer* const slicer = tasks.at(task)->slicer()) slicer->forget(number_);
 }
 

@@ -58,8 +58,8 @@ std::optional<planner::CheckedVariant> OnlineTuner::hold_check(const planner::Pr
     }
     return learn_from(study).plans().begin()->second.pick();
   } catch (const Error& error) {
-    log::warning(printable(fmt::format(
-        "{}: cannot check its kernels, so the slow reference runs: {}", ref.key, error.what())));
+    log::warning("{}: cannot check its kernels, so the slow reference runs: {}", ref.key,
+                 error.what());
     next_check_ = now() + kCheckRetry;
     return std::nullopt;
   }
@@ -91,12 +91,10 @@ void OnlineTuner::after_slice(Seconds slice_time) {
     study_cost_ += loan;
     if (!study_->ended()) return;
     const planner::Wisdom news = learn_from(*study_);
-    log::info(
-        fmt::format("{}: {} is the fastest", study_key_, news.plans().begin()->second.winner));
+    log::info("{}: {} is the fastest", study_key_, news.plans().begin()->second.winner);
     end_study(TuningQueue::Outlook::kOrdinary);
   } catch (const std::exception& error) {
-    log::warning(
-        printable(fmt::format("{}: cannot time its kernels: {}", study_key_, error.what())));
+    log::warning("{}: cannot time its kernels: {}", study_key_, error.what());
     end_study(TuningQueue::Outlook::kHopeless);
   }
 }
@@ -130,8 +128,7 @@ planner::Wisdom OnlineTuner::learn_from(const TuningProcess& study) {
   const TuningProcess::Outcome outcome = study.outcome();
   trial_time_ += outcome.cpu_time;
   for (const auto& [key, rejection] : outcome.news.rejections()) {
-    log::warning(printable(
-        fmt::format("{}: {} is rejected: {}", key.problem, key.variant, rejection.reason)));
+    log::warning("{}: {} is rejected: {}", key.problem, key.variant, rejection.reason);
   }
   planning_->wisdom.learn(outcome.news);
   return outcome.news;

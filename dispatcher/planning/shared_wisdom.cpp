@@ -12,7 +12,7 @@ namespace ebbwork::dispatcher {
 namespace {
 
 void warn(const std::string& line) {
-  log::warning(printable(line));
+  log::warning("{}", line);
 }
 
 }  // namespace
@@ -40,8 +40,8 @@ void SharedWisdom::reload() {
   if (std::exchange(stamp_, stamp) == stamp) return;
   const Instant start = now();
   auto wisdom = std::make_shared<planner::Wisdom>(planner::load_wisdom(state_dir_, warn));
-  log::info(fmt::format("the wisdom has {} plans, read in {:.1f} ms", wisdom->plans().size(),
-                        1e3 * (now() - start).count()));
+  log::info("the wisdom has {} plans, read in {:.1f} ms", wisdom->plans().size(),
+            1e3 * (now() - start).count());
   wisdom->merge(unsaved_);
   wisdom_ = std::move(wisdom);
 }

@@ -3,8 +3,8 @@
 #include <memory>
 #include <mutex>
 
-#include "src/base/file_stamp.h"
 #include "src/planner/wisdom.h"
+#include "src/platform/file_stamp.h"
 
 namespace ebbwork::dispatcher {
 

@@ -9,10 +9,10 @@
 #include <array>
 #include <csignal>
 
-#include "src/base/memory.h"
 #include "src/base/serial.h"
 #include "src/planner/measurer.h"
 #include "src/planner/wisdom_file.h"
+#include "src/platform/memory.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "src/base/files.h"
-#include "src/base/process.h"
 #include "src/planner/wisdom.h"
+#include "src/platform/files.h"
+#include "src/platform/process.h"
 
 namespace ebbwork::dispatcher {
 

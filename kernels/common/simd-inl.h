@@ -15,8 +15,8 @@
 #include <vector>
 
 #include "kernels/common/exact_maths.h"
-#include "src/base/memory.h"
 #include "src/device/cpu.h"
+#include "src/platform/memory.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {

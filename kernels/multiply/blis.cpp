@@ -1,9 +1,8 @@
 // BLIS's product, on a machine that has its serial build. A threaded BLAS would work outside the
 // pool, and Debian's serial OpenBLAS has no locks, so two workers could not call it at once.
 
-#include <dlfcn.h>
-
 #include "kernels/multiply/multiply.h"
+#include "src/platform/library.h"
 
 namespace ebbwork::kernels {
 namespace {
@@ -17,8 +16,8 @@ using Gemm = void (*)(int transpose_a, int transpose_b, long rows, long columns,
 
 // Null if there is none.
 void* blis_function(const char* name) {
-  static void* const library = dlopen("/usr/$LIB/blis-serial/libblis.so.4", RTLD_NOW | RTLD_LOCAL);
-  return library != nullptr ? dlsym(library, name) : nullptr;
+  static const Library library("/usr/$LIB/blis-serial/libblis.so.4");
+  return library.find(name);
 }
 
 class BlisMultiply : public MultiplyProblem::Kernel {

@@ -6,7 +6,7 @@
 
 #include "kernels/spectrum/spectrum.h"
 #include "src/base/error.h"
-#include "src/base/memory.h"
+#include "src/platform/memory.h"
 
 namespace ebbwork::kernels {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "rules/language/actions.h"
 #include "rules/profiles.h"
-#include "src/base/files.h"
 #include "src/base/text.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rules/language/values.h"
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::rules {
 

@@ -29,6 +29,14 @@ inline bool known(double value) {
   return !std::isnan(value);
 }
 
+// These pass over an unknown value, and give kUnknown only if both are.
+inline double highest(double a, double b) {
+  return std::fmax(a, b);
+}
+inline double total(double a, double b) {
+  return known(a) && known(b) ? a + b : highest(a, b);
+}
+
 struct Literal {
   Type type = Type::kNumber;
   double value = 0;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "rules/language/diagnostic.h"
-#include "rules/sensors/kernel_files.h"
 #include "src/base/text.h"
+#include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
 

@@ -2,8 +2,8 @@
 #include "rules/sensors/gpu_sensors.h"
 
 #include "rules/sensors/hwmon.h"
-#include "rules/sensors/kernel_files.h"
 #include "src/base/text.h"
+#include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {
@@ -14,7 +14,7 @@ double read_chip(const fs::path& chip, Sensor sensor) {
   return highest_celsius(thermometers_of(chip));
 }
 
-double read_from_sys(const Gpu& gpu, Sensor sensor) {
+double read_from_sys(const PciGpu& gpu, Sensor sensor) {
   if (sensor == Sensor::kGpuLoad) return read_number(gpu.folder / "gpu_busy_percent");
   double value = kUnknown;
   for (const fs::path& chip : entries_of(gpu.folder / "hwmon")) {
@@ -52,7 +52,7 @@ bool GpuSensors::may_sleep() const {
 
 double GpuSensors::ask_driver(Sensor sensor, Instant time) {
   const double value = read_from_sys(gpu_, sensor);
-  if (known(value) || gpu_.vendor != Gpu::Vendor::kNvidia || sensor == Sensor::kFanSpeed)
+  if (known(value) || gpu_.vendor != PciGpu::Vendor::kNvidia || sensor == Sensor::kFanSpeed)
     return value;
   // The driver may come later than ebbwork.
   if (!nvml_ && time >= next_nvml_try_ && !nvml_.emplace().works()) {

@@ -3,9 +3,9 @@
 #include <map>
 #include <optional>
 
-#include "rules/sensors/gpus.h"
 #include "rules/sensors/nvml.h"
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
+#include "src/platform/pci_gpus.h"
 
 namespace ebbwork::rules {
 
@@ -15,7 +15,7 @@ namespace ebbwork::rules {
 // counts as a use. So such a GPU is not read while it sleeps, and only seldom while it is idle.
 class GpuSensors {
 public:
-  explicit GpuSensors(Gpu gpu) : gpu_(std::move(gpu)) {}
+  explicit GpuSensors(PciGpu gpu) : gpu_(std::move(gpu)) {}
 
   // For the three GPU sensors, and for Sensor::kFanSpeed.
   double read(Sensor sensor, Instant time);
@@ -27,7 +27,7 @@ private:
   [[nodiscard]] bool may_sleep() const;
   double ask_driver(Sensor sensor, Instant time);
 
-  Gpu gpu_;
+  PciGpu gpu_;
   std::optional<Nvml> nvml_;
   Instant next_nvml_try_ = Instant::min();
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::rules {
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <cstring>
 
-#include "rules/sensors/kernel_files.h"
+#include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

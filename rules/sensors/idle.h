@@ -2,7 +2,7 @@
 
 #include "rules/language/values.h"
 #include "rules/sensors/logind.h"
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::rules {
 

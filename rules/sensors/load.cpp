@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "rules/sensors/kernel_files.h"
 #include "rules/sensors/process.h"
 #include "src/base/text.h"
+#include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
 

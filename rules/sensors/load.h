@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rules/language/values.h"
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::rules {
 

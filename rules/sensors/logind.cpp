@@ -5,15 +5,15 @@
 #include <cstdint>
 #include <string>
 
-#include "rules/sensors/optional_library.h"
 #include "src/base/error.h"
 #include "src/base/text.h"
+#include "src/platform/library.h"
 
 namespace ebbwork::rules {
 namespace {
 
-const OptionalLibrary& libsystemd() {
-  static const OptionalLibrary library("libsystemd.so.0");
+const Library& libsystemd() {
+  static const Library library("libsystemd.so.0");
   return library;
 }
 

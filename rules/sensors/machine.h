@@ -7,7 +7,7 @@
 
 #include "rules/sensors/sensor_thread.h"
 #include "rules/sensors/sensors.h"
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::rules {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "rules/sensors/optional_library.h"
 #include "rules/sensors/sensors.h"
+#include "src/platform/library.h"
 
 namespace ebbwork::rules {
 
@@ -23,7 +23,7 @@ public:
   [[nodiscard]] double read(const std::string& pci_address, Sensor sensor) const;
 
 private:
-  OptionalLibrary library_{"libnvidia-ml.so.1"};
+  Library library_{"libnvidia-ml.so.1"};
   bool works_;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "rules/language/values.h"
-#include "rules/sensors/kernel_files.h"
+#include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

@@ -1,7 +1,7 @@
 // Batteries and chargers. See the kernel's ABI/testing/sysfs-class-power.
 #pragma once
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::rules {
 

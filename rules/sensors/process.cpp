@@ -8,8 +8,8 @@
 #include <charconv>
 #include <memory>
 
-#include "rules/sensors/kernel_files.h"
 #include "src/base/text.h"
+#include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

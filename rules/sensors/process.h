@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "rules/sensors/program_names.h"
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::rules {
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "rules/language/values.h"
-#include "rules/sensors/kernel_files.h"
 #include "src/base/text.h"
+#include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {

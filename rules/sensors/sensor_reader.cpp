@@ -1,7 +1,7 @@
 #include "rules/sensors/sensor_reader.h"
 
-#include "rules/sensors/kernel_files.h"
 #include "rules/sensors/power_supply.h"
+#include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {
@@ -48,7 +48,7 @@ double SensorReader::read(Sensor sensor, std::optional<int> gpu, Instant time, W
 double SensorReader::read_gpus(Sensor sensor, std::optional<int> gpu, Instant time) {
   if (time >= gpus_.expiry) gpus_ = {find_gpus(sys_), time + kSearchInterval};
   double value = kUnknown;
-  for (int number = 0; const Gpu& one : gpus_.value) {
+  for (int number = 0; const PciGpu& one : gpus_.value) {
     if (gpu.value_or(number) == number) {
       value = highest(value,
                       gpu_sensors_.try_emplace(one.folder, one).first->second.read(sensor, time));

@@ -35,7 +35,7 @@ private:
   fs::path root_;
   fs::path sys_;
   std::map<Sensor, Found<Channels>> channels_;
-  Found<std::vector<Gpu>> gpus_;
+  Found<std::vector<PciGpu>> gpus_;
   std::map<fs::path, GpuSensors> gpu_sensors_;  // by folder
   ProcessTable processes_;
   CpuLoad cpu_load_;

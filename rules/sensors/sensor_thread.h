@@ -4,7 +4,7 @@
 #include <future>
 #include <memory>
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::rules {
 

@@ -9,7 +9,7 @@
 #include "kernels/linalg/terms.h"
 #include "src/arrays/operations.h"
 #include "src/arrays/operator.h"
-#include "src/base/memory.h"
+#include "src/platform/memory.h"
 
 namespace ebbwork::arrays {
 

@@ -9,7 +9,7 @@
 #include "kernels/multiply/multiply.h"
 #include "kernels/sort/sort.h"
 #include "src/arrays/batch_operations.h"
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::arrays {
 

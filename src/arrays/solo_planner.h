@@ -3,8 +3,8 @@
 #include <map>
 #include <mutex>
 
-#include "src/base/files.h"
 #include "src/planner/wisdom.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::arrays {
 

@@ -1,7 +1,5 @@
 ebbwork_library(base
-  SOURCES
-    bundled_files.cpp error.cpp fd.cpp file_stamp.cpp files.cpp yield.cpp json_limits.cpp memory.cpp
-    process.cpp signals.cpp text.cpp version.cpp
+  SOURCES error.cpp log.cpp text.cpp version.cpp yield.cpp
   PUBLIC fmt::fmt Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS EBBWORK_VERSION="${PROJECT_VERSION}")
@@ -19,8 +17,4 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   target_compile_definitions(ebbwork_base PUBLIC HWY_COMPILE_ONLY_STATIC TOOLCHAIN_MISS_SYS_AUXV_H)
 endif()
 
-# A library of its own, so that the stub does not load spdlog.
-ebbwork_library(log SOURCES log.cpp PUBLIC ebbwork::base PRIVATE spdlog::spdlog)
 
-# A stub hashes its dispatcher, which unoptimised and under a sanitizer would take seconds.
-target_compile_options(ebbwork_base PRIVATE $<$<CONFIG:Debug>:-O2>)

@@ -19,6 +19,14 @@ inline std::string_view text_of(ByteView bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+inline Bytes copy_of(ByteView bytes) {
+  return {bytes.begin(), bytes.end()};
+}
+
+inline void append(Bytes& bytes, ByteView more) {
+  bytes.insert(bytes.end(), more.begin(), more.end());
+}
+
 // 64-bit FNV-1a. It tells files apart and detects damage; it is no defence against forgery.
 // Checkpoints store its values, so it cannot change.
 class Hash {

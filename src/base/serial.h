@@ -13,6 +13,8 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -27,6 +29,10 @@
 namespace ebbwork {
 
 static_assert(std::endian::native == std::endian::little);
+
+// A field of a message may be an open file, which the receiving process can then use too.
+class Fd;
+using SharedFile = std::shared_ptr<const Fd>;
 
 namespace serial {
 
@@ -76,16 +82,25 @@ public:
     std::visit([this](const auto& held) { this->put(held); }, value);
   }
 
+  void put(const SharedFile& file) {
+    put(file != nullptr);
+    if (file) files_.push_back(file);
+  }
+
+  // They have to go with the bytes.
+  [[nodiscard]] const std::vector<SharedFile>& files() const { return files_; }
   Bytes take() { return std::move(bytes_); }
 
 private:
   Bytes bytes_;
+  std::vector<SharedFile> files_;
 };
 
 // Throws Error on bytes that no Writer could have made.
 class Reader {
 public:
-  explicit Reader(ByteView bytes) : rest_(bytes) {}
+  explicit Reader(ByteView bytes, std::deque<SharedFile> files = {})
+      : rest_(bytes), files_(std::move(files)) {}
 
   template <Number T>
   void get(T& value) {
@@ -131,6 +146,14 @@ public:
     ((index++ == selector ? get(value.template emplace<Ts>()) : void()), ...);
   }
 
+  void get(SharedFile& file) {
+    file = nullptr;
+    if (!next<bool>()) return;
+    require(!files_.empty());
+    file = std::move(files_.front());
+    files_.pop_front();
+  }
+
   template <class T>
   T next() {
     T value{};
@@ -138,7 +161,7 @@ public:
     return value;
   }
 
-  void expect_end() const { require(rest_.empty()); }
+  void expect_end() const { require(rest_.empty() && files_.empty()); }
 
 private:
   static void require(bool condition) {
@@ -146,6 +169,7 @@ private:
   }
 
   ByteView rest_;
+  std::deque<SharedFile> files_;
 };
 
 }  // namespace serial
@@ -158,8 +182,8 @@ Bytes encode(const Ts&... values) {
 }
 
 template <class T>
-T decode(ByteView bytes) {
-  serial::Reader reader(bytes);
+T decode(ByteView bytes, std::deque<SharedFile> files = {}) {
+  serial::Reader reader(bytes, std::move(files));
   auto value = reader.next<T>();
   reader.expect_end();
   return value;

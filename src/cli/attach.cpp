@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "src/base/bundled_files.h"
 #include "src/base/error.h"
-#include "src/base/process.h"
 #include "src/cli/boinc/app_choice.h"
 #include "src/cli/boinc/changes.h"
 #include "src/cli/boinc/libraries.h"
 #include "src/cli/boinc/service.h"
+#include "src/platform/bundled_files.h"
+#include "src/platform/process.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::cli {
 

@@ -8,11 +8,11 @@
 
 #include "rules/language/diagnostic.h"
 #include "src/base/error.h"
-#include "src/base/signals.h"
 #include "src/base/text.h"
 #include "src/base/version.h"
 #include "src/cli/commands.h"
 #include "src/cli/offline/inputs.h"
+#include "src/platform/signals.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::cli {

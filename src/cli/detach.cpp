@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "src/base/bundled_files.h"
 #include "src/cli/boinc/changes.h"
 #include "src/cli/boinc/service.h"
 #include "src/cli/commands.h"
+#include "src/platform/bundled_files.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
@@ -13,7 +13,7 @@ bool is_used_by_another_project(const Project& project) {
   const auto uses_it = [&project](const fs::path& folder) {
     return ships_ebbwork(folder) || (folder != project.folder() && lists_ebbwork(folder));
   };
-  return std::ranges::any_of(protocol::list_folder(project.folder().parent_path()), uses_it);
+  return std::ranges::any_of(list_folder(project.folder().parent_path()), uses_it);
 }
 
 // A file without entries of ours is not saved. That would drop its byte order mark, and so put to
@@ -36,7 +36,7 @@ void remove_executables(const Project& project, bool was_attached, Changes& chan
     return;
   }
   const bool needs_bundled = ships_ebbwork(project.folder());
-  for (const fs::path& file : protocol::list_folder(project.folder())) {
+  for (const fs::path& file : list_folder(project.folder())) {
     if (!needs_bundled && is_bundled(file.filename().native()))
       changes.uninstall(file.filename().native());
   }

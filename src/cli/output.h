@@ -5,7 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 #include "src/sdk/app.h"
 
 namespace ebbwork::cli {

@@ -25,7 +25,7 @@ void make_state_dirs(const fs::path& data_dir) {
 bool usable(const fs::path& state_dir, bool writing) {
   if (writing) make_folder(state_dir);
   if (access(state_dir.c_str(), writing ? W_OK | X_OK : R_OK | X_OK) == 0) return true;
-  if (errno == EACCES) throw Error(protocol::explain_denial(state_dir));
+  if (errno == EACCES) throw Error(explain_denial(state_dir));
   if (writing) throw_errno(state_dir.string() + ": cannot write there");
   return false;
 }

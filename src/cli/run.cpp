@@ -5,7 +5,6 @@
 #include <set>
 #include <utility>
 
-#include "src/base/signals.h"
 #include "src/base/text.h"
 #include "src/cli/commands.h"
 #include "src/cli/offline/open_files.h"
@@ -15,6 +14,7 @@
 #include "src/cli/output.h"
 #include "src/cli/rules/rule_file.h"
 #include "src/gpu/gpu_list.h"
+#include "src/platform/signals.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {

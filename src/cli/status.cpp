@@ -8,13 +8,13 @@
 
 #include "rules/rulebook.h"
 #include "src/base/serial.h"
-#include "src/base/signals.h"
 #include "src/base/text.h"
 #include "src/cli/boinc/postponed.h"
 #include "src/cli/commands.h"
 #include "src/cli/output.h"
 #include "src/cli/places.h"
 #include "src/cli/rules/rule_result.h"
+#include "src/platform/signals.h"
 #include "src/protocol/messages.h"
 #include "src/protocol/rendezvous.h"
 

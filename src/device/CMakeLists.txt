@@ -1,6 +1,6 @@
 ebbwork_library(device
-  SOURCES cpu.cpp cpu_quota.cpp topology.cpp
-  PUBLIC ebbwork::base
+  SOURCES cpu.cpp  topology.cpp
+  PUBLIC ebbwork::platform
   PRIVATE hwloc::hwloc hwy::hwy)
 # Apart, so that a GPU's process has no hwloc to clash with its driver's.
 set_source_files_properties(topology.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

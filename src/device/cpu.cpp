@@ -10,8 +10,8 @@
 
 #include "src/base/error.h"
 #include "src/base/text.h"
-#include "src/device/cpu_quota.h"
 #include "src/device/simd.h"
+#include "src/platform/cpu_quota.h"
 
 namespace ebbwork::device {
 

@@ -41,9 +41,9 @@ std::string GpuList::Entry::why_unusable() const {
   return fmt::format("{} ({} {})", unusable->why_unusable, unusable->platform, unusable->driver);
 }
 
-GpuList::GpuList(std::span<const rules::Gpu> cards, Listing listing)
+GpuList::GpuList(std::span<const PciGpu> cards, Listing listing)
     : errors_(std::move(listing.errors)) {
-  for (const rules::Gpu& card : cards) entries_.push_back({card, std::nullopt});
+  for (const PciGpu& card : cards) entries_.push_back({card, std::nullopt});
   std::ranges::sort(listing.devices, {}, precedence);
   for (const device::Gpu& device : listing.devices) {
     const std::size_t number = seat(device, cards.size());
@@ -59,7 +59,7 @@ GpuList::GpuList(std::span<const rules::Gpu> cards, Listing listing)
 // A device that does not say its address is the next card of its vendor, for that driver.
 std::size_t GpuList::seat(const device::Gpu& device, std::size_t cards) {
   for (std::size_t number = 0; number < cards && !device.is_cpu; ++number) {
-    const std::optional<rules::Gpu>& card = entries_[number].card;
+    const std::optional<PciGpu>& card = entries_[number].card;
     const auto is_taken = [&](const auto& other) {
       return other.first.platform == device.platform && std::cmp_equal(other.second, number);
     };
@@ -73,7 +73,7 @@ std::size_t GpuList::seat(const device::Gpu& device, std::size_t cards) {
 }
 
 GpuList GpuList::of_this_machine(const fs::path& program) {
-  return {rules::find_gpus("/sys"),
+  return {find_gpus("/sys"),
           list_devices(program.empty() ? sibling_executable(protocol::kGpuProcessName) : program)};
 }
 

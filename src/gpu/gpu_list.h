@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "rules/sensors/gpus.h"
 #include "src/gpu/messages.h"
+#include "src/platform/pci_gpus.h"
 
 namespace ebbwork::gpu {
 
@@ -16,7 +16,7 @@ namespace ebbwork::gpu {
 class GpuList {
 public:
   struct Entry {
-    std::optional<rules::Gpu> card;
+    std::optional<PciGpu> card;
     std::optional<device::Gpu> device;  // nothing if no driver offers it in a usable form
     std::optional<device::Gpu> unusable = std::nullopt;  // what a driver offers instead
 
@@ -25,7 +25,7 @@ public:
     [[nodiscard]] std::string why_unusable() const;
   };
 
-  GpuList(std::span<const rules::Gpu> cards, Listing listing);
+  GpuList(std::span<const PciGpu> cards, Listing listing);
 
   // Asks a GPU process, by default the one beside this executable, and waits for it. It opens no
   // device, and never fails.

@@ -100,7 +100,7 @@ struct ErrorReply {
   static auto fields(auto& self) { return std::tie(self.reason, self.cause); }
 };
 
-// Failed is for a failure of the task's own, such as a bad input. The process goes on.
-using Reply = std::variant<OnTrial, SliceDone, Tuned, ErrorReply, protocol::Failed>;
+// Failure is for a failure of the task's own, such as a bad input. The process goes on.
+using Reply = std::variant<OnTrial, SliceDone, Tuned, ErrorReply, protocol::Failure>;
 
 }  // namespace ebbwork::gpu

@@ -79,7 +79,7 @@ void reap_in_background(std::unique_ptr<Child> child) {
 }  // namespace
 
 Listing list_devices(const fs::path& program) try {
-  auto [ours, theirs] = protocol::socket_pair();
+  auto [ours, theirs] = socket_pair();
   auto child =
       std::make_unique<Child>(Command{.program = program,
                                       .arguments = {std::string(kListFlag)},
@@ -108,7 +108,7 @@ Process::Process(const fs::path& program, const device::Gpu& device, const fs::p
       .leashed = true};
   std::vector<Fd> childs_ends;
   for (int lane = 0; lane < kLanes; ++lane) {
-    auto [ours, theirs] = protocol::socket_pair();
+    auto [ours, theirs] = socket_pair();
     free_lanes_.emplace_back(std::move(ours));
     command.descriptors[protocol::kInheritedSocket + lane] =
         childs_ends.emplace_back(std::move(theirs)).get();
@@ -172,7 +172,7 @@ Reply Process::ask(const Request& request, std::span<const int> files, const Tri
   if (error_reply_) throw ProcessFailed(*error_reply_);
   free_lanes_.push_back(std::move(lane));
   if (error_reply != nullptr) throw ProcessFailed(*error_reply);
-  if (const auto* failure = std::get_if<protocol::Failed>(&reply)) {
+  if (const auto* failure = std::get_if<protocol::Failure>(&reply)) {
     if (failure->bad_input) throw InputError(failure->diagnostic);
     throw TransientError(failure->diagnostic.cause);
   }

@@ -8,9 +8,9 @@
 #include <mutex>
 #include <vector>
 
-#include "src/base/files.h"
-#include "src/base/process.h"
 #include "src/gpu/messages.h"
+#include "src/platform/files.h"
+#include "src/platform/process.h"
 #include "src/protocol/connection.h"
 #include "src/sdk/job.h"
 

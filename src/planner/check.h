@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "src/base/memory.h"
+#include "src/platform/memory.h"
 
 namespace ebbwork::planner {
 

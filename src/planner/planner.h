@@ -8,10 +8,10 @@
 #include <string>
 #include <utility>
 
-#include "src/base/clock.h"
 #include "src/device/cpu.h"
 #include "src/planner/problem_ref.h"
 #include "src/planner/variant.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::planner {
 

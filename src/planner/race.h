@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::planner {
 

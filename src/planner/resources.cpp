@@ -5,7 +5,7 @@
 #include <array>
 #include <thread>
 
-#include "src/base/memory.h"
+#include "src/platform/memory.h"
 
 namespace ebbwork::planner {
 

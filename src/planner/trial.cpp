@@ -17,8 +17,8 @@
 #include <random>
 #include <utility>
 
-#include "src/base/process.h"
 #include "src/base/serial.h"
+#include "src/platform/process.h"
 
 namespace ebbwork::planner {
 namespace {

@@ -3,8 +3,8 @@
 #include <sys/types.h>
 
 #include "src/base/error.h"
-#include "src/base/fd.h"
 #include "src/planner/tuning_problem.h"
+#include "src/platform/fd.h"
 
 namespace ebbwork::planner {
 

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <tuple>
 
-#include "src/base/clock.h"
 #include "src/planner/planner.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::planner {
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "src/base/bundled_files.h"
 #include "src/base/error.h"
-#include "src/base/json_limits.h"
-#include "src/base/memory.h"
 #include "src/base/text.h"
+#include "src/planner/json_limits.h"
+#include "src/platform/bundled_files.h"
+#include "src/platform/memory.h"
 
 namespace ebbwork::planner {
 namespace {

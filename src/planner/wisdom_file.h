@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
-#include "src/base/files.h"
 #include "src/planner/wisdom.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::planner {
 

@@ -1,89 +1,104 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <deque>
 #include <optional>
-#include <span>
-#include <utility>
 #include <vector>
 
-#include "src/base/bytes.h"
-#include "src/base/fd.h"
+#include "src/base/serial.h"
+#include "src/platform/socket.h"
 
 namespace ebbwork::protocol {
 
 // Every frame carries it. It covers the framing and the encoding of every message.
-inline constexpr std::uint16_t kVersion = 7;
+inline constexpr std::uint16_t kVersion = 8;
 
-struct Frame {
-  Bytes body;
-  std::vector<Fd> files;
-};
-
-// Frames over a Unix stream socket. A peer that has gone is no error: what is sent to it is
-// dropped, and closed() turns true once all that it said has been received.
-class Connection {
+// Cuts a socket's stream into frames, each with one message. A peer that has gone is no error: what
+// is sent to it is dropped, and closed() turns true once all that it said has been received.
+class FrameStream {
 public:
-  // Of one frame.
+  // The most that one frame may have.
   struct Bounds {
     std::size_t body_bytes = 0;
     std::size_t files = 0;
   };
-  static constexpr Bounds kWidest{std::size_t{256} << 20, 64};
+  static constexpr Bounds kWidest{std::size_t{256} << 20, kMostFilesSent};
 
-  explicit Connection(Fd socket) : socket_(std::move(socket)) {}
+  explicit FrameStream(Fd socket = Fd()) : socket_(std::move(socket)) {}
 
-  // For what it receives.
+  // They apply to the frames that it receives.
   void set_bounds(Bounds bounds) { bounds_ = bounds; }
 
-  // Blocks until the frame, and a copy of each descriptor, is on its way.
-  void send(ByteView body, std::span<const int> files = {});
-
-  // Never blocks. What the socket cannot take waits for flush().
-  void post(ByteView body, std::span<const int> files = {});
+  // Sends what it can of the frames that are waiting, without blocking.
   void flush();
   [[nodiscard]] bool backed_up() const { return !outgoing_.empty(); }
-  // Whether the peer has yet to read some of what it was sent.
-  [[nodiscard]] bool unread() const;
-
-  // The next frame, if it is complete by the deadline; by default, if it is now.
-  // Throws Error if the peer does not speak this version of the protocol.
-  std::optional<Frame> receive(Instant deadline = {});
-
-  // The frames that a few reads complete, so that a peer which never stops talking cannot keep its
-  // listener from the others. Throws as receive() does.
-  std::vector<Frame> receive_some();
-
   [[nodiscard]] bool closed() const { return closed_; }
   [[nodiscard]] const Fd& socket() const { return socket_; }
 
-  // Whether the other end belongs to the same user as this process.
-  [[nodiscard]] bool same_user() const;
-  // The process that connected, or that listens; 0 if this one cannot see it.
-  [[nodiscard]] pid_t peer_pid() const;
+  // What to wait for once no more can be received.
+  [[nodiscard]] Waitable waitable() const { return {&socket_, backed_up()}; }
 
-  // What to wait for, once receive() has returned nothing, or after receive_some().
-  [[nodiscard]] pollfd interest() const;
+protected:
+  struct Frame {
+    Bytes body;
+    std::deque<SharedFile> files;
+  };
 
-private:
-  void enqueue(ByteView body, std::span<const int> files);
-  void transmit(int flags);
+  void post_frame(serial::Writer message);
+  void flush_all();
+  std::optional<Frame> receive_frame(Instant deadline);
   bool read_more();
   std::optional<Frame> take_frame();
 
+private:
   Fd socket_;
   Bounds bounds_ = kWidest;
   Bytes outgoing_;
-  std::size_t sent_ = 0;            // of those bytes
-  std::vector<Fd> outgoing_files_;  // they go with the next bytes, even those of an earlier frame
+  std::size_t sent_ = 0;                    // of those bytes
+  std::vector<SharedFile> outgoing_files_;  // they go with the next bytes, even of an earlier frame
   Bytes incoming_;
-  std::deque<Fd> incoming_files_;
+  std::deque<SharedFile> incoming_files_;
   bool closed_ = false;
 };
 
-// The two ends of a new connection.
-std::pair<Fd, Fd> socket_pair();
+// One end of a connection, which sends messages of one type and receives those of another.
+template <class Sent, class Received = Sent>
+class Channel : public FrameStream {
+public:
+  using FrameStream::FrameStream;
+
+  // Never blocks. What the socket cannot take waits for flush().
+  void post(const Sent& message) {
+    serial::Writer writer;
+    writer.put(message);
+    post_frame(std::move(writer));
+  }
+
+  // Blocks until the message is on its way.
+  void send(const Sent& message) {
+    post(message);
+    flush_all();
+  }
+
+  // The next message, if it is complete by the deadline; by default, if it is complete now.
+  // Throws Error if the peer does not speak this version of the protocol.
+  std::optional<Received> receive(Instant deadline = {}) {
+    std::optional<Frame> frame = receive_frame(deadline);
+    if (!frame) return std::nullopt;
+    return decode<Received>(frame->body, std::move(frame->files));
+  }
+
+  // Handles the messages that a few reads complete, so that a peer which never stops talking cannot
+  // keep the caller from its other peers. It throws as receive() does.
+  void receive_some(const auto& handle) {
+    constexpr int kMostReads = 16;
+    bool any = false;
+    for (int reads = 0; reads < kMostReads && !any && read_more(); ++reads) {
+      for (; std::optional<Frame> frame = take_frame(); any = true) {
+        handle(decode<Received>(frame->body, std::move(frame->files)));
+      }
+    }
+  }
+};
 
 }  // namespace ebbwork::protocol

@@ -15,13 +15,13 @@ Option Option::parse(std::string_view text) {
   return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
 }
 
-Failed Failed::from(const std::exception& error) {
+Failure Failure::from(const std::exception& error) {
+  using enum Kind;
   if (const auto* input = dynamic_cast<const InputError*>(&error))
-    return {true, input->diagnostic()};
-  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
-    return {false, {"", 0, "there is not enough memory"}, true};
-  }
-  return {false, {"", 0, error.what()}, dynamic_cast<const TransientError*>(&error) != nullptr};
+    return {kBadInput, input->diagnostic()};
+  const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  return {is_transient(error) ? kTransient : kInternal,
+          {"", 0, no_memory ? "there is not enough memory" : error.what()}};
 }
 
 void GpuUse::add(const GpuUse& more) {
@@ -33,14 +33,6 @@ void GpuUse::add(const GpuUse& more) {
     const auto known = std::ranges::find(kernels, kernel.name, &Kernel::name);
     known != kernels.end() ? void(known->seconds += kernel.seconds) : kernels.push_back(kernel);
   }
-}
-
-Bytes pack(const Message& message) {
-  return encode(message);
-}
-
-Message unpack(ByteView bytes) {
-  return decode<Message>(bytes);
 }
 
 }  // namespace ebbwork::protocol

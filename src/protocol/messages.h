@@ -3,16 +3,16 @@
 //
 //   stub                              dispatcher
 //   Hello                        ->
-//                                <-   Welcome, or Failed
+//                                <-   Welcome, or Failure
 //   Start, with the task's files ->
 //   Grant, SaveCheckpoint        ->
 //                                <-   Progress, Notice, Checkpoint, LimitState
-//                                <-   Done, or Failed
+//                                <-   Done, or Failure
 //
 // A stub that has heard nothing for a while sends Ping, and gets it back.
 //
 // Closing the connection ends the task and its grant. `ebbwork run` has a connection to each of its
-// stubs, on which it sends Grant and Quit, and gets Progress, Notice, and Done or Failed. Anyone
+// stubs, on which it sends Grant and Quit, and gets Progress, Notice, and Done or Failure. Anyone
 // who can reach the dispatcher may send AskStatus, once, and gets Status.
 #pragma once
 
@@ -23,8 +23,8 @@
 #include <variant>
 #include <vector>
 
-#include "src/base/bytes.h"
-#include "src/base/error.h"
+#include "src/platform/event.h"
+#include "src/protocol/connection.h"
 
 namespace ebbwork::protocol {
 
@@ -90,17 +90,20 @@ inline constexpr int kMostCpus = 4096;
 // Two have to fit in a frame.
 inline constexpr std::size_t kLargestCheckpoint = std::size_t{100} << 20;
 
-// Comes with a descriptor for each input, then each output, and last an eventfd: a dispatcher that
-// crashes while it works on this task adds the signal's number to that.
+// A dispatcher that crashes while it works on this task signals `crash_event`.
 struct Start {
   std::string task;
   Grant grant;
   std::vector<Bytes> checkpoints;  // the latest first
   double waited_s = 0;             // from the LimitState on which its last run ended, if any
   std::string gpu_program = {};    // its absolute path, which is in no slot
+  std::vector<SharedFile> inputs = {};
+  std::vector<SharedFile> outputs = {};
+  Event crash_event = {};
 
   static auto fields(auto& self) {
-    return std::tie(self.task, self.grant, self.checkpoints, self.waited_s, self.gpu_program);
+    return std::tie(self.task, self.grant, self.checkpoints, self.waited_s, self.gpu_program,
+                    self.inputs, self.outputs, self.crash_event);
   }
 };
 
@@ -187,18 +190,19 @@ struct Done {
   static auto fields(auto& /*self*/) { return std::tuple(); }
 };
 
-struct Failed {
-  bool bad_input = false;
+// An exception, as it passes from one thread or process to another.
+struct Failure {
+  enum class Kind : std::uint8_t { kBadInput, kTransient, kInternal };
+
+  Kind kind = Kind::kInternal;
   Diagnostic diagnostic;  // its file, if any, is a logical name
-  bool transient = false;
 
-  static Failed from(const std::exception& error);
-
-  [[nodiscard]] int exit_status() const { return bad_input ? kExitBadInput : kExitFailed; }
-
+  static Failure from(const std::exception& error);
+  [[nodiscard]] int exit_status() const {
+    return kind == Kind::kBadInput ? kExitBadInput : kExitFailed;
+  }
   static auto fields(auto& self) {
-    return std::tie(self.bad_input, self.diagnostic.file, self.diagnostic.line,
-                    self.diagnostic.cause, self.transient);
+    return std::tie(self.kind, self.diagnostic.file, self.diagnostic.line, self.diagnostic.cause);
   }
 };
 
@@ -264,11 +268,8 @@ struct Status {
 };
 
 using Message = std::variant<Hello, Welcome, Start, Grant, SaveCheckpoint, Checkpoint, Progress,
-                             Notice, Done, Failed, Quit, AskStatus, Status, LimitState, Ping>;
+                             Notice, Done, Failure, Quit, AskStatus, Status, LimitState, Ping>;
 
-Bytes pack(const Message& message);
-
-// Throws Error if the bytes are no message.
-Message unpack(ByteView bytes);
+using Connection = Channel<Message>;
 
 }  // namespace ebbwork::protocol

@@ -1,78 +1,25 @@
 #include "src/protocol/rendezvous.h"
 
-#include <fcntl.h>
-#include <sched.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/un.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
-#include <cstdlib>
-#include <fstream>
 #include <thread>
 
 #include "src/base/error.h"
-#include "src/base/process.h"
 #include "src/base/serial.h"
+#include "src/platform/permissions.h"
+#include "src/platform/process.h"
+#include "src/platform/system.h"
 #include "src/protocol/state_dir.h"
 
 namespace ebbwork::protocol {
 namespace {
 
-// A socket's address holds only 108 bytes, so it goes by way of a descriptor for its folder.
-class Address {
-public:
-  explicit Address(const fs::path& socket)
-      : folder_(open(socket.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {
-    address_.sun_family = AF_UNIX;
-    fmt::format("/proc/self/fd/{}/{}", folder_.get(), socket.filename().native())
-        .copy(address_.sun_path, sizeof address_.sun_path - 1);
-  }
-
-  // Calls connect or bind. On failure errno says why.
-  bool apply(decltype(::connect)* call, const Fd& socket) const {
-    const auto* generic = reinterpret_cast<const sockaddr*>(&address_);
-    return folder_ && TEMP_FAILURE_RETRY(call(socket.get(), generic, sizeof address_)) == 0;
-  }
-
-private:
-  Fd folder_;
-  sockaddr_un address_{};
-};
-
-Fd new_socket() {
-  return Fd::checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot create a socket");
-}
-
 // Hosts may share a home folder, and to each the sockets of the others look dead. A host's name
 // would not do, since a laptop's changes with the network.
 std::string host_prefix() {
-  std::string boot_id;
-  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot_id;
-  return fmt::format("{:08x}-", Hash().add(bytes_of(boot_id)).value() >> 32);
-}
-
-// Adds what a dispatcher inherits from the stub that starts it, and what would then bind the tasks
-// of other stubs too.
-void add_inheritance(Hash& hash) {
-  cpu_set_t cores{};
-  sched_getaffinity(0, sizeof cores, &cores);
-  hash.add(std::as_bytes(std::span(&cores, 1)));
-  for (const auto resource :
-       {RLIMIT_AS, RLIMIT_CPU, RLIMIT_DATA, RLIMIT_FSIZE, RLIMIT_NOFILE, RLIMIT_NPROC}) {
-    rlimit limit{};
-    getrlimit(resource, &limit);
-    // The dispatcher raises its own limit on open files as far as it may.
-    hash.add(encode(resource == RLIMIT_NOFILE ? limit.rlim_max : limit.rlim_cur));
-  }
-  if (const char* const simd = secure_getenv("EBBWORK_SIMD")) hash.add(bytes_of(simd));
+  return fmt::format("{:08x}-", Hash().add(bytes_of(boot_identity())).value() >> 32);
 }
 
 std::string socket_name(const Hash& hash) {
-  return fmt::format("{}{:016x}.socket", host_prefix(), hash.value());
+  return fmt::format("{}{:016x}{}", host_prefix(), hash.value(), kSocketExtension);
 }
 
 // Whoever starts a dispatcher in the state directory holds it, for a few milliseconds.
@@ -87,7 +34,7 @@ public:
     file_ = open_or_create(path_);
     if (try_lock(file_)) return true;
     std::this_thread::sleep_for(Seconds(0.01));
-    if (++tries_ % kMostTries == 0) unlink(path_.c_str());
+    if (++tries_ % kMostTries == 0) discard(path_);
     return false;
   }
 
@@ -107,42 +54,24 @@ void sweep(const fs::path& state_dir) {
       const fs::file_time_type made = fs::last_write_time(path, gone);
       return !gone && made < fs::file_time_type::clock::now() - std::chrono::weeks(4);
     }
-    const Fd probe(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    return !Address(path).apply(::connect, probe) && errno == ECONNREFUSED;
+    return is_dead_socket(path);
   };
   for (const fs::path& path : list_folder(state_dir)) {
-    if (path.extension() == ".socket" ? is_dead(path) : is_abandoned_temporary(path)) {
-      std::error_code ignored;
-      fs::remove(path, ignored);
-    }
+    if (path.extension() == kSocketExtension ? is_dead(path) : is_abandoned_temporary(path))
+      discard(path);
   }
 }
 
 }  // namespace
 
-std::optional<Connection> connect_to(const fs::path& socket) {
-  Fd fd = new_socket();
-  if (Address(socket).apply(::connect, fd)) return Connection(std::move(fd));
-  // Only these mean that nobody is there. Denied access is no cue to start another.
-  if (errno == ENOENT || errno == ECONNREFUSED) return std::nullopt;
-  if (errno == EACCES) throw Error(explain_denial(socket));
-  throw_errno(fmt::format("{}: cannot reach the dispatcher", socket.native()));
-}
-
-std::vector<fs::path> sockets_in(const fs::path& state_dir) {
-  std::vector<fs::path> paths = list_folder(state_dir);
-  std::erase_if(paths, [](const fs::path& path) { return path.extension() != ".socket"; });
-  return paths;
-}
-
 Rendezvous::Rendezvous(const fs::path& state_dir, fs::path dispatcher, fs::path rule_file)
     : dispatcher_(std::move(dispatcher)), rule_file_(std::move(rule_file)) {
-  if (access(dispatcher_.c_str(), R_OK | X_OK) != 0) {
+  if (!can_access(dispatcher_, kToRead | kToRun)) {
     throw_errno(fmt::format("{}: cannot run the dispatcher", dispatcher_.native()));
   }
   Hash name(hash_file(dispatcher_));
-  add_inheritance(name);
-  name.add(bytes_of(rule_file_.native()));
+  // What a dispatcher inherits from the stub that starts it would bind other stubs' tasks too.
+  name.add(encode(inherited_limits(), environment_variable("EBBWORK_SIMD"), rule_file_.native()));
   socket_ = fs::absolute(state_dir) / socket_name(name);
 }
 
@@ -155,7 +84,7 @@ Rendezvous Rendezvous::private_to(const fs::path& slot) const {
 
 Connection Rendezvous::connect_or_start() const {
   StartLock lock(socket_.parent_path());
-  std::optional<Connection> connection = connect_to(socket_);
+  std::optional<Fd> connection = connect_to(socket_);
   for (bool locked = false; !connection && !locked; connection = connect_to(socket_)) {
     locked = lock.try_to_take();
   }
@@ -164,25 +93,17 @@ Connection Rendezvous::connect_or_start() const {
     connection = connect_to(socket_);
   }
   if (!connection) throw Error(socket_.string() + ": the socket has vanished");
-  if (!connection->same_user()) throw Error(socket_.string() + ": it belongs to another user");
-  return std::move(*connection);
+  if (!peer_of(*connection).same_user)
+    throw Error(socket_.string() + ": it belongs to another user");
+  return Connection(std::move(*connection));
 }
 
 void Rendezvous::start_dispatcher() const {
   sweep(socket_.parent_path());
-  // The socket's mode decides who may read the status.
-  const mode_t mode = is_shared(socket_.parent_path()) ? 0660 : 0600;
-  const Fd listener = new_socket();
-  if (!Address(socket_).apply(bind, listener) || chmod(socket_.c_str(), mode) != 0) {
-    throw_errno(fmt::format("{}: cannot create the socket", socket_.native()));
-  }
-  Command command{.program = dispatcher_,
-                  .arguments = {"--socket", socket_},
-                  .descriptors = {{kInheritedSocket, listener.get()}},
-                  .listens_on = kInheritedSocket};
+  Command command{dispatcher_, {"--socket", socket_}};
   if (!rule_file_.empty())
     command.arguments.insert(command.arguments.end(), {"--rules", rule_file_});
-  start_detached(command);
+  start_server(command, socket_, is_shared(socket_.parent_path()));
 }
 
 }  // namespace ebbwork::protocol

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "src/base/files.h"
-#include "src/protocol/connection.h"
+#include "src/platform/files.h"
+#include "src/protocol/messages.h"
 
 namespace ebbwork::protocol {
 
@@ -15,14 +15,9 @@ inline constexpr std::string_view kDispatcherName = "boinc-ebbwork";
 inline constexpr std::string_view kGpuProcessName = "boinc-ebbwork-gpu";
 inline constexpr std::string_view kStubName = "ebbwork-stub";
 
-// The descriptor on which a process finds the socket that its starter made for it.
-inline constexpr int kInheritedSocket = 3;
-
-// Nothing if no dispatcher is listening.
-std::optional<Connection> connect_to(const fs::path& socket);
-
-// Those of every build. Some may have been left by a dispatcher that was killed.
-std::vector<fs::path> sockets_in(const fs::path& state_dir);
+// The state directory has one such file for each dispatcher. Some may have been left by a
+// dispatcher that was killed.
+inline constexpr std::string_view kSocketExtension = ".socket";
 
 // The socket at which one build's dispatcher and its stubs meet.
 class Rendezvous {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::protocol {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "src/base/error.h"
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::sdk {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "src/base/bytes.h"
-#include "src/base/fd.h"
+#include "src/platform/fd.h"
 
 namespace ebbwork::sdk {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "src/base/memory.h"
+#include "src/platform/memory.h"
 #include "src/sdk/slice.h"
 
 namespace ebbwork::sdk {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::test {
 

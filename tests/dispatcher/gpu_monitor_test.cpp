@@ -152,7 +152,7 @@ TEST_F(GpuMonitorTest, a_check_that_could_not_be_done_neither_passes_nor_fails) 
     WorkItem check = begin_check();
     EXPECT_EQ(due(), std::nullopt);
     check.postponed = postponed;
-    if (!postponed) check.failure = protocol::Failed();
+    if (!postponed) check.failure = protocol::Failure();
     review(check);
     EXPECT_FALSE(slicer().can_commit());
     EXPECT_EQ(status().state, State::kWorking);

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "src/base/error.h"
-#include "src/base/files.h"
+#include "src/platform/files.h"
 #include "tests/support/scratch.h"
 
 namespace ebbwork::dispatcher {

@@ -50,7 +50,7 @@ protected:
   PeerTest() { connect(); }
 
   // Replaces the connection. The first end is the dispatcher's.
-  void connect(std::pair<Fd, Fd> ends = protocol::socket_pair()) {
+  void connect(std::pair<Fd, Fd> ends = socket_pair()) {
     const int buffer_bytes = 16 << 10;
     setsockopt(ends.first.get(), SOL_SOCKET, SO_SNDBUF, &buffer_bytes, sizeof buffer_bytes);
     peer = std::make_unique<Peer>(7, std::move(ends.first), apps_);

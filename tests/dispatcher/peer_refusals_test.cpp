@@ -14,7 +14,7 @@ class PeerRefusals : public PeerTest {
 protected:
   // The reason that the stub was given. It then connects again.
   std::string refusal() {
-    const std::vector<protocol::Failed> failures = stub.take<protocol::Failed>();
+    const std::vector<protocol::Failure> failures = stub.take<protocol::Failure>();
     const bool refused = peer->gone() && failures.size() == 1;
     connect();
     return refused ? failures.front().diagnostic.message() : "(not refused)";
@@ -55,7 +55,7 @@ TEST_F(PeerRefusals, a_second_start_even_of_a_task_that_had_no_name_or_has_ended
 TEST_F(PeerRefusals, a_message_that_is_not_for_a_dispatcher) {
   for (const protocol::Message& message : std::vector<protocol::Message>{
            protocol::Welcome{}, protocol::Checkpoint{}, protocol::Progress{}, protocol::Notice{},
-           protocol::Done{}, protocol::Failed{}, protocol::Quit{}, protocol::Status{},
+           protocol::Done{}, protocol::Failure{}, protocol::Quit{}, protocol::Status{},
            protocol::LimitState{}}) {
     send(message);
     EXPECT_EQ(refusal(), "that message is not for a dispatcher") << message.index();
@@ -95,7 +95,7 @@ TEST_F(PeerRefusals, any_descriptor_before_the_greeting) {
 TEST_F(PeerRefusals, descriptors_that_did_not_arrive_count_as_a_transient_failure) {
   send(protocol::Hello{});
   send_header(protocol::kVersion, 3, 0);
-  EXPECT_TRUE(stub.take_one<protocol::Failed>().transient);
+  EXPECT_TRUE(stub.take_one<protocol::Failure>().transient);
   EXPECT_TRUE(peer->gone());
 }
 
@@ -123,7 +123,7 @@ TEST_F(PeerRefusals, a_grant_without_a_task_is_only_ignored) {
 
 TEST_F(PeerRefusals, an_unknown_app_is_bad_input) {
   send(protocol::Hello{"primes", {}});
-  const auto failure = stub.take_one<protocol::Failed>();
+  const auto failure = stub.take_one<protocol::Failure>();
   EXPECT_TRUE(failure.bad_input);
   EXPECT_TRUE(failure.diagnostic.cause.ends_with("this build has: counting, gpu-counting"));
   EXPECT_TRUE(peer->gone());
@@ -164,7 +164,7 @@ TEST_F(PeerRefusals, a_second_request_for_the_status) {
 TEST_F(PeerRefusals, a_task_from_another_user_who_may_still_ask_for_the_status) {
   const uid_t own = geteuid();
   if (seteuid(own + 1) != 0) GTEST_SKIP() << "only root can make a socket as another user";
-  std::pair<Fd, Fd> ends = protocol::socket_pair();
+  std::pair<Fd, Fd> ends = socket_pair();
   ASSERT_EQ(seteuid(own), 0);
   connect(std::move(ends));
   send(protocol::AskStatus{});

@@ -44,7 +44,7 @@ TEST_F(PeerTest, a_task_that_fails_tells_its_stub_why) {
   write_atomically(files.input_path(), bytes_of("ab!"));
   start_task();
   do_work_items(100);
-  EXPECT_EQ(stub.take_one<protocol::Failed>().diagnostic.cause, "a slice went wrong");
+  EXPECT_EQ(stub.take_one<protocol::Failure>().diagnostic.cause, "a slice went wrong");
   EXPECT_EQ(peer->task(), nullptr);
 }
 
@@ -183,7 +183,7 @@ TEST_F(PeerTest, a_task_fails_as_soon_as_it_is_known_not_to_fit_its_memory_bound
   start_task({"task_1", {1, 1 << 20}, {}});
   EXPECT_NE(peer->task(), nullptr);
   do_work_items(1);
-  EXPECT_EQ(stub.take_one<protocol::Failed>().diagnostic.cause,
+  EXPECT_EQ(stub.take_one<protocol::Failure>().diagnostic.cause,
             "the task needs 9 MiB of memory, and its rsc_memory_bound is 1 MiB");
 }
 

@@ -88,13 +88,13 @@ TEST(Task, the_fraction_done_goes_by_the_steps_that_the_job_expects) {
 
 TEST(Task, fails_if_the_job_has_no_step_ready_and_does_not_end) {
   HandDriven task("0", test::collatz_app());
-  EXPECT_EQ(std::get<protocol::Failed>(task.finish_shuffled(1).back()).diagnostic.message(),
+  EXPECT_EQ(std::get<protocol::Failure>(task.finish_shuffled(1).back()).diagnostic.message(),
             "the job has not ended, but its step 0 is not ready");
 }
 
 TEST(Task, a_slice_that_throws_fails_the_task_with_its_reason) {
   HandDriven task(alphabets(1) + '!');
-  const auto failure = std::get<protocol::Failed>(task.finish_shuffled(1).back());
+  const auto failure = std::get<protocol::Failure>(task.finish_shuffled(1).back());
   EXPECT_EQ(failure.diagnostic.message(), "a slice went wrong");
   EXPECT_EQ(failure.exit_status(), kExitFailed);
 }

@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 #include "tests/fuzz/targets.h"
 
 namespace {

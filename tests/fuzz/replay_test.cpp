@@ -25,7 +25,7 @@ TEST(FuzzTargets, match_the_folders_of_findings) {
   std::set<std::string> targets;
   for (const FuzzTarget& target : fuzz_targets()) targets.emplace(target.name);
   std::set<std::string> folders;
-  for (const fs::path& folder : protocol::list_folder(in_tests("fuzz/findings"))) {
+  for (const fs::path& folder : list_folder(in_tests("fuzz/findings"))) {
     folders.insert(folder.filename());
   }
   EXPECT_EQ(folders, targets);
@@ -35,7 +35,7 @@ TEST(FuzzTargets, match_the_folders_of_findings) {
 // found. A target may accept or refuse them, but must not crash or throw.
 TEST(FuzzTargets, bear_awkward_inputs_and_what_fuzzers_have_found) {
   for (const FuzzTarget& target : fuzz_targets()) {
-    const std::vector files = protocol::list_folder(in_tests("fuzz/findings") / target.name);
+    const std::vector files = list_folder(in_tests("fuzz/findings") / target.name);
     EXPECT_FALSE(files.empty()) << target.name << " has no inputs to replay";
     for (const fs::path& file : files) EXPECT_NO_THROW(target.accepts(read_file(file))) << file;
   }

@@ -137,7 +137,7 @@ std::vector<Bytes> rule_seeds() {
 }
 
 void receive_messages(ByteView input) {
-  auto [ours, theirs] = protocol::socket_pair();
+  auto [ours, theirs] = socket_pair();
   send(theirs.get(), input.data(), input.size(), MSG_DONTWAIT);
   protocol::Connection connection(std::move(ours));
   while (const std::optional<protocol::Frame> frame = connection.receive()) {
@@ -159,7 +159,7 @@ std::vector<Bytes> message_seeds() {
   for (const Message& message : std::initializer_list<Message>{
            Hello{"app", {{"key", "value"}}}, Welcome{{"in"}, {"out"}},
            Start{"task", grant, {Bytes(9)}}, grant, Checkpoint{Bytes(9)}, progress, Notice{"text"},
-           Failed{true, {"file", 1, "cause"}}, LimitState{}, status}) {
+           Failure{true, {"file", 1, "cause"}}, LimitState{}, status}) {
     auto [ours, theirs] = socket_pair();
     Connection connection(std::move(ours));
     connection.send(pack(message));

@@ -5,7 +5,7 @@
 namespace ebbwork::gpu {
 namespace {
 
-using Vendor = rules::Gpu::Vendor;
+using Vendor = PciGpu::Vendor;
 
 device::Gpu device_of(const char* vendor, const char* platform, int index,
                       const char* address = "") {
@@ -22,10 +22,10 @@ device::Gpu device_of(const char* vendor, const char* platform, int index,
 
 // NVIDIA's driver has the second card first, Mesa offers AMD's card too, and Intel's has no driver.
 GpuList mixed_machine() {
-  const std::vector<rules::Gpu> cards = {{Vendor::kIntel, "0000:00:02.0"},
-                                         {Vendor::kNvidia, "0000:01:00.0"},
-                                         {Vendor::kAmd, "0000:03:00.0"},
-                                         {Vendor::kNvidia, "0000:0a:00.0"}};
+  const std::vector<PciGpu> cards = {{Vendor::kIntel, "0000:00:02.0"},
+                                     {Vendor::kNvidia, "0000:01:00.0"},
+                                     {Vendor::kAmd, "0000:03:00.0"},
+                                     {Vendor::kNvidia, "0000:0a:00.0"}};
   return {cards,
           {{device_of("GenuineIntel", "PoCL", -1), device_of("AMD", "Clover", 0),
             device_of("NVIDIA Corporation", "CUDA", 0, "0000:0a:00.0"),
@@ -65,8 +65,8 @@ TEST(GpuList, a_gpu_that_the_user_names_must_have_a_driver) {
 }
 
 TEST(GpuList, cards_of_one_vendor_on_two_platforms_are_told_apart_by_the_device_number) {
-  const std::vector<rules::Gpu> cards = {{Vendor::kIntel, "0000:00:02.0"},
-                                         {Vendor::kIntel, "0000:03:00.0"}};
+  const std::vector<PciGpu> cards = {{Vendor::kIntel, "0000:00:02.0"},
+                                     {Vendor::kIntel, "0000:03:00.0"}};
   // The two platforms may have one name. Here the discrete card's is listed first.
   for (const char* second_platform : {"Intel Graphics", "Intel HD Graphics"}) {
     const device::Gpu discrete = device_of("Intel", "Intel Graphics", 0, "0000:03:00.0");
@@ -79,7 +79,7 @@ TEST(GpuList, cards_of_one_vendor_on_two_platforms_are_told_apart_by_the_device_
 }
 
 TEST(GpuList, an_unusable_device_keeps_its_number_and_yields_to_another_driver) {
-  const std::vector<rules::Gpu> cards = {{Vendor::kAmd, "0000:03:00.0"}};
+  const std::vector<PciGpu> cards = {{Vendor::kAmd, "0000:03:00.0"}};
   device::Gpu clover = device_of("AMD", "Clover", 0);
   clover.driver = "22.3.6";
   clover.why_unusable = "it is too old";

@@ -10,8 +10,8 @@
 #include "src/apps/multibeam/app.h"
 #include "src/apps/multibeam/search/analysis.h"
 #include "src/apps/multibeam/unit/generator.h"
-#include "src/base/process.h"
 #include "src/base/serial.h"
+#include "src/platform/process.h"
 #include "src/protocol/rendezvous.h"
 #include "tests/support/local_job.h"
 
@@ -69,7 +69,7 @@ TEST_P(Repeatability, with_random_slices_stale_hints_and_several_runners) {
 }
 
 TEST_P(Repeatability, with_slices_in_a_child_process) {
-  auto [ours, theirs] = protocol::socket_pair();
+  auto [ours, theirs] = socket_pair();
   const Child child({.program = sibling_executable("slice-host"),
                      .descriptors = {{2, 2}, {protocol::kInheritedSocket, theirs.get()}}});
   theirs = Fd();

@@ -9,7 +9,7 @@
 #include "src/apps/multibeam/result/writer.h"
 #include "src/apps/multibeam/search/sky.h"
 #include "src/base/error.h"
-#include "src/base/json_limits.h"
+#include "src/planner/json_limits.h"
 #include "tests/support/resource_limit.h"
 #include "tests/support/scratch.h"
 

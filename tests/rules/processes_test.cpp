@@ -8,7 +8,7 @@
 
 #include "rules/heavy_programs.h"
 #include "rules/sensors/process_table.h"
-#include "src/base/process.h"
+#include "src/platform/process.h"
 #include "tests/support/made_up.h"
 
 namespace ebbwork::rules {

@@ -22,7 +22,7 @@ using enum Sensor;
 
 test::MockNvml& load_mock_nvml() {
   test::MockNvml* const nvml =
-      OptionalLibrary(EBBWORK_MOCK_NVML).call<test::MockNvml*>("mock_nvml").value_or(nullptr);
+      Library(EBBWORK_MOCK_NVML).call<test::MockNvml*>("mock_nvml").value_or(nullptr);
   if (nvml == nullptr) throw Error("cannot load " EBBWORK_MOCK_NVML);
   nvml->load_percent = 64;
   return *nvml;
@@ -207,7 +207,7 @@ TEST_F(SensorTest, gpus_are_numbered_by_pci_address) {
   add_gpu("0000:02:00.0", "0x1a03");  // a server's console
   add_gpu("0000:00:02.0", "0x8086");
   root.put("sys/bus/pci/devices/0000:03:00.1", {{"class", "0x040300"}, {"vendor", "0x1002"}});
-  const std::vector<Gpu> gpus = find_gpus(root / "sys");
+  const std::vector<PciGpu> gpus = find_gpus(root / "sys");
   ASSERT_EQ(gpus.size(), 3);
   EXPECT_EQ(gpus[1].address(), "0000:03:00.0");
 }

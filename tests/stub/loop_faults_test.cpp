@@ -9,7 +9,7 @@ namespace {
 
 class StubLoopFailure : public StubLoopTest {
 protected:
-  void fill_disk() { send(protocol::Failed::from(TransientError("the disk is full"))); }
+  void fill_disk() { send(protocol::Failure::from(TransientError("the disk is full"))); }
 };
 
 TEST_F(StubLoopFailure, bad_input_fails_the_task_with_or_without_a_client) {
@@ -17,7 +17,7 @@ TEST_F(StubLoopFailure, bad_input_fails_the_task_with_or_without_a_client) {
     client.is_present = present;
     client.standard_error.clear();
     start_task();
-    send(protocol::Failed::from(InputError({"in", 3, "it is garbled"})));
+    send(protocol::Failure::from(InputError({"in", 3, "it is garbled"})));
     EXPECT_EQ(outcome, "finished with 2");
     EXPECT_EQ(client.standard_error, "in:3: it is garbled\n");
     EXPECT_FALSE(fs::exists("out.part"));
@@ -33,7 +33,7 @@ TEST_F(StubLoopFailure, a_missing_input_is_bad_input) {
 
 TEST_F(StubLoopFailure, an_internal_error_fails_the_task) {
   start_task();
-  send(protocol::Failed::from(Error("a slice went wrong")));
+  send(protocol::Failure::from(Error("a slice went wrong")));
   EXPECT_EQ(outcome, "finished with 1");
 }
 

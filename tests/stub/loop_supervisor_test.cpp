@@ -12,7 +12,7 @@ protected:
   StubLoopSupervisor() {
     remove_client();
     arguments.supervised = true;
-    auto [stubs_end, supervisors_end] = protocol::socket_pair();
+    auto [stubs_end, supervisors_end] = socket_pair();
     const int buffer_bytes = 16 << 10;
     setsockopt(stubs_end.get(), SOL_SOCKET, SO_SNDBUF, &buffer_bytes, sizeof buffer_bytes);
     supervisor = test::RemoteEnd(std::move(supervisors_end));
@@ -67,8 +67,8 @@ TEST_F(StubLoopSupervisor, is_told_of_the_result_and_left_the_checkpoint) {
 }
 
 TEST_F(StubLoopSupervisor, is_told_of_a_failure) {
-  send(protocol::Failed::from(InputError({"in", 3, "it is garbled"})));
-  const auto failure = supervisor.take_one<protocol::Failed>();
+  send(protocol::Failure::from(InputError({"in", 3, "it is garbled"})));
+  const auto failure = supervisor.take_one<protocol::Failure>();
   EXPECT_TRUE(failure.bad_input);
   EXPECT_EQ(failure.diagnostic.message(), "in:3: it is garbled");
 }

@@ -7,9 +7,9 @@
 #include <csignal>
 #include <system_error>
 
-#include "src/base/clock.h"
-#include "src/base/memory.h"
 #include "src/planner/variant.h"
+#include "src/platform/clock.h"
+#include "src/platform/memory.h"
 
 namespace ebbwork::planner {
 

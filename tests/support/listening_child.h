@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "src/base/process.h"
+#include "src/platform/process.h"
 #include "tests/support/scratch.h"
 
 namespace ebbwork::test {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::test {
 

@@ -11,7 +11,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 #include "src/sdk/app.h"
 
 namespace ebbwork::test {

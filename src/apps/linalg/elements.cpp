@@ -5,8 +5,8 @@
 #include <bit>
 #include <cstring>
 
-#include "src/base/memory.h"
 #include "src/base/yield.h"
+#include "src/platform/memory.h"
 
 namespace ebbwork::linalg {
 namespace {

@@ -1,24 +1,22 @@
 #include "src/apps/linalg/libzip.h"
 
-#include <dlfcn.h>
-
-#include "src/base/bundled_files.h"
 #include "src/base/error.h"
+#include "src/platform/bundled_files.h"
+#include "src/platform/library.h"
 
 namespace ebbwork::linalg {
 namespace {
 
 Libzip find_libzip_functions(const std::string& file_name) {
-  const auto checked = [&file_name](void* found) {
-    if (found != nullptr) return found;
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps that text for each thread
-    throw InputError(file_name, fmt::format("reading a .npz file needs libzip: {}", dlerror()));
-  };
   const std::vector<fs::path> carried = find_bundled(EBBWORK_LIBZIP);
-  void* const library = checked(
-      dlopen(carried.empty() ? EBBWORK_LIBZIP : carried.front().c_str(), RTLD_NOW | RTLD_LOCAL));
+  const Library library(carried.empty() ? EBBWORK_LIBZIP : carried.front().c_str());
   const auto find = [&]<class Function>(Function& function, const char* name) {
-    function = reinterpret_cast<Function>(checked(dlsym(library, name)));
+    function = reinterpret_cast<Function>(library.find(name));
+    if (function != nullptr) return;
+    throw InputError(file_name,
+                     fmt::format("reading a .npz file needs libzip: {}",
+                                 library.loaded() ? fmt::format("this one lacks {}", name)
+                                                  : library.why_not_loaded()));
   };
   Libzip zip{};
   find(zip.discard, "zip_discard");

@@ -1,13 +1,11 @@
 #include "src/apps/linalg/npz.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <exception>
 
 #include "src/apps/linalg/libzip.h"
-#include "src/base/memory.h"
 #include "src/base/yield.h"
+#include "src/platform/memory.h"
 
 namespace ebbwork::linalg {
 namespace {
@@ -150,8 +148,7 @@ NpyFile NpzArchive::extract(const std::string& name) {
   }
   // libzip does not say where a member lies, but it has just read to the end of this one.
   if (!compressed) return {input_, source_->position() - status.size, status.size};
-  Fd file = Fd::checked(fcntl(unpacked.file().get(), F_DUPFD_CLOEXEC, 0), "cannot unpack an array");
-  return {{input_.name, {}, std::make_shared<Fd>(std::move(file))}};
+  return {{input_.name, {}, std::make_shared<Fd>(unpacked.file().duplicate())}};
 }
 
 }  // namespace ebbwork::linalg

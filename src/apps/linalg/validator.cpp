@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "src/apps/linalg/stack.h"
-#include "src/base/memory.h"
+#include "src/platform/memory.h"
 
 namespace ebbwork::linalg {
 namespace {

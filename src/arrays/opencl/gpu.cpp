@@ -10,7 +10,7 @@ std::optional<opencl::Device> choose_device(std::optional<int> number) {
   const opencl::Discovery found = opencl::discover();
   gpu::Listing listing{{}, found.errors};
   for (const opencl::Device& device : found.devices) listing.devices.push_back(device.gpu);
-  const gpu::GpuList gpu_list(rules::find_gpus("/sys"), std::move(listing));
+  const gpu::GpuList gpu_list(find_gpus("/sys"), std::move(listing));
 
   std::optional<device::Gpu> chosen;
   if (number) {

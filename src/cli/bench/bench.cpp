@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "src/base/signals.h"
 #include "src/cli/bench/findings.h"
 #include "src/cli/bench/gpu.h"
 #include "src/cli/bench/page.h"
@@ -12,6 +11,7 @@
 #include "src/cli/places.h"
 #include "src/planner/measurer.h"
 #include "src/planner/wisdom_file.h"
+#include "src/platform/signals.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -5,10 +5,10 @@
 #include <functional>
 #include <set>
 
-#include "src/base/bundled_files.h"
 #include "src/base/error.h"
 #include "src/base/text.h"
 #include "src/gpu/gpu_list.h"
+#include "src/platform/bundled_files.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {

@@ -25,7 +25,7 @@ std::optional<Bytes> contents_of(const fs::path& path) {
 
 void require_writable(fs::path folder) {
   while (access(folder.c_str(), W_OK | X_OK) != 0) {
-    if (errno == EACCES) throw Error(protocol::explain_denial(folder));
+    if (errno == EACCES) throw Error(explain_denial(folder));
     if (errno != ENOENT) throw_errno(folder.string() + ": cannot write there");
     folder = folder.parent_path();
   }

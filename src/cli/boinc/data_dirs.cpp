@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <fstream>
 
-#include "rules/sensors/kernel_files.h"
 #include "rules/sensors/process.h"
 #include "src/base/text.h"
+#include "src/platform/kernel_files.h"
 #include "src/protocol/state_dir.h"
 
 namespace ebbwork::cli {
@@ -43,13 +43,13 @@ bool may_be_locked(const fs::path& data_dir) {
 }  // namespace
 
 fs::path flatpak_data_dir() {
-  return protocol::home_dir() / ".var/app/edu.berkeley.BOINC";
+  return home_dir() / ".var/app/edu.berkeley.BOINC";
 }
 
 std::vector<fs::path> known_data_dirs(const fs::path& state_dir) {
-  std::vector<fs::path> candidates = protocol::list_folder(links_folder(state_dir));
+  std::vector<fs::path> candidates = list_folder(links_folder(state_dir));
   candidates.insert(candidates.end(), {"/var/lib/boinc-client", "/var/lib/boinc",
-                                       protocol::home_dir() / "BOINC", flatpak_data_dir()});
+                                       home_dir() / "BOINC", flatpak_data_dir()});
   std::vector<fs::path> found;
   for (const fs::path& candidate : candidates) {
     std::error_code absent;
@@ -68,9 +68,9 @@ void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir) {
 }
 
 std::optional<fs::path> find_client_process(const fs::path& data_dir) {
-  for (const fs::path& process : protocol::list_folder("/proc")) {
+  for (const fs::path& process : list_folder("/proc")) {
     if (!is_digit(process.filename().native().front())) continue;
-    const std::string name = rules::read_line(process / "comm");
+    const std::string name = read_line(process / "comm");
     if (rules::is_boinc_client(name) && works_in(process, data_dir)) return process;
   }
   return std::nullopt;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::cli {
 

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <array>
 
-#include "src/base/bundled_files.h"
-#include "src/base/process.h"
 #include "src/base/text.h"
 #include "src/cli/boinc/data_dirs.h"
+#include "src/platform/bundled_files.h"
+#include "src/platform/process.h"
 #include "src/protocol/state_dir.h"
 
 namespace ebbwork::cli {
@@ -28,7 +28,7 @@ bool has_library(const fs::path& root, const fs::path& library) {
 
 std::optional<std::string> why_client_cannot_load(const fs::path& program,
                                                   const fs::path& data_dir) {
-  if (std::ranges::any_of(protocol::list_folder(program.parent_path()), [](const fs::path& file) {
+  if (std::ranges::any_of(list_folder(program.parent_path()), [](const fs::path& file) {
         return is_bundled(file.filename().native());
       })) {
     return std::nullopt;

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "src/base/clock.h"
 #include "src/cli/boinc/project.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::cli {
 

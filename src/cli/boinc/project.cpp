@@ -20,14 +20,14 @@ constexpr std::string_view kAccountPrefix = "account_";
 
 bool can_access(const fs::path& path, int mode) {
   if (access(path.c_str(), mode) == 0) return true;
-  if (errno == EACCES) throw Error(protocol::explain_denial(path));
+  if (errno == EACCES) throw Error(explain_denial(path));
   return false;
 }
 
 // The account files hold keys, so only their names are looked at.
 std::vector<std::string> joined_projects(const fs::path& data_dir) {
   std::vector<std::string> names;
-  for (const fs::path& path : protocol::list_folder(data_dir)) {
+  for (const fs::path& path : list_folder(data_dir)) {
     const std::string stem = path.stem();
     if (stem.starts_with(kAccountPrefix) && path.extension() == ".xml") {
       names.push_back(stem.substr(kAccountPrefix.size()));
@@ -185,7 +185,7 @@ bool lists_ebbwork(const fs::path& folder) {
 }
 
 bool ships_ebbwork(const fs::path& folder) {
-  return std::ranges::any_of(protocol::list_folder(folder), [](const fs::path& file) {
+  return std::ranges::any_of(list_folder(folder), [](const fs::path& file) {
     const std::string name = file.filename();
     return name != protocol::kStubName && name.find(protocol::kStubName) != std::string::npos;
   });

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "src/base/files.h"
 #include "src/cli/boinc/app_info.h"
 #include "src/cli/boinc/data_dirs.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::cli {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "rules/sensors/kernel_files.h"
 #include "src/base/error.h"
-#include "src/base/process.h"
 #include "src/base/text.h"
+#include "src/platform/kernel_files.h"
+#include "src/platform/process.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -61,7 +61,7 @@ bool ClientService::yields() const {
   const std::vector<std::string_view> levels = split(cgroup_, "/");
   if (levels.empty()) return false;
   const fs::path top = fs::path(kCgroupRoot) / levels.front();
-  return rules::read_number(top / "cpu.idle") == 1 || rules::read_number(top / "cpu.weight") == 1;
+  return read_number(top / "cpu.idle") == 1 || read_number(top / "cpu.weight") == 1;
 }
 
 }  // namespace ebbwork::cli

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::cli {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "src/base/process.h"
 #include "src/cli/boinc/app_choice.h"
 #include "src/cli/boinc/libraries.h"
 #include "src/cli/boinc/project.h"
 #include "src/cli/boinc/service.h"
 #include "src/cli/doctor/checks.h"
+#include "src/platform/process.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
@@ -184,7 +184,7 @@ Check check_priority(const ClientService& service) {
 
 bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::GpuList& gpu_list,
                   Checks& checks) {
-  const std::vector<fs::path> folders = protocol::list_folder(data_dir / "projects");
+  const std::vector<fs::path> folders = list_folder(data_dir / "projects");
   if (!fs::exists(data_dir / "projects") && !fs::exists(data_dir / "client_state.xml")) {
     checks.push_back({"client", Check::Verdict::kFault,
                       data_dir.native() + ": no client has run there",

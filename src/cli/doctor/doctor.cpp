@@ -58,8 +58,7 @@ Checks run_checks(const sdk::Apps& apps, const CommonOptions& common) {
 std::string for_strangers(std::string_view text) {
   std::string shown = printable(text);
   std::error_code ignored;
-  for (const fs::path& path :
-       {fs::canonical(protocol::home_dir(), ignored), protocol::home_dir()}) {
+  for (const fs::path& path : {fs::canonical(home_dir(), ignored), home_dir()}) {
     const std::string home = (path / "").lexically_normal().parent_path();
     for (std::size_t at = 0; home.size() > 1 && (at = shown.find(home, at)) != std::string::npos;
          ++at) {

@@ -5,9 +5,9 @@
 #include <array>
 #include <cerrno>
 
-#include "src/base/process.h"
 #include "src/base/version.h"
 #include "src/cli/doctor/checks.h"
+#include "src/platform/process.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view kAnyDriver =
     "For a GPU, install its maker's OpenCL driver, and try `ebbwork devices`.";
 
-std::string driver_cure(rules::Gpu::Vendor vendor) {
+std::string driver_cure(PciGpu::Vendor vendor) {
   // In the order of the enumeration.
   constexpr std::array kDrivers = {
       "its driver; on Debian, nvidia-opencl-icd",
@@ -27,13 +27,13 @@ std::string driver_cure(rules::Gpu::Vendor vendor) {
 
 // A driver lists no device whose node it may not open.
 void check_device_nodes(Checks& checks) {
-  std::vector<fs::path> nodes = protocol::list_folder("/dev/dri");
+  std::vector<fs::path> nodes = list_folder("/dev/dri");
   std::erase_if(
       nodes, [](const fs::path& node) { return !node.filename().native().starts_with("renderD"); });
   nodes.insert(nodes.end(), {"/dev/kfd", "/dev/nvidiactl"});
   for (const fs::path& node : nodes) {
     if (access(node.c_str(), R_OK | W_OK) == 0 || errno != EACCES) continue;
-    checks.push_back({"opencl", Check::Verdict::kNote, protocol::explain_denial(node),
+    checks.push_back({"opencl", Check::Verdict::kNote, explain_denial(node),
                       "The client's user needs the same group."});
   }
 }

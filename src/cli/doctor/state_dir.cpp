@@ -4,10 +4,10 @@
 #include <cerrno>
 
 #include "rules/rulebook.h"
-#include "src/base/bundled_files.h"
 #include "src/cli/doctor/checks.h"
 #include "src/device/topology.h"
 #include "src/planner/wisdom_file.h"
+#include "src/platform/bundled_files.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -19,7 +19,7 @@ Check check_access(const fs::path& state_dir) {
     return {"permissions", Check::Verdict::kOk, state_dir.native() + " may be written"};
   }
   if (errno == EACCES) {
-    return {"permissions", Check::Verdict::kFault, protocol::explain_denial(folder)};
+    return {"permissions", Check::Verdict::kFault, explain_denial(folder)};
   }
   return {"permissions", Check::Verdict::kFault,
           fmt::format("{}: {}", folder.native(), std::generic_category().message(errno)),

@@ -4,9 +4,9 @@
 #include "src/apps/multibeam/result/reader.h"
 #include "src/apps/multibeam/result/validator.h"
 #include "src/base/error.h"
-#include "src/base/files.h"
 #include "src/cli/multibeam/commands.h"
 #include "src/cli/output.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::cli {
 namespace {

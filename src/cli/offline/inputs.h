@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "src/base/error.h"
-#include "src/base/files.h"
+#include "src/platform/files.h"
 #include "src/sdk/app.h"
 
 namespace ebbwork::cli {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::cli {
 

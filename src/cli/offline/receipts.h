@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::cli {
 

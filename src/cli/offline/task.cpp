@@ -21,7 +21,7 @@ OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
       remove_spent_slot();
     }
   } catch (const std::exception& error) {
-    fail(protocol::Failed::from(error));
+    fail(protocol::Failure::from(error));
   }
 }
 
@@ -54,7 +54,7 @@ void OfflineTask::start(const protocol::Grant& grant) {
     // It may have waited for hours.
     if (stamp_inputs() != input_stamps_) hash_inputs();
     prepare_slot();
-    auto [ours, theirs] = protocol::socket_pair();
+    auto [ours, theirs] = socket_pair();
     Command command{.program = sibling_executable(protocol::kStubName),
                     .arguments = {"--supervised", "--app", context_->app->info().name, "--task",
                                   input_.name, "--state-dir", context_->state_dir},
@@ -82,7 +82,7 @@ void OfflineTask::start(const protocol::Grant& grant) {
     started_ = now();
     state_ = State::kRunning;
   } catch (const std::exception& error) {
-    fail(protocol::Failed::from(error));
+    fail(protocol::Failure::from(error));
   }
 }
 
@@ -145,7 +145,7 @@ void OfflineTask::listen(const NoticeSink& notice) {
         if (!head_start_) head_start_ = progress_.fraction;
       } else if (const auto* line = std::get_if<protocol::Notice>(&message)) {
         notice(line->text);
-      } else if (const auto* failure = std::get_if<protocol::Failed>(&message)) {
+      } else if (const auto* failure = std::get_if<protocol::Failure>(&message)) {
         stub_->wait();
         fail(*failure);
       } else if (std::holds_alternative<protocol::Done>(message)) {
@@ -160,11 +160,11 @@ void OfflineTask::listen(const NoticeSink& notice) {
     }
     conclude(State::kInterrupted);
   } catch (const std::exception& error) {
-    fail(protocol::Failed::from(error));
+    fail(protocol::Failure::from(error));
   }
 }
 
-void OfflineTask::fail(protocol::Failed failure) {
+void OfflineTask::fail(protocol::Failure failure) {
   failure_ = std::move(failure);
   failure_.diagnostic = with_users_path(failure_.diagnostic, context_->files, input_.paths());
   if (failure_.diagnostic.file.empty()) failure_.diagnostic.file = input_.path;

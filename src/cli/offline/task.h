@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "src/base/file_stamp.h"
-#include "src/base/process.h"
 #include "src/cli/offline/inputs.h"
 #include "src/cli/offline/receipts.h"
+#include "src/platform/file_stamp.h"
+#include "src/platform/process.h"
 #include "src/protocol/connection.h"
 #include "src/protocol/messages.h"
 
@@ -52,7 +52,7 @@ public:
   [[nodiscard]] const NamedInput& input() const { return input_; }
   [[nodiscard]] fs::path result(std::size_t output = 0) const;
   [[nodiscard]] std::vector<fs::path> results() const;
-  [[nodiscard]] const protocol::Failed& failure() const { return failure_; }
+  [[nodiscard]] const protocol::Failure& failure() const { return failure_; }
   [[nodiscard]] const protocol::Progress& progress() const { return progress_; }
   // The fraction that was done when this run first heard of the task.
   [[nodiscard]] double head_start() const { return head_start_.value_or(0); }
@@ -68,7 +68,7 @@ private:
   void publish_results();
   void remove_stale_results() const;
   void conclude(State state);
-  void fail(protocol::Failed failure);
+  void fail(protocol::Failure failure);
   [[nodiscard]] fs::path result_with_ending(const std::string& ending) const;
   [[nodiscard]] fs::path slot() const;
   [[nodiscard]] std::uint64_t receipt() const;
@@ -88,7 +88,7 @@ private:
   Seconds elapsed_{};
   std::optional<double> head_start_;
   protocol::Progress progress_;
-  protocol::Failed failure_;
+  protocol::Failure failure_;
 };
 
 }  // namespace ebbwork::cli

@@ -4,10 +4,10 @@
 #include <array>
 
 #include "src/base/error.h"
-#include "src/base/files.h"
 #include "src/base/text.h"
 #include "src/base/version.h"
 #include "src/cli/output.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::cli {
 

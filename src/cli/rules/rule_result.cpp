@@ -5,9 +5,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "rules/sensors/gpus.h"
 #include "rules/sensors/sensors.h"
 #include "src/base/text.h"
+#include "src/platform/pci_gpus.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -24,7 +24,7 @@ Json text_json(const std::string& text) {
 
 // Those that the rules name, and those that the machine has.
 void add_gpus(rules::Limits limits, Json& json) {
-  const auto count = static_cast<int>(rules::find_gpus("/sys").size());
+  const auto count = static_cast<int>(find_gpus("/sys").size());
   for (int gpu = 0; gpu < count; ++gpu) limits.single_out(gpu);
   Json excluded = Json::array();
   Json throttles = Json::object();

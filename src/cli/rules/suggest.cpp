@@ -4,9 +4,9 @@
 
 #include "rules/heavy_programs.h"
 #include "rules/language/values.h"
-#include "src/base/signals.h"
 #include "src/cli/commands.h"
 #include "src/cli/output.h"
+#include "src/platform/signals.h"
 
 namespace ebbwork::cli {
 

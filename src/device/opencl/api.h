@@ -8,7 +8,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "src/base/memory.h"
+#include "src/platform/memory.h"
 
 namespace ebbwork::opencl {
 

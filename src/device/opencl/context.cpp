@@ -1,7 +1,7 @@
 #include "src/device/opencl/context.h"
 
-#include "src/base/bundled_files.h"
 #include "src/base/serial.h"
+#include "src/platform/bundled_files.h"
 
 namespace ebbwork::opencl {
 namespace {

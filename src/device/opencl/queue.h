@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "src/base/clock.h"
 #include "src/device/opencl/context.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::opencl {
 

@@ -48,9 +48,9 @@ auto call_app(const Call& call) try {
 } catch (const OutOfMemory&) {
   throw;
 } catch (const TransientError& error) {
-  throw JobError(protocol::Failed::from(error));
+  throw JobError(protocol::Failure::from(error));
 } catch (const InputError& error) {
-  throw JobError(protocol::Failed::from(error));
+  throw JobError(protocol::Failure::from(error));
 }
 
 protocol::GpuUse use_of(const opencl::Timings& timings) {

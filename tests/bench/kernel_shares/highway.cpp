@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 #include "tests/bench/kernel_shares/peaks.h"
 
 #undef HWY_TARGET_INCLUDE

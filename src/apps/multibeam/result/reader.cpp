@@ -7,8 +7,8 @@
 #include "src/apps/multibeam/markup.h"
 #include "src/apps/multibeam/unit/header.h"
 #include "src/base/error.h"
-#include "src/base/json_limits.h"
 #include "src/base/text.h"
+#include "src/planner/json_limits.h"
 
 namespace ebbwork::multibeam {
 namespace {

@@ -7,7 +7,7 @@
 #include "kernels/dechirp/dechirp.h"
 #include "src/apps/multibeam/search/steps.h"
 #include "src/apps/multibeam/unit/work_unit.h"
-#include "src/base/memory.h"
+#include "src/platform/memory.h"
 
 namespace ebbwork::multibeam {
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "src/platform/file_stamp.h"
+
+namespace ebbwork {
+
+// In a program of start_server(): the socket at which it accepts connections.
+class Listener {
+public:
+  explicit Listener(fs::path path);
+
+  // What to wait for, and until when at the latest.
+  [[nodiscard]] Waitable waitable() const { return {now() >= next_accept_ ? &socket_ : nullptr}; }
+  [[nodiscard]] Instant next_wake() const { return now() < next_accept_ ? next_accept_ : kNever; }
+
+  // A few at a time, so that a flood of connections holds up no task.
+  std::vector<Fd> accept();
+
+  // Whether the name has been deleted or given to another socket, so that no stub can come. It
+  // looks at most once a second.
+  bool displaced();
+
+  // Removes the name, unless someone is waiting to be accepted.
+  [[nodiscard]] bool withdraw() const;
+
+private:
+  Fd socket_;
+  fs::path path_;
+  FileStamp own_ = FileStamp::of(path_);
+  Instant next_accept_;
+  Instant next_look_ = now();
+};
+
+}  // namespace ebbwork

@@ -1,0 +1,83 @@
+#include "src/platform/signals.h"
+#include "src/base/error.h"
+
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <initializer_list>
+
+namespace ebbwork {
+namespace {
+
+sigset_t set_of(std::initializer_list<int> numbers) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : numbers) sigaddset(&signals, number);
+  return signals;
+}
+
+Fd watch(const sigset_t& signals) {
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return Fd::checked(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
+                     "cannot watch for signals");
+}
+
+// A blocked signal is delivered even if it is ignored, which would defeat nohup.
+bool hangup_ignored() {
+  struct sigaction action{};
+  sigaction(SIGHUP, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
+}
+
+}  // namespace
+
+void prepare_signals() {
+  (void)std::signal(SIGXFSZ, SIG_IGN);
+  const sigset_t alarm = set_of({SIGALRM});
+  pthread_sigmask(SIG_BLOCK, &alarm, nullptr);
+}
+
+void resume_within_a_minute() {
+  static const timer_t timer = [] {
+    sigevent event{};
+    event.sigev_notify = SIGEV_SIGNAL;
+    event.sigev_signo = SIGCONT;
+    timer_t made{};
+    if (timer_create(CLOCK_MONOTONIC, &event, &made) != 0) throw_errno("cannot create a timer");
+    return made;
+  }();
+  static Instant next_reset;
+  if (now() < next_reset) return;
+  next_reset = now() + Seconds(1);
+  constexpr itimerspec kEveryMinute{{60, 0}, {60, 0}};
+  timer_settime(timer, 0, &kEveryMinute, nullptr);
+}
+
+StopSignals::StopSignals()
+    : fd_(watch(hangup_ignored() ? set_of({SIGINT, SIGTERM}) : set_of({SIGINT, SIGTERM, SIGHUP}))) {
+}
+
+bool StopSignals::take(Instant deadline) {
+  if (deadline > now()) wait_for(waitable(), deadline);
+  bool any = false;
+  signalfd_siginfo info{};
+  while (read(fd_.get(), &info, sizeof info) > 0) any = true;
+  return any;
+}
+
+PauseSignal::PauseSignal() : fd_(watch(set_of({SIGTSTP}))) {}
+
+bool PauseSignal::pending() {
+  sigset_t signals;
+  return sigpending(&signals) == 0 && sigismember(&signals, SIGTSTP) == 1;
+}
+
+// The signal is never read, so a SIGCONT that comes first cancels it.
+void PauseSignal::obey() {
+  const sigset_t signals = set_of({SIGTSTP});
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+}  // namespace ebbwork

@@ -1,0 +1,56 @@
+#include "src/platform/files.h"
+
+#include <gtest/gtest.h>
+#include <sys/stat.h>
+
+#include <csignal>
+
+#include "src/base/error.h"
+#include "src/platform/process.h"
+#include "tests/support/scratch.h"
+
+namespace ebbwork {
+namespace {
+
+TEST(Files, a_failed_atomic_write_leaves_nothing_behind) {
+  const test::Scratch folder;
+  make_folder(folder / "taken/inside");
+  EXPECT_THROW(write_atomically(folder / "taken", bytes_of("x")), Error);
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder / ""), {}), 1);
+}
+
+TEST(Files, a_named_pipe_is_refused_without_waiting_for_a_writer) {
+  const test::Scratch folder;
+  ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
+  EXPECT_THROW(open_input(folder / "pipe"), InputError);
+}
+
+TEST(Files, hashing_in_pieces_equals_hashing_at_once) {
+  const test::Scratch folder;
+  std::string text;
+  for (int i = 0; text.size() < 200'000; ++i) text += std::to_string(i);
+  write_atomically(folder / "file", bytes_of(text));
+  EXPECT_EQ(hash_file(folder / "file"), Hash().add(bytes_of(text)).value());
+  EXPECT_EQ(hash_of(open_input(folder / "file"), "file", 70'000),
+            Hash().add(bytes_of(text).first(70'000)).value());
+}
+
+TEST(Files, a_lock_lasts_while_a_child_has_the_descriptor) {
+  const test::Scratch folder;
+  Fd held = open_or_create(folder / "lock");
+  lock(held);
+  Child child({.program = "/bin/sleep", .arguments = {"60"}, .descriptors = {{3, held.get()}}});
+  held = Fd();
+  EXPECT_FALSE(try_lock(open_or_create(folder / "lock")));
+  child.send_signal(SIGTERM);
+  EXPECT_EQ(child.wait(), 128 + SIGTERM);
+  EXPECT_TRUE(try_lock(open_or_create(folder / "lock")));
+}
+
+TEST(Process, a_program_that_cannot_start_is_an_error_with_the_reason) {
+  EXPECT_EQ(test::error_of([] { start_detached({.program = "/no/such/program"}); }),
+            "cannot start /no/such/program: No such file or directory");
+}
+
+}  // namespace
+}  // namespace ebbwork

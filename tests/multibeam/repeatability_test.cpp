@@ -51,7 +51,7 @@ protected:
 
 TEST_P(Repeatability, with_random_slices_stale_hints_and_several_runners) {
   const test::TaskFiles files(app(), unit);
-  JobWriter writer(files.order());
+  JobWriter writer(files.spec());
   const std::array runners = {app().runner(planner), app().runner(planner), app().runner(planner)};
   const sdk::Step steps = writer.job()->steps();
   std::deque<std::pair<sdk::Step, Bytes>> ahead;
@@ -76,7 +76,7 @@ TEST_P(Repeatability, with_slices_in_a_child_process) {
   protocol::Connection host(std::move(ours));
 
   const test::TaskFiles files(app(), unit);
-  JobWriter writer(files.order());
+  JobWriter writer(files.spec());
   while (!writer.finished()) {
     const sdk::Step end = std::min(writer.next_step() + 11, writer.job()->steps());
     host.send(encode(sdk::Slice{writer.next_step(), end, writer.hints()}),
@@ -125,7 +125,7 @@ TEST_P(Repeatability, across_checkpoints) {
   const std::unique_ptr<sdk::SliceRunner> runner = app().runner(planner);
   Bytes checkpoint;
   for (sdk::Step resume_at = 0, stride = 1;; stride *= 2) {
-    JobWriter writer(files.order(checkpoint));
+    JobWriter writer(files.spec(checkpoint));
     ASSERT_EQ(writer.next_step(), resume_at);
     resume_at += stride;
     test::advance(writer, *runner, resume_at);

@@ -23,7 +23,7 @@ protected:
   }
 
   test::TaskFiles files{app(), generate_unit(kTinyRecipe).text};
-  dispatcher::JobWriter writer{files.order()};
+  dispatcher::JobWriter writer{files.spec()};
   sdk::JobData data{1, writer.job()->data().bytes()};
   planner::Planner planner{device::Cpu::this_machine()};
   std::unique_ptr<sdk::SliceRunner> honest = app().runner(planner);
@@ -51,7 +51,7 @@ TEST(SpotCheck, passes_at_lengths_whose_blocks_outlast_the_beam) {
   const std::string angle = "<true_angle_range>0.42";
   text.replace(text.find(angle), angle.size(), "<true_angle_range>1.33");
   const test::TaskFiles files{app(), text};
-  const dispatcher::JobWriter writer{files.order()};
+  const dispatcher::JobWriter writer{files.spec()};
   const sdk::JobData data{1, writer.job()->data().bytes()};
   const Analysis analysis(data.bytes);
   const auto longest = std::ranges::max_element(

@@ -13,7 +13,7 @@ namespace {
 class ScriptedJob {
 public:
   ScriptedJob(std::size_t trial_periods, double weight)
-      : files_(app(), format_unit(quick_unit(trial_periods, weight))), writer_(files_.order()) {}
+      : files_(app(), format_unit(quick_unit(trial_periods, weight))), writer_(files_.spec()) {}
 
   dispatcher::JobWriter* operator->() { return &writer_; }
   [[nodiscard]] std::string output() const { return files_.output(); }
@@ -111,7 +111,7 @@ TEST(HeavyPeriodSearchJob, gives_the_same_bytes_when_restarted_after_every_step)
   const planner::Planner planner(device::Cpu::this_machine());
   std::size_t steps = 1;
   for (Bytes checkpoint;; ++steps) {
-    dispatcher::JobWriter writer(files.order(checkpoint));
+    dispatcher::JobWriter writer(files.spec(checkpoint));
     test::advance(writer, *app().runner(planner), writer.next_step() + 1);
     if (writer.finished()) break;
     checkpoint = writer.checkpoint();

@@ -15,6 +15,7 @@ include(cmake/Modules.cmake)
 
 add_subdirectory(src/base)
 add_subdirectory(src/platform)
+add_subdirectory(src/ipc)
 add_subdirectory(src/protocol)
 add_subdirectory(rules)
 add_subdirectory(src/device)

@@ -1,8 +1,9 @@
 include(${CMAKE_CURRENT_LIST_DIR}/Libraries.cmake)
 
-# These are only headers, so the SDK's users need neither.
+# These are only headers, so the SDK's users need none of them.
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set(cli11 $<BUILD_INTERFACE:CLI11::CLI11>)
 

@@ -9,7 +9,7 @@ set(sdk_headers
   src/device/cpu.h src/device/gpu.h src/device/opencl/api.h src/device/opencl/context.h
   src/device/opencl/discovery.h src/device/opencl/cache_folder.h src/device/opencl/mirror.h
   src/device/opencl/queue.h src/device/simd.h kernels/common/element.h kernels/common/simd_targets.h
-  kernels/linalg/linalg.h kernels/linalg/terms.h src/planner/problem_ref.h src/planner/check.h
+  kernels/linalg/linalg.h kernels/linalg/terms.h src/base/hasher.h src/base/non_copyable.h src/planner/check.h
   src/platform/permissions.h src/planner/family.h
   src/planner/family_members.h src/planner/meter.h src/planner/planner.h src/planner/plans.h
   src/planner/tuning_problem.h src/planner/variant.h src/planner/wisdom.h src/planner/opencl/planner.h
@@ -38,7 +38,7 @@ endforeach()
 # Headers that release 0.1 had under other names, each as OLD:NEW.
 foreach(pair IN ITEMS
     base/clock:platform/clock base/fd:platform/fd base/files:platform/files
-    base/memory:platform/memory base/give_way:base/yield planner/brief:planner/problem_ref planner/exam:planner/check
+    base/memory:platform/memory base/give_way:base/yield planner/brief:planner/tuning_problem planner/exam:planner/check
     planner/subject:planner/tuning_problem)
   string(REGEX MATCH "(([a-z]+)/.+):(.+)" pair ${pair})
   set(staged ${PROJECT_BINARY_DIR}/sdk-headers/${CMAKE_MATCH_1}.h)

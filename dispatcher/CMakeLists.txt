@@ -4,7 +4,7 @@ ebbwork_library(dispatcher
     job_writer.cpp   peer.cpp placement.cpp limit_states.cpp scheduler.cpp
     server.cpp slicer.cpp starvation.cpp task.cpp
     gpu/gpu_manager.cpp gpu/monitor.cpp gpu/gpu_executor.cpp
-    planning/tuning_queue.cpp planning/checks.cpp planning/shared_wisdom.cpp planning/tuning_process.cpp
+    planning/tuning_queue.cpp planning/checks.cpp  
     planning/online_tuner.cpp
   PUBLIC ebbwork::gpu ebbwork::protocol ebbwork::rules ebbwork::sdk
   PRIVATE spdlog::spdlog)

@@ -30,7 +30,7 @@ void Peer::listen(const StatusSource& status, Instant time) {
     for (protocol::Frame& frame : connection_.receive_some())
       handle(std::move(frame), status, time);
   } catch (const std::exception& error) {
-    post(protocol::Failure::from(error));
+    post(Failure::from(error));
     drop(error);
   }
   if (gone() && task_) log::info("task {}: its stub has left", name_);
@@ -154,7 +154,7 @@ void Peer::report(Instant time) {
     task_->request_checkpoint();
   }
   for (const protocol::Message& message : task_->take_messages()) {
-    if (const auto* failed = std::get_if<protocol::Failure>(&message)) {
+    if (const auto* failed = std::get_if<Failure>(&message)) {
       log::warning("task {}: {}", name_, failed->diagnostic.message());
     }
     post(message);

@@ -6,7 +6,7 @@
 
 #include "dispatcher/pace.h"
 #include "dispatcher/task.h"
-#include "src/protocol/connection.h"
+#include "src/ipc/channel.h"
 
 namespace ebbwork::dispatcher {
 

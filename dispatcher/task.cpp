@@ -59,7 +59,7 @@ void Task::absorb(WorkItem work_item) try {
     absorb_writer(std::move(open->writer));
   }
 } catch (const std::exception& error) {
-  end_with(protocol::Failure::from(error));
+  end_with(Failure::from(error));
 }
 
 void Task::absorb_slice(RunSlice run, const WorkItem& work_item) {
@@ -108,7 +108,7 @@ void Task::answer_checkpoint_request() {
     messages_.emplace_back(progress_);
     messages_.emplace_back(protocol::Checkpoint{writer_ ? writer_->checkpoint() : Bytes()});
   } catch (const std::exception& error) {
-    end_with(protocol::Failure::from(error));
+    end_with(Failure::from(error));
   }
 }
 

@@ -41,7 +41,7 @@ public:
   // Nothing until the job is open.
   [[nodiscard]] std::optional<sdk::Footprint> footprint() const { return footprint_; }
 
-  void fail(const Error& error) { end_with(protocol::Failure::from(error)); }
+  void fail(const Error& error) { end_with(Failure::from(error)); }
 
   // Done or Failure is the last message.
   std::vector<protocol::Message> take_messages();

@@ -41,7 +41,7 @@ void WorkerContext::perform(WorkItem& work_item) {
     work_item.postponed = true;
     runners_.clear();
   } catch (const std::exception& error) {
-    work_item.failure = protocol::Failure::from(error);
+    work_item.failure = Failure::from(error);
     // A runner that threw may be in any state, and other tasks use it too.
     runners_.clear();
   }

@@ -56,7 +56,7 @@ struct WorkItem {
   Seconds cpu_time{};
   Seconds others_cpu_time{};  // of the planner's processes and the GPU's, besides
   protocol::GpuUse gpu_use = {};
-  std::optional<protocol::Failure> failure = std::nullopt;
+  std::optional<Failure> failure = std::nullopt;
   std::optional<gpu::ErrorReply> gpu_error_reply = std::nullopt;  // which is no fault of the task's
   bool postponed = false;                                         // it has yet to be done
 };

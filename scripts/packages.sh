@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034
 {
   library_packages=(
-    libboinc-app-dev libclfft-dev libcli11-dev libexpat1-dev libfftw3-dev libfmt-dev libgtest-dev
+    libboinc-app-dev libclfft-dev libcli11-dev libxxhash-dev libexpat1-dev libfftw3-dev libfmt-dev libgtest-dev
     libhwloc-dev libhwy-dev libspdlog-dev libzip-dev nlohmann-json3-dev ocl-icd-opencl-dev
   )
   build_packages=(g++ cmake lowdown ninja-build python3-pytest "${library_packages[@]}")

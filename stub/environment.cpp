@@ -33,7 +33,7 @@ protocol::Rendezvous find_rendezvous(const Arguments& arguments, const Client& c
     state_dir =
         protocol::make_client_state_dir(assignment.data_dir, assignment.project_dir.filename());
   } else if (state_dir.empty()) {
-    state_dir = protocol::default_state_dir();
+    state_dir = default_state_dir();
   }
   return {state_dir, find_program(protocol::kDispatcherName, client), arguments.rule_file};
 }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "src/protocol/connection.h"
+#include "src/ipc/channel.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::stub {

@@ -48,14 +48,14 @@ void StubLoop::start() try {
   if (client_.present() && Slot::marked(Slot::Mark::kIsolated)) crash_policy_.isolate();
   connect();
 } catch (const std::exception& error) {
-  fail(protocol::Failure::from(error));
+  fail(Failure::from(error));
 }
 
 void StubLoop::step() try {
   wait();
   handle_events();
 } catch (const std::exception& error) {
-  fail(protocol::Failure::from(error));
+  fail(Failure::from(error));
 }
 
 void StubLoop::handle_events() {
@@ -194,7 +194,7 @@ void StubLoop::hear_dispatcher(protocol::Message message) {
     if (!unclaimed_.emplace(std::move(*welcome), system_.now()).claim(system_.now())) {
       notice("waiting for the dispatcher to let go of this task's last run");
     }
-  } else if (const auto* failure = std::get_if<protocol::Failure>(&message)) {
+  } else if (const auto* failure = std::get_if<Failure>(&message)) {
     fail(*failure);
   } else if (auto* progress = std::get_if<protocol::Progress>(&message)) {
     crash_policy_.note_progress(progress->fraction);
@@ -366,7 +366,7 @@ void StubLoop::sit_out(const std::string& transient) {
   client_.come_back_in(kRetryDelay, transient, report_);
 }
 
-void StubLoop::fail(protocol::Failure failure) {
+void StubLoop::fail(Failure failure) {
   dispatcher_ = Link();
   if (slot_) slot_->tidy();
   if (failure.transient && client_.present()) sit_out(failure.diagnostic.message());

@@ -57,7 +57,7 @@ private:
   [[noreturn]] void deliver();
   [[noreturn]] void finish();
   [[noreturn]] void sit_out(const std::string& transient);
-  [[noreturn]] void fail(protocol::Failure failure);
+  [[noreturn]] void fail(Failure failure);
 
   Arguments arguments_;
   Client& client_;

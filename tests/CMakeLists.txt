@@ -49,9 +49,9 @@ add_executable(unit-tests
   multibeam/unverified_test.cpp multibeam/marginal_test.cpp multibeam/pair_table_test.cpp
   multibeam/repeatability_test.cpp multibeam/result_test.cpp multibeam/search_test.cpp
   multibeam/work_unit_test.cpp
-  planner/measurer_test.cpp planner/planner_test.cpp planner/race_test.cpp
+  planner/tuner_test.cpp planner/planner_test.cpp planner/race_test.cpp
   planner/race_history_test.cpp planner/wisdom_test.cpp
-  protocol/connection_test.cpp
+  ipc/channel_test.cpp
   rules/language_test.cpp rules/mistakes_test.cpp rules/processes_test.cpp rules/property_test.cpp
   rules/rulebook_test.cpp rules/sensors_test.cpp
   sdk/stored_formats_test.cpp sdk/test_kit_test.cpp

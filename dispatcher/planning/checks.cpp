@@ -37,7 +37,7 @@ std::optional<planner::CheckedVariant> Checks::passed_winner(const planner::Plan
   const std::shared_ptr<const planner::Wisdom> wisdom = wisdom_.known();
   const planner::Wisdom::Entry* const entry = wisdom->nearest(key);
   if (entry == nullptr) return std::nullopt;
-  const planner::CheckedVariant pick = entry->second.pick();
+  const planner::CheckedVariant pick = entry->second.checked_winner();
   const bool sound = passed_.contains({{key.device, key.problem}, pick.name, pick.revision}) &&
                      !wisdom->quarantine(key.device).holds(key.problem, pick.name, pick.revision);
   return sound ? std::optional(pick) : std::nullopt;

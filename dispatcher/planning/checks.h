@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "dispatcher/planning/shared_wisdom.h"
+#include "src/planner/wisdom_cache.h"
 
 namespace ebbwork::dispatcher {
 

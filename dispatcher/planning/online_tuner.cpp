@@ -7,7 +7,7 @@
 #include "src/base/text.h"
 #include "src/base/yield.h"
 #include "src/device/topology.h"
-#include "src/planner/measurer.h"
+#include "src/planner/tuner.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -56,7 +56,7 @@ std::optional<planner::CheckedVariant> OnlineTuner::hold_check(const planner::Pr
       if (task_stopped_) throw Postponed();
       lent_ += study.run_for(kShortestLoan);
     }
-    return learn_from(study).plans().begin()->second.pick();
+    return learn_from(study).plans().begin()->second.checked_winner();
   } catch (const Error& error) {
     log::warning("{}: cannot check its kernels, so the slow reference runs: {}", ref.key,
                  error.what());

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "dispatcher/planning/checks.h"
-#include "dispatcher/planning/shared_wisdom.h"
-#include "dispatcher/planning/tuning_process.h"
+#include "src/planner/wisdom_cache.h"
+#include "src/planner/tuning_process.h"
 #include "dispatcher/planning/tuning_queue.h"
 
 namespace ebbwork::dispatcher {

@@ -14,8 +14,7 @@ bool ArrayTuning::suits(const device::Gpu& gpu, Element element, std::size_t loc
 opencl::Kernel& ArrayProgram::kernel(const char* name, const OperatorText* user,
                                      std::string_view result) {
   const Element element = user != nullptr ? user->element : element_;
-  const Key key(name, element, user != nullptr ? user->body : "");
-  if (const auto built = kernels_.find(key); built != kernels_.end()) return built->second;
+  
 
   std::string prelude;
   if (element == Element::kDouble) prelude = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
@@ -31,13 +30,11 @@ opencl::Kernel& ArrayProgram::kernel(const char* name, const OperatorText* user,
         user->name, result, user->body);
   }
   try {
-    cl_program program = queue_->context().program(
-        {prelude, source_}, fmt::format("-DITEMS={} -DRUN={}", tuning_.items, tuning_.run));
-    return kernels_.try_emplace(key, program, name, tuning_.items).first->second;
+    return get(name, tuning_.items, {prelude, source_}, fmt::format("-DITEMS={} -DRUN={}", tuning_.items, tuning_.run));
   } catch (const opencl::CompileError& error) {
     if (user == nullptr) throw;
     throw Error(fmt::format("the operator {}, for {} on {}: {}", user->name, name_of(element),
-                            queue_->gpu().name, error.what()));
+                            queue().gpu().name, error.what()));
   }
 }
 

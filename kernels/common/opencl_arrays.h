@@ -2,12 +2,11 @@
 // are, and return a new buffer.
 #pragma once
 
-#include <map>
 #include <string_view>
-#include <tuple>
 
 #include "kernels/common/arrays.h"
 #include "src/planner/opencl/variant.h"
+#include "src/device/opencl/kernel_cache.h"
 
 namespace ebbwork::kernels {
 
@@ -24,7 +23,7 @@ struct ArrayTuning {
 
 bool has_type(const device::Gpu& gpu, Element element);
 
-// Lets a device's kernel sit an checks, as a CPU's kernel that calls `function`.
+// Lets a device's kernel take the checks, as a CPU's kernel that calls `function`.
 template <class Problem, class... Arguments>
 class Proxy : public Problem::Kernel {
 public:
@@ -37,16 +36,16 @@ private:
 
 // One source for one type and tuning, compiled for each operator as it is first used. The source
 // finds the type as T, the tuning as ITEMS and RUN, and a user's operator as USER_OPERATOR(a, b).
-class ArrayProgram {
+class ArrayProgram : public opencl::KernelCache {
 public:
   // `source` and the queue outlive it.
   ArrayProgram(opencl::Queue& queue, std::string_view source, Element element, ArrayTuning tuning)
-      : queue_(&queue), source_(source), element_(element), tuning_(tuning) {}
+      : KernelCache(queue), source_(source), element_(element), tuning_(tuning) {}
 
-  [[nodiscard]] opencl::Queue& queue() const { return *queue_; }
+  
   [[nodiscard]] const ArrayTuning& tuning() const { return tuning_; }
   [[nodiscard]] opencl::Buffer allocate(std::size_t elements) const {
-    return queue_->allocate(elements * bytes_in(element_));
+    return queue().allocate(elements * bytes_in(element_));
   }
 
   // `user` may be null, and otherwise returns `result`. Throws Error, with its name, if it does not
@@ -55,13 +54,11 @@ public:
                          std::string_view result = "T");
 
 private:
-  using Key = std::tuple<std::string_view, Element, std::string_view>;  // with the operator's body
-
-  opencl::Queue* queue_;
+  
   std::string_view source_;
   Element element_;
   ArrayTuning tuning_;
-  std::map<Key, opencl::Kernel> kernels_;
+  
 };
 
 }  // namespace ebbwork::kernels

@@ -10,57 +10,52 @@
 #include "ebbwork/cl/tridiagonal.h"
 #include "kernels/common/opencl_arrays.h"
 #include "kernels/linalg/elimination.h"
+#include "src/device/opencl/kernel_cache.h"
 
 namespace ebbwork::kernels {
 namespace {
 
 // The kernels of one source, for one type and one size of team.
-class TeamProgram {
+class TeamProgram : public opencl::KernelCache {
 public:
   TeamProgram(opencl::Queue& queue, std::string source, const LinalgProblem& problem,
               std::size_t team)
-      : queue_(&queue), source_(std::move(source)), complex_(problem.complex), team_(team) {}
+      : KernelCache(queue), source_(std::move(source)), complex_(problem.complex), team_(team) {}
 
-  [[nodiscard]] opencl::Queue& queue() const { return *queue_; }
+  
 
   [[nodiscard]] DeviceResults allocate_results(const LinalgProblem& problem) const {
     const OperandBytes bytes = problem.bytes();
     DeviceResults out{
-        queue_->allocate(problem.count * bytes.result), {}, queue_->allocate(problem.count)};
+        queue().allocate(problem.count * bytes.result), {}, queue().allocate(problem.count)};
     out.statuses.bytes = problem.count;
-    if (problem.vectors) out.vectors = queue_->allocate(problem.count * bytes.vectors);
+    if (problem.vectors) out.vectors = queue().allocate(problem.count * bytes.vectors);
     return out;
   }
 
   // It is built with `options` when it is first used. Each copy sizes its own launches.
   opencl::Kernel& kernel(const char* name, const std::string& options = "", int copy = 0) {
-    const std::string key = fmt::format("{} {} {}", name, options, copy);
-    if (const auto built = kernels_.find(key); built != kernels_.end()) return built->second;
-    cl_program program = queue_->context().program(
-        {cl::kTeam, source_},
-        fmt::format("-DCOMPLEX={} -DTEAM={} {}", complex_ ? 1 : 0, team_, options));
-    return kernels_.try_emplace(key, program, name, team_).first->second;
+    return get(name, team_, {cl::kTeam, source_}, fmt::format("-DCOMPLEX={} -DTEAM={} {}", complex_ ? 1 : 0, team_, options), copy);
   }
 
   // Calls launch(first, count, scratch) for each part of a batch whose scratch memory fits.
   template <class Launch>
   void in_parts(std::size_t count, std::size_t scratch_bytes, const Launch& launch) {
-    const device::Gpu& gpu = queue_->gpu();
+    const device::Gpu& gpu = queue().gpu();
     const std::size_t room = std::bit_floor(std::min<std::size_t>(
         {gpu.largest_buffer_bytes, gpu.memory_bytes / 8, std::size_t{gpu.compute_units} << 22}));
     const std::size_t most = std::clamp<std::size_t>(room / scratch_bytes, 1, count);
-    const opencl::Buffer& scratch = queue_->scratch(0, most * scratch_bytes);
+    const opencl::Buffer& scratch = queue().scratch(0, most * scratch_bytes);
     for (std::size_t first = 0; first < count; first += most) {
       launch(first, std::min(most, count - first), scratch);
     }
   }
 
 private:
-  opencl::Queue* queue_;
   std::string source_;
   bool complex_;
   std::size_t team_;
-  std::map<std::string, opencl::Kernel> kernels_;
+  
 };
 
 // A CPU runtime has no use for a team, and a GPU none for a work-group of one.

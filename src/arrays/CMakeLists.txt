@@ -2,8 +2,7 @@ ebbwork_library(arrays
   SOURCES
     backend.cpp batch_operations.cpp operations.cpp placement.cpp solo_planner.cpp storage.cpp
     stream.cpp
-  PUBLIC ebbwork::array_kernels ebbwork::linalg_kernels
-  PRIVATE ebbwork::protocol)
+  PUBLIC ebbwork::array_kernels ebbwork::linalg_kernels)
 
 ebbwork_opencl_part(arrays
   SOURCES opencl/backend.cpp opencl/generators.cpp opencl/gpu.cpp opencl/serve.cpp

@@ -1,8 +1,12 @@
 ebbwork_library(base
-  SOURCES error.cpp log.cpp text.cpp version.cpp yield.cpp
+  SOURCES error.cpp failure.cpp hasher.cpp log.cpp text.cpp version.cpp yield.cpp
   PUBLIC fmt::fmt Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS EBBWORK_VERSION="${PROJECT_VERSION}")
+# A stub hashes its dispatcher, which unoptimised and under a sanitizer would take seconds.
+set_source_files_properties(hasher.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(ebbwork_base SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+
 # An include names its file's path from the root of the repository.
 target_include_directories(ebbwork_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(ebbwork_base PUBLIC cxx_std_20)

@@ -27,8 +27,7 @@ inline void append(Bytes& bytes, ByteView more) {
   bytes.insert(bytes.end(), more.begin(), more.end());
 }
 
-// 64-bit FNV-1a. It tells files apart and detects damage; it is no defence against forgery.
-// Checkpoints store its values, so it cannot change.
+// 64-bit FNV-1a, which is slow. Apps and stored files rely on its values, so it cannot change.
 class Hash {
 public:
   Hash() = default;

@@ -4,11 +4,11 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <filesystem>
 #include <system_error>
 #include <utility>
 
 #include "src/base/text.h"
+#include "src/base/failure.h"
 
 namespace ebbwork {
 
@@ -45,16 +45,9 @@ void throw_errno(std::string_view action) {
 }
 
 int report_failure(std::string_view program, const std::exception& error) {
-  std::string message = error.what();
-  bool bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
-  if (const auto* const file = dynamic_cast<const std::filesystem::filesystem_error*>(&error)) {
-    message = Diagnostic{file->path1(), 0, file->code().message()}.message();
-    bad_input = file->code() == std::errc::filename_too_long;
-  }
-  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr)
-    message = "there is not enough memory";
-  (void)std::fputs(fmt::format("{}: {}\n", program, printable(message)).c_str(), stderr);
-  return bad_input ? kExitBadInput : kExitFailed;
+  const Failure failure = Failure::from(error);
+  (void)std::fputs(fmt::format("{}: {}\n", program, printable(failure.diagnostic.message())).c_str(), stderr);
+  return failure.exit_status();
 }
 
 }  // namespace ebbwork

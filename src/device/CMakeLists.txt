@@ -7,6 +7,7 @@ set_source_files_properties(topology.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION O
 
 ebbwork_opencl_part(device
   SOURCES
-    opencl/api.cpp opencl/cache_folder.cpp opencl/context.cpp opencl/discovery.cpp opencl/queue.cpp
+    opencl/api.cpp opencl/cache_folder.cpp opencl/context.cpp opencl/discovery.cpp 
+    opencl/kernel_cache.cpp opencl/queue.cpp
   PUBLIC OpenCL::OpenCL)
 target_compile_definitions(ebbwork_device_opencl PUBLIC CL_TARGET_OPENCL_VERSION=120)

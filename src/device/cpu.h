@@ -42,7 +42,6 @@ struct Cpu {
 // less.
 int usable_cores();
 
-// Keeps the calling thread, and those that it starts, on the CPU's cores if it has any.
-void confine_to(const Cpu& cpu);
+
 
 }  // namespace ebbwork::device

@@ -1,10 +1,9 @@
 #include "src/device/topology.h"
+#include "src/platform/system.h"
 
 #include <hwloc.h>
-#include <sched.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <memory>
 #include <set>
@@ -62,7 +61,7 @@ std::vector<Cpu> core_kinds(const Cpu& machine, hwloc_topology* topology,
 std::vector<Cpu> core_kinds() {
   const Cpu machine = Cpu::this_machine();
   // Its plug-ins would load GPU drivers into this process.
-  setenv("HWLOC_PLUGINS_PATH", "", 1);  // NOLINT(concurrency-mt-unsafe)
+  set_environment_variable("HWLOC_PLUGINS_PATH", "");
   hwloc_topology* topology = nullptr;
   if (hwloc_topology_init(&topology) != 0) return {machine};
   const std::unique_ptr<hwloc_topology, void (*)(hwloc_topology*)> owner(topology,
@@ -75,7 +74,7 @@ std::vector<Cpu> core_kinds() {
 }
 
 const Cpu& current_kind(std::span<const Cpu> kinds) {
-  const int core = sched_getcpu();
+  const int core = current_core();
   for (const Cpu& kind : kinds) {
     if (std::ranges::binary_search(kind.cores, core)) return kind;
   }

@@ -46,7 +46,7 @@ GpuList::GpuList(std::span<const PciGpu> cards, Listing listing)
   for (const PciGpu& card : cards) entries_.push_back({card, std::nullopt});
   std::ranges::sort(listing.devices, {}, precedence);
   for (const device::Gpu& device : listing.devices) {
-    const std::size_t number = seat(device, cards.size());
+    const std::size_t number = number_for(device, cards.size());
     if (number == entries_.size()) entries_.emplace_back();
     Entry& entry = entries_[number];
     std::optional<device::Gpu>& role = device.why_unusable.empty() ? entry.device : entry.unusable;
@@ -57,7 +57,7 @@ GpuList::GpuList(std::span<const PciGpu> cards, Listing listing)
 }
 
 // A device that does not say its address is the next card of its vendor, for that driver.
-std::size_t GpuList::seat(const device::Gpu& device, std::size_t cards) {
+std::size_t GpuList::number_for(const device::Gpu& device, std::size_t cards) {
   for (std::size_t number = 0; number < cards && !device.is_cpu; ++number) {
     const std::optional<PciGpu>& card = entries_[number].card;
     const auto is_taken = [&](const auto& other) {

@@ -44,7 +44,7 @@ public:
   [[nodiscard]] int usable(std::string_view id, std::string_view flag) const;
 
 private:
-  std::size_t seat(const device::Gpu& device, std::size_t cards);
+  std::size_t number_for(const device::Gpu& device, std::size_t cards);
 
   std::vector<Entry> entries_;
   // Every device with its number, in the order in which OpenCL lists them. One card can have a

@@ -1,5 +1,5 @@
 // What a GPU's process and its parent say to each other. Any change here needs a new
-// protocol::kVersion.
+// ipc::kVersion.
 //
 // With kListFlag, the process sends one Listing and ends. With kServeFlag it has kLanes
 // connections, each with a thread and a queue of its own. On each, a Request gets any number of
@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "src/device/gpu.h"
-#include "src/planner/wisdom.h"
+#include "src/planner/rejection.h"
 #include "src/protocol/messages.h"
 #include "src/sdk/slice.h"
 
@@ -22,7 +22,7 @@ inline constexpr std::string_view kListFlag = "--list";
 // Followed by the device's place, its identity, and the state directory.
 inline constexpr std::string_view kServeFlag = "--serve";
 
-// Their descriptors count up from protocol::kInheritedSocket.
+
 inline constexpr int kLanes = 3;
 // How many are in use until that has been measured.
 inline constexpr std::uint32_t kFirstLanes = 2;
@@ -34,14 +34,15 @@ struct Listing {
   static auto fields(auto& self) { return std::tie(self.devices, self.errors); }
 };
 
-// Comes with a descriptor for the job's data, then one for each input.
 struct RunSlice {
   std::string app;
   std::uint64_t job = 0;
   sdk::Slice slice;
-  std::vector<std::string> inputs = {};  // their names
+  SharedFile data = {};
+  std::vector<std::string> input_names = {};
+  std::vector<SharedFile> inputs = {};
 
-  static auto fields(auto& self) { return std::tie(self.app, self.job, self.slice, self.inputs); }
+  static auto fields(auto& self) { return std::tie(self.app, self.job, self.slice, self.data, self.input_names, self.inputs); }
 };
 
 // The plans go to the state directory's wisdom.
@@ -59,17 +60,7 @@ struct Tune {
 
 using Request = std::variant<RunSlice, Tune>;
 
-// If the process crashes or hangs before the next of these, the variant is to blame.
-struct OnTrial {
-  std::string problem;
-  std::string variant;  // empty for none
-  std::int32_t revision = 0;
-  double fraction = 0;  // of the problems that are done
-
-  static auto fields(auto& self) {
-    return std::tie(self.problem, self.variant, self.revision, self.fraction);
-  }
-};
+using planner::OnTrial;
 
 struct SliceDone {
   Bytes output;
@@ -100,7 +91,7 @@ struct ErrorReply {
   static auto fields(auto& self) { return std::tie(self.reason, self.cause); }
 };
 
-// Failure is for a failure of the task's own, such as a bad input. The process goes on.
-using Reply = std::variant<OnTrial, SliceDone, Tuned, ErrorReply, protocol::Failure>;
+// Failure is for one of the task's own, such as a bad input. The process goes on.
+using Reply = std::variant<OnTrial, SliceDone, Tuned, ErrorReply, Failure>;
 
 }  // namespace ebbwork::gpu

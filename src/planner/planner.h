@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "src/device/cpu.h"
-#include "src/planner/problem_ref.h"
+#include "src/planner/tuning_problem.h"
 #include "src/planner/variant.h"
 #include "src/platform/clock.h"
 

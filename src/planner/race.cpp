@@ -30,7 +30,7 @@ std::size_t leader_of(const std::vector<std::size_t>& field, const std::vector<S
   return leader;
 }
 
-// The fewer the rounds, the wider the gap has to be. At first it goes by the runner's best showing,
+// The fewer the rounds, the wider the gap has to be. At first it goes by the runner's best sample,
 // both within a round and over all, since noise only adds time and a lone sample may be far out.
 // One that was cheap is never trusted alone, for a virtual machine counts a stall as CPU time.
 bool clearly_loses(const Samples& runner, const Samples& leader, const RaceTerms& terms) {
@@ -47,12 +47,11 @@ struct Defeat {
   std::size_t leader;  // at that time
 };
 
-// Nothing for a runner that has failed.
-std::vector<std::optional<Seconds>> times_of(const std::vector<Samples>& samples,
+std::vector<Seconds> times_of(const std::vector<Samples>& samples,
                                              std::size_t leader, std::span<const Defeat> defeats) {
-  std::vector<std::optional<Seconds>> times(samples.size());
+  std::vector<Seconds> times(samples.size());
   for (std::size_t runner = 0; runner < samples.size(); ++runner) {
-    if (samples[runner].empty()) continue;
+    
     times[runner] =
         Seconds(median(samples[leader]) * median(ratios(samples[runner], samples[leader])));
   }
@@ -60,17 +59,15 @@ std::vector<std::optional<Seconds>> times_of(const std::vector<Samples>& samples
   // goes by the runner that beat it, from the last defeat to the first.
   for (std::size_t i = defeats.size(); i-- > 0;) {
     const Defeat defeat = defeats[i];
-    if (const std::optional<Seconds> better = times[defeat.leader]) {
-      times[defeat.loser] = *better * median(ratios(samples[defeat.loser], samples[defeat.leader]));
-    }
+    times[defeat.loser] = times[defeat.leader] * median(ratios(samples[defeat.loser], samples[defeat.leader]));
   }
   return times;
 }
 
 }  // namespace
 
-RaceResult race(std::size_t count, std::size_t sitting, const RaceTerms& terms,
-                const std::function<std::optional<Seconds>(std::size_t)>& time) {
+RaceResult race(std::size_t count, std::size_t holder, const RaceTerms& terms,
+                const std::function<Seconds(std::size_t)>& time) {
   std::vector<Samples> samples(count);
   std::vector<std::size_t> field(count);
   std::iota(field.begin(), field.end(), 0);
@@ -78,13 +75,11 @@ RaceResult race(std::size_t count, std::size_t sitting, const RaceTerms& terms,
   Seconds spent{};
   for (int round = 0; round < terms.most_rounds && (round < 2 || spent < terms.budget); ++round) {
     for (const std::size_t runner : field) {
-      const std::optional<Seconds> sample = time(runner);
-      spent += std::max(terms.sample, sample.value_or(Seconds()));
-      if (sample) samples[runner].push_back(sample->count());
-      if (!sample) samples[runner].clear();
+      const Seconds sample = time(runner);
+      spent += std::max(terms.sample, sample);
+      samples[runner].push_back(sample.count());
     }
-    std::erase_if(field, [&](std::size_t runner) { return samples[runner].empty(); });
-    if (field.empty()) break;
+
     const std::size_t leader = leader_of(field, samples);
     std::erase_if(field, [&](std::size_t runner) {
       const bool loses = clearly_loses(samples[runner], samples[leader], terms);
@@ -96,19 +91,10 @@ RaceResult race(std::size_t count, std::size_t sitting, const RaceTerms& terms,
     std::ranges::reverse(field);
   }
 
-  // If all that were left have failed, those dropped before are still there.
-  const bool all_failed = field.empty();
-  for (std::size_t runner = 0; runner < count && all_failed; ++runner) {
-    if (!samples[runner].empty()) field.push_back(runner);
-  }
-  if (field.empty()) return {std::vector<std::optional<Seconds>>(count), std::nullopt};
-  const std::vector<std::optional<Seconds>> times =
-      times_of(samples, leader_of(field, samples), defeats);
-  const auto time_of = [&times](std::size_t runner) { return times[runner].value_or(Seconds()); };
-  const std::size_t fastest = std::ranges::min(field, {}, time_of);
-  const bool stays =
-      std::ranges::count(field, sitting) > 0 && is_tie(time_of(sitting), time_of(fastest));
-  return {times, stays ? sitting : fastest};
+  const std::vector<Seconds> times = times_of(samples, leader_of(field, samples), defeats);
+  const std::size_t fastest = std::ranges::min(field, {}, [&times](std::size_t runner) { return times[runner]; });
+  const bool stays = std::ranges::count(field, holder) > 0 && times[fastest] > (1 - kWinningMargin) * times[holder];
+  return {times, stays ? holder : fastest};
 }
 
 }  // namespace ebbwork::planner

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <vector>
 
 #include "src/platform/clock.h"
@@ -15,23 +14,21 @@ struct RaceTerms {
 };
 
 struct RaceResult {
-  std::vector<std::optional<Seconds>> times;  // nothing for one that fell out
-  std::optional<std::size_t> winner;
+  std::vector<Seconds> times;
+  std::size_t winner = 0;
 };
 
-// A newcomer has to beat the sitting winner by this share, so that noise does not change plans.
+// A variant has to beat the present winner by this share, so that noise does not change plans.
 inline constexpr double kWinningMargin = 0.02;
 
-inline bool is_tie(Seconds sitting, Seconds fastest) {
-  return fastest > (1 - kWinningMargin) * sitting;
-}
 
-// Finds the fastest of `count` runners on a machine whose speed wanders. `time` takes one sample,
-// or gives nothing if that runner has failed.
+
+// Finds the fastest of `count` runners on a machine whose speed wanders. `time` takes one sample.
+// The runner `holder` is the present winner.
 //
 // Rounds are interleaved, and a runner is judged by the median of its ratios to the leader within
 // rounds, so neither a slow spell nor a wild sample decides. Clear losers are dropped early.
-RaceResult race(std::size_t count, std::size_t sitting, const RaceTerms& terms,
-                const std::function<std::optional<Seconds>(std::size_t)>& time);
+RaceResult race(std::size_t count, std::size_t holder, const RaceTerms& terms,
+                const std::function<Seconds(std::size_t)>& time);
 
 }  // namespace ebbwork::planner

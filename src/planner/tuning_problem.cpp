@@ -1,13 +1,33 @@
 #include "src/planner/tuning_problem.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ebbwork::planner {
+namespace {
+
+// The key is the name and the size of a family's problem type.
+auto& families() {
+  static std::map<std::pair<std::string, std::size_t>, TuningProblem (*)(ByteView)> makers;
+  return makers;
+}
+
+}  // namespace
+
+bool ProblemRef::register_family(const char* type, std::size_t size, TuningProblem (*make)(ByteView)) noexcept {
+  return families().try_emplace({type, size}, make).second;
+}
+
+TuningProblem ProblemRef::tuning_problem() const {
+  const auto family = families().find({type, shape.size()});
+  if (family == families().end()) throw Error(fmt::format("{}: there is no such family", key));
+  return family->second(shape);
+}
 
 std::vector<TuningProblem> ProblemSet::tuning_problems() const {
   std::vector<TuningProblem> all;
-  all.reserve(tuning_problems_.size());
-  for (const auto& [key, tuning_problem] : tuning_problems_) all.push_back(tuning_problem);
+  all.reserve(problems_.size());
+  for (const auto& [key, problem] : problems_) all.push_back(problem);
   std::ranges::stable_sort(all, std::greater(), &TuningProblem::weight);
   return all;
 }

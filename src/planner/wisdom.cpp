@@ -1,14 +1,13 @@
 #include "src/planner/wisdom.h"
 
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <climits>
-#include <fstream>
 
 #include "src/base/error.h"
 #include "src/base/version.h"
+#include "src/platform/system.h"
 
 namespace ebbwork::planner {
 
@@ -18,24 +17,14 @@ std::span<const std::string_view> effort_names() {
   return kNames;
 }
 
-// Machines that start from one image may share their id, or their name.
+// A machine's identity is confidential, so the mark keeps too little of the hash to recover it.
 const std::string& this_host() {
-  static const std::string mark = [] {
-    std::array<char, HOST_NAME_MAX + 1> name{};
-    gethostname(name.data(), HOST_NAME_MAX);
-    std::string id;
-    std::ifstream("/etc/machine-id") >> id;
-    // A machine's id is confidential, so this keeps too little to recover it.
-    const std::uint64_t hash =
-        Hash()
-            .add(bytes_of(fmt::format("{} {} {} {}", id, name.data(), version(), __VERSION__)))
-            .value();
-    return fmt::format("{:08x}", hash >> 32);
-  }();
+  static const std::string mark = fmt::format(
+      "{:08x}", Hash().add(bytes_of(fmt::format("{} {} {}", machine_identity(), version(), __VERSION__))).value() >> 32);
   return mark;
 }
 
-CheckedVariant Plan::pick() const {
+CheckedVariant Plan::checked_winner() const {
   const TrialResult& trial = trials.at(winner);
   return {winner, trial.revision, trial.time};
 }
@@ -96,7 +85,7 @@ CheckedVariants Wisdom::advise(const std::string& device, int workers) const {
     const auto& [key, plan] = entry;
     if (plan.checked_on != this_host() || nearest({device, key.problem, workers}) != &entry)
       continue;
-    const CheckedVariant pick = plan.pick();
+    const CheckedVariant pick = plan.checked_winner();
     if (!banned.holds(key.problem, pick.name, pick.revision)) advice[key.problem] = pick;
   }
   return advice;

@@ -44,7 +44,7 @@ struct Plan {
   std::string checked_on;  // the host on which the winner passed its check, if any
   std::map<std::string, TrialResult> trials;  // by name, of every sound variant that applied
 
-  [[nodiscard]] CheckedVariant pick() const;
+  [[nodiscard]] CheckedVariant checked_winner() const;
 
   bool operator==(const Plan&) const = default;
 };

@@ -1,6 +1,5 @@
 #include "src/planner/wisdom_file.h"
 
-#include <fcntl.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -10,6 +9,7 @@
 #include "src/planner/json_limits.h"
 #include "src/platform/bundled_files.h"
 #include "src/platform/memory.h"
+#include "src/base/log.h"
 
 namespace ebbwork::planner {
 namespace {
@@ -114,13 +114,10 @@ void require_room_to_parse(std::string_view text) try {
   throw std::bad_alloc();
 }
 
-Fd open_folder(const fs::path& folder) {
-  return Fd::checked(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC),
-                     folder.string() + ": cannot open");
-}
+
 
 // The caller holds the lock, so that a file which has just been mended is not set aside.
-Wisdom read_or_set_aside(const fs::path& file, const Warn& warn) {
+Wisdom read_or_set_aside(const fs::path& file) {
   if (!fs::exists(file)) return {};
   // One that cannot even be opened may be sound.
   open_input(file);
@@ -131,12 +128,12 @@ Wisdom read_or_set_aside(const fs::path& file, const Warn& warn) {
   } catch (const InputError& error) {
     const fs::path aside = file.native() + ".damaged";
     rename_durably(file, aside);
-    warn(fmt::format("{}; it is set aside as {}", error.what(), aside.filename().native()));
+    log::warning("{}; it is set aside as {}", error.what(), aside.filename().native());
     return {};
   }
 }
 
-Wisdom load_own(const fs::path& state_dir, const Warn& warn) {
+Wisdom load_own(const fs::path& state_dir) {
   const fs::path file = state_dir / kWisdomFile;
   try {
     try {
@@ -145,10 +142,10 @@ Wisdom load_own(const fs::path& state_dir, const Warn& warn) {
       // A writer will see to it, and a dispatcher must not wait for one.
       const Fd folder = open_folder(state_dir);
       if (!try_lock(folder)) throw;
-      return read_or_set_aside(file, warn);
+      return read_or_set_aside(file);
     }
   } catch (const std::exception& error) {
-    warn(fmt::format("{}; going on without it", error.what()));
+    log::warning("{}; going on without it", error.what());
     return {};
   }
 }
@@ -200,30 +197,30 @@ Wisdom read_wisdom(const fs::path& file) try {
   throw OutOfMemory(file.string() + ": there is not enough memory to read it");
 }
 
-Wisdom load_bundled_wisdom(const Warn& warn) {
+Wisdom load_bundled_wisdom() {
   Wisdom wisdom;
   for (const fs::path& file : find_bundled(kWisdomFile)) {
     try {
       wisdom.merge(read_wisdom(file));
     } catch (const std::exception& error) {
-      warn(fmt::format("{}; going on without it", error.what()));
+      log::warning("{}; going on without it", error.what());
     }
   }
   return wisdom;
 }
 
-Wisdom load_wisdom(const fs::path& state_dir, const Warn& warn) {
-  Wisdom wisdom = load_own(state_dir, warn);
-  wisdom.merge(load_bundled_wisdom(warn));
+Wisdom load_wisdom(const fs::path& state_dir) {
+  Wisdom wisdom = load_own(state_dir);
+  wisdom.merge(load_bundled_wisdom());
   return wisdom;
 }
 
-void store_wisdom(const fs::path& state_dir, const Wisdom& wisdom, const Warn& warn,
+void store_wisdom(const fs::path& state_dir, const Wisdom& wisdom,
                   IfBusy if_busy) {
   const Fd folder = open_folder(state_dir);
   if (if_busy == IfBusy::kWait) lock(folder);
   if (!try_lock(folder)) throw Error("another process is writing to the state directory");
-  Wisdom all = read_or_set_aside(state_dir / kWisdomFile, warn);
+  Wisdom all = read_or_set_aside(state_dir / kWisdomFile);
   all.merge(wisdom);
   write_shared(state_dir / kWisdomFile, bytes_of(format_wisdom(all)));
 }

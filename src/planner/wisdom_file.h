@@ -1,7 +1,6 @@
 // Wisdom as JSON, and in a state directory.
 #pragma once
 
-#include <functional>
 #include <string>
 
 #include "src/planner/wisdom.h"
@@ -17,20 +16,18 @@ std::string format_wisdom(const Wisdom& wisdom);
 Wisdom parse_wisdom(std::string_view text, const std::string& file);
 Wisdom read_wisdom(const fs::path& file);
 
-using Warn = std::function<void(const std::string&)>;
+// The wisdom that is bundled with the executable, if any. It never fails, but may log a warning.
+Wisdom load_bundled_wisdom();
 
-// What the archive carries, if anything. Never fails.
-Wisdom load_bundled_wisdom(const Warn& warn);
-
-// With that too. Never fails. A damaged file in the state directory is renamed, one of a
-// newer format is left alone, and either gives a warning and no wisdom.
-Wisdom load_wisdom(const fs::path& state_dir, const Warn& warn);
+// The same, together with the state directory's. A damaged file there is renamed, and one of a newer
+// format is left alone. Either gives a warning and no wisdom.
+Wisdom load_wisdom(const fs::path& state_dir);
 
 enum class IfBusy : std::uint8_t { kWait, kFail };
 
 // Merges it with what is there, which another process may be adding to at the same time. Throws
 // Error, also for a file of a newer format.
-void store_wisdom(const fs::path& state_dir, const Wisdom& wisdom, const Warn& warn,
+void store_wisdom(const fs::path& state_dir, const Wisdom& wisdom,
                   IfBusy if_busy = IfBusy::kWait);
 
 }  // namespace ebbwork::planner

@@ -6,6 +6,3 @@ ebbwork_library(platform
     permissions.cpp priority.cpp process.cpp signals.cpp socket.cpp system.cpp
   PUBLIC ebbwork::base
   PRIVATE ${CMAKE_DL_LIBS})
-
-# A stub hashes its dispatcher, which unoptimised and under a sanitizer would take seconds.
-target_compile_options(ebbwork_platform PRIVATE $<$<CONFIG:Debug>:-O2>)

@@ -136,21 +136,20 @@ Bytes read_file(const fs::path& path, std::uint64_t most_bytes) {
   return read_all(file, path.native());
 }
 
-std::uint64_t hash_of(const Fd& file, std::string_view name, std::uint64_t length) {
+Hasher hash_of(const Fd& file, std::string_view name, std::uint64_t length, Hasher hasher) {
   Bytes buffer(std::size_t{1} << 16);
-  Hash hash;
   for (std::uint64_t offset = 0; offset < length; offset += buffer.size()) {
     buffer.resize(std::min<std::uint64_t>(buffer.size(), length - offset));
     const ByteView piece = read_at(file, name, offset, buffer);
-    hash.add(piece);
+    hasher.add(piece);
     if (piece.size() < buffer.size()) break;
     yield();
   }
-  return hash.value();
+  return hasher;
 }
 
-std::uint64_t hash_file(const fs::path& path) {
-  return hash_of(open_input(path), path.native(), std::numeric_limits<std::uint64_t>::max());
+std::uint64_t hash_file(const fs::path& path, Hasher hasher) {
+  return hash_of(open_input(path), path.native(), UINT64_MAX, std::move(hasher)).value();
 }
 
 void rename_durably(const fs::path& from, const fs::path& to) {

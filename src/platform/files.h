@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "src/base/bytes.h"
+#include "src/base/hasher.h"
 #include "src/platform/fd.h"
 
 namespace ebbwork {
@@ -39,9 +39,9 @@ Bytes read_file(const fs::path& path);
 // Throws InputError for a longer one, unread. The limit is in whole MiB.
 Bytes read_file(const fs::path& path, std::uint64_t most_bytes);
 
-// The Hash of a file's first `length` bytes, or of all. A large file costs no memory.
-std::uint64_t hash_of(const Fd& file, std::string_view name, std::uint64_t length);
-std::uint64_t hash_file(const fs::path& path);
+// Adds a file's first `length` bytes to a hash, or all of them. A large file costs no memory.
+Hasher hash_of(const Fd& file, std::string_view name, std::uint64_t length, Hasher hasher = Hasher());
+std::uint64_t hash_file(const fs::path& path, Hasher hasher = Hasher());
 
 // Renames, and waits until the new name would survive a power cut. Between file systems it copies,
 // and `to` still appears complete or not at all.

@@ -59,6 +59,11 @@ fs::path home_dir() {
   return user->pw_dir;
 }
 
+fs::path default_state_dir() {
+  const fs::path state = environment_variable("XDG_STATE_HOME").value_or("");
+  return (state.is_absolute() ? state : home_dir() / ".local/state") / "ebbwork";
+}
+
 std::uint32_t user_id() {
   return geteuid();
 }

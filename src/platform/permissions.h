@@ -10,6 +10,10 @@
 namespace ebbwork {
 
 fs::path home_dir();  // throws Error if the user has none
+
+// The state directory of a user who runs ebbwork without a BOINC client.
+fs::path default_state_dir();
+
 std::uint32_t user_id();
 inline bool is_root() {
   return user_id() == 0;

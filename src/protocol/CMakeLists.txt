@@ -1,3 +1,3 @@
 ebbwork_library(protocol
-  SOURCES connection.cpp messages.cpp rendezvous.cpp slot_files.cpp state_dir.cpp
-  PUBLIC ebbwork::platform)
+  SOURCES  messages.cpp rendezvous.cpp slot_files.cpp state_dir.cpp
+  PUBLIC ebbwork::ipc)

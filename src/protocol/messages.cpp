@@ -15,14 +15,7 @@ Option Option::parse(std::string_view text) {
   return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
 }
 
-Failure Failure::from(const std::exception& error) {
-  using enum Kind;
-  if (const auto* input = dynamic_cast<const InputError*>(&error))
-    return {kBadInput, input->diagnostic()};
-  const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-  return {is_transient(error) ? kTransient : kInternal,
-          {"", 0, no_memory ? "there is not enough memory" : error.what()}};
-}
+
 
 void GpuUse::add(const GpuUse& more) {
   slices += more.slices;

@@ -1,5 +1,5 @@
 // What stubs, the dispatcher and the command line say to each other. Any change here needs a new
-// kVersion.
+// ipc::kVersion.
 //
 //   stub                              dispatcher
 //   Hello                        ->
@@ -24,7 +24,8 @@
 #include <vector>
 
 #include "src/platform/event.h"
-#include "src/protocol/connection.h"
+#include "src/ipc/channel.h"
+#include "src/base/failure.h"
 
 namespace ebbwork::protocol {
 
@@ -190,21 +191,8 @@ struct Done {
   static auto fields(auto& /*self*/) { return std::tuple(); }
 };
 
-// An exception, as it passes from one thread or process to another.
-struct Failure {
-  enum class Kind : std::uint8_t { kBadInput, kTransient, kInternal };
-
-  Kind kind = Kind::kInternal;
-  Diagnostic diagnostic;  // its file, if any, is a logical name
-
-  static Failure from(const std::exception& error);
-  [[nodiscard]] int exit_status() const {
-    return kind == Kind::kBadInput ? kExitBadInput : kExitFailed;
-  }
-  static auto fields(auto& self) {
-    return std::tie(self.kind, self.diagnostic.file, self.diagnostic.line, self.diagnostic.cause);
-  }
-};
+// The file that it names, if any, is a logical name.
+using ebbwork::Failure;
 
 // Checkpoint and leave.
 struct Quit {
@@ -270,6 +258,6 @@ struct Status {
 using Message = std::variant<Hello, Welcome, Start, Grant, SaveCheckpoint, Checkpoint, Progress,
                              Notice, Done, Failure, Quit, AskStatus, Status, LimitState, Ping>;
 
-using Connection = Channel<Message>;
+using Connection = ipc::Channel<Message>;
 
 }  // namespace ebbwork::protocol

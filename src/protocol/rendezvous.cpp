@@ -15,11 +15,11 @@ namespace {
 // Hosts may share a home folder, and to each the sockets of the others look dead. A host's name
 // would not do, since a laptop's changes with the network.
 std::string host_prefix() {
-  return fmt::format("{:08x}-", Hash().add(bytes_of(boot_identity())).value() >> 32);
+  return fmt::format("{:08x}-", hash_of(bytes_of(boot_identity())) >> 32);
 }
 
-std::string socket_name(const Hash& hash) {
-  return fmt::format("{}{:016x}{}", host_prefix(), hash.value(), kSocketExtension);
+std::string socket_name(const Bytes& facts) {
+  return fmt::format("{}{:016x}{}", host_prefix(), hash_of(facts), kSocketExtension);
 }
 
 // Whoever starts a dispatcher in the state directory holds it, for a few milliseconds.
@@ -69,16 +69,15 @@ Rendezvous::Rendezvous(const fs::path& state_dir, fs::path dispatcher, fs::path 
   if (!can_access(dispatcher_, kToRead | kToRun)) {
     throw_errno(fmt::format("{}: cannot run the dispatcher", dispatcher_.native()));
   }
-  Hash name(hash_file(dispatcher_));
+  
   // What a dispatcher inherits from the stub that starts it would bind other stubs' tasks too.
-  name.add(encode(inherited_limits(), environment_variable("EBBWORK_SIMD"), rule_file_.native()));
-  socket_ = fs::absolute(state_dir) / socket_name(name);
+  socket_ = fs::absolute(state_dir) / socket_name(encode(hash_file(dispatcher_), inherited_limits(), environment_variable("EBBWORK_SIMD"), rule_file_.native()));
 }
 
 Rendezvous Rendezvous::private_to(const fs::path& slot) const {
   Rendezvous own = *this;
   own.socket_.replace_filename(
-      socket_name(Hash().add(bytes_of(socket_.native())).add(bytes_of(slot.native()))));
+      socket_name(encode(socket_.native(), slot.native())));
   return own;
 }
 

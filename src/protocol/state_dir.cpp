@@ -1,7 +1,6 @@
 #include "src/protocol/state_dir.h"
 
 #include "src/base/error.h"
-#include "src/platform/system.h"
 
 namespace ebbwork::protocol {
 namespace {
@@ -10,10 +9,7 @@ constexpr std::string_view kClientStateFolder = "ebbwork";
 
 }  // namespace
 
-fs::path default_state_dir() {
-  const fs::path state = environment_variable("XDG_STATE_HOME").value_or("");
-  return (state.is_absolute() ? state : home_dir() / ".local/state") / "ebbwork";
-}
+
 
 fs::path client_state_dir(const fs::path& data_dir, const fs::path& project) {
   return data_dir / kClientStateFolder / project;

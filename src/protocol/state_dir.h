@@ -7,8 +7,6 @@
 
 namespace ebbwork::protocol {
 
-// Offline: $XDG_STATE_HOME/ebbwork, or ~/.local/state/ebbwork.
-fs::path default_state_dir();
 
 // Under the BOINC client: DATA/ebbwork/PROJECT, where PROJECT is the name of the project's folder.
 // That lies where the client's service may write, and outlasts a reset of the project.

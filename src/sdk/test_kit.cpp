@@ -7,7 +7,7 @@
 #include <set>
 
 #include "src/planner/scope.h"
-#include "src/planner/trial.h"
+#include "src/planner/tuning_process.h"
 
 namespace ebbwork::sdk {
 namespace {
@@ -67,8 +67,7 @@ public:
 
 private:
   void append(std::size_t output, ByteView bytes) override {
-    Bytes& file = outputs_.at(output).bytes;
-    file.insert(file.end(), bytes.begin(), bytes.end());
+    ebbwork::append(outputs_.at(output).bytes, bytes);
   }
 
   void open() {
@@ -109,19 +108,18 @@ private:
 };
 
 std::optional<std::string> first_faulty_variant(const App& app, const std::vector<Input>& inputs) {
-  constexpr Seconds kTimeLimit{20};
-  const device::Cpu cpu = device::Cpu::this_machine();
+  const auto checker = planner::Tuner::for_cpu(device::Cpu::this_machine(), planner::Effort::kMeasure, {});
   planner::ProblemSet problems;
   app.list_problems(inputs, problems);
-  for (const planner::TuningProblem& tuning_problem : problems.tuning_problems()) {
-    const planner::CheckResults expected = tuning_problem.expected();
-    for (const planner::Candidate& candidate : tuning_problem.candidates) {
-      try {
-        if (cpu.runs(candidate.target)) planner::Trial(candidate, &expected, cpu, kTimeLimit);
-      } catch (const planner::Fault& fault) {
-        return fmt::format("{}: {}: {}", tuning_problem.key, candidate.name, fault.what());
-      }
-    }
+  for (const planner::TuningProblem& problem : problems.tuning_problems()) try {
+    planner::TuningProcess process({checker, problem.ref}, {});
+    const auto& rejections = process.finish().rejections();
+    if (rejections.empty()) continue;
+    const auto& [key, rejection] = *rejections.begin();
+    return fmt::format("{}: {}: {}", problem.key, key.variant, rejection.reason);
+  } catch (const Error& error) {
+    if (is_transient(error)) throw;
+    return fmt::format("{}: {}", problem.key, error.what());
   }
   return std::nullopt;
 }
@@ -142,7 +140,7 @@ std::optional<std::string> difference(const App& app, const std::vector<Input>& 
 std::vector<Promise> verify(const App& app, const std::vector<Input>& inputs,
                             const Options& options) {
   std::vector<Promise> promises = {
-      {"every variant passes its exam", first_faulty_variant(app, inputs)}};
+      {"every variant passes its checks", first_faulty_variant(app, inputs)}};
   // The runs take variants unchecked, and one that is faulty could end the process.
   if (promises.front().breach) return promises;
   const std::vector<Input> expected = Rehearsal(app, inputs, options, kPlainCourse).run();

@@ -15,7 +15,7 @@ struct Promise {
 };
 
 // Runs the job several times over, in this process and on the CPU. Throws whatever the app does if
-// a plain run fails. It forks, so the caller must have only one thread.
+// a plain run fails.  The kernel variants are checked in a child process.
 std::vector<Promise> verify(const App& app, const std::vector<Input>& inputs,
                             const Options& options);
 

@@ -89,7 +89,7 @@ TEST(Arrays, a_plain_program_measures_once_and_remembers) {
   const planner::Plan plan = SoloPlanner(scratch / "").plan_for(ref);
   EXPECT_GT(plan.trials.size(), 1U);
   for (const auto& [name, trial] : plan.trials) EXPECT_TRUE(trial.time) << name;
-  EXPECT_EQ(SoloPlanner(scratch / "").plan_for(ref).pick(), plan.pick());
+  EXPECT_EQ(SoloPlanner(scratch / "").plan_for(ref).checked_winner(), plan.checked_winner());
 }
 
 template <class Problem>

@@ -94,7 +94,7 @@ TEST_F(PeerRefusals, any_descriptor_before_the_greeting) {
 
 TEST_F(PeerRefusals, descriptors_that_did_not_arrive_count_as_a_transient_failure) {
   send(protocol::Hello{});
-  send_header(protocol::kVersion, 3, 0);
+  send_header(ipc::kVersion, 3, 0);
   EXPECT_TRUE(stub.take_one<protocol::Failure>().transient);
   EXPECT_TRUE(peer->gone());
 }
@@ -133,7 +133,7 @@ TEST_F(PeerRefusals, a_message_over_64_kib_before_the_greeting_or_256_mib_after_
   for (const std::uint32_t most : {64U << 10, 256U << 20}) {
     for (const std::uint32_t size : {most, most + 1}) {
       if (most > 64U << 10) send(protocol::Hello{});
-      send_header(protocol::kVersion, 0, size);
+      send_header(ipc::kVersion, 0, size);
       EXPECT_EQ(refusal(),
                 size > most ? "the peer sent a message that is too large" : "(not refused)")
           << size;
@@ -149,7 +149,7 @@ TEST_F(PeerRefusals, a_large_start_is_taken_once_all_of_it_has_come) {
 TEST_F(PeerRefusals, another_version_of_the_protocol) {
   send_header(99, 0, 0);
   EXPECT_EQ(refusal(),
-            fmt::format("the peer speaks protocol version 99, not {}", protocol::kVersion));
+            fmt::format("the peer speaks protocol version 99, not {}", ipc::kVersion));
 }
 
 TEST_F(PeerRefusals, a_second_request_for_the_status) {

@@ -20,7 +20,7 @@
 #include "src/apps/period_search/generator.h"
 #include "src/planner/scope.h"
 #include "src/planner/wisdom_file.h"
-#include "src/protocol/connection.h"
+#include "src/ipc/channel.h"
 #include "src/protocol/messages.h"
 #include "tests/fuzz/boinc_files.h"
 #include "tests/support/made_up.h"

@@ -26,7 +26,7 @@ private:
 };
 
 OpenclBackend::OpenclBackend(const opencl::Device& device, Use use)
-    : OpenclBackend(std::make_shared<opencl::Context>(device, SoloPlanner::get().state_dir()),
+    : OpenclBackend(std::make_shared<opencl::Context>(device, SoloPlanner::get().wisdom().state_dir()),
                     use) {}
 
 OpenclBackend::OpenclBackend(std::shared_ptr<opencl::Context> context, Use use)
@@ -128,7 +128,7 @@ std::array<Backend::Memory, 3> OpenclBackend::run_batch(const kernels::LinalgPro
 Backend::Memory OpenclBackend::generate(const detail::Filling& filling, const DeviceMemory* given) {
   const std::scoped_lock lock(mutex_);
   return hand_over(
-      generators_.run(filling, given != nullptr ? Block::buffer_of(*given) : opencl::Buffer()));
+      run_generator(generators_, filling, given != nullptr ? Block::buffer_of(*given) : opencl::Buffer()));
 }
 
 Backend::Memory OpenclBackend::hand_over(opencl::Buffer buffer) {
@@ -146,34 +146,13 @@ typename Family::Kernel& OpenclBackend::planned(opencl::Plans<Family>& plans,
     // A stream's other lanes then find the plan made.
     static std::mutex planning;
     const std::scoped_lock lock(planning);
-    SoloPlanner& solo = SoloPlanner::get();
-    const opencl::TuningProblem& tuning_problem = missing.tuning_problem();
     queue_->wait();
-    own_->planner.plan(tuning_problem, planner::Effort::kQuick, false, solo.wisdom(),
-                       {[](const planner::RejectionKey* /*on_trial*/) {},
-                        [&solo](const planner::Wisdom& news) { solo.learn(news); }});
-    const planner::Wisdom wisdom = solo.wisdom();
-    const planner::Plan& plan =
-        wisdom.nearest({queue_->gpu().identity(), tuning_problem.key})->second;
-    representative_times_[tuning_problem.key] = plan.pick().time.value_or(Seconds::max());
+    const planner::Plan plan = own_->planner.plan(missing.tuning_problem(), planner::Effort::kQuick, false, SoloPlanner::get().wisdom());
+    representative_times_[missing.tuning_problem().key] = plan.checked_winner().time.value_or(Seconds::max());
     return plans[problem.representative()];
   }
 }
 
-kernels::SortGpuKernel& OpenclBackend::kernel_for(const kernels::SortProblem& problem) {
-  return planned(sorts_, problem);
-}
 
-kernels::FoldGpuKernel& OpenclBackend::kernel_for(const kernels::FoldProblem& problem) {
-  return planned(folds_, problem);
-}
-
-kernels::MultiplyGpuKernel& OpenclBackend::kernel_for(const kernels::MultiplyProblem& problem) {
-  return planned(products_, problem);
-}
-
-kernels::LinalgGpuKernel& OpenclBackend::kernel_for(const kernels::LinalgProblem& problem) {
-  return planned(batches_, problem);
-}
 
 }  // namespace ebbwork::arrays

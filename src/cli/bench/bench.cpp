@@ -9,7 +9,7 @@
 #include "src/cli/commands.h"
 #include "src/cli/offline/progress.h"
 #include "src/cli/places.h"
-#include "src/planner/measurer.h"
+#include "src/planner/tuner.h"
 #include "src/planner/wisdom_file.h"
 #include "src/platform/signals.h"
 

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "src/base/text.h"
-#include "src/planner/measurer.h"
+#include "src/planner/tuner.h"
 #include "src/planner/race.h"
 
 namespace ebbwork::cli {

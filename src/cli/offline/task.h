@@ -11,7 +11,7 @@
 #include "src/cli/offline/receipts.h"
 #include "src/platform/file_stamp.h"
 #include "src/platform/process.h"
-#include "src/protocol/connection.h"
+#include "src/ipc/channel.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::cli {

@@ -22,7 +22,7 @@ void store(cl_program program, const fs::path& file) try {
   check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof destination,
                          static_cast<void*>(&destination), nullptr),
         "cannot fetch a program");
-  cached.hash = Hash().add(cached.binary).value();
+  cached.hash = hash_of(cached.binary);
   write_atomically(file, encode(cached));
 } catch (const Error&) {
   return;
@@ -47,7 +47,7 @@ cl_program Context::program(std::initializer_list<std::string_view> sources,
                             const std::string& options) {
   std::string text;
   for (const std::string_view source : sources) text += source;
-  const std::uint64_t key = Hash().add(encode(gpu().identity(), options, text)).value();
+  const std::uint64_t key = hash_of(encode(gpu().identity(), options, text));
   const std::scoped_lock lock(mutex_);
   Program& program = programs_[key];
   if (program) return program.get();
@@ -71,7 +71,7 @@ cl_program Context::program(std::initializer_list<std::string_view> sources,
 // Null if it has to be compiled.
 Context::Program Context::load(const fs::path& file, const std::string& options) const try {
   const auto cached = decode<CachedProgram>(read_file(file));
-  if (cached.hash != Hash().add(cached.binary).value()) return nullptr;
+  if (cached.hash != hash_of(cached.binary)) return nullptr;
   const std::size_t size = cached.binary.size();
   const auto* binary = reinterpret_cast<const unsigned char*>(cached.binary.data());
   Program program(create("cannot load a program", clCreateProgramWithBinary, get(), 1U, &device_.id,

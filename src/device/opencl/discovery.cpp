@@ -1,13 +1,13 @@
 #include "src/device/opencl/discovery.h"
 
 #include <CL/cl_ext.h>
-#include <dlfcn.h>
 
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 
 #include "src/base/text.h"
+#include "src/platform/system.h"
+#include "src/platform/library.h"
 
 namespace ebbwork::opencl {
 namespace {
@@ -15,11 +15,10 @@ namespace {
 // Containers and compute nodes often have NVIDIA's driver without the file that names it.
 void name_unlisted_driver() {
   constexpr const char* kDriver = "libnvidia-opencl.so.1";
-  if (secure_getenv("OCL_ICD_VENDORS") != nullptr) return;
+  if (environment_variable("OCL_ICD_VENDORS")) return;
   std::error_code missing;
   if (!std::filesystem::is_empty("/etc/OpenCL/vendors", missing) && !missing) return;
-  if (dlopen(kDriver, RTLD_LAZY) == nullptr) return;
-  setenv("OCL_ICD_VENDORS", kDriver, 1);  // NOLINT(concurrency-mt-unsafe): no threads yet
+  if (Library(kDriver).loaded()) set_environment_variable("OCL_ICD_VENDORS", kDriver);
 }
 
 std::string pci_address_of(cl_device_id id, const device::Gpu& gpu) {

@@ -5,7 +5,6 @@
 
 #include "src/planner/race.h"
 #include "src/planner/scope.h"
-#include "src/planner/wisdom_file.h"
 
 namespace ebbwork::gpu {
 namespace {
@@ -16,8 +15,7 @@ constexpr Seconds kJobKept{5};
 // The key of the plan whose winner is the number of lanes.
 constexpr const char* kLanesProblem = "queues";
 
-// The dispatcher logs any trouble with the file.
-void ignore(const std::string& /*warning*/) {}
+
 
 std::vector<opencl::TuningProblem> tuning_problems_of(
     const opencl::ProblemSet& problems, const std::vector<std::string>& families = {}) {
@@ -30,13 +28,11 @@ std::vector<opencl::TuningProblem> tuning_problems_of(
   return tuning_problems;
 }
 
-JobError unsupported(std::string reason) {
-  return JobError(ErrorReply{std::move(reason), ErrorReply::Cause::kUnsupportedJob});
-}
+
 
 void require_variants(const opencl::TuningProblem& tuning_problem) {
   if (tuning_problem.candidates.empty())
-    throw unsupported(tuning_problem.key + ": no kernel suits the device");
+    throw UnsupportedJob(tuning_problem.key + ": no kernel suits the device");
 }
 
 // Calls an app's code, and tells the failures that come from the job from those of the device.
@@ -44,13 +40,13 @@ template <class Call>
 auto call_app(const Call& call) try {
   return call();
 } catch (const opencl::BufferTooLarge& error) {
-  throw unsupported(error.what());
+  throw UnsupportedJob(error.what());
 } catch (const OutOfMemory&) {
   throw;
 } catch (const TransientError& error) {
-  throw JobError(protocol::Failure::from(error));
+  throw JobFailed(error);
 } catch (const InputError& error) {
-  throw JobError(protocol::Failure::from(error));
+  throw JobFailed(error);
 }
 
 protocol::GpuUse use_of(const opencl::Timings& timings) {
@@ -62,29 +58,25 @@ protocol::GpuUse use_of(const opencl::Timings& timings) {
 
 }  // namespace
 
-Engine::Engine(sdk::OpenclApps apps, const opencl::Device& device, fs::path state_dir)
-    : apps_(std::move(apps)), state_dir_(std::move(state_dir)), context_(device, state_dir_) {}
+
 
 const sdk::OpenclApp& Engine::app_named(const std::string& name) const {
   for (const sdk::OpenclApp* app : apps_) {
     if (app->app().info().name == name) return *app;
   }
-  throw unsupported(fmt::format("this build has no GPU kernels for {}", name));
+  throw UnsupportedJob(fmt::format("this build has no GPU kernels for {}", name));
 }
 
-std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request, std::vector<Fd> files) {
-  const std::scoped_lock lock(books_);
+std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request) {
+  const std::scoped_lock lock(mutex_);
   const auto known = jobs_.find(request.job);
   std::shared_ptr<Job> job = known != jobs_.end() ? known->second : nullptr;
   if (!job) {
     job = std::make_shared<Job>();
     job->id = request.job;
     job->app = &app_named(request.app);
-    job->data = SharedMemory(std::move(files.at(0)));
-    for (const std::string& name : request.inputs) {
-      job->inputs.push_back(
-          {name, {}, std::make_shared<Fd>(std::move(files.at(job->inputs.size() + 1)))});
-    }
+    job->data = SharedMemory(request.data->duplicate());
+    for (const std::string& name : request.input_names) job->inputs.push_back({name, {}, request.inputs.at(job->inputs.size())});
     jobs_[request.job] = job;
   }
   std::erase_if(jobs_, [](const auto& entry) {
@@ -93,43 +85,32 @@ std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request, std::vecto
   return job;
 }
 
-SliceDone Engine::run(const RunSlice& request, std::vector<Fd> files, Lane& lane,
-                      const TrialListener& listener) {
-  const std::shared_ptr<Job> job = job_for(request, std::move(files));
-  Seconds planning = plan_job(*job, listener);
+SliceDone Engine::run(const RunSlice& request, Lane& lane, const planner::TrialListener& listener) {
+  const std::shared_ptr<Job> job = job_for(request);
+  const auto plan_job = [&] {
+    opencl::ProblemSet expected(context_.gpu());
+    call_app([&] { job->app->expected_problems(job->data.bytes(), expected); });
+    const std::vector<opencl::TuningProblem> problems = tuning_problems_of(expected);
+    std::ranges::for_each(problems, require_variants);
+    plan(problems, listener);
+    job->planned = true;
+  };
   const auto discard_runner = [&] {
     lane.queue->take_timings();
     lane.runners.erase(job->app);
   };
-  for (;;) {
-    try {
-      SliceDone done = run_planned(lane, *job, request.slice);
-      done.use.planning_s += planning.count();
-      return done;
-    } catch (const JobError&) {
-      discard_runner();
-      throw;
-    } catch (const opencl::Unplanned& missing) {
-      discard_runner();
-      require_variants(missing.tuning_problem());
-      planning += alone(
-          [] { return true; },
-          [&] { plan({missing.tuning_problem()}, planner::Effort::kEstimate, false, listener); });
-    }
+  for (Seconds planning = alone(plan_job, [&] { return !job->planned; });;) try {
+    SliceDone done = run_planned(lane, *job, request.slice);
+    done.use.planning_s += planning.count();
+    return done;
+  } catch (const JobError&) {
+    discard_runner();
+    throw;
+  } catch (const opencl::Unplanned& missing) {
+    discard_runner();
+    require_variants(missing.tuning_problem());
+    planning += alone([&] { plan({missing.tuning_problem()}, listener); });
   }
-}
-
-Seconds Engine::plan_job(Job& job, const TrialListener& listener) {
-  return alone([&] { return !job.planned; },
-               [&] {
-                 opencl::ProblemSet problems(context_.gpu());
-                 call_app([&] { job.app->expected_problems(job.data.bytes(), problems); });
-                 const std::vector<opencl::TuningProblem> tuning_problems =
-                     tuning_problems_of(problems);
-                 std::ranges::for_each(tuning_problems, require_variants);
-                 plan(tuning_problems, planner::Effort::kEstimate, false, listener);
-                 job.planned = true;
-               });
 }
 
 SliceDone Engine::run_planned(Lane& lane, Job& job, const sdk::Slice& slice) {
@@ -143,7 +124,7 @@ SliceDone Engine::run_planned(Lane& lane, Job& job, const sdk::Slice& slice) {
   done.use = use_of(timings);
   {
     // Slices overlap, and each is charged only the time since the last one ended.
-    const std::scoped_lock lock(books_);
+    const std::scoped_lock lock(mutex_);
     job.last_used = now();
     done.use.busy_s = (job.last_used - std::max(start, last_end_)).count();
     last_end_ = job.last_used;
@@ -153,12 +134,10 @@ SliceDone Engine::run_planned(Lane& lane, Job& job, const sdk::Slice& slice) {
   // It takes a slice of ordinary length, and mostly on the device, to stand for the rest.
   const bool typical =
       timings.span > Seconds(0.008) && now() - start < std::min(Seconds(0.1), 1.25 * timings.span);
-  const Seconds planning =
-      alone([&] { return typical && lanes_ == 0; }, [&] { plan_lanes(job, slice); });
-  done.use.planning_s = planning.count();
+  done.use.planning_s = alone([&] { plan_lanes(job, slice); }, [&] { return typical && lanes_ == 0; }).count();
   done.lanes = lanes_ > 0 ? lanes_.load() : kFirstLanes;
-  const std::scoped_lock lock(books_);
-  const Seconds cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+  const std::scoped_lock lock(mutex_);
+  const Seconds cpu_time = process_cpu_time();
   done.cpu_s = (cpu_time - std::exchange(cpu_time_, cpu_time)).count();
   return done;
 }
@@ -172,7 +151,7 @@ Bytes Engine::run_on(Lane& lane, Job& job, const sdk::Slice& slice) {
       [&] { return runner->run({job.id, job.data.bytes(), job.inputs}, job.mirror, slice); });
 }
 
-Tuned Engine::tune(const Tune& request, const TrialListener& listener) {
+Tuned Engine::tune(const Tune& request, const planner::TrialListener& listener) {
   std::vector<sdk::Input> inputs;
   const sdk::OpenclApp& app = app_named(request.app);
   opencl::ProblemSet problems(context_.gpu());
@@ -184,15 +163,14 @@ Tuned Engine::tune(const Tune& request, const TrialListener& listener) {
   });
   const std::vector<opencl::TuningProblem> tuning_problems =
       tuning_problems_of(problems, request.families);
-  alone([] { return true; },
-        [&] { plan(tuning_problems, request.effort, request.again, listener); });
+  alone([&] { plan(tuning_problems, listener, request.effort, request.again); });
   Tuned tuned;
   for (const opencl::TuningProblem& tuning_problem : tuning_problems)
     tuned.problems.push_back(tuning_problem.key);
   return tuned;
 }
 
-Seconds Engine::alone(const std::function<bool()>& needed, const std::function<void()>& work) {
+Seconds Engine::alone(const std::function<void()>& work, const std::function<bool()>& needed) {
   if (!needed()) return {};
   const std::scoped_lock turnstile(turnstile_);
   const std::scoped_lock lock(device_);
@@ -210,41 +188,23 @@ Seconds Engine::alone(const std::function<bool()>& needed, const std::function<v
   return now() - start;
 }
 
-void Engine::plan(const std::vector<opencl::TuningProblem>& tuning_problems, planner::Effort effort,
-                  bool again, const TrialListener& listener) {
-  wisdom_.merge(planner::load_wisdom(state_dir_, ignore));
-  if (const auto* entry = wisdom_.nearest({context_.gpu().identity(), kLanesProblem})) {
+void Engine::plan(const std::vector<opencl::TuningProblem>& problems, const planner::TrialListener& listener, planner::Effort effort, bool again) {
+  wisdom_.reload();
+  const std::shared_ptr<const planner::Wisdom> known = wisdom_.known();
+  if (const auto* entry = known->nearest({context_.gpu().identity(), kLanesProblem})) {
     lanes_ = static_cast<std::uint32_t>(
         std::clamp<double>(parse_number(entry->second.winner).value_or(0), 0, kLanes));
   }
-  double done = 0;
-  const auto on_trial = [&](const planner::RejectionKey* key) {
-    const double fraction = done / static_cast<double>(tuning_problems.size());
-    listener(key != nullptr ? OnTrial{key->problem, key->variant, key->revision, fraction}
-                            : OnTrial{.problem = {}, .variant = {}, .fraction = fraction});
-  };
-  for (const opencl::TuningProblem& tuning_problem : tuning_problems) {
-    const planner::Wisdom known = wisdom_;
-    planner_.plan(tuning_problem, effort, again, known,
-                  {on_trial, [this](const auto& news) { learn(news); }});
-    ++done;
-  }
-}
-
-// A rejection that is not stored would be met again by every new process.
-void Engine::learn(const planner::Wisdom& news) {
-  wisdom_.merge(news);
-  try {
-    planner::store_wisdom(state_dir_, news, ignore);
-  } catch (const Error&) {
-    if (!news.rejections().empty()) throw;
+  for (double done = 0; const opencl::TuningProblem& problem : problems) {
+    const double fraction = done++ / static_cast<double>(problems.size());
+    planner_.plan(problem, effort, again, wisdom_, [&](const OnTrial& trial) { listener({trial.problem, trial.variant, trial.revision, fraction}); });
   }
 }
 
 // More queues hide more of the host's work and of the copies, until they crowd each other.
 void Engine::plan_lanes(Job& job, const sdk::Slice& slice) {
   std::array<Lane, kLanes> lanes;
-  const auto time_with = [&](std::size_t spare_lanes) -> std::optional<Seconds> {
+  const auto time_with = [&](std::size_t spare_lanes) -> Seconds {
     const Instant start = now();
     std::vector<std::future<void>> threads;
     for (Lane& lane : std::span(lanes).first(spare_lanes + 1)) {
@@ -258,7 +218,7 @@ void Engine::plan_lanes(Job& job, const sdk::Slice& slice) {
   time_with(kLanes - 1);
   const planner::RaceResult result =
       planner::race(kLanes, kFirstLanes - 1, {Seconds(0.02), Seconds(0.2), 4}, time_with);
-  lanes_ = static_cast<std::uint32_t>(result.winner.value_or(0) + 1);
+  lanes_ = static_cast<std::uint32_t>(result.winner + 1);
 
   planner::Plan plan{std::to_string(lanes_),
                      planner::Effort::kQuick,
@@ -269,7 +229,8 @@ void Engine::plan_lanes(Job& job, const sdk::Slice& slice) {
     plan.trials[std::to_string(i + 1)] = {1, result.times[i]};
   planner::Wisdom news;
   news.add(planner::PlanKey{context_.gpu().identity(), kLanesProblem}, plan);
-  learn(news);
+  wisdom_.learn(news);
+  wisdom_.save(planner::IfBusy::kWait);
 }
 
 }  // namespace ebbwork::gpu

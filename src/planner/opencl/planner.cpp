@@ -1,184 +1,79 @@
 #include "src/planner/opencl/planner.h"
 
-#include <array>
-
-#include "src/planner/race.h"
-#include "src/planner/resources.h"
+#include "src/planner/tuner.h"
 
 namespace ebbwork::opencl {
 namespace {
 
-using planner::Effort;
-
-// In the order of Effort.
-constexpr auto kRaces = std::to_array<planner::RaceTerms>({
-    {},
-    {Seconds(1e-3), Seconds(0.04), 5},
-    {Seconds(1e-3), Seconds(0.3), 20},
-    {Seconds(1e-3), Seconds(1), 60},
-});
-
-// The trials for one problem.
-class Contest {
-public:
-  Contest(Context& context, const TuningProblem& tuning_problem, const planner::Wisdom& wisdom,
-          const Planner::Watcher& watcher)
-      : context_(context),
-        tuning_problem_(tuning_problem),
-        wisdom_(wisdom),
-        watcher_(watcher),
-        key_{context.gpu().identity(), tuning_problem.key},
-        old_(wisdom.nearest(key_)) {
-    const planner::Quarantine quarantine = wisdom.quarantine(key_.device);
-    for (const Candidate& one : tuning_problem.candidates) {
-      if (!quarantine.holds(tuning_problem.key, one.name, one.revision)) field_.push_back(&one);
-    }
-    std::ranges::stable_sort(
-        field_, {}, [this](const Candidate* one) { return std::pair(!sits(*one), one->estimate); });
+// Launches take some calls to grow to their full size.
+planner::Benchmark warmed_up(planner::Benchmark call, Queue& queue) {
+  for (int calls = 0; calls < 3; ++calls) {
+    call();
+    if (queue.take_timings().span > 10 * kLaunchTime) break;
   }
+  return call;
+}
 
-  // The sitting winner, if there is nothing to improve on.
-  [[nodiscard]] const Candidate* settled(Effort effort) const {
-    if (field_.empty() || !sits(*field_.front())) return nullptr;
-    const planner::Plan& plan = old_->second;
-    const auto raced = [&plan](const Candidate* one) {
-      return plan.trials.contains(one->name) && plan.trials.at(one->name).revision == one->revision;
+// The problem as a Tuner wants it. The races share one queue, which is made when it is first needed.
+planner::TuningProblem on_device(const TuningProblem& problem, Context& context, std::optional<Queue>& race_queue) {
+  planner::TuningProblem bound{problem.key, {}, problem.expected, false};
+  for (const Candidate& one : problem.candidates) {
+    const auto checks = [&] {
+      Queue queue(context, Queue::Guards::kOn);
+      std::vector results = {one.run_checks(queue)};
+      queue.verify_guards();
+      return results;
     };
-    const bool enough = effort == Effort::kEstimate ||
-                        (plan.effort >= effort && std::ranges::all_of(field_, raced));
-    return enough && plan.checked_on == planner::this_host() ? field_.front() : nullptr;
-  }
-
-  std::string hold(Effort effort) {
-    const std::vector<const Candidate*> sound =
-        run_checks(effort == Effort::kEstimate ? 1 : field_.size());
-    planner::Plan plan{sound.front()->name, effort, 0, {}, {}};
-    for (const Candidate* one : sound) plan.trials[one->name] = {one->revision};
-    if (effort != Effort::kEstimate) {
-      hold_race(sound, kRaces.at(static_cast<std::size_t>(effort)), plan);
-    } else if (sits(*sound.front())) {
-      plan = old_->second;
-    }
-    // A mere check yields to any measurement.
-    const std::int64_t before = old_ != nullptr ? old_->second.made : -1;
-    plan.made = effort == Effort::kEstimate ? before + 1 : planner::made_after(before);
-    plan.checked_on = planner::this_host();
-    planner::Wisdom news;
-    news.add(key_, plan);
-    watcher_.learn(news);
-    return plan.winner;
-  }
-
-private:
-  [[nodiscard]] bool sits(const Candidate& candidate) const {
-    return old_ != nullptr && old_->second.winner == candidate.name &&
-           old_->second.pick().revision == candidate.revision;
-  }
-
-  // Returns false if the candidate does not compile.
-  bool on_trial(const Candidate& candidate, const std::function<void()>& work) {
-    const planner::RejectionKey key{planner::this_host(), key_.device, tuning_problem_.key,
-                                    candidate.name, candidate.revision};
-    watcher_.on_trial(&key);
-    bool compiles = true;
-    try {
-      work();
-    } catch (const std::exception& error) {
-      if (is_transient(error)) throw;
-      reject(key, error.what());
-      if (dynamic_cast<const CompileError*>(&error) == nullptr) {
-        throw ContextCorrupted(fmt::format("{}: {} is rejected: {}", tuning_problem_.key,
-                                           candidate.name, error.what()));
-      }
-      compiles = false;
-    }
-    watcher_.on_trial(nullptr);
-    return compiles;
-  }
-
-  void reject(const planner::RejectionKey& key, const char* reason) const {
-    planner::require_spare_resources();
-    const auto pardon = wisdom_.rejections().find(key);
-    planner::Wisdom news;
-    news.add(key, {reason, planner::made_after(
-                               pardon != wisdom_.rejections().end() ? pardon->second.made : 0)});
-    watcher_.learn(news);
-  }
-
-  // At least one.
-  std::vector<const Candidate*> run_checks(std::size_t wanted) {
-    const planner::CheckResults expected = tuning_problem_.expected();
-    std::vector<const Candidate*> sound;
-    for (const Candidate* one : field_) {
-      const auto run_checks = [&] {
-        Queue queue(context_, Queue::Guards::kOn);
-        const planner::CheckResults answers = one->run_checks(queue);
-        queue.verify_guards();
-        compare(answers, expected);
-      };
-      if (sound.size() < wanted && on_trial(*one, run_checks)) sound.push_back(one);
-    }
-    if (sound.empty()) give_up();
-    return sound;
-  }
-
-  // When every variant fails, it is more likely the device, whose trouble may pass. So they all
-  // get another trial next time.
-  [[noreturn]] void give_up() const {
-    std::string message =
-        tuning_problem_.key + ": no kernel both suits the device and passes its check";
-    planner::Wisdom pardons;
-    for (const auto& [key, rejection] : wisdom_.rejections_for(key_.device)) {
-      if (planner::family_of(key.problem) != planner::family_of(tuning_problem_.key)) continue;
-      if (pardons.empty()) message += fmt::format(" ({}: {})", key.variant, rejection.reason);
-      pardons.add(key, {"", planner::made_after(rejection.made)});
-    }
-    if (!pardons.empty()) watcher_.learn(pardons);
-    throw Error(message);
-  }
-
-  void hold_race(const std::vector<const Candidate*>& entrants, const planner::RaceTerms& terms,
-                 planner::Plan& plan) {
-    Queue queue(context_);
-    std::vector<planner::Benchmark> calls(entrants.size());
-    const auto sample = [&](std::size_t i) {
-      std::optional<Seconds> time;
-      on_trial(*entrants[i], [&] {
-        // Launches take some calls to grow to their size.
-        for (int warm_ups = calls[i] ? 0 : 3; warm_ups > 0; --warm_ups) {
-          if (!calls[i]) calls[i] = entrants[i]->benchmark(queue);
-          calls[i]();
-          if (queue.take_timings().span > 10 * kLaunchTime) break;
-        }
-        calls[i]();
-        time = queue.take_timings().span;
-      });
-      return time;
+    const auto timer = [&, call = planner::Benchmark()](const planner::Sample& /*sample*/) mutable {
+      Queue& queue = race_queue ? *race_queue : race_queue.emplace(context);
+      if (!call) call = warmed_up(one.benchmark(queue), queue);
+      call();
+      return queue.take_timings().span;
     };
-    const planner::RaceResult result = planner::race(entrants.size(), 0, terms, sample);
-    for (std::size_t i = 0; i < entrants.size(); ++i) {
-      plan.trials.at(entrants[i]->name).time = result.times[i];
-    }
-    plan.winner = entrants.at(result.winner.value_or(0))->name;
+    bound.candidates.push_back({one.name, one.revision, device::SimdTarget::kNone, one.estimate, checks, timer});
   }
+  return bound;
+}
 
-  Context& context_;
-  const TuningProblem& tuning_problem_;
-  const planner::Wisdom& wisdom_;
-  const Planner::Watcher& watcher_;
-  planner::PlanKey key_;
-  const planner::Wisdom::Entry* old_;
-  std::vector<const Candidate*> field_;  // the sitting winner, then the cheapest
-};
+// When every variant fails, the cause is more likely the device, and it may pass. So they all get
+// another trial next time.
+[[noreturn]] void give_up(const std::string& device, const std::string& problem, planner::WisdomCache& cache) {
+  std::string message = problem + ": no kernel both suits the device and passes its check";
+  planner::Wisdom pardons;
+  for (const auto& [key, rejection] : cache.known()->rejections_for(device)) {
+    if (planner::family_of(key.problem) != planner::family_of(problem)) continue;
+    if (pardons.empty()) message += fmt::format(" ({}: {})", key.variant, rejection.reason);
+    pardons.add(key, {"", planner::made_after(rejection.made)});
+  }
+  cache.learn(pardons);
+  cache.save(planner::IfBusy::kWait);
+  throw Error(message);
+}
 
 }  // namespace
 
-void Planner::plan(const TuningProblem& tuning_problem, Effort effort, bool again,
-                   const planner::Wisdom& wisdom, const Watcher& watcher) {
-  Contest contest(*context_, tuning_problem, wisdom, watcher);
-  const Candidate* const settled = again ? nullptr : contest.settled(effort);
-  const std::string winner = settled != nullptr ? settled->name : contest.hold(effort);
-  if (std::exchange(winners_[tuning_problem.key], winner) != winner) ++edition_;
+planner::Plan Planner::plan(const TuningProblem& problem, planner::Effort effort, bool again, planner::WisdomCache& cache,
+                            const planner::TrialListener& listener) {
+  const planner::Tuner tuner{context_->gpu().identity(), effort};
+  std::optional<Queue> race_queue;
+  const planner::TuningProblem bound = on_device(problem, *context_, race_queue);
+  while (!tuner.eligible(bound, *cache.known()).empty()) try {
+    planner::Plan plan = tuner.settle(bound, cache, again, listener);
+    cache.save(planner::IfBusy::kWait);
+    if (std::exchange(winners_[problem.key], plan.winner) != plan.winner) ++edition_;
+    return plan;
+  } catch (const planner::VariantRejected& rejected) {
+    try {
+      rejected.rethrow_nested();
+    } catch (const CompileError&) {
+      if (listener) listener({});  // The device has come to no harm.
+    } catch (...) {
+      // Unless the rejection is stored, a new process would only meet the same failure.
+      if (!cache.save(planner::IfBusy::kWait)) throw Error(rejected.what());
+      throw ContextCorrupted(rejected.what());
+    }
+  }
+  give_up(tuner.identity, problem.key, cache);
 }
 
 }  // namespace ebbwork::opencl

@@ -8,6 +8,11 @@
 #include "src/planner/opencl/variant.h"
 #include "src/planner/wisdom.h"
 
+namespace ebbwork::planner {
+class WisdomCache;
+struct OnTrial;
+}  // namespace ebbwork::planner
+
 namespace ebbwork::opencl {
 
 // A variant has been rejected, and may have harmed the device's memory or its context. Planning can
@@ -30,26 +35,21 @@ private:
   std::shared_ptr<const TuningProblem> tuning_problem_;
 };
 
-// Chooses the variants for one device, each only after it has passed its check.
+// Chooses the variants for one device, with the help of a planner::Tuner.
 //
-// A driver does not survive a fork, and takes up to a second to start. So the trials are held in
-// the calling process, which has to be one that another watches and can do without.
+// A driver takes up to a second to start, so the trials are held in the calling process. That should
+// be one which another process watches and can do without.
 class Planner {
 public:
-  struct Watcher {
-    // Told of each variant before its code runs, and of null when none is on trial.
-    std::function<void(const planner::RejectionKey*)> on_trial;
-    std::function<void(const planner::Wisdom& news)> learn;
-  };
 
-  // The context outlives it.
+  // The context must outlive it.
   explicit Planner(Context& context) : context_(&context) {}
 
-  // Takes the problem's plan from `wisdom`, or makes one if that has none of at least this effort,
-  // or `again`. Nothing else may use the device meanwhile. Throws ContextCorrupted, or Error if no
-  // variant is left. A lack of resources passes through, and rejects no variant.
-  void plan(const TuningProblem& tuning_problem, planner::Effort effort, bool again,
-            const planner::Wisdom& wisdom, const Watcher& watcher);
+  // Takes the problem's plan from `cache`, or makes one if that has none of at least this effort,
+  // or with `again`. Nothing else may use the device meanwhile. Throws ContextCorrupted, or Error if
+  // no variant is left. A lack of resources passes through, and rejects no variant.
+  planner::Plan plan(const TuningProblem& problem, planner::Effort effort, bool again, planner::WisdomCache& cache,
+                     const std::function<void(const planner::OnTrial&)>& listener = {});
 
   // Throws Unplanned.
   template <Family F>

@@ -72,7 +72,7 @@ struct TuningProblem {
   std::vector<Candidate> candidates;
   std::function<planner::CheckResults()> expected;
 
-  // A representative is too small to fill a GPU, so only the checks is held on `examined`.
+  // A representative is too small to fill a GPU, so only the checks use `checked_problem`.
   template <Family F>
   static TuningProblem of(const device::Gpu& gpu, const typename F::Problem& problem,
                           const typename F::Problem& checked_problem) {

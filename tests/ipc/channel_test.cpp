@@ -1,4 +1,4 @@
-#include "src/protocol/connection.h"
+#include "src/ipc/channel.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

@@ -8,7 +8,7 @@
 #include "src/base/serial.h"
 #include "src/platform/socket.h"
 
-namespace ebbwork::protocol {
+namespace ebbwork::ipc {
 
 // Every frame carries it. It covers the framing and the encoding of every message.
 inline constexpr std::uint16_t kVersion = 8;
@@ -101,4 +101,4 @@ public:
   }
 };
 
-}  // namespace ebbwork::protocol
+}  // namespace ebbwork::ipc

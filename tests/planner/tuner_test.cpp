@@ -1,4 +1,4 @@
-#include "src/planner/measurer.h"
+#include "src/planner/tuner.h"
 
 #include <gtest/gtest.h>
 

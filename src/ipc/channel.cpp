@@ -1,8 +1,8 @@
-#include "src/protocol/connection.h"
+#include "src/ipc/channel.h"
 
 #include <array>
 
-namespace ebbwork::protocol {
+namespace ebbwork::ipc {
 namespace {
 
 struct FrameHeader {
@@ -90,4 +90,4 @@ std::optional<FrameStream::Frame> FrameStream::take_frame() {
   return frame;
 }
 
-}  // namespace ebbwork::protocol
+}  // namespace ebbwork::ipc

@@ -1,0 +1,1 @@
+ebbwork_library(ipc SOURCES channel.cpp worker_process.cpp PUBLIC ebbwork::platform)

@@ -1,11 +1,10 @@
 ebbwork_library(dispatcher
   SOURCES
-    allocation.cpp  checkpoint.cpp work_item.cpp worker_pool.cpp governor.cpp input_watch.cpp
-    job_writer.cpp   peer.cpp placement.cpp limit_states.cpp scheduler.cpp
-    server.cpp slicer.cpp starvation.cpp task.cpp
-    gpu/gpu_manager.cpp gpu/monitor.cpp gpu/gpu_executor.cpp
-    planning/tuning_queue.cpp planning/checks.cpp  
-    planning/online_tuner.cpp
+    allocation.cpp checkpoint.cpp core.cpp executor.cpp governor.cpp input_watch.cpp job_writer.cpp
+    limit_states.cpp peer.cpp placement.cpp scheduler.cpp server.cpp session.cpp slicer.cpp
+    starvation.cpp task.cpp work_item.cpp worker_pool.cpp
+    gpu/gpu_manager.cpp gpu/gpu_monitor.cpp
+    planning/checks.cpp planning/online_tuner.cpp planning/tuning_queue.cpp
   PUBLIC ebbwork::gpu ebbwork::protocol ebbwork::rules ebbwork::sdk
   PRIVATE spdlog::spdlog)
 

@@ -20,13 +20,13 @@ double room_for_workers(const ResourcesByTask& resources) {
   std::uint64_t bounds = 0;
   std::uint64_t jobs = kOwnBytes;
   std::uint64_t per_worker = 0;
-  for (const auto& [id, held] : resources) {
-    if (!held.footprint) continue;
-    if (held.memory_bound == 0) return kNoLimit;
-    bounds += held.memory_bound;
-    jobs += held.footprint->job_bytes;
+  for (const auto& [id, task] : resources) {
+    if (!task.footprint) continue;
+    if (task.memory_bound == 0) return kNoLimit;
+    bounds += task.memory_bound;
+    jobs += task.footprint->job_bytes;
     // Any worker may serve any task.
-    per_worker = std::max(per_worker, held.footprint->worker_bytes);
+    per_worker = std::max(per_worker, task.footprint->worker_bytes);
   }
   if (per_worker == 0) return kNoLimit;
   const std::uint64_t workers = (bounds - std::min(bounds, jobs)) / per_worker;
@@ -34,13 +34,13 @@ double room_for_workers(const ResourcesByTask& resources) {
 }
 
 // 0 if the rules keep the task off the device.
-double throttle_on(DeviceId device, const TaskResources& held, const rules::Limits& limits) {
-  const rules::AppLimits& app = limits.of_app(held.app);
+double throttle_on(DeviceId device, const TaskResources& task, const rules::Limits& limits) {
+  const rules::AppLimits& app = limits.of_app(task.app);
   if (device == kCpu) {
-    return limits.stopper_of(held.app) != nullptr ? 0 : app.throttle_percent.value / 100;
+    return limits.stopper_of(task.app) != nullptr ? 0 : app.throttle_percent.value / 100;
   }
   const rules::GpuLimits& gpu = limits.of_gpu(device);
-  if (!held.uses_gpus || held.unfit_gpus.contains(device) || app.paused.value || gpu.excluded.value)
+  if (!task.uses_gpus || task.unfit_gpus.contains(device) || app.paused.value || gpu.excluded.value)
     return 0;
   return gpu.throttle_percent.value.value_or(app.throttle_percent.value) / 100;
 }
@@ -55,13 +55,13 @@ void cap(Shares& shares, double most) {
 // Only devices that someone may use get an entry.
 Allocation own_grants(const ResourcesByTask& resources, const rules::Limits& limits) {
   Allocation allocation;
-  for (const auto& [id, held] : resources) {
-    const auto grant = [&, &id = id, &held = held](DeviceId device, double share) {
-      const double throttle = throttle_on(device, held, limits);
-      if (share * throttle > 0) allocation.devices[device][id] = {share, throttle, held.app};
+  for (const auto& [id, task] : resources) {
+    const auto grant = [&, &id = id, &task = task](DeviceId device, double share) {
+      const double throttle = throttle_on(device, task, limits);
+      if (share * throttle > 0) allocation.devices[device][id] = {share, throttle, task.app};
     };
-    grant(kCpu, held.cpus);
-    for (const auto& [gpu, share] : held.gpus) grant(gpu, share);
+    grant(kCpu, task.cpus);
+    for (const auto& [gpu, share] : task.gpus) grant(gpu, share);
   }
   const double threads =
       std::min(limits.threads.value.value_or(kNoLimit), room_for_workers(resources));
@@ -69,21 +69,21 @@ Allocation own_grants(const ResourcesByTask& resources, const rules::Limits& lim
   return allocation;
 }
 
-bool is_stranded(const TaskResources& held, const rules::Limits& limits) {
+bool is_stranded(const TaskResources& task, const rules::Limits& limits) {
   const auto excluded = [&limits](const auto& gpu) {
     return limits.of_gpu(gpu.first).excluded.value;
   };
-  return held.holds_gpu && held.cpus <= 0 && std::ranges::all_of(held.gpus, excluded);
+  return task.holds_gpu && task.cpus <= 0 && std::ranges::all_of(task.gpus, excluded);
 }
 
 // Each of them counts as one more holder, spread over all the devices.
-void shelter_the_stranded(const ResourcesByTask& resources, const rules::Limits& limits,
-                          Allocation& allocation) {
+void share_with_the_stranded(const ResourcesByTask& resources, const rules::Limits& limits,
+                             Allocation& allocation) {
   for (auto& [device, shares] : allocation.devices) {
     Shares newcomers;
-    for (const auto& [id, held] : resources) {
-      const double throttle = is_stranded(held, limits) ? throttle_on(device, held, limits) : 0;
-      if (throttle > 0) newcomers[id] = {0, throttle, held.app};
+    for (const auto& [id, task] : resources) {
+      const double throttle = is_stranded(task, limits) ? throttle_on(device, task, limits) : 0;
+      if (throttle > 0) newcomers[id] = {0, throttle, task.app};
     }
     const double part =
         1 / static_cast<double>(shares.size() * allocation.devices.size() + newcomers.size());
@@ -102,12 +102,12 @@ void shelter_the_stranded(const ResourcesByTask& resources, const rules::Limits&
 // Time that a rule has taken away is not lent, so neither side may be throttled.
 void admit_guests(const ResourcesByTask& resources, const rules::Limits& limits,
                   Allocation& allocation) {
-  for (const auto& [id, held] : resources) {
+  for (const auto& [id, task] : resources) {
     if (allocation.devices.size() < 2 || !allocation.gives_time_to(id)) continue;
     for (auto& [device, shares] : allocation.devices) {
       const auto lends = [](const auto& entry) { return entry.second.throttle >= 1; };
-      if (throttle_on(device, held, limits) >= 1 && std::ranges::any_of(shares, lends)) {
-        shares.try_emplace(id, Share{0, 1, held.app, true});
+      if (throttle_on(device, task, limits) >= 1 && std::ranges::any_of(shares, lends)) {
+        shares.try_emplace(id, Share{0, 1, task.app, true});
       }
     }
   }
@@ -133,7 +133,7 @@ bool Allocation::gives_time_to(TaskId task) const {
 
 Allocation allocate(const ResourcesByTask& resources, const rules::Limits& limits) {
   Allocation allocation = own_grants(resources, limits);
-  shelter_the_stranded(resources, limits, allocation);
+  share_with_the_stranded(resources, limits, allocation);
   admit_guests(resources, limits, allocation);
   if (limits.placement.value == rules::Placement::kPooled) pool_devices(resources, allocation);
   return allocation;
@@ -141,7 +141,7 @@ Allocation allocate(const ResourcesByTask& resources, const rules::Limits& limit
 
 double pool_of(const ResourcesByTask& resources) {
   double pool = 0;
-  for (const auto& [id, held] : resources) pool += held.cpus;
+  for (const auto& [id, task] : resources) pool += task.cpus;
   return pool;
 }
 

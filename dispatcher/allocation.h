@@ -38,6 +38,16 @@ struct TaskResources {
   // placement, and only where it has been measured lately.
   std::map<DeviceId, double> speeds = {};
 
+  // Why one of its GPUs does no work, if the rules are not the reason.
+  struct Outage {
+    std::string reason;
+    std::optional<Seconds> return_after;  // nothing if the GPU is worth waiting for
+
+    bool operator==(const Outage&) const = default;
+  };
+  std::optional<Outage> outage = std::nullopt;
+  bool gpus_listed = false;  // until the drivers have answered, `gpus` is empty
+
   [[nodiscard]] bool running() const { return cpus > 0 || holds_gpu; }
 
   bool operator==(const TaskResources&) const = default;

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <vector>
 
-#include "src/base/bytes.h"
+#include "src/base/hasher.h"
 #include "src/sdk/slice.h"
 
 namespace ebbwork::dispatcher {
@@ -12,7 +12,7 @@ namespace ebbwork::dispatcher {
 // How much of an output the commits so far have written.
 struct OutputMark {
   std::uint64_t length = 0;
-  std::uint64_t hash = Hash().value();
+  std::uint64_t hash = 0;
 
   static auto fields(auto& self) { return std::tie(self.length, self.hash); }
 };
@@ -24,13 +24,16 @@ struct Checkpoint {
   std::vector<OutputMark> outputs;
   Bytes job_state;
 
+  // Of all its hashes. It follows from the file's format.
+  Hasher::Algorithm algorithm = Hasher::Algorithm::kXxh3;
+
   static auto fields(auto& self) {
     return std::tie(self.input_hash, self.next_step, self.outputs, self.job_state);
   }
 };
 
 // The file is "ebbwork checkpoint\n", a 32-bit format version, the fields as base/serial.h encodes
-// them, and a 64-bit Hash of all that.
+// them, and a 64-bit hash of all that. The hashes are XXH3 in format 2, and FNV-1a in format 1.
 Bytes pack_checkpoint(const Checkpoint& checkpoint);
 
 // Throws Error, with the reason, if the bytes are not usable.

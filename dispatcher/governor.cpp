@@ -1,7 +1,6 @@
 #include "dispatcher/governor.h"
 
 #include <fmt/format.h>
-#include <pthread.h>
 
 #include <array>
 #include <atomic>
@@ -12,7 +11,6 @@
 
 #include "rules/rulebook.h"
 #include "src/base/log.h"
-#include "src/base/text.h"
 #include "src/platform/event.h"
 #include "src/platform/folder_watch.h"
 #include "src/platform/priority.h"
@@ -33,37 +31,36 @@ std::set<std::string> rules_in_force(const rules::Limits& limits) {
 
 }  // namespace
 
-// What the two threads share. Neither runs at idle priority, so they may share a lock.
-struct Governor::Mailbox {
-  Event pool_changed{EFD_NONBLOCK};
-  Event decided{EFD_NONBLOCK};
-  std::atomic<double> pool_cpus = 0;
-  std::atomic<bool> dismissed = false;
-  std::mutex mutex;
-  std::shared_ptr<const Decision> decision;
-};
-
-// The governor's thread.
-class Governor::Clerk {
+// It has the governor's thread, which may outlive the governor.
+class Governor::Evaluator {
 public:
-  Clerk(std::shared_ptr<Mailbox> mailbox, const fs::path& state_dir, rules::Rulebook rulebook)
-      : mailbox_(std::move(mailbox)), state_dir_(state_dir), rulebook_(std::move(rulebook)) {}
+  Evaluator(const fs::path& state_dir, rules::Rulebook rulebook)
+      : state_dir_(state_dir), rulebook_(std::move(rulebook)) {}
 
-  void operator()() {
-    pthread_setname_np(pthread_self(), "ebbwork-rules");
-    while (!mailbox_->dismissed) {
+  void run() {
+    name_this_thread("ebbwork-rules");
+    for (std::string last_error; !dismissed;) {
       const Instant next = now() + kEvaluationInterval;
       try {
         decide();
       } catch (const std::exception& error) {
-        complain(fmt::format("rules: {}", error.what()));
+        if (std::exchange(last_error, error.what()) != error.what())
+          log::warning("rules: {}", error.what());
       }
-      std::array events = {readable(mailbox_->pool_changed.fd()), readable(state_dir_.fd())};
+      std::array events = {pool_changed.waitable(), state_dir_.waitable()};
       wait_for_any(events, next);
-      if (events[0].revents != 0) mailbox_->pool_changed.answer();
-      if (events[1].revents != 0) state_dir_.clear();
+      if (events[0].ready) pool_changed.take();
+      if (events[1].ready) state_dir_.clear();
     }
   }
+
+  // The event loop uses these too. Neither thread runs at idle priority, so they may share a lock.
+  Event pool_changed = Event::create();
+  Event decided = Event::create();
+  std::atomic<double> pool_cpus = 0;
+  std::atomic<bool> dismissed = false;
+  std::mutex mutex;
+  std::shared_ptr<const Decision> latest;
 
 private:
   void decide() {
@@ -71,17 +68,16 @@ private:
     // The old one would go on watching for programs that the rules no longer name.
     if (!machine_ || (reloaded && !rulebook_.error()))
       machine_ = std::make_unique<rules::Machine>();
-    const rules::Moment moment{mailbox_->pool_cpus};
+    const rules::Moment moment{pool_cpus};
     const auto decision = std::make_shared<const Decision>(
         Decision{rulebook_.evaluate(*machine_, *machine_, moment), moment.granted_cpus});
-    const bool changed = !last_ || last_->rule_result.limits != decision->rule_result.limits ||
-                         last_->pool_cpus != decision->pool_cpus;
-    last_ = decision;
+    const bool changed = !latest || latest->rule_result.limits != decision->rule_result.limits ||
+                         latest->pool_cpus != decision->pool_cpus;
     {
-      const std::lock_guard lock(mailbox_->mutex);
-      mailbox_->decision = decision;
+      const std::lock_guard lock(mutex);
+      latest = decision;
     }
-    if (changed) mailbox_->decided.ring();
+    if (changed) decided.signal();
     if (reloaded) note_reload(decision->rule_result);
     if (changed) note_change(decision->rule_result.limits);
     if (reloaded) rulebook_.remember();
@@ -109,43 +105,37 @@ private:
     }
   }
 
-  void complain(const std::string& complaint) {
-    if (std::exchange(last_complaint_, complaint) != complaint) log::warning("{}", complaint);
-  }
-
-  std::shared_ptr<Mailbox> mailbox_;
   FolderWatch state_dir_;
   rules::Rulebook rulebook_;
   std::unique_ptr<rules::Machine> machine_;
-  std::shared_ptr<const Decision> last_;
+
   std::set<std::string> in_force_;
-  rules::Priority priority_ = rules::Priority::kIdle;
-  std::string last_complaint_;
+  Priority priority_ = Priority::kIdle;
 };
 
 Governor::Governor(const fs::path& state_dir, const fs::path& rule_file,
                    std::vector<std::string> apps)
-    : mailbox_(std::make_shared<Mailbox>()) {
-  std::thread(Clerk(mailbox_, state_dir, rules::Rulebook(state_dir, rule_file, std::move(apps))))
-      .detach();
+    : evaluator_(std::make_shared<Evaluator>(
+          state_dir, rules::Rulebook(state_dir, rule_file, std::move(apps)))) {
+  std::thread(&Evaluator::run, evaluator_).detach();
 }
 
 Governor::~Governor() {
-  mailbox_->dismissed = true;
+  evaluator_->dismissed = true;
 }
 
 void Governor::set_pool(double cpus) {
-  if (mailbox_->pool_cpus.exchange(cpus) != cpus) mailbox_->pool_changed.ring();
+  if (evaluator_->pool_cpus.exchange(cpus) != cpus) evaluator_->pool_changed.signal();
 }
 
-int Governor::fd() const {
-  return mailbox_->decided.fd();
+Waitable Governor::waitable() const {
+  return evaluator_->decided.waitable();
 }
 
 std::shared_ptr<const Governor::Decision> Governor::latest() const {
-  mailbox_->decided.answer();
-  const std::lock_guard lock(mailbox_->mutex);
-  return mailbox_->decision;
+  evaluator_->decided.take();
+  const std::lock_guard lock(evaluator_->mutex);
+  return evaluator_->latest;
 }
 
 }  // namespace ebbwork::dispatcher

@@ -27,17 +27,16 @@ public:
 
   void set_pool(double cpus);
 
-  // Readable, until latest() is called, once the limits have changed or caught up with the pool.
-  [[nodiscard]] int fd() const;
+  // It is ready, until latest() is called, once the limits have changed or caught up with the pool.
+  [[nodiscard]] Waitable waitable() const;
 
   // Null before the first.
   [[nodiscard]] std::shared_ptr<const Decision> latest() const;
 
 private:
-  struct Mailbox;
-  class Clerk;
+  class Evaluator;
 
-  std::shared_ptr<Mailbox> mailbox_;
+  std::shared_ptr<Evaluator> evaluator_;
 };
 
 }  // namespace ebbwork::dispatcher

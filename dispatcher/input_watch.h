@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "src/platform/fd.h"
+#include "src/base/serial.h"
+#include "src/platform/file_stamp.h"
 
 namespace ebbwork::dispatcher {
 
@@ -13,26 +14,18 @@ namespace ebbwork::dispatcher {
 class InputWatch {
 public:
   // Make it before anything is read from `file`.
-  InputWatch(std::string name, const Fd& file);
+  InputWatch(std::string name, SharedFile file) : name_(std::move(name)), file_(std::move(file)) {}
 
-  // Of the whole file.
-  std::uint64_t hash();
+  // The hash of the whole file. The first call must use the default algorithm.
+  std::uint64_t hash(Hasher hasher = Hasher());
 
   // Throws TransientError unless all that has been read so far was of the same contents.
   void require_unchanged();
 
 private:
-  struct Stamp {
-    std::int64_t size = 0;
-    std::chrono::nanoseconds modified{};
-    std::chrono::nanoseconds status_changed{};
-  };
-
-  [[nodiscard]] Stamp read_stamp() const;
-
   std::string name_;
-  Fd file_;
-  Stamp stamp_;
+  SharedFile file_;
+  FileStamp stamp_ = FileStamp::of_open(*file_);
   std::optional<std::uint64_t> hash_;
 };
 

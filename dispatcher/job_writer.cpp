@@ -1,7 +1,5 @@
 #include "dispatcher/job_writer.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -12,45 +10,36 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-// What cannot be read now will not be readable later either.
-bool begins_as_marked(const Fd& output, std::string_view name, const OutputMark& mark) try {
-  return hash_of(output, name, mark.length) == mark.hash;
+// What cannot be read now will not be readable later either, so it counts as changed.
+Hasher hash_of_start(const Fd& output, std::string_view name, std::uint64_t length,
+                     Hasher::Algorithm algorithm) try {
+  return hash_of(output, name, length, Hasher(algorithm));
 } catch (const Error&) {
-  return false;
+  return Hasher(algorithm);
 }
 
 }  // namespace
 
-JobWriter::JobWriter(TaskSpec spec)
-    : output_names_(spec.app->files(spec.options).outputs),
-      outputs_(std::move(spec.outputs)),
-      marks_(outputs_.size()) {
-  const sdk::AppInfo& info = spec.app->info();
-  Hash hash;
-  hash.add(encode(info.name));
-  for (const auto& [key, value] : spec.options) hash.add(encode(key, value));
+JobWriter::JobWriter(const TaskSpec& spec) {
+  const sdk::Files names = spec.app->files(spec.options);
+  for (const std::string& name : names.outputs)
+    outputs_.push_back({name, spec.outputs.at(outputs_.size())});
   std::vector<sdk::Input> inputs;
-  for (const std::string& name : spec.app->files(spec.options).inputs) {
-    Fd& file = spec.inputs.at(inputs.size());
+  for (const std::string& name : names.inputs) {
+    const SharedFile& file = spec.inputs.at(inputs.size());
     InputWatch watch(name, file);
-    const sdk::Input& input = inputs.emplace_back(sdk::take_input(info, name, std::move(file)));
+    inputs.push_back(sdk::take_input(spec.app->info(), name, file->duplicate()));
     watch.require_unchanged();
-    if (input.file) watches_.push_back(std::move(watch));
-    hash.add(encode(input.size())).add(input.bytes);
+    if (inputs.back().file) watches_.push_back(std::move(watch));
   }
-  // A bad header is refused without the wait for a long file's hash.
+  // This comes first, so that a bad header is refused without the wait for a long file's hash.
   job_ = spec.app->open(inputs, spec.options);
-  for (InputWatch& watch : watches_) hash.add(encode(watch.hash()));
+  input_hash_ = hash_inputs(spec, inputs, Hasher::Algorithm::kXxh3);
   require_same_inputs();
-  input_hash_ = hash.value();
 
-  const bool resumed = resume_from_any(spec.checkpoints);
-  // What lies beyond the marks was written after the checkpoint, and will be written again.
-  for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    if (ftruncate(outputs_[i].get(), static_cast<off_t>(marks_[i].length)) != 0) {
-      throw_errno(output_names_[i] + ": cannot write");
-    }
-  }
+  const bool resumed = resume_from_any(spec, inputs);
+  // The rest of each output was written after the checkpoint, and will be written again.
+  for (const Output& output : outputs_) resize(*output.file, output.name, output.length);
   if (!resumed) job_->begin(*this);
   if (next_step_ == job_->steps()) finish();
 }
@@ -59,40 +48,54 @@ void JobWriter::require_same_inputs() {
   for (InputWatch& watch : watches_) watch.require_unchanged();
 }
 
-bool JobWriter::resume_from_any(const std::vector<Bytes>& checkpoints) {
-  for (const Bytes& checkpoint : checkpoints) {
-    try {
-      resume(checkpoint);
+std::uint64_t JobWriter::hash_inputs(const TaskSpec& spec, const std::vector<sdk::Input>& inputs,
+                                     Hasher::Algorithm algorithm) {
+  Hasher hasher(algorithm);
+  hasher.add(encode(spec.app->info().name));
+  for (const auto& [key, value] : spec.options) hasher.add(encode(key, value));
+  for (const sdk::Input& input : inputs) hasher.add(encode(input.size())).add(input.bytes);
+  for (InputWatch& watch : watches_) hasher.add(encode(watch.hash(Hasher(algorithm))));
+  return hasher.value();
+}
+
+bool JobWriter::resume_from_any(const TaskSpec& spec, const std::vector<sdk::Input>& inputs) {
+  for (const Bytes& bytes : spec.checkpoints) try {
+      const Checkpoint checkpoint = unpack_checkpoint(bytes);
+      const bool is_old = checkpoint.algorithm != Hasher::Algorithm::kXxh3;
+      resume(checkpoint, is_old ? hash_inputs(spec, inputs, checkpoint.algorithm) : input_hash_);
       return true;
-    } catch (const TransientError&) {
-      throw;
     } catch (const Error& error) {
-      const bool last = &checkpoint == &checkpoints.back();
-      notices_.push_back(fmt::format("{}, as the checkpoint is unusable: {}",
-                                     last ? "starting from the beginning" : "going further back",
-                                     error.what()));
+      if (is_transient(error)) throw;
+      notices_.push_back(fmt::format(
+          "{}, as the checkpoint is unusable: {}",
+          &bytes == &spec.checkpoints.back() ? "starting from the beginning" : "going further back",
+          error.what()));
     }
-  }
   return false;
 }
 
-void JobWriter::resume(ByteView bytes) {
-  const Checkpoint checkpoint = unpack_checkpoint(bytes);
-  if (checkpoint.input_hash != input_hash_ || checkpoint.next_step > job_->steps() ||
+void JobWriter::resume(const Checkpoint& checkpoint, std::uint64_t input_hash) {
+  if (checkpoint.input_hash != input_hash || checkpoint.next_step > job_->steps() ||
       checkpoint.outputs.size() != outputs_.size()) {
     throw Error("it belongs to another input");
   }
-  for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    const OutputMark& mark = checkpoint.outputs[i];
-    if (!begins_as_marked(outputs_[i], output_names_[i], mark)) {
-      throw Error(fmt::format("the unfinished {} has been changed or lost", output_names_[i]));
-    }
+  std::vector<Output> kept;
+  for (const Output& output : outputs_) {
+    const auto [length, hash] = checkpoint.outputs[kept.size()];
+    Hasher hasher = hash_of_start(*output.file, output.name, length, checkpoint.algorithm);
+    if (hasher.value() != hash)
+      throw Error(fmt::format("the unfinished {} has been changed or lost", output.name));
+    if (checkpoint.algorithm != Hasher::Algorithm::kXxh3)
+      hasher = hash_of(*output.file, output.name, length);
+    kept.push_back({output.name, output.file, length, hasher});
   }
+
   job_->restore(checkpoint.job_state);
-  marks_ = checkpoint.outputs;
+  outputs_ = std::move(kept);
   next_step_ = checkpoint.next_step;
-  if (next_step_ == 0) return;
-  notices_.push_back(fmt::format("resuming from the checkpoint at {:.1f}%", 100 * fraction_done()));
+  if (next_step_ > 0)
+    notices_.push_back(
+        fmt::format("resuming from the checkpoint at {:.1f}%", 100 * fraction_done()));
 }
 
 double JobWriter::fraction_done() const {
@@ -101,21 +104,15 @@ double JobWriter::fraction_done() const {
   return (job_->cost_before(next_step_) - start) / (job_->cost_before(end) - start);
 }
 
-void JobWriter::commit(sdk::Step end, ByteView slice_output) {
-  if (!finished_) advance(end, job_->commit(slice_output, *this));
-}
-
-bool JobWriter::commit_unverified(sdk::Step end, ByteView slice_output) {
+bool JobWriter::commit(sdk::Step end, ByteView slice_output, bool verified) {
   if (finished_) return true;
-  const sdk::AfterCommit after = job_->commit_unverified(slice_output, *this);
-  if (after != sdk::AfterCommit::kRefuted) advance(end, after);
-  return after != sdk::AfterCommit::kRefuted;
-}
-
-void JobWriter::advance(sdk::Step end, sdk::AfterCommit after) {
+  const sdk::AfterCommit after =
+      verified ? job_->commit(slice_output, *this) : job_->commit_unverified(slice_output, *this);
+  if (!verified && after == sdk::AfterCommit::kRefuted) return false;
   require_same_inputs();
   next_step_ = end;
   if (after == sdk::AfterCommit::kEndJob || next_step_ == job_->steps()) finish();
+  return true;
 }
 
 void JobWriter::finish() {
@@ -127,22 +124,22 @@ void JobWriter::finish() {
 }
 
 void JobWriter::append(std::size_t output, ByteView bytes) {
-  OutputMark& mark = marks_.at(output);
-  write_at(outputs_[output], output_names_[output], mark.length, bytes);
-  mark = {mark.length + bytes.size(), Hash(mark.hash).add(bytes).value()};
+  auto& [name, file, length, hasher] = outputs_.at(output);
+  write_at(*file, name, length, bytes);
+  length += bytes.size();
+  hasher.add(bytes);
 }
 
 Bytes JobWriter::checkpoint() const {
-  Bytes bytes = pack_checkpoint({input_hash_, next_step_, marks_, job_->save()});
+  Checkpoint fields{input_hash_, next_step_, {}, job_->save()};
+  for (const Output& output : outputs_)
+    fields.outputs.push_back({output.length, output.hasher.value()});
+  Bytes bytes = pack_checkpoint(fields);
   if (bytes.size() > protocol::kLargestCheckpoint) {
     throw Error(fmt::format("the job's state takes {} MiB, and a checkpoint may hold {} MiB",
                             bytes.size() >> 20, protocol::kLargestCheckpoint >> 20));
   }
   return bytes;
-}
-
-std::vector<std::string> JobWriter::take_notices() {
-  return std::exchange(notices_, {});
 }
 
 }  // namespace ebbwork::dispatcher

@@ -2,11 +2,11 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "dispatcher/checkpoint.h"
 #include "dispatcher/input_watch.h"
-#include "src/platform/fd.h"
 #include "src/sdk/app.h"
 
 namespace ebbwork::dispatcher {
@@ -15,8 +15,8 @@ namespace ebbwork::dispatcher {
 struct TaskSpec {
   const sdk::App* app = nullptr;
   sdk::Options options;
-  std::vector<Fd> inputs;
-  std::vector<Fd> outputs;
+  std::vector<SharedFile> inputs;
+  std::vector<SharedFile> outputs;
   std::vector<Bytes> checkpoints;  // the latest first
 };
 
@@ -25,7 +25,7 @@ struct TaskSpec {
 class JobWriter : private sdk::Outputs {
 public:
   // Opens the job, and resumes it from the latest checkpoint that fits, if any.
-  explicit JobWriter(TaskSpec spec);
+  explicit JobWriter(const TaskSpec& spec);
 
   // Only for the five things that may be asked of a job at any time.
   [[nodiscard]] std::shared_ptr<const sdk::Job> job() const { return job_; }
@@ -42,27 +42,34 @@ public:
   // Folds in the output of the steps from next_step() up to `end`. Does nothing once finished.
   // Throws TransientError if an input has changed, so no checkpoint ever holds work on another
   // input.
-  void commit(sdk::Step end, ByteView slice_output);
-  // The same for a GPU's. Returns false, having done nothing, if the job refutes it.
-  [[nodiscard]] bool commit_unverified(sdk::Step end, ByteView slice_output);
+  //
+  // Output that is not `verified` came from a GPU. If the job finds it false, this returns false
+  // and has done nothing.
+  bool commit(sdk::Step end, ByteView slice_output, bool verified = true);
 
   // Not for a finished job.
   [[nodiscard]] Bytes checkpoint() const;
 
   // The lines for the task's standard error since the last call.
-  std::vector<std::string> take_notices();
+  std::vector<std::string> take_notices() { return std::exchange(notices_, {}); }
 
 private:
+  struct Output {
+    std::string name;
+    SharedFile file;
+    std::uint64_t length = 0;
+    Hasher hasher = Hasher();
+  };
+
   void append(std::size_t output, ByteView bytes) override;
   void require_same_inputs();
-  bool resume_from_any(const std::vector<Bytes>& checkpoints);
-  void resume(ByteView bytes);
-  void advance(sdk::Step end, sdk::AfterCommit after);
+  std::uint64_t hash_inputs(const TaskSpec& spec, const std::vector<sdk::Input>& inputs,
+                            Hasher::Algorithm algorithm);
+  bool resume_from_any(const TaskSpec& spec, const std::vector<sdk::Input>& inputs);
+  void resume(const Checkpoint& checkpoint, std::uint64_t input_hash);
   void finish();
 
-  std::vector<std::string> output_names_;
-  std::vector<Fd> outputs_;
-  std::vector<OutputMark> marks_;
+  std::vector<Output> outputs_;
   std::vector<InputWatch> watches_;  // of the inputs that are still being read
   std::uint64_t input_hash_ = 0;
   std::shared_ptr<sdk::Job> job_;

@@ -2,29 +2,28 @@
 
 #include <map>
 
-#include "dispatcher/gpu/gpu_manager.h"
 #include "dispatcher/starvation.h"
+#include "src/protocol/messages.h"
 
 namespace ebbwork::dispatcher {
 
-// Works out what to tell each stub of what holds its task back.
+// Works out what to tell each stub about whatever holds its task back.
 class LimitStates {
 public:
-  struct Situation {
-    const ResourcesByTask& resources;
-    const rules::Limits& limits;
-    const Allocation& allocation;
-    const GpuManager& gpus;
-  };
+  // Call it whenever anything has changed. It returns when to call again at the latest.
+  Instant update(const ResourcesByTask& resources, const rules::Limits& limits,
+                 const Allocation& allocation, Instant time);
 
-  // Call before of(), whenever anything has changed. Returns when to call again at the latest.
-  Instant update(const Situation& situation, Instant time);
-
-  [[nodiscard]] protocol::LimitState of(TaskId task, const protocol::Grant& grant,
-                                        const Situation& situation) const;
+  // For one of the tasks in the last update().
+  [[nodiscard]] const protocol::LimitState& of(TaskId task) const { return states_.at(task); }
 
 private:
+  [[nodiscard]] protocol::LimitState state_of(TaskId id, const TaskResources& task,
+                                              const rules::Limits& limits,
+                                              const Allocation& allocation) const;
+
   Starvation starvation_;
+  std::map<TaskId, protocol::LimitState> states_;
 };
 
 }  // namespace ebbwork::dispatcher

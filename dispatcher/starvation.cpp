@@ -15,8 +15,8 @@ constexpr Seconds kShortestStay{2};
 constexpr Seconds kDelayForEachQueued{10};
 constexpr Seconds kLongestQueueDelay = std::chrono::minutes(10);
 
-std::string group_of(const TaskResources& held) {
-  return held.holds_gpu ? held.app + " on GPUs" : held.app;
+std::string group_of(const TaskResources& task) {
+  return task.holds_gpu ? task.app + " on GPUs" : task.app;
 }
 
 }  // namespace
@@ -32,17 +32,17 @@ void Starvation::update(const ResourcesByTask& resources, const rules::Limits& l
     double& largest = stoppages_.try_emplace(app.app, Stoppage{time}).first->second.largest_pool;
     largest = std::max(largest, pool_of(resources));
   }
-  for (const auto& [id, held] : resources) {
-    if (held.holds_gpu && stopped_on_gpus.empty()) stoppages_.erase(group_of(held));
-    if (stopped_on_gpus.contains(id)) stoppages_.try_emplace(group_of(held), Stoppage{time});
+  for (const auto& [id, task] : resources) {
+    if (task.holds_gpu && stopped_on_gpus.empty()) stoppages_.erase(group_of(task));
+    if (stopped_on_gpus.contains(id)) stoppages_.try_emplace(group_of(task), Stoppage{time});
   }
   std::erase_if(tasks_,
                 [&resources](const auto& entry) { return !resources.contains(entry.first); });
   const Seconds patience(limits.hand_back_after_s.value);
-  for (const auto& [id, held] : resources) {
-    Wait& wait = tasks_.try_emplace(id, Wait{held.waited}).first->second;
-    const auto found = stoppages_.find(group_of(held));
-    if (found == stoppages_.end() || (held.holds_gpu && !stopped_on_gpus.contains(id))) {
+  for (const auto& [id, task] : resources) {
+    Wait& wait = tasks_.try_emplace(id, Wait{task.waited}).first->second;
+    const auto found = stoppages_.find(group_of(task));
+    if (found == stoppages_.end() || (task.holds_gpu && !stopped_on_gpus.contains(id))) {
       wait = {};
       continue;
     }
@@ -51,10 +51,10 @@ void Starvation::update(const ResourcesByTask& resources, const rules::Limits& l
     const Instant served = std::min(stoppage.start, wait.start - wait.earlier) + patience;
     wait.end = std::max(served, wait.start + std::min(patience, kShortestStay));
     // A suspended task has nothing to hand back.
-    if (time < wait.end || !held.running()) {
+    if (time < wait.end || !task.running()) {
       wait.hand_back.reset();
     } else if (!wait.hand_back) {
-      stoppage.gone.insert(held.identity);
+      stoppage.gone.insert(task.identity);
       const double ahead =
           std::floor(static_cast<double>(stoppage.gone.size() - 1) / stoppage.largest_pool);
       wait.hand_back = {std::max(patience, wait.earlier),

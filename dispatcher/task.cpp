@@ -1,56 +1,57 @@
 #include "dispatcher/task.h"
+#include "src/platform/crash_attribution.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace ebbwork::dispatcher {
 
-Task::Task(TaskId id, TaskSpec spec, CrashNote crash_note)
+Task::Task(TaskId id, TaskSpec spec, Event crash_event)
     : id_(id),
       app_(spec.app),
-      crash_note_(std::move(crash_note)),
+      crash_event_(std::move(crash_event)),
       spec_(std::move(spec)),
       random_(std::random_device()()) {}
 
-bool Task::has_work(std::size_t most_ahead, DeviceId device, Scope scope) const {
+bool Task::has_work(std::size_t most_ahead, DeviceId device, Scope scope, Instant time) const {
   if (!slicer_) return scope == Scope::kAll && !ended_ && spec_;
   return (scope == Scope::kAll && writer_ && slicer_->can_commit()) ||
-         slicer_->has_fresh_steps(most_ahead) || slicer_->can_overtake(device, now());
+         slicer_->has_fresh_steps(most_ahead) || slicer_->can_overtake(device, time);
 }
 
-WorkItem Task::take_work_item(Seconds slice_time, DeviceId device, Scope scope) {
-  const CrashAttribution blame(crash_note_);
+WorkItem Task::take_work_item(Seconds slice_time, DeviceId device, Scope scope, Instant time) {
+  const CrashAttribution attribution(crash_event_);
   if (spec_) {
-    WorkItem work_item{id_, OpenJob{std::move(*spec_), nullptr}, crash_note_};
+    WorkItem item{id_, OpenJob{std::move(*spec_), nullptr}, crash_event_};
     spec_.reset();
-    return work_item;
+    return item;
   }
   if (scope == Scope::kAll && writer_ && slicer()->can_commit()) {
-    return {id_, CommitSlices{std::move(writer_), slicer()->take_commits()}, crash_note_};
+    return {id_, CommitSlices{std::move(writer_), slicer()->take_commits()}, crash_event_};
   }
-  const Slicer::Ticket ticket = slicer()->cut(device, slice_time, now());
-  return {id_, RunSlice{app_, job_, {ticket.first, ticket.end, hints_}, ticket}, crash_note_};
+  const Slicer::Ticket ticket = slicer()->cut(device, slice_time, time);
+  return {id_, RunSlice{app_, job_, {ticket.first, ticket.end, hints_}, ticket}, crash_event_};
 }
 
 WorkItem Task::take_spot_check() {
   return {id_,
           SpotCheck{app_, job_,
                     std::uniform_int_distribution<sdk::Step>(0, job_->steps() - 1)(random_)},
-          crash_note_};
+          crash_event_};
 }
 
-void Task::absorb(WorkItem work_item) try {
-  const CrashAttribution blame(crash_note_);
-  progress_.cpu_s += (work_item.cpu_time + work_item.others_cpu_time).count();
+void Task::absorb(WorkItem item, Instant time) try {
+  const CrashAttribution attribution(crash_event_);
+  progress_.cpu_s += (item.cpu_time + item.others_cpu_time).count();
   if (ended_) return;
-  if (work_item.failure) {
-    end_with(*work_item.failure);
-  } else if (auto* run = std::get_if<RunSlice>(&work_item.work)) {
-    absorb_slice(std::move(*run), work_item);
-  } else if (auto* commit = std::get_if<CommitSlices>(&work_item.work)) {
+  if (item.failure) {
+    end_with(*item.failure);
+  } else if (auto* run = std::get_if<RunSlice>(&item.work)) {
+    absorb_slice(std::move(*run), item, time);
+  } else if (auto* commit = std::get_if<CommitSlices>(&item.work)) {
     slicer()->note_committed(commit->writer->next_step());
     absorb_writer(std::move(commit->writer));
-  } else if (auto* open = std::get_if<OpenJob>(&work_item.work)) {
+  } else if (auto* open = std::get_if<OpenJob>(&item.work)) {
     job_ = open->writer->job();
     slicer_.emplace(job_, open->writer->next_step());
     footprint_ = with_waiting_outputs(job_->footprint(), job_->steps());
@@ -62,21 +63,21 @@ void Task::absorb(WorkItem work_item) try {
   end_with(Failure::from(error));
 }
 
-void Task::absorb_slice(RunSlice run, const WorkItem& work_item) {
-  if (work_item.postponed || work_item.gpu_error_reply) {
+void Task::absorb_slice(RunSlice run, const WorkItem& item, Instant time) {
+  if (item.postponed || item.gpu_error) {
     slicer()->give_back(run.ticket);
     return;
   }
   const DeviceId device = run.ticket.device;
-  const Seconds took = device == kCpu ? work_item.cpu_time : Seconds(work_item.gpu_use.busy_s);
-  slicer()->deliver({run.ticket, std::move(run.output)}, took, now());
+  const Seconds took = device == kCpu ? item.cpu_time : Seconds(item.gpu_use.busy_s);
+  slicer()->deliver({run.ticket, std::move(run.output)}, took, time);
   if (device == kCpu) {
     ++progress_.cpu_slices;
     return;
   }
   auto use = std::ranges::find(progress_.gpus, device, &protocol::GpuUse::number);
   if (use == progress_.gpus.end()) use = progress_.gpus.insert(use, {device});
-  use->add(work_item.gpu_use);
+  use->add(item.gpu_use);
 }
 
 void Task::absorb_writer(std::unique_ptr<JobWriter> writer) {
@@ -96,7 +97,7 @@ void Task::absorb_writer(std::unique_ptr<JobWriter> writer) {
 }
 
 void Task::request_checkpoint() {
-  const CrashAttribution blame(crash_note_);
+  const CrashAttribution attribution(crash_event_);
   checkpoint_requested_ = true;
   answer_checkpoint_request();
 }

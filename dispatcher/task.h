@@ -22,13 +22,14 @@ class Task {
 public:
   enum class Scope : std::uint8_t { kAll, kSlices };
 
-  Task(TaskId id, TaskSpec spec, CrashNote crash_note = nullptr);
+  Task(TaskId id, TaskSpec spec, Event crash_event = {});
 
   // `most_ahead` bounds how far slices may run ahead of the commits.
   [[nodiscard]] bool has_work(std::size_t most_ahead, DeviceId device = kCpu,
-                              Scope scope = Scope::kAll) const;
-  WorkItem take_work_item(Seconds slice_time, DeviceId device = kCpu, Scope scope = Scope::kAll);
-  void absorb(WorkItem work_item);
+                              Scope scope = Scope::kAll, Instant time = now()) const;
+  WorkItem take_work_item(Seconds slice_time, DeviceId device = kCpu, Scope scope = Scope::kAll,
+                          Instant time = now());
+  void absorb(WorkItem item, Instant time = now());
 
   // Null until the job is open, and once the task has ended.
   [[nodiscard]] Slicer* slicer() { return slicer_ ? &*slicer_ : nullptr; }
@@ -50,14 +51,14 @@ public:
   [[nodiscard]] const protocol::Progress& progress() const { return progress_; }
 
 private:
-  void absorb_slice(RunSlice run, const WorkItem& work_item);
+  void absorb_slice(RunSlice run, const WorkItem& item, Instant time);
   void absorb_writer(std::unique_ptr<JobWriter> writer);
   void answer_checkpoint_request();
   void end_with(protocol::Message message);
 
   TaskId id_;
   const sdk::App* app_;
-  CrashNote crash_note_;
+  Event crash_event_;
   std::optional<TaskSpec> spec_;       // until a worker opens it
   std::unique_ptr<JobWriter> writer_;  // null while a worker has it
   std::shared_ptr<const sdk::Job> job_;
@@ -72,6 +73,6 @@ private:
   std::vector<protocol::Message> messages_;
 };
 
-using Tasks = std::map<TaskId, Task*>;
+using Tasks = std::map<TaskId, std::shared_ptr<Task>>;
 
 }  // namespace ebbwork::dispatcher

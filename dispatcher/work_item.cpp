@@ -1,95 +1,80 @@
 #include "dispatcher/work_item.h"
 
+#include "src/base/overloaded.h"
 #include "src/planner/scope.h"
+#include "src/platform/crash_attribution.h"
 
 namespace ebbwork::dispatcher {
 namespace {
 
-// Runs slices in the process of a work item's GPU, and books what they take.
-class GpuRunner : public sdk::SliceRunner {
+// Runs slices on an executor, and adds what they take to a work item's outcome.
+class ExecutorRunner : public sdk::SliceRunner {
 public:
-  GpuRunner(WorkItem& work_item, const sdk::App& app, const sdk::Job& job)
-      : work_item_(work_item), app_(app), job_(job) {}
+  ExecutorRunner(Executor& executor, WorkItem& item, const sdk::App& app, const sdk::Job& job)
+      : executor_(executor), item_(item), app_(app), job_(job) {}
 
-  Bytes run(const sdk::JobData& data, const sdk::Slice& slice) override {
-    gpu::SliceDone done = work_item_.gpu->run({app_.info().name, data.id, slice}, job_);
-    work_item_.gpu_use.add(done.use);
-    work_item_.others_cpu_time += Seconds(done.cpu_s);
+  Bytes run(const sdk::JobData& /*data*/, const sdk::Slice& slice) override {
+    gpu::SliceDone done = executor_.run(app_, job_, item_.task, slice);
+    item_.gpu_use.add(done.use);
+    item_.others_cpu_time += Seconds(done.cpu_s);
     return std::move(done.output);
   }
 
 private:
-  WorkItem& work_item_;
+  Executor& executor_;
+  WorkItem& item_;
   const sdk::App& app_;
   const sdk::Job& job_;
 };
 
 }  // namespace
 
-void WorkerContext::perform(WorkItem& work_item) {
-  const CrashAttribution blame(work_item.crash_note);
+void WorkerContext::perform(WorkItem& item) {
+  const CrashAttribution attribution(item.crash_event);
   const Seconds before = thread_cpu_time();
-  // A check may postpone its work item, which only these can bear.
-  const bool repeatable = std::holds_alternative<RunSlice>(work_item.work) ||
-                          std::holds_alternative<SpotCheck>(work_item.work);
-  const planner::Scope scope(repeatable ? tuner_.planner() : planner::of_references());
+  // A kernel's check may postpone its work item, and only these two can be run again.
+  const bool repeatable =
+      std::holds_alternative<RunSlice>(item.work) || std::holds_alternative<SpotCheck>(item.work);
+  const planner::Scope scope(repeatable ? cpu_.tuner().planner() : planner::of_references());
+  Executor& executor = item.executor ? *item.executor : cpu_;
   try {
-    std::visit([&](auto& work) { this->perform(work_item, work); }, work_item.work);
+    std::visit(
+        Overloaded{[](OpenJob& work) {
+                     work.writer = std::make_unique<JobWriter>(std::exchange(work.spec, {}));
+                   },
+                   [&](RunSlice& work) {
+                     work.output =
+                         ExecutorRunner(executor, item, *work.app, *work.job).run({}, work.slice);
+                   },
+                   [&](SpotCheck& work) {
+                     ExecutorRunner suspect(executor, item, *work.app, *work.job);
+                     work.complaint = work.app->spot_check(
+                         {item.task, work.job->data().bytes(), work.job->inputs()}, work.step,
+                         suspect, cpu_.runner_for(*work.app));
+                   },
+                   [this](CommitSlices& work) { commit(work); }},
+        item.work);
   } catch (const gpu::ProcessFailed& error) {
-    work_item.gpu_error_reply = {error.what(), error.cause};
+    item.gpu_error = {error.what(), error.cause};
   } catch (const Postponed&) {
-    work_item.postponed = true;
-    runners_.clear();
+    item.postponed = true;
   } catch (const std::exception& error) {
-    work_item.failure = Failure::from(error);
-    // A runner that threw may be in any state, and other tasks use it too.
-    runners_.clear();
+    item.failure = Failure::from(error);
   }
-  work_item.cpu_time = thread_cpu_time() - before;
-  work_item.others_cpu_time += tuner_.take_trial_time();
-  gpu_time_ += Seconds(work_item.gpu_use.busy_s);
+  // A runner that threw may be in any state, and other tasks use it too.
+  if (item.postponed || item.failure) cpu_.discard_runners();
+  item.cpu_time = thread_cpu_time() - before;
+  item.others_cpu_time += cpu_.tuner().take_trial_time();
+  gpu_time_ += Seconds(item.gpu_use.busy_s);
 }
 
-void WorkerContext::perform(WorkItem& /*work_item*/,
-                            OpenJob& work) {  // NOLINT(*-to-static): one of a set
-  work.writer = std::make_unique<JobWriter>(std::move(work.spec));
-}
-
-void WorkerContext::perform(WorkItem& work_item, RunSlice& work) {
-  const sdk::JobData data{work_item.task, work.job->data().bytes(), work.job->inputs()};
-  if (work_item.gpu) {
-    work.output = GpuRunner(work_item, *work.app, *work.job).run(data, work.slice);
-    return;
-  }
-  sdk::SliceRunner& runner = runner_for(*work.app);
-  const Seconds before = thread_cpu_time();
-  work.output = runner.run(data, work.slice);
-  tuner_.after_slice(thread_cpu_time() - before);
-}
-
-void WorkerContext::perform(WorkItem& work_item, SpotCheck& work) {
-  GpuRunner suspect(work_item, *work.app, *work.job);
-  const sdk::JobData data{work_item.task, work.job->data().bytes(), work.job->inputs()};
-  work.complaint = work.app->spot_check(data, work.step, suspect, runner_for(*work.app));
-}
-
-void WorkerContext::perform(WorkItem& /*work_item*/, CommitSlices& work) {
+void WorkerContext::commit(CommitSlices& work) {
   for (const auto& [ticket, output] : work.slices) {
-    if (ticket.device == kCpu) {
-      work.writer->commit(ticket.end, output);
-    } else if (!work.writer->commit_unverified(ticket.end, output)) {
-      work.refuted = ticket.device;
-      break;
-    }
+    if (work.writer->commit(ticket.end, output, ticket.device == kCpu)) continue;
+    work.refuted = ticket.device;
+    break;
   }
-  if (work.writer->finished()) tuner_.after_job();
-}
-
-sdk::SliceRunner& WorkerContext::runner_for(const sdk::App& app) {
-  tuner_.before_slice();
-  std::unique_ptr<sdk::SliceRunner>& runner = runners_[&app];
-  if (!runner) runner = app.runner(tuner_.planner());
-  return *runner;
+  if (work.writer->finished()) cpu_.tuner().after_job();
 }
 
 }  // namespace ebbwork::dispatcher

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <set>
 #include <thread>
 #include <utility>
 
 #include "src/base/log.h"
 #include "src/base/yield.h"
-#include "src/platform/priority.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -19,21 +19,26 @@ constexpr Seconds kTimeToEnd{0.1};
 // Thrown through the work item of a task that has ended.
 class Cancelled : public std::exception {};
 
-// For such a work item that does not give way. On a busy machine a worker may wait minutes for a
+// For such a work item that never calls yield(). On a busy machine a worker may wait minutes for a
 // core.
 constexpr Seconds kRunawayCpuTime{10};
 constexpr Seconds kRunawayTime = std::chrono::minutes(10);
 constexpr Seconds kRunawayLookInterval{1};
 
+const char* thread_name(DeviceId device) {
+  return device == kCpu ? "ebbwork-worker" : "ebbwork-feeder";
+}
+
 }  // namespace
 
-// What a worker's thread and the serving thread share.
+// What a worker's thread and the event loop share.
 class WorkerPool::Mailbox {
 public:
-  explicit Mailbox(std::shared_ptr<Event> turn_ended) : turn_ended_(std::move(turn_ended)) {}
+  explicit Mailbox(Event turn_ended) : turn_ended_(std::move(turn_ended)) {}
 
-  // These belong to the worker from start_turn() until turn_has_ended(), and else to the server.
-  WorkItem work_item;
+  // These belong to the worker from start_turn() until turn_has_ended(), and otherwise to the event
+  // loop.
+  WorkItem item;
   bool work_item_done = false;
   Seconds turn_cpu_time{};
   bool cancelled = false;
@@ -42,35 +47,35 @@ public:
     length_ = turn.length;
     task_stopped_ = !turn.team;
     workers_turn_ = true;
-    event_.ring();
+    event_.signal();
   }
 
   [[nodiscard]] bool turn_has_ended() const { return !workers_turn_; }
 
   void dismiss() {
     dismissed_ = true;
-    event_.ring();
+    event_.signal();
   }
 
   // The worker's thread.
   void work(std::shared_ptr<Planning> planning) {
-    WorkerContext bench(std::move(planning));
-    const YieldHook hook([this, &bench] {
+    WorkerContext context(std::move(planning));
+    const YieldHook hook([this, &context] {
       if (now() < overtime_ || dismissed_) return;
-      end_turn(false, bench.time_used());
-      await_turn(bench);
+      end_turn(false, context.time_used());
+      await_turn(context);
       if (!dismissed_ && cancelled && std::uncaught_exceptions() == 0) throw Cancelled();
     });
-    for (await_turn(bench); !dismissed_; await_turn(bench)) {
-      bench.perform(work_item);
-      if (!dismissed_) end_turn(true, bench.time_used());
+    for (await_turn(context); !dismissed_; await_turn(context)) {
+      context.perform(item);
+      if (!dismissed_) end_turn(true, context.time_used());
     }
   }
 
 private:
-  void await_turn(WorkerContext& bench) {
-    while (!workers_turn_ && !dismissed_) event_.answer();
-    bench.set_task_stopped(dismissed_ || task_stopped_);
+  void await_turn(WorkerContext& context) {
+    for (; !workers_turn_ && !dismissed_; event_.take()) wait_for(event_.waitable(), kNever);
+    context.set_task_stopped(dismissed_ || task_stopped_);
     if (dismissed_) return;
     // Most slices end by themselves before this.
     overtime_ = now() + 1.5 * length_;
@@ -80,11 +85,11 @@ private:
     turn_cpu_time = cpu_time - std::exchange(cpu_time_, cpu_time);
     work_item_done = done;
     workers_turn_ = false;
-    turn_ended_->ring();
+    turn_ended_.signal();
   }
 
-  Event event_;
-  std::shared_ptr<Event> turn_ended_;
+  Event event_ = Event::create();
+  Event turn_ended_;
   std::atomic<bool> dismissed_ = false;
   std::atomic<bool> workers_turn_ = false;
   Seconds length_{};
@@ -93,145 +98,135 @@ private:
   Seconds cpu_time_{};
 };
 
-WorkerPool::WorkerPool(Scheduler& scheduler, std::shared_ptr<Planning> planning, Role role)
-    : scheduler_(scheduler),
-      planning_(std::move(planning)),
-      role_(role),
-      turn_ended_(std::make_shared<Event>(EFD_NONBLOCK)) {}
-
 WorkerPool::~WorkerPool() {
   for (const Worker& worker : workers_) worker.mailbox->dismiss();
 }
 
-std::vector<WorkItem> WorkerPool::collect() {
-  turn_ended_->answer();
-  std::vector<WorkItem> work_items;
+void WorkerPool::collect() {
+  turn_ended_.take();
   for (Worker& worker : workers_) {
     if (!worker.working || !worker.mailbox->turn_has_ended()) continue;
     worker.working = false;
-    scheduler_.end_turn(worker.turn, worker.mailbox->turn_cpu_time);
+    core_.devices()
+        .at(worker.device)
+        .scheduler.end_turn(worker.turn, worker.mailbox->turn_cpu_time);
     worker.has_work_item = !worker.mailbox->work_item_done;
-    if (!worker.has_work_item) work_items.push_back(std::move(worker.mailbox->work_item));
+    if (!worker.has_work_item) core_.finish(std::move(worker.mailbox->item));
   }
-  return work_items;
 }
 
-std::size_t WorkerPool::size() const {
-  return std::ranges::count(workers_, false, &Worker::held);
-}
-
-bool WorkerPool::has_host_work_item() const {
-  return std::ranges::any_of(workers_, [](const Worker& worker) {
-    return worker.has_work_item && !worker.is_slice && !worker.held;
+std::size_t WorkerPool::size(std::optional<DeviceId> device) const {
+  return std::ranges::count_if(workers_, [device](const Worker& worker) {
+    return !worker.held && worker.device == device.value_or(worker.device);
   });
 }
 
 bool WorkerPool::has_runaway() const {
   return std::ranges::any_of(workers_, [](const Worker& worker) {
     return worker.has_work_item && worker.task_state == TaskState::kEnded &&
-           (read_clock(worker.cpu_clock) - worker.cpu_time_then > kRunawayCpuTime ||
+           (worker.thread.cpu_time() - worker.cpu_time_then > kRunawayCpuTime ||
             now() - worker.state_since > kRunawayTime);
   });
 }
 
-const char* WorkerPool::thread_name() const {
-  return role_ == Role::kWorkers ? "ebbwork-worker" : "ebbwork-feeder";
-}
-
-void WorkerPool::follow_task(Worker& worker, TaskState state) const {
+void WorkerPool::follow_task(Worker& worker) const {
+  const TaskState state = core_.state_of(worker.task);
   if (std::exchange(worker.task_state, state) != state) {
     worker.state_since = now();
-    worker.cpu_time_then = read_clock(worker.cpu_clock);
+    worker.cpu_time_then = worker.thread.cpu_time();
   }
   if (worker.working) return;
   const bool overdue = state != TaskState::kRunning && worker.may_be_held &&
-                       read_clock(worker.cpu_clock) - worker.cpu_time_then > kTimeToEnd;
-  // Only in a free turn does a work item learn of the stop, and give up a check that others wait
-  // for.
+                       worker.thread.cpu_time() - worker.cpu_time_then > kTimeToEnd;
+  // A work item learns of the stop only in a turn that no team pays for. It must have had one, in
+  // which to give up any kernel's check that other workers are waiting for.
   const bool held = overdue && state == TaskState::kStopped && !worker.turn.team;
-  if (std::exchange(worker.held, held) != held) {
-    pthread_setname_np(worker.thread, held ? "ebbwork-held" : thread_name());
-  }
+  if (std::exchange(worker.held, held) != held)
+    worker.thread.rename(held ? "ebbwork-held" : thread_name(worker.device));
   worker.mailbox->cancelled = overdue && state == TaskState::kEnded;
 }
 
-// A thread cannot take back a priority that it gave up, so a change takes new ones.
-void WorkerPool::resize(rules::Priority priority) {
-  const std::size_t wanted = scheduler_.workers();
-  if (wanted > 0 && role_ == Role::kWorkers) planning_->workers = static_cast<int>(wanted);
-  std::size_t count = size();
+void WorkerPool::resize(DeviceId device, std::size_t wanted) {
+  if (wanted > 0 && device == kCpu) planning_->workers = static_cast<int>(wanted);
+  // A GPU's worker that waits for a core leaves the GPU idle, so it never has idle priority.
+  const Priority priority =
+      std::max(core_.limits().priority.value, device == kCpu ? Priority::kIdle : Priority::kLow);
+
+  // A thread cannot take back a priority that it gave up, so a change of priority takes new ones.
+  std::size_t count = size(device);
   for (std::size_t i = workers_.size(); i-- > 0;) {
-    const bool unwanted = count > wanted || workers_[i].priority != priority;
-    if (!unwanted || workers_[i].has_work_item) continue;
-    workers_[i].mailbox->dismiss();
+    const Worker& worker = workers_[i];
+    if (worker.device != device || worker.has_work_item ||
+        (count <= wanted && worker.priority == priority))
+      continue;
+    worker.mailbox->dismiss();
     workers_.erase(workers_.begin() + static_cast<std::ptrdiff_t>(i));
     --count;
   }
   try {
-    for (; count < wanted && now() >= next_hiring_; ++count) {
+    for (; count < wanted && now() >= next_start_; ++count) {
       auto mailbox = std::make_shared<Mailbox>(turn_ended_);
-      std::thread thread([mailbox, name = thread_name(), priority, planning = planning_] {
-        pthread_setname_np(pthread_self(), name);
+      std::thread thread([mailbox, device, priority, planning = planning_] {
+        name_this_thread(thread_name(device));
         set_thread_priority(priority);
         mailbox->work(planning);
       });
-      const pthread_t handle = thread.native_handle();
-      clockid_t cpu_clock{};
-      pthread_getcpuclockid(handle, &cpu_clock);
-      thread.detach();
-      workers_.push_back({std::move(mailbox), priority, handle, cpu_clock});
+      workers_.push_back({std::move(mailbox), DetachedThread(std::move(thread)), device, priority});
     }
   } catch (const std::exception& error) {
     log::warning("making do with {} workers: {}", count, error.what());
-    next_hiring_ = now() + Seconds(10);
+    next_start_ = now() + Seconds(10);
   }
 }
 
-Instant WorkerPool::employ(rules::Priority priority, const Source& source) {
+Instant WorkerPool::employ() {
   Instant wake = kNever;
   for (Worker& worker : workers_) {
     if (!worker.has_work_item) continue;
-    follow_task(worker, source.state_of(worker.task));
+    follow_task(worker);
     if (worker.task_state == TaskState::kEnded) wake = now() + kRunawayLookInterval;
   }
-  resize(priority);
-  // Work items under way come first. Then, the longest rested, which spreads a throttled load
-  // evenly.
+  for (const auto& [id, device] : core_.devices()) resize(id, device.scheduler.workers());
+  if (now() < next_start_) wake = std::min(wake, next_start_);
+
+  // Within each device, work items under way come first. Then comes the worker that has rested
+  // longest, which spreads a throttled load evenly over the cores.
   std::vector<Worker*> waiting;
   for (Worker& worker : workers_) {
     if (!worker.working && !worker.held) waiting.push_back(&worker);
   }
-  std::ranges::sort(waiting, {},
-                    [](const Worker* w) { return std::pair(!w->has_work_item, w->turn_number); });
+  std::ranges::sort(waiting, {}, [](const Worker* w) {
+    return std::tuple(-w->device, !w->has_work_item, w->turn_number);
+  });
+  std::optional<DeviceId> exhausted;
   for (Worker* const worker : waiting) {
-    std::optional<Turn> turn = worker->has_work_item
-                                   ? scheduler_.further_turn(worker->turn.task)
-                                   : scheduler_.next_turn(worker->turn.task, source.has_work);
-    if (!turn && !worker->has_work_item) break;
+    if (worker->device == exhausted) continue;
+    const std::optional<Turn> turn =
+        worker->has_work_item
+            ? core_.devices().at(worker->device).scheduler.further_turn(worker->turn.task)
+            : give_work_item(*worker);
+    if (!worker->has_work_item) exhausted = worker->device;
     if (!turn) continue;
-    if (!worker->has_work_item) give_work_item(*worker, source.take_work_item(*turn));
-    start(*worker, std::move(*turn));
+    worker->working = true;
+    worker->turn = *turn;
+    worker->turn_number = ++turns_;
+    worker->mailbox->start_turn(*turn);
   }
-  if (size() < scheduler_.workers()) wake = std::min(wake, next_hiring_);
-  return std::min(wake, scheduler_.next_wake());
+  return std::min(wake, core_.next_wake());
 }
 
-void WorkerPool::give_work_item(Worker& worker, WorkItem work_item) const {
-  worker.task = work_item.task;
-  worker.task_state = TaskState::kRunning;
-  worker.is_slice = std::holds_alternative<RunSlice>(work_item.work);
-  // A stopped task needs its commit for a checkpoint, and a GPU's process must be free to end.
-  worker.may_be_held = std::holds_alternative<OpenJob>(work_item.work) ||
-                       (worker.is_slice && role_ == Role::kWorkers);
-  worker.mailbox->work_item = std::move(work_item);
+std::optional<Turn> WorkerPool::give_work_item(Worker& worker) {
+  std::optional<std::pair<Turn, WorkItem>> next = core_.next_work(worker.device, worker.turn.task);
+  if (!next) return std::nullopt;
+  const WorkItem& item = worker.mailbox->item = std::move(next->second);
   worker.mailbox->cancelled = false;
-}
-
-void WorkerPool::start(Worker& worker, Turn turn) {
-  worker.has_work_item = worker.working = true;
-  worker.turn = std::move(turn);
-  worker.turn_number = ++turns_;
-  worker.mailbox->start_turn(worker.turn);
+  worker.has_work_item = true;
+  worker.task = item.task;
+  worker.task_state = TaskState::kRunning;
+  // A stopped task needs its commit for a checkpoint, and a GPU's process must be free to end.
+  worker.may_be_held = std::holds_alternative<OpenJob>(item.work) ||
+                       (std::holds_alternative<RunSlice>(item.work) && worker.device == kCpu);
+  return next->first;
 }
 
 }  // namespace ebbwork::dispatcher

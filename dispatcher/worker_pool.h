@@ -1,99 +1,76 @@
 #pragma once
 
-#include <pthread.h>
-
-#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "dispatcher/scheduler.h"
-#include "dispatcher/work_item.h"
-#include "src/platform/event.h"
+#include "dispatcher/core.h"
+#include "src/platform/priority.h"
 
 namespace ebbwork::dispatcher {
 
-// The worker threads, as the serving thread sees them. They run at idle priority and may not get a
-// core for seconds, so nothing here waits for one: not to hand over a work item, nor to end it.
-class WorkerPool {
+// The worker threads of all devices, as the event loop sees them. A GPU's workers sleep while it
+// runs their slices. The others run at idle priority and may not get a core for seconds, so nothing
+// here ever waits for a worker: neither to hand it a work item, nor to end it.
+class WorkerPool : NonCopyable {
 public:
-  // A stopped task may not work on any device just now.
-  enum class TaskState : std::uint8_t { kRunning, kStopped, kEnded };
-
-  // The tasks' side of things.
-  struct Source {
-    std::function<bool(TaskId)> has_work;
-    std::function<WorkItem(const Turn&)> take_work_item;
-    std::function<TaskState(TaskId)> state_of;
-  };
-
-  // Feeders do the work items of a GPU's tasks, and sleep while it runs their slices.
-  enum class Role : std::uint8_t { kWorkers, kFeeders };
-
-  // `scheduler` must outlive it.
-  WorkerPool(Scheduler& scheduler, std::shared_ptr<Planning> planning, Role role = Role::kWorkers);
-  WorkerPool(const WorkerPool&) = delete;
-  WorkerPool& operator=(const WorkerPool&) = delete;
+  // The core must outlive it.
+  WorkerPool(Core& core, std::shared_ptr<Planning> planning)
+      : core_(core), planning_(std::move(planning)) {}
   ~WorkerPool();
 
-  // Readable when a turn has ended. collect() books those, and returns the work items that are
-  // done.
-  [[nodiscard]] int fd() const { return turn_ended_->fd(); }
-  std::vector<WorkItem> collect();
+  // It is ready when a worker's turn has ended. collect() tells the core of such turns, and of the
+  // work items that are done.
+  [[nodiscard]] Waitable waitable() const { return turn_ended_.waitable(); }
+  void collect();
 
-  // Adds or drops workers to suit the scheduler, and gives out the turns that it allows. A worker
-  // that is no longer wanted ends its work item first. If that is a long work item of a stopped
-  // task, the worker is put on hold instead: it sleeps until the task may go on, and does not count
-  // meanwhile. Returns when to call again at the latest.
-  Instant employ(rules::Priority priority, const Source& source);
+  // Adds or drops workers to suit the core, and gives out the turns that it allows. A worker that
+  // is no longer wanted ends its work item first. If that is a long work item of a stopped task,
+  // the worker is put on hold instead: it sleeps until the task may go on, and does not count
+  // meanwhile. It returns when to call again at the latest.
+  Instant employ();
 
-  [[nodiscard]] std::size_t size() const;
+  // The workers that are not on hold: those of one device, or of all.
+  [[nodiscard]] std::size_t size(std::optional<DeviceId> device = std::nullopt) const;
 
-  // Whether a worker is opening a job, committing or checking a GPU.
-  [[nodiscard]] bool has_host_work_item() const;
-
-  // A long work item of a task that has ended is cancelled when it gives way. This is whether one
-  // has gone on regardless. A thread cannot be killed, so only the end of the process frees its
-  // worker.
+  // A long work item of a task that has ended is cancelled when it next calls yield(). This is
+  // whether one has gone on regardless. A thread cannot be killed, so only the end of the process
+  // frees its worker.
   [[nodiscard]] bool has_runaway() const;
 
 private:
   class Mailbox;
+
   struct Worker {
     std::shared_ptr<Mailbox> mailbox;
-    rules::Priority priority{};
-    pthread_t thread{};
-    clockid_t cpu_clock{};
-
+    DetachedThread thread;
+    DeviceId device = kCpu;
+    Priority priority{};
     bool has_work_item = false;
     TaskId task = 0;  // of the work item, which for a spot check may not be that of the turn
-    bool is_slice = false;
     bool may_be_held = false;
-    // The state of the work item's task, and the times at which the worker first had it in that
-    // state.
+
+    // The state of that task, and the times at which the worker first had it in that state.
     TaskState task_state = TaskState::kRunning;
     Instant state_since = {};
     Seconds cpu_time_then = {};
-    bool held = false;
 
+    bool held = false;
     bool working = false;
     Turn turn = {};  // the latest
     std::uint64_t turn_number = 0;
   };
 
-  [[nodiscard]] const char* thread_name() const;
-  void follow_task(Worker& worker, TaskState state) const;
-  void resize(rules::Priority priority);
-  void give_work_item(Worker& worker, WorkItem work_item) const;
-  void start(Worker& worker, Turn turn);
+  void follow_task(Worker& worker) const;
+  void resize(DeviceId device, std::size_t wanted);
+  std::optional<Turn> give_work_item(Worker& worker);
 
-  Scheduler& scheduler_;
+  Core& core_;
   std::shared_ptr<Planning> planning_;
-  Role role_;
-  std::shared_ptr<Event> turn_ended_;
+  Event turn_ended_ = Event::create();
   std::vector<Worker> workers_;
   std::uint64_t turns_ = 0;
-  Instant next_hiring_;  // after the system has refused a thread
+  Instant next_start_;  // of a thread, after the system has refused one
 };
 
 }  // namespace ebbwork::dispatcher

@@ -20,7 +20,7 @@ struct Arguments {
   std::vector<protocol::Option> options;
   std::filesystem::path state_dir;
   std::filesystem::path rule_file;  // absolute; empty for the state directory's own
-  bool supervised = false;          // by `ebbwork run`, on protocol::kInheritedSocket
+  bool supervised = false;          // by `ebbwork run`, which it reaches by socket_to_parent()
   bool help = false;
   bool version = false;
   // A project's command lines, and benchmark tools, carry options that are meant for other builds.

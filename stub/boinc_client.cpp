@@ -2,14 +2,11 @@
 
 #include <boinc_api.h>
 #include <error_numbers.h>
-#include <fcntl.h>
-#include <unistd.h>
 #include <util.h>
 #include <version.h>
 
 #include <algorithm>
 #include <cmath>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -25,8 +22,6 @@ void boinc_sleep(double seconds) {
 
 namespace ebbwork::stub {
 namespace {
-
-namespace fs = std::filesystem;
 
 // A server's update_versions, and `ebbwork attach`, look for this line in the executable. It comes
 // with a static libboinc_api, but not with a shared one.
@@ -79,6 +74,11 @@ Assignment assignment_of(const APP_INIT_DATA& data) {
   return assignment;
 }
 
+void write_line(std::FILE* stream, std::string_view line) {
+  (void)std::fputs((printable(line) + '\n').c_str(), stream);
+  (void)std::fflush(stream);
+}
+
 // The API's timer thread is still running, so its globals must not be destroyed.
 [[noreturn]] void leave(int status) {
   (void)std::fflush(nullptr);
@@ -87,13 +87,7 @@ Assignment assignment_of(const APP_INIT_DATA& data) {
 
 }  // namespace
 
-BoincClient::BoincClient() : terminal_(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)) {
-  // The API's alarm, ten times a second, serves only apps that let it stop their thread.
-  sigset_t alarm;
-  sigemptyset(&alarm);
-  sigaddset(&alarm, SIGALRM);
-  pthread_sigmask(SIG_BLOCK, &alarm, nullptr);
-
+BoincClient::BoincClient() {
   BOINC_OPTIONS options;
   boinc_options_defaults(options);
   options.direct_process_action = 0;
@@ -109,7 +103,7 @@ BoincClient::BoincClient() : terminal_(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0))
   const auto data = std::make_unique<APP_INIT_DATA>();
   boinc_get_init_data(*data);
   assignment_ = assignment_of(*data);
-  if (data->client_pid == getppid()) client_pid_ = data->client_pid;
+  if (data->client_pid == parent_process()) client_pid_ = data->client_pid;
 }
 
 BoincClient::Order BoincClient::order() const {
@@ -124,7 +118,7 @@ BoincClient::Order BoincClient::order() const {
 bool BoincClient::alive() const {
   BOINC_STATUS status{};
   boinc_get_status(&status);
-  return status.no_heartbeat == 0 && (client_pid_ == 0 || client_pid_ == getppid());
+  return status.no_heartbeat == 0 && (client_pid_ == 0 || client_pid_ == parent_process());
 }
 
 // The API's flag for this can never be cleared, and not every change sets it.
@@ -168,12 +162,12 @@ fs::path BoincClient::resolve(const std::string& logical_name) {
 }
 
 void BoincClient::note(std::string_view line) {
-  dprintf(STDERR_FILENO, "%s\n", printable(line).c_str());
+  write_line(stderr, line);
 }
 
 void BoincClient::note_failure(std::string_view line) {
   note(line);
-  if (!present_) dprintf(terminal_.get(), "%s\n", printable(line).c_str());
+  if (!present_ && terminal_ != nullptr) write_line(terminal_, line);
 }
 
 void BoincClient::end_process(const Exit& how) {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "src/platform/fd.h"
+#include "src/platform/system.h"
 #include "stub/client.h"
 
 namespace ebbwork::stub {
@@ -31,9 +31,9 @@ private:
   [[nodiscard]] bool alive() const;
   void insist_on(const Report& report) const;
 
-  Fd terminal_;
+  std::FILE* terminal_ = copy_of_standard_error();
   bool present_ = false;
-  pid_t client_pid_ = 0;  // 0 unless the client is our parent
+  ProcessId client_pid_ = 0;  // 0 unless the client is our parent
   Assignment assignment_;
   std::filesystem::file_time_type assignment_time_;
 };

@@ -1,20 +1,20 @@
 #include "stub/environment.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <sstream>
 
 #include "src/platform/process.h"
+#include "src/platform/system.h"
 #include "src/protocol/state_dir.h"
 #include "stub/boinc_client.h"
 
 namespace ebbwork::stub {
 
 void anchor_library_path() {
-  const char* const inherited = secure_getenv("LD_LIBRARY_PATH");
-  if (inherited == nullptr) return;
+  const std::optional<std::string> inherited = environment_variable("LD_LIBRARY_PATH");
+  if (!inherited) return;
   const fs::path slot = fs::current_path();
-  std::istringstream entries(inherited);
+  std::istringstream entries(*inherited);
   std::string anchored;
   for (std::string entry; std::getline(entries, entry, ':');) {
     // The loader expands $ORIGIN and its kin.
@@ -23,7 +23,7 @@ void anchor_library_path() {
     if (folder / "" == slot / "") continue;
     anchored.append(anchored.empty() ? "" : ":").append(folder);
   }
-  setenv("LD_LIBRARY_PATH", anchored.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): no threads yet
+  set_environment_variable("LD_LIBRARY_PATH", anchored);
 }
 
 protocol::Rendezvous find_rendezvous(const Arguments& arguments, const Client& client) {

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
-#include "src/ipc/channel.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::stub {
@@ -17,12 +15,11 @@ public:
   Link() = default;
   Link(protocol::Connection connection, Instant time);
 
-  void post(const protocol::Message& message) { connection_.post(protocol::pack(message)); }
-  void start(const protocol::Start& start, std::vector<int> files);
+  void post(const protocol::Message& message) { connection_.post(message); }
 
   std::optional<protocol::Message> receive();
   [[nodiscard]] bool closed() const { return connection_.closed(); }
-  [[nodiscard]] pollfd interest() const { return connection_.interest(); }
+  [[nodiscard]] Waitable waitable() const { return connection_.waitable(); }
   [[nodiscard]] Seconds age(Instant time) const { return time - opened_; }
 
   // Call when receive() has no more, and again by next_look(). Returns whether it has just killed
@@ -30,12 +27,12 @@ public:
   bool watch(Instant time);
   [[nodiscard]] Instant next_look() const { return next_look_; }
 
-  // Once it is closed: the signal with which this task crashed the dispatcher, if it did.
-  [[nodiscard]] std::optional<int> crash() const;
+  // The dispatcher signals it if this task crashes it.
+  [[nodiscard]] const Event& crash_event() const { return crash_event_; }
 
 private:
-  protocol::Connection connection_{Fd()};
-  Fd crash_note_;
+  protocol::Connection connection_;
+  Event crash_event_;
   Instant opened_;
   Instant next_look_ = kNever;
   int quiet_looks_ = 0;

@@ -17,11 +17,11 @@ int main(int argc, char** argv) {
     } else if (arguments.version) {
       fmt::print("{} {}\n", protocol::kStubName, version());
     } else {
-      ignore_file_size_signal();
+      prepare_signals();
       stub::anchor_library_path();
       stub::RealSystem system;
       stub::BoincClient client;
-      Fd supervisor = arguments.supervised ? Fd(protocol::kInheritedSocket) : Fd();
+      Fd supervisor = arguments.supervised ? socket_to_parent() : Fd();
       stub::StubLoop(arguments, client, system, std::move(supervisor)).run();
     }
     return kExitDone;

@@ -1,8 +1,5 @@
 #include "stub/slot.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "src/protocol/slot_files.h"
@@ -34,10 +31,10 @@ Bytes read_checkpoint(const char* name) {
 Slot::Slot(protocol::Welcome names, Instant time)
     : names_(std::move(names)), claim_by_(time + kLongestClaim) {
   for (const fs::path& path : list_folder(".")) {
-    if (is_abandoned_temporary(path)) unlink(path.c_str());
+    if (is_abandoned_temporary(path)) discard(path);
   }
   for (const std::string& name : names_.inputs) {
-    inputs_.push_back(open_input(BoincClient::resolve(name)));
+    inputs_.push_back(std::make_shared<Fd>(open_input(BoincClient::resolve(name))));
   }
   for (const std::string& name : names_.outputs) {
     protocol::take_back(".", name, BoincClient::resolve(name));
@@ -48,25 +45,18 @@ Slot::Slot(protocol::Welcome names, Instant time)
 void Slot::open_outputs() {
   outputs_.clear();
   for (const std::string& name : names_.outputs) {
-    outputs_.push_back(open_or_create(unfinished(name)));
+    outputs_.push_back(std::make_shared<Fd>(open_or_create(unfinished(name))));
   }
 }
 
 bool Slot::claim(Instant time) {
-  if (std::ranges::all_of(outputs_, try_lock)) return true;
+  const auto take_lock = [](const SharedFile& file) { return try_lock(*file); };
+  if (std::ranges::all_of(outputs_, take_lock)) return true;
   if (time < claim_by_) return false;
   for (const std::string& name : names_.outputs)
     copy_atomically(unfinished(name), unfinished(name));
   open_outputs();
-  return std::ranges::all_of(outputs_, try_lock);
-}
-
-std::vector<int> Slot::descriptors() const {
-  std::vector<int> all;
-  for (const auto* files : {&inputs_, &outputs_}) {
-    for (const Fd& file : *files) all.push_back(file.get());
-  }
-  return all;
+  return std::ranges::all_of(outputs_, take_lock);
 }
 
 std::vector<Bytes> Slot::checkpoints() {
@@ -95,13 +85,13 @@ void Slot::publish() const {
 
 void Slot::discard_checkpoints() {
   // The earlier goes first, so that a kill in between leaves the better one.
-  unlink(kCheckpointFiles.back());
-  unlink(kCheckpointFiles.front());
+  discard(kCheckpointFiles.back());
+  discard(kCheckpointFiles.front());
 }
 
 void Slot::tidy() const {
   if (protocol::has_checkpoint(".")) return;
-  for (const std::string& name : names_.outputs) unlink(unfinished(name).c_str());
+  for (const std::string& name : names_.outputs) discard(unfinished(name));
 }
 
 void Slot::mark(Mark mark) {
@@ -119,20 +109,12 @@ bool Slot::writable() {
   } catch (const Error&) {
     return false;
   }
-  unlink(kProbe);
+  discard(kProbe);
   return true;
 }
 
 void Slot::sync_outputs() const {
-  for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    try {
-      sync(outputs_[i], names_.outputs[i]);
-    } catch (const Error&) {
-      // The next run's check of the outputs has to see the disk, and not the cache.
-      posix_fadvise(outputs_[i].get(), 0, 0, POSIX_FADV_DONTNEED);
-      throw;
-    }
-  }
+  for (std::size_t i = 0; i < outputs_.size(); ++i) sync(*outputs_[i], names_.outputs[i]);
 }
 
 }  // namespace ebbwork::stub

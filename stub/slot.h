@@ -19,8 +19,8 @@ public:
   // never lets go is left with the old files, and the task goes on with copies.
   [[nodiscard]] bool claim(Instant time);
 
-  // The inputs, then the outputs.
-  [[nodiscard]] std::vector<int> descriptors() const;
+  [[nodiscard]] const std::vector<SharedFile>& inputs() const { return inputs_; }
+  [[nodiscard]] const std::vector<SharedFile>& outputs() const { return outputs_; }
 
   // The latest first. One that cannot be read is empty, and so counts as damaged.
   [[nodiscard]] static std::vector<Bytes> checkpoints();
@@ -47,8 +47,8 @@ private:
   void open_outputs();
 
   protocol::Welcome names_;
-  std::vector<Fd> inputs_;
-  std::vector<Fd> outputs_;
+  std::vector<SharedFile> inputs_;
+  std::vector<SharedFile> outputs_;
   Instant claim_by_;
   bool has_saved_ = false;
 };

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <utility>
 
+#include "src/base/overloaded.h"
 #include "src/base/text.h"
 #include "src/protocol/slot_files.h"
 #include "stub/time_limit.h"
@@ -59,7 +59,7 @@ void StubLoop::step() try {
 }
 
 void StubLoop::handle_events() {
-  if (system_.take_stop_signal()) begin_quitting();
+  if (system_.take_stop_signal({})) begin_quitting();
   if (system_.pause_pending()) pause();
   hear_client();
   hear_supervisor();
@@ -116,11 +116,10 @@ void StubLoop::connect() {
 
 void StubLoop::reconnect() {
   const bool was_isolated = crash_policy_.isolated();
-  if (const std::optional<int> signal = dispatcher_.crash()) {
+  if (const std::uint64_t code = dispatcher_.crash_event().take()) {
     crash_policy_.note_crash();
-    const char* const cause = sigdescr_np(*signal);
     const std::string crash =
-        fmt::format("the task crashed its dispatcher ({})", cause != nullptr ? cause : "signals");
+        fmt::format("the task crashed its dispatcher ({})", describe_crash(static_cast<int>(code)));
     if (crash_policy_.convicted()) throw Error(crash + ", and does so every time");
     notice(crash);
   } else if (!(suspended_ || stopped_by_rules_) || dispatcher_.age(system_.now()) < Seconds(1)) {
@@ -146,8 +145,8 @@ void StubLoop::reconnect() {
 }
 
 void StubLoop::wait() {
-  std::vector<pollfd> events = {dispatcher_.interest()};
-  if (supervisor_) events.push_back(supervisor_->interest());
+  std::vector events = {dispatcher_.waitable()};
+  if (supervisor_) events.push_back(supervisor_->waitable());
   const Instant poll =
       client_.present() || unclaimed_ ? system_.now() + Client::kPollInterval : kNever;
   const Instant look = suspended_ ? kNever : dispatcher_.next_look();
@@ -175,13 +174,12 @@ void StubLoop::hear_client() {
 void StubLoop::hear_supervisor() {
   if (!supervisor_) return;
   supervisor_->flush();
-  while (const std::optional<protocol::Frame> frame = supervisor_->receive()) {
-    const protocol::Message message = protocol::unpack(frame->body);
-    if (const auto* grant = std::get_if<protocol::Grant>(&message)) {
+  while (const std::optional<protocol::Message> message = supervisor_->receive()) {
+    if (const auto* grant = std::get_if<protocol::Grant>(&*message)) {
       arguments_.threads = grant->cpus;
       arguments_.gpus = grant->gpus;
     }
-    if (std::holds_alternative<protocol::Quit>(message)) begin_quitting();
+    if (std::holds_alternative<protocol::Quit>(*message)) begin_quitting();
   }
   if (supervisor_->closed()) {
     supervisor_.reset();
@@ -190,27 +188,28 @@ void StubLoop::hear_supervisor() {
 }
 
 void StubLoop::hear_dispatcher(protocol::Message message) {
-  if (auto* welcome = std::get_if<protocol::Welcome>(&message)) {
-    if (!unclaimed_.emplace(std::move(*welcome), system_.now()).claim(system_.now())) {
-      notice("waiting for the dispatcher to let go of this task's last run");
-    }
-  } else if (const auto* failure = std::get_if<Failure>(&message)) {
-    fail(*failure);
-  } else if (auto* progress = std::get_if<protocol::Progress>(&message)) {
-    crash_policy_.note_progress(progress->fraction);
-    report_.fraction = progress->fraction;
-    report_.cpu_s = progress->cpu_s += earlier_cpu_s_;
-    report_.memory_bytes = memory_of(*progress, client_.assignment().grant);
-    tell_supervisor(*progress);
-  } else if (const auto* checkpoint = std::get_if<protocol::Checkpoint>(&message)) {
-    store_checkpoint(*checkpoint);
-  } else if (const auto* line = std::get_if<protocol::Notice>(&message)) {
-    notice(line->text);
-  } else if (const auto* limit_state = std::get_if<protocol::LimitState>(&message)) {
-    hear_limit_state(*limit_state);
-  } else if (slot_ && std::holds_alternative<protocol::Done>(message)) {
-    deliver();
-  }
+  std::visit(
+      Overloaded{
+          [this](protocol::Welcome& welcome) {
+            if (!unclaimed_.emplace(std::move(welcome), system_.now()).claim(system_.now())) {
+              notice("waiting for the dispatcher to let go of this task's last run");
+            }
+          },
+          [this](protocol::Progress& progress) {
+            crash_policy_.note_progress(progress.fraction);
+            report_.fraction = progress.fraction;
+            report_.cpu_s = progress.cpu_s += earlier_cpu_s_;
+            report_.memory_bytes = memory_of(progress, client_.assignment().grant);
+            tell_supervisor(progress);
+          },
+          [this](protocol::Checkpoint& checkpoint) { store_checkpoint(checkpoint); },
+          [this](protocol::Notice& line) { notice(line.text); },
+          [this](protocol::LimitState& state) { hear_limit_state(state); },
+          [this](protocol::Done& /*done*/) {
+            if (slot_) deliver();
+          },
+          [this](Failure& failure) { fail(failure); }, [](auto& /*other*/) {}},
+      message);
 }
 
 void StubLoop::hear_limit_state(const protocol::LimitState& limit_state) {
@@ -239,10 +238,10 @@ void StubLoop::try_to_start() {
   if (!unclaimed_ || !unclaimed_->claim(system_.now())) return;
   const Slot& slot = slot_.emplace(std::move(*unclaimed_));
   unclaimed_.reset();
-  const protocol::Start start{arguments_.task, grant_, Slot::checkpoints(),
-                              guard_ ? guard_->waited_s() : 0,
-                              find_program(protocol::kGpuProcessName, client_)};
-  dispatcher_.start(start, slot.descriptors());
+  dispatcher_.post(protocol::Start{arguments_.task, grant_, Slot::checkpoints(),
+                                   guard_ ? guard_->waited_s() : 0,
+                                   find_program(protocol::kGpuProcessName, client_), slot.inputs(),
+                                   slot.outputs(), dispatcher_.crash_event()});
 }
 
 // Ctrl-Z does not reach the dispatcher, so the grant is taken back before the stub stops.
@@ -319,9 +318,9 @@ Instant StubLoop::next_checkpoint() const {
 void StubLoop::tell_supervisor(const protocol::Message& message) {
   if (!supervisor_) return;
   if (!std::holds_alternative<protocol::Progress>(message)) {
-    supervisor_->send(protocol::pack(message));
+    supervisor_->send(message);
   } else if (!supervisor_->backed_up()) {
-    supervisor_->post(protocol::pack(message));
+    supervisor_->post(message);
   }
 }
 
@@ -350,27 +349,28 @@ void StubLoop::finish() {
 
 // The client fails a task that keeps asking to come back, and soon fails one that exits without
 // being able to write down why.
-void StubLoop::sit_out(const std::string& transient) {
-  client_.note(transient);
+void StubLoop::retry_later(const std::string& reason) {
+  client_.note(reason);
   while (!Slot::writable()) {
-    system_.wait_for_stop_signal(system_.now() + Seconds(1));
+    const bool stopped = system_.take_stop_signal(system_.now() + Seconds(1));
     const Client::Order order = client_.order();
     if (order == Client::Order::kAbort) client_.abort();
-    if (order == Client::Order::kQuit || system_.take_stop_signal()) client_.quit(report_);
+    if (order == Client::Order::kQuit || stopped) client_.quit(report_);
   }
   try {
     if (guard_) guard_->note_exit(0);
   } catch (const Error& error) {
     client_.note(error.what());
   }
-  client_.come_back_in(kRetryDelay, transient, report_);
+  client_.come_back_in(kRetryDelay, reason, report_);
 }
 
 void StubLoop::fail(Failure failure) {
   dispatcher_ = Link();
   if (slot_) slot_->tidy();
-  if (failure.transient && client_.present()) sit_out(failure.diagnostic.message());
-  if (failure.transient && protocol::has_checkpoint("."))
+  const bool transient = failure.kind == Failure::Kind::kTransient;
+  if (transient && client_.present()) retry_later(failure.diagnostic.message());
+  if (transient && protocol::has_checkpoint("."))
     failure.diagnostic.cause += "; run again to resume";
   client_.note_failure(failure.diagnostic.message());
   tell_supervisor(failure);

@@ -56,7 +56,7 @@ private:
   void notice(const std::string& text);
   [[noreturn]] void deliver();
   [[noreturn]] void finish();
-  [[noreturn]] void sit_out(const std::string& transient);
+  [[noreturn]] void retry_later(const std::string& reason);
   [[noreturn]] void fail(Failure failure);
 
   Arguments arguments_;

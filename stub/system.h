@@ -1,5 +1,6 @@
 #pragma once
 
+#include <thread>
 #include <vector>
 
 #include "src/platform/signals.h"
@@ -19,11 +20,10 @@ public:
   [[nodiscard]] virtual Instant now() const = 0;
   virtual void sleep(Seconds time) = 0;
   // Until one of `events` is ready, a signal to stop or pause comes, or the deadline passes.
-  virtual void wait(std::vector<pollfd> events, Instant deadline) = 0;
-  virtual void wait_for_stop_signal(Instant deadline) = 0;
+  virtual void wait(std::vector<Waitable> events, Instant deadline) = 0;
 
-  // Whether one has come since the last call.
-  virtual bool take_stop_signal() = 0;
+  // Whether a signal to stop has come since the last call, or comes by the deadline.
+  virtual bool take_stop_signal(Instant deadline) = 0;
   // Whether Ctrl-Z is being held back. pause() obeys it, and returns when the process is continued.
   [[nodiscard]] virtual bool pause_pending() const = 0;
   virtual void pause() = 0;
@@ -38,11 +38,12 @@ public:
 class RealSystem final : public System {
 public:
   [[nodiscard]] Instant now() const override { return ebbwork::now(); }
-  void sleep(Seconds time) override;
-  void wait(std::vector<pollfd> events, Instant deadline) override;
-  void wait_for_stop_signal(Instant deadline) override;
-
-  bool take_stop_signal() override { return stop_signals_.take(); }
+  void sleep(Seconds time) override { std::this_thread::sleep_for(time); }
+  void wait(std::vector<Waitable> events, Instant deadline) override {
+    events.insert(events.end(), {stop_signals_.waitable(), pause_signal_.waitable()});
+    wait_for_any(events, deadline);
+  }
+  bool take_stop_signal(Instant deadline) override { return stop_signals_.take(deadline); }
   [[nodiscard]] bool pause_pending() const override { return PauseSignal::pending(); }
   void pause() override { PauseSignal::obey(); }
 

@@ -9,11 +9,12 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-// The least time for which a stranded task stays away. A new dispatcher has forgotten the back-off.
+// The least time for which a task stays away when its GPU is of no use. It is long because the next
+// dispatcher will have forgotten the GPU's back-off.
 constexpr Seconds kLeastAbsence = std::chrono::minutes(5);
 
-// While a GPU is missing or keeps failing, its driver may come or change.
-constexpr Seconds kCensusInterval = std::chrono::minutes(2);
+// While a GPU is missing or keeps failing, its driver may be installed or changed.
+constexpr Seconds kListingInterval = std::chrono::minutes(2);
 
 std::string name_of(const protocol::GpuShare& share) {
   if (share.number) return fmt::format("GPU {}", *share.number);
@@ -23,129 +24,93 @@ std::string name_of(const protocol::GpuShare& share) {
 
 }  // namespace
 
-GpuManager::GpuManager(fs::path state_dir, std::shared_ptr<Planning> planning)
-    : state_dir_(std::move(state_dir)), planning_(std::move(planning)) {}
+std::optional<std::string> GpuManager::Gpu::why_unfit(TaskId id, const TaskResources& task) const {
+  return task.needs_doubles && !device.has_doubles() ? device.lack_of_doubles()
+                                                     : monitor->why_unsupported(id);
+}
 
-// A driver may take seconds to answer, or hang.
-void GpuManager::take_census(const fs::path& program) {
+// It takes a thread, since a driver may take seconds to answer, or hang.
+void GpuManager::list_gpus(const fs::path& program) {
   std::promise<gpu::GpuList> outcome;
   program_ = program;
-  census_ = outcome.get_future();
-  std::thread([program, outcome = std::move(outcome), taken = census_taken_]() mutable {
+  listing_ = outcome.get_future();
+  std::thread([program, outcome = std::move(outcome), listed = listed_]() mutable {
     outcome.set_value(gpu::GpuList::of_this_machine(program));
-    taken->ring();
+    listed.signal();
   }).detach();
 }
 
-void GpuManager::add_shares(TaskId task, const protocol::Grant& grant, const fs::path& program,
-                            TaskResources& held) {
-  for (const auto& [number, executor] : executors_) {
-    if (executor.why_unfit(task, held.needs_doubles)) held.unfit_gpus.insert(number);
+void GpuManager::collect() {
+  if (listed_.take() == 0) return;
+  const gpu::GpuList& list = list_.emplace(listing_.get());
+  next_listing_ = now() + kListingInterval;
+  for (auto& [number, gpu] : gpus_) {
+    if (number < std::ssize(list.entries()))
+      gpu.device = list.entries()[number].device.value_or(gpu.device);
   }
-  if (!held.holds_gpu) return;
-  bool all_well = gpu_list_.has_value();
+  for (const std::string& error : list.errors()) log::warning("OpenCL: {}", error);
+}
+
+void GpuManager::add_gpu(DeviceId number, const device::Gpu& device) {
+  const auto start = [this, number] {
+    const device::Gpu& latest = gpus_.at(number).device;
+    log::info("GPU {}: {} starts", number, latest.name);
+    return std::make_shared<GpuExecutor>(program_, latest, state_dir_);
+  };
+  if (!gpus_.contains(number)) gpus_[number] = {device, &core_.add_gpu(number, start)};
+}
+
+void GpuManager::add_shares(TaskId id, const protocol::Grant& grant, const fs::path& program,
+                            TaskResources& task) {
+  for (const auto& [number, gpu] : gpus_) {
+    if (gpu.why_unfit(id, task)) task.unfit_gpus.insert(number);
+  }
+  if (!task.holds_gpu) return;
+  task.gpus_listed = list_.has_value();
+  bool all_well = true;
   for (const protocol::GpuShare& share : grant.gpus) {
-    GpuExecutor* const executor = executor_for(share);
-    all_well &= executor != nullptr && !executor->keeps_failing();
-    if (executor == nullptr || executor->is_backing_off()) continue;
-    if (executor->why_unfit(task, held.needs_doubles)) continue;
-    held.gpus[executor->number()] = share.share;
+    const std::optional<int> number = list_ ? list_->number_of(share) : std::nullopt;
+    const std::optional<device::Gpu> none;
+    const std::optional<device::Gpu>& device =
+        list_ && number ? list_->entries()[*number].device : none;
+    if (number && device) add_gpu(*number, *device);
+    all_well &= number && device && !gpus_.at(*number).monitor->keeps_failing();
+
+    const std::optional<TaskResources::Outage> outage = outage_of(status_of(share), id, task);
+    if (number && !outage) task.gpus[*number] = share.share;
+    if (!task.outage) task.outage = outage;
   }
-  if (!all_well && !census_.valid() && now() >= next_census_) take_census(program);
+  if (!all_well && !listing_.valid() && now() >= next_listing_) list_gpus(program);
 }
 
-GpuExecutor* GpuManager::executor_for(const protocol::GpuShare& share) {
-  const std::optional<int> number = gpu_list_ ? gpu_list_->number_of(share) : std::nullopt;
-  if (!gpu_list_ || !number) return nullptr;
-  const std::optional<device::Gpu>& device = gpu_list_->entries()[*number].device;
-  if (!device) return nullptr;
-  return &executors_.try_emplace(*number, *number, *device, program_, state_dir_, planning_)
-              .first->second;
-}
-
-std::optional<GpuManager::Outage> GpuManager::outage_of(TaskId task, const protocol::Grant& grant,
-                                                        bool needs_doubles) const {
-  using enum protocol::GpuStatus::State;
-  for (const protocol::GpuShare& share : grant.gpus) {
-    const protocol::GpuStatus status = status_of(share, {});
-    if (status.state == kMissing) {
-      return Outage{fmt::format("{} cannot be used: {}", status.name, status.last_fault),
-                    kLeastAbsence};
-    }
-    if (!status.number || !executors_.contains(*status.number)) continue;
-    const GpuExecutor& executor = executors_.at(*status.number);
-    if (const std::optional<std::string> reason = executor.why_unfit(task, needs_doubles)) {
-      return Outage{printable(*reason), kLeastAbsence};
-    }
-    if (status.state != kBackingOff) continue;
-    Outage outage{fmt::format("GPU {} has failed: {}", *status.number, status.last_fault), {}};
-    if (executor.keeps_failing()) {
-      outage.return_after = std::max(Seconds(std::ceil(status.retry_in_s)), kLeastAbsence);
-    }
-    return outage;
+std::optional<TaskResources::Outage> GpuManager::outage_of(const protocol::GpuStatus& status,
+                                                           TaskId id,
+                                                           const TaskResources& task) const {
+  if (status.state == protocol::GpuStatus::State::kMissing) {
+    return {{fmt::format("{} cannot be used: {}", status.name, status.last_fault), kLeastAbsence}};
   }
-  return std::nullopt;
+  if (!status.number || !gpus_.contains(*status.number)) return std::nullopt;
+  const Gpu& gpu = gpus_.at(*status.number);
+  if (const std::optional<std::string> reason = gpu.why_unfit(id, task))
+    return {{printable(*reason), kLeastAbsence}};
+  if (!gpu.monitor->is_backing_off()) return std::nullopt;
+  const Seconds absence = std::max(Seconds(std::ceil(status.retry_in_s)), kLeastAbsence);
+  return {{fmt::format("GPU {} has failed: {}", *status.number, status.last_fault),
+           gpu.monitor->keeps_failing() ? std::optional(absence) : std::nullopt}};
 }
 
-void GpuManager::add_events(std::vector<pollfd>& events) const {
-  events.push_back(readable(census_taken_->fd()));
-  for (const auto& [number, executor] : executors_) events.push_back(readable(executor.fd()));
-}
-
-std::vector<WorkItem> GpuManager::collect() {
-  census_taken_->answer();
-  if (census_.valid() && census_.wait_for(Seconds(0)) == std::future_status::ready) {
-    gpu_list_ = census_.get();
-    next_census_ = now() + kCensusInterval;
-    for (auto& [number, executor] : executors_) {
-      if (number >= std::ssize(gpu_list_->entries())) continue;
-      if (const auto& device = gpu_list_->entries()[number].device) executor.set_device(*device);
-    }
-    for (const std::string& error_reply : gpu_list_->errors())
-      log::warning("{}", "OpenCL: " + error_reply);
-  }
-  std::vector<WorkItem> work_items;
-  for (auto& [number, executor] : executors_)
-    std::ranges::move(executor.collect(), std::back_inserter(work_items));
-  return work_items;
-}
-
-void GpuManager::review(const WorkItem& work_item, const Tasks& tasks) {
-  for (auto& [number, executor] : executors_) executor.review(work_item, tasks);
-}
-
-void GpuManager::set_allocation(const Allocation& allocation) {
-  for (auto& [number, executor] : executors_) executor.set_shares(allocation.of(number));
-}
-
-Instant GpuManager::employ(const Work& work) {
-  Instant wake = kNever;
-  for (auto& [number, executor] : executors_) wake = std::min(wake, executor.employ(work));
-  return wake;
-}
-
-std::size_t GpuManager::feeders() const {
-  std::size_t feeders = 0;
-  for (const auto& [number, executor] : executors_) feeders += executor.feeders();
-  return feeders;
-}
-
-bool GpuManager::has_runaway() const {
-  return std::ranges::any_of(executors_, [](const auto& one) { return one.second.has_runaway(); });
-}
-
-protocol::GpuStatus GpuManager::status_of(const protocol::GpuShare& share,
-                                          const rules::Limits& limits) const {
+protocol::GpuStatus GpuManager::status_of(const protocol::GpuShare& share) const {
   using enum protocol::GpuStatus::State;
   protocol::GpuStatus status{share.number, name_of(share)};
-  if (!gpu_list_) return status;
-  const std::optional<int> number = status.number = gpu_list_->number_of(share);
-  if (const std::optional<std::string> reason = gpu_list_->why_unusable(number)) {
+  if (!list_) return status;
+  const std::optional<int> number = status.number = list_->number_of(share);
+  if (const std::optional<std::string> reason = list_->why_unusable(number)) {
     status.state = kMissing;
     status.last_fault = *reason;
-  } else if (number && executors_.contains(*number)) {
-    status = executors_.at(*number).status();
-    if (limits.of_gpu(*number).excluded.value) status.state = kExcluded;
+  } else if (number && gpus_.contains(*number)) {
+    status = gpus_.at(*number).monitor->status(now());
+    status.name = gpus_.at(*number).device.name;
+    if (core_.limits().of_gpu(*number).excluded.value) status.state = kExcluded;
   }
   return status;
 }

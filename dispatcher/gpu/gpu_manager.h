@@ -2,64 +2,54 @@
 
 #include <future>
 #include <map>
-#include <memory>
 #include <optional>
 
-#include "dispatcher/gpu/gpu_executor.h"
+#include "dispatcher/core.h"
 #include "src/gpu/gpu_list.h"
-#include "src/platform/event.h"
 
 namespace ebbwork::dispatcher {
 
-// The GPUs that have been granted, as the serving thread sees them. No driver is asked anything
-// before the first is, and no other GPU is ever opened.
+// Finds out which of the machine's GPUs the grants mean, and adds those to the Core. No driver is
+// asked anything before the first GPU is granted, and no other GPU is ever opened.
 class GpuManager {
 public:
-  // Why a GPU does no work, for other reasons than the rules.
-  struct Outage {
-    std::string reason;
-    std::optional<Seconds> return_after;  // nothing if it is worth waiting for
-  };
+  // The core must outlive it.
+  GpuManager(Core& core, fs::path state_dir) : core_(core), state_dir_(std::move(state_dir)) {}
 
-  GpuManager(fs::path state_dir, std::shared_ptr<Planning> planning);
+  // It is ready when the drivers have listed their devices. collect() takes that list.
+  [[nodiscard]] Waitable waitable() const { return listed_.waitable(); }
+  void collect();
 
-  // Adds the grant's GPUs that work to the resources. `program` is what the task's stub knows as
-  // the GPU process.
-  void add_shares(TaskId task, const protocol::Grant& grant, const fs::path& program,
-                  TaskResources& held);
+  // Adds what is known of the grant's GPUs to a task's resources. `program` is the path that the
+  // task's stub gives for the GPU process.
+  void add_shares(TaskId id, const protocol::Grant& grant, const fs::path& program,
+                  TaskResources& task);
 
-  // Until then, grants have added nothing.
-  [[nodiscard]] bool knows_the_gpus() const { return gpu_list_.has_value(); }
-  // Of the first of the grant's GPUs that has one.
-  [[nodiscard]] std::optional<Outage> outage_of(TaskId task, const protocol::Grant& grant,
-                                                bool needs_doubles) const;
-
-  void add_events(std::vector<pollfd>& events) const;
-  std::vector<WorkItem> collect();
-  void review(const WorkItem& work_item, const Tasks& tasks);
-
-  void set_allocation(const Allocation& allocation);
-  // Returns when to call again at the latest.
-  Instant employ(const Work& work);
-
-  [[nodiscard]] std::size_t feeders() const;
-  [[nodiscard]] bool has_runaway() const;
-  [[nodiscard]] protocol::GpuStatus status_of(const protocol::GpuShare& share,
-                                              const rules::Limits& limits) const;
+  [[nodiscard]] protocol::GpuStatus status_of(const protocol::GpuShare& share) const;
 
 private:
-  void take_census(const fs::path& program);
-  // Null if no driver offers that GPU.
-  GpuExecutor* executor_for(const protocol::GpuShare& share);
+  struct Gpu {
+    device::Gpu device;  // as the drivers last listed it
+    GpuMonitor* monitor = nullptr;
 
+    // Why it cannot run the task's job; nothing if it can, for all that is known.
+    [[nodiscard]] std::optional<std::string> why_unfit(TaskId id, const TaskResources& task) const;
+  };
+
+  void list_gpus(const fs::path& program);
+  void add_gpu(DeviceId number, const device::Gpu& device);
+  [[nodiscard]] std::optional<TaskResources::Outage> outage_of(const protocol::GpuStatus& status,
+                                                               TaskId id,
+                                                               const TaskResources& task) const;
+
+  Core& core_;
   fs::path state_dir_;
-  std::shared_ptr<Planning> planning_;
   fs::path program_;
-  std::shared_ptr<Event> census_taken_ = std::make_shared<Event>(EFD_NONBLOCK);
-  std::future<gpu::GpuList> census_;
-  std::optional<gpu::GpuList> gpu_list_;
-  Instant next_census_;
-  std::map<DeviceId, GpuExecutor> executors_;
+  Event listed_ = Event::create();
+  std::future<gpu::GpuList> listing_;
+  std::optional<gpu::GpuList> list_;
+  Instant next_listing_;
+  std::map<DeviceId, Gpu> gpus_;
 };
 
 }  // namespace ebbwork::dispatcher

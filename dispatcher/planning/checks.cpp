@@ -4,7 +4,7 @@
 
 namespace ebbwork::dispatcher {
 
-std::optional<planner::CheckedVariant> Checks::pick(
+std::optional<planner::CheckedVariant> Checks::variant_for(
     const planner::PlanKey& key,
     const std::function<std::optional<planner::CheckedVariant>()>& check) {
   const Id id(key.device, key.problem);
@@ -15,13 +15,13 @@ std::optional<planner::CheckedVariant> Checks::pick(
     yield();
     lock.lock();
   }
-  std::optional<planner::CheckedVariant> pick = passed_winner(key);
-  if (pick) return pick;
+  std::optional<planner::CheckedVariant> variant = passed_winner(key);
+  if (variant) return variant;
   under_way_.insert(id);
   lock.unlock();
   std::exception_ptr failure;
   try {
-    pick = check();
+    variant = check();
   } catch (...) {
     failure = std::current_exception();
   }
@@ -29,18 +29,19 @@ std::optional<planner::CheckedVariant> Checks::pick(
   under_way_.erase(id);
   check_ended_.notify_all();
   if (failure) std::rethrow_exception(failure);
-  if (pick) passed_.emplace(id, pick->name, pick->revision);
-  return pick;
+  if (variant) passed_.emplace(id, variant->name, variant->revision);
+  return variant;
 }
 
 std::optional<planner::CheckedVariant> Checks::passed_winner(const planner::PlanKey& key) {
   const std::shared_ptr<const planner::Wisdom> wisdom = wisdom_.known();
   const planner::Wisdom::Entry* const entry = wisdom->nearest(key);
   if (entry == nullptr) return std::nullopt;
-  const planner::CheckedVariant pick = entry->second.checked_winner();
-  const bool sound = passed_.contains({{key.device, key.problem}, pick.name, pick.revision}) &&
-                     !wisdom->quarantine(key.device).holds(key.problem, pick.name, pick.revision);
-  return sound ? std::optional(pick) : std::nullopt;
+  const planner::CheckedVariant variant = entry->second.checked_winner();
+  const bool sound =
+      passed_.contains({{key.device, key.problem}, variant.name, variant.revision}) &&
+      !wisdom->quarantine(key.device).holds(key.problem, variant.name, variant.revision);
+  return sound ? std::optional(variant) : std::nullopt;
 }
 
 }  // namespace ebbwork::dispatcher

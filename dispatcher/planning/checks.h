@@ -16,11 +16,11 @@ namespace ebbwork::dispatcher {
 // Sees to it that each problem is checked once, however many workers come to it at the same time.
 class Checks {
 public:
-  explicit Checks(SharedWisdom& wisdom) : wisdom_(wisdom) {}
+  explicit Checks(planner::WisdomCache& wisdom) : wisdom_(wisdom) {}
 
   // The winner that the wisdom names, if it has passed in this process and is not in quarantine.
   // Failing that, it calls `check`, or waits for the worker that has.
-  std::optional<planner::CheckedVariant> pick(
+  std::optional<planner::CheckedVariant> variant_for(
       const planner::PlanKey& key,
       const std::function<std::optional<planner::CheckedVariant>()>& check);
 
@@ -29,7 +29,7 @@ private:
 
   std::optional<planner::CheckedVariant> passed_winner(const planner::PlanKey& key);
 
-  SharedWisdom& wisdom_;
+  planner::WisdomCache& wisdom_;
   std::mutex mutex_;
   std::condition_variable check_ended_;
   std::set<Id> under_way_;

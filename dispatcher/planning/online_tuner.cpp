@@ -4,10 +4,8 @@
 
 #include "dispatcher/scheduler.h"
 #include "src/base/log.h"
-#include "src/base/text.h"
 #include "src/base/yield.h"
 #include "src/device/topology.h"
-#include "src/planner/tuner.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -26,7 +24,7 @@ OnlineTuner::OnlineTuner(std::shared_ptr<Planning> planning)
     : planning_(std::move(planning)), planner_(planning_->kinds.front(), {}, this) {}
 
 OnlineTuner::~OnlineTuner() {
-  if (study_) end_study(std::nullopt);
+  if (measuring_) end_measuring(std::nullopt);
 }
 
 void OnlineTuner::before_slice() {
@@ -43,20 +41,20 @@ void OnlineTuner::before_slice() {
 }
 
 std::optional<planner::CheckedVariant> OnlineTuner::check(const planner::ProblemRef& ref) {
-  return planning_->checks.pick({kind_->identity(), ref.key, workers_},
-                                [&] { return hold_check(ref); });
+  return planning_->checks.variant_for({kind_->identity(), ref.key, workers_},
+                                       [&] { return hold_check(ref); });
 }
 
 std::optional<planner::CheckedVariant> OnlineTuner::hold_check(const planner::ProblemRef& ref) {
   if (next_check_ != kNever) return std::nullopt;
   try {
-    TuningProcess study(planning_->program, {ref, *kind_, workers_, planner::Effort::kEstimate},
-                        *planning_->wisdom.current(now()));
-    for (; !study.ended(); yield()) {
+    planner::TuningProcess process({tuner_for(planner::Effort::kEstimate), ref},
+                                   *planning_->wisdom.current(now()), planning_->program);
+    for (; !process.ended(); yield()) {
       if (task_stopped_) throw Postponed();
-      lent_ += study.run_for(kShortestLoan);
+      lent_ += process.run_for(kShortestLoan);
     }
-    return learn_from(study).plans().begin()->second.checked_winner();
+    return learn_from(process);
   } catch (const Error& error) {
     log::warning("{}: cannot check its kernels, so the slow reference runs: {}", ref.key,
                  error.what());
@@ -80,58 +78,55 @@ void OnlineTuner::after_slice(Seconds slice_time) {
   if (suspect) log::info("kernels run much slower than planned, so they will be planned again");
 
   // Half a race under another load is worth nothing.
-  if (study_ && planner::load_ratio(study_->assignment().workers, workers_) >= 2) {
-    end_study(std::nullopt);
+  if (measuring_ &&
+      planner::load_ratio(measuring_->request().tuner.loads.front().workers, workers_) >= 2) {
+    end_measuring(std::nullopt);
   }
   try {
-    if (!items.empty()) begin_study(items);
-    if (!study_ || task_stopped_) return;
-    const Seconds loan = study_->run_for(std::clamp(slice_time, kShortestLoan, kSliceTime));
+    if (!items.empty()) begin_measuring(items);
+    if (!measuring_ || task_stopped_) return;
+    const Seconds loan = measuring_->run_for(std::clamp(slice_time, kShortestLoan, kSliceTime));
     lent_ += loan;
-    study_cost_ += loan;
-    if (!study_->ended()) return;
-    const planner::Wisdom news = learn_from(*study_);
-    log::info("{}: {} is the fastest", study_key_, news.plans().begin()->second.winner);
-    end_study(TuningQueue::Outlook::kOrdinary);
+    measuring_cost_ += loan;
+    if (!measuring_->ended()) return;
+    log::info("{}: {} is the fastest", measured_key_, learn_from(*measuring_).name);
+    end_measuring(TuningQueue::Outlook::kOrdinary);
   } catch (const std::exception& error) {
-    log::warning("{}: cannot time its kernels: {}", study_key_, error.what());
-    end_study(TuningQueue::Outlook::kHopeless);
+    log::warning("{}: cannot time its kernels: {}", measured_key_, error.what());
+    end_measuring(TuningQueue::Outlook::kHopeless);
   }
 }
 
-void OnlineTuner::begin_study(const std::vector<TuningQueue::Item>& items) {
+void OnlineTuner::begin_measuring(const std::vector<TuningQueue::Item>& items) {
   const std::shared_ptr<const planner::Wisdom> wisdom = planning_->wisdom.current(now());
-  const planner::Measurer measurer(*kind_, {{workers_, 1}}, planner::Effort::kMeasure);
+  const planner::Tuner tuner = tuner_for(planner::Effort::kMeasure);
   for (const TuningQueue::Item& item : items) {
-    study_key_ = item.ref.key;
+    measured_key_ = item.ref.key;
     if (item.outlook == TuningQueue::Outlook::kSuspect ||
-        !measurer.is_settled(item.ref.tuning_problem(), *wisdom)) {
-      study_.emplace(
-          planning_->program,
-          TuningProcess::Assignment{item.ref, *kind_, workers_, planner::Effort::kMeasure},
-          *wisdom);
+        !tuner.is_settled(item.ref.tuning_problem(), *wisdom)) {
+      measuring_.emplace(planner::TuningProcess::Request{tuner, item.ref}, *wisdom,
+                         planning_->program);
       return;
     }
   }
-  study_cost_ = kFruitlessLook;
-  end_study(std::nullopt);
+  measuring_cost_ = kFruitlessLook;
+  end_measuring(std::nullopt);
 }
 
-void OnlineTuner::end_study(std::optional<TuningQueue::Outlook> outlook) {
-  study_.reset();
+void OnlineTuner::end_measuring(std::optional<TuningQueue::Outlook> outlook) {
+  measuring_.reset();
   const std::scoped_lock lock(planning_->queue_mutex);
-  if (outlook) planning_->queue.set_outlook(study_key_, *outlook);
-  planning_->queue.release(std::exchange(study_cost_, {}));
+  if (outlook) planning_->queue.set_outlook(measured_key_, *outlook);
+  planning_->queue.release(std::exchange(measuring_cost_, {}));
 }
 
-planner::Wisdom OnlineTuner::learn_from(const TuningProcess& study) {
-  const TuningProcess::Outcome outcome = study.outcome();
-  trial_time_ += outcome.cpu_time;
-  for (const auto& [key, rejection] : outcome.news.rejections()) {
+planner::CheckedVariant OnlineTuner::learn_from(const planner::TuningProcess& process) {
+  trial_time_ += process.cpu_time();
+  for (const auto& [key, rejection] : process.news().rejections()) {
     log::warning("{}: {} is rejected: {}", key.problem, key.variant, rejection.reason);
   }
-  planning_->wisdom.learn(outcome.news);
-  return outcome.news;
+  planning_->wisdom.learn(process.news());
+  return process.news().plans().begin()->second.checked_winner();
 }
 
 }  // namespace ebbwork::dispatcher

@@ -7,25 +7,25 @@
 #include <vector>
 
 #include "dispatcher/planning/checks.h"
-#include "src/planner/wisdom_cache.h"
-#include "src/planner/tuning_process.h"
 #include "dispatcher/planning/tuning_queue.h"
+#include "src/planner/tuning_process.h"
+#include "src/planner/wisdom_cache.h"
 
 namespace ebbwork::dispatcher {
 
-// What the workers share for planning. The serving thread takes none of its locks.
+// What the workers share for planning. The event loop takes none of its locks.
 struct Planning {
   Planning(fs::path state_dir, std::vector<device::Cpu> core_kinds,
-           fs::path study_program = "/proc/self/exe", TuningQueue::Terms terms = {})
+           fs::path tuning_program = kThisExecutable, TuningQueue::Terms terms = {})
       : kinds(std::move(core_kinds)),
-        program(std::move(study_program)),
+        program(std::move(tuning_program)),
         wisdom(std::move(state_dir)),
         queue(terms) {}
 
   const std::vector<device::Cpu> kinds;
   const fs::path program;
   std::atomic<int> workers = 1;  // that are busy
-  SharedWisdom wisdom;
+  planner::WisdomCache wisdom;
   Checks checks{wisdom};
   std::mutex queue_mutex;
   TuningQueue queue;
@@ -64,14 +64,18 @@ private:
   void observe(const planner::ProblemRef& ref, const planner::Use& use) override;
 
   std::optional<planner::CheckedVariant> hold_check(const planner::ProblemRef& ref);
-  void begin_study(const std::vector<TuningQueue::Item>& items);
-  void end_study(std::optional<TuningQueue::Outlook> outlook);
-  planner::Wisdom learn_from(const TuningProcess& study);
+  void begin_measuring(const std::vector<TuningQueue::Item>& items);
+  void end_measuring(std::optional<TuningQueue::Outlook> outlook);
+  // Returns the winner.
+  planner::CheckedVariant learn_from(const planner::TuningProcess& process);
+  [[nodiscard]] planner::Tuner tuner_for(planner::Effort effort) const {
+    return planner::Tuner::for_cpu(*kind_, effort, {{workers_, 1}});
+  }
 
   std::shared_ptr<Planning> planning_;
   planner::Planner planner_;
 
-  // What the planner's advice came from.
+  // What the planner's variants came from.
   std::shared_ptr<const planner::Wisdom> wisdom_;
   const device::Cpu* kind_ = nullptr;
   int workers_ = 0;
@@ -79,9 +83,9 @@ private:
 
   bool task_stopped_ = false;
   TuningQueue::Items used_;  // in the present slice
-  std::optional<TuningProcess> study_;
-  std::string study_key_;  // while it has the queue's claim
-  Seconds study_cost_{};
+  std::optional<planner::TuningProcess> measuring_;
+  std::string measured_key_;  // while it has the queue's claim
+  Seconds measuring_cost_{};
   Seconds lent_{};
   Seconds trial_time_{};
 };

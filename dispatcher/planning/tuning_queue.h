@@ -38,7 +38,7 @@ public:
   // Returns whether that has made the plans suspect.
   bool note(const Items& used);
 
-  // If it is time for a study, the problems to pick from, the most used first. There is no other
+  // If it is time to measure, the problems to pick from, the most used first. There is no other
   // until release().
   std::vector<Item> claim();
   void release(Seconds cost);
@@ -51,7 +51,7 @@ private:
   Terms terms_;
   Items items_;
   bool claimed_ = false;
-  Seconds owed_;  // real work to be done before the next study
+  Seconds owed_;  // real work to be done before the next measurement
 
   planner::Use window_;
   int slow_windows_ = 0;

@@ -7,10 +7,12 @@
 
 namespace ebbwork::planner {
 
-TuningProcess::TuningProcess(Request request, const Wisdom& earlier, ipc::Timeouts timeouts, fs::path program)
+TuningProcess::TuningProcess(Request request, const Wisdom& earlier, fs::path program,
+                             ipc::Timeouts timeouts)
     : request_(std::move(request)), timeouts_(timeouts), program_(std::move(program)) {
   for (const auto& [key, plan] : earlier.plans()) {
-    if (key.device == request_.tuner.identity && key.problem == request_.problem.key) earlier_.add(key, plan);
+    if (key.device == request_.tuner.identity && key.problem == request_.problem.key)
+      earlier_.add(key, plan);
   }
   for (const auto& [key, rejection] : earlier.rejections()) earlier_.add(key, rejection);
 }
@@ -31,19 +33,23 @@ const Wisdom& TuningProcess::finish() {
 
 void TuningProcess::run_until(Instant deadline) {
   while (!ended_ && now() < deadline) try {
-    if (!channel_) {
-      request_.earlier = format_wisdom(earlier_);
-      channel_.emplace(process_.emplace(program_, std::vector{std::string(kFlag)})).post(request_);
+      if (!channel_) {
+        request_.earlier = format_wisdom(earlier_);
+        channel_.emplace(process_.emplace(program_, std::vector{std::string(kFlag)}))
+            .post(request_);
+      }
+      const std::optional<Reply> reply = channel_->await(
+          deadline,
+          on_trial_.variant.empty() ? ipc::Timeouts{.may_wait_for_disk = true} : timeouts_);
+      if (!reply) return;
+      if (const auto* const failure = std::get_if<Failure>(&*reply)) failure->raise();
+      if (const auto* const trial = std::get_if<OnTrial>(&*reply)) on_trial_ = *trial;
+      if (const auto* const json = std::get_if<std::string>(&*reply))
+        learn(parse_wisdom(*json, "a tuning process"));
+    } catch (const ipc::WorkerCrashed& crash) {
+      if (on_trial_.variant.empty()) throw;
+      learn(VariantRejected(request_.tuner.identity, on_trial_, crash.what(), earlier_).news);
     }
-    const std::optional<Reply> reply = channel_->await(deadline, on_trial_.variant.empty() ? ipc::Timeouts{.may_wait_for_disk = true} : timeouts_);
-    if (!reply) return;
-    if (const auto* const failure = std::get_if<Failure>(&*reply)) failure->raise();
-    if (const auto* const trial = std::get_if<OnTrial>(&*reply)) on_trial_ = *trial;
-    if (const auto* const json = std::get_if<std::string>(&*reply)) learn(parse_wisdom(*json, "a tuning process"));
-  } catch (const ipc::WorkerCrashed& crash) {
-    if (on_trial_.variant.empty()) throw;
-    learn(VariantRejected(request_.tuner.identity, on_trial_, crash.what(), earlier_).news);
-  }
 }
 
 // Ends the present child. After a rejection, there is more to do for another.
@@ -66,8 +72,9 @@ void TuningProcess::serve() {
     const auto [tuner, ref, races, json] = parent.receive(kNever).value_or(Request());
     confine_to(tuner.cpu.cores);
     const Wisdom earlier = parse_wisdom(json, "a tuning request");
-    parent.send(format_wisdom(races == 0 ? tuner.plan(ref.tuning_problem(), earlier, announce)
-                                         : tuner.rematch(ref.tuning_problem(), earlier, races, announce)));
+    parent.send(format_wisdom(races == 0
+                                  ? tuner.plan(ref.tuning_problem(), earlier, announce)
+                                  : tuner.rematch(ref.tuning_problem(), earlier, races, announce)));
   } catch (const VariantRejected& rejected) {
     parent.send(format_wisdom(rejected.news));
   } catch (const std::exception& error) {

@@ -21,18 +21,21 @@ public:
   struct Request {
     Tuner tuner;
     ProblemRef problem;
-    int races = 0;  // above 0, it asks for Tuner::rematch()
+    int races = 0;             // above 0, it asks for Tuner::rematch()
     std::string earlier = {};  // the constructor fills this in
 
-    static auto fields(auto& self) { return std::tie(self.tuner, self.problem, self.races, self.earlier); }
+    static auto fields(auto& self) {
+      return std::tie(self.tuner, self.problem, self.races, self.earlier);
+    }
   };
 
   // `timeouts` apply to each check or sample of one variant.
-  TuningProcess(Request request, const Wisdom& earlier, ipc::Timeouts timeouts = {Seconds(5), Seconds(20), true},
-                fs::path program = kThisExecutable);
+  TuningProcess(Request request, const Wisdom& earlier, fs::path program = kThisExecutable,
+                ipc::Timeouts timeouts = {Seconds(5), Seconds(20), true});
 
   // These throw Error if the trials cannot be held. The first lets the child run, then suspends it,
-  // and returns for how long it ran. So the trials keep to a caller's limits whatever a variant does.
+  // and returns for how long it ran. So the trials keep to a caller's limits whatever a variant
+  // does.
   Seconds run_for(Seconds length);
   const Wisdom& finish();
 

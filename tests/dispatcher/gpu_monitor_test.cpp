@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 
-#include "dispatcher/gpu/monitor.h"
+#include "dispatcher/gpu/gpu_monitor.h"
 #include "dispatcher/scheduler.h"
 #include "tests/support/counting_app.h"
 #include "tests/support/local_job.h"
@@ -18,10 +18,10 @@ protected:
   GpuMonitorTest() {
     write_atomically(state / "gpu", bytes_of("#!/bin/sh\nexec sleep 60\n"), fs::perms::owner_all);
     for (const auto& [id, task] : tasks) {
-      WorkItem work_item = task->take_work_item(kSliceTime);
-      auto& open = std::get<OpenJob>(work_item.work);
+      WorkItem item = task->take_work_item(kSliceTime);
+      auto& open = std::get<OpenJob>(item.work);
       open.writer = std::make_unique<JobWriter>(std::move(open.spec));
-      task->absorb(std::move(work_item));
+      task->absorb(std::move(item));
     }
     update_after(0);
   }
@@ -47,9 +47,9 @@ protected:
   // It passes, unless the test changes its outcome.
   WorkItem begin_check(TaskId task = 1) {
     monitor.begin_check(task, time);
-    WorkItem work_item = tasks.at(task)->take_spot_check();
-    work_item.gpu = monitor.process();
-    return work_item;
+    WorkItem item = tasks.at(task)->take_spot_check();
+    item.gpu = monitor.process();
+    return item;
   }
 
   static WorkItem with_complaint(WorkItem check) {
@@ -57,15 +57,14 @@ protected:
     return check;
   }
 
-  [[nodiscard]] WorkItem failed_slice(const gpu::ErrorReply& error_reply) const {
-    return {
-        .task = 1, .work = RunSlice(), .gpu = monitor.process(), .gpu_error_reply = error_reply};
+  [[nodiscard]] WorkItem failed_slice(const gpu::ErrorReply& error) const {
+    return {.task = 1, .work = RunSlice(), .gpu = monitor.process(), .gpu_error = error};
   }
 
   // Any worker may have done it, so it names no GPU's process.
   static WorkItem refuted_commit(DeviceId device) { return {1, CommitSlices{nullptr, {}, device}}; }
 
-  void review(const WorkItem& work_item) { monitor.review(work_item, tasks, time); }
+  void review(const WorkItem& item) { monitor.review(item, tasks, time); }
 
   int passes_until_a_slice_is_released() {
     run_slice();
@@ -218,13 +217,12 @@ TEST_F(GpuMonitorTest, a_new_process_starts_when_each_longer_wait_is_over) {
 }
 
 TEST_F(GpuMonitorTest, a_variants_fault_gets_a_new_process_without_a_wait) {
-  const WorkItem work_item =
-      failed_slice({"spike: tree is rejected", gpu::ErrorReply::Cause::kVariant});
-  review(work_item);
+  const WorkItem item = failed_slice({"spike: tree is rejected", gpu::ErrorReply::Cause::kVariant});
+  review(item);
   EXPECT_EQ(status().state, State::kIdle);
   update_after(0);
   EXPECT_EQ(status().state, State::kWorking);
-  EXPECT_NE(monitor.process(), work_item.gpu);
+  EXPECT_NE(monitor.process(), item.gpu);
   EXPECT_EQ(status().faults, 0);
 }
 
@@ -233,7 +231,7 @@ TEST_F(GpuMonitorTest, a_job_that_the_device_cannot_run_is_no_fault_and_holds_up
   run_slice(1);
   run_slice(2);
   WorkItem check = begin_check(1);
-  check.gpu_error_reply = {"no kernel suits the device", gpu::ErrorReply::Cause::kUnsupportedJob};
+  check.gpu_error = {"no kernel suits the device", gpu::ErrorReply::Cause::kUnsupportedJob};
   review(check);
   update_after(0);
   EXPECT_EQ(monitor.process(), process);
@@ -272,7 +270,7 @@ TEST_F(GpuMonitorTest, outcomes_from_an_earlier_process_are_ignored) {
   monitor.update(false, tasks, time);
   update_after(0);
   run_slice();
-  for (const WorkItem* work_item : {&late_pass, &late_complaint, &late_crash}) review(*work_item);
+  for (const WorkItem* item : {&late_pass, &late_complaint, &late_crash}) review(*item);
   EXPECT_EQ(status().state, State::kWorking);
   EXPECT_FALSE(slicer().has_passed_on(kNumber));
   EXPECT_EQ(due(), 1) << "the earlier process's check holds up no new one";

@@ -92,10 +92,10 @@ protected:
   // Each takes a second of CPU time, so slices stay one step long.
   void do_work_items(int count) {
     for (; count > 0 && peer->task() != nullptr; --count) {
-      WorkItem work_item = peer->task()->take_work_item(kSliceTime);
-      bench_.perform(work_item);
-      work_item.cpu_time = Seconds(1);
-      peer->task()->absorb(std::move(work_item));
+      WorkItem item = peer->task()->take_work_item(kSliceTime);
+      bench_.perform(item);
+      item.cpu_time = Seconds(1);
+      peer->task()->absorb(std::move(item));
       serve();
     }
   }

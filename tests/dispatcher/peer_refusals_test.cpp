@@ -44,9 +44,9 @@ TEST_F(PeerRefusals, a_second_greeting) {
 }
 
 TEST_F(PeerRefusals, a_second_start_even_of_a_task_that_had_no_name_or_has_ended) {
-  for (const int work_items : {0, 100}) {
+  for (const int items : {0, 100}) {
     start_task({"", {1}, {}});
-    do_work_items(work_items);
+    do_work_items(items);
     send_start(start);
     EXPECT_EQ(refusal(), "a task must start once, after a greeting");
   }
@@ -148,8 +148,7 @@ TEST_F(PeerRefusals, a_large_start_is_taken_once_all_of_it_has_come) {
 
 TEST_F(PeerRefusals, another_version_of_the_protocol) {
   send_header(99, 0, 0);
-  EXPECT_EQ(refusal(),
-            fmt::format("the peer speaks protocol version 99, not {}", ipc::kVersion));
+  EXPECT_EQ(refusal(), fmt::format("the peer speaks protocol version 99, not {}", ipc::kVersion));
 }
 
 TEST_F(PeerRefusals, a_second_request_for_the_status) {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "dispatcher/gpu/check_clock.h"
+#include "dispatcher/gpu/spot_check_schedule.h"
 #include "dispatcher/scheduler.h"
 #include "tests/support/counting_app.h"
 
@@ -96,7 +96,7 @@ TEST_F(SlicerTest, a_liar_loses_what_was_verified_for_and_a_new_process_needs_a_
 
 TEST_F(SlicerTest, a_gpu_that_was_caught_out_needs_four_passes_for_a_slice) {
   run(kGpu);
-  CheckClock checks(true);
+  SpotCheckSchedule checks(true);
   int passes = 0;
   for (; !slicer.can_commit(); ++passes) {
     time += Seconds(1);

@@ -22,12 +22,12 @@ public:
   Task* operator->() { return &task_; }
   [[nodiscard]] std::string output() const { return files_.output(); }
 
-  void complete(WorkItem work_item, Seconds per_step = Seconds(1)) {
-    bench_.perform(work_item);
-    if (const auto* run = std::get_if<RunSlice>(&work_item.work)) {
-      work_item.cpu_time = per_step * (run->slice.end - run->slice.first);
+  void complete(WorkItem item, Seconds per_step = Seconds(1)) {
+    bench_.perform(item);
+    if (const auto* run = std::get_if<RunSlice>(&item.work)) {
+      item.cpu_time = per_step * (run->slice.end - run->slice.first);
     }
-    task_.absorb(std::move(work_item));
+    task_.absorb(std::move(item));
   }
 
   // Keeps four work items out, and completes them in a random order.
@@ -116,10 +116,10 @@ TEST(Task, sizes_slices_to_the_measured_pace) {
   HandDriven task(alphabets(1000));
   sdk::Step size = 0;
   for (int i = 0; i < 40; ++i) {
-    WorkItem work_item = task->take_work_item(kSliceTime);
-    if (const auto* run = std::get_if<RunSlice>(&work_item.work))
+    WorkItem item = task->take_work_item(kSliceTime);
+    if (const auto* run = std::get_if<RunSlice>(&item.work))
       size = run->slice.end - run->slice.first;
-    task.complete(std::move(work_item), kSliceTime / 100);
+    task.complete(std::move(item), kSliceTime / 100);
   }
   EXPECT_NEAR(static_cast<double>(size), 100, 1);
 }

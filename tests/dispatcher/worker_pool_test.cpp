@@ -108,9 +108,9 @@ TEST_F(WorkerPoolOpeningAJob, holds_a_long_one_through_a_pause_and_then_goes_on_
 
   app.may_end = true;
   follow("");
-  const std::vector<WorkItem> work_items = take_turn();
-  ASSERT_EQ(work_items.size(), 1);
-  EXPECT_NE(std::get<OpenJob>(work_items[0].work).writer, nullptr);
+  const std::vector<WorkItem> items = take_turn();
+  ASSERT_EQ(items.size(), 1);
+  EXPECT_NE(std::get<OpenJob>(items[0].work).writer, nullptr);
   EXPECT_EQ(app.opened, 1);
 }
 
@@ -136,12 +136,12 @@ TEST_F(WorkerPoolOpeningAJob, holds_none_before_it_has_had_a_turn_in_which_to_le
 TEST_F(WorkerPoolOpeningAJob, cancels_a_held_one_once_its_task_has_gone) {
   ASSERT_NO_FATAL_FAILURE(pause_until_held());
   task_state = WorkerPool::TaskState::kEnded;
-  std::vector<WorkItem> work_items;
-  for (const Instant end = now() + Seconds(100); work_items.empty() && now() < end;) {
-    work_items = take_turn();
+  std::vector<WorkItem> items;
+  for (const Instant end = now() + Seconds(100); items.empty() && now() < end;) {
+    items = take_turn();
   }
-  ASSERT_EQ(work_items.size(), 1);
-  EXPECT_TRUE(work_items[0].failure.has_value());
+  ASSERT_EQ(items.size(), 1);
+  EXPECT_TRUE(items[0].failure.has_value());
   EXPECT_FALSE(pool.has_runaway());
 }
 

@@ -104,14 +104,14 @@ void Pool::reallocate() {
 void Pool::start_or_stop(DeviceId gpu, Device& device) {
   const bool wanted = device.scheduler.workers() > 0;
   if (std::exchange(device.has_process, wanted) == wanted) return;
-  device.checks = dispatcher::CheckClock();
+  device.checks = dispatcher::SpotCheckSchedule();
   device.free_from = world_.time + kGpuStart;
   for (auto& [task, job] : jobs_) job.slicer.forget(gpu);
 }
 
 void Pool::employ(DeviceId id, Device& device) {
   const std::size_t ahead = dispatcher::most_ahead_for(cores_, (devices_.size() - 1) * kFeeders);
-  while (device.work_items < device.scheduler.workers()) {
+  while (device.items < device.scheduler.workers()) {
     const auto is_due = [&](const auto& job) {
       return device.checks.is_due(job.second.slicer, id, ahead, world_.time);
     };
@@ -127,7 +127,7 @@ void Pool::employ(DeviceId id, Device& device) {
         device.last_served.empty() ? 0 : device.last_served.front(), has_work);
     if (!turn) return;
     if (!device.last_served.empty()) device.last_served.pop_front();
-    if (++device.work_items > (id == kCpu ? cores_ : kFeeders)) {
+    if (++device.items > (id == kCpu ? cores_ : kFeeders)) {
       throw Error("the chores exceed the pool");
     }
     due != jobs_.end() ? check(id, *turn, due->first) : begin(id, *turn);
@@ -220,7 +220,7 @@ void Pool::end_at(Instant when, DeviceId id, const Turn& turn, Seconds took, con
   world_.events.emplace(when, [this, id, turn, took, then] {
     Device& device = devices_.at(id);
     device.scheduler.end_turn(turn, took);
-    --device.work_items;
+    --device.items;
     device.last_served.push_back(turn.task);
     if (jobs_.contains(turn.task)) then(jobs_.at(turn.task));
   });

@@ -8,7 +8,7 @@
 #include <random>
 #include <vector>
 
-#include "dispatcher/gpu/check_clock.h"
+#include "dispatcher/gpu/spot_check_schedule.h"
 #include "dispatcher/scheduler.h"
 
 namespace ebbwork::simulation {
@@ -63,10 +63,10 @@ private:
   };
   struct Device {
     dispatcher::Scheduler scheduler;
-    dispatcher::CheckClock checks{false};
+    dispatcher::SpotCheckSchedule checks{false};
     bool has_process = false;
     bool host_busy = false;  // as in GpuExecutor
-    std::size_t work_items = 0;
+    std::size_t items = 0;
     std::deque<TaskId> last_served;  // by its free workers
     Instant free_from;
   };

@@ -1,4 +1,4 @@
-#include "dispatcher/gpu/check_clock.h"
+#include "dispatcher/gpu/spot_check_schedule.h"
 
 #include <gtest/gtest.h>
 
@@ -9,9 +9,11 @@ namespace ebbwork::dispatcher {
 namespace {
 
 // One slice from GPU 0 waits for a check.
-class CheckClockTest : public testing::Test {
+class SpotCheckScheduleTest : public testing::Test {
 protected:
-  CheckClockTest() { slicer.deliver({slicer.cut(0, kSliceTime, time), {}}, kSliceTime, time); }
+  SpotCheckScheduleTest() {
+    slicer.deliver({slicer.cut(0, kSliceTime, time), {}}, kSliceTime, time);
+  }
 
   [[nodiscard]] bool due(std::size_t most_ahead = 100) const {
     return checks.is_due(slicer, 0, most_ahead, time);
@@ -29,15 +31,15 @@ protected:
 
   Instant time;
   Slicer slicer{test::counting_app().open({{"input", Bytes(100, std::byte{'a'})}}, {}), 0};
-  CheckClock checks;
+  SpotCheckSchedule checks;
 };
 
-TEST_F(CheckClockTest, a_check_is_due_only_on_a_gpu_whose_slices_wait_for_one) {
+TEST_F(SpotCheckScheduleTest, a_check_is_due_only_on_a_gpu_whose_slices_wait_for_one) {
   EXPECT_TRUE(due());
   EXPECT_FALSE(checks.is_due(slicer, 1, 100, time));
 }
 
-TEST_F(CheckClockTest, one_runs_at_a_time_and_an_abandoned_one_is_due_again) {
+TEST_F(SpotCheckScheduleTest, one_runs_at_a_time_and_an_abandoned_one_is_due_again) {
   checks.begin(time);
   time += Seconds(100);
   EXPECT_FALSE(due());
@@ -45,16 +47,17 @@ TEST_F(CheckClockTest, one_runs_at_a_time_and_an_abandoned_one_is_due_again) {
   EXPECT_TRUE(due());
 }
 
-TEST_F(CheckClockTest, the_interval_doubles_from_50_ms_to_a_second) {
+TEST_F(SpotCheckScheduleTest, the_interval_doubles_from_50_ms_to_a_second) {
   for (const int ms : {50, 100, 200, 400, 800, 1000, 1000}) EXPECT_EQ(pass_and_wait(), ms);
 }
 
-TEST_F(CheckClockTest, a_gpu_that_was_wrong_is_checked_four_times_a_second) {
-  checks = CheckClock(true);
+TEST_F(SpotCheckScheduleTest, a_gpu_that_was_wrong_is_checked_four_times_a_second) {
+  checks = SpotCheckSchedule(true);
   for (const int ms : {50, 100, 200, 250, 250}) EXPECT_EQ(pass_and_wait(), ms);
 }
 
-TEST_F(CheckClockTest, a_task_waits_neither_for_its_first_check_nor_with_nothing_else_to_do) {
+TEST_F(SpotCheckScheduleTest,
+       a_task_waits_neither_for_its_first_check_nor_with_nothing_else_to_do) {
   checks.begin(time);
   checks.pass(time);
   EXPECT_TRUE(due());
@@ -63,13 +66,14 @@ TEST_F(CheckClockTest, a_task_waits_neither_for_its_first_check_nor_with_nothing
   EXPECT_TRUE(due(1));
 }
 
-TEST_F(CheckClockTest, a_pass_covers_the_time_up_to_the_start_of_its_check) {
+TEST_F(SpotCheckScheduleTest, a_pass_covers_the_time_up_to_the_start_of_its_check) {
   checks.begin(Instant(Seconds(5)));
   EXPECT_EQ(checks.pass(Instant(Seconds(6))), Instant(Seconds(5)));
 }
 
-TEST_F(CheckClockTest, for_a_gpu_that_was_wrong_it_covers_only_what_four_checks_have_followed) {
-  checks = CheckClock(true);
+TEST_F(SpotCheckScheduleTest,
+       for_a_gpu_that_was_wrong_it_covers_only_what_four_checks_have_followed) {
+  checks = SpotCheckSchedule(true);
   for (int second = 1; second <= 6; ++second) {
     checks.begin(Instant(Seconds(second)));
     EXPECT_EQ(checks.pass(Instant(Seconds(second + 0.5))),

@@ -9,10 +9,10 @@ namespace ebbwork::dispatcher {
 
 // Says when a GPU's process is to have a spot check, and what a pass vouches for. It is told the
 // time.
-class CheckClock {
+class SpotCheckSchedule {
 public:
   // A GPU that has been caught out needs several passes, closer together, for each slice.
-  explicit CheckClock(bool caught_out = false) : passes_needed_(caught_out ? 4 : 1) {}
+  explicit SpotCheckSchedule(bool was_wrong = false) : passes_needed_(was_wrong ? 4 : 1) {}
 
   // For the sake of one task. It does not wait for its own first check, or if it can do nothing
   // else.

@@ -1,4 +1,4 @@
-#include "dispatcher/gpu/monitor.h"
+#include "dispatcher/gpu/gpu_monitor.h"
 
 #include <algorithm>
 #include <functional>
@@ -18,41 +18,45 @@ void for_each_slicer(const Tasks& tasks, const std::function<void(Slicer&)>& vis
 
 }  // namespace
 
-GpuMonitor::GpuMonitor(DeviceId number, device::Gpu device, fs::path program, fs::path state_dir)
-    : number_(number),
-      device_(std::move(device)),
-      program_(std::move(program)),
-      state_dir_(std::move(state_dir)) {}
-
-void GpuMonitor::update(bool in_use, const Tasks& tasks, Instant time) {
-  backing_off_ = backing_off_ && time < backoff_.until();
+Instant GpuMonitor::update(bool in_use, const Tasks& tasks, Instant time) {
+  const bool was_backing_off = std::exchange(backing_off_, backing_off_ && time < backoff_.until());
   std::erase_if(unsupported_, [&tasks](const auto& entry) { return !tasks.contains(entry.first); });
   const bool wanted = in_use && !backing_off_;
-  if (!wanted && process_) log::info("GPU {}: no longer in use", number_);
+  if (!wanted && executor_) log::info("GPU {}: no longer in use", number_);
   if (!wanted) stop(tasks);
-  if (wanted && !process_) start(tasks, time);
+  if (wanted && !executor_) try {
+      checks_ = SpotCheckSchedule(was_wrong_);
+      executor_ = start_();
+    } catch (const Error& error) {
+      fail({error.what()}, tasks, time);
+    }
+
+  // The allocation has yet to hear of such a change.
+  if (backing_off_ != was_backing_off) return time;
+  // A slice may become overdue at any moment, and another device can then take it.
+  if (executor_) return time + Seconds(0.25);
+  return backing_off_ ? backoff_.until() : kNever;
 }
 
-void GpuMonitor::review(const WorkItem& work_item, const Tasks& tasks, Instant time) {
-  const auto* const commit = std::get_if<CommitSlices>(&work_item.work);
+void GpuMonitor::review(const WorkItem& item, const Tasks& tasks, Instant time) {
+  const auto* const commit = std::get_if<CommitSlices>(&item.work);
   if (commit != nullptr && commit->refuted == number_) {
-    catch_out("it finds a signal that is not there", tasks, time);
+    distrust("it finds a signal that is not there", tasks, time);
   }
-  // The work items of an earlier process have been forgotten.
-  if (!work_item.gpu || work_item.gpu != process_) return;
-  const auto* const check = std::get_if<SpotCheck>(&work_item.work);
-  if (work_item.gpu_error_reply &&
-      work_item.gpu_error_reply->cause == gpu::ErrorReply::Cause::kUnsupportedJob) {
+  // The work items of an earlier executor have been forgotten.
+  if (!item.executor || item.executor != executor_) return;
+  const auto* const check = std::get_if<SpotCheck>(&item.work);
+  if (item.gpu_error && item.gpu_error->cause == gpu::ErrorReply::Cause::kUnsupportedJob) {
     if (check != nullptr) checks_.abandon();
-    reject_job(work_item.task, work_item.gpu_error_reply->reason, tasks);
-  } else if (work_item.gpu_error_reply) {
-    fail(*work_item.gpu_error_reply, tasks, time);
+    reject_job(item.task, item.gpu_error->reason, tasks);
+  } else if (item.gpu_error) {
+    fail(*item.gpu_error, tasks, time);
   } else if (check != nullptr && check->complaint) {
-    catch_out("it fails a spot check: " + *check->complaint, tasks, time);
-  } else if (check != nullptr && (work_item.postponed || work_item.failure)) {
+    distrust("it fails a spot check: " + *check->complaint, tasks, time);
+  } else if (check != nullptr && (item.postponed || item.failure)) {
     checks_.abandon();
   } else if (check != nullptr) {
-    const auto task = tasks.find(work_item.task);
+    const auto task = tasks.find(item.task);
     if (task != tasks.end() && task->second->slicer() != nullptr)
       task->second->slicer()->note_pass(number_);
     for_each_slicer(tasks, [this, checked = checks_.pass(time)](Slicer& slicer) {
@@ -61,29 +65,18 @@ void GpuMonitor::review(const WorkItem& work_item, const Tasks& tasks, Instant t
   }
 }
 
-void GpuMonitor::start(const Tasks& tasks, Instant time) {
-  checks_ = CheckClock(caught_out_);
-  try {
-    process_ = std::make_shared<gpu::Process>(program_, device_, state_dir_);
-    log::info("GPU {}: {} starts, as process {}", number_, device_.name, process_->pid());
-  } catch (const Error& error) {
-    fail({error.what()}, tasks, time);
-  }
-}
-
 void GpuMonitor::stop(const Tasks& tasks) {
-  if (!process_) return;
-  process_->kill();
-  process_.reset();
+  if (!executor_) return;
+  executor_->stop();
+  executor_.reset();
   for_each_slicer(tasks, [this](Slicer& slicer) { slicer.forget(number_); });
 }
 
-void GpuMonitor::fail(const gpu::ErrorReply& error_reply, const Tasks& tasks, Instant time) {
-  log::warning("GPU {}: {}", number_, error_reply.reason);
+void GpuMonitor::fail(const gpu::ErrorReply& error, const Tasks& tasks, Instant time) {
+  log::warning("GPU {}: {}", number_, error.reason);
   stop(tasks);
-  if (error_reply.cause == gpu::ErrorReply::Cause::kVariant || std::exchange(backing_off_, true))
-    return;
-  last_fault_ = printable(error_reply.reason);
+  if (error.cause == gpu::ErrorReply::Cause::kVariant || std::exchange(backing_off_, true)) return;
+  last_fault_ = printable(error.reason);
   backoff_.note_fault(time);
 }
 
@@ -101,8 +94,8 @@ std::optional<std::string> GpuMonitor::why_unsupported(TaskId task) const {
   return entry != unsupported_.end() ? std::optional(entry->second) : std::nullopt;
 }
 
-void GpuMonitor::catch_out(const std::string& reason, const Tasks& tasks, Instant time) {
-  caught_out_ = true;
+void GpuMonitor::distrust(const std::string& reason, const Tasks& tasks, Instant time) {
+  was_wrong_ = true;
   for_each_slicer(tasks, [this](Slicer& slicer) { slicer.disown(number_); });
   fail({reason}, tasks, time);
 }
@@ -127,14 +120,14 @@ void GpuMonitor::begin_check(TaskId task, Instant time) {
 protocol::GpuStatus GpuMonitor::status(Instant time) const {
   using enum protocol::GpuStatus::State;
   const auto without_process = backing_off_ ? kBackingOff : kIdle;
-  return {number_,
-          device_.name,
-          process_ ? kWorking : without_process,
-          process_ ? process_->pid() : 0,
-          process_ ? process_->lanes() : 0,
-          backoff_.faults(),
-          last_fault_,
-          std::max(backoff_.until() - time, Seconds()).count()};
+  protocol::GpuStatus status{.number = number_,
+                             .name = {},
+                             .state = executor_ ? kWorking : without_process,
+                             .faults = backoff_.faults(),
+                             .last_fault = last_fault_,
+                             .retry_in_s = std::max(backoff_.until() - time, Seconds()).count()};
+  if (executor_) executor_->add_to_status(status);
+  return status;
 }
 
 }  // namespace ebbwork::dispatcher

@@ -1,7 +1,6 @@
 #include "rules/heavy_programs.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -9,6 +8,7 @@
 #include "rules/language/values.h"
 #include "src/base/text.h"
 #include "src/platform/kernel_files.h"
+#include "src/platform/system.h"
 
 namespace ebbwork::rules {
 namespace {
@@ -23,15 +23,15 @@ bool uses_gpu(const HeavyProgram& program) {
   return program.gpu_percent >= kLeastGpuPercent || program.has_nvidia_gpu;
 }
 
-std::map<pid_t, ProcessStat> foreground_programs(const std::string& proc) {
-  std::map<pid_t, ProcessStat> all;
-  for (const pid_t pid : list_pids(proc)) {
+std::map<ProcessId, ProcessStat> foreground_programs(const std::string& proc) {
+  std::map<ProcessId, ProcessStat> all;
+  for (const ProcessId pid : list_pids(proc)) {
     if (std::optional<ProcessStat> stat = read_stat(proc, pid)) all[pid] = std::move(*stat);
   }
-  const auto find = [&all](pid_t pid) { return all.contains(pid) ? &all.at(pid) : nullptr; };
-  std::map<pid_t, ProcessStat> programs;
+  const auto find = [&all](ProcessId pid) { return all.contains(pid) ? &all.at(pid) : nullptr; };
+  std::map<ProcessId, ProcessStat> programs;
   for (const auto& [pid, stat] : all) {
-    if (!stat.is_no_program && !is_background_work(stat, find) && pid != getpid())
+    if (!stat.is_no_program && !is_background_work(stat, find) && pid != this_process())
       programs[pid] = stat;
   }
   return programs;
@@ -67,7 +67,7 @@ std::string describe_use(const HeavyProgram& program) {
 }  // namespace
 
 // See the kernel's gpu/drm-usage-stats.rst.
-void HeavyProgramWatch::add_gpu_use(pid_t pid, Usage& usage) const {
+void HeavyProgramWatch::add_gpu_use(ProcessId pid, Usage& usage) const {
   const fs::path folder = fs::path(proc_) / std::to_string(pid);
   std::set<std::string> clients;
   for (const fs::path& descriptor : entries_of(folder / "fd")) {

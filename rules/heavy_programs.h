@@ -39,10 +39,10 @@ private:
     std::map<std::string, Usage> totals;  // by name, since the first sample
   };
 
-  void add_gpu_use(pid_t pid, Usage& usage) const;
+  void add_gpu_use(ProcessId pid, Usage& usage) const;
 
   std::string proc_;
-  std::map<std::pair<pid_t, std::uint64_t>, Usage> processes_;  // by pid and start
+  std::map<std::pair<ProcessId, std::uint64_t>, Usage> processes_;  // by pid and start
   std::vector<Sample> recent_;
   std::map<std::string, HeavyProgram> peaks_;
   bool whole_stretch_seen_ = false;

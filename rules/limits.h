@@ -9,6 +9,8 @@
 #include <tuple>
 #include <vector>
 
+#include "src/platform/priority.h"
+
 namespace ebbwork::rules {
 
 // A piece of a rule file.
@@ -37,7 +39,6 @@ struct Limit {
   static auto fields(auto& self) { return std::tie(self.value, self.origin); }
 };
 
-enum class Priority : std::uint8_t { kIdle, kLow, kNormal };
 enum class Placement : std::uint8_t { kOwn, kPooled };
 
 // The words of the language for each value of an enumeration, in order.

@@ -112,19 +112,19 @@ void Rulebook::remember() const {
 }
 
 RuleResult Rulebook::evaluate(Machine& machine, Sensors& sensors, const Moment& moment) {
-  RuleResult rule_result = evaluate_now(interpreter_, machine, sensors, moment);
-  rule_result.error = error_;
+  RuleResult result = evaluate_now(interpreter_, machine, sensors, moment);
+  result.error = error_;
   if (good_) {
-    rule_result.file = file_;
-    rule_result.warnings = warnings_;
+    result.file = file_;
+    result.warnings = warnings_;
     const Profile* const profile = profile_with(text_of(good_->files.front().bytes));
-    if (profile != nullptr) rule_result.profile = profile->name;
+    if (profile != nullptr) result.profile = profile->name;
   }
   if (const std::optional<WallTime> end = load_pause(state_dir_, moment.wall)) {
     const Origin by_hand{"", 0, 0, "ebbwork pause", describe_pause(*end, moment.wall)};
-    for (AppLimits& app : rule_result.limits.apps) app.paused = {true, by_hand};
+    for (AppLimits& app : result.limits.apps) app.paused = {true, by_hand};
   }
-  return rule_result;
+  return result;
 }
 
 }  // namespace ebbwork::rules

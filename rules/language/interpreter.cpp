@@ -24,7 +24,7 @@ public:
         sensors_(sensors),
         time_(time),
         variables_(program.variables, kUnknown) {
-    for (const std::string& app : program.apps) rule_result_.limits.apps.push_back({app});
+    for (const std::string& app : program.apps) result_.limits.apps.push_back({app});
   }
 
   RuleResult run() && {
@@ -41,7 +41,7 @@ public:
         }
       }
     }
-    return std::move(rule_result_);
+    return std::move(result_);
   }
 
 private:
@@ -67,7 +67,7 @@ private:
       case Op::kLoad:
         return variables_[instruction.index];
       case Op::kThreads:
-        return rule_result_.limits.threads.value.value_or(sensors_.read(Sensor::kGranted, {}));
+        return result_.limits.threads.value.value_or(sensors_.read(Sensor::kGranted, {}));
       case Op::kSense:
         return sense(instruction, sensor, std::nullopt);
       case Op::kSenseGpu: {
@@ -128,7 +128,7 @@ private:
   double record(const Instruction& instruction, std::string name, double value, Type type) {
     if (!recorded_.insert(name).second) return value;
     Reading& reading =
-        rule_result_.readings.emplace_back(Reading{program_.origins[instruction.origin], {}});
+        result_.readings.emplace_back(Reading{program_.origins[instruction.origin], {}});
     reading.origin.text = std::move(name);
     if (known(value)) reading.value = format_value(value, type);
     return value;
@@ -157,7 +157,7 @@ private:
   void act(const Instruction& instruction, double target, double value) {
     const Origin& origin = program_.origins[instruction.origin];
     const double percent = std::clamp(value, 0.0, 100.0);
-    Limits& limits = rule_result_.limits;
+    Limits& limits = result_.limits;
     switch (instruction.op) {
       case Op::kSetThrottle:
         for (AppLimits& app : apps(target)) app.throttle_percent = {percent, origin};
@@ -194,12 +194,12 @@ private:
   }
 
   std::span<AppLimits> apps(double target) {
-    const std::span all(rule_result_.limits.apps);
+    const std::span all(result_.limits.apps);
     return target == kEvery ? all : all.subspan(static_cast<std::size_t>(target), 1);
   }
 
   std::vector<GpuLimits*> gpus(double target) {
-    Limits& limits = rule_result_.limits;
+    Limits& limits = result_.limits;
     if (const std::optional<int> gpu = gpu_number(target)) return {&limits.single_out(*gpu)};
     if (target != kEvery) return {};
     std::vector<GpuLimits*> all = {&limits.other_gpus};
@@ -217,7 +217,7 @@ private:
   std::vector<Branch> branches_;
   std::vector<std::pair<std::size_t, double>> undo_;  // variables, with their earlier values
   std::set<std::string> recorded_;
-  RuleResult rule_result_;
+  RuleResult result_;
 };
 
 }  // namespace

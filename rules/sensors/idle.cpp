@@ -1,11 +1,10 @@
 #include "rules/sensors/idle.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
 
+#include "src/platform/file_stamp.h"
 #include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
@@ -32,9 +31,9 @@ double input_by_terminals(const fs::path& root) {
   }
   double latest = kUnknown;
   for (const fs::path& terminal : terminals) {
-    struct stat status{};
-    if (terminal.filename() == "ptmx" || stat(terminal.c_str(), &status) != 0) continue;
-    latest = highest(latest, static_cast<double>(status.st_atime));
+    const std::optional<WallTime> input = last_access(terminal);
+    if (terminal.filename() != "ptmx" && input)
+      latest = highest(latest, input->time_since_epoch().count());
   }
   return latest;
 }

@@ -1,11 +1,8 @@
 #include "rules/sensors/load.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 
-#include "rules/sensors/process.h"
 #include "src/base/text.h"
 #include "src/platform/kernel_files.h"
 
@@ -18,10 +15,6 @@ double available_bytes(const fs::path& proc) {
   return words.end() - label >= 2 ? 1024 * to_number(label[1]) : kUnknown;
 }
 
-int online_cores() {
-  return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
-}
-
 double CpuLoad::percent(const fs::path& proc, Seconds background) {
   // The columns after these, for guests, are already counted in the first two.
   enum Column : std::uint8_t { kUser = 1, kNice, kSystem, kIdle, kIoWait, kIrq, kSoftIrq, kSteal };
@@ -32,7 +25,7 @@ double CpuLoad::percent(const fs::path& proc, Seconds background) {
   const auto sum = [&fields](std::initializer_list<Column> columns) {
     double ticks = 0;
     for (const Column column : columns) ticks += to_number(fields[column]);
-    return from_ticks(ticks).count();
+    return ticks * clock_tick().count();
   };
   const double busy_s = sum({kUser, kNice, kSystem, kIrq, kSoftIrq});
   const double total_s = busy_s + sum({kIdle, kIoWait, kSteal});

@@ -3,13 +3,12 @@
 
 #include "rules/language/values.h"
 #include "src/platform/files.h"
+#include "src/platform/system.h"
 
 namespace ebbwork::rules {
 
 // What could be given to a new program without swapping, or kUnknown. `proc` is the path of /proc.
 double available_bytes(const fs::path& proc);
-
-int online_cores();
 
 class CpuLoad {
 public:

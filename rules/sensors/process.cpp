@@ -1,12 +1,8 @@
 #include "rules/sensors/process.h"
 
-#include <dirent.h>
 #include <fmt/core.h>
-#include <sched.h>
-#include <unistd.h>
 
 #include <charconv>
-#include <memory>
 
 #include "src/base/text.h"
 #include "src/platform/kernel_files.h"
@@ -31,6 +27,7 @@ enum StatField : std::uint8_t {
 };
 
 constexpr std::uint64_t kKernelThreadFlag = 0x00200000;
+constexpr int kIdlePolicy = 5;  // SCHED_IDLE
 
 std::int64_t to_integer(std::string_view text) {
   std::int64_t value = 0;
@@ -40,18 +37,16 @@ std::int64_t to_integer(std::string_view text) {
 
 }  // namespace
 
-std::vector<pid_t> list_pids(const std::string& proc) {
-  std::vector<pid_t> pids;
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(proc.c_str()), closedir);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream
-  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
-    if (const auto pid = static_cast<pid_t>(to_integer(entry->d_name)); pid > 0)
-      pids.push_back(pid);
+std::vector<ProcessId> list_pids(const std::string& proc) {
+  std::vector<ProcessId> pids;
+  for (const fs::path& entry : entries_of(proc)) {
+    const auto pid = static_cast<ProcessId>(to_integer(entry.filename().native()));
+    if (pid > 0) pids.push_back(pid);
   }
   return pids;
 }
 
-std::optional<ProcessStat> read_stat(const std::string& proc, pid_t pid) {
+std::optional<ProcessStat> read_stat(const std::string& proc, ProcessId pid) {
   const std::string text = read_text(fmt::format("{}/{}/stat", proc, pid));
   // The name may hold brackets and spaces itself.
   const std::size_t open = text.find('(');
@@ -65,16 +60,15 @@ std::optional<ProcessStat> read_stat(const std::string& proc, pid_t pid) {
   stat.comm = text.substr(open + 1, close - open - 1);
   stat.start_ticks = field(kStartTime);
   stat.faults = field(kMinorFaults);
-  stat.cpu_time = from_ticks(static_cast<double>(field(kUserTime) + field(kSystemTime)));
-  stat.reaped_cpu_time =
-      from_ticks(static_cast<double>(field(kChildrensUserTime) + field(kChildrensSystemTime)));
-  stat.parent = static_cast<pid_t>(field(kParent));
+  stat.cpu_time = (field(kUserTime) + field(kSystemTime)) * clock_tick();
+  stat.reaped_cpu_time = (field(kChildrensUserTime) + field(kChildrensSystemTime)) * clock_tick();
+  stat.parent = static_cast<ProcessId>(field(kParent));
   const bool ended = (fields[0] == "Z" || fields[0] == "X") && field(kThreads) <= 1;
   stat.is_thread = field(kExitSignal) == -1;
   stat.is_kernel_thread = (field(kFlags) & kKernelThreadFlag) != 0;
   stat.is_no_program = ended || stat.is_thread || stat.is_kernel_thread;
   stat.is_background =
-      field(kPolicy) == SCHED_IDLE || to_lower(stat.comm).find("boinc") != std::string::npos;
+      field(kPolicy) == kIdlePolicy || to_lower(stat.comm).find("boinc") != std::string::npos;
   return stat;
 }
 
@@ -83,7 +77,7 @@ bool is_boinc_client(std::string_view comm) {
 }
 
 bool is_background_work(const ProcessStat& stat,
-                        const std::function<const ProcessStat*(pid_t)>& find) {
+                        const std::function<const ProcessStat*(ProcessId)>& find) {
   if (stat.is_background) return true;
   // Pids are reused, so records of different ages can form a loop.
   constexpr int kMostGenerations = 32;
@@ -101,14 +95,10 @@ bool shows_all_processes(const std::string& proc) {
   return second && second->is_kernel_thread;
 }
 
-ProgramNames read_names(const std::string& proc, pid_t pid, const ProcessStat& stat) {
+ProgramNames read_names(const std::string& proc, ProcessId pid, const ProcessStat& stat) {
   // A Java program's name comes after its class path, which can fill several pages.
   constexpr std::size_t kLongestCommand = 64 << 10;
   return {stat.comm, read_text(fmt::format("{}/{}/cmdline", proc, pid), kLongestCommand)};
-}
-
-Seconds from_ticks(double ticks) {
-  return Seconds(ticks / static_cast<double>(sysconf(_SC_CLK_TCK)));
 }
 
 }  // namespace ebbwork::rules

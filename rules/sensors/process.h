@@ -1,8 +1,6 @@
 // One process, as /proc shows it to any user. See proc(5).
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -11,6 +9,7 @@
 
 #include "rules/sensors/program_names.h"
 #include "src/platform/clock.h"
+#include "src/platform/system.h"
 
 namespace ebbwork::rules {
 
@@ -18,7 +17,7 @@ struct ProcessStat {
   std::string comm;
   std::uint64_t start_ticks = 0;  // with the pid, tells one process from another
   std::uint64_t faults = 0;       // grows when it starts another program
-  pid_t parent = 0;
+  ProcessId parent = 0;
   Seconds cpu_time{};
   Seconds reaped_cpu_time{};  // of the children that it has waited for, and of theirs
 
@@ -37,20 +36,17 @@ bool is_boinc_client(std::string_view comm);
 // Whether a process is in the background, or was started by the BOINC client, as GPU tasks and
 // wrappers at their higher priority are. `find` gives another process, or null.
 bool is_background_work(const ProcessStat& stat,
-                        const std::function<const ProcessStat*(pid_t)>& find);
+                        const std::function<const ProcessStat*(ProcessId)>& find);
 
 // `proc` is the path of /proc, here and below.
-std::vector<pid_t> list_pids(const std::string& proc);
+std::vector<ProcessId> list_pids(const std::string& proc);
 
 // Nothing if there is no such process, or it is hidden.
-std::optional<ProcessStat> read_stat(const std::string& proc, pid_t pid);
+std::optional<ProcessStat> read_stat(const std::string& proc, ProcessId pid);
 
 // False in a PID namespace, as in Flatpak and Docker, and where /proc is mounted with hidepid.
 bool shows_all_processes(const std::string& proc);
 
-ProgramNames read_names(const std::string& proc, pid_t pid, const ProcessStat& stat);
-
-// /proc counts CPU time in ticks.
-Seconds from_ticks(double ticks);
+ProgramNames read_names(const std::string& proc, ProcessId pid, const ProcessStat& stat);
 
 }  // namespace ebbwork::rules

@@ -11,7 +11,7 @@ namespace ebbwork::rules {
 namespace {
 
 constexpr Seconds kListingInterval{10};
-constexpr pid_t kMostPidsTried = 128;
+constexpr ProcessId kMostPidsTried = 128;
 
 // How long a process may go unread: a quarter of its age, up to these.
 constexpr Seconds kInterpreterInterval{0.4};
@@ -32,19 +32,19 @@ void ProcessTable::refresh(Instant time) {
   revisit(leisurely_);
 }
 
-pid_t ProcessTable::last_pid() const {
+ProcessId ProcessTable::last_pid() const {
   const std::string text = read_text(proc_ + "/loadavg");
   const std::vector<std::string_view> fields = split(text, " ");
-  return fields.size() == 5 ? static_cast<pid_t>(parse_number(fields[4]).value_or(0)) : 0;
+  return fields.size() == 5 ? static_cast<ProcessId>(parse_number(fields[4]).value_or(0)) : 0;
 }
 
 void ProcessTable::discover() {
-  const pid_t last = last_pid();
+  const ProcessId last = last_pid();
   // A pid is handed out before its process appears, so each is tried twice.
-  const pid_t tried = std::exchange(earlier_last_pid_, std::exchange(last_pid_, last));
+  const ProcessId tried = std::exchange(earlier_last_pid_, std::exchange(last_pid_, last));
   const bool few = tried > 0 && last >= tried && last - tried <= kMostPidsTried;
   if (few && last_pid_is_sound_) {
-    for (pid_t pid = tried + 1; pid <= last; ++pid) {
+    for (ProcessId pid = tried + 1; pid <= last; ++pid) {
       if (!processes_.contains(pid)) visit(pid);
     }
     if (time_ < next_listing_) return;
@@ -58,14 +58,14 @@ void ProcessTable::discover() {
 bool ProcessTable::list_all() {
   next_listing_ = time_ + kListingInterval;
   others_hidden_ = !shows_all_processes(proc_);
-  std::vector<pid_t> pids = list_pids(proc_);
+  std::vector<ProcessId> pids = list_pids(proc_);
   std::ranges::sort(pids);
   for (auto entry = processes_.begin(); entry != processes_.end();) {
-    const pid_t pid = (entry++)->first;
+    const ProcessId pid = (entry++)->first;
     if (!std::ranges::binary_search(pids, pid)) forget(pid);
   }
   const std::size_t before = processes_.size();
-  for (const pid_t pid : pids) {
+  for (const ProcessId pid : pids) {
     if (!processes_.contains(pid)) visit(pid);
   }
   return processes_.size() > before;
@@ -78,7 +78,7 @@ void ProcessTable::revisit(Queue& queue) {
   }
 }
 
-void ProcessTable::visit(pid_t pid) {
+void ProcessTable::visit(ProcessId pid) {
   std::optional<ProcessStat> stat = read_stat(proc_, pid);
   const auto old = processes_.find(pid);
   if (old != processes_.end() && (!stat || stat->start_ticks != old->second.stat.start_ticks))
@@ -100,7 +100,7 @@ void ProcessTable::visit(pid_t pid) {
 }
 
 void ProcessTable::count_cpu_time(Process& process, const ProcessStat& stat) {
-  process.is_background = !stat.is_thread && is_background_work(stat, [this](pid_t pid) {
+  process.is_background = !stat.is_thread && is_background_work(stat, [this](ProcessId pid) {
     const auto entry = processes_.find(pid);
     return entry != processes_.end() ? &entry->second.stat : nullptr;
   });
@@ -109,7 +109,7 @@ void ProcessTable::count_cpu_time(Process& process, const ProcessStat& stat) {
   reaped_cpu_time_ += stat.reaped_cpu_time - process.stat.reaped_cpu_time;
 }
 
-void ProcessTable::rename(pid_t pid, Process& process) {
+void ProcessTable::rename(ProcessId pid, Process& process) {
   process.names =
       process.stat.is_no_program ? ProgramNames() : read_names(proc_, pid, process.stat);
   for (auto& [pattern, pids] : matches_) {
@@ -118,7 +118,7 @@ void ProcessTable::rename(pid_t pid, Process& process) {
   }
 }
 
-void ProcessTable::schedule(pid_t pid, Process& process) {
+void ProcessTable::schedule(ProcessId pid, Process& process) {
   unschedule(pid, process);
   const Seconds interval =
       std::min((time_ - process.born) / 4,
@@ -128,12 +128,12 @@ void ProcessTable::schedule(pid_t pid, Process& process) {
   (urgent ? urgent_ : leisurely_).emplace(process.due, pid);
 }
 
-void ProcessTable::unschedule(pid_t pid, const Process& process) {
+void ProcessTable::unschedule(ProcessId pid, const Process& process) {
   urgent_.erase({process.due, pid});
   leisurely_.erase({process.due, pid});
 }
 
-void ProcessTable::forget(pid_t pid) {
+void ProcessTable::forget(ProcessId pid) {
   const Process process = std::move(processes_.extract(pid).mapped());
   if (process.is_background)
     ended_cpu_time_ += process.stat.cpu_time + process.stat.reaped_cpu_time;

@@ -36,26 +36,27 @@ private:
     Instant due;
     bool is_background = false;
   };
-  using Queue = std::set<std::pair<Instant, pid_t>>;  // by when each is due to be read again
+  using Queue = std::set<std::pair<Instant, ProcessId>>;  // by when each is due to be read again
 
-  [[nodiscard]] pid_t last_pid() const;
+  [[nodiscard]] ProcessId last_pid() const;
   void discover();
   bool list_all();
   void revisit(Queue& queue);
-  void visit(pid_t pid);
+  void visit(ProcessId pid);
   void count_cpu_time(Process& process, const ProcessStat& stat);
-  void rename(pid_t pid, Process& process);
-  void schedule(pid_t pid, Process& process);
-  void unschedule(pid_t pid, const Process& process);
-  void forget(pid_t pid);
+  void rename(ProcessId pid, Process& process);
+  void schedule(ProcessId pid, Process& process);
+  void unschedule(ProcessId pid, const Process& process);
+  void forget(ProcessId pid);
 
   std::string proc_;
   Instant time_ = Instant::min();
   Instant newcomers_born_;
-  std::map<pid_t, Process> processes_;
+  std::map<ProcessId, Process> processes_;
   Queue urgent_;
   Queue leisurely_;
-  std::map<std::string, std::set<pid_t>> matches_;  // for each pattern that has been asked about
+  std::map<std::string, std::set<ProcessId>>
+      matches_;  // for each pattern that has been asked about
   Seconds background_cpu_time_{};
   // Since the total was last asked for: the time of the children that background processes have
   // waited for, and that of the background processes which have ended.
@@ -63,8 +64,8 @@ private:
   Seconds ended_cpu_time_{};
 
   Instant next_listing_ = Instant::min();
-  pid_t last_pid_ = 0;
-  pid_t earlier_last_pid_ = 0;
+  ProcessId last_pid_ = 0;
+  ProcessId earlier_last_pid_ = 0;
   bool last_pid_is_sound_ = true;
   bool others_hidden_ = false;
 };

@@ -1,7 +1,6 @@
 #include "rules/sensors/program_names.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +8,7 @@
 #include <span>
 
 #include "src/base/text.h"
+#include "src/platform/wildcards.h"
 
 namespace ebbwork::rules {
 namespace {
@@ -70,7 +70,7 @@ std::optional<std::string_view> script_among(std::span<const std::string_view> a
 }  // namespace
 
 bool matches_glob(const std::string& pattern, const std::string& text) {
-  return pattern == text || fnmatch(pattern.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
+  return pattern == text || matches_wildcards(pattern, text);
 }
 
 std::string normalised_pattern(std::string_view pattern) {

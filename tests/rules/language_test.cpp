@@ -115,13 +115,12 @@ TEST(Rules, an_unknown_sensor_is_never_zero) {
 }
 
 TEST(Rules, sensors_in_branches_not_taken_are_read_too) {
-  const RuleResult rule_result =
-      Trial("if false then if gpuLoad(1) > cpuLoad then pause() endif endif")
-          .rule_result("cpuLoad=12");
-  ASSERT_EQ(rule_result.readings.size(), 2);
-  EXPECT_EQ(rule_result.readings[0].origin.text, "gpuLoad(1)");
-  EXPECT_EQ(rule_result.readings[0].value, std::nullopt);
-  EXPECT_EQ(rule_result.readings[1].value, "12");
+  const RuleResult result =
+      Trial("if false then if gpuLoad(1) > cpuLoad then pause() endif endif").result("cpuLoad=12");
+  ASSERT_EQ(result.readings.size(), 2);
+  EXPECT_EQ(result.readings[0].origin.text, "gpuLoad(1)");
+  EXPECT_EQ(result.readings[0].value, std::nullopt);
+  EXPECT_EQ(result.readings[1].value, "12");
 }
 
 TEST(Rules, only_the_first_branch_that_holds_has_any_effect) {

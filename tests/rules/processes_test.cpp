@@ -1,9 +1,7 @@
 #include <gtest/gtest.h>
 #include <sched.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <thread>
 
 #include "rules/heavy_programs.h"
@@ -137,7 +135,7 @@ TEST_F(ProcessesTest, in_a_pid_namespace_an_absent_program_is_unknown) {
 TEST_F(ProcessesTest, background_time_counts_all_that_the_client_starts_and_each_tick_once) {
   const auto ticks = [this] {
     table.refresh(time += Seconds(1));
-    return std::round(table.background_cpu_time() / from_ticks(1));
+    return std::round(table.background_cpu_time() / clock_tick());
   };
   root.run(10, {.comm = "boincmgr"});
   root.run(11, {.comm = "firefox", .cpu_ticks = 5000, .parent = 10});
@@ -167,9 +165,8 @@ TEST(Processes, the_real_kernel_lays_its_files_out_as_the_made_up_ones) {
   std::thread([&] { EXPECT_TRUE(stat_of(gettid()).is_no_program); }).join();
 
   const Child child({.program = "/bin/sleep", .arguments = {"100"}});
-  child.send_signal(SIGKILL);
-  siginfo_t unreaped{};
-  ASSERT_EQ(waitid(P_PID, child.pid(), &unreaped, WEXITED | WNOWAIT), 0);
+  child.kill();
+  ASSERT_TRUE(child.wait());
   EXPECT_TRUE(stat_of(child.pid()).is_no_program);
 
   // It has ended, so it needs no core. A live thread at idle priority might never get one.

@@ -31,7 +31,7 @@ rules::Compiled compile_text(std::string_view text, Texts others) {
 Trial::Trial(std::string_view text, Texts others)
     : interpreter_(compile_text(text, std::move(others)).program) {}
 
-rules::RuleResult Trial::rule_result(std::string_view assumptions, double time_s) {
+rules::RuleResult Trial::result(std::string_view assumptions, double time_s) {
   NoSensors none;
   rules::Assumptions sensors(none);
   for (const std::string_view assumption : split(assumptions, " ")) sensors.add(assumption);

@@ -22,9 +22,9 @@ public:
   explicit Trial(std::string_view text, Texts others = {});
 
   // `assumptions` are as for `rules explain --assume`, with spaces between.
-  rules::RuleResult rule_result(std::string_view assumptions = "", double time_s = 0);
+  rules::RuleResult result(std::string_view assumptions = "", double time_s = 0);
   rules::Limits limits(std::string_view assumptions = "", double time_s = 0) {
-    return rule_result(assumptions, time_s).limits;
+    return result(assumptions, time_s).limits;
   }
   double throttle(std::string_view assumptions = "", double time_s = 0) {
     return limits(assumptions, time_s).of_app("multibeam").throttle_percent.value;

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+namespace ebbwork {
+
+// Whether the text matches a pattern with `*`, `?` and `[...]`. Slashes and backslashes are
+// ordinary characters.
+bool matches_wildcards(const std::string& pattern, const std::string& text);
+
+}  // namespace ebbwork

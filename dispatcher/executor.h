@@ -42,7 +42,7 @@ private:
 
 // Sends slices to a process that has one GPU open, and sleeps until they are done. Several workers
 // may use it at once.
-class GpuExecutor : public Executor, private gpu::Process {
+class GpuExecutor : public Executor, public gpu::Process {
 public:
   using gpu::Process::Process;
 

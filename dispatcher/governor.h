@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "rules/limits.h"
+#include "src/base/non_copyable.h"
 #include "src/platform/files.h"
 
 namespace ebbwork::dispatcher {
 
 // Evaluates the rules four times a second, and whenever the pool or a file in the state directory
 // changes. It has a thread of its own, since it reads files and waits for sensors.
-class Governor {
+class Governor : NonCopyable {
 public:
   struct Decision {
     rules::RuleResult rule_result;
@@ -21,8 +22,6 @@ public:
 
   // An empty `rule_file` means the state directory's own.
   Governor(const fs::path& state_dir, const fs::path& rule_file, std::vector<std::string> apps);
-  Governor(const Governor&) = delete;
-  Governor& operator=(const Governor&) = delete;
   ~Governor();
 
   void set_pool(double cpus);

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "src/base/non_copyable.h"
 #include "src/platform/clock.h"
 #include "src/protocol/messages.h"
 
@@ -50,17 +51,12 @@ struct Exit {
 
 // The BOINC client, as the stub's loop sees it: its orders, the reports to it, and the ways to
 // exit.
-class Client {
+class Client : public Polymorphic {
 public:
   enum class Order : std::uint8_t { kRun, kSuspend, kQuit, kAbort };
 
   // The API looks for the client's messages this often.
   static constexpr Seconds kPollInterval{0.1};
-
-  Client() = default;
-  Client(const Client&) = delete;
-  Client& operator=(const Client&) = delete;
-  virtual ~Client() = default;
 
   // False when the stub runs standalone. There are then no orders, and nobody to report to.
   [[nodiscard]] virtual bool present() const = 0;

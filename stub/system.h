@@ -3,6 +3,7 @@
 #include <thread>
 #include <vector>
 
+#include "src/base/non_copyable.h"
 #include "src/platform/signals.h"
 #include "stub/environment.h"
 
@@ -10,13 +11,8 @@ namespace ebbwork::stub {
 
 // What the stub's loop needs from the operating system, apart from the files in its slot: the time,
 // waiting, signals and a dispatcher.
-class System {
+class System : public Polymorphic {
 public:
-  System() = default;
-  System(const System&) = delete;
-  System& operator=(const System&) = delete;
-  virtual ~System() = default;
-
   [[nodiscard]] virtual Instant now() const = 0;
   virtual void sleep(Seconds time) = 0;
   // Until one of `events` is ready, a signal to stop or pause comes, or the deadline passes.

@@ -51,7 +51,7 @@ add_executable(unit-tests
   multibeam/work_unit_test.cpp
   planner/tuner_test.cpp planner/planner_test.cpp planner/race_test.cpp
   planner/race_history_test.cpp planner/wisdom_test.cpp
-  ipc/channel_test.cpp
+  ipc/channel_test.cpp ipc/worker_process_test.cpp
   rules/language_test.cpp rules/mistakes_test.cpp rules/processes_test.cpp rules/property_test.cpp
   rules/rulebook_test.cpp rules/sensors_test.cpp
   sdk/stored_formats_test.cpp sdk/test_kit_test.cpp
@@ -62,7 +62,7 @@ target_link_libraries(unit-tests PRIVATE
   ebbwork::fuzz ebbwork::simulation ebbwork::multibeam ebbwork::stub GTest::gtest_main hwloc::hwloc)
 target_compile_definitions(unit-tests PRIVATE EBBWORK_MOCK_NVML="$<TARGET_FILE:mock-nvml>")
 set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_dependencies(unit-tests doubling-dispatcher mock-nvml slice-host)
+add_dependencies(unit-tests mock-nvml slice-host)
 
 set(heavy_tests "Quick/AnyKernels*:Quick/Marginal*")
 discover_tests(unit-tests "-Slow*:${heavy_tests}")

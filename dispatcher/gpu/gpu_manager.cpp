@@ -51,13 +51,18 @@ void GpuManager::collect() {
   for (const std::string& error : list.errors()) log::warning("OpenCL: {}", error);
 }
 
-void GpuManager::add_gpu(DeviceId number, const device::Gpu& device) {
+// It does nothing unless a driver offers that GPU.
+void GpuManager::add_gpu(const gpu::GpuList& list, const protocol::GpuShare& share) {
+  const DeviceId number = list.number_of(share).value_or(kCpu);
+  if (number == kCpu || gpus_.contains(number)) return;
   const auto start = [this, number] {
     const device::Gpu& latest = gpus_.at(number).device;
-    log::info("GPU {}: {} starts", number, latest.name);
-    return std::make_shared<GpuExecutor>(program_, latest, state_dir_);
+    auto executor = std::make_shared<GpuExecutor>(program_, latest, state_dir_);
+    log::info("GPU {}: {} starts, as process {}", number, latest.name, executor->pid());
+    return executor;
   };
-  if (!gpus_.contains(number)) gpus_[number] = {device, &core_.add_gpu(number, start)};
+  if (const std::optional<device::Gpu>& device = list.entries()[number].device)
+    gpus_[number] = {*device, &core_.add_gpu(number, start)};
 }
 
 void GpuManager::add_shares(TaskId id, const protocol::Grant& grant, const fs::path& program,
@@ -69,15 +74,15 @@ void GpuManager::add_shares(TaskId id, const protocol::Grant& grant, const fs::p
   task.gpus_listed = list_.has_value();
   bool all_well = true;
   for (const protocol::GpuShare& share : grant.gpus) {
-    const std::optional<int> number = list_ ? list_->number_of(share) : std::nullopt;
-    const std::optional<device::Gpu> none;
-    const std::optional<device::Gpu>& device =
-        list_ && number ? list_->entries()[*number].device : none;
-    if (number && device) add_gpu(*number, *device);
-    all_well &= number && device && !gpus_.at(*number).monitor->keeps_failing();
+    if (list_) add_gpu(*list_, share);
+    const protocol::GpuStatus status = status_of(share);
+    const auto gpu = gpus_.find(status.number.value_or(kCpu));
+    const bool is_listed =
+        gpu != gpus_.end() && status.state != protocol::GpuStatus::State::kMissing;
+    all_well &= is_listed && !gpu->second.monitor->keeps_failing();
 
-    const std::optional<TaskResources::Outage> outage = outage_of(status_of(share), id, task);
-    if (number && !outage) task.gpus[*number] = share.share;
+    const std::optional<TaskResources::Outage> outage = outage_of(status, id, task);
+    if (is_listed && !outage) task.gpus[gpu->first] = share.share;
     if (!task.outage) task.outage = outage;
   }
   if (!all_well && !listing_.valid() && now() >= next_listing_) list_gpus(program);

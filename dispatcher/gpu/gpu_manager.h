@@ -37,7 +37,7 @@ private:
   };
 
   void list_gpus(const fs::path& program);
-  void add_gpu(DeviceId number, const device::Gpu& device);
+  void add_gpu(const gpu::GpuList& list, const protocol::GpuShare& share);
   [[nodiscard]] std::optional<TaskResources::Outage> outage_of(const protocol::GpuStatus& status,
                                                                TaskId id,
                                                                const TaskResources& task) const;

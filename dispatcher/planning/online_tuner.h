@@ -8,6 +8,7 @@
 
 #include "dispatcher/planning/checks.h"
 #include "dispatcher/planning/tuning_queue.h"
+#include "src/base/non_copyable.h"
 #include "src/planner/tuning_process.h"
 #include "src/planner/wisdom_cache.h"
 
@@ -36,11 +37,9 @@ class Postponed : public std::exception {};
 
 // One worker's part in planning. It keeps the worker's planner to variants that have been checked,
 // and lends some of the worker's time to trials.
-class OnlineTuner : private planner::TrialRunner {
+class OnlineTuner : private planner::TrialRunner, NonCopyable {
 public:
   explicit OnlineTuner(std::shared_ptr<Planning> planning);
-  OnlineTuner(const OnlineTuner&) = delete;
-  OnlineTuner& operator=(const OnlineTuner&) = delete;
   ~OnlineTuner() override;
 
   [[nodiscard]] const planner::Planner& planner() const { return planner_; }

@@ -9,6 +9,7 @@
 #include "kernels/multiply/multiply.h"
 #include "kernels/sort/sort.h"
 #include "src/arrays/batch_operations.h"
+#include "src/base/non_copyable.h"
 #include "src/platform/clock.h"
 
 namespace ebbwork::arrays {
@@ -22,26 +23,16 @@ double scale_of(const Problem& problem);
 class Backend;
 
 // It keeps its backend alive.
-class DeviceMemory {
+class DeviceMemory : public Polymorphic {
 public:
-  DeviceMemory() = default;
-  DeviceMemory(const DeviceMemory&) = delete;
-  DeviceMemory& operator=(const DeviceMemory&) = delete;
-  virtual ~DeviceMemory() = default;
-
   [[nodiscard]] virtual const Backend& backend() const = 0;
   [[nodiscard]] virtual std::size_t size() const = 0;
   virtual void read(std::span<std::byte> bytes, std::size_t offset) const = 0;
 };
 
-class Backend {
+class Backend : public Polymorphic {
 public:
   using Memory = std::shared_ptr<const DeviceMemory>;
-
-  Backend() = default;
-  Backend(const Backend&) = delete;
-  Backend& operator=(const Backend&) = delete;
-  virtual ~Backend() = default;
 
   // The bytes in the largest array of that type that it can take.
   [[nodiscard]] virtual std::size_t room(kernels::Element element) = 0;
@@ -69,12 +60,9 @@ public:
 
 // Offers a backend, or with null the CPU alone, to the arrays of the thread that makes it. Scopes
 // may end in any order, and on any thread.
-class BackendScope {
+class BackendScope : NonCopyable {
 public:
   explicit BackendScope(std::shared_ptr<Backend> backend);
-  BackendScope(const BackendScope&) = delete;
-  BackendScope& operator=(const BackendScope&) = delete;
-  ~BackendScope() = default;
 
   // The backend of the calling thread's newest living scope. It may be null.
   static std::shared_ptr<Backend> current();

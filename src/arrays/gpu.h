@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "src/base/non_copyable.h"
+
 namespace ebbwork::arrays {
 
 class BackendScope;
@@ -18,14 +20,12 @@ enum class Use : std::uint8_t {
 
 // While it lives, its thread's arrays may use a GPU. Make the first before any other thread starts.
 // Arrays may outlive it.
-class Gpu {
+class Gpu : NonCopyable {
 public:
   // The GPU with the most memory. If there is none, the arrays stay on the CPU.
   explicit Gpu(Use use = Use::kWhenFaster);
   // Any device, by its number in `ebbwork devices`. Throws InputError if that cannot be used.
   explicit Gpu(int number, Use use = Use::kWhenFaster);
-  Gpu(const Gpu&) = delete;
-  Gpu& operator=(const Gpu&) = delete;
   ~Gpu();
 
   // Empty if there is none.

@@ -4,17 +4,17 @@
 #include <functional>
 #include <memory>
 
+#include "src/base/non_copyable.h"
+
 namespace ebbwork::arrays {
 
 // Each of its lanes is a thread, with a queue of its own on the device of the thread that makes it.
 // So while one piece is computed, the next goes up and the last comes down. A slice may not start
 // threads, and needs no stream: the dispatcher overlaps a GPU's slices.
-class Stream {
+class Stream : NonCopyable {
 public:
   // No more than `lanes` pieces are ever under way, which bounds their delay and their memory.
   explicit Stream(std::size_t lanes = 3);
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
   // Waits for them, and drops any exception.
   ~Stream();
 

@@ -43,6 +43,9 @@ template <class T>
 concept Record = requires(T& value) { T::fields(value); };
 
 template <class T>
+concept Empty = std::is_empty_v<T> && !Record<T>;
+
+template <class T>
 concept Sequence = requires(T& value) { value.resize(0); };
 
 class Writer {
@@ -58,6 +61,9 @@ public:
   void put(const T& value) {
     std::apply([this](const auto&... field) { (this->put(field), ...); }, T::fields(value));
   }
+
+  template <Empty T>
+  void put(const T& /*value*/) {}
 
   template <Sequence T>
   void put(const T& values) {
@@ -114,6 +120,9 @@ public:
   void get(T& value) {
     std::apply([this](auto&... field) { (this->get(field), ...); }, T::fields(value));
   }
+
+  template <Empty T>
+  void get(T& /*value*/) {}
 
   template <Sequence T>
   void get(T& values) {

@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "src/base/non_copyable.h"
+
 namespace ebbwork {
 
 // Marks a place where the calling thread may be held for a while, to keep a throttle smooth. Call
@@ -11,11 +13,9 @@ namespace ebbwork {
 void yield();
 
 // For what runs an app: while this lives, yield() on its thread calls `hook`.
-class YieldHook {
+class YieldHook : NonCopyable {
 public:
   explicit YieldHook(std::function<void()> hook);
-  YieldHook(const YieldHook&) = delete;
-  YieldHook& operator=(const YieldHook&) = delete;
   ~YieldHook();
 
 private:

@@ -3,20 +3,16 @@
 
 #include <optional>
 
+#include "src/base/non_copyable.h"
 #include "src/planner/variant.h"
 
 namespace ebbwork::planner {
 
 // The base of each family's kernel interface.
-class AnyKernel {
+class AnyKernel : public Polymorphic {
 public:
   // A variant hides this with a higher one whenever a change could alter its speed or its results.
   static constexpr int kRevision = 1;
-
-  AnyKernel() = default;
-  AnyKernel(const AnyKernel&) = delete;
-  AnyKernel& operator=(const AnyKernel&) = delete;
-  virtual ~AnyKernel() = default;
 };
 
 // The base of a family's plain reference, which is its definition and accepts every problem.

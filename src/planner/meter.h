@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "src/base/non_copyable.h"
 #include "src/planner/planner.h"
 
 namespace ebbwork::planner {
@@ -17,13 +18,11 @@ public:
       : trial_runner_(trial_runner), ref_(std::move(ref)), foretold_(foretold) {}
 
   // Lives as long as one call.
-  class Call {
+  class Call : NonCopyable {
   public:
     explicit Call(Meter& meter) : meter_(meter) {
       if (meter.trial_runner_ != nullptr && ++meter.calls_ >= meter.stride_) meter.start();
     }
-    Call(const Call&) = delete;
-    Call& operator=(const Call&) = delete;
     ~Call() {
       if (meter_.calls_ >= meter_.stride_) meter_.stop();
     }

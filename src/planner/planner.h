@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "src/base/non_copyable.h"
 #include "src/device/cpu.h"
 #include "src/planner/tuning_problem.h"
 #include "src/planner/variant.h"
@@ -42,13 +43,8 @@ struct Use {
 };
 
 // Runs the trials for a planner, and hears how its plans fare.
-class TrialRunner {
+class TrialRunner : public Polymorphic {
 public:
-  TrialRunner() = default;
-  TrialRunner(const TrialRunner&) = delete;
-  TrialRunner& operator=(const TrialRunner&) = delete;
-  virtual ~TrialRunner() = default;
-
   // For a problem that the advice does not cover. Nothing if there can be no trials just now.
   virtual std::optional<CheckedVariant> check(const ProblemRef& ref) = 0;
   virtual void observe(const ProblemRef& ref, const Use& use) = 0;

@@ -1,16 +1,15 @@
 #pragma once
 
+#include "src/base/non_copyable.h"
 #include "src/planner/planner.h"
 
 namespace ebbwork::planner {
 
 // For what runs an app: while this lives, code on its thread that is handed no planner, such as the
 // arrays, takes this one.
-class Scope {
+class Scope : NonCopyable {
 public:
   explicit Scope(const Planner& planner);
-  Scope(const Scope&) = delete;
-  Scope& operator=(const Scope&) = delete;
   ~Scope();
 
   // Null in a plain program.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "src/base/bytes.h"
+#include "src/base/non_copyable.h"
 #include "src/platform/posix.h"
 
 namespace ebbwork {
@@ -26,7 +27,7 @@ void on_crash(int signal, siginfo_t* info, void* /*context*/) {
 }
 
 // For the handler to run on when the thread's own has overflowed. A sanitizer brings one.
-class SpareStack {
+class SpareStack : NonCopyable {
 public:
   SpareStack() {
     stack_t stack{};
@@ -35,8 +36,6 @@ public:
     stack = {.ss_sp = memory_.data(), .ss_flags = 0, .ss_size = memory_.size()};
     sigaltstack(&stack, nullptr);
   }
-  SpareStack(const SpareStack&) = delete;
-  SpareStack& operator=(const SpareStack&) = delete;
   ~SpareStack() {
     const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
     if (!memory_.empty()) sigaltstack(&none, nullptr);

@@ -2,6 +2,7 @@
 // the crashing thread knows whose code it was running.
 #pragma once
 
+#include "src/base/non_copyable.h"
 #include "src/platform/event.h"
 
 namespace ebbwork {
@@ -11,11 +12,9 @@ void attribute_crashes();
 
 // While it lives, a crash of the calling thread signals the event with a code for describe_crash().
 // The event must outlive it.
-class CrashAttribution {
+class CrashAttribution : NonCopyable {
 public:
   explicit CrashAttribution(const Event& event);
-  CrashAttribution(const CrashAttribution&) = delete;
-  CrashAttribution& operator=(const CrashAttribution&) = delete;
   ~CrashAttribution();
 
 private:

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "src/base/non_copyable.h"
 #include "src/platform/fd.h"
 
 namespace ebbwork {
@@ -39,11 +40,9 @@ struct ExitStatus {
 std::string describe_crash(int code);
 
 // A running program. The destructor kills it and waits for it.
-class Child {
+class Child : NonCopyable {
 public:
   explicit Child(const Command& command);
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
   ~Child();
 
   [[nodiscard]] ProcessId pid() const { return pid_; }

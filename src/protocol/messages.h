@@ -23,9 +23,9 @@
 #include <variant>
 #include <vector>
 
-#include "src/platform/event.h"
-#include "src/ipc/channel.h"
 #include "src/base/failure.h"
+#include "src/ipc/channel.h"
+#include "src/platform/event.h"
 
 namespace ebbwork::protocol {
 
@@ -108,9 +108,7 @@ struct Start {
   }
 };
 
-struct SaveCheckpoint {
-  static auto fields(auto& /*self*/) { return std::tuple(); }
-};
+struct SaveCheckpoint {};
 
 // The answer to SaveCheckpoint. The outputs have to reach the disk before it does.
 struct Checkpoint {
@@ -187,25 +185,17 @@ struct LimitState {
 };
 
 // The outputs are complete.
-struct Done {
-  static auto fields(auto& /*self*/) { return std::tuple(); }
-};
+struct Done {};
 
 // The file that it names, if any, is a logical name.
 using ebbwork::Failure;
 
 // Checkpoint and leave.
-struct Quit {
-  static auto fields(auto& /*self*/) { return std::tuple(); }
-};
+struct Quit {};
 
-struct Ping {
-  static auto fields(auto& /*self*/) { return std::tuple(); }
-};
+struct Ping {};
 
-struct AskStatus {
-  static auto fields(auto& /*self*/) { return std::tuple(); }
-};
+struct AskStatus {};
 
 struct TaskStatus {
   std::string name;

@@ -17,7 +17,7 @@ TEST(SoloPlanner, falls_back_on_the_reference_and_rejects_nothing_while_resource
   for (const auto fail : planner::shortages()) {
     planner::register_only_starved_doubler(fail);
     EXPECT_EQ(choice_of(solo), "reference");
-    EXPECT_TRUE(solo.wisdom().empty());
+    EXPECT_TRUE(solo.wisdom().known()->empty());
   }
   planner::register_only_starved_doubler([] {});
   EXPECT_EQ(choice_of(solo), "starved");
@@ -30,9 +30,9 @@ TEST(SoloPlanner, rejects_a_variant_only_while_resources_are_to_spare) {
     const test::ResourceLimit limit = test::ResourceLimit::spare_descriptors(2);
     EXPECT_EQ(choice_of(solo), "reference");
   }
-  EXPECT_TRUE(solo.wisdom().empty());
+  EXPECT_TRUE(solo.wisdom().known()->empty());
   EXPECT_EQ(choice_of(solo), "reference");
-  EXPECT_EQ(solo.wisdom().rejections().size(), 1);
+  EXPECT_EQ(solo.wisdom().known()->rejections().size(), 1);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "src/base/serial.h"
+#include "src/base/hasher.h"
 
 #include <gtest/gtest.h>
 
@@ -43,6 +44,13 @@ TEST(Serial, impossible_counts_and_selectors_are_refused) {
   EXPECT_THROW(decode<std::string>(encode(std::uint64_t{1} << 60)), Error);
   EXPECT_THROW(decode<Either>(encode(std::uint8_t{2}, true)), Error);
   EXPECT_THROW(decode<bool>(encode(std::uint8_t{2})), Error);
+}
+
+TEST(Hasher, is_xxh3_or_fnv_and_takes_its_bytes_in_any_pieces) {
+  EXPECT_EQ(hash_of(ByteView()), 0x2D06800538D394C2);
+  EXPECT_EQ(Hasher().add(bytes_of("foo")).add(bytes_of("bar")).value(),
+            hash_of(bytes_of("foobar")));
+  EXPECT_EQ(hash_of(bytes_of("foobar"), Hasher(Hasher::Algorithm::kFnv)), 0x85944171f73967e8);
 }
 
 TEST(Hash, is_fnv_1a_and_can_be_continued) {

@@ -20,7 +20,7 @@ protected:
     for (const auto& [id, task] : tasks) {
       WorkItem item = task->take_work_item(kSliceTime);
       auto& open = std::get<OpenJob>(item.work);
-      open.writer = std::make_unique<JobWriter>(std::move(open.spec));
+      open.writer = std::make_unique<JobWriter>(open.spec);
       task->absorb(std::move(item));
     }
     update_after(0);
@@ -48,7 +48,7 @@ protected:
   WorkItem begin_check(TaskId task = 1) {
     monitor.begin_check(task, time);
     WorkItem item = tasks.at(task)->take_spot_check();
-    item.gpu = monitor.process();
+    item.executor = monitor.executor();
     return item;
   }
 
@@ -58,7 +58,7 @@ protected:
   }
 
   [[nodiscard]] WorkItem failed_slice(const gpu::ErrorReply& error) const {
-    return {.task = 1, .work = RunSlice(), .gpu = monitor.process(), .gpu_error = error};
+    return {.task = 1, .work = RunSlice(), .executor = monitor.executor(), .gpu_error = error};
   }
 
   // Any worker may have done it, so it names no GPU's process.
@@ -80,18 +80,20 @@ protected:
 
   test::Scratch state;
   test::TaskFiles files{test::counting_app(), "abcdefghijklmnopqrstuvwxyz"};
-  Task first{1, files.spec()};
-  Task second{2, files.spec()};
-  Tasks tasks = {{1, &first}, {2, &second}};
+  Tasks tasks = {{1, std::make_shared<Task>(1, files.spec())},
+                 {2, std::make_shared<Task>(2, files.spec())}};
   Instant time{Seconds(1000)};
-  GpuMonitor monitor{kNumber, {}, state / "gpu", state / ""};
+  fs::path program = state / "gpu";
+  GpuMonitor monitor{kNumber, [this] {
+                       return std::make_shared<GpuExecutor>(program, device::Gpu(), state / "");
+                     }};
 };
 
 TEST_F(GpuMonitorTest, the_process_runs_only_while_the_gpu_is_in_use) {
-  const std::shared_ptr<gpu::Process> process = monitor.process();
+  const std::shared_ptr<Executor> executor = monitor.executor();
   update_after(1);
   EXPECT_EQ(status().state, State::kWorking);
-  ASSERT_EQ(status().pid, process->pid());
+  const ProcessId pid = status().pid;
   run_slice();
 
   monitor.update(false, tasks, time);
@@ -99,7 +101,7 @@ TEST_F(GpuMonitorTest, the_process_runs_only_while_the_gpu_is_in_use) {
   EXPECT_EQ(status().faults, 0);
   EXPECT_EQ(run_slice(1, kCpu), 0) << "its unchecked slice is run again";
   siginfo_t end{};
-  ASSERT_EQ(waitid(P_PID, process->pid(), &end, WEXITED | WNOWAIT), 0);
+  ASSERT_EQ(waitid(P_PID, pid, &end, WEXITED | WNOWAIT), 0);
   EXPECT_EQ(end.si_status, SIGKILL);
 }
 
@@ -167,7 +169,7 @@ TEST_F(GpuMonitorTest, a_failed_check_stops_the_gpu_and_takes_back_even_its_rele
     run_slice(task);
   }
   review(with_complaint(begin_check()));
-  EXPECT_EQ(monitor.process(), nullptr);
+  EXPECT_EQ(monitor.executor(), nullptr);
   EXPECT_EQ(status().state, State::kBackingOff);
   EXPECT_EQ(status().last_fault, "it fails a spot check: it misses a spike");
   for (const TaskId task : {1, 2}) {
@@ -208,7 +210,7 @@ TEST_F(GpuMonitorTest, a_new_process_starts_when_each_longer_wait_is_over) {
     EXPECT_EQ(status().retry_in_s, wait_s);
     EXPECT_EQ(monitor.keeps_failing(), wait_s == 16);
     update_after(wait_s - 0.25);
-    EXPECT_EQ(monitor.process(), nullptr);
+    EXPECT_EQ(monitor.executor(), nullptr);
     update_after(0.25);
     EXPECT_EQ(status().state, State::kWorking);
     EXPECT_FALSE(monitor.keeps_failing());
@@ -222,19 +224,19 @@ TEST_F(GpuMonitorTest, a_variants_fault_gets_a_new_process_without_a_wait) {
   EXPECT_EQ(status().state, State::kIdle);
   update_after(0);
   EXPECT_EQ(status().state, State::kWorking);
-  EXPECT_NE(monitor.process(), item.gpu);
+  EXPECT_NE(monitor.executor(), item.executor);
   EXPECT_EQ(status().faults, 0);
 }
 
 TEST_F(GpuMonitorTest, a_job_that_the_device_cannot_run_is_no_fault_and_holds_up_no_other) {
-  const std::shared_ptr<gpu::Process> process = monitor.process();
+  const std::shared_ptr<Executor> executor = monitor.executor();
   run_slice(1);
   run_slice(2);
   WorkItem check = begin_check(1);
   check.gpu_error = {"no kernel suits the device", gpu::ErrorReply::Cause::kUnsupportedJob};
   review(check);
   update_after(0);
-  EXPECT_EQ(monitor.process(), process);
+  EXPECT_EQ(monitor.executor(), executor);
   EXPECT_EQ(status().faults, 0);
   EXPECT_EQ(monitor.why_unsupported(1), "GPU 3 cannot run this job: no kernel suits the device");
   EXPECT_EQ(monitor.why_unsupported(2), std::nullopt);
@@ -243,10 +245,11 @@ TEST_F(GpuMonitorTest, a_job_that_the_device_cannot_run_is_no_fault_and_holds_up
 }
 
 TEST_F(GpuMonitorTest, a_program_that_cannot_start_is_a_fault) {
-  GpuMonitor broken(kNumber, {}, state / "absent", state / "");
-  broken.update(true, tasks, time);
-  EXPECT_TRUE(broken.is_backing_off());
-  EXPECT_TRUE(broken.status(time).last_fault.starts_with("cannot start"));
+  program = state / "absent";
+  monitor.update(false, tasks, time);
+  update_after(0);
+  EXPECT_TRUE(monitor.is_backing_off());
+  EXPECT_TRUE(status().last_fault.starts_with("cannot start"));
 }
 
 TEST_F(GpuMonitorTest, a_gpu_that_has_ever_been_wrong_needs_four_passes) {

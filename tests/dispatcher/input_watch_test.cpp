@@ -14,7 +14,7 @@ namespace {
 class WatchedInput : public testing::Test {
 protected:
   WatchedInput() {
-    EXPECT_EQ(watch.hash(), Hash().add(bytes_of("abcdef")).value());
+    EXPECT_EQ(watch.hash(), hash_of(bytes_of("abcdef")));
     // A file's times move in ticks of up to 10 ms.
     std::this_thread::sleep_for(Seconds(0.03));
   }
@@ -29,7 +29,7 @@ protected:
   test::Scratch folder;
   fs::path path = folder / "in";
   Fd file = create(path);
-  InputWatch watch{"in", file};
+  InputWatch watch{"in", std::make_shared<Fd>(file.duplicate())};
 };
 
 TEST_F(WatchedInput, may_be_moved_replaced_or_given_another_mode) {

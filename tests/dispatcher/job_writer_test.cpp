@@ -45,17 +45,32 @@ TEST_F(InterruptedJob, resumes_and_drops_what_was_written_after_the_checkpoint) 
   EXPECT_EQ(files.output(), "[abcdef]6");
 }
 
-TEST_F(InterruptedJob, has_a_checkpoint_in_format_1) {
+TEST_F(InterruptedJob, has_a_checkpoint_in_format_2) {
   using namespace std::literals;
   const std::string_view bytes = text_of(checkpoint);
-  EXPECT_EQ(bytes.substr(0, 23), "ebbwork checkpoint\n\1\0\0\0"sv);
+  EXPECT_EQ(bytes.substr(0, 23), "ebbwork checkpoint\n\2\0\0\0"sv);
   const Checkpoint fields = unpack_checkpoint(checkpoint);
-  EXPECT_EQ(fields.input_hash, Hash()
-                                   .add(bytes_of("\10\0\0\0\0\0\0\0counting"
-                                                 "\6\0\0\0\0\0\0\0abcdef"sv))
-                                   .value());
+  EXPECT_EQ(fields.input_hash, hash_of(bytes_of("\10\0\0\0\0\0\0\0counting"
+                                                "\6\0\0\0\0\0\0\0abcdef"sv)));
   EXPECT_EQ(bytes.substr(31, 24), "\3\0\0\0\0\0\0\0\1\0\0\0\0\0\0\0\4\0\0\0\0\0\0\0"sv);
-  EXPECT_EQ(fields.outputs.at(0).hash, Hash().add(bytes_of("[abc")).value());
+  EXPECT_EQ(fields.outputs.at(0).hash, hash_of(bytes_of("[abc")));
+}
+
+TEST_F(InterruptedJob, resumes_from_format_1_and_goes_on_in_format_2) {
+  Checkpoint old = unpack_checkpoint(checkpoint);
+  old.input_hash = Hash().add(encode(std::string("counting"), std::string("abcdef"))).value();
+  old.outputs.at(0).hash = Hash().add(bytes_of("[abc")).value();
+  checkpoint = copy_of(bytes_of("ebbwork checkpoint\n"));
+  append(checkpoint, encode(std::uint32_t{1}, old));
+  append(checkpoint, encode(Hash().add(checkpoint).value()));
+  {
+    JobWriter writer(files.spec(checkpoint));
+    ASSERT_EQ(writer.next_step(), 3);
+    test::advance(writer, *runner, 4);
+    checkpoint = writer.checkpoint();
+  }
+  EXPECT_EQ(resume(), "resuming from the checkpoint at 66.7%");
+  EXPECT_EQ(files.output(), "[abcdef]6");
 }
 
 TEST_F(InterruptedJob, starts_again_if_the_input_has_changed) {
@@ -69,8 +84,8 @@ TEST_F(InterruptedJob, starts_again_if_the_output_is_lost) {
 }
 
 TEST_F(InterruptedJob, starts_again_from_a_checkpoint_of_a_newer_format) {
-  checkpoint[19] = std::byte{2};
-  expect_fresh_start("it has format 2, and this version reads format 1");
+  checkpoint[19] = std::byte{3};
+  expect_fresh_start("it has format 3, and this version reads up to format 2");
 }
 
 TEST_F(InterruptedJob, notices_any_damaged_or_missing_byte_of_its_checkpoint) {

@@ -21,7 +21,7 @@ constexpr DoublingProblem kSoundOnly{252};
 
 class OnlineTunerTest : public testing::Test {
 protected:
-  OnlineTunerTest() { test::register_rogues_gallery(); }
+  OnlineTunerTest() { test::register_faulty_doublers(); }
 
   std::shared_ptr<Planning> planning(TuningQueue::Terms terms = {}) {
     return std::make_shared<Planning>(folder / "", std::vector{cpu}, program, terms);
@@ -51,12 +51,12 @@ protected:
     for (const char* name : {"reference", "boastful", "modest"}) plan.trials[name] = {1, time};
     planner::Wisdom wisdom;
     wisdom.add(planner::PlanKey{cpu.identity(), kSoundOnly.describe(), workers}, plan);
-    planner::store_wisdom(folder / "", wisdom, {});
+    planner::store_wisdom(folder / "", wisdom);
   }
 
   test::Scratch folder;
   device::Cpu cpu{{}, "a CPU"};
-  fs::path program = sibling_executable("doubling-dispatcher");
+  fs::path program = kThisExecutable;
 };
 
 TEST_F(OnlineTunerTest, starts_on_a_checked_estimate_and_measures_in_the_background) {
@@ -131,12 +131,16 @@ TEST_F(OnlineTunerTest, what_cannot_be_saved_stays_in_use) {
   EXPECT_EQ(text_of(read_file(folder / planner::kWisdomFile)), newer);
 }
 
-TEST_F(OnlineTunerTest, a_study_is_stopped_between_loans) {
+TEST_F(OnlineTunerTest, a_tuning_process_is_stopped_between_loans) {
   // One of the variants for this size hangs, so it cannot end meanwhile.
-  TuningProcess study(program, {planner::ProblemRef::of(DoublingProblem{256}), cpu}, {});
-  study.run_for(Seconds(0.05));
+  planner::TuningProcess process({planner::Tuner::for_cpu(cpu, planner::Effort::kMeasure),
+                                  planner::ProblemRef::of(DoublingProblem{256})},
+                                 {});
+
+  while (process.news().rejections().size() < 5) process.run_for(Seconds(0.05));
+  process.run_for(Seconds(0.05));
   siginfo_t change{};
-  ASSERT_EQ(waitid(P_ALL, 0, &change, WSTOPPED | WEXITED | WNOWAIT), 0);
+  ASSERT_EQ(waitid(P_ALL, 0, &change, WSTOPPED | WNOWAIT), 0);
   EXPECT_EQ(change.si_code, CLD_STOPPED);
 }
 

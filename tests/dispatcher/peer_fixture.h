@@ -2,10 +2,7 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
-
-#include <array>
 
 #include "dispatcher/peer.h"
 #include "dispatcher/scheduler.h"
@@ -61,26 +58,24 @@ protected:
   void serve() {
     do {
       stub.connection.flush();
-      pollfd event = peer->interest();
-      const bool ready = poll(&event, 1, 0) > 0;
+      const bool ready = wait_for(peer->waitable(), {});
       if (ready) peer->listen([] { return protocol::Status{42, 0, 0, {}, {}}; }, time);
       peer->report(time);
       if (!ready) return;
     } while (!peer->gone());
   }
 
-  void send(const protocol::Message& message, std::span<const int> descriptors = {}) {
-    stub.send(message, descriptors);
+  void send(const protocol::Message& message) {
+    stub.send(message);
     serve();
   }
 
-  // With the first `count` of: the input, the output, the crash note and a spare.
-  void send_start(const protocol::Start& start, std::size_t count = 3) {
+  // With that many inputs, and one output.
+  void send_start(protocol::Start start, std::size_t inputs = 1) {
     const TaskSpec spec = files.spec();
-    const Fd crash_note(eventfd(0, EFD_CLOEXEC));
-    const std::array all = {spec.inputs[0].get(), spec.outputs[0].get(), crash_note.get(),
-                            crash_note.get()};
-    send(start, std::span(all).first(count));
+    start.inputs.assign(inputs, spec.inputs[0]);
+    start.outputs = spec.outputs;
+    send(start);
   }
 
   void start_task(const protocol::Start& start = {"task_1", {1}, {}}, const std::string& app = "") {
@@ -93,7 +88,7 @@ protected:
   void do_work_items(int count) {
     for (; count > 0 && peer->task() != nullptr; --count) {
       WorkItem item = peer->task()->take_work_item(kSliceTime);
-      bench_.perform(item);
+      context_.perform(item);
       item.cpu_time = Seconds(1);
       peer->task()->absorb(std::move(item));
       serve();
@@ -107,7 +102,7 @@ private:
   GpuCountingApp gpu_app_;
   sdk::Apps apps_ = {&test::counting_app(), &gpu_app_};
   test::Scratch state_;
-  WorkerContext bench_{std::make_shared<Planning>(state_ / "", std::vector{device::Cpu()})};
+  WorkerContext context_{std::make_shared<Planning>(state_ / "", std::vector{device::Cpu()})};
 
 protected:
   std::unique_ptr<Peer> peer;

@@ -20,12 +20,11 @@ protected:
     return refused ? failures.front().diagnostic.message() : "(not refused)";
   }
 
-  void send_header(std::uint16_t version, std::uint16_t descriptors, std::uint32_t size) {
-    Bytes header = encode(version);
-    for (const Bytes& field : {encode(descriptors), encode(size)}) {
-      for (const std::byte byte : field) header.push_back(byte);
-    }
-    ASSERT_EQ(write(stub.connection.socket().get(), header.data(), header.size()), 8);
+  void send_header(std::uint16_t version, std::uint16_t file_count, std::uint32_t size,
+                   std::string_view body = "") {
+    Bytes frame = encode(version, file_count, size);
+    append(frame, bytes_of(body));
+    ASSERT_EQ(write(stub.connection.socket().get(), frame.data(), frame.size()), frame.size());
     serve();
   }
 
@@ -33,7 +32,7 @@ protected:
 };
 
 TEST_F(PeerRefusals, a_start_without_a_greeting) {
-  send_start(start, 0);
+  send(start);
   EXPECT_EQ(refusal(), "a task must start once, after a greeting");
 }
 
@@ -63,9 +62,8 @@ TEST_F(PeerRefusals, a_message_that_is_not_for_a_dispatcher) {
 }
 
 TEST_F(PeerRefusals, bytes_that_are_no_message) {
-  for (const char* body : {"", "garbage"}) {
-    stub.connection.post(bytes_of(body));
-    serve();
+  for (const std::string_view body : {"", "garbage"}) {
+    send_header(ipc::kVersion, 0, static_cast<std::uint32_t>(body.size()), body);
     EXPECT_NE(refusal(), "(not refused)") << body;
   }
 }
@@ -77,25 +75,27 @@ TEST_F(PeerRefusals, nothing_that_follows_a_refused_message_is_acted_on) {
   EXPECT_EQ(refusal(), "that message is not for a dispatcher");
 }
 
-TEST_F(PeerRefusals, too_few_or_too_many_descriptors) {
-  for (const std::size_t count : {0, 2, 4}) {
+TEST_F(PeerRefusals, too_few_or_too_many_files) {
+  for (const std::size_t count : {0, 2}) {
     send(protocol::Hello{});
     send_start(start, count);
     EXPECT_EQ(peer->task(), nullptr);
-    EXPECT_EQ(refusal(),
-              "a task must come with a descriptor for each of its files, and a crash note");
+    EXPECT_EQ(refusal(), "a task must come with each of its files");
   }
+  send(protocol::Hello{});
+  send(protocol::Start{"task_1", {1}, {}, 0, {}, {nullptr}, {nullptr}});
+  EXPECT_EQ(refusal(), "a task must come with each of its files");
 }
 
-TEST_F(PeerRefusals, any_descriptor_before_the_greeting) {
+TEST_F(PeerRefusals, any_file_before_the_greeting) {
   send_start(start, 1);
   EXPECT_EQ(refusal(), "the peer sent too many files");
 }
 
-TEST_F(PeerRefusals, descriptors_that_did_not_arrive_count_as_a_transient_failure) {
+TEST_F(PeerRefusals, files_that_did_not_arrive_count_as_a_transient_failure) {
   send(protocol::Hello{});
   send_header(ipc::kVersion, 3, 0);
-  EXPECT_TRUE(stub.take_one<protocol::Failure>().transient);
+  EXPECT_EQ(stub.take_one<Failure>().kind, Failure::Kind::kTransient);
   EXPECT_TRUE(peer->gone());
 }
 
@@ -124,7 +124,7 @@ TEST_F(PeerRefusals, a_grant_without_a_task_is_only_ignored) {
 TEST_F(PeerRefusals, an_unknown_app_is_bad_input) {
   send(protocol::Hello{"primes", {}});
   const auto failure = stub.take_one<protocol::Failure>();
-  EXPECT_TRUE(failure.bad_input);
+  EXPECT_EQ(failure.kind, Failure::Kind::kBadInput);
   EXPECT_TRUE(failure.diagnostic.cause.ends_with("this build has: counting, gpu-counting"));
   EXPECT_TRUE(peer->gone());
 }

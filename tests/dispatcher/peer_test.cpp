@@ -29,14 +29,14 @@ TEST_F(PeerTest, carries_a_task_from_the_greeting_to_its_result) {
 
   send(protocol::Grant{2});
   EXPECT_TRUE(peer->grant().suspended()) << "an ended task adds nothing to the pool";
-  EXPECT_FALSE(peer->status());
+  EXPECT_EQ(peer->task(), nullptr);
   EXPECT_FALSE(peer->gone());
 }
 
 TEST_F(PeerTest, options_decide_which_files_the_welcome_names) {
   send(protocol::Hello{"gpu-counting", {{"extra", "more"}}});
   EXPECT_EQ(stub.take_one<protocol::Welcome>().inputs, (std::vector<std::string>{"in", "more"}));
-  send_start({"task_1", {1}, {}}, 4);
+  send_start({"task_1", {1}, {}}, 2);
   EXPECT_NE(peer->task(), nullptr);
 }
 
@@ -109,7 +109,7 @@ TEST_F(PeerTest, the_status_gives_the_pace_without_the_time_spent_suspended_or_s
   peer->set_limit_state({protocol::LimitState::Degree::kStopped}, time);
   time += Seconds(100);
   peer->set_limit_state({}, time);
-  const protocol::TaskStatus status = peer->status().value_or(protocol::TaskStatus());
+  const protocol::TaskStatus status = peer->status();
   EXPECT_NEAR(status.fraction_per_s, 0.1, 1e-9);
   EXPECT_EQ(status.app, "counting");
   EXPECT_EQ(status.name.find('\n'), std::string::npos);
@@ -173,7 +173,8 @@ TEST_F(PeerTest, a_stopped_stubs_grant_is_withheld_until_it_speaks) {
 TEST_F(PeerTest, a_task_fails_as_soon_as_it_is_known_not_to_fit_its_memory_bound) {
   start_task();
   do_work_items(1);
-  const std::uint64_t need = least_memory_for(peer->held().footprint.value_or(sdk::Footprint()));
+  const std::uint64_t need =
+      least_memory_for(peer->resources().footprint.value_or(sdk::Footprint()));
   send(protocol::Grant{1, need});
   EXPECT_NE(peer->task(), nullptr);
   send(protocol::Grant{1, need - 1});
@@ -187,37 +188,37 @@ TEST_F(PeerTest, a_task_fails_as_soon_as_it_is_known_not_to_fit_its_memory_bound
             "the task needs 9 MiB of memory, and its rsc_memory_bound is 1 MiB");
 }
 
-TEST_F(PeerTest, the_held_follows_the_grant) {
+TEST_F(PeerTest, the_resources_follow_the_grant) {
   start_task({"task_1", {2, 1 << 30}, {}, 45});
-  const TaskResources held = peer->held();
-  EXPECT_EQ(held.app, "counting");
-  EXPECT_EQ(held.cpus, 2);
-  EXPECT_EQ(held.memory_bound, 1 << 30);
-  EXPECT_EQ(held.waited, Seconds(45));
-  EXPECT_FALSE(held.footprint);
+  const TaskResources resources = peer->resources();
+  EXPECT_EQ(resources.app, "counting");
+  EXPECT_EQ(resources.cpus, 2);
+  EXPECT_EQ(resources.memory_bound, 1 << 30);
+  EXPECT_EQ(resources.waited, Seconds(45));
+  EXPECT_FALSE(resources.footprint);
   do_work_items(1);
-  EXPECT_TRUE(peer->held().footprint);
+  EXPECT_TRUE(peer->resources().footprint);
   send(protocol::Grant{0});
-  EXPECT_FALSE(peer->held().running());
+  EXPECT_FALSE(peer->resources().running());
 }
 
 TEST_F(PeerTest, the_cpu_that_comes_with_a_gpu_runs_slices_only_if_the_app_cannot_use_the_gpu) {
   const protocol::Start start{"task_1", {1.25, 0, {{"ATI", 0, 0, 1}}, 0.25}, {}};
   start_task(start, "gpu-counting");
-  EXPECT_EQ(peer->held().cpus, 1);
-  EXPECT_TRUE(peer->held().holds_gpu);
-  EXPECT_TRUE(peer->held().needs_doubles);
+  EXPECT_EQ(peer->resources().cpus, 1);
+  EXPECT_TRUE(peer->resources().holds_gpu);
+  EXPECT_TRUE(peer->resources().needs_doubles);
   connect();
   start_task(start, "counting");
-  EXPECT_EQ(peer->held().cpus, 1.25);
-  EXPECT_FALSE(peer->held().holds_gpu);
+  EXPECT_EQ(peer->resources().cpus, 1.25);
+  EXPECT_FALSE(peer->resources().holds_gpu);
 }
 
 TEST_F(PeerTest, a_task_has_the_same_identity_in_each_run) {
   const auto identity_of = [this](const std::string& name) {
     connect();
     start_task({name, {1}, {}});
-    return peer->held().identity;
+    return peer->resources().identity;
   };
   const std::uint64_t first = identity_of("task_1");
   EXPECT_EQ(identity_of("task_1"), first);
@@ -228,9 +229,8 @@ TEST_F(PeerTest, a_stub_that_leaves_is_gone_and_its_output_is_let_go) {
   send(protocol::Hello{});
   {
     const TaskSpec spec = files.spec();
-    lock(spec.outputs[0]);
-    send(protocol::Start{"task_1", {1}, {}},
-         std::array{spec.inputs[0].get(), spec.outputs[0].get(), spec.inputs[0].get()});
+    lock(*spec.outputs[0]);
+    send(protocol::Start{"task_1", {1}, {}, 0, {}, spec.inputs, spec.outputs});
   }
   do_work_items(3);
   EXPECT_FALSE(try_lock(open_or_create(files.output_path())));

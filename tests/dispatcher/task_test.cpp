@@ -23,7 +23,7 @@ public:
   [[nodiscard]] std::string output() const { return files_.output(); }
 
   void complete(WorkItem item, Seconds per_step = Seconds(1)) {
-    bench_.perform(item);
+    context_.perform(item);
     if (const auto* run = std::get_if<RunSlice>(&item.work)) {
       item.cpu_time = per_step * (run->slice.end - run->slice.first);
     }
@@ -48,7 +48,7 @@ private:
   test::TaskFiles files_;
   Task task_;
   test::Scratch state_;
-  WorkerContext bench_{std::make_shared<Planning>(state_ / "", std::vector{device::Cpu()})};
+  WorkerContext context_{std::make_shared<Planning>(state_ / "", std::vector{device::Cpu()})};
 };
 
 std::string alphabets(int count) {

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <array>
 #include <atomic>
 #include <thread>
 
@@ -24,7 +23,7 @@ public:
     ++opened;
     for (; !may_end; ++spins) {
       cpu_s = thread_cpu_time().count();
-      if (gives_way) yield();
+      if (yields) yield();
     }
     return test::counting_app().open(inputs, options);
   }
@@ -35,7 +34,7 @@ public:
   }
 
   std::atomic<bool> may_end = false;
-  std::atomic<bool> gives_way = true;
+  std::atomic<bool> yields = true;
   mutable std::atomic<double> cpu_s = 0;
   mutable std::atomic<std::uint64_t> spins = 0;
   mutable std::atomic<int> opened = 0;
@@ -44,36 +43,30 @@ public:
 class WorkerPoolOpeningAJob : public testing::Test {
 protected:
   void follow(std::string_view rules) {
-    const Allocation allocation = allocate({{1, {"multibeam", 1}}}, test::Trial(rules).limits());
-    task_state = allocation.gives_time_to(1) ? WorkerPool::TaskState::kRunning
-                                             : WorkerPool::TaskState::kStopped;
-    scheduler.update(allocation.of(kCpu));
+    core.update({{1, task}}, {{1, {"multibeam", 1}}},
+                test::Trial("priority = normal\n" + std::string(rules)).limits());
   }
 
-  void employ() {
-    pool.employ(rules::Priority::kNormal,
-                {[](TaskId) { return true; },
-                 [&](const Turn&) { return WorkItem{1, OpenJob{files.spec(), nullptr}}; },
-                 [&](TaskId) { return task_state; }});
-  }
+  void employ() { pool.employ(); }
 
-  std::vector<WorkItem> take_turn(Seconds patience = Seconds(100)) {
+  // Returns whether the job has opened.
+  bool take_turn(Seconds patience = Seconds(100)) {
     employ();
-    std::array events = {readable(pool.fd())};
-    wait_for_any(events, now() + patience);
-    return pool.collect();
+    wait_for(pool.waitable(), now() + patience);
+    pool.collect();
+    return task->slicer() != nullptr;
   }
 
   void expect_standstill() {
     const std::uint64_t spins = app.spins;
-    EXPECT_TRUE(take_turn(Seconds(0.1)).empty());
+    EXPECT_FALSE(take_turn(Seconds(0.1)));
     EXPECT_EQ(app.spins, spins);
   }
 
   // Pauses the task while it opens, and gives out turns until the worker is on hold.
   void pause_until_held() {
     follow("");
-    ASSERT_TRUE(take_turn().empty());
+    ASSERT_FALSE(take_turn());
     follow("pause()");
     const Instant deadline = now() + Seconds(100);
     for (employ(); pool.size() > 0 && now() < deadline; employ()) take_turn(Seconds(0.1));
@@ -82,21 +75,21 @@ protected:
 
   SlowToOpen app;
   test::TaskFiles files{app, "abc"};
-  WorkerPool::TaskState task_state = WorkerPool::TaskState::kRunning;
-  Scheduler scheduler;
+  std::shared_ptr<Task> task = std::make_shared<Task>(1, files.spec());
+  Core core;
   test::Scratch state;
-  WorkerPool pool{scheduler, std::make_shared<Planning>(state / "", std::vector{device::Cpu()})};
+  WorkerPool pool{core, std::make_shared<Planning>(state / "", std::vector{device::Cpu()})};
 };
 
 TEST_F(WorkerPoolOpeningAJob, holds_it_between_turns_and_lets_it_end_soon_under_a_pause) {
-  // The scheduler's clock stands still, so the first turn is never earned.
+  // The core's clock stands still, so the first turn is never earned.
   follow("setThrottle(all, 10)");
-  EXPECT_TRUE(take_turn().empty());
+  EXPECT_FALSE(take_turn());
   expect_standstill();
 
   app.may_end = true;
   follow("pause()");
-  ASSERT_EQ(take_turn().size(), 1);
+  ASSERT_TRUE(take_turn());
   employ();
   EXPECT_EQ(pool.size(), 0);
 }
@@ -104,44 +97,38 @@ TEST_F(WorkerPoolOpeningAJob, holds_it_between_turns_and_lets_it_end_soon_under_
 TEST_F(WorkerPoolOpeningAJob, holds_a_long_one_through_a_pause_and_then_goes_on_with_it) {
   ASSERT_NO_FATAL_FAILURE(pause_until_held());
   expect_standstill();
-  EXPECT_FALSE(pool.has_host_work_item());
 
   app.may_end = true;
   follow("");
-  const std::vector<WorkItem> items = take_turn();
-  ASSERT_EQ(items.size(), 1);
-  EXPECT_NE(std::get<OpenJob>(items[0].work).writer, nullptr);
+  EXPECT_TRUE(take_turn());
   EXPECT_EQ(app.opened, 1);
 }
 
 TEST_F(WorkerPoolOpeningAJob, holds_none_before_it_has_had_a_turn_in_which_to_learn_of_the_pause) {
-  app.gives_way = false;
+  app.yields = false;
   follow("");
   employ();
   follow("pause()");
   employ();
   for (const double overdue = app.cpu_s + 0.3; app.cpu_s < overdue;) std::this_thread::yield();
-  app.gives_way = true;
-  ASSERT_TRUE(take_turn().empty());
-  ASSERT_TRUE(take_turn().empty());
+  app.yields = true;
+  ASSERT_FALSE(take_turn());
+  ASSERT_FALSE(take_turn());
   EXPECT_EQ(pool.size(), 1);
   employ();
   EXPECT_EQ(pool.size(), 0);
 
   app.may_end = true;
   follow("");
-  EXPECT_EQ(take_turn().size(), 1);
+  EXPECT_TRUE(take_turn());
 }
 
 TEST_F(WorkerPoolOpeningAJob, cancels_a_held_one_once_its_task_has_gone) {
   ASSERT_NO_FATAL_FAILURE(pause_until_held());
-  task_state = WorkerPool::TaskState::kEnded;
-  std::vector<WorkItem> items;
-  for (const Instant end = now() + Seconds(100); items.empty() && now() < end;) {
-    items = take_turn();
-  }
-  ASSERT_EQ(items.size(), 1);
-  EXPECT_TRUE(items[0].failure.has_value());
+  core.update({}, {}, {});
+  const std::multiset<TaskId>& under_way = core.devices().at(kCpu).host_work;
+  for (const Instant end = now() + Seconds(100); !under_way.empty() && now() < end;) take_turn();
+  EXPECT_TRUE(under_way.empty());
   EXPECT_FALSE(pool.has_runaway());
 }
 

@@ -18,9 +18,9 @@
 #include "src/apps/multibeam/unit/generator.h"
 #include "src/apps/period_search/app.h"
 #include "src/apps/period_search/generator.h"
+#include "src/ipc/channel.h"
 #include "src/planner/scope.h"
 #include "src/planner/wisdom_file.h"
-#include "src/ipc/channel.h"
 #include "src/protocol/messages.h"
 #include "tests/fuzz/boinc_files.h"
 #include "tests/support/made_up.h"
@@ -140,10 +140,10 @@ void receive_messages(ByteView input) {
   auto [ours, theirs] = socket_pair();
   send(theirs.get(), input.data(), input.size(), MSG_DONTWAIT);
   protocol::Connection connection(std::move(ours));
-  while (const std::optional<protocol::Frame> frame = connection.receive()) {
-    const protocol::Message message = protocol::unpack(frame->body);
-    insist(protocol::pack(message).size() == frame->body.size(), "a message is read whole");
-    const auto* status = std::get_if<protocol::Status>(&message);
+  while (const std::optional<protocol::Message> message = connection.receive()) {
+    const Bytes bytes = encode(*message);
+    insist(encode(decode<protocol::Message>(bytes)) == bytes, "a message is read whole");
+    const auto* status = std::get_if<protocol::Status>(&*message);
     if (status != nullptr) decode<rules::RuleResult>(status->rule_result);
   }
 }
@@ -159,11 +159,11 @@ std::vector<Bytes> message_seeds() {
   for (const Message& message : std::initializer_list<Message>{
            Hello{"app", {{"key", "value"}}}, Welcome{{"in"}, {"out"}},
            Start{"task", grant, {Bytes(9)}}, grant, Checkpoint{Bytes(9)}, progress, Notice{"text"},
-           Failure{true, {"file", 1, "cause"}}, LimitState{}, status}) {
+           Failure{Failure::Kind::kBadInput, {"file", 1, "cause"}}, LimitState{}, status}) {
     auto [ours, theirs] = socket_pair();
     Connection connection(std::move(ours));
-    connection.send(pack(message));
-    connection.send(pack(Ping{}));
+    connection.send(message);
+    connection.send(Ping{});
     Bytes& frames = seeds.emplace_back(1 << 16);
     frames.resize(read(theirs.get(), frames.data(), frames.size()));
   }

@@ -5,57 +5,72 @@
 
 #include <array>
 
-#include "src/protocol/messages.h"
 #include "tests/support/scratch.h"
 
-namespace ebbwork::protocol {
+namespace ebbwork::ipc {
 namespace {
 
-class ConnectionTest : public testing::Test {
-protected:
-  ConnectionTest() : ConnectionTest(socket_pair()) {}
-  explicit ConnectionTest(std::pair<Fd, Fd> ends)
-      : near(std::move(ends.first)), far(std::move(ends.second)) {}
+struct Letter {
+  std::string text;
+  SharedFile file = nullptr;
 
-  Frame next() { return far.receive().value_or(Frame()); }
-
-  Connection near;
-  Connection far;
+  static auto fields(auto& self) { return std::tie(self.text, self.file); }
 };
 
-TEST_F(ConnectionTest, descriptors_arrive_with_their_own_frame) {
+class ChannelTest : public testing::Test {
+protected:
+  ChannelTest() : ChannelTest(socket_pair()) {}
+  explicit ChannelTest(std::pair<Fd, Fd> ends)
+      : near(std::move(ends.first)), far(std::move(ends.second)) {}
+
+  Letter next() { return far.receive().value_or(Letter()); }
+
+  Channel<Letter> near;
+  Channel<Letter> far;
+};
+
+TEST_F(ChannelTest, files_arrive_with_their_own_message) {
   const test::Scratch folder;
   write_atomically(folder / "file", bytes_of("contents"));
-  const Fd file = open_input(folder / "file");
-  near.send(bytes_of("first"));
-  near.send(bytes_of("second"), std::array{file.get()});
-
-  EXPECT_TRUE(next().files.empty());
-  const Frame second = next();
-  EXPECT_EQ(text_of(second.body), "second");
-  ASSERT_EQ(second.files.size(), 1);
-  EXPECT_EQ(text_of(read_all(second.files[0], "file")), "contents");
+  near.send({"first"});
+  near.send({"second", std::make_shared<Fd>(open_input(folder / "file"))});
+  EXPECT_EQ(next().file, nullptr);
+  const Letter second = next();
+  EXPECT_EQ(second.text, "second");
+  ASSERT_NE(second.file, nullptr);
+  EXPECT_EQ(text_of(read_all(*second.file, "file")), "contents");
 }
 
-TEST_F(ConnectionTest, posting_to_a_peer_that_does_not_read_never_blocks) {
-  const Bytes large(std::size_t{4} << 20, std::byte{7});
-  near.post(large);
+TEST_F(ChannelTest, a_lock_lasts_while_the_peer_has_the_file) {
+  const test::Scratch folder;
+  Letter letter{"", std::make_shared<Fd>(open_or_create(folder / "lock"))};
+  lock(*letter.file);
+  near.send(std::exchange(letter, {}));
+  letter = next();
+  EXPECT_FALSE(try_lock(open_or_create(folder / "lock")));
+  letter = {};
+  EXPECT_TRUE(try_lock(open_or_create(folder / "lock")));
+}
+
+TEST_F(ChannelTest, posting_to_a_peer_that_does_not_read_never_blocks) {
+  const std::string large(std::size_t{4} << 20, 'x');
+  near.post({large});
   EXPECT_TRUE(near.backed_up());
-  std::optional<Frame> frame;
-  for (; !frame; frame = far.receive()) near.flush();
-  EXPECT_EQ(frame->body, large);
+  std::optional<Letter> letter;
+  for (; !letter; letter = far.receive()) near.flush();
+  EXPECT_EQ(letter->text, large);
 }
 
-TEST_F(ConnectionTest, last_words_are_heard_before_the_end) {
-  near.send(pack(Notice{"goodbye"}));
-  near = Connection(Fd());
-  far.send(bytes_of("to nobody"));
-  EXPECT_EQ(std::get<Notice>(unpack(next().body)).text, "goodbye");
+TEST_F(ChannelTest, last_words_are_heard_before_the_end) {
+  near.send({"goodbye"});
+  near = Channel<Letter>();
+  far.send({"to nobody"});
+  EXPECT_EQ(next().text, "goodbye");
   EXPECT_FALSE(far.receive(kNever));
   EXPECT_TRUE(far.closed());
 }
 
-TEST_F(ConnectionTest, another_protocol_version_is_refused_by_number) {
+TEST_F(ChannelTest, another_protocol_version_is_refused_by_number) {
   const std::array<std::uint16_t, 4> header = {99, 0, 0, 0};
   ASSERT_EQ(write(near.socket().get(), header.data(), sizeof header), sizeof header);
   EXPECT_EQ(test::error_of([this] { far.receive(); }),
@@ -63,4 +78,4 @@ TEST_F(ConnectionTest, another_protocol_version_is_refused_by_number) {
 }
 
 }  // namespace
-}  // namespace ebbwork::protocol
+}  // namespace ebbwork::ipc

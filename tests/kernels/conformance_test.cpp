@@ -52,9 +52,8 @@ void expect_conformance(const std::vector<Problem>& problems) {
   for (const auto& [name, count] : checks) EXPECT_GT(count, 0) << name << " took no problem";
   for (const auto& [input, found] : telling) EXPECT_TRUE(found) << "input " << input;
 
-  const planner::Benchmark benchmark =
-      planner::TuningProblem::exactly(problems.back()).candidates.back().benchmark();
-  benchmark();
+  const planner::TuningProblem last = planner::TuningProblem::exactly(problems.back());
+  EXPECT_GT(last.candidates.back().timer({}), Seconds());
   benchmark();
 }
 

@@ -380,7 +380,8 @@ TEST(LinalgChecks, every_variant_passes) {
       for (const planner::CheckResults& answers : candidate.run_checks()) {
         EXPECT_NO_THROW(compare(answers, expected));
       }
-      candidate.benchmark()();
+      planner::Timer timer = candidate.timer;
+      EXPECT_GT(timer({}), Seconds());
     }
   }
 }

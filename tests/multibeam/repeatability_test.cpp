@@ -11,6 +11,7 @@
 #include "src/apps/multibeam/search/analysis.h"
 #include "src/apps/multibeam/unit/generator.h"
 #include "src/base/serial.h"
+#include "src/gpu/process.h"
 #include "src/platform/process.h"
 #include "src/protocol/rendezvous.h"
 #include "tests/support/local_job.h"
@@ -69,19 +70,18 @@ TEST_P(Repeatability, with_random_slices_stale_hints_and_several_runners) {
 }
 
 TEST_P(Repeatability, with_slices_in_a_child_process) {
-  auto [ours, theirs] = socket_pair();
-  const Child child({.program = sibling_executable("slice-host"),
-                     .descriptors = {{2, 2}, {protocol::kInheritedSocket, theirs.get()}}});
-  theirs = Fd();
-  protocol::Connection host(std::move(ours));
+  ipc::WorkerProcess child(sibling_executable("slice-host"), {});
+  ipc::WorkerChannel<gpu::RunSlice, Bytes> host(child);
 
   const test::TaskFiles files(app(), unit);
   JobWriter writer(files.spec());
   while (!writer.finished()) {
     const sdk::Step end = std::min(writer.next_step() + 11, writer.job()->steps());
-    host.send(encode(sdk::Slice{writer.next_step(), end, writer.hints()}),
-              std::array{writer.job()->data().file().get()});
-    writer.commit(end, host.receive(kNever).value_or(protocol::Frame()).body);
+    host.post({"",
+               1,
+               {writer.next_step(), end, writer.hints()},
+               std::make_shared<Fd>(writer.job()->data().file().duplicate())});
+    writer.commit(end, host.await().value_or(Bytes()));
   }
   EXPECT_TRUE(files.output() == expected);
 }

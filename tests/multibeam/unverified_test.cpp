@@ -68,9 +68,9 @@ TEST_F(UnverifiedTest, an_invented_score_is_refuted_and_leaves_no_trace) {
   const sdk::Slice slice{0, 12, writer.hints()};
   const Bytes before = writer.checkpoint();
   tamper = [](Nominees& all) { all.push_back({Kind::kSpike, 11, 0, 0, 1e6F, true}); };
-  EXPECT_FALSE(writer.commit_unverified(slice.end, run(data, slice)));
+  EXPECT_FALSE(writer.commit(slice.end, run(data, slice), false));
   EXPECT_EQ(writer.checkpoint(), before);
-  EXPECT_TRUE(writer.commit_unverified(slice.end, honest->run(data, slice)));
+  EXPECT_TRUE(writer.commit(slice.end, honest->run(data, slice), false));
   EXPECT_EQ(writer.next_step(), slice.end);
 }
 

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "src/planner/opencl/planner.h"
+#include "src/planner/wisdom_cache.h"
 #include "tests/support/doubling.h"
 #include "tests/support/resource_limit.h"
 
@@ -23,18 +24,16 @@ protected:
         return planner::CheckResults();
       };
     }
-    Planner(context).plan(tuning_problem, planner::Effort::kEstimate, false, {},
-                          {[](const planner::RejectionKey* /*on_trial*/) {},
-                           [this](const planner::Wisdom& news) { wisdom.merge(news); }});
+    Planner(context).plan(tuning_problem, planner::Effort::kEstimate, false, wisdom);
   }
 
   Context context{discover().devices.at(0), {}};
-  planner::Wisdom wisdom;
+  planner::WisdomCache wisdom{fs::path()};
 };
 
 TEST_F(OpenclPlanner, a_lack_of_resources_is_not_blamed_on_a_variant) {
   for (const auto fail : planner::shortages()) EXPECT_ANY_THROW(plan(fail));
-  EXPECT_TRUE(wisdom.empty());
+  EXPECT_TRUE(wisdom.known()->empty());
 }
 
 TEST_F(OpenclPlanner, a_failure_to_compile_counts_only_while_resources_are_to_spare) {
@@ -43,9 +42,9 @@ TEST_F(OpenclPlanner, a_failure_to_compile_counts_only_while_resources_are_to_sp
     const test::ResourceLimit limit = test::ResourceLimit::spare_descriptors(2);
     EXPECT_THROW(plan(fail), TransientError);
   }
-  EXPECT_TRUE(wisdom.empty());
+  EXPECT_TRUE(wisdom.known()->empty());
   plan(fail);
-  EXPECT_EQ(wisdom.rejections().size(), 1);
+  EXPECT_EQ(wisdom.known()->rejections().size(), 1);
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ TEST_F(PlannerTest, with_an_trial_runner_it_never_goes_by_an_unchecked_estimate)
 }
 
 TEST_F(PlannerTest, a_kernel_is_chosen_once_until_the_advice_changes_and_its_calls_are_metered) {
-  register_doubler<Doubler<1, 1, Vice::kWrong>>("copy");
+  register_doubler<Doubler<1, 1, Defect::kWrong>>("copy");
   Listener listener;
   Planner planner(cpu, {}, &listener);
   Plans<DoublingProblem> plans(planner);

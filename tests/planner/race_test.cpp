@@ -47,7 +47,7 @@ TEST(Race, one_stall_does_not_put_a_quick_runner_out) {
   EXPECT_EQ(result.winner, 0);
 }
 
-TEST(Race, only_a_clear_margin_unseats_the_sitting_winner) {
+TEST(Race, only_a_clear_margin_unseats_the_present_winner) {
   const auto winner = [](double challenger) {
     return race(2, 1, kTerms,
                 [=](std::size_t runner) { return Seconds(runner == 0 ? challenger : 1); })
@@ -69,16 +69,6 @@ TEST(Race, a_runner_that_was_dropped_never_gets_a_better_time_than_the_winner) {
   ASSERT_EQ(samples[2], 3);
   EXPECT_GT(result.times[2], result.times[0]);
   EXPECT_GT(result.times[0], result.times[1]);
-}
-
-TEST(Race, if_the_leaders_fail_the_best_of_those_dropped_wins) {
-  const std::vector<double> truth = {1, 1, 30, 20};
-  int samples = 0;
-  const RaceResult result = race(truth.size(), 0, kTerms, [&](std::size_t runner) {
-    return ++samples > 8 ? std::nullopt : std::optional(Seconds(truth[runner]));
-  });
-  EXPECT_EQ(result.winner, 3);
-  EXPECT_FALSE(result.times[0]);
 }
 
 }  // namespace

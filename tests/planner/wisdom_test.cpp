@@ -3,6 +3,7 @@
 #include <regex>
 #include <thread>
 
+#include "src/base/log.h"
 #include "src/planner/wisdom_file.h"
 #include "tests/support/made_up.h"
 #include "tests/support/resource_limit.h"
@@ -31,16 +32,22 @@ Wisdom one_plan(const std::string& problem, const std::string& winner = "a",
 }
 
 class WisdomTest : public testing::Test {
+public:
+  ~WisdomTest() override { log::set_sink({}); }
+
 protected:
+  WisdomTest() {
+    log::set_sink([this](log::Level /*level*/, const std::string& line) { warnings += line; });
+  }
+
   Wisdom load(std::string_view text) {
     test::write_text(file, text);
-    return load_wisdom(folder / "", warn);
+    return load_wisdom(folder / "");
   }
 
   test::Scratch folder;
   fs::path file = folder / kWisdomFile;
   std::string warnings;
-  Warn warn = [this](const std::string& line) { warnings += line; };
 };
 
 TEST_F(WisdomTest, is_read_and_written_without_loss) {
@@ -65,7 +72,7 @@ TEST_F(WisdomTest, what_was_learnt_with_another_driver_is_kept_and_not_used) {
   EXPECT_FALSE(wisdom.advise("a GPU; driver 1", 1).empty());
   EXPECT_TRUE(wisdom.advise("a GPU; driver 2", 1).empty());
   EXPECT_FALSE(wisdom.quarantine("a GPU; driver 2").holds("f n=1", "b", 1));
-  store_wisdom(folder / "", one_plan("f n=1"), warn);
+  store_wisdom(folder / "", one_plan("f n=1"));
   EXPECT_EQ(read_wisdom(file).advise("a GPU; driver 1", 1), wisdom.advise("a GPU; driver 1", 1));
 }
 
@@ -102,8 +109,8 @@ TEST_F(WisdomTest, a_sound_file_is_not_set_aside_for_a_lack_of_memory) {
   write_atomically(file, bytes_of(text));
   {
     const test::ResourceLimit limit = test::ResourceLimit::spare_memory(10 << 20);
-    EXPECT_THROW(store_wisdom(folder / "", {}, warn), TransientError);
-    EXPECT_TRUE(load_wisdom(folder / "", warn).empty());
+    EXPECT_THROW(store_wisdom(folder / "", {}), TransientError);
+    EXPECT_TRUE(load_wisdom(folder / "").empty());
   }
   EXPECT_NE(warnings.find("not enough memory"), std::string::npos) << warnings;
   EXPECT_TRUE(text_of(read_file(file)) == text);
@@ -114,7 +121,7 @@ TEST_F(WisdomTest, a_newer_format_is_neither_used_nor_touched) {
       test::replaced(std::string(kVersion1), R"("version": 1)", R"("version": 2)");
   EXPECT_TRUE(load(newer).plans().empty());
   EXPECT_NE(warnings.find("it is of version 2"), std::string::npos);
-  EXPECT_THROW(store_wisdom(folder / "", one_plan("g"), warn), Error);
+  EXPECT_THROW(store_wisdom(folder / "", one_plan("g")), Error);
   EXPECT_EQ(text_of(read_file(file)), newer);
 }
 
@@ -126,12 +133,12 @@ TEST_F(WisdomTest, writers_at_the_same_time_lose_nothing_and_the_later_plan_stay
     for (int writer = 0; writer < 4; ++writer) {
       writers.emplace_back([this, writer] {
         for (int i = 0; i < 5; ++i)
-          store_wisdom(folder / "", one_plan(fmt::format("g {} {}", writer, i)), warn);
+          store_wisdom(folder / "", one_plan(fmt::format("g {} {}", writer, i)));
       });
     }
   }
-  store_wisdom(folder / "", one_plan("f n=1", "later", 8), warn);
-  store_wisdom(folder / "", one_plan("f n=1", "earlier", 7), warn);
+  store_wisdom(folder / "", one_plan("f n=1", "later", 8));
+  store_wisdom(folder / "", one_plan("f n=1", "earlier", 7));
   const Wisdom wisdom = read_wisdom(file);
   EXPECT_EQ(wisdom.plans().size(), 22);
   EXPECT_EQ(wisdom.plans().begin()->second.winner, "later");

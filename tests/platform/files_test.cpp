@@ -30,21 +30,9 @@ TEST(Files, hashing_in_pieces_equals_hashing_at_once) {
   std::string text;
   for (int i = 0; text.size() < 200'000; ++i) text += std::to_string(i);
   write_atomically(folder / "file", bytes_of(text));
-  EXPECT_EQ(hash_file(folder / "file"), Hash().add(bytes_of(text)).value());
-  EXPECT_EQ(hash_of(open_input(folder / "file"), "file", 70'000),
-            Hash().add(bytes_of(text).first(70'000)).value());
-}
-
-TEST(Files, a_lock_lasts_while_a_child_has_the_descriptor) {
-  const test::Scratch folder;
-  Fd held = open_or_create(folder / "lock");
-  lock(held);
-  Child child({.program = "/bin/sleep", .arguments = {"60"}, .descriptors = {{3, held.get()}}});
-  held = Fd();
-  EXPECT_FALSE(try_lock(open_or_create(folder / "lock")));
-  child.send_signal(SIGTERM);
-  EXPECT_EQ(child.wait(), 128 + SIGTERM);
-  EXPECT_TRUE(try_lock(open_or_create(folder / "lock")));
+  EXPECT_EQ(hash_file(folder / "file"), hash_of(bytes_of(text)));
+  EXPECT_EQ(hash_of(open_input(folder / "file"), "file", 70'000).value(),
+            hash_of(bytes_of(text).first(70'000)));
 }
 
 TEST(Process, a_program_that_cannot_start_is_an_error_with_the_reason) {

@@ -10,33 +10,35 @@
 namespace ebbwork::sdk {
 namespace {
 
-enum class Vice : std::uint8_t { kNone, kForgets, kSeesSlices, kSeesThreads };
+enum class Defect : std::uint8_t { kNone, kForgets, kSeesSlices, kSeesThreads };
 
 // Adds up the numbers of its steps.
 class AddingApp : public App {
 public:
-  explicit AddingApp(Vice vice) : vice_(vice) {}
+  explicit AddingApp(Defect defect) : defect_(defect) {}
 
   [[nodiscard]] const AppInfo& info() const override { return test::counting_app().info(); }
   [[nodiscard]] std::unique_ptr<Job> open(const std::vector<Input>& inputs,
                                           const Options& /*options*/) const override {
-    return std::make_unique<Sum>(inputs[0].bytes, vice_);
+    return std::make_unique<Sum>(inputs[0].bytes, defect_);
   }
   [[nodiscard]] std::unique_ptr<SliceRunner> runner(
       const planner::Planner& /*planner*/) const override {
-    return std::make_unique<Adder>(vice_);
+    return std::make_unique<Adder>(defect_);
   }
 
 private:
   struct Sum : Job {
-    Sum(ByteView input, Vice own) : memory(SharedMemory::copy_of(input)), vice(own) {}
+    Sum(ByteView input, Defect own) : memory(SharedMemory::copy_of(input)), defect(own) {}
     [[nodiscard]] const SharedMemory& data() const override { return memory; }
     [[nodiscard]] Step steps() const override { return 100; }
-    [[nodiscard]] Bytes save() const override { return encode(vice == Vice::kForgets ? 0 : total); }
+    [[nodiscard]] Bytes save() const override {
+      return encode(defect == Defect::kForgets ? 0 : total);
+    }
     [[nodiscard]] Bytes hints() const override { return encode(total); }
     void restore(ByteView state) override { total = decode<Step>(state); }
     AfterCommit commit(ByteView output, Outputs& /*outputs*/) override {
-      total = decode<Step>(output) + (vice == Vice::kSeesThreads ? 0 : total);
+      total = decode<Step>(output) + (defect == Defect::kSeesThreads ? 0 : total);
       return AfterCommit::kContinue;
     }
     std::string finish(Outputs& outputs) override {
@@ -45,22 +47,22 @@ private:
     }
 
     SharedMemory memory;
-    Vice vice;
+    Defect defect;
     Step total = 0;
   };
 
   struct Adder : SliceRunner {
-    explicit Adder(Vice own) : vice(own) {}
+    explicit Adder(Defect own) : defect(own) {}
     Bytes run(const JobData& /*data*/, const Slice& slice) override {
-      Step sum = vice == Vice::kSeesThreads ? decode<Step>(slice.hints) : 0;
+      Step sum = defect == Defect::kSeesThreads ? decode<Step>(slice.hints) : 0;
       for (Step step = slice.first; step < slice.end; ++step) sum += step;
-      return encode(sum + (vice == Vice::kSeesSlices ? 1 : 0));
+      return encode(sum + (defect == Defect::kSeesSlices ? 1 : 0));
     }
 
-    Vice vice;
+    Defect defect;
   };
 
-  Vice vice_;
+  Defect defect_;
 };
 
 std::vector<std::string> broken_by(const App& app, std::string_view text = "1") {
@@ -75,7 +77,7 @@ std::vector<std::string> broken_by(const App& app, std::string_view text = "1") 
 using Names = std::vector<std::string>;
 
 TEST(TestKit, sound_apps_pass_also_with_no_steps_or_an_early_end) {
-  EXPECT_EQ(broken_by(AddingApp(Vice::kNone)), Names{});
+  EXPECT_EQ(broken_by(AddingApp(Defect::kNone)), Names{});
   for (const char* input : {"", "a", "many steps. and an early end"}) {
     EXPECT_EQ(broken_by(test::counting_app(), input), Names{}) << input;
   }
@@ -86,24 +88,23 @@ TEST(TestKit, steps_that_depend_on_a_commit_wait_for_it) {
 }
 
 TEST(TestKit, a_checkpoint_that_forgets_is_found) {
-  EXPECT_EQ(broken_by(AddingApp(Vice::kForgets)), Names{"the same answer after each checkpoint"});
+  EXPECT_EQ(broken_by(AddingApp(Defect::kForgets)), Names{"the same answer after each checkpoint"});
 }
 
 TEST(TestKit, a_result_that_depends_on_fresh_hints_is_found) {
-  EXPECT_EQ(broken_by(AddingApp(Vice::kSeesThreads)),
+  EXPECT_EQ(broken_by(AddingApp(Defect::kSeesThreads)),
             (Names{"the same answer on 2 threads", "the same answer on 7 threads"}));
 }
 
 TEST(TestKit, a_result_that_depends_on_the_slicing_is_found) {
-  EXPECT_EQ(broken_by(AddingApp(Vice::kSeesSlices)).size(), 3);
+  EXPECT_EQ(broken_by(AddingApp(Defect::kSeesSlices)).size(), 3);
 }
 
 TEST(TestKit, a_faulty_variant_is_found) {
-  planner::reset_doublers();
-  planner::register_doubler<planner::Doubler<1, 2>>("sound");
+  planner::use_doublers("modest");
   EXPECT_EQ(broken_by(test::doubling_app()), Names{});
-  planner::register_doubler<planner::Doubler<1, 8, planner::Vice::kIllegal>>("illegal");
-  EXPECT_EQ(broken_by(test::doubling_app()), Names{"every variant passes its exam"});
+  planner::use_doublers("modest illegal");
+  EXPECT_EQ(broken_by(test::doubling_app()), Names{"every variant passes its checks"});
 }
 
 }  // namespace

@@ -69,14 +69,14 @@ void Host::start_task(const Slot& slot, bool part_way) {
   setup_.queue.pop_front();
   running_[++last_task_] = slot;
   slot.pool->add(last_task_, unit, part_way ? world_.random() % unit.steps : 0);
-  slot.pool->grant(last_task_, slot.held);
+  slot.pool->grant(last_task_, slot.resources);
 }
 
 void Host::end_task(TaskId task) {
   results_.push_back(elapsed());
   const Slot slot = running_.extract(task).mapped();
   // A core with nothing new to start takes up a suspended task.
-  while (setup_.queue.empty() && slot.held.cpus > 0 && !suspended_.empty()) {
+  while (setup_.queue.empty() && slot.resources.cpus > 0 && !suspended_.empty()) {
     Pool& pool = *suspended_.back();
     suspended_.pop_back();
     pool.limit({});
@@ -89,10 +89,10 @@ void Host::end_task(TaskId task) {
 void Host::share_devices() {
   if (setup_.arrangement != Arrangement::kShared || running_.empty()) return;
   const double share = 1 / static_cast<double>(running_.size());
-  dispatcher::TaskResources held{
+  dispatcher::TaskResources resources{
       "multibeam", setup_.cores * share, {}, !setup_.gpu_speeds.empty(), true};
-  for (DeviceId gpu = 0; gpu < std::ssize(setup_.gpu_speeds); ++gpu) held.gpus[gpu] = share;
-  for (const auto& [task, slot] : running_) slot.pool->grant(task, held);
+  for (DeviceId gpu = 0; gpu < std::ssize(setup_.gpu_speeds); ++gpu) resources.gpus[gpu] = share;
+  for (const auto& [task, slot] : running_) slot.pool->grant(task, resources);
 }
 
 }  // namespace ebbwork::simulation

@@ -42,7 +42,7 @@ public:
 private:
   struct Slot {
     Pool* pool = nullptr;
-    dispatcher::TaskResources held;
+    dispatcher::TaskResources resources;
   };
 
   void start_task(const Slot& slot, bool part_way);

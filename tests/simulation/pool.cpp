@@ -3,26 +3,23 @@
 #include <algorithm>
 #include <cmath>
 
-#include "dispatcher/task.h"
+#include "src/base/overloaded.h"
 
 namespace ebbwork::simulation {
 namespace {
 
-using dispatcher::kCpu;
-using dispatcher::Slicer;
-using dispatcher::Turn;
+using namespace dispatcher;
 
 // Measured on a 2.0 GHz Xeon: opening a unit, and all of its commits.
 constexpr Seconds kOpening{0.26};
 constexpr Seconds kConfirming{1.3};
+
 // MultiBeam's, for a real unit.
 constexpr sdk::Footprint kFootprint{13 << 20, 11 << 20};
 
 // These are made up.
 constexpr Seconds kGpuStart{1};
 constexpr Seconds kRoundTrip{5e-4};
-
-constexpr std::size_t kFeeders = gpu::kLanes + 1;
 
 class EvenJob : public sdk::Job {
 public:
@@ -36,194 +33,165 @@ private:
   SharedMemory data_;
 };
 
+// Its jobs have no files, and an option says how many steps they have.
+class EvenApp : public sdk::App {
+public:
+  [[nodiscard]] const sdk::AppInfo& info() const override { return info_; }
+  [[nodiscard]] std::unique_ptr<sdk::Job> open(const std::vector<sdk::Input>& /*inputs*/,
+                                               const sdk::Options& options) const override {
+    return std::make_unique<EvenJob>(std::stoull(options.at("steps")));
+  }
+  [[nodiscard]] std::unique_ptr<sdk::SliceRunner> runner(
+      const planner::Planner& /*planner*/) const override {
+    throw Error("a simulated job runs no code");
+  }
+
+private:
+  sdk::AppInfo info_;
+};
+
+// It makes up the time that a slice takes, and gives that as the slice's output.
+class SimulatedExecutor : public Executor {
+public:
+  SimulatedExecutor(World& world, const std::map<TaskId, Unit>& units, double speed)
+      : world_(world), units_(units), speed_(speed) {}
+
+  gpu::SliceDone run(const sdk::App& /*app*/, const sdk::Job& /*job*/, TaskId task,
+                     const sdk::Slice& slice) override {
+    const Seconds took = units_.at(task).step_on_a_core / speed_ * (slice.end - slice.first) *
+                         std::exp2(std::uniform_real_distribution(-0.5, 0.5)(world_.random));
+    return {encode(took.count()), {.slices = 1, .busy_s = took.count()}};
+  }
+
+private:
+  World& world_;
+  const std::map<TaskId, Unit>& units_;
+  double speed_;  // in cores
+};
+
 }  // namespace
 
 Pool::Pool(World& world, int cores, const std::vector<DeviceId>& gpus,
            std::function<void(TaskId)> on_end)
     : world_(world), cores_(cores), on_end_(std::move(on_end)) {
-  devices_[kCpu] = {};
-  for (const DeviceId gpu : gpus)
-    devices_[gpu].scheduler = dispatcher::Scheduler::for_gpu(kFeeders);
-}
-
-void Pool::add(TaskId task, const Unit& unit, sdk::Step first_step) {
-  // A dispatcher ends with its last task, and so do its GPUs' processes.
-  if (jobs_.empty()) {
-    for (auto& [id, device] : devices_) device.has_process = false;
-  }
-  jobs_.emplace(task, Job{unit, {std::make_shared<EvenJob>(unit.steps), first_step}});
-}
-
-void Pool::grant(TaskId task, const dispatcher::TaskResources& held) {
-  resources_[task] = held;
-  next_allocation_ = world_.time;
-}
-
-void Pool::limit(const rules::Limits& limits) {
-  limits_ = limits;
-  next_allocation_ = world_.time;
-}
-
-void Pool::advance() {
-  for (auto& [id, device] : devices_) device.scheduler.advance(world_.time);
-}
-
-Instant Pool::employ() {
-  if (world_.time >= next_allocation_) reallocate();
-  Instant wake = next_allocation_;
-  for (auto& [id, device] : devices_) {
-    employ(id, device);
-    wake = std::min(wake, device.scheduler.next_wake());
-  }
-  return wake;
-}
-
-std::uint64_t Pool::memory_bytes() const {
-  if (jobs_.empty()) return 0;
-  std::size_t threads = 0;
-  for (const auto& [id, device] : devices_) threads += device.scheduler.workers();
-  return dispatcher::least_memory_for(
-      {jobs_.size() * kFootprint.job_bytes, threads * kFootprint.worker_bytes});
-}
-
-void Pool::reallocate() {
-  next_allocation_ = world_.time + Seconds(1);
-  for (auto& [id, held] : resources_) held.speeds = jobs_.at(id).slicer.speeds(world_.time);
-  const dispatcher::Allocation allocation = allocate(resources_, limits_);
-  for (auto& [id, device] : devices_) {
-    device.scheduler.update(allocation.of(id));
-    double given = 0;
-    for (const auto& [task, share] : allocation.of(id)) given += share.cpus();
-    if (given > (id == kCpu ? cores_ : 1) + dispatcher::kRoundingCpus) {
-      throw Error("the allotment exceeds the pool");
-    }
-    if (id != kCpu) start_or_stop(id, device);
-  }
-}
-
-void Pool::start_or_stop(DeviceId gpu, Device& device) {
-  const bool wanted = device.scheduler.workers() > 0;
-  if (std::exchange(device.has_process, wanted) == wanted) return;
-  device.checks = dispatcher::SpotCheckSchedule();
-  device.free_from = world_.time + kGpuStart;
-  for (auto& [task, job] : jobs_) job.slicer.forget(gpu);
-}
-
-void Pool::employ(DeviceId id, Device& device) {
-  const std::size_t ahead = dispatcher::most_ahead_for(cores_, (devices_.size() - 1) * kFeeders);
-  while (device.items < device.scheduler.workers()) {
-    const auto is_due = [&](const auto& job) {
-      return device.checks.is_due(job.second.slicer, id, ahead, world_.time);
-    };
-    const auto due =
-        id == kCpu || device.host_busy ? jobs_.end() : std::ranges::find_if(jobs_, is_due);
-    const auto has_work = [&](TaskId task) {
-      const Job& job = jobs_.at(task);
-      if (due != jobs_.end() || has_host_work_item(id, task)) return true;
-      return job.open &&
-             (job.slicer.has_fresh_steps(ahead) || job.slicer.can_overtake(id, world_.time));
-    };
-    const auto turn = device.scheduler.next_turn(
-        device.last_served.empty() ? 0 : device.last_served.front(), has_work);
-    if (!turn) return;
-    if (!device.last_served.empty()) device.last_served.pop_front();
-    if (++device.items > (id == kCpu ? cores_ : kFeeders)) {
-      throw Error("the chores exceed the pool");
-    }
-    due != jobs_.end() ? check(id, *turn, due->first) : begin(id, *turn);
-  }
-}
-
-bool Pool::has_host_work_item(DeviceId id, TaskId task) const {
-  const Job& job = jobs_.at(task);
-  if (job.writer_out || (job.open && !job.slicer.can_commit())) return false;
-  const Device& device = devices_.at(id);
-  return id == kCpu || (!device.host_busy && !device.scheduler.share_of(task).guest);
-}
-
-void Pool::begin(DeviceId id, const Turn& turn) {
-  Job& job = jobs_.at(turn.task);
-  if (!has_host_work_item(id, turn.task)) {
-    run_slice(id, turn, job);
-  } else if (job.open) {
-    commit(id, turn, job);
-  } else {
-    job.writer_out = true;
-    on_host(id, turn, kOpening, [](Job& one) {
-      one.open = true;
-      one.writer_out = false;
+  for (const DeviceId gpu : gpus) {
+    core_.add_gpu(gpu, [this, gpu] {
+      workers_[gpu].gpu_free_from = world_.time + kGpuStart;
+      return std::make_shared<SimulatedExecutor>(world_, units_, world_.gpu_speeds.at(gpu));
     });
   }
 }
 
-// Its step waits behind the slices that the GPU has already.
-void Pool::check(DeviceId id, const Turn& turn, TaskId task) {
-  Device& device = devices_.at(id);
-  const Seconds took =
-      std::max(device.free_from - world_.time, Seconds()) + jobs_.at(task).unit.step_on_a_core;
-  device.checks.begin(world_.time);
-  on_host(id, turn, took, [](Job& /*one*/) {});
-  world_.events.emplace(world_.time + took, [this, id, task] {
-    if (jobs_.contains(task)) jobs_.at(task).slicer.note_pass(id);
-    const Instant checked = devices_.at(id).checks.pass(world_.time);
-    for (auto& [other, job] : jobs_) job.slicer.mark_verified(id, checked);
-  });
+void Pool::add(TaskId task, const Unit& unit, sdk::Step first_step) {
+  static const EvenApp app;
+  // A dispatcher ends with its last task, and so do its GPUs' processes.
+  if (tasks_.empty()) update();
+  units_[task] = unit;
+  tasks_[task] = std::make_shared<Task>(
+      task, TaskSpec{&app, {{"steps", std::to_string(unit.steps - first_step)}}, {}, {}, {}});
 }
 
-void Pool::commit(DeviceId id, const Turn& turn, Job& job) {
-  const std::vector<Slicer::Finished> slices = job.slicer.take_commits();
-  const sdk::Step end = slices.back().ticket.end;
-  for (const auto& [ticket, output] : slices) {
-    if (ticket.device == kCpu) continue;
-    world_.busy[ticket.device] += gpu_times_.extract({turn.task, ticket.serial}).mapped();
+void Pool::grant(TaskId task, const TaskResources& resources) {
+  resources_[task] = resources;
+  next_update_ = world_.time;
+}
+
+void Pool::limit(const rules::Limits& limits) {
+  limits_ = limits;
+  next_update_ = world_.time;
+}
+
+// A dispatcher does this in every round, but only a change or new speeds make a difference.
+void Pool::update() {
+  next_update_ = world_.time + Seconds(0.25);
+  core_.update(tasks_, resources_, limits_);
+  for (const auto& [id, shares] : core_.allocation().devices) {
+    double given = 0;
+    for (const auto& [task, share] : shares) given += share.cpus();
+    if (given > (id == kCpu ? cores_ : 1) + kRoundingCpus)
+      throw Error("the allocation exceeds the pool");
   }
-  job.writer_out = true;
-  on_host(id, turn, kConfirming * (end - slices.front().ticket.first) / job.unit.steps,
-          [this, end, task = turn.task](Job& one) {
-            one.writer_out = false;
-            if (end < one.unit.steps) return;
-            jobs_.erase(task);
-            resources_.erase(task);
-            next_allocation_ = world_.time;
-            on_end_(task);
-          });
 }
 
-void Pool::run_slice(DeviceId id, const Turn& turn, Job& job) {
-  const Slicer::Ticket ticket = job.slicer.cut(id, turn.length, world_.time);
-  const Seconds step = job.unit.step_on_a_core / (id == kCpu ? 1 : world_.gpu_speeds.at(id));
-  const Seconds took = step * (ticket.end - ticket.first) *
-                       std::exp2(std::uniform_real_distribution(-0.5, 0.5)(world_.random));
-  const auto deliver = [this, ticket, took](Job& one) {
-    one.slicer.deliver({ticket, {}}, took, world_.time);
-  };
-  if (id == kCpu) {
-    on_host(id, turn, took, deliver);
-    return;
+Instant Pool::employ() {
+  if (world_.time >= next_update_) update();
+  for (const auto& [id, device] : core_.devices()) {
+    for (Workers& workers = workers_[id]; workers.busy < device.scheduler.workers();) {
+      auto work = core_.next_work(id, workers.last_tasks.empty() ? 0 : workers.last_tasks.front());
+      if (!work) break;
+      if (!workers.last_tasks.empty()) workers.last_tasks.pop_front();
+      if (std::cmp_greater(++workers.busy, id == kCpu ? cores_ : gpu::kLanes + 1))
+        throw Error("the work items exceed the pool");
+      start(work->first, std::move(work->second));
+    }
   }
-  Instant& free_from = devices_.at(id).free_from;
-  free_from = std::max(free_from, world_.time + kRoundTrip) + took;
-  gpu_times_[{turn.task, ticket.serial}] = took;
-  end_at(free_from, id, turn, took, deliver);
+  return std::min(next_update_, core_.next_wake());
 }
 
-void Pool::on_host(DeviceId id, const Turn& turn, Seconds took, const Then& then) {
-  devices_.at(id).host_busy = true;
-  world_.events.emplace(world_.time + took, [this, id, took] {
-    devices_.at(id).host_busy = false;
-    if (id == kCpu) world_.busy[id] += took;
-  });
-  end_at(world_.time + took, id, turn, took, then);
+std::uint64_t Pool::memory_bytes() {
+  if (tasks_.empty()) return 0;
+  std::size_t threads = 0;
+  for (const auto& [id, device] : core_.devices()) threads += device.scheduler.workers();
+  return least_memory_for(
+      {tasks_.size() * kFootprint.job_bytes, threads * kFootprint.worker_bytes});
 }
 
-void Pool::end_at(Instant when, DeviceId id, const Turn& turn, Seconds took, const Then& then) {
-  world_.events.emplace(when, [this, id, turn, took, then] {
-    Device& device = devices_.at(id);
-    device.scheduler.end_turn(turn, took);
-    --device.items;
-    device.last_served.push_back(turn.task);
-    if (jobs_.contains(turn.task)) then(jobs_.at(turn.task));
-  });
+void Pool::start(const Turn& turn, WorkItem item) {
+  const auto [took, end] = perform(item);
+  world_.events.emplace(
+      end, [this, turn, took = took, done = std::make_shared<WorkItem>(std::move(item))] {
+        const DeviceId device = done->device;
+        const TaskId task = done->task;
+        if (device == kCpu) world_.busy[kCpu] += took;
+        --workers_[device].busy;
+        workers_[device].last_tasks.push_back(turn.task);
+        core_.devices().at(device).scheduler.end_turn(turn, took);
+        core_.finish(std::move(*done));
+        if (!tasks_.contains(task) || !tasks_.at(task)->ended()) return;
+        tasks_.erase(task);
+        resources_.erase(task);
+        next_update_ = world_.time;
+        on_end_(task);
+      });
+}
+
+std::pair<Seconds, Instant> Pool::perform(WorkItem& item) {
+  const Unit& unit = units_.at(item.task);
+  Instant& gpu_free_from = workers_[item.device].gpu_free_from;
+  std::visit(Overloaded{[&](OpenJob& work) {
+                          work.writer = std::make_unique<JobWriter>(work.spec);
+                          item.cpu_time = kOpening;
+                        },
+                        [&](RunSlice& work) {
+                          SimulatedExecutor core(world_, units_, 1);
+                          gpu::SliceDone done =
+                              (item.executor ? *item.executor : core)
+                                  .run(*work.app, *work.job, item.task, work.slice);
+                          work.output = std::move(done.output);
+                          if (item.executor) {
+                            item.gpu_use = done.use;
+                          } else {
+                            item.cpu_time = Seconds(done.use.busy_s);
+                          }
+                        },
+                        // Its step waits behind the slices that the GPU has already.
+                        [&](SpotCheck& /*work*/) {
+                          item.cpu_time = std::max(gpu_free_from - world_.time, Seconds()) +
+                                          unit.step_on_a_core;
+                        },
+                        [&](CommitSlices& work) {
+                          for (const auto& [ticket, output] : work.slices) {
+                            work.writer->commit(ticket.end, output);
+                            item.cpu_time += kConfirming * (ticket.end - ticket.first) / unit.steps;
+                            if (ticket.device != kCpu)
+                              world_.busy[ticket.device] += Seconds(decode<double>(output));
+                          }
+                        }},
+             item.work);
+  if (item.gpu_use.slices == 0) return {item.cpu_time, world_.time + item.cpu_time};
+  const Seconds took(item.gpu_use.busy_s);
+  gpu_free_from = std::max(gpu_free_from, world_.time + kRoundTrip) + took;
+  return {took, gpu_free_from};
 }
 
 }  // namespace ebbwork::simulation

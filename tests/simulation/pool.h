@@ -1,5 +1,4 @@
-// One dispatcher's allocation, schedulers, slicers and check clocks, on a made-up clock. Only the
-// threads and processes are simulated.
+// One dispatcher's Core on a made-up clock. Only its threads and processes are simulated.
 #pragma once
 
 #include <deque>
@@ -8,8 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "dispatcher/gpu/spot_check_schedule.h"
-#include "dispatcher/scheduler.h"
+#include "dispatcher/core.h"
 
 namespace ebbwork::simulation {
 
@@ -31,68 +29,49 @@ struct World {
   std::map<DeviceId, Seconds> busy = {};
 };
 
-class Pool {
+class Pool : NonCopyable {
 public:
-  // The world outlives it. `on_end` hears of each task that has left.
+  // The world must outlive it. `on_end` hears of each task that has left.
   Pool(World& world, int cores, const std::vector<DeviceId>& gpus,
        std::function<void(TaskId)> on_end);
-  Pool(const Pool&) = delete;
-  Pool& operator=(const Pool&) = delete;
-  ~Pool() = default;
 
   void add(TaskId task, const Unit& unit, sdk::Step first_step);
-  void grant(TaskId task, const dispatcher::TaskResources& held);
+  void grant(TaskId task, const dispatcher::TaskResources& resources);
   void limit(const rules::Limits& limits);
 
-  // Call whenever time has passed, before its events.
-  void advance();
+  // Call it whenever time has passed, before the events of that time.
+  void advance() { core_.advance(world_.time); }
 
-  // Starts all the work items that it can, and returns when it has more, unless an event comes
-  // first. Throws Error if it would exceed its devices.
+  // Starts all the work items that it can, and returns when it may have more, unless an event comes
+  // first. Throws Error if the core gives out more than the pool has.
   Instant employ();
 
   // By the dispatcher's own reckoning; 0 without a task.
-  [[nodiscard]] std::uint64_t memory_bytes() const;
+  [[nodiscard]] std::uint64_t memory_bytes();
 
 private:
-  struct Job {
-    Unit unit;
-    dispatcher::Slicer slicer;
-    bool open = false;
-    bool writer_out = false;
+  struct Workers {
+    std::size_t busy = 0;
+    std::deque<TaskId> last_tasks;  // of those that are free
+    Instant gpu_free_from;
   };
-  struct Device {
-    dispatcher::Scheduler scheduler;
-    dispatcher::SpotCheckSchedule checks{false};
-    bool has_process = false;
-    bool host_busy = false;  // as in GpuExecutor
-    std::size_t items = 0;
-    std::deque<TaskId> last_served;  // by its free workers
-    Instant free_from;
-  };
-  using Then = std::function<void(Job&)>;
 
-  void reallocate();
-  void start_or_stop(DeviceId gpu, Device& device);
-  void employ(DeviceId id, Device& device);
-  [[nodiscard]] bool has_host_work_item(DeviceId id, TaskId task) const;
-  void begin(DeviceId id, const dispatcher::Turn& turn);
-  void check(DeviceId id, const dispatcher::Turn& turn, TaskId task);
-  void commit(DeviceId id, const dispatcher::Turn& turn, Job& job);
-  void run_slice(DeviceId id, const dispatcher::Turn& turn, Job& job);
-  void on_host(DeviceId id, const dispatcher::Turn& turn, Seconds took, const Then& then);
-  void end_at(Instant when, DeviceId id, const dispatcher::Turn& turn, Seconds took,
-              const Then& then);
+  void update();
+  void start(const dispatcher::Turn& turn, dispatcher::WorkItem item);
+
+  // Does the item, and returns what that took of its device and when it ends.
+  std::pair<Seconds, Instant> perform(dispatcher::WorkItem& item);
 
   World& world_;
   int cores_;
   std::function<void(TaskId)> on_end_;
-  rules::Limits limits_;
-  Instant next_allocation_;
+  dispatcher::Core core_;
+  dispatcher::Tasks tasks_;
   dispatcher::ResourcesByTask resources_;
-  std::map<TaskId, Job> jobs_;
-  std::map<DeviceId, Device> devices_;
-  std::map<std::pair<TaskId, std::uint64_t>, Seconds> gpu_times_;  // of slices not yet committed
+  rules::Limits limits_;
+  Instant next_update_;
+  std::map<TaskId, Unit> units_;
+  std::map<DeviceId, Workers> workers_;
 };
 
 }  // namespace ebbwork::simulation

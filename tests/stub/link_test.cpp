@@ -49,7 +49,7 @@ TEST_F(LinkTest, pings_once_after_two_quiet_looks) {
 TEST_F(LinkTest, kills_a_dispatcher_that_sleeps_through_its_ping_at_the_tenth_look) {
   child.await_sleep();
   ASSERT_EQ(look(20), 10);
-  EXPECT_EQ(child.process().wait(), 128 + SIGKILL);
+  EXPECT_TRUE(child.was_killed());
 }
 
 TEST_F(LinkTest, an_answer_starts_the_count_again) {
@@ -76,11 +76,11 @@ TEST_F(LinkTest, a_dispatcher_that_has_hung_up_is_not_killed) {
   dispatcher = test::RemoteEnd();
   EXPECT_EQ(look(20), 0);
   EXPECT_TRUE(link.closed());
-  EXPECT_FALSE(link.crash());
+  EXPECT_EQ(link.crash_event().take(), 0);
 }
 
 TEST_F(LinkTest, a_dispatcher_that_a_debugger_has_stopped_is_left_alone) {
-  const pid_t pid = child.process().pid();
+  const pid_t pid = child.pid();
   if (ptrace(PTRACE_ATTACH, pid, nullptr, nullptr) != 0) GTEST_SKIP() << "ptrace is not allowed";
   ASSERT_EQ(waitpid(pid, nullptr, 0), pid);
   EXPECT_EQ(look(200), 0);

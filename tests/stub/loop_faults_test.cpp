@@ -1,6 +1,6 @@
 // Tasks that fail, and dispatchers that die, hang or are upgraded.
 
-#include <sys/eventfd.h>
+#include <csignal>
 
 #include "loop_fixture.h"
 
@@ -105,7 +105,7 @@ protected:
   }
 
   void crash_dispatcher() {
-    ASSERT_EQ(eventfd_write(dispatcher.files.at(2).get(), SIGSEGV), 0);
+    dispatcher.last_start.crash_event.signal(SIGSEGV);
     lose_dispatcher();
   }
 
@@ -258,7 +258,7 @@ TEST_F(StubLoopWatchdog, kills_a_frozen_dispatcher_after_ten_seconds) {
   EXPECT_EQ(client.standard_error, "");
   run_for(1);
   ASSERT_EQ(client.standard_error, "the dispatcher does not answer; ending it\n");
-  EXPECT_EQ(system.dispatcher_process.process().wait(), 128 + SIGKILL);
+  EXPECT_TRUE(system.dispatcher_process.was_killed());
 }
 
 TEST_F(StubLoopWatchdog, rests_while_the_task_is_suspended) {

@@ -56,18 +56,20 @@ public:
     time += length;
   }
 
-  void wait(std::vector<pollfd> events, Instant deadline) override {
-    if (stop_signal || pause_signal || poll(events.data(), events.size(), 0) > 0) return;
+  void wait(std::vector<Waitable> events, Instant deadline) override {
+    wait_for_any(events, {});
+    if (stop_signal || pause_signal || std::ranges::any_of(events, &Waitable::ready)) return;
     time = std::max(time, std::min(deadline, horizon));
     if (time < deadline) throw Blocked();
   }
 
-  void wait_for_stop_signal(Instant deadline) override {
-    time = deadline;
-    meanwhile();
+  bool take_stop_signal(Instant deadline) override {
+    if (deadline > time) {
+      time = deadline;
+      meanwhile();
+    }
+    return std::exchange(stop_signal, false);
   }
-
-  bool take_stop_signal() override { return std::exchange(stop_signal, false); }
   [[nodiscard]] bool pause_pending() const override { return pause_signal; }
   void pause() override {
     pause_signal = false;

@@ -69,7 +69,7 @@ TEST_F(StubLoopSupervisor, is_told_of_the_result_and_left_the_checkpoint) {
 TEST_F(StubLoopSupervisor, is_told_of_a_failure) {
   send(protocol::Failure::from(InputError({"in", 3, "it is garbled"})));
   const auto failure = supervisor.take_one<protocol::Failure>();
-  EXPECT_TRUE(failure.bad_input);
+  EXPECT_EQ(failure.kind, Failure::Kind::kBadInput);
   EXPECT_EQ(failure.diagnostic.message(), "in:3: it is garbled");
 }
 

@@ -22,9 +22,9 @@ TEST_F(StubLoopStart, greets_and_then_hands_over_the_grant_and_the_files) {
   EXPECT_EQ(start.task, "task_1");
   EXPECT_EQ(start.grant, (protocol::Grant{2, kMemoryBytes}));
   EXPECT_TRUE(start.checkpoints.empty());
-  ASSERT_EQ(dispatcher.files.size(), 3);
-  EXPECT_EQ(text_of(read_all(dispatcher.files[0], "in")), "the input");
-  write_at(dispatcher.files[1], "out", 0, bytes_of("so far"));
+
+  EXPECT_EQ(text_of(read_all(*dispatcher.last_start.inputs.at(0), "in")), "the input");
+  write_at(*dispatcher.last_start.outputs.at(0), "out", 0, bytes_of("so far"));
   EXPECT_EQ(contents("out.part"), "so far");
 }
 
@@ -241,7 +241,7 @@ using StubLoopResult = StubLoopTest;
 
 TEST_F(StubLoopResult, gets_its_name_when_it_is_complete_and_the_checkpoints_go) {
   start_task();
-  write_at(dispatcher.files.at(1), "out", 0, bytes_of("the result"));
+  write_at(*dispatcher.last_start.outputs.at(0), "out", 0, bytes_of("the result"));
   send_checkpoint("first");
   send_checkpoint("second");
   send(protocol::Progress{0.9, 12});
@@ -263,7 +263,7 @@ TEST_F(StubLoopResult, goes_where_the_clients_link_points) {
   make_folder("project");
   test::write_text("out", "<soft_link>project/result_0</soft_link>\n");
   start_task();
-  write_at(dispatcher.files.at(1), "out", 0, bytes_of("the result"));
+  write_at(*dispatcher.last_start.outputs.at(0), "out", 0, bytes_of("the result"));
   send(protocol::Done{});
   EXPECT_EQ(contents("project/result_0"), "the result");
 }

@@ -15,8 +15,8 @@ target_include_directories(opencl-layer PRIVATE ${OpenCL_INCLUDE_DIRS})
 
 ebbwork_library(test_support
   SOURCES
-    local_job.cpp collatz_app.cpp counting_app.cpp doubling_app.cpp listening_child.cpp made_up.cpp
-    scratch.cpp
+    local_job.cpp collatz_app.cpp counting_app.cpp doubling.cpp doubling_app.cpp
+    listening_child.cpp made_up.cpp scratch.cpp
   PUBLIC ebbwork::dispatcher GTest::gtest)
 target_compile_definitions(ebbwork_test_support PRIVATE
   EBBWORK_SHARED="${EBBWORK_SHARED}" EBBWORK_TESTS="${PROJECT_SOURCE_DIR}/tests")

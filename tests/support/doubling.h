@@ -16,7 +16,7 @@ namespace ebbwork::planner {
 inline constexpr device::SimdTarget kWide{1};
 inline constexpr device::SimdTarget kNarrow{2};
 
-enum class Vice : std::uint8_t {
+enum class Defect : std::uint8_t {
   kNone,
   kWrong,
   kWrongTail,
@@ -63,16 +63,16 @@ struct DoublingProblem {
   auto operator<=>(const DoublingProblem&) const = default;
 };
 
-// It does its work `Passes` times over, and claims to cost 1 / `Boast`. It takes sizes that are
+// It does its work `Passes` times over, and claims to cost 1 / `Claim`. It takes sizes that are
 // multiples of that.
-template <int Passes, std::size_t Boast = 1, Vice Diagnostic = Vice::kNone>
+template <int Passes, std::size_t Claim = 1, Defect Kind = Defect::kNone>
 class Doubler : public DoublingProblem::Kernel {
 public:
   static constexpr int kRevision = 1;
 
   static std::optional<double> estimate(const DoublingProblem& problem) {
-    if (problem.size % Boast != 0) return std::nullopt;
-    return 1.0 / Boast;
+    if (problem.size % Claim != 0) return std::nullopt;
+    return 1.0 / Claim;
   }
 
   explicit Doubler(const DoublingProblem& /*problem*/) {}
@@ -80,18 +80,17 @@ public:
   void run(std::span<float> in, std::span<float> out) override {
     for (int pass = 0; pass < Passes; ++pass) {
       for (std::size_t i = 0; i < in.size(); ++i)
-        out[i] = Diagnostic == Vice::kWrong ? in[i] : 2 * in[i];
+        out[i] = Kind == Defect::kWrong ? in[i] : 2 * in[i];
     }
-    if (Diagnostic == Vice::kWrongTail || (Diagnostic == Vice::kWrongLater && used_))
-      out.back() *= 1.001F;
-    if (Diagnostic == Vice::kOverrun) *std::to_address(out.end()) = 0;
-    if (Diagnostic == Vice::kNan) out[1] = std::nanf("");
-    if (Diagnostic == Vice::kIllegal) (void)std::raise(SIGILL);
-    if (Diagnostic == Vice::kTerminated) (void)std::raise(SIGTERM);
-    if (Diagnostic == Vice::kHang) pause();
-    while (Diagnostic == Vice::kSpin) thread_cpu_time();
-    if (Diagnostic == Vice::kScribble) in[0] = 1;
-    if (Diagnostic == Vice::kCrashWhenTimed && in[0] == 0) std::abort();
+    if (Kind == Defect::kWrongTail || (Kind == Defect::kWrongLater && used_)) out.back() *= 1.001F;
+    if (Kind == Defect::kOverrun) *std::to_address(out.end()) = 0;
+    if (Kind == Defect::kNan) out[1] = std::nanf("");
+    if (Kind == Defect::kIllegal) (void)std::raise(SIGILL);
+    if (Kind == Defect::kTerminated) (void)std::raise(SIGTERM);
+    if (Kind == Defect::kHang) pause();
+    while (Kind == Defect::kSpin) thread_cpu_time();
+    if (Kind == Defect::kScribble) in[0] = 1;
+    if (Kind == Defect::kCrashWhenTimed && in[0] == 0) std::abort();
     used_ = true;
   }
 
@@ -109,6 +108,11 @@ inline void reset_doublers() {
   DoublingProblem::registered.clear();
   register_doubler<Doubler<400>>("reference");
 }
+
+// Makes the family of the reference and the variants that are named, with a space between them.
+// They are listed in doubling.cpp, and "a=b" is the variant b under the name a. Unlike the
+// functions above, this also reaches the tuning processes that are started afterwards.
+void use_doublers(const std::string& names);
 
 // Each throws what a lack of memory, descriptors or processes leads to.
 inline std::vector<void (*)()> shortages() {

@@ -59,19 +59,8 @@ const sdk::App& doubling_app() {
   return app;
 }
 
-void register_rogues_gallery() {
-  using planner::Doubler;
-  using planner::register_doubler;
-  using enum planner::Vice;
-  planner::reset_doublers();
-  register_doubler<Doubler<20, 4>>("boastful");
-  register_doubler<Doubler<1, 2>>("modest");
-  register_doubler<Doubler<1, 8, kWrong>>("wrong");
-  register_doubler<Doubler<1, 8, kWrongTail>>("tail");
-  register_doubler<Doubler<1, 8, kOverrun>>("overrun");
-  register_doubler<Doubler<1, 8, kNan>>("nan");
-  register_doubler<Doubler<1, 8, kIllegal>>("illegal");
-  register_doubler<Doubler<1, 8, kHang>>("hang");
+void register_faulty_doublers() {
+  planner::use_doublers("boastful modest wrong tail overrun nan illegal hang");
 }
 
 }  // namespace ebbwork::test

@@ -10,6 +10,6 @@ const sdk::App& doubling_app();
 
 // "boastful" is the estimate's choice and "modest" the fastest, for sizes that are multiples of 4.
 // For multiples of 8, such as the app's, there are faulty ones too that promise more.
-void register_rogues_gallery();
+void register_faulty_doublers();
 
 }  // namespace ebbwork::test

@@ -3,6 +3,6 @@
 #include "tests/support/doubling_app.h"
 
 int main(int argc, char** argv) {
-  ebbwork::test::register_rogues_gallery();
+  ebbwork::test::register_faulty_doublers();
   ebbwork::dispatcher::serve({&ebbwork::test::doubling_app()}, argc, argv);
 }

@@ -1,60 +1,57 @@
 #include "tests/support/listening_child.h"
 
-#include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <thread>
 
 #include "src/base/error.h"
+#include "src/platform/socket.h"
 
 namespace ebbwork::test {
-namespace {
-
-// Calls bind or connect. An address holds only 108 bytes, so it names the folder by a descriptor.
-Fd socket_in(const Scratch& scratch, decltype(::connect)* call) {
-  const Fd folder(open((scratch / "").c_str(), O_PATH | O_CLOEXEC));
-  sockaddr_un address{};
-  address.sun_family = AF_UNIX;
-  fmt::format("/proc/self/fd/{}/socket", folder.get())
-      .copy(address.sun_path, sizeof address.sun_path - 1);
-  Fd end = Fd::checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot create a socket");
-  if (call(end.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
-    throw_errno("cannot reach the child's socket");
-  }
-  return end;
-}
-
-Command command_for(ListeningChild::Activity activity, const Fd& listener) {
-  const bool busy = activity == ListeningChild::Activity::kBusy;
-  return {.program = busy ? "/bin/sh" : "/bin/sleep",
-          .arguments = busy ? std::vector<std::string>{"-c", "while :; do :; done"}
-                            : std::vector<std::string>{"1000"},
-          .descriptors = {{3, listener.get()}},
-          .leashed = true,
-          .listens_on = 3};
-}
-
-}  // namespace
 
 ListeningChild::ListeningChild(Activity activity)
-    : listener_(socket_in(folder_, ::bind)), child_(command_for(activity, listener_)) {}
+    : listener_(bind_socket(folder_ / "socket", false)), pid_(fork()) {
+  if (pid_ < 0) throw_errno("cannot start a child");
+  if (pid_ == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    listen(listener_.get(), SOMAXCONN);
+    // It must not keep the test's other sockets open.
+    close_range(0, ~0U, 0);
+    (void)std::raise(SIGSTOP);
+    for (;;) activity == Activity::kBusy ? getpid() : pause();
+  }
+  // It is listening once it has stopped.
+  waitpid(pid_, nullptr, WUNTRACED);
+  kill(pid_, SIGCONT);
+}
+
+ListeningChild::~ListeningChild() {
+  kill(pid_, SIGKILL);
+  while (waitpid(pid_, nullptr, 0) == pid_) continue;
+}
 
 std::pair<Fd, Fd> ListeningChild::connect() const {
-  Fd caller = socket_in(folder_, ::connect);
+  Fd caller = connect_to(folder_ / "socket").value_or(Fd());
   return {std::move(caller),
           Fd::checked(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC), "cannot accept")};
 }
 
 void ListeningChild::stop() const {
-  child_.send_signal(SIGSTOP);
-  siginfo_t change{};
-  if (waitid(P_PID, child_.pid(), &change, WSTOPPED) != 0) throw_errno("cannot stop the child");
+  kill(pid_, SIGSTOP);
+  if (waitpid(pid_, nullptr, WUNTRACED) != pid_) throw_errno("cannot stop the child");
 }
 
 void ListeningChild::await_sleep() const {
-  while (thread_states(child_.pid()).find_first_of("RD") == 0) std::this_thread::yield();
+  while (activities_of(pid_).front() != ebbwork::Activity::kAsleep) std::this_thread::yield();
+}
+
+bool ListeningChild::was_killed() const {
+  siginfo_t end{};
+  return waitid(P_PID, pid_, &end, WEXITED | WNOWAIT) == 0 && end.si_status == SIGKILL;
 }
 
 }  // namespace ebbwork::test

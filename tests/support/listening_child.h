@@ -1,8 +1,11 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <utility>
 
+#include "src/base/non_copyable.h"
 #include "src/platform/process.h"
 #include "tests/support/scratch.h"
 
@@ -10,11 +13,14 @@ namespace ebbwork::test {
 
 // A child process that Linux names as the peer of connections whose two ends the test holds. Code
 // that inspects or kills its peer then meets this child. With socketpair() it would meet the test.
-class ListeningChild {
+class ListeningChild : NonCopyable {
 public:
   enum class Activity : std::uint8_t { kAsleep, kBusy };
 
   explicit ListeningChild(Activity activity = Activity::kAsleep);
+  ~ListeningChild();
+
+  [[nodiscard]] ProcessId pid() const { return pid_; }
 
   // The peer of the first end is the child.
   [[nodiscard]] std::pair<Fd, Fd> connect() const;
@@ -23,12 +29,13 @@ public:
   void stop() const;
   void await_sleep() const;
 
-  [[nodiscard]] Child& process() { return child_; }
+  // Waits for it to end, and says whether it was killed.
+  [[nodiscard]] bool was_killed() const;
 
 private:
   Scratch folder_;
   Fd listener_;
-  Child child_;
+  ProcessId pid_;
 };
 
 }  // namespace ebbwork::test

@@ -11,8 +11,8 @@ TaskFiles::TaskFiles(const sdk::App& app, std::string_view input) : app_(app) {
 dispatcher::TaskSpec TaskFiles::spec(ByteView checkpoint) const {
   dispatcher::TaskSpec spec;
   spec.app = &app_;
-  spec.inputs.push_back(open_input(input_path()));
-  spec.outputs.push_back(open_or_create(output_path()));
+  spec.inputs.push_back(std::make_shared<Fd>(open_input(input_path())));
+  spec.outputs.push_back(std::make_shared<Fd>(open_or_create(output_path())));
   if (!checkpoint.empty()) spec.checkpoints.emplace_back(checkpoint.begin(), checkpoint.end());
   return spec;
 }

@@ -3,7 +3,6 @@
 #include <stdexcept>
 #include <vector>
 
-#include "src/ipc/channel.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::test {
@@ -13,14 +12,12 @@ class RemoteEnd {
 public:
   explicit RemoteEnd(Fd socket = Fd()) : connection(std::move(socket)) {}
 
-  void send(const protocol::Message& message, std::span<const int> descriptors = {}) {
-    connection.post(protocol::pack(message), descriptors);
-  }
+  void send(const protocol::Message& message) { connection.post(message); }
 
   void read() {
-    while (std::optional<protocol::Frame> frame = connection.receive()) {
-      messages.push_back(protocol::unpack(frame->body));
-      for (Fd& file : frame->files) files.push_back(std::move(file));
+    while (std::optional<protocol::Message> message = connection.receive()) {
+      if (const auto* start = std::get_if<protocol::Start>(&*message)) last_start = *start;
+      messages.push_back(std::move(*message));
     }
   }
 
@@ -46,7 +43,7 @@ public:
 
   protocol::Connection connection;
   std::vector<protocol::Message> messages;
-  std::vector<Fd> files;
+  protocol::Start last_start;
 };
 
 }  // namespace ebbwork::test

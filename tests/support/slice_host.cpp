@@ -1,19 +1,16 @@
-// Runs MultiBeam slices for another process. Each frame that it gets is a slice, with the job's
-// shared memory; each frame that it sends is that slice's output.
-
+// Runs MultiBeam slices for another process, as a GPU's process would.
 #include "src/apps/multibeam/app.h"
-#include "src/base/serial.h"
-#include "src/protocol/rendezvous.h"
+#include "src/gpu/messages.h"
 
 int main() {
   using namespace ebbwork;
   try {
-    protocol::Connection parent{Fd(protocol::kInheritedSocket)};
+    ipc::Channel<Bytes, gpu::RunSlice> parent(socket_to_parent());
     const planner::Planner planner(device::Cpu::this_machine());
     const std::unique_ptr<sdk::SliceRunner> runner = multibeam::app().runner(planner);
-    while (std::optional<protocol::Frame> frame = parent.receive(kNever)) {
-      const SharedMemory data(std::move(frame->files.at(0)));
-      parent.send(runner->run({1, data.bytes()}, decode<sdk::Slice>(frame->body)));
+    while (const std::optional<gpu::RunSlice> request = parent.receive(kNever)) {
+      const SharedMemory data(request->data->duplicate());
+      parent.send(runner->run({1, data.bytes()}, request->slice));
     }
     return kExitDone;
   } catch (const std::exception& error) {

@@ -52,18 +52,22 @@ private:
   // Starts the kernels that fill it.
   Memory hand_over(opencl::Buffer buffer);
 
-  // The first finds the problem's family among those of `plans_`.
-  template <std::size_t Index = 0, class One>
-  auto& kernel_for(const One& problem) {
-    auto& plans = std::get<Index>(plans_);
-    if constexpr (requires { plans[problem]; }) {
-      return planned(plans, problem);
-    } else {
-      return kernel_for<Index + 1>(problem);
-    }
-  }
   template <class Family>
-  typename Family::Kernel& planned(opencl::Plans<Family>& plans, const typename Family::Problem& problem);
+  typename Family::Kernel& planned(opencl::Plans<Family>& plans,
+                                   const typename Family::Problem& problem);
+
+  kernels::SortGpuKernel& kernel_for(const kernels::SortProblem& problem) {
+    return planned(sorts_, problem);
+  }
+  kernels::FoldGpuKernel& kernel_for(const kernels::FoldProblem& problem) {
+    return planned(folds_, problem);
+  }
+  kernels::MultiplyGpuKernel& kernel_for(const kernels::MultiplyProblem& problem) {
+    return planned(products_, problem);
+  }
+  kernels::LinalgGpuKernel& kernel_for(const kernels::LinalgProblem& problem) {
+    return planned(batches_, problem);
+  }
 
   std::unique_ptr<OwnDevice> own_;  // null for slices
   const opencl::Planner* planner_;
@@ -71,9 +75,10 @@ private:
   Use use_ = Use::kAlways;
 
   std::mutex mutex_;  // for the queue
-  std::tuple<opencl::Plans<kernels::SortOnGpu>, opencl::Plans<kernels::FoldOnGpu>,
-             opencl::Plans<kernels::MultiplyOnGpu>, opencl::Plans<kernels::LinalgOnGpu>>
-      plans_{{*planner_, *queue_}, {*planner_, *queue_}, {*planner_, *queue_}, {*planner_, *queue_}};
+  opencl::Plans<kernels::SortOnGpu> sorts_{*planner_, *queue_};
+  opencl::Plans<kernels::FoldOnGpu> folds_{*planner_, *queue_};
+  opencl::Plans<kernels::MultiplyOnGpu> products_{*planner_, *queue_};
+  opencl::Plans<kernels::LinalgOnGpu> batches_{*planner_, *queue_};
   opencl::KernelCache generators_{*queue_};
   bool lack_told_ = false;
   std::map<std::string, Seconds> representative_times_;  // by key

@@ -2,11 +2,11 @@ ebbwork_library(rules
   SOURCES
     limits.cpp profiles.cpp heavy_programs.cpp rulebook.cpp stored.cpp
     language/actions.cpp language/calls.cpp language/compiler.cpp language/diagnostic.cpp
-    language/draft.cpp language/expressions.cpp language/flow.cpp language/interpreter.cpp
+    language/parser.cpp language/expressions.cpp language/flow.cpp language/interpreter.cpp
     language/lexer.cpp language/memory.cpp language/program.cpp language/values.cpp
-    sensors/assumptions.cpp sensors/gpu_sensors.cpp  sensors/hwmon.cpp
-    sensors/idle.cpp  sensors/load.cpp sensors/logind.cpp
-    sensors/machine.cpp sensors/nvml.cpp sensors/power_supply.cpp sensors/process.cpp
+    sensors/assumptions.cpp sensors/gpu.cpp  sensors/hwmon.cpp
+    sensors/idle_time.cpp  sensors/load.cpp sensors/logind.cpp
+    sensors/machine.cpp sensors/nvml.cpp sensors/battery.cpp sensors/process.cpp
     sensors/process_table.cpp sensors/program_names.cpp sensors/sensor_reader.cpp
     sensors/sensor_thread.cpp sensors/sensors.cpp
   PUBLIC ebbwork::platform)

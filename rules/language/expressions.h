@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "rules/language/draft.h"
+#include "rules/language/parser.h"
 #include "rules/sensors/sensors.h"
 
 namespace ebbwork::rules {

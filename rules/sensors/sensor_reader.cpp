@@ -1,6 +1,6 @@
 #include "rules/sensors/sensor_reader.h"
 
-#include "rules/sensors/power_supply.h"
+#include "rules/sensors/battery.h"
 #include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {

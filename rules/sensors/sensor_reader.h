@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "rules/sensors/gpu_sensors.h"
+#include "rules/sensors/gpu.h"
 #include "rules/sensors/hwmon.h"
-#include "rules/sensors/idle.h"
+#include "rules/sensors/idle_time.h"
 #include "rules/sensors/load.h"
 #include "rules/sensors/process_table.h"
 

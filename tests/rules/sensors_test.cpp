@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "rules/rulebook.h"
-#include "rules/sensors/gpu_sensors.h"
-#include "rules/sensors/idle.h"
+#include "rules/sensors/gpu.h"
+#include "rules/sensors/idle_time.h"
 #include "src/base/serial.h"
 #include "tests/support/made_up.h"
 #include "tests/support/mock_nvml.h"

@@ -1,4 +1,4 @@
-#include "rules/sensors/power_supply.h"
+#include "rules/sensors/battery.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "rules/sensors/idle.h"
+#include "rules/sensors/idle_time.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "rules/language/draft.h"
+#include "rules/language/parser.h"
 
 #include <utility>
 

@@ -1,5 +1,5 @@
 // See the kernel's ABI/testing/sysfs-devices-power.
-#include "rules/sensors/gpu_sensors.h"
+#include "rules/sensors/gpu.h"
 
 #include "rules/sensors/hwmon.h"
 #include "src/base/text.h"

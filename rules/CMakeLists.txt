@@ -1,14 +1,30 @@
+# Each NAME here is a file sensors/NAME.cpp, which defines the function NAME_sensors().
+set(sensor_files
+  cpu_count
+  clock
+  idle_time
+  battery
+  cpu_hardware
+  load
+  gpu
+)
+list(TRANSFORM sensor_files REPLACE ".+" "sensors/\\0.cpp" OUTPUT_VARIABLE sensor_sources)
+list(TRANSFORM sensor_files APPEND "_sensors()" OUTPUT_VARIABLE sensor_calls)
+list(JOIN sensor_calls ", " sensor_calls)
+file(CONFIGURE OUTPUT sensor_files.inc @ONLY CONTENT [[
+extern SensorList @sensor_calls@;
+inline std::vector<SensorList> sensors_by_file() { return {@sensor_calls@}; }
+]])
+
 ebbwork_library(rules
   SOURCES
     limits.cpp profiles.cpp heavy_programs.cpp rulebook.cpp stored.cpp
     language/actions.cpp language/calls.cpp language/compiler.cpp language/diagnostic.cpp
     language/parser.cpp language/expressions.cpp language/flow.cpp language/interpreter.cpp
     language/lexer.cpp language/memory.cpp language/program.cpp language/values.cpp
-    sensors/assumptions.cpp sensors/gpu.cpp  sensors/hwmon.cpp
-    sensors/idle_time.cpp  sensors/load.cpp sensors/logind.cpp
-    sensors/machine.cpp sensors/nvml.cpp sensors/battery.cpp sensors/process.cpp
-    sensors/process_table.cpp sensors/program_names.cpp sensors/sensor_reader.cpp
-    sensors/sensor_thread.cpp sensors/sensors.cpp
+    sensors/assumptions.cpp sensors/hwmon.cpp sensors/machine.cpp sensors/process.cpp
+    sensors/process_table.cpp sensors/program_names.cpp sensors/sensor_thread.cpp
+    sensors/sensors.cpp ${sensor_sources}
   PUBLIC ebbwork::platform)
 
 # The profiles are built in, since a project ships nothing but the executables.

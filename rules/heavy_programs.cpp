@@ -23,18 +23,12 @@ bool uses_gpu(const HeavyProgram& program) {
   return program.gpu_percent >= kLeastGpuPercent || program.has_nvidia_gpu;
 }
 
-std::map<ProcessId, ProcessStat> foreground_programs(const std::string& proc) {
+std::map<ProcessId, ProcessStat> read_processes(const std::string& proc) {
   std::map<ProcessId, ProcessStat> all;
   for (const ProcessId pid : list_pids(proc)) {
     if (std::optional<ProcessStat> stat = read_stat(proc, pid)) all[pid] = std::move(*stat);
   }
-  const auto find = [&all](ProcessId pid) { return all.contains(pid) ? &all.at(pid) : nullptr; };
-  std::map<ProcessId, ProcessStat> programs;
-  for (const auto& [pid, stat] : all) {
-    if (!stat.is_no_program && !is_background_work(stat, find) && pid != this_process())
-      programs[pid] = stat;
-  }
-  return programs;
+  return all;
 }
 
 // These run for as long as the desktop does, or name no program in particular.
@@ -93,7 +87,9 @@ void HeavyProgramWatch::add_gpu_use(ProcessId pid, Usage& usage) const {
 void HeavyProgramWatch::sample(Instant time) {
   Sample latest{time, recent_.empty() ? std::map<std::string, Usage>() : recent_.back().totals};
   decltype(processes_) alive;
-  for (const auto& [pid, stat] : foreground_programs(proc_)) {
+  const std::map<ProcessId, ProcessStat> all = read_processes(proc_);
+  for (const auto& [pid, stat] : all) {
+    if (stat.is_no_program || is_background_work(stat, all) || pid == this_process()) continue;
     Usage& usage = alive[{pid, stat.start_ticks}];
     usage.cpu = stat.cpu_time;
     add_gpu_use(pid, usage);

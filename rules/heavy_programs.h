@@ -42,7 +42,7 @@ private:
   void add_gpu_use(ProcessId pid, Usage& usage) const;
 
   std::string proc_;
-  std::map<std::pair<ProcessId, std::uint64_t>, Usage> processes_;  // by pid and start
+  std::map<std::pair<ProcessId, std::int64_t>, Usage> processes_;  // by pid and start
   std::vector<Sample> recent_;
   std::map<std::string, HeavyProgram> peaks_;
   bool whole_stretch_seen_ = false;

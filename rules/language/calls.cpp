@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "rules/language/expressions.h"
-#include "rules/sensors/load.h"
 #include "rules/sensors/sensors.h"
 #include "src/base/text.h"
+#include "src/platform/system.h"
 
 namespace ebbwork::rules {
 
@@ -44,17 +44,17 @@ Operand Expressions::call(const Token& name) {
 
 Operand Expressions::sensor(const SensorInfo& info, const Token& name, bool of_one_gpu) {
   if (of_one_gpu) parse_gpu_number();
-  draft_.emit(of_one_gpu ? Op::kSenseGpu : Op::kSense, static_cast<std::size_t>(info.sensor),
+  draft_.emit(of_one_gpu ? Op::kSenseGpu : Op::kSense, &info - all_sensors().data(),
               lexer_.origin_of(name.span));
-  if (info.sensor == Sensor::kGpuLoad && !draft_.in_keep_below) {
+  if (info.name == "gpuLoad" && !draft_.in_keep_below) {
     draft_.warn(
         lexer_.source(), name.span,
         "gpuLoad includes ebbwork's own work, so on a GPU that ebbwork uses this rule can set "
         "itself off; to give way to another program, use isRunning");
   }
   Operand reading{info.type, name.span};
-  if (info.sensor == Sensor::kGranted) reading.with_one_cpu = 1;
-  if (info.sensor == Sensor::kCores) reading.with_one_cpu = online_cores();
+  if (info.name == "granted") reading.with_one_cpu = 1;
+  if (info.name == "cores") reading.with_one_cpu = online_cores();
   return reading;
 }
 

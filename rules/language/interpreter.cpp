@@ -60,19 +60,18 @@ private:
   }
 
   double compute(const Instruction& instruction) {
-    const auto sensor = static_cast<Sensor>(instruction.index);
     switch (instruction.op) {
       case Op::kConstant:
         return instruction.constant;
       case Op::kLoad:
         return variables_[instruction.index];
       case Op::kThreads:
-        return result_.limits.threads.value.value_or(sensors_.read(Sensor::kGranted, {}));
+        return result_.limits.threads.value.value_or(sensors_.read(*find_sensor("granted"), {}));
       case Op::kSense:
-        return sense(instruction, sensor, std::nullopt);
+        return sense(instruction, all_sensors()[instruction.index], std::nullopt);
       case Op::kSenseGpu: {
         const std::optional<int> gpu = gpu_number(pop());
-        return gpu ? sense(instruction, sensor, gpu) : kUnknown;
+        return gpu ? sense(instruction, all_sensors()[instruction.index], gpu) : kUnknown;
       }
       case Op::kRunning:
         return running(instruction, pop());
@@ -99,11 +98,10 @@ private:
     }
   }
 
-  double sense(const Instruction& instruction, Sensor sensor, std::optional<int> gpu) {
-    const SensorInfo& info = all_sensors()[static_cast<std::size_t>(sensor)];
+  double sense(const Instruction& instruction, const SensorInfo& info, std::optional<int> gpu) {
     return record(instruction,
                   gpu ? fmt::format("{}({})", info.name, *gpu) : std::string(info.name),
-                  sensors_.read(sensor, gpu), info.type);
+                  sensors_.read(info, gpu), info.type);
   }
 
   double running(const Instruction& instruction, double name) {
@@ -115,8 +113,8 @@ private:
 
   // Hours that cross midnight belong to the day on which they start.
   double during(const Instruction& instruction, double from, double until) {
-    const double day = sense(instruction, Sensor::kWeekday, std::nullopt);
-    const double time = sense(instruction, Sensor::kTime, std::nullopt);
+    const double day = sense(instruction, *find_sensor("weekday"), std::nullopt);
+    const double time = sense(instruction, *find_sensor("time"), std::nullopt);
     if (!known(day) || !known(time) || !known(from) || !known(until)) return kUnknown;
     const auto chosen = [&](int days_ago) {
       return ((instruction.index >> ((static_cast<int>(day) + 7 - days_ago) % 7)) & 1) != 0;

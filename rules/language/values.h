@@ -1,13 +1,18 @@
 // The types of the rule language, and how their values are written.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 
@@ -29,12 +34,40 @@ inline bool known(double value) {
   return !std::isnan(value);
 }
 
-// These pass over an unknown value, and give kUnknown only if both are.
+inline double or_else(double value, double if_unknown) {
+  return known(value) ? value : if_unknown;
+}
+
+inline double truth(bool condition) {
+  return condition ? 1 : 0;
+}
+
+// These four skip unknown values, and return kUnknown only if all values are unknown.
 inline double highest(double a, double b) {
   return std::fmax(a, b);
 }
 inline double total(double a, double b) {
   return known(a) && known(b) ? a + b : highest(a, b);
+}
+double highest_of(const auto& items, const auto& value_of) {
+  return std::transform_reduce(items.begin(), items.end(), kUnknown, highest, value_of);
+}
+double total_of(const auto& items, const auto& value_of) {
+  return std::transform_reduce(items.begin(), items.end(), kUnknown, total, value_of);
+}
+
+using Names = std::vector<std::string_view>;
+
+// These two are for tables whose rows have a member `name`. The search ignores the case of letters,
+// and returns null if no row has that name.
+Names names_in(const auto& table, Names names = {}) {
+  for (const auto& row : table) names.push_back(row.name);
+  return names;
+}
+const auto* find_named(const auto& table, std::string_view name) {
+  const auto row =
+      std::ranges::find(table, to_lower(name), [](const auto& one) { return to_lower(one.name); });
+  return row != table.end() ? &*row : nullptr;
 }
 
 struct Literal {

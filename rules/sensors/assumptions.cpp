@@ -23,8 +23,7 @@ void Assumptions::add(std::string_view assumption) {
   }
   const SensorInfo* const info = find_sensor(key[0]);
   if (info == nullptr) {
-    std::vector<std::string_view> names = {"running"};
-    for (const SensorInfo& one : all_sensors()) names.push_back(one.name);
+    const Names names = names_in(all_sensors(), {"running"});
     throw InputError("", fmt::format("--assume: there is no sensor {}{}", excerpt(key[0]),
                                      did_you_mean(key[0], names, "; try " + one_of(names))));
   }
@@ -36,21 +35,20 @@ void Assumptions::add(std::string_view assumption) {
     }
     gpu = static_cast<int>(number);
   }
-  readings_[{info->sensor, gpu}] =
+  readings_[{info, gpu}] =
       to_lower(value) == "unknown"
           ? kUnknown
           : parse_value(value, info->type, fmt::format("--assume {}", info->name));
 }
 
-double Assumptions::read(Sensor sensor, std::optional<int> gpu) {
-  auto assumed = readings_.find({sensor, gpu});
-  if (assumed == readings_.end()) assumed = readings_.find({sensor, std::nullopt});
+double Assumptions::read(const SensorInfo& sensor, std::optional<int> gpu) {
+  auto assumed = readings_.find({&sensor, gpu});
+  if (assumed == readings_.end()) assumed = readings_.find({&sensor, std::nullopt});
   if (assumed != readings_.end()) return assumed->second;
-  double value = real_.read(sensor, gpu);
-  for (const auto& [key, other] : readings_) {
-    if (!gpu && key.first == sensor) value = highest(value, other);
-  }
-  return value;
+  // A rule that names no GPU gets the highest reading, whether that is real or assumed.
+  return highest(real_.read(sensor, gpu), highest_of(readings_, [&](const auto& entry) {
+                   return !gpu && entry.first.first == &sensor ? entry.second : kUnknown;
+                 }));
 }
 
 double Assumptions::running(const std::string& pattern) {

@@ -10,22 +10,23 @@
 
 namespace ebbwork::rules {
 
-// Other sensors, with some readings made up.
+// Sensors whose readings can be overridden, for `ebbwork rules explain --assume`.
 class Assumptions : public Sensors {
 public:
-  // `real` must outlive it.
+  // `real` must outlive this object.
   explicit Assumptions(Sensors& real) : real_(real) {}
 
-  // "running=NAME", "running=none" to hide the real programs, or "SENSOR=VALUE", where the sensor
-  // may have a GPU's number in brackets and the value may be "unknown". Throws InputError.
+  // Takes "running=NAME", "running=none" to hide the real programs, or "SENSOR=VALUE". The sensor
+  // may
+  // have a GPU's number in brackets, and the value may be "unknown". Throws InputError.
   void add(std::string_view assumption);
 
-  double read(Sensor sensor, std::optional<int> gpu) override;
+  double read(const SensorInfo& sensor, std::optional<int> gpu) override;
   double running(const std::string& pattern) override;
 
 private:
   Sensors& real_;
-  std::map<std::pair<Sensor, std::optional<int>>, double> readings_;
+  std::map<std::pair<const SensorInfo*, std::optional<int>>, double> readings_;
   std::vector<ProgramNames> programs_;
   bool real_programs_hidden_ = false;
 };

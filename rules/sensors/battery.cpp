@@ -1,33 +1,42 @@
-#include "rules/sensors/battery.h"
+// Batteries and chargers. See the kernel's ABI/testing/sysfs-class-power.
 
-#include <algorithm>
-
-#include "rules/language/values.h"
+#include "rules/sensors/hwmon.h"
 #include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {
 
-struct Supplies {
-  std::vector<fs::path> batteries;
-  std::vector<fs::path> chargers;
-};
+enum class Supply : std::uint8_t { kBattery, kCharger };
 
-Supplies find_supplies(const fs::path& sys) {
-  Supplies supplies;
-  for (const fs::path& supply : entries_of(sys / "class/power_supply")) {
-    if (read_line(supply / "scope") == "Device" || read_number(supply / "present") == 0) continue;
-    const std::string type = read_line(supply / "type");
-    (type == "Battery" || type == "UPS" ? supplies.batteries : supplies.chargers).push_back(supply);
-  }
+// The battery of a mouse or a game pad, whose scope is "Device", does not count.
+std::vector<fs::path> find_supplies(const Query& query, Supply kind) {
+  std::vector<fs::path> supplies = entries_of(query.root / "sys/class/power_supply");
+  std::erase_if(supplies, [kind](const fs::path& supply) {
+    return read_line(supply / "scope") == "Device" || read_number(supply / "present") == 0 ||
+           is_among(read_line(supply / "type"), "Battery UPS") != (kind == Supply::kBattery);
+  });
   return supplies;
 }
 
-bool discharging(const fs::path& battery) {
-  return read_line(battery / "status") == "Discharging";
+// Returns 1, 0, or kUnknown if the battery does not say.
+double discharging(const fs::path& battery) {
+  const std::string status = read_line(battery / "status");
+  if (status.empty() || status == "Unknown") return kUnknown;
+  return truth(status == "Discharging");
 }
 
-// A driver reports energy or charge, or only a percentage.
+double on_battery(const Query& query) {
+  const double online =
+      highest_of(find_supplies(query, Supply::kCharger),
+                 [](const fs::path& charger) { return read_number(charger / "online"); });
+  if (online > 0) return 0;
+  const std::vector<fs::path> batteries = find_supplies(query, Supply::kBattery);
+  // A desktop may list USB ports as chargers, so offline chargers mean nothing without a battery.
+  return or_else(highest_of(batteries, discharging),
+                 online == 0 && !batteries.empty() ? 1 : kUnknown);
+}
+
+// A driver reports a percentage, or else the energy or the charge.
 double percent_of(const fs::path& battery) {
   double percent = read_number(battery / "capacity");
   for (const std::string quantity : {"energy", "charge"}) {
@@ -38,58 +47,61 @@ double percent_of(const fs::path& battery) {
   return percent > 100 ? 100 : percent;
 }
 
-}  // namespace
-
-double on_battery(const fs::path& sys) {
-  const auto [batteries, chargers] = find_supplies(sys);
-  double online = kUnknown;
-  for (const fs::path& charger : chargers)
-    online = highest(online, read_number(charger / "online"));
-  if (online > 0) return 0;
-  // A desktop may list USB ports, none of which powers it.
-  if (batteries.empty()) return kUnknown;
-  if (std::ranges::any_of(batteries, discharging)) return 1;
-  const auto tells = [](const fs::path& battery) {
-    const std::string status = read_line(battery / "status");
-    return !status.empty() && status != "Unknown";
-  };
-  if (std::ranges::any_of(batteries, tells)) return 0;
-  return online == 0 ? 1 : kUnknown;
-}
-
-// Several batteries count by their sizes, if all give one.
-double battery_percent(const fs::path& sys) {
-  double sum = 0;
-  double count = 0;
-  double weighted_sum = 0;
-  double weights = 0;
-  for (const fs::path& battery : find_supplies(sys).batteries) {
+// Several batteries are weighted by their sizes if all report one, and otherwise equally.
+double battery_percent(const Query& query) {
+  std::vector<double> percents;
+  std::vector<double> sizes;
+  for (const fs::path& battery : find_supplies(query, Supply::kBattery)) {
     const double percent = percent_of(battery);
     if (!known(percent)) continue;
-    const double size = read_number(battery / "energy_full");
-    sum += percent;
-    ++count;
-    weighted_sum += percent * size;
-    weights += size;
+    percents.push_back(percent);
+    sizes.push_back(read_number(battery / "energy_full"));
   }
-  if (weights > 0) return weighted_sum / weights;
-  return count > 0 ? sum / count : kUnknown;
+  if (!(std::reduce(sizes.begin(), sizes.end()) > 0)) std::ranges::fill(sizes, 1);
+  return std::inner_product(percents.begin(), percents.end(), sizes.begin(), 0.0) /
+         total_of(sizes, std::identity());
 }
 
 // Drivers differ on the sign of a discharge.
-double battery_watts(const fs::path& sys) {
-  double watts = kUnknown;
-  if (on_battery(sys) != 1) return watts;
-  for (const fs::path& battery : find_supplies(sys).batteries) {
-    if (!discharging(battery)) continue;
-    double microwatts = read_number(battery / "power_now");
-    if (!known(microwatts)) {
-      microwatts =
-          read_number(battery / "current_now") * read_number(battery / "voltage_now") / 1e6;
-    }
-    watts = total(watts, std::abs(microwatts) / 1e6);
+double discharge_watts(const fs::path& battery) {
+  if (discharging(battery) != 1) return kUnknown;
+  double microwatts = read_number(battery / "power_now");
+  if (!known(microwatts)) {
+    microwatts = read_number(battery / "current_now") * read_number(battery / "voltage_now") / 1e6;
   }
-  return watts;
+  return std::abs(microwatts) / 1e6;
+}
+
+// The ACPI driver keeps its files in the chip's device.
+Channels machine_power_meters(const fs::path& sys) {
+  return channels_of_chips(sys, "power_meter", [](const fs::path& chip) {
+    const Channels own = power_meter_of(chip);
+    return own.empty() ? power_meter_of(chip / "device") : own;
+  });
+}
+
+double machine_watts(const Query& query) {
+  return highest(total_watts(recently_found<machine_power_meters>(query)),
+                 on_battery(query) == 1
+                     ? total_of(find_supplies(query, Supply::kBattery), discharge_watts)
+                     : kUnknown);
+}
+
+}  // namespace
+
+extern SensorList battery_sensors() {
+  return {
+      {.name = "onBattery",
+       .type = Type::kTruth,
+       .read = on_battery,
+       .thread = "power",
+       .interval = Seconds(2)},
+      {.name = "batteryCharge",
+       .read = battery_percent,
+       .thread = "power",
+       .interval = Seconds(10)},
+      {.name = "powerDraw", .read = machine_watts, .thread = "power"},
+  };
 }
 
 }  // namespace ebbwork::rules

@@ -1,65 +1,153 @@
-// See the kernel's ABI/testing/sysfs-devices-power.
-#include "rules/sensors/gpu.h"
+// The sensors of GPUs, and the fans, some of which are on GPUs.
+//
+// The kernel powers a secondary GPU down once nothing has used it for some seconds, and a reading
+// counts as a use. So such a GPU is not read while it sleeps, and only seldom while it is idle. See
+// the kernel's ABI/testing/sysfs-devices-power.
+
+#include <array>
 
 #include "rules/sensors/hwmon.h"
-#include "src/base/text.h"
 #include "src/platform/kernel_files.h"
+#include "src/platform/library.h"
+#include "src/platform/pci_gpus.h"
 
 namespace ebbwork::rules {
 namespace {
 
-double read_chip(const fs::path& chip, Sensor sensor) {
-  if (sensor == Sensor::kGpuPower) return total_watts(power_meter_of(chip));
-  if (sensor == Sensor::kFanSpeed) return highest_rpm(fans_of(chip));
-  return highest_celsius(thermometers_of(chip));
+// A session with NVIDIA's management library, which we need because NVIDIA's own driver puts no
+// sensors in /sys. A GPU that has been read cannot sleep until the session ends.
+class Nvml {
+public:
+  Nvml() = default;
+  Nvml(const Nvml&) = delete;
+  Nvml& operator=(const Nvml&) = delete;
+  ~Nvml() {
+    if (works_) library_.call("nvmlShutdown");
+  }
+
+  // False if the library or the driver is missing.
+  [[nodiscard]] bool works() const { return works_; }
+
+  double read(const std::string& pci_address, const char* function, auto... options) const {
+    void* gpu = nullptr;
+    // The load comes as two figures: that of the cores, and then that of the memory.
+    std::array<unsigned, 2> figures{};
+    const bool answered =
+        library_.call("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(), &gpu) == 0 &&
+        library_.call(function, gpu, options..., figures.data()) == 0;
+    return answered ? figures[0] : kUnknown;
+  }
+
+private:
+  Library library_{"libnvidia-ml.so.1"};
+  bool works_ = library_.call("nvmlInit_v2") == 0;
+};
+
+enum class GpuQuantity : std::uint8_t { kLoad, kTemperature, kPower, kFanSpeed };
+
+// Reads one GPU without waking it or keeping it awake.
+class GpuReader {
+public:
+  using enum GpuQuantity;
+
+  explicit GpuReader(PciGpu gpu) : gpu_(std::move(gpu)) {}
+
+  double read(GpuQuantity quantity, Instant time) {
+    if (is_among(read_line(gpu_.folder / "power/runtime_status"), "suspended suspending")) {
+      // Whatever wakes the GPU will have work for it, so it is then read at once.
+      next_readings_ = Instant::min();
+      return quantity == kLoad ? 0 : kUnknown;
+    }
+    if (!may_sleep()) return ask_driver(quantity, time);
+    if (time >= next_readings_) {
+      for (const auto one : {kLoad, kTemperature, kPower, kFanSpeed})
+        readings_[one] = ask_driver(one, time);
+      const bool busy = readings_[kLoad] > 0;
+      // The long wait is several times the 5 s after which amdgpu suspends a GPU.
+      next_readings_ = time + Seconds(busy ? 0.5 : 20);
+      if (!busy) nvml_.reset();
+    }
+    return readings_.at(quantity);
+  }
+
+private:
+  // The GPU that showed the boot screen drives a display, which keeps it awake anyway.
+  [[nodiscard]] bool may_sleep() const {
+    return read_line(gpu_.folder / "power/control") == "auto" &&
+           read_line(gpu_.folder / "boot_vga") != "1";
+  }
+
+  double ask_driver(GpuQuantity quantity, Instant time) {
+    const double value = read_from_sys(quantity);
+    if (known(value) || gpu_.vendor != PciGpu::Vendor::kNvidia || quantity == kFanSpeed)
+      return value;
+    // The driver may be loaded later than ebbwork, so we try again once a minute.
+    if (!nvml_ && time >= next_nvml_try_ && !nvml_.emplace().works()) {
+      nvml_.reset();
+      next_nvml_try_ = time + std::chrono::minutes(1);
+    }
+    if (!nvml_) return kUnknown;
+    if (quantity == kLoad) return nvml_->read(gpu_.address(), "nvmlDeviceGetUtilizationRates");
+    return quantity == kPower
+               ? nvml_->read(gpu_.address(), "nvmlDeviceGetPowerUsage") / 1e3
+               : nvml_->read(gpu_.address(), "nvmlDeviceGetTemperature", /*die sensor*/ 0);
+  }
+
+  [[nodiscard]] double read_from_sys(GpuQuantity quantity) const {
+    if (quantity == kLoad) return read_number(gpu_.folder / "gpu_busy_percent");
+    return highest_of(entries_of(gpu_.folder / "hwmon"), [quantity](const fs::path& chip) {
+      if (quantity == kPower) return total_watts(power_meter_of(chip));
+      return quantity == kFanSpeed ? highest_rpm(fans_of(chip))
+                                   : highest_celsius(thermometers_of(chip));
+    });
+  }
+
+  PciGpu gpu_;
+  std::optional<Nvml> nvml_;
+  Instant next_nvml_try_ = Instant::min();
+
+  // All quantities of a GPU that may sleep are read together, and kept until the next time.
+  std::map<GpuQuantity, double> readings_;
+  Instant next_readings_ = Instant::min();
+};
+
+template <GpuQuantity Quantity>
+double read_gpus(const Query& query) {
+  const std::vector<PciGpu>& gpus = recently_found<find_gpus>(query);
+  auto& readers = query.kept<std::map<fs::path, GpuReader>>();
+  return highest_of(gpus, [&](const PciGpu& gpu) {
+    if (query.gpu && *query.gpu != &gpu - gpus.data()) return kUnknown;
+    return readers.try_emplace(gpu.folder, gpu).first->second.read(Quantity, query.moment.time);
+  });
 }
 
-double read_from_sys(const PciGpu& gpu, Sensor sensor) {
-  if (sensor == Sensor::kGpuLoad) return read_number(gpu.folder / "gpu_busy_percent");
-  double value = kUnknown;
-  for (const fs::path& chip : entries_of(gpu.folder / "hwmon")) {
-    value = highest(value, read_chip(chip, sensor));
-  }
-  return value;
+// The fans of display controllers are left to GpuReader, since reading one may wake its GPU.
+Channels other_fans(const fs::path& sys) {
+  return channels_of_chips(sys, "", [](const fs::path& chip) {
+    return read_line(chip / "device/class").starts_with("0x03") ? Channels() : fans_of(chip);
+  });
+}
+
+double fastest_fan_rpm(const Query& query) {
+  return highest(highest_rpm(recently_found<other_fans>(query)),
+                 read_gpus<GpuQuantity::kFanSpeed>(query));
 }
 
 }  // namespace
 
-double GpuSensors::read(Sensor sensor, Instant time) {
-  using enum Sensor;
-  if (is_among(read_line(gpu_.folder / "power/runtime_status"), "suspended suspending")) {
-    // Whatever wakes it has work for it.
-    next_readings_ = Instant::min();
-    return sensor == kGpuLoad ? 0 : kUnknown;
-  }
-  if (!may_sleep()) return ask_driver(sensor, time);
-  if (time >= next_readings_) {
-    for (const Sensor one : {kGpuLoad, kGpuTemperature, kGpuPower, kFanSpeed}) {
-      readings_[one] = ask_driver(one, time);
-    }
-    const bool busy = readings_[kGpuLoad] > 0;
-    next_readings_ = time + (busy ? Seconds(0.5) : kIdleInterval);
-    if (!busy) nvml_.reset();
-  }
-  return readings_.at(sensor);
-}
-
-// The GPU that showed the boot screen drives a display, which keeps it awake anyway.
-bool GpuSensors::may_sleep() const {
-  return read_line(gpu_.folder / "power/control") == "auto" &&
-         read_line(gpu_.folder / "boot_vga") != "1";
-}
-
-double GpuSensors::ask_driver(Sensor sensor, Instant time) {
-  const double value = read_from_sys(gpu_, sensor);
-  if (known(value) || gpu_.vendor != PciGpu::Vendor::kNvidia || sensor == Sensor::kFanSpeed)
-    return value;
-  // The driver may come later than ebbwork.
-  if (!nvml_ && time >= next_nvml_try_ && !nvml_.emplace().works()) {
-    nvml_.reset();
-    next_nvml_try_ = time + std::chrono::minutes(1);
-  }
-  return nvml_ ? nvml_->read(gpu_.address(), sensor) : kUnknown;
+extern SensorList gpu_sensors() {
+  return {
+      {.name = "fanSpeed", .read = fastest_fan_rpm, .thread = "gpu", .interval = Seconds(2)},
+      {.name = "gpuTemperature",
+       .read = read_gpus<GpuQuantity::kTemperature>,
+       .thread = "gpu",
+       .per_gpu = true},
+      {.name = "gpuPower",
+       .read = read_gpus<GpuQuantity::kPower>,
+       .thread = "gpu",
+       .per_gpu = true},
+      {.name = "gpuLoad", .read = read_gpus<GpuQuantity::kLoad>, .thread = "gpu", .per_gpu = true},
+  };
 }
 
 }  // namespace ebbwork::rules

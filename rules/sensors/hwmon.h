@@ -1,42 +1,44 @@
-// Temperatures, fans and power meters. See the kernel's ABI/testing/sysfs-class-hwmon,
-// sysfs-class-thermal and sysfs-class-powercap.
+// Helpers for sensors that read thermometers, fans and power meters. See the kernel's
+// ABI/testing/sysfs-class-hwmon.
 #pragma once
 
-#include <map>
 #include <vector>
 
-#include "src/platform/files.h"
+#include "rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
 
 // Files that each hold one reading.
 using Channels = std::vector<fs::path>;
 
-// These find them under `sys`, the path of /sys.
-Channels cpu_thermometers(const fs::path& sys);
-Channels fans(const fs::path& sys);  // but for those of GPUs, which a reading may wake
-Channels machine_power_meters(const fs::path& sys);
-Channels cpu_power_meters(const fs::path& sys);
-
-// These find them in one chip's folder.
+// These list the channels in one chip's folder.
 Channels thermometers_of(const fs::path& chip);
 Channels power_meter_of(const fs::path& chip);
 Channels fans_of(const fs::path& chip);
 
-// These read them. Channels that fail are passed over.
+// Calls `list` for each chip under `sys` whose driver is among `drivers`, which are separated by
+// spaces. An empty `drivers` means every chip.
+Channels channels_of_chips(const fs::path& sys, std::string_view drivers,
+                           Channels (*list)(const fs::path& chip));
+
+// These read channels, and skip those that fail.
 double highest_celsius(const Channels& thermometers);
 double highest_rpm(const Channels& fans);
 double total_watts(const Channels& meters);
 
-// The counters of the energy that processors have used. Most kernels let only root read them.
-class EnergyCounters {
-public:
-  // Since the last call; kUnknown the first time.
-  double watts(const fs::path& sys, Instant time);
-
-private:
-  std::map<fs::path, double> microjoules_;
-  Instant time_;
-};
+// Returns what `Find` finds under /sys. The search is repeated once a minute, since drivers come
+// and go.
+template <auto Find>
+const auto& recently_found(const Query& query) {
+  struct Search {
+    decltype(Find(query.root)) found;
+    Instant expiry = Instant::min();
+  };
+  auto& search = query.kept<Search>();
+  if (query.moment.time >= search.expiry) {
+    search = {Find(query.root / "sys"), query.moment.time + Seconds(60)};
+  }
+  return search.found;
+}
 
 }  // namespace ebbwork::rules

@@ -1,29 +1,26 @@
 #pragma once
 
+#include <optional>
+
 #include "rules/language/values.h"
-#include "rules/sensors/logind.h"
-#include "src/platform/files.h"
 
 namespace ebbwork::rules {
 
-// The time since the user last touched the machine.
-//
-// Only a program on the user's desktop can know that. The idle_detect daemon is one, and publishes
-// it in shared memory. Without it, there is what the desktop tells logind: that it has become idle
-// or locked, which is some minutes after the last input. The terminals tell too, but only on a
-// machine with no mouse: elsewhere they would pass off a user who is playing a game as one who is
-// away.
-class IdleTime {
-public:
-  // `root` holds dev, run and sys. May be kUnknown.
-  double seconds(const fs::path& root, WallTime time);
+// What a desktop has told systemd-logind about itself. See org.freedesktop.login1(5).
+struct DesktopSession {
+  bool locked = false;  // the login screen counts as locked
+  bool idle = false;
+  double idle_changed = 0;  // the Unix time when `idle` last changed; 0 if it never has
+};
 
-  // The Unix time from which the desktop's user counts as away, or kUnknown.
-  double input_by_desktop(const std::optional<DesktopSession>& desktop, double unix_time);
+// Follows those reports, to tell since when the desktop's user has been away.
+class DesktopActivity {
+public:
+  // Returns the Unix time that counts as the user's last input, or kUnknown.
+  double last_input(const std::optional<DesktopSession>& desktop, double unix_time);
 
 private:
-  Logind logind_;
-  double locked_since_ = kUnknown;  // logind does not say, so it is when that was first seen
+  double locked_since_ = kUnknown;  // when the lock was first seen, since logind does not say
 };
 
 }  // namespace ebbwork::rules

@@ -56,37 +56,26 @@ std::optional<ProcessStat> read_stat(const std::string& proc, ProcessId pid) {
   if (fields.size() <= kPolicy - kState) return std::nullopt;
   const auto field = [&fields](StatField number) { return to_integer(fields[number - kState]); };
 
-  ProcessStat stat;
-  stat.comm = text.substr(open + 1, close - open - 1);
-  stat.start_ticks = field(kStartTime);
-  stat.faults = field(kMinorFaults);
-  stat.cpu_time = (field(kUserTime) + field(kSystemTime)) * clock_tick();
-  stat.reaped_cpu_time = (field(kChildrensUserTime) + field(kChildrensSystemTime)) * clock_tick();
-  stat.parent = static_cast<ProcessId>(field(kParent));
+  const std::string comm = text.substr(open + 1, close - open - 1);
   const bool ended = (fields[0] == "Z" || fields[0] == "X") && field(kThreads) <= 1;
-  stat.is_thread = field(kExitSignal) == -1;
-  stat.is_kernel_thread = (field(kFlags) & kKernelThreadFlag) != 0;
-  stat.is_no_program = ended || stat.is_thread || stat.is_kernel_thread;
-  stat.is_background =
-      field(kPolicy) == kIdlePolicy || to_lower(stat.comm).find("boinc") != std::string::npos;
-  return stat;
+  const bool is_thread = field(kExitSignal) == -1;
+  const bool is_kernel_thread = (field(kFlags) & kKernelThreadFlag) != 0;
+  return ProcessStat{
+      .comm = comm,
+      .start_ticks = field(kStartTime),
+      .faults = field(kMinorFaults),
+      .parent = static_cast<ProcessId>(field(kParent)),
+      .cpu_time = (field(kUserTime) + field(kSystemTime)) * clock_tick(),
+      .reaped_cpu_time = (field(kChildrensUserTime) + field(kChildrensSystemTime)) * clock_tick(),
+      .is_thread = is_thread,
+      .is_kernel_thread = is_kernel_thread,
+      .is_no_program = ended || is_thread || is_kernel_thread,
+      .is_background =
+          field(kPolicy) == kIdlePolicy || to_lower(comm).find("boinc") != std::string::npos};
 }
 
 bool is_boinc_client(std::string_view comm) {
   return is_among(comm, "boinc boinc_client boinc-client");
-}
-
-bool is_background_work(const ProcessStat& stat,
-                        const std::function<const ProcessStat*(ProcessId)>& find) {
-  if (stat.is_background) return true;
-  // Pids are reused, so records of different ages can form a loop.
-  constexpr int kMostGenerations = 32;
-  const ProcessStat* ancestor = find(stat.parent);
-  for (int i = 0; i < kMostGenerations && ancestor != nullptr; ++i) {
-    if (is_boinc_client(ancestor->comm)) return true;
-    ancestor = find(ancestor->parent);
-  }
-  return false;
 }
 
 // Process 2 is the kernel's kthreadd, which belongs to root and to the first PID namespace.

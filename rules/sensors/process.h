@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,33 +14,41 @@ namespace ebbwork::rules {
 
 struct ProcessStat {
   std::string comm;
-  std::uint64_t start_ticks = 0;  // with the pid, tells one process from another
-  std::uint64_t faults = 0;       // grows when it starts another program
+  std::int64_t start_ticks = 0;  // tells apart two processes that had the same pid
+  std::int64_t faults = 0;       // page faults, which grow when it starts another program
   ProcessId parent = 0;
   Seconds cpu_time{};
-  Seconds reaped_cpu_time{};  // of the children that it has waited for, and of theirs
+  Seconds reaped_cpu_time{};  // of the descendants that have ended and been waited for
 
-  bool is_thread = false;  // and not its process's first, though the times are the whole process's
+  bool is_thread = false;  // a secondary thread, whose times are those of its whole process
   bool is_kernel_thread = false;
   bool is_no_program = false;  // either of those, or a process that has ended
 
-  // ebbwork, BOINC's own programs, and what runs at idle priority, as most of the client's tasks
-  // do.
+  // True for ebbwork, for BOINC's own programs, and for whatever runs at idle priority, as most of
+  // the client's tasks do.
   bool is_background = false;
 };
 
-// By the name that /proc gives a process.
+// `comm` is the name that /proc gives a process.
 bool is_boinc_client(std::string_view comm);
 
-// Whether a process is in the background, or was started by the BOINC client, as GPU tasks and
-// wrappers at their higher priority are. `find` gives another process, or null.
-bool is_background_work(const ProcessStat& stat,
-                        const std::function<const ProcessStat*(ProcessId)>& find);
+// Whether a process is in the background, or descends from the BOINC client. The latter covers GPU
+// tasks and wrappers, which run at a higher priority. `processes` maps pids to their ProcessStat.
+bool is_background_work(const ProcessStat& stat, const auto& processes) {
+  // Pids are reused, so records of different ages can form a loop.
+  constexpr int kMostGenerations = 32;
+  auto ancestor = processes.find(stat.parent);
+  for (int i = 0; i < kMostGenerations && ancestor != processes.end(); ++i) {
+    if (is_boinc_client(ancestor->second.comm)) return true;
+    ancestor = processes.find(ancestor->second.parent);
+  }
+  return stat.is_background;
+}
 
 // `proc` is the path of /proc, here and below.
 std::vector<ProcessId> list_pids(const std::string& proc);
 
-// Nothing if there is no such process, or it is hidden.
+// Returns nothing if there is no such process, or it is hidden.
 std::optional<ProcessStat> read_stat(const std::string& proc, ProcessId pid);
 
 // False in a PID namespace, as in Flatpak and Docker, and where /proc is mounted with hidepid.

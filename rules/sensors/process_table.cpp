@@ -13,23 +13,27 @@ namespace {
 constexpr Seconds kListingInterval{10};
 constexpr ProcessId kMostPidsTried = 128;
 
-// How long a process may go unread: a quarter of its age, up to these.
+// A process may go unread for a quarter of its age, but no longer than these.
 constexpr Seconds kInterpreterInterval{0.4};
 constexpr Seconds kLongestInterval{10};
 
-// For each of the two queues, at each refresh.
+// The most processes that one refresh reads from each of the two queues.
 constexpr std::size_t kMostRevisits = 12;
 
 }  // namespace
 
 void ProcessTable::refresh(Instant time) {
   if (time == time_) return;
-  const bool first = time_ == Instant::min();
+  // The processes that the first refresh finds count as old.
+  birth_of_new_ = time_ == Instant::min() ? time - 4 * kLongestInterval : time;
   time_ = time;
-  newcomers_born_ = first ? time - 4 * kLongestInterval : time;
   discover();
-  revisit(urgent_);
-  revisit(leisurely_);
+  for (const Queue& queue : queues_) {
+    for (std::size_t i = 0; i < kMostRevisits && !queue.empty() && queue.begin()->first < time;
+         ++i) {
+      visit(queue.begin()->second);
+    }
+  }
 }
 
 ProcessId ProcessTable::last_pid() const {
@@ -49,7 +53,7 @@ void ProcessTable::discover() {
     }
     if (time_ < next_listing_) return;
   }
-  // Some containers show a figure that never moves.
+  // In some containers the last pid never changes, so /proc has to be listed every time.
   if (list_all() && last == tried && last_pid() == last) last_pid_is_sound_ = false;
   if (earlier_last_pid_ == 0) earlier_last_pid_ = last;
 }
@@ -71,47 +75,33 @@ bool ProcessTable::list_all() {
   return processes_.size() > before;
 }
 
-void ProcessTable::revisit(Queue& queue) {
-  for (std::size_t i = 0; i < kMostRevisits && !queue.empty() && queue.begin()->first < time_;
-       ++i) {
-    visit(queue.begin()->second);
-  }
-}
-
 void ProcessTable::visit(ProcessId pid) {
-  std::optional<ProcessStat> stat = read_stat(proc_, pid);
+  const std::optional<ProcessStat> stat = read_stat(proc_, pid);
   const auto old = processes_.find(pid);
-  if (old != processes_.end() && (!stat || stat->start_ticks != old->second.stat.start_ticks))
+  if (old != processes_.end() && (!stat || stat->start_ticks != old->second.start_ticks))
     forget(pid);
   if (!stat) return;
 
   const auto [entry, is_new] = processes_.try_emplace(pid);
   Process& process = entry->second;
-  if (is_new) process.born = newcomers_born_;
-  count_cpu_time(process, *stat);
-  // Reading a command line may have to fetch it from swap, so a process at rest is left alone.
-  const bool stirred = is_new || stat->comm != process.stat.comm ||
-                       stat->faults != process.stat.faults ||
-                       stat->is_no_program != process.stat.is_no_program;
-  process.stat = std::move(*stat);
+  if (is_new) process.born = birth_of_new_;
+  const auto before = std::exchange<ProcessStat>(process, *stat);
   process.visited = time_;
-  if (stirred) rename(pid, process);
+  process.counts_as_background = !stat->is_thread && is_background_work(*stat, processes_);
+  if (process.counts_as_background) {
+    background_cpu_time_ += stat->cpu_time - before.cpu_time;
+    uncounted_cpu_time_ += stat->reaped_cpu_time - before.reaped_cpu_time;
+  }
+  // Reading a command line may have to fetch it from swap, so a process at rest is left alone.
+  if (is_new || stat->comm != before.comm || stat->faults != before.faults ||
+      stat->is_no_program != before.is_no_program) {
+    rename(pid, process);
+  }
   schedule(pid, process);
 }
 
-void ProcessTable::count_cpu_time(Process& process, const ProcessStat& stat) {
-  process.is_background = !stat.is_thread && is_background_work(stat, [this](ProcessId pid) {
-    const auto entry = processes_.find(pid);
-    return entry != processes_.end() ? &entry->second.stat : nullptr;
-  });
-  if (!process.is_background) return;
-  background_cpu_time_ += stat.cpu_time - process.stat.cpu_time;
-  reaped_cpu_time_ += stat.reaped_cpu_time - process.stat.reaped_cpu_time;
-}
-
 void ProcessTable::rename(ProcessId pid, Process& process) {
-  process.names =
-      process.stat.is_no_program ? ProgramNames() : read_names(proc_, pid, process.stat);
+  process.names = process.is_no_program ? ProgramNames() : read_names(proc_, pid, process);
   for (auto& [pattern, pids] : matches_) {
     pids.erase(pid);
     if (process.names.match(pattern)) pids.insert(pid);
@@ -119,25 +109,20 @@ void ProcessTable::rename(ProcessId pid, Process& process) {
 }
 
 void ProcessTable::schedule(ProcessId pid, Process& process) {
-  unschedule(pid, process);
+  for (Queue& queue : queues_) queue.erase({process.due, pid});
   const Seconds interval =
       std::min((time_ - process.born) / 4,
                process.names.is_interpreter() ? kInterpreterInterval : kLongestInterval);
   process.due = time_ + interval;
-  const bool urgent = interval <= kInterpreterInterval && !process.stat.is_no_program;
-  (urgent ? urgent_ : leisurely_).emplace(process.due, pid);
-}
-
-void ProcessTable::unschedule(ProcessId pid, const Process& process) {
-  urgent_.erase({process.due, pid});
-  leisurely_.erase({process.due, pid});
+  const bool urgent = interval <= kInterpreterInterval && !process.is_no_program;
+  queues_[urgent ? 0 : 1].emplace(process.due, pid);
 }
 
 void ProcessTable::forget(ProcessId pid) {
   const Process process = std::move(processes_.extract(pid).mapped());
-  if (process.is_background)
-    ended_cpu_time_ += process.stat.cpu_time + process.stat.reaped_cpu_time;
-  unschedule(pid, process);
+  if (process.counts_as_background)
+    uncounted_cpu_time_ -= process.cpu_time + process.reaped_cpu_time;
+  for (Queue& queue : queues_) queue.erase({process.due, pid});
   for (auto& [pattern, pids] : matches_) pids.erase(pid);
 }
 
@@ -149,7 +134,7 @@ double ProcessTable::running(const std::string& pattern) {
       if (process.names.match(key)) pids.insert(pid);
     }
   }
-  // One that is still there is enough.
+  // It is enough to find one match that is still running.
   while (!pids.empty() && processes_[*pids.begin()].visited != time_) visit(*pids.begin());
   if (!pids.empty()) return 1;
   return others_hidden_ ? kUnknown : 0;
@@ -158,12 +143,16 @@ double ProcessTable::running(const std::string& pattern) {
 Seconds ProcessTable::background_cpu_time() {
   for (auto entry = processes_.begin(); entry != processes_.end();) {
     const auto& [pid, process] = *entry++;
-    if (process.is_background) visit(pid);
+    if (process.counts_as_background) visit(pid);
   }
-  // A child may have lived between two looks. The time of one that was seen has been counted.
-  const Seconds unseen = std::exchange(reaped_cpu_time_, {}) - std::exchange(ended_cpu_time_, {});
-  background_cpu_time_ += std::max(unseen, Seconds());
+  background_cpu_time_ += std::max(std::exchange(uncounted_cpu_time_, {}), Seconds());
   return background_cpu_time_;
+}
+
+ProcessTable& current_processes(const Query& query) {
+  auto& table = query.kept<ProcessTable>(query.root / "proc");
+  table.refresh(query.moment.time);
+  return table;
 }
 
 }  // namespace ebbwork::rules

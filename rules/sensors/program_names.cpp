@@ -25,8 +25,8 @@ constexpr std::string_view kJavaOptionsWithValue =
 constexpr std::string_view kExtensions =
     ".exe .sh .bash .py .pl .rb .js .jar .dll .bin .appimage .x86 .x86_64";
 
-// In lower case, with a Windows path's backslashes as slashes, and without the punctuation that
-// word processors and web pages put in.
+// Makes letters lower case and backslashes slashes, and replaces the punctuation that word
+// processors and web pages put in.
 std::string normalised(std::string_view name) {
   constexpr auto kPlainForms = std::to_array<std::pair<std::string_view, char>>(
       {{"’", '\''}, {"–", '-'}, {"\u2011", '-'}, {"\u00a0", ' '}});
@@ -95,7 +95,7 @@ ProgramNames::ProgramNames(std::string_view comm, std::string_view cmdline) : be
     const std::string_view name = base_name(program);
     const std::string_view unversioned = name.substr(0, name.find_last_not_of("0123456789.") + 1);
     is_interpreter_ = is_among(unversioned, kShells) || is_among(unversioned, kRuntimes);
-    // Steam starts each game through a helper with this argument, and a name too common to go by.
+    // Steam starts each game through a helper with this argument. The helper's name is too common.
     if (words.size() > 1 && words[1] == "SteamLaunch") names_.emplace_back("steamlaunch");
     // The kernel names a process that was started through #! after its script.
     const auto script = script_among(std::span(words).subspan(1), unversioned);
@@ -104,7 +104,7 @@ ProgramNames::ProgramNames(std::string_view comm, std::string_view cmdline) : be
   }
   const std::string own = normalised(comm);
   const auto extends = [&own](const std::string& name) { return name.starts_with(own); };
-  if (own.size() == kLongestComm && std::ranges::none_of(names_, extends)) stump_ = own;
+  if (own.size() == kLongestComm && std::ranges::none_of(names_, extends)) truncated_ = own;
   names_.push_back(own);
 }
 
@@ -123,7 +123,8 @@ void ProgramNames::add(std::string_view path) {
 bool ProgramNames::match(const std::string& pattern) const {
   const auto matches = [&pattern](const std::string& text) { return matches_glob(pattern, text); };
   if (pattern.find('/') != std::string::npos) return std::ranges::any_of(paths_, matches);
-  return std::ranges::any_of(names_, matches) || (!stump_.empty() && pattern.starts_with(stump_));
+  return std::ranges::any_of(names_, matches) ||
+         (!truncated_.empty() && pattern.starts_with(truncated_));
 }
 
 }  // namespace ebbwork::rules

@@ -7,27 +7,28 @@
 
 namespace ebbwork::rules {
 
-// With `*`, `?` and `[...]`. A text also matches itself, whatever is in it.
+// The pattern may have `*`, `?` and `[...]`. A text always matches itself, whatever is in it.
 bool matches_glob(const std::string& pattern, const std::string& text);
 
-// In the form in which names are kept. A path gets a wildcard if it has no start, as in
-// ~/games/chess, or ends in a slash.
+// Brings a pattern into the form in which ProgramNames keeps names. A path gets a wildcard in front
+// if it is not absolute, such as ~/games/chess, and at the end if it ends in a slash.
 std::string normalised_pattern(std::string_view pattern);
 
 class ProgramNames {
 public:
   ProgramNames() = default;
 
-  // From /proc/PID/comm and cmdline, which any user may read, unlike /proc/PID/exe.
+  // Takes the contents of /proc/PID/comm and cmdline, which any user may read, unlike
+  // /proc/PID/exe.
   ProgramNames(std::string_view comm, std::string_view cmdline);
 
-  // Those of a program that was started by that name or path.
+  // The names of a program that was started by that name or path.
   static ProgramNames started_as(std::string_view path);
 
   // A pattern with a slash is matched against paths. It must be normalised.
   [[nodiscard]] bool match(const std::string& pattern) const;
 
-  // The most telling name, as it is spelt.
+  // The name that identifies the program best, in its original spelling.
   [[nodiscard]] const std::string& best() const { return best_; }
 
   // Whether it is a shell or the like, which may turn into another program at any time.
@@ -38,7 +39,7 @@ private:
 
   std::vector<std::string> names_;
   std::vector<std::string> paths_;
-  std::string stump_;  // the start of a name that is longer, and found nowhere whole
+  std::string truncated_;  // a name that the kernel has cut short, if the whole is unknown
   std::string best_;
   bool is_interpreter_ = false;
 };

@@ -1,24 +1,21 @@
 #pragma once
 
-#include <functional>
 #include <future>
 #include <memory>
 
-#include "src/platform/files.h"
+#include "rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
 
-class SensorReader;
-
-// A thread with a SensorReader of its own, which serves requests in order.
+// A thread that reads sensors in the order of the requests, and keeps their state.
 class SensorThread {
 public:
-  using Request = std::function<double(SensorReader&)>;
+  using Request = std::packaged_task<double(SensorState&)>;
 
-  explicit SensorThread(const fs::path& root);
+  SensorThread();
   SensorThread(const SensorThread&) = delete;
   SensorThread& operator=(const SensorThread&) = delete;
-  // Leaves the thread behind if it is stuck.
+  // It waits a second for the thread to end, and leaves it behind if it is stuck.
   ~SensorThread();
 
   std::future<double> post(Request request);

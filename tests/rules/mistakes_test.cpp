@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "rules/sensors/load.h"
+#include "src/platform/system.h"
 #include "tests/support/made_up.h"
 
 namespace ebbwork::rules {

@@ -9,16 +9,16 @@
 #include <thread>
 
 #include "rules/rulebook.h"
-#include "rules/sensors/gpu.h"
+
 #include "rules/sensors/idle_time.h"
 #include "src/base/serial.h"
+#include "src/platform/library.h"
+#include "src/platform/pci_gpus.h"
 #include "tests/support/made_up.h"
 #include "tests/support/mock_nvml.h"
 
 namespace ebbwork::rules {
 namespace {
-
-using enum Sensor;
 
 test::MockNvml& load_mock_nvml() {
   test::MockNvml* const nvml =
@@ -33,10 +33,16 @@ protected:
   static constexpr std::int64_t kUnixTime = 1'800'000'000;
 
   // Each reading is a few minutes after the one before, so nothing is cached.
-  double read(Sensor sensor, std::optional<int> gpu = std::nullopt) {
-    time += Seconds(100);
+  double read(std::string_view sensor, std::optional<int> gpu = std::nullopt) {
+    return read_after(Seconds(100), sensor, gpu);
+  }
+
+  double read_after(Seconds wait, std::string_view sensor, std::optional<int> gpu = std::nullopt) {
+    time += wait;
     machine.advance({3, time, WallTime(Seconds(kUnixTime))});
-    return machine.read(sensor, gpu);
+    const SensorInfo* const info = find_sensor(sensor);
+    if (info == nullptr) throw Error(fmt::format("there is no sensor {}", sensor));
+    return machine.read(*info, gpu);
   }
 
   void add_gpu(const std::string& address, const std::string& vendor) const {
@@ -51,22 +57,21 @@ protected:
 TEST_F(SensorTest, all_that_a_bare_machine_lacks_are_unknown) {
   ASSERT_FALSE(all_sensors().empty());
   for (const SensorInfo& info : all_sensors()) {
-    const bool always = info.sensor == kGranted || info.sensor == kCores || info.sensor == kTime ||
-                        info.sensor == kWeekday;
-    read(info.sensor);
-    EXPECT_EQ(known(read(info.sensor)), always) << info.name;
-    EXPECT_EQ(&all_sensors()[static_cast<std::size_t>(info.sensor)], &info);
+    const bool always = is_among(info.name, "granted cores time weekday");
+    read(info.name);
+    EXPECT_EQ(known(read(info.name)), always) << info.name;
+    EXPECT_EQ(find_sensor(info.name), &info) << "two sensors have the name " << info.name;
   }
 }
 
 TEST_F(SensorTest, the_time_and_the_day_follow_the_time_zone) {
   // NOLINTBEGIN(concurrency-mt-unsafe): the test has one thread
   setenv("TZ", "UTC0", 1);
-  EXPECT_EQ(format_value(read(kTime), Type::kTime), "8:00");
-  EXPECT_EQ(format_value(read(kWeekday), Type::kDay), "friday");
+  EXPECT_EQ(format_value(read("time"), Type::kTime), "8:00");
+  EXPECT_EQ(format_value(read("weekday"), Type::kDay), "friday");
   setenv("TZ", "XXX9:30", 1);
-  EXPECT_EQ(format_value(read(kTime), Type::kTime), "22:30");
-  EXPECT_EQ(format_value(read(kWeekday), Type::kDay), "thursday");
+  EXPECT_EQ(format_value(read("time"), Type::kTime), "22:30");
+  EXPECT_EQ(format_value(read("weekday"), Type::kDay), "thursday");
   unsetenv("TZ");
   // NOLINTEND(concurrency-mt-unsafe)
 }
@@ -78,8 +83,8 @@ TEST_F(SensorTest, a_desktops_mouse_and_ports_do_not_put_it_on_battery) {
   root.put("sys/class/power_supply/usb", {{"type", "USB"}, {"online", "0"}});
   root.put("sys/class/power_supply/bay",
            {{"type", "Battery"}, {"present", "0"}, {"capacity", "0"}});
-  EXPECT_FALSE(known(read(kOnBattery)));
-  EXPECT_FALSE(known(read(kBatteryCharge)));
+  EXPECT_FALSE(known(read("onBattery")));
+  EXPECT_FALSE(known(read("batteryCharge")));
 }
 
 TEST_F(SensorTest, a_laptop_has_a_charge_and_on_battery_a_power_draw) {
@@ -93,13 +98,13 @@ TEST_F(SensorTest, a_laptop_has_a_charge_and_on_battery_a_power_draw) {
                                            {"status", "Not charging"},
                                            {"energy_now", "20000000"},
                                            {"energy_full", "20000000"}});
-  EXPECT_EQ(read(kOnBattery), 1);
-  EXPECT_EQ(read(kBatteryCharge), 40);
-  EXPECT_EQ(read(kPowerDraw), 12.5);
+  EXPECT_EQ(read("onBattery"), 1);
+  EXPECT_EQ(read("batteryCharge"), 40);
+  EXPECT_EQ(read("powerDraw"), 12.5);
   // A charge limit can make a battery discharge on the mains.
   root.put("sys/class/power_supply/AC", {{"online", "1"}});
-  EXPECT_EQ(read(kOnBattery), 0);
-  EXPECT_FALSE(known(read(kPowerDraw)));
+  EXPECT_EQ(read("onBattery"), 0);
+  EXPECT_FALSE(known(read("powerDraw")));
 }
 
 TEST_F(SensorTest, a_battery_may_report_charge_and_a_negative_current) {
@@ -109,45 +114,45 @@ TEST_F(SensorTest, a_battery_may_report_charge_and_a_negative_current) {
                                               {"charge_full", "4000000"},
                                               {"current_now", "-2000000"},
                                               {"voltage_now", "7500000"}});
-  EXPECT_EQ(read(kOnBattery), 1);
-  EXPECT_EQ(read(kBatteryCharge), 25);
-  EXPECT_EQ(read(kPowerDraw), 15);
+  EXPECT_EQ(read("onBattery"), 1);
+  EXPECT_EQ(read("batteryCharge"), 25);
+  EXPECT_EQ(read("powerDraw"), 15);
 }
 
 TEST_F(SensorTest, the_cpu_temperature_comes_from_the_best_source_there_is) {
   root.put("sys/class/hwmon/hwmon0", {{"name", "nvme"}, {"temp1_input", "99000"}});
   root.put("sys/class/thermal/thermal_zone0", {{"type", "iwlwifi_1"}, {"temp", "98000"}});
-  EXPECT_FALSE(known(read(kCpuTemperature)));
+  EXPECT_FALSE(known(read("cpuTemperature")));
   root.put("sys/class/thermal/thermal_zone1", {{"type", "cpu-thermal"}, {"temp", "48200"}});
-  EXPECT_EQ(read(kCpuTemperature), 48.2);
+  EXPECT_EQ(read("cpuTemperature"), 48.2);
   root.put("sys/class/hwmon/hwmon1", {{"name", "k10temp"},
                                       {"temp1_label", "Tctl"},
                                       {"temp1_input", "81500"},
                                       {"temp2_label", "Tdie"},
                                       {"temp2_input", "61500"}});
-  EXPECT_EQ(read(kCpuTemperature), 61.5);
+  EXPECT_EQ(read("cpuTemperature"), 61.5);
   root.put("sys/class/hwmon/hwmon2",
            {{"name", "coretemp"}, {"temp1_label", "Package id 1"}, {"temp1_input", "70000"}});
-  EXPECT_EQ(read(kCpuTemperature), 70);
+  EXPECT_EQ(read("cpuTemperature"), 70);
   root.put("sys/class/hwmon/hwmon2", {{"temp1_fault", "1"}});
-  EXPECT_EQ(read(kCpuTemperature), 61.5);
+  EXPECT_EQ(read("cpuTemperature"), 61.5);
 }
 
 TEST_F(SensorTest, the_fan_speed_is_the_fastest_fans) {
   root.put(
       "sys/class/hwmon/hwmon0",
       {{"fan1_input", "0"}, {"fan1_max", "9000"}, {"fan2_input", "65535"}, {"fan3_input", ""}});
-  EXPECT_EQ(read(kFanSpeed), 0);
+  EXPECT_EQ(read("fanSpeed"), 0);
   root.put("sys/class/hwmon/hwmon1",
            {{"fan1_input", "1450"}, {"fan2_input", "3000"}, {"fan2_label", "AIO Pump"}});
-  EXPECT_EQ(read(kFanSpeed), 1450);
+  EXPECT_EQ(read("fanSpeed"), 1450);
 }
 
 TEST_F(SensorTest, a_server_has_a_power_meter) {
   root.put("sys/class/hwmon/hwmon0", {{"name", "power_meter"}});
   root.put("sys/class/hwmon/hwmon0/device",
            {{"power1_average", "312000000"}, {"power1_average_interval", "1000"}});
-  EXPECT_EQ(read(kPowerDraw), 312);
+  EXPECT_EQ(read("powerDraw"), 312);
 }
 
 TEST_F(SensorTest, cpu_power_is_the_packages_energy_over_time_also_as_a_counter_wraps) {
@@ -156,7 +161,7 @@ TEST_F(SensorTest, cpu_power_is_the_packages_energy_over_time_also_as_a_counter_
                                                  {"energy_uj", microjoules},
                                                  {"max_energy_range_uj", "10000000000"}});
     root.put("sys/class/powercap/intel-rapl:0:0", {{"name", "core"}, {"energy_uj", microjoules}});
-    return read(kCpuPower);
+    return read("cpuPower");
   };
   EXPECT_FALSE(known(count("4000000000")));
   EXPECT_EQ(count("9000000000"), 50);
@@ -169,7 +174,7 @@ TEST_F(SensorTest, cpu_load_leaves_out_ebbwork_and_other_boinc_tasks) {
     root.run(7, {.comm = "boinc-ebbwork", .cpu_ticks = 3 * ticks});
     root.run(8, {.comm = "einstein", .cpu_ticks = ticks, .policy = SCHED_IDLE});
     root.run(9, {.comm = "blender", .cpu_ticks = 2 * ticks});
-    return read(kCpuLoad);
+    return read("cpuLoad");
   };
   EXPECT_FALSE(known(load("0 0 0 0 0 0 0 0 0 0", 0)));
   // user, nice, system, idle, iowait, irq, softirq, steal, and the guests' part of the first two
@@ -179,22 +184,22 @@ TEST_F(SensorTest, cpu_load_leaves_out_ebbwork_and_other_boinc_tasks) {
 TEST_F(SensorTest, free_memory_is_what_the_kernel_calls_available) {
   root.put("proc",
            {{"meminfo", "MemTotal:  8000 kB\nMemFree:   100 kB\nMemAvailable:    3000 kB"}});
-  EXPECT_EQ(read(kFreeMemory), 3000 * 1024);
+  EXPECT_EQ(read("freeMemory"), 3000 * 1024);
 }
 
 TEST_F(SensorTest, idle_time_comes_from_a_live_daemon_or_from_a_headless_machines_terminals) {
   root.put("dev/pts", {{"0", ""}, {"ptmx", ""}});
   const std::array<timespec, 2> times = {{{kUnixTime - 600, 0}, {kUnixTime, 0}}};
   ASSERT_EQ(utimensat(AT_FDCWD, (root / "dev/pts/0").c_str(), times.data(), 0), 0);
-  EXPECT_EQ(read(kIdleTime), 600);
+  EXPECT_EQ(read("idleTime"), 600);
   root.put("sys/class/input/mouse0", {});
-  EXPECT_FALSE(known(read(kIdleTime)));
+  EXPECT_FALSE(known(read("idleTime")));
 
   root.put("dev/shm", {});
   const auto by_daemon = [this](std::int64_t age_s) {
     test::write_text(root / "dev/shm/idle_detect_shmem",
                      text_of(encode(kUnixTime - age_s, kUnixTime - 90)));
-    return read(kIdleTime);
+    return read("idleTime");
   };
   EXPECT_EQ(by_daemon(60), 90);
   EXPECT_FALSE(known(by_daemon(61)));
@@ -222,29 +227,29 @@ TEST_F(SensorTest, each_gpu_has_its_own_readings_and_a_sleeping_one_is_left_asle
                                                              {"temp2_label", "junction"},
                                                              {"temp2_input", "80000"},
                                                              {"power1_average", "42000000"}});
-  EXPECT_EQ(read(kGpuTemperature, 0), 71);
-  EXPECT_EQ(read(kGpuPower, 0), 180.5);
-  EXPECT_EQ(read(kGpuLoad, 0), 64);
-  EXPECT_EQ(read(kGpuTemperature, 1), 55);
-  EXPECT_EQ(read(kGpuPower, 1), 42);
-  EXPECT_EQ(read(kGpuLoad), 97);
-  EXPECT_FALSE(known(read(kGpuLoad, 2)));
+  EXPECT_EQ(read("gpuTemperature", 0), 71);
+  EXPECT_EQ(read("gpuPower", 0), 180.5);
+  EXPECT_EQ(read("gpuLoad", 0), 64);
+  EXPECT_EQ(read("gpuTemperature", 1), 55);
+  EXPECT_EQ(read("gpuPower", 1), 42);
+  EXPECT_EQ(read("gpuLoad"), 97);
+  EXPECT_FALSE(known(read("gpuLoad", 2)));
   root.put("sys/bus/pci/devices/0000:01:00.0/power", {{"runtime_status", "suspended"}});
-  EXPECT_EQ(read(kGpuLoad, 0), 0);
-  EXPECT_EQ(read(kGpuTemperature), 55);
+  EXPECT_EQ(read("gpuLoad", 0), 0);
+  EXPECT_EQ(read("gpuTemperature"), 55);
 }
 
 TEST_F(SensorTest, an_idle_gpu_that_may_sleep_is_left_alone_long_enough_to_do_so) {
   test::MockNvml& nvml = load_mock_nvml();
   add_gpu("0000:01:00.0", "0x10de");
   root.put("sys/bus/pci/devices/0000:01:00.0/power", {{"control", "auto"}});
-  GpuSensors gpu(find_gpus(root / "sys").at(0));
+
   const auto seconds_with_queries = [&](const char* runtime_status) {
     root.put("sys/bus/pci/devices/0000:01:00.0/power", {{"runtime_status", runtime_status}});
     int count = 0;
     for (int second = 0; second < 15; ++second) {
       const int before = nvml.queries;
-      gpu.read(kGpuTemperature, time += Seconds(1));
+      read_after(Seconds(1), "gpuTemperature");
       count += nvml.queries > before ? 1 : 0;
     }
     return count;
@@ -253,7 +258,7 @@ TEST_F(SensorTest, an_idle_gpu_that_may_sleep_is_left_alone_long_enough_to_do_so
   nvml.load_percent = 0;
   EXPECT_EQ(seconds_with_queries("active"), 1);
   EXPECT_EQ(nvml.sessions, 0);
-  EXPECT_EQ(gpu.read(kGpuTemperature, time), 71);
+  EXPECT_EQ(read_after(Seconds(1), "gpuTemperature"), 71);
   EXPECT_EQ(seconds_with_queries("suspending"), 0);
   EXPECT_EQ(seconds_with_queries("active"), 1);
   root.put("sys/bus/pci/devices/0000:01:00.0", {{"boot_vga", "1"}});
@@ -267,9 +272,9 @@ TEST_F(SensorTest, the_fan_of_a_sleeping_gpu_is_not_read) {
   root.put("sys/class/hwmon/hwmon0", {{"fan1_input", "900"}});
   fs::create_symlink(root / gpu, root / gpu / "hwmon/hwmon1/device");
   fs::create_symlink(root / gpu / "hwmon/hwmon1", root / "sys/class/hwmon/hwmon1");
-  EXPECT_EQ(read(kFanSpeed), 1800);
+  EXPECT_EQ(read("fanSpeed"), 1800);
   root.put(gpu + "/power", {{"runtime_status", "suspended"}});
-  EXPECT_EQ(read(kFanSpeed), 900);
+  EXPECT_EQ(read("fanSpeed"), 900);
 }
 
 TEST_F(SensorTest, one_that_hangs_becomes_unknown_and_stops_neither_a_pause_nor_another_rule) {
@@ -278,12 +283,12 @@ TEST_F(SensorTest, one_that_hangs_becomes_unknown_and_stops_neither_a_pause_nor_
   test::write_text(root / kActiveRules,
                    "numthreads = gpuTemperature; setThrottle(all, cpuTemperature)");
   Rulebook rulebook(root / "", {}, {"multibeam"});
-  Machine hasty(root / "", Seconds(0));
+  Machine impatient(root / "", Seconds(0));
   // On a busy machine, a sensor that does not hang can be late too.
   const auto evaluate_until = [&](Seconds later, const auto& condition) {
     time += later;
     for (const Instant give_up = now() + std::chrono::minutes(4);; std::this_thread::yield()) {
-      Limits limits = rulebook.evaluate(hasty, hasty, {1, time}).limits;
+      Limits limits = rulebook.evaluate(impatient, impatient, {1, time}).limits;
       if (condition(limits) || now() > give_up) return limits;
     }
   };
@@ -304,16 +309,16 @@ TEST_F(SensorTest, one_that_hangs_becomes_unknown_and_stops_neither_a_pause_nor_
 }
 
 TEST(IdleTime, counts_from_when_the_desktop_said_that_it_was_idle_or_was_seen_locked) {
-  IdleTime idle;
-  EXPECT_FALSE(known(idle.input_by_desktop(std::nullopt, 1000)));
-  EXPECT_FALSE(known(idle.input_by_desktop(DesktopSession(), 1000))) << "it may never say";
-  EXPECT_EQ(idle.input_by_desktop(DesktopSession{.idle = true, .idle_changed = 700}, 1000), 700);
-  EXPECT_EQ(idle.input_by_desktop(DesktopSession{.idle_changed = 900}, 1000), 1000);
+  DesktopActivity idle;
+  EXPECT_FALSE(known(idle.last_input(std::nullopt, 1000)));
+  EXPECT_FALSE(known(idle.last_input(DesktopSession(), 1000))) << "it may never say";
+  EXPECT_EQ(idle.last_input(DesktopSession{.idle = true, .idle_changed = 700}, 1000), 700);
+  EXPECT_EQ(idle.last_input(DesktopSession{.idle_changed = 900}, 1000), 1000);
   for (const double time : {2000, 3000}) {
-    EXPECT_EQ(idle.input_by_desktop(DesktopSession{.locked = true}, time), 2000);
+    EXPECT_EQ(idle.last_input(DesktopSession{.locked = true}, time), 2000);
   }
-  EXPECT_FALSE(known(idle.input_by_desktop(DesktopSession(), 4000)));
-  EXPECT_EQ(idle.input_by_desktop(DesktopSession{.locked = true}, 5000), 5000);
+  EXPECT_FALSE(known(idle.last_input(DesktopSession(), 4000)));
+  EXPECT_EQ(idle.last_input(DesktopSession{.locked = true}, 5000), 5000);
 }
 
 }  // namespace

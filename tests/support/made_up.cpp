@@ -11,7 +11,7 @@ namespace {
 
 class NoSensors : public rules::Sensors {
 public:
-  double read(rules::Sensor /*sensor*/, std::optional<int> /*gpu*/) override {
+  double read(const rules::SensorInfo& /*sensor*/, std::optional<int> /*gpu*/) override {
     return rules::kUnknown;
   }
   double running(const std::string& /*pattern*/) override { return 0; }

@@ -20,8 +20,8 @@ ebbwork_library(rules
   SOURCES
     limits.cpp profiles.cpp heavy_programs.cpp rulebook.cpp stored.cpp
     language/actions.cpp language/calls.cpp language/compiler.cpp language/diagnostic.cpp
-    language/parser.cpp language/expressions.cpp language/flow.cpp language/interpreter.cpp
-    language/lexer.cpp language/memory.cpp language/program.cpp language/values.cpp
+    language/parser.cpp language/expressions.cpp  language/interpreter.cpp
+    language/lexer.cpp language/steadiness.cpp language/values.cpp
     sensors/assumptions.cpp sensors/hwmon.cpp sensors/machine.cpp sensors/process.cpp
     sensors/process_table.cpp sensors/program_names.cpp sensors/sensor_thread.cpp
     sensors/sensors.cpp ${sensor_sources}

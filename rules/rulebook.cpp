@@ -10,12 +10,6 @@ namespace {
 // An editor may empty a file, or move it away, just before it writes the new one.
 constexpr Seconds kSettlingTime{0.1};
 
-Interpreter without_rules(const std::vector<std::string>& apps) {
-  Program program;
-  program.apps = apps;
-  return Interpreter(std::move(program));
-}
-
 // A link that leads nowhere is not absent, but broken.
 bool absent(const fs::path& path) {
   std::error_code error;
@@ -44,7 +38,7 @@ Rulebook::Rulebook(fs::path state_dir, const fs::path& file, std::vector<std::st
       is_active_(file.empty()),
       file_(is_active_ ? state_dir_ / kActiveRules : file),
       apps_(std::move(apps)),
-      interpreter_(without_rules(apps_)) {
+      interpreter_(Program{apps_}) {
   load();
   const std::optional<Bundle> earlier =
       error_ && is_active_ ? load_last_good(state_dir_) : std::nullopt;
@@ -84,7 +78,7 @@ void Rulebook::load() {
   seen_ = {{file_, contents_of(file_)}};
   error_.reset();
   if (is_active_ && std::holds_alternative<Absent>(seen_[file_])) {
-    interpreter_ = without_rules(apps_);
+    interpreter_ = Interpreter(Program{apps_});
     good_.reset();
     return;
   }

@@ -1,216 +1,332 @@
 #include "rules/language/actions.h"
 
-#include <algorithm>
+#include <array>
 
-#include "rules/language/compiler.h"
+#include "rules/language/expressions.h"
 #include "rules/sensors/program_names.h"
-#include "src/base/text.h"
 
 namespace ebbwork::rules {
+namespace {
 
-std::vector<std::string_view> Actions::call_names() {
-  return {"setThrottle", "lowerThrottle", "setGPUThrottle", "excludeGPU", "includeGPU", "pause"};
-}
+// What a statement does to one of its targets when it runs.
+struct Change {
+  Limits& limits;
+  double target;  // an app's number, a GPU's number, or kEvery
+  double value;
+  const Origin& origin;
 
-std::vector<std::string_view> Actions::setting_names() {
-  return {"numthreads", "priority", "placement", "handBackAfter", "returnAfter"};
-}
+  [[nodiscard]] double percent() const { return std::clamp(value, 0.0, 100.0); }
 
-bool Actions::parse_call(const Token& name, const std::string& condition) {
-  if (std::ranges::count(call_names(), name.key, to_lower) == 0) return false;
-  const bool about_gpus = name.key.find("gpu") != std::string::npos;
-  lexer_.require("(", about_gpus ? Expect::kCode : Expect::kName);
-  Op op = Op::kExcludeGpu;
-  std::size_t targets = 0;
-  if (name.key == "pause") {
-    op = Op::kPause;
-    targets = apps_to_pause();
-    draft_.emit_constant(1);
-  } else if (!about_gpus) {
-    op = name.key == "setthrottle" ? Op::kSetThrottle : Op::kLowerThrottle;
-    targets = throttle_of_apps(op, name, !condition.empty());
-  } else if (name.key == "setgputhrottle") {
-    op = Op::kSetGpuThrottle;
-    targets = gpu();
-    lexer_.require(",");
-    throttle();
-  } else {
-    do targets += gpu();
-    while (lexer_.accept(","));
-    draft_.emit_constant(name.key == "excludegpu" ? 1 : 0);
+  [[nodiscard]] std::span<AppLimits> apps() const {
+    const std::span all(limits.apps);
+    return target == kEvery ? all : all.subspan(static_cast<std::size_t>(target), 1);
   }
-  lexer_.require(")");
-  emit(op, targets, name, condition);
-  return true;
-}
 
-bool Actions::parse_setting(const Token& name, const std::string& condition) {
-  if (std::ranges::count(setting_names(), name.key, to_lower) == 0) return false;
-  lexer_.require("=");
-  draft_.emit_constant(kEvery);
-  Op op = Op::kSetThreads;
-  if (name.key == "numthreads") {
-    threads();
-  } else if (name.key == "priority") {
-    op = Op::kSetPriority;
-    choice("the priority", names_of(Priority()));
-  } else if (name.key == "placement") {
-    op = Op::kSetPlacement;
-    choice(
-        "the placement", names_of(Placement()),
-        "; no rule chooses cores, but ebbwork keeps to those that taskset, or CPUAffinity= in the "
-        "client's systemd unit, allows");
-  } else if (name.key == "handbackafter") {
-    op = Op::kSetHandBackAfter;
-    amount("handBackAfter", Type::kDuration, 0, kEvery, "0s or more");
-  } else {
-    op = Op::kSetReturnAfter;
-    amount("returnAfter", Type::kDuration, 1, kSecondsPerDay, "1s to 24h");
+  void set_for_gpus(auto limit, auto new_value) const {
+    if (is_gpu_number(target))
+      limits.single_out(static_cast<int>(target)).*limit = {new_value, origin};
+    if (target != kEvery) return;
+    limits.other_gpus.*limit = {new_value, origin};
+    for (GpuLimits& gpu : limits.gpus) gpu.*limit = {new_value, origin};
   }
-  emit(op, 1, name, condition);
-  return true;
+};
+
+using Effect = void (*)(const Change&);
+using Targets = std::vector<double>;
+
+// The instruction pops a value, and then that many targets.
+void emit_change(const Parser& parser, const Token& name, std::size_t targets, Effect effect) {
+  parser.state.actions += targets;
+  if (parser.state.actions > kMostActions) {
+    parser.fail(name.span, fmt::format("the rules set more than {} limits", kMostActions));
+  }
+  Origin origin = parser.origin_of(parser.since(name.span));
+  origin.condition = parser.block().condition;
+  parser.emit([targets, effect, origin](Evaluation& evaluation) {
+    const double value = evaluation.pop();
+    for (std::size_t i = 0; i < targets; ++i) {
+      const Change change{evaluation.result.limits, evaluation.pop(), value, origin};
+      if (evaluation.live() && known(value)) effect(change);
+    }
+  });
 }
 
 // One file may serve dispatchers with different apps, so an app that this one lacks is no error,
-// unless it looks like a slip.
-std::vector<double> Actions::apps() {
-  if (lexer_.at(")") || lexer_.accept("all")) {
-    draft_.emit_constant(kEvery);
+// unless its name looks like a typing mistake.
+Targets parse_apps(Parser& parser) {
+  if (parser.at(")") || parser.accept("all")) {
+    parser.emit_constant(kEvery);
     return {kEvery};
   }
-  const Token name = lexer_.peek();
+  const Token name = parser.peek();
   std::string pattern(name.text);
-  if (const Draft::Variable* variable = draft_.use_variable(name)) {
-    const bool fixed = variable->type == Type::kName && variable->constant;
-    pattern = fixed ? draft_.program.names[static_cast<std::size_t>(*variable->constant)] : "";
+  if (const Variable* variable = parser.use_variable(name)) {
+    const Operand& value = variable->last_value;
+    pattern = value.type == Type::kName && value.constant && !variable->is_conditional
+                  ? parser.state.program.names[static_cast<std::size_t>(*value.constant)]
+                  : "";
   }
   const bool bare = name.kind == Token::Kind::kWord;
   if (pattern.empty() ||
       (bare ? !is_letter(pattern[0]) && pattern[0] != '*' : name.kind != Token::Kind::kQuoted)) {
-    lexer_.fail(name.span, "expected an app's name, or all, as in setThrottle(all, 50%)");
+    parser.fail(name.span, "expected an app's name, or all, as in setThrottle(all, 50%)");
   }
-  lexer_.take();
-  const std::vector<std::string_view> apps(draft_.program.apps.begin(), draft_.program.apps.end());
-  std::vector<double> numbers;
+  parser.take();
+  const Names apps(parser.state.program.apps.begin(), parser.state.program.apps.end());
+  Targets numbers;
   for (std::size_t i = 0; i < apps.size(); ++i) {
     if (!matches_glob(to_lower(pattern), to_lower(apps[i]))) continue;
-    draft_.emit_constant(numbers.emplace_back(static_cast<double>(i)));
+    parser.emit_constant(numbers.emplace_back(static_cast<double>(i)));
   }
   if (!numbers.empty()) return numbers;
   const std::string cause = fmt::format("there is no app {}", excerpt(pattern));
-  if (bare && closest(pattern, apps)) lexer_.fail(name.span, cause + did_you_mean(pattern, apps));
-  draft_.warn(lexer_.source(), name.span,
+  if (bare && closest(pattern, apps)) parser.fail(name.span, cause + did_you_mean(pattern, apps));
+  parser.warn(name.span,
               fmt::format("{} here, so this does nothing; write all, or {}", cause, one_of(apps)));
   return {};
 }
 
-std::size_t Actions::apps_to_pause() {
-  const auto refuse = [this] {
-    lexer_.fail(lexer_.peek().span,
-                "pause takes one app's name at most, and lasts as long as its condition; for a "
-                "duration, write if linger(CONDITION, 10min), or run `ebbwork pause 10min`");
-  };
-  if (lexer_.peek().kind == Token::Kind::kWord && is_digit(lexer_.peek().text.front())) refuse();
-  const std::size_t count = apps().size();
-  if (lexer_.at(",")) refuse();
-  return count;
+void parse_gpu(Parser& parser) {
+  if (parser.accept("all")) {
+    parser.emit_constant(kEvery);
+  } else {
+    parse_gpu_number(parser);
+  }
 }
 
-std::size_t Actions::throttle_of_apps(Op op, const Token& name, bool in_branch) {
-  const std::vector<double> targets = apps();
-  lexer_.require(",");
-  const std::optional<double> percent = throttle().constant;
-  const Source& source = lexer_.source();
+// Parses the second argument of an action that sets a throttle, and returns it if it is constant.
+std::optional<double> parse_percent(Parser& parser) {
+  parser.require(",");
+  const Operand value = parse_expression(parser, Type::kNumber);
+  const double percent = value.constant.value_or(100);
+  if (percent < 0 || percent > 100) {
+    parser.fail(value.span, fmt::format("the throttle is {:g}%, expected 0% to 100%", percent));
+  }
+  if (parser.at(",")) parser.fail_here("one value is enough; 12.5 has a point");
+  if (percent > 0 && percent < 1 && !parser.ends_in_percent(value.span)) {
+    parser.warn(value.span,
+                fmt::format("this throttle is {:g}%; did you mean {:g}%?", percent, 100 * percent));
+  }
+  return value.constant;
+}
+
+// Returns a throttle that is set on the way here and that a setThrottle could raise, or null.
+const EarlierThrottle* find_raised(const Parser& parser, const Targets& apps, double percent) {
+  for (const double app : apps) {
+    for (const Block& block : parser.state.open_blocks) {
+      for (const EarlierThrottle& earlier : block.throttles) {
+        const bool same_app = earlier.app == app || earlier.app == kEvery || app == kEvery;
+        const bool unexpected = earlier.is_lowering || earlier.source != &parser.source();
+        if (same_app && unexpected && earlier.least_percent < percent) return &earlier;
+      }
+    }
+  }
+  return nullptr;
+}
+
+// The next four functions parse an action's arguments. They push its targets and then its value,
+// and return the number of targets.
+
+std::size_t parse_app_throttle(Parser& parser, const Token& name) {
+  const Targets apps = parse_apps(parser);
+  const std::optional<double> percent = parse_percent(parser);
+  const bool lowers = name.key == "lowerthrottle";
   // 100% under a condition is plainly meant to lift other throttles.
-  const bool may_be_slip = op == Op::kSetThrottle && !(in_branch && percent == 100);
-  for (const double app : targets) {
-    const Flow::Throttle* const earlier = draft_.flow.raised_by(app, percent.value_or(100), source);
-    if (!may_be_slip || earlier == nullptr) continue;
-    draft_.warn(
-        source, name.span,
+  const bool lifts = percent == 100 && !parser.block().condition.empty();
+  if (const EarlierThrottle* earlier = find_raised(parser, apps, percent.value_or(100));
+      earlier != nullptr && !lowers && !lifts) {
+    parser.warn(
+        name.span,
         fmt::format("this replaces the throttle from {}:{}, even when that is lower; to keep "
                     "the lower one, write lowerThrottle",
                     printable(earlier->source->name), earlier->line));
-    break;
   }
-  const bool combines = op == Op::kLowerThrottle;
-  if (combines || &source != &draft_.sources.front()) {
-    for (const double app : targets) {
-      draft_.flow.add({app, percent.value_or(0), combines, &source, name.span.line});
+  if (lowers || parser.state.open_files.size() > 1) {
+    for (const double app : apps) {
+      parser.block().throttles.push_back(
+          {app, percent.value_or(0), lowers, &parser.source(), name.span.line});
     }
   }
-  return targets.size();
+  return apps.size();
 }
 
-std::size_t Actions::gpu() {
-  if (lexer_.accept("all")) {
-    draft_.emit_constant(kEvery);
-  } else {
-    expressions_.parse_gpu_number();
-  }
+std::size_t parse_gpu_throttle(Parser& parser, const Token& /*name*/) {
+  parse_gpu(parser);
+  parse_percent(parser);
   return 1;
 }
 
-void Actions::threads() {
-  if (lexer_.at("all")) lexer_.fail(lexer_.peek().span, "for all the threads, write granted");
-  const Operand count = amount("numthreads", Type::kNumber, 0, kEvery, "0 or more");
-  if (count.constant && lexer_.ends_in_percent(count.span)) {
-    lexer_.fail(count.span, "numthreads is a count; for half of them, write granted / 2");
+std::size_t parse_gpu_list(Parser& parser, const Token& name) {
+  std::size_t count = 1;
+  for (parse_gpu(parser); parser.accept(","); ++count) parse_gpu(parser);
+  parser.emit_constant(truth(name.key == "excludegpu"));
+  return count;
+}
+
+std::size_t parse_pause(Parser& parser, const Token& /*name*/) {
+  const bool has_duration = parser.at(Token::Kind::kWord) && is_digit(parser.peek().text.front());
+  const std::size_t count = has_duration ? 0 : parse_apps(parser).size();
+  if (has_duration || parser.at(",")) {
+    parser.fail_here(
+        "pause takes one app's name at most, and lasts as long as its condition; for a "
+        "duration, write if linger(CONDITION, 10min), or run `ebbwork pause 10min`");
   }
-  if (!count.constant && count.with_one_cpu <= 0 && draft_.flow.runs_with_one_cpu()) {
-    draft_.warn(lexer_.source(), count.span,
-                fmt::format("on this machine this can leave no thread, which stops all work on the "
-                            "CPUs; to keep one, write max(1, {})",
-                            lexer_.origin_of(count.span).text));
+  parser.emit_constant(1);
+  return count;
+}
+
+void set_throttle(const Change& change) {
+  for (AppLimits& app : change.apps()) app.throttle_percent = {change.percent(), change.origin};
+}
+
+void lower_throttle(const Change& change) {
+  for (AppLimits& app : change.apps()) {
+    if (change.percent() < app.throttle_percent.value)
+      app.throttle_percent = {change.percent(), change.origin};
   }
 }
 
-Operand Actions::throttle() {
-  const Operand value = expressions_.parse(Type::kNumber);
-  const double percent = value.constant.value_or(100);
-  if (percent < 0 || percent > 100) {
-    lexer_.fail(value.span, fmt::format("the throttle is {:g}%, expected 0% to 100%", percent));
-  }
-  if (lexer_.at(",")) lexer_.fail(lexer_.peek().span, "one value is enough; 12.5 has a point");
-  if (percent > 0 && percent < 1 && !lexer_.ends_in_percent(value.span)) {
-    draft_.warn(lexer_.source(), value.span,
-                fmt::format("this throttle is {:g}%; did you mean {:g}%?", percent, 100 * percent));
-  }
-  return value;
+void set_gpu_throttle(const Change& change) {
+  change.set_for_gpus(&GpuLimits::throttle_percent, change.percent());
 }
 
-void Actions::choice(std::string_view what, std::span<const std::string_view> names,
-                     std::string_view advice) {
-  const std::string_view word = lexer_.peek().text;
+void set_gpu_exclusion(const Change& change) {
+  change.set_for_gpus(&GpuLimits::excluded, change.value != 0);
+}
+
+void pause_apps(const Change& change) {
+  for (AppLimits& app : change.apps()) app.paused = {true, change.origin};
+}
+
+struct Action {
+  std::string_view name;
+  Expect first_argument;
+  std::size_t (*parse_arguments)(Parser&, const Token& name);
+  Effect effect;
+};
+
+constexpr auto kActions = std::to_array<Action>({
+    {"setThrottle", Expect::kName, parse_app_throttle, set_throttle},
+    {"lowerThrottle", Expect::kName, parse_app_throttle, lower_throttle},
+    {"setGPUThrottle", Expect::kCode, parse_gpu_throttle, set_gpu_throttle},
+    {"excludeGPU", Expect::kCode, parse_gpu_list, set_gpu_exclusion},
+    {"includeGPU", Expect::kCode, parse_gpu_list, set_gpu_exclusion},
+    {"pause", Expect::kName, parse_pause, pause_apps},
+});
+
+struct Setting {
+  std::string_view name;
+  void (*parse_value)(Parser&, const Setting&);
+  Effect effect;
+
+  // For a choice, this is what to say about a word that resembles none of the choices. For an
+  // amount, it is the range in words.
+  std::string_view advice = {};
+  double least = 0;
+  double most = kEvery;
+};
+
+template <class Choice>
+void parse_choice(Parser& parser, const Setting& setting) {
+  const std::span<const std::string_view> names = names_of(Choice());
+  const std::string_view word = parser.peek().text;
   const auto found = std::ranges::find(names, to_lower(word));
-  if (found == names.end() && (word.empty() || lexer_.peek().starts_line)) {
-    lexer_.fail_expecting(one_of(names));
+  if (found == names.end() && (word.empty() || parser.peek().starts_line)) {
+    parser.fail_expecting(one_of(names));
   }
   if (found == names.end()) {
-    lexer_.fail(lexer_.peek().span, fmt::format("{} is {}, expected {}{}", what, excerpt(word),
-                                                one_of(names), did_you_mean(word, names, advice)));
+    parser.fail_here(fmt::format("the {} is {}, expected {}{}", setting.name, excerpt(word),
+                                 one_of(names), did_you_mean(word, names, setting.advice)));
   }
-  lexer_.take();
-  draft_.emit_constant(static_cast<double>(found - names.begin()));
+  parser.take();
+  parser.emit_constant(static_cast<double>(found - names.begin()));
 }
 
-Operand Actions::amount(std::string_view what, Type type, double least, double most,
-                        std::string_view range) {
-  const Operand operand = expressions_.parse(type);
-  const double value = operand.constant.value_or(least);
-  if (value >= least && value <= most) return operand;
-  lexer_.fail(operand.span,
-              fmt::format("{} is {}, expected {}", what, format_value(value, type), range));
+Operand parse_amount(Parser& parser, const Setting& setting, Type type) {
+  const Operand amount = parse_expression(parser, type);
+  if (amount.constant && (*amount.constant < setting.least || *amount.constant > setting.most)) {
+    parser.fail(amount.span, fmt::format("{} is {}, expected {}", setting.name,
+                                         format_value(*amount.constant, type), setting.advice));
+  }
+  return amount;
 }
 
-void Actions::emit(Op op, std::size_t targets, const Token& name, const std::string& condition) {
-  draft_.actions += targets;
-  if (draft_.actions > kMostActions) {
-    lexer_.fail(name.span, fmt::format("the rules set more than {} limits", kMostActions));
+void parse_duration(Parser& parser, const Setting& setting) {
+  parse_amount(parser, setting, Type::kDuration);
+}
+
+void parse_threads(Parser& parser, const Setting& setting) {
+  if (parser.at("all")) parser.fail_here("for all the threads, write granted");
+  const Operand count = parse_amount(parser, setting, Type::kNumber);
+  if (count.constant && parser.ends_in_percent(count.span)) {
+    parser.fail(count.span, "numthreads is a count; for half of them, write granted / 2");
   }
-  Origin origin = lexer_.origin_of(lexer_.since(name.span));
-  origin.condition = condition;
-  draft_.emit(op, targets, std::move(origin));
+  if (!count.constant && count.with_one_cpu <= 0 && parser.block().runs_with_one_cpu) {
+    parser.warn(count.span,
+                fmt::format("on this machine this can leave no thread, which stops all work on the "
+                            "CPUs; to keep one, write max(1, {})",
+                            parser.origin_of(count.span).text));
+  }
+}
+
+// A computed value is brought into the setting's range.
+constexpr auto kSettings = std::to_array<Setting>({
+    {"numthreads", parse_threads,
+     [](const Change& change) {
+       change.limits.threads = {std::max(change.value, 0.0), change.origin};
+     },
+     "0 or more"},
+    {"priority", parse_choice<Priority>,
+     [](const Change& change) {
+       change.limits.priority = {static_cast<Priority>(change.value), change.origin};
+     }},
+    {"placement", parse_choice<Placement>,
+     [](const Change& change) {
+       change.limits.placement = {static_cast<Placement>(change.value), change.origin};
+     },
+     "; no rule chooses cores, but ebbwork keeps to those that taskset, or CPUAffinity= in the "
+     "client's systemd unit, allows"},
+    {"handBackAfter", parse_duration,
+     [](const Change& change) {
+       change.limits.hand_back_after_s = {std::max(change.value, 0.0), change.origin};
+     },
+     "0s or more"},
+    {"returnAfter", parse_duration,
+     [](const Change& change) {
+       change.limits.return_after_s = {std::clamp(change.value, 1.0, kSecondsPerDay),
+                                       change.origin};
+     },
+     "1s to 24h", 1, kSecondsPerDay},
+});
+
+}  // namespace
+
+Names action_names() {
+  return names_in(kActions);
+}
+
+Names setting_names() {
+  return names_in(kSettings);
+}
+
+bool parse_action(Parser& parser, const Token& name) {
+  const Action* const action = find_named(kActions, name.key);
+  if (action == nullptr) return false;
+  parser.require("(", action->first_argument);
+  const std::size_t targets = action->parse_arguments(parser, name);
+  parser.require(")");
+  emit_change(parser, name, targets, action->effect);
+  return true;
+}
+
+bool parse_setting(Parser& parser, const Token& name) {
+  const Setting* const setting = find_named(kSettings, name.key);
+  if (setting == nullptr) return false;
+  parser.require("=");
+  parser.emit_constant(kEvery);
+  setting->parse_value(parser, *setting);
+  emit_change(parser, name, 1, setting->effect);
+  return true;
 }
 
 }  // namespace ebbwork::rules

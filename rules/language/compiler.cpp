@@ -1,226 +1,203 @@
 // The structure of a rule file: statements, branches, variables and includes.
 #include "rules/language/compiler.h"
 
-#include <algorithm>
-#include <array>
-
 #include "rules/language/actions.h"
+#include "rules/language/expressions.h"
 #include "rules/profiles.h"
-#include "src/base/text.h"
-#include "src/platform/files.h"
 
 namespace ebbwork::rules {
 namespace {
 
-// The files that go into one program.
-struct Library {
-  const FileReader& reader;
-  fs::path folder;
-  std::size_t bytes = 0;
-  std::vector<std::string> open = {};  // the chain of includes that leads to the current file
-};
+void parse_block(Parser& parser);
 
-class Statements {
-public:
-  // `condition` is that of the branch which includes the file.
-  static void parse_file(Draft& draft, Library& library, std::string name, ByteView bytes,
-                         const std::string& condition) {
-    library.bytes += bytes.size();
-    library.open.push_back(name);
-    draft.sources.push_back({std::move(name), with_unix_line_ends(decode_text(bytes))});
-    Statements statements(draft, library, draft.sources.back());
-    statements.block(condition);
-    if (const Token& stray = statements.lexer_.peek(); stray.kind != Token::Kind::kEnd) {
-      statements.lexer_.fail(stray.span, fmt::format("this {} belongs to no if", stray.key));
-    }
-    library.open.pop_back();
+void parse_file(Compilation& state, const std::string& name, ByteView bytes) {
+  state.bytes += bytes.size();
+  state.open_files.push_back(name);
+  Parser parser(state.sources.emplace_back(Source{name, with_unix_line_ends(decode_text(bytes))}),
+                state);
+  parse_block(parser);
+  if (!parser.at(Token::Kind::kEnd))
+    parser.fail_here(fmt::format("this {} belongs to no if", parser.peek().key));
+  state.open_files.pop_back();
+}
+
+// Returns the name and the contents of the file or profile that an include names.
+std::pair<std::string, Bytes> read_included(const Parser& parser, const Token& name) try {
+  if (to_lower(name.text).ends_with(kRuleFileExtension)) {
+    const fs::path path = fs::path(parser.state.open_files.front()).parent_path() / name.text;
+    return {path, parser.state.reader(path)};
   }
+  const Profile& profile = profile_named(name.text);
+  return {std::string(profile.name), copy_of(bytes_of(profile.text))};
+} catch (const InputError& error) {
+  parser.fail(name.span, printable(error.what()));
+}
 
-private:
-  Statements(Draft& draft, Library& library, const Source& source)
-      : draft_(draft), library_(library), lexer_(source) {}
-
-  [[nodiscard]] bool at_end_of_block() const {
-    return lexer_.peek().kind == Token::Kind::kEnd || lexer_.at("elseif") || lexer_.at("else") ||
-           lexer_.at("endif");
+// Only a rule file in the same folder can be named, so that rules cannot be used to read others.
+void parse_include(Parser& parser) {
+  const bool bracketed = parser.accept("(", Expect::kName);
+  const Token token = parser.take_name("a profile's or a file's name");
+  if (token.text.find_first_of("/\\") != std::string_view::npos || parser.at("/")) {
+    parser.fail(token.span, "only a file in the same folder can be included");
   }
+  if (bracketed) parser.require(")");
+  const auto [name, bytes] = read_included(parser, token);
+  if (std::ranges::count(parser.state.open_files, name) > 0) {
+    parser.fail(token.span, fmt::format("{} includes itself", excerpt(token.text)));
+  }
+  if (parser.state.open_files.size() > kDeepestInclude ||
+      parser.state.sources.size() > kMostIncludes ||
+      parser.state.bytes + bytes.size() > kMostBytes) {
+    parser.fail(token.span,
+                fmt::format("too much is included: the limits are {} deep, {} files and {} KiB",
+                            kDeepestInclude, kMostIncludes, kMostBytes >> 10));
+  }
+  parse_file(parser.state, name, bytes);
+}
 
-  void block(const std::string& condition) {
-    while (!at_end_of_block()) {
-      if (lexer_.accept(";")) continue;
-      if (lexer_.at("if")) {
-        branches();
-        continue;
+void parse_version(Parser& parser) {
+  if (!parser.at(Token::Kind::kLiteral)) parser.fail_expecting("the language's version");
+  const Token number = parser.take();
+  if (number.literal.type == Type::kNumber && number.literal.value == kLanguageVersion) return;
+  parser.fail(number.span, fmt::format("this ebbwork reads rules of version {} only; a later one "
+                                       "needs a newer ebbwork",
+                                       kLanguageVersion));
+}
+
+void parse_assignment(Parser& parser, const Token& name) {
+  if (name.key == "granted") {
+    parser.fail(name.span, "the client decides what is granted; did you mean numthreads?");
+  }
+  Compilation& state = parser.state;
+  const bool is_new = !state.variables.contains(name.key);
+  const Operand value =
+      is_new ? parse_expression(parser)
+             : parse_expression(parser, state.variables.at(name.key).last_value.type);
+  if (is_new && value.type == Type::kName && state.bare_programs.contains(name.key)) {
+    parser.fail(name.span, "isRunning above took this for a program's name; set it before that");
+  }
+  Variable& variable =
+      state.variables
+          .try_emplace(name.key, Variable{state.variables.size(), &parser.source(), name, value})
+          .first->second;
+  const bool differs =
+      !is_new && (!value.constant || value.constant != variable.last_value.constant);
+  // If an earlier branch changed the variable and this one sets it back to the value that it has at
+  // every evaluation anyway, the writer expects it to be remembered.
+  const std::optional<double>* const usual = state.find_assignment(variable.index);
+  if (differs && value.type == Type::kTruth && value.constant &&
+      parser.block().condition != "else" && usual != nullptr && *usual == value.constant) {
+    parser.warn_of_forgetting(variable, name);
+  }
+  variable.varies |= differs;
+  variable.last_value = value;
+  variable.is_conditional = !parser.block().condition.empty();
+  parser.block().variables[variable.index] = value.constant;
+  parser.emit([index = variable.index](Evaluation& evaluation) { evaluation.store(index); });
+}
+
+void parse_statement(Parser& parser) {
+  if (!parser.at(Token::Kind::kWord) || is_keyword(parser.peek().key)) {
+    parser.fail_here(fmt::format("a statement cannot start with {}", excerpt(parser.peek().text)));
+  }
+  const Token name = parser.take();
+  if (parse_setting(parser, name)) return;
+  if (parser.accept("=")) {
+    name.key == "version" ? parse_version(parser) : parse_assignment(parser, name);
+  } else if (!parse_action(parser, name)) {
+    Names names = action_names();
+    names.insert(names.end(), {"if", "elseif", "else", "endif", "include"});
+    parser.fail(name.span, fmt::format("{} is not an action{}{}", excerpt(name.text),
+                                       parser.at("(") ? "" : ", and no = follows it",
+                                       hint_for_unknown(name.text, names)));
+  }
+}
+
+Block parse_branch(Parser& parser, const std::string& condition, bool runs_with_one_cpu) {
+  parser.state.open_blocks.push_back(
+      {condition, runs_with_one_cpu && parser.block().runs_with_one_cpu});
+  parse_block(parser);
+  Block branch = std::move(parser.block());
+  parser.state.open_blocks.pop_back();
+  return branch;
+}
+
+// Notes in the enclosing block what the branches of an if have set. A missing else counts as an
+// empty branch.
+void join_branches(const Parser& parser, const std::vector<Block>& branches) {
+  std::map<std::size_t, std::size_t> branches_that_set;
+  for (const Block& branch : branches) {
+    std::ranges::copy(branch.throttles, std::back_inserter(parser.block().throttles));
+    for (const auto& [variable, constant] : branch.variables) {
+      if (++branches_that_set[variable] == branches.size() ||
+          parser.state.find_assignment(variable) != nullptr) {
+        parser.block().variables[variable] = std::nullopt;
       }
-      statement(condition);
-      if (!lexer_.peek().starts_line && !at_end_of_block()) end_statement();
     }
   }
+}
 
-  void end_statement() {
-    constexpr auto kEndings = std::to_array<std::string_view>({"elseif", "else", "endif"});
-    const Token& next = lexer_.peek();
-    if (const std::string hint = did_you_mean(next.key, kEndings); !hint.empty()) {
-      lexer_.fail(next.span, fmt::format("expected \";\", found {}{}", excerpt(next.text), hint));
-    }
-    lexer_.require(";");
+// An elseif is compiled as an if inside an else.
+void parse_if(Parser& parser) {
+  const Nesting nesting(parser);
+  const Span opening = parser.peek().span;
+  std::vector<Block> branches;
+  bool taken_with_one_cpu = false;
+  do {
+    const Span start = parser.take().span;
+    const double with_one_cpu = parse_expression(parser, Type::kTruth).with_one_cpu;
+    const std::string condition = parser.origin_of(parser.since(start)).text;
+    parser.require("then");
+    parser.emit(&Evaluation::begin_if);
+    branches.push_back(parse_branch(parser, condition, !taken_with_one_cpu && with_one_cpu != 0));
+    taken_with_one_cpu |= with_one_cpu == 1;
+    parser.emit(&Evaluation::end_branch);
+  } while (parser.at("elseif"));
+  const bool has_else = parser.accept("else");
+  const bool split_elseif = has_else && parser.at("if") && !parser.peek().starts_line;
+  branches.push_back(has_else ? parse_branch(parser, "else", !taken_with_one_cpu) : Block());
+  if (parser.at(Token::Kind::kEnd)) {
+    parser.fail(opening, fmt::format("this if has no endif{}",
+                                     split_elseif ? "; did you mean elseif for else if?" : ""));
   }
+  if (!parser.accept("endif")) parser.fail_here("expected endif: else comes last");
+  for (std::size_t i = 1; i < branches.size(); ++i) parser.emit(&Evaluation::end_branch);
+  join_branches(parser, branches);
+}
 
-  Flow::Block branch(const std::string& condition, bool runs_with_one_cpu) {
-    draft_.flow.enter_branch(runs_with_one_cpu);
-    block(condition);
-    return draft_.flow.leave_branch();
-  }
+bool at_end_of_block(const Parser& parser) {
+  return parser.at(Token::Kind::kEnd) || is_among(parser.peek().key, "elseif else endif");
+}
 
-  // An elseif is an if inside an else.
-  void branches() {
-    const Nesting nesting(draft_, lexer_);
-    const Span opening = lexer_.peek().span;
-    std::vector<Flow::Block> blocks;
-    bool taken_with_one_cpu = false;
-    do {
-      const Span start = lexer_.take().span;
-      const double with_one_cpu = expressions_.parse(Type::kTruth).with_one_cpu;
-      const std::string condition = lexer_.origin_of(lexer_.since(start)).text;
-      lexer_.require("then");
-      draft_.emit(Op::kIf);
-      blocks.push_back(branch(condition, !taken_with_one_cpu && with_one_cpu != 0));
-      taken_with_one_cpu |= with_one_cpu == 1;
-      draft_.emit(Op::kElse);
-    } while (lexer_.at("elseif"));
-    const bool has_else = lexer_.accept("else");
-    const bool split_elseif = has_else && lexer_.at("if") && !lexer_.peek().starts_line;
-    blocks.push_back(has_else ? branch("else", !taken_with_one_cpu) : Flow::Block());
-    if (lexer_.peek().kind == Token::Kind::kEnd) {
-      lexer_.fail(opening, fmt::format("this if has no endif{}",
-                                       split_elseif ? "; did you mean elseif for else if?" : ""));
-    }
-    if (!lexer_.accept("endif")) lexer_.fail(lexer_.peek().span, "expected endif: else comes last");
-    for (std::size_t i = 1; i < blocks.size(); ++i) draft_.emit(Op::kEndIf);
-    draft_.flow.join(blocks);
-  }
+void parse_end_of_statement(Parser& parser) {
+  if (parser.peek().starts_line || at_end_of_block(parser)) return;
+  const std::string hint = did_you_mean(parser.peek().key, Names{"elseif", "else", "endif"});
+  if (!hint.empty())
+    parser.fail_here(fmt::format("expected \";\", found {}{}", excerpt(parser.peek().text), hint));
+  parser.require(";");
+}
 
-  void statement(const std::string& condition) {
-    if (lexer_.accept("include", Expect::kName)) {
-      include(condition);
-      return;
-    }
-    if (lexer_.peek().kind != Token::Kind::kWord || Expressions::is_keyword(lexer_.peek().key)) {
-      lexer_.fail(lexer_.peek().span,
-                  fmt::format("a statement cannot start with {}", excerpt(lexer_.peek().text)));
-    }
-    const Token name = lexer_.take();
-    if (actions_.parse_setting(name, condition)) return;
-    if (lexer_.accept("=")) {
-      name.key == "version" ? version() : assign(name, condition);
-    } else if (!actions_.parse_call(name, condition)) {
-      std::vector<std::string_view> names = Actions::call_names();
-      names.insert(names.end(), {"if", "elseif", "else", "endif", "include"});
-      const bool call = lexer_.at("(");
-      lexer_.fail(name.span, fmt::format("{} is not an action{}{}", excerpt(name.text),
-                                         call ? "" : ", and no = follows it",
-                                         hint_for_unknown(name.text, names)));
+void parse_block(Parser& parser) {
+  while (!at_end_of_block(parser)) {
+    if (parser.at("if")) {
+      parse_if(parser);
+    } else if (!parser.accept(";")) {
+      parser.accept("include", Expect::kName) ? parse_include(parser) : parse_statement(parser);
+      parse_end_of_statement(parser);
     }
   }
+}
 
-  void version() {
-    if (lexer_.peek().kind != Token::Kind::kLiteral)
-      lexer_.fail_expecting("the language's version");
-    const Token number = lexer_.take();
-    if (number.literal.type == Type::kNumber && number.literal.value == kLanguageVersion) return;
-    lexer_.fail(number.span, fmt::format("this ebbwork reads rules of version {} only; a later one "
-                                         "needs a newer ebbwork",
-                                         kLanguageVersion));
-  }
-
-  void assign(const Token& name, const std::string& condition) {
-    if (name.key == "granted") {
-      lexer_.fail(name.span, "the client decides what is granted; did you mean numthreads?");
-    }
-    const auto earlier = draft_.variables.find(name.key);
-    const Operand value = earlier != draft_.variables.end()
-                              ? expressions_.parse(earlier->second.type)
-                              : expressions_.parse();
-    const auto [entry, is_new] =
-        draft_.variables.try_emplace(name.key, Draft::Variable{.index = draft_.variables.size(),
-                                                               .type = value.type,
-                                                               .source = &lexer_.source(),
-                                                               .name = name});
-    if (is_new && value.type == Type::kName && draft_.bare_programs.contains(name.key)) {
-      lexer_.fail(name.span, "isRunning above took this for a program's name; set it before that");
-    }
-    Draft::Variable& variable = entry->second;
-    const bool differs = !is_new && (!value.constant || value.constant != variable.last_constant);
-    // One branch has set it, and this one sets it back to what it is at every evaluation anyway.
-    if (differs && value.type == Type::kTruth && value.constant && condition != "else" &&
-        value.constant == draft_.flow.constant_in(variable.index)) {
-      draft_.warn_of_latch(lexer_.source(), name);
-    }
-    variable.varies |= differs;
-    variable.last_constant = value.constant;
-    variable.constant = condition.empty() ? value.constant : std::nullopt;
-    variable.with_one_cpu = condition.empty() ? value.with_one_cpu : kUnknown;
-    draft_.flow.assign(variable.index, value.constant);
-    draft_.emit(Op::kStore, variable.index);
-  }
-
-  // Only a rule file in the same folder can be named, so that rules cannot be used to read others.
-  void include(const std::string& condition) {
-    const bool bracketed = lexer_.accept("(", Expect::kName);
-    if (lexer_.peek().kind != Token::Kind::kWord && lexer_.peek().kind != Token::Kind::kQuoted) {
-      lexer_.fail_expecting("a profile's or a file's name");
-    }
-    const Token token = lexer_.take();
-    if (token.text.find_first_of("/\\") != std::string_view::npos || lexer_.at("/")) {
-      lexer_.fail(token.span, "only a file in the same folder can be included");
-    }
-    if (bracketed) lexer_.require(")");
-    auto [name, bytes] = fetch(token);
-    if (std::ranges::count(library_.open, name) > 0) {
-      lexer_.fail(token.span, fmt::format("{} includes itself", excerpt(token.text)));
-    }
-    if (library_.open.size() > kDeepestInclude || draft_.sources.size() > kMostIncludes ||
-        library_.bytes + bytes.size() > kMostBytes) {
-      lexer_.fail(token.span,
-                  fmt::format("too much is included: the limits are {} deep, {} files and {} KiB",
-                              kDeepestInclude, kMostIncludes, kMostBytes >> 10));
-    }
-    parse_file(draft_, library_, std::move(name), bytes, condition);
-  }
-
-  [[nodiscard]] std::pair<std::string, Bytes> fetch(const Token& token) const {
-    try {
-      if (to_lower(token.text).ends_with(kRuleFileExtension)) {
-        const fs::path path = library_.folder / token.text;
-        return {path, library_.reader(path)};
-      }
-      const Profile& profile = profile_named(token.text);
-      const ByteView bytes = bytes_of(profile.text);
-      return {std::string(profile.name), {bytes.begin(), bytes.end()}};
-    } catch (const InputError& error) {
-      lexer_.fail(token.span, printable(error.what()));
-    }
-  }
-
-  Draft& draft_;
-  Library& library_;
-  Lexer lexer_;
-  Expressions expressions_{lexer_, draft_};
-  Actions actions_{lexer_, draft_};
-};
-
-// A misspelt setting looks like a variable, and would otherwise be ignored in silence.
-void check_unused_variables(Draft& draft) {
-  const std::vector<std::string_view> settings = Actions::setting_names();
-  const std::vector<std::string_view> calls = Actions::call_names();
-  for (const auto& [key, variable] : draft.variables) {
+// A misspelt setting looks like a variable, and would otherwise be silently ignored.
+void check_unused_variables(Compilation& state) {
+  for (const auto& [key, variable] : state.variables) {
     if (variable.used) continue;
-    const std::string hint = did_you_mean(key, settings, did_you_mean(key, calls));
+    const std::string hint = did_you_mean(key, setting_names(), did_you_mean(key, action_names()));
     const std::string cause = fmt::format("{} is not a setting, and is never used as a variable{}",
                                           excerpt(variable.name.text), hint);
     if (!hint.empty())
       throw RuleError(SourceDiagnostic(*variable.source, variable.name.span, cause));
-    draft.warn(*variable.source, variable.name.span, cause);
+    state.warn(*variable.source, variable.name.span, cause);
   }
 }
 
@@ -236,13 +213,11 @@ Bytes read_rule_file(const fs::path& path) {
 
 Compiled compile(const fs::path& file, const std::vector<std::string>& apps,
                  const FileReader& reader) {
-  Draft draft;
-  draft.program.apps = apps;
-  Library library{reader, file.parent_path()};
-  Statements::parse_file(draft, library, file, reader(file), "");
-  check_unused_variables(draft);
-  draft.program.variables = draft.variables.size();
-  return {std::move(draft.program), std::move(draft.warnings)};
+  Compilation state{Program{apps}, reader};
+  parse_file(state, file, reader(file));
+  check_unused_variables(state);
+  state.program.variables = state.variables.size();
+  return {std::move(state.program), std::move(state.warnings)};
 }
 
 }  // namespace ebbwork::rules

@@ -14,7 +14,7 @@ namespace ebbwork::rules {
 // A file that does not say `version = N` is of version 1.
 inline constexpr int kLanguageVersion = 1;
 
-// These count a rule file together with all that it includes.
+// These limits count a rule file together with all that it includes.
 inline constexpr std::size_t kMostBytes = 256 << 10;
 inline constexpr std::size_t kMostIncludes = 32;
 inline constexpr std::size_t kDeepestInclude = 8;
@@ -24,10 +24,10 @@ inline constexpr int kDeepestNesting = 64;
 
 inline constexpr std::string_view kRuleFileExtension = ".rules";
 
-// Throws InputError if the file cannot be had.
+// Returns the contents of a rule file, or throws InputError.
 using FileReader = std::function<Bytes(const std::filesystem::path&)>;
 
-// Reads from the disk, and refuses a file of over kMostBytes unread.
+// Reads from the disk, and refuses a file of over kMostBytes without reading it.
 Bytes read_rule_file(const std::filesystem::path& path);
 
 struct Compiled {

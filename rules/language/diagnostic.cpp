@@ -10,15 +10,15 @@
 namespace ebbwork::rules {
 namespace {
 
+// Shows the line around the offset `at`, with a caret under that place.
 std::string draw(std::string_view text, std::size_t at) {
-  // A whole file may stand on one line.
+  // A whole file may stand on one line, so only about this many bytes are shown on each side.
   constexpr std::size_t kReach = 60;
   const std::size_t line_begin = text.substr(0, at).rfind('\n') + 1;
   const std::size_t line_end = std::min(text.find('\n', at), text.size());
-  std::size_t begin = std::max(line_begin, at - std::min(at, kReach));
-  std::size_t end = std::min(line_end, at + kReach);
-  while (begin < at && continues_character(text[begin])) ++begin;
-  while (end > at && end < line_end && continues_character(text[end])) --end;
+  const std::size_t begin =
+      std::min(at, start_of_character(text, std::max(line_begin, at - std::min(at, kReach))));
+  const std::size_t end = std::min(line_end, start_of_character(text, at + kReach));
 
   std::string line =
       (begin > line_begin ? "..." : "") + std::string(text.substr(begin, at - begin));
@@ -74,7 +74,7 @@ std::optional<std::string_view> closest(std::string_view word,
 
 std::string did_you_mean(std::string_view word, std::span<const std::string_view> names,
                          std::string_view otherwise) {
-  // Words from other languages, which no spelling would lead to.
+  // Words that people bring from other languages, which are too different to count as misspellings.
   constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"elif elsif", "elseif"},
        {"fi end", "endif"},

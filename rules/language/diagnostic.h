@@ -1,4 +1,4 @@
-// Telling a volunteer what is wrong with a rule file, and where.
+// Messages that tell a volunteer what is wrong with a rule file, and where.
 #pragma once
 
 #include <cstdint>
@@ -32,7 +32,7 @@ struct SourceDiagnostic {
   SourceDiagnostic(const Source& source, const Span& span, std::string why);
 };
 
-// "file:line:column: cause" for each.
+// Returns "file:line:column: cause" for each.
 std::vector<std::string> headlines_of(std::span<const SourceDiagnostic> diagnostics);
 
 class RuleError : public InputError {
@@ -46,21 +46,27 @@ private:
   std::string picture_;
 };
 
-// The name that `word` is most likely a slip for, in any letter case.
+// The name that `word` is most likely a misspelling of, if any. The case of letters is ignored.
 std::optional<std::string_view> closest(std::string_view word,
                                         std::span<const std::string_view> names);
 
-// "; did you mean X?", or else `otherwise`.
+// Returns "; did you mean X?" if one of the names is close, and `otherwise` if none is.
 std::string did_you_mean(std::string_view word, std::span<const std::string_view> names,
                          std::string_view otherwise = "");
 
-// The same, or else for the name that starts most like `word`, as cpuTemperature does like cpuTemp.
-// That is too loose a guess for a word that could be right as it is.
+// Like did_you_mean(), but it falls back on the name that starts most like `word`, so that cpuTemp
+// leads to cpuTemperature. That guess is too loose for a word that could be right as it is.
 std::string hint_for_unknown(std::string_view word, std::span<const std::string_view> names);
 
 // Whether the byte is part of a UTF-8 character, and not its first.
 inline bool continues_character(char byte) {
   return (byte & 0xc0) == 0x80;
+}
+
+// The first offset from `at` on that is not in the middle of a UTF-8 character.
+inline std::size_t start_of_character(std::string_view text, std::size_t at) {
+  while (at < text.size() && continues_character(text[at])) ++at;
+  return at;
 }
 
 }  // namespace ebbwork::rules

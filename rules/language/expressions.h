@@ -1,54 +1,58 @@
+// The parts of the compiler that deal with expressions.
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "rules/language/parser.h"
-#include "rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
 
-// Compiles the expression that starts at the lexer's token. All throw RuleError.
-class Expressions {
-public:
-  Expressions(Lexer& lexer, Draft& draft) : lexer_(lexer), draft_(draft) {}
+// An operator or function of two values. An unknown operand gives an unknown result, unless the
+// other operand decides an `and` or an `or`.
+using Operation = double (*)(double left, double right);
 
-  Operand parse();
-  Operand parse(Type expected);
-  Operand parse_gpu_number();
+template <class Function>
+double operation(double left, double right) {
+  const double result = Function()(left, right);
+  return known(left) && known(right) && std::isfinite(result) ? result : kUnknown;
+}
 
-  // Whether it is a word that cannot be a variable.
-  static bool is_keyword(std::string_view key);
+inline double logical_and(double left, double right) {
+  return left == 0 || right == 0 ? 0 : operation<std::logical_and<>>(left, right);
+}
 
-private:
-  void check(const Operand& operand, Type expected) const;
-  void require_quantity(const Operand& operand) const;
-  Operand constant(Type type, double value, const Span& span);
-  Operand combine(Op op, Type type, const Operand& left, const Operand& right);
+inline double logical_or(double left, double right) {
+  return left == 1 || right == 1 ? 1 : operation<std::logical_or<>>(left, right);
+}
 
-  // From the loosest binding to the tightest.
-  Operand conjunction();
-  Operand negation();
-  Operand comparison();
-  Operand sum();
-  Operand product();
-  Operand primary();
-  Operand named(const Token& name);
-  Operand program_name(const Token& name);
+// Whether this word cannot be the name of a variable.
+inline bool is_keyword(std::string_view key) {
+  return is_among(key, "if then elseif else endif and or not true false all include");
+}
 
-  // These are in calls.cpp.
-  static std::vector<std::string_view> function_names();
-  Operand call(const Token& name);
-  Operand sensor(const SensorInfo& info, const Token& name, bool of_one_gpu);
-  Operand is_running();
-  Operand during(const Token& name);
-  std::size_t days();
-  Operand extreme(Op op);
-  void hours();
-  Operand timer(Op op);
-  Operand keep_below();
+// These are in expressions.cpp.
+Operand parse_expression(Parser& parser);
+Operand parse_expression(Parser& parser, Type expected);
+Operand parse_primary(Parser& parser);
+void parse_gpu_number(Parser& parser);
+void require_type(const Parser& parser, const Operand& operand, Type expected);
+void require_quantity(const Parser& parser, const Operand& operand);
+Operand emit_word(Parser& parser, const Token& name);
+Operand emit_program_name(const Parser& parser, const Token& name);
 
-  Lexer& lexer_;
-  Draft& draft_;
-};
+// Emits an operation on the two operands that were compiled last. Its result has the given type.
+Operand emit_operation(const Parser& parser, Operation apply, Type type, const Operand& left,
+                       const Operand& right);
+
+// These are in calls.cpp. The names include those of the sensors.
+Names function_names();
+Operand parse_call(Parser& parser, const Token& name);
+Operand parse_sensor(Parser& parser, const Token& name, const SensorInfo& sensor, bool of_one_gpu);
+
+// These are in steadiness.cpp, and parse the arguments of held(), linger() and keepBelow().
+Operand parse_held(Parser& parser, const Token& name);
+Operand parse_linger(Parser& parser, const Token& name);
+Operand parse_keep_below(Parser& parser, const Token& name);
 
 }  // namespace ebbwork::rules

@@ -1,25 +1,22 @@
 #pragma once
 
-#include <vector>
+#include <utility>
 
-#include "rules/language/memory.h"
 #include "rules/language/program.h"
-#include "rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
 
 class Interpreter {
 public:
-  explicit Interpreter(Program program);
+  explicit Interpreter(Program program) : program_(std::move(program)) {}
 
-  // Fills in the limits and the readings. It starts from the defaults each time: all that carries
-  // over is what held(), linger() and keepBelow() remember.
+  // Returns the limits and the readings. Each evaluation starts from the defaults: only what
+  // held(), linger() and keepBelow() remember carries over.
   RuleResult evaluate(Sensors& sensors, Instant time);
   [[nodiscard]] bool has_run() const { return has_run_; }
 
 private:
   Program program_;
-  std::vector<Memory> memories_;
   bool has_run_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "rules/language/lexer.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -10,7 +12,6 @@
 namespace ebbwork::rules {
 namespace {
 
-using Texts = std::span<const std::string_view>;
 using Pair = std::pair<std::string_view, std::string_view>;
 
 // Word processors and web pages bring their own spaces, quotes and dashes.
@@ -19,12 +20,14 @@ constexpr auto kSpaces = std::to_array<std::string_view>(
 constexpr auto kDoubleQuotes = std::to_array<std::string_view>({"\"", "“", "”", "„", "«", "»"});
 constexpr auto kSingleQuotes = std::to_array<std::string_view>({"'", "‘", "’", "‚"});
 
-// Each spelling, with its meaning or its cure.
+// Each spelling of a symbol, with the symbol that it stands for.
 constexpr auto kSymbols = std::to_array<Pair>(
     {{"==", "=="}, {"!=", "!="}, {"<>", "!="}, {"<=", "<="}, {">=", ">="}, {"≠", "!="},
      {"≤", "<="},  {"≥", ">="},  {"–", "-"},   {"—", "-"},   {"−", "-"},   {"=", "="},
      {"<", "<"},   {">", ">"},   {"+", "+"},   {"-", "-"},   {"*", "*"},   {"/", "/"},
      {"(", "("},   {")", ")"},   {",", ","},   {";", ";"}});
+
+// Symbols of other languages, with advice on what to write instead.
 constexpr auto kForeignSymbols = std::to_array<Pair>({
     {"&", "write and"},
     {"|", "write or"},
@@ -34,14 +37,7 @@ constexpr auto kForeignSymbols = std::to_array<Pair>({
     {"{", "a block is written if ... then ... endif"},
 });
 
-// The one of `texts` that `text` starts with; empty if none.
-std::string_view leading(std::string_view text, Texts texts) {
-  const auto found =
-      std::ranges::find_if(texts, [text](std::string_view one) { return text.starts_with(one); });
-  return found != texts.end() ? *found : "";
-}
-
-// In bytes; 0 if `text` does not start with a UTF-8 character.
+// The bytes of the first character, or 0 if `text` does not start with a UTF-8 character.
 std::size_t character_length(std::string_view text) {
   const auto length = static_cast<std::size_t>(std::countl_one<unsigned char>(text.front()));
   if (length == 0) return 1;
@@ -49,7 +45,7 @@ std::size_t character_length(std::string_view text) {
   return whole && std::ranges::all_of(text.substr(1, length - 1), continues_character) ? length : 0;
 }
 
-// Letters from À to ǿ, and the alphabets from Greek on, count along with ASCII's.
+// Letters from À to ǿ, and the alphabets from Greek on, count as letters, like those of ASCII.
 std::size_t letter_length(std::string_view text) {
   if (is_letter(text.front()) || is_digit(text.front()) || text.front() == '_') return 1;
   const auto lead = static_cast<unsigned char>(text.front());
@@ -58,13 +54,11 @@ std::size_t letter_length(std::string_view text) {
 }
 
 std::size_t word_length(std::string_view text, Expect expect) {
-  const std::string_view extras = expect == Expect::kName ? ".-+*?@" : "";
   std::size_t end = 0;
-  while (end < text.size()) {
-    const bool extra = extras.find(text[end]) != std::string_view::npos;
-    const std::size_t length = extra ? 1 : letter_length(text.substr(end));
-    if (length == 0) break;
-    end += length;
+  for (std::size_t length = 1; length > 0 && end < text.size(); end += length) {
+    const bool in_name = expect == Expect::kName &&
+                         std::string_view(".-+*?@").find(text[end]) != std::string_view::npos;
+    length = in_name ? 1 : letter_length(text.substr(end));
   }
   return end;
 }
@@ -76,6 +70,47 @@ std::string describe_stray(std::string_view text) {
     return fmt::format("there is a control character here (code {})", int{text.front()});
   }
   return fmt::format("{} has no meaning here", excerpt(text.substr(0, length)));
+}
+
+// The functions below read the token at the start of `text`. They throw Error with the cause.
+
+// There are no escapes, so that a Windows path can be pasted.
+Token quoted_token(std::string_view text, std::span<const std::string_view> quotes) {
+  const std::size_t begin = leading(text, quotes).size();
+  for (std::size_t end = begin; end < text.size() && text[end] != '\n';
+       end += character_length(text.substr(end))) {
+    if (const std::string_view closing = leading(text.substr(end), quotes); !closing.empty()) {
+      return {Token::Kind::kQuoted, text.substr(begin, end - begin), "", {0, end + closing.size()}};
+    }
+    if (character_length(text.substr(end)) == 0) throw Error(describe_stray(text.substr(end)));
+  }
+  throw Error("this quote is not closed on its line");
+}
+
+// The token's span is counted from the start of `text`.
+Token first_token(std::string_view text, Expect expect) {
+  if (text.empty()) return {};
+  const bool numeric =
+      is_digit(text[0]) || (text[0] == '.' && text.size() > 1 && is_digit(text[1]));
+  if (numeric && expect == Expect::kCode) {
+    const Literal literal = scan_literal(text);
+    return {
+        Token::Kind::kLiteral, text.substr(0, literal.length), "", {0, literal.length}, literal};
+  }
+  if (const std::string_view word = text.substr(0, word_length(text, expect)); !word.empty()) {
+    return {Token::Kind::kWord, word, to_lower(word), {0, word.size()}};
+  }
+  if (!leading(text, kDoubleQuotes).empty()) return quoted_token(text, kDoubleQuotes);
+  if (!leading(text, kSingleQuotes).empty()) return quoted_token(text, kSingleQuotes);
+  for (const auto& [spelling, key] : kSymbols) {
+    if (text.starts_with(spelling))
+      return {Token::Kind::kSymbol, spelling, std::string(key), {0, spelling.size()}};
+  }
+  for (const auto& [spelling, advice] : kForeignSymbols) {
+    if (text.starts_with(spelling))
+      throw Error(fmt::format("{}; {}", describe_stray(text), advice));
+  }
+  throw Error(describe_stray(text));
 }
 
 }  // namespace
@@ -110,21 +145,22 @@ void Lexer::require(std::string_view key, Expect next) {
   fail_expecting(quoted);
 }
 
+Token Lexer::take_name(std::string_view what, Expect next) {
+  if (!at(Token::Kind::kWord) && !at(Token::Kind::kQuoted)) fail_expecting(what);
+  return take(next);
+}
+
 Span Lexer::since(const Span& start) const {
   return {start.begin, last_.end, start.line, start.column};
 }
 
 Origin Lexer::origin_of(const Span& span) const {
   constexpr std::size_t kLongest = 70;
-  std::string text;
-  for (const char c : std::string_view(source_.text).substr(span.begin, span.end - span.begin)) {
-    if (text.size() >= kLongest && !continues_character(c)) {
-      text += "...";
-      break;
-    }
-    const bool space = c == ' ' || c == '\t' || c == '\n';
-    if (!space || !text.ends_with(' ')) text += space ? ' ' : c;
-  }
+  const std::string_view written =
+      std::string_view(source_.text).substr(span.begin, span.end - span.begin);
+  std::string text = fmt::to_string(fmt::join(split(written, " \t\n"), " "));
+  if (const std::size_t end = start_of_character(text, kLongest); end < text.size())
+    text = text.substr(0, end) + "...";
   return {source_.name, span.line, span.column, printable(text), ""};
 }
 
@@ -151,10 +187,6 @@ void Lexer::fail_expecting(std::string_view what) const {
     fail(last_, fmt::format("expected {} after this, but the next line has {}", what, found));
   }
   fail(token_.span, fmt::format("expected {}, found {}", what, found));
-}
-
-std::string_view Lexer::rest() const {
-  return std::string_view(source_.text).substr(here_.begin);
 }
 
 void Lexer::skip(std::size_t bytes) {
@@ -189,66 +221,14 @@ void Lexer::skip_space_and_comments() {
 
 void Lexer::scan(Expect expect) {
   skip_space_and_comments();
-  token_.span = here_;
+  try {
+    token_ = first_token(rest(), expect);
+  } catch (const Error& error) {
+    fail(here_, error.what());
+  }
+  token_.span = {here_.begin, here_.begin + token_.span.end, here_.line, here_.column};
   token_.starts_line = here_.line > last_.line;
-  const std::string_view text = rest();
-  if (text.empty()) return;
-
-  const bool numeric =
-      is_digit(text[0]) || (text[0] == '.' && text.size() > 1 && is_digit(text[1]));
-  std::size_t length = word_length(text, expect);
-  if (numeric && expect == Expect::kCode) {
-    token_.kind = Token::Kind::kLiteral;
-    try {
-      token_.literal = scan_literal(text);
-    } catch (const Error& error) {
-      fail(here_, error.what());
-    }
-    length = token_.literal.length;
-  } else if (length > 0) {
-    token_.kind = Token::Kind::kWord;
-    token_.key = to_lower(text.substr(0, length));
-  } else if (!leading(text, kDoubleQuotes).empty()) {
-    length = scan_quoted(kDoubleQuotes);
-  } else if (!leading(text, kSingleQuotes).empty()) {
-    length = scan_quoted(kSingleQuotes);
-  } else {
-    length = scan_symbol();
-  }
-  if (token_.kind != Token::Kind::kQuoted) token_.text = text.substr(0, length);
-  token_.span.end += length;
-  skip(length);
-}
-
-// There are no escapes, so that a Windows path can be pasted.
-std::size_t Lexer::scan_quoted(Texts quotes) {
-  const std::string_view text = rest();
-  const std::size_t begin = leading(text, quotes).size();
-  for (std::size_t end = begin; end < text.size() && text[end] != '\n';) {
-    if (const std::string_view closing = leading(text.substr(end), quotes); !closing.empty()) {
-      token_.kind = Token::Kind::kQuoted;
-      token_.text = text.substr(begin, end - begin);
-      return end + closing.size();
-    }
-    const std::size_t length = character_length(text.substr(end));
-    if (length == 0) fail(here_, describe_stray(text.substr(end)));
-    end += length;
-  }
-  fail(here_, "this quote is not closed on its line");
-}
-
-std::size_t Lexer::scan_symbol() {
-  for (const auto& [spelling, key] : kSymbols) {
-    if (!rest().starts_with(spelling)) continue;
-    token_.kind = Token::Kind::kSymbol;
-    token_.key = key;
-    return spelling.size();
-  }
-  for (const auto& [spelling, cure] : kForeignSymbols) {
-    if (rest().starts_with(spelling))
-      fail(here_, fmt::format("{}; {}", describe_stray(rest()), cure));
-  }
-  fail(here_, describe_stray(rest()));
+  skip(token_.span.end - token_.span.begin);
 }
 
 }  // namespace ebbwork::rules

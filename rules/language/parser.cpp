@@ -1,43 +1,47 @@
 #include "rules/language/parser.h"
 
+#include <ranges>
 #include <utility>
-
-#include "rules/language/compiler.h"
-#include "src/base/text.h"
 
 namespace ebbwork::rules {
 
-void Draft::emit(Op op, std::size_t index, Origin origin) {
-  program.code.push_back({op, index, 0, program.origins.size()});
-  program.origins.push_back(std::move(origin));
-}
-
-const Draft::Variable* Draft::use_variable(const Token& name) {
-  const auto found = variables.find(name.key);
-  if (found == variables.end()) return nullptr;
-  found->second.used = true;
-  return &found->second;
-}
-
-void Draft::warn(const Source& source, const Span& span, std::string cause) {
+void Compilation::warn(const Source& source, const Span& span, std::string cause) {
   constexpr std::size_t kMostWarnings = 20;
   if (warnings.size() < kMostWarnings) warnings.emplace_back(source, span, std::move(cause));
 }
 
-void Draft::warn_of_latch(const Source& source, const Token& name) {
-  if (std::exchange(variables.at(name.key).taken_for_latch, true)) return;
-  warn(source, name.span,
+const std::optional<double>* Compilation::find_assignment(std::size_t variable) const {
+  for (const Block& block : std::views::reverse(open_blocks)) {
+    if (block.variables.contains(variable)) return &block.variables.at(variable);
+  }
+  return nullptr;
+}
+
+Operand Parser::emit_constant(double value, Type type, const Span& span) const {
+  emit([value](Evaluation& evaluation) { evaluation.push(value); });
+  return {type, span, value, value};
+}
+
+Variable* Parser::use_variable(const Token& name) const {
+  const auto found = state.variables.find(name.key);
+  if (found == state.variables.end()) return nullptr;
+  found->second.used = true;
+  return &found->second;
+}
+
+void Parser::warn_of_forgetting(Variable& variable, const Token& name) const {
+  if (std::exchange(variable.warned_of_forgetting, true)) return;
+  warn(name.span,
        fmt::format("{} does not keep its value from one evaluation to the next, so it cannot last "
                    "from one condition until another; linger() makes a condition last for a time",
                    excerpt(name.text)));
 }
 
-Nesting::Nesting(Draft& draft, const Lexer& lexer) : draft_(draft) {
-  if (draft_.nesting == kDeepestNesting) {
-    lexer.fail(lexer.peek().span,
-               fmt::format("brackets and branches nest more than {} deep here", kDeepestNesting));
+Nesting::Nesting(const Parser& parser) : depth_(parser.state.nesting) {
+  if (++depth_ > kDeepestNesting) {
+    parser.fail_here(
+        fmt::format("brackets and branches nest more than {} deep here", kDeepestNesting));
   }
-  ++draft_.nesting;
 }
 
 }  // namespace ebbwork::rules

@@ -1,83 +1,72 @@
-// A rule file, compiled for a stack machine that has no jumps. Every instruction runs once in each
-// evaluation, those of branches not taken too, so that no file can loop and no timer goes stale.
+// A rule file is compiled for a stack machine that has no jumps. Every instruction runs once in
+// each evaluation, even in a branch that is not taken, so no file can loop and no timer goes stale.
 #pragma once
 
-#include <cstdint>
-#include <limits>
+#include <functional>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "rules/limits.h"
+#include "rules/sensors/sensors.h"
 
 namespace ebbwork::rules {
 
-// The comments give what is popped, the last on top, and the meaning of Instruction::index.
-enum class Op : std::uint8_t {
-  // Each of these pushes one value.
-  kConstant,
-  kLoad,       // index: the variable
-  kThreads,    // numthreads so far
-  kSense,      // index: the Sensor
-  kSenseGpu,   // GPU; index: the Sensor
-  kRunning,    // name
-  kDuring,     // from, until; index: a bit for each day
-  kHeld,       // condition, duration; index: the memory
-  kLinger,     // condition, duration; index: the memory
-  kKeepBelow,  // reading, target; index: the memory
-  kAdd,        // left, right; as for all down to kOr
-  kSubtract,
-  kMultiply,
-  kDivide,
-  kMin,
-  kMax,
-  kLess,
-  kLessOrEqual,
-  kGreater,
-  kGreaterOrEqual,
-  kEqual,
-  kUnequal,
-  kAnd,
-  kOr,
+class Evaluation;
 
-  kStore,  // value; index: the variable
-  kIf,     // condition
-  kElse,
-  kEndIf,
-
-  // Actions: targets, value; index: how many targets. Each is kEvery, an app's number or a GPU's.
-  kSetThrottle,
-  kLowerThrottle,
-  kPause,
-  kSetGpuThrottle,
-  kExcludeGpu,
-  kSetThreads,
-  kSetPriority,
-  kSetPlacement,
-  kSetHandBackAfter,
-  kSetReturnAfter,
-};
-
-// Arithmetic cannot give it, as what is not finite becomes unknown.
-inline constexpr double kEvery = std::numeric_limits<double>::infinity();
-
-struct Instruction {
-  Op op = Op::kConstant;
-  std::size_t index = 0;
-  double constant = 0;
-  std::size_t origin = 0;  // of a sensor or an action, in Program::origins
-};
+// An instruction pops its operands and pushes its result. Those of held(), linger() and keepBelow()
+// also hold state, which lasts from one evaluation to the next.
+using Instruction = std::function<void(Evaluation&)>;
 
 struct Program {
-  std::vector<Instruction> code;
   std::vector<std::string> apps;
-  std::vector<std::string> names;
-  std::vector<Origin> origins;
+  std::vector<Instruction> code = {};
+  std::vector<std::string> names = {};  // a value of Type::kName is an index into these
   std::size_t variables = 0;
-  std::size_t memories = 0;
 };
 
-// The operations from kAdd to kOr. An unknown operand gives an unknown result, unless the other one
-// decides an `and` or an `or`.
-double apply(Op op, double left, double right);
+// The state of the machine during one pass through a program.
+class Evaluation {
+public:
+  Evaluation(const Program& code, Sensors& source, Instant when);
+
+  void push(double value) { stack_.push_back(value); }
+  double pop();
+
+  // These read a sensor, and note its first reading in `result`.
+  double sense(const Origin& origin, const SensorInfo& sensor, std::optional<int> gpu = {});
+  double is_running(const Origin& origin, double name);
+
+  // Whether the instruction that is running stands in a branch that is taken.
+  [[nodiscard]] bool live() const { return branches_.back().live; }
+
+  // This pops a condition, and opens both branches of an if. Each of them ends with end_branch().
+  void begin_if();
+  void end_branch();
+
+  // A branch that is not taken also sets variables, since its own conditions may need them. Their
+  // earlier values come back when it ends.
+  void store(std::size_t variable);
+  void load(std::size_t variable) { push(variables_[variable]); }
+
+  const Program& program;
+  Sensors& sensors;
+  Instant time;
+  RuleResult result;
+
+private:
+  struct Branch {
+    bool live = true;
+    std::map<std::size_t, double> earlier_values = {};
+  };
+
+  double record(Origin origin, std::string name, double value, Type type);
+
+  std::vector<double> stack_;
+  std::vector<double> variables_;
+  std::vector<Branch> branches_ = {Branch()};  // the innermost is last
+  std::set<std::string> recorded_;
+};
 
 }  // namespace ebbwork::rules

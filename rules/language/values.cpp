@@ -30,115 +30,75 @@ constexpr std::array kUnits = {
     Unit{"gib", Type::kSize, 0x1p30},
 };
 
-const Unit* find_unit(std::string_view word) {
-  const auto* const unit = std::ranges::find_if(
-      kUnits, [word](const Unit& one) { return is_among(word, one.spellings); });
-  return unit != kUnits.end() ? unit : nullptr;
+// French typography puts a space that does not break before a unit.
+std::string_view after_spaces(std::string_view text) {
+  constexpr auto kUnitSpaces = std::to_array<std::string_view>({" ", "\t", "\u00a0", "\u202f"});
+  while (const std::size_t space = leading(text, kUnitSpaces).size()) text.remove_prefix(space);
+  return text;
 }
 
-// Reads the parts of one literal from the front of a text.
-class LiteralScanner {
-public:
-  explicit LiteralScanner(std::string_view text) : text_(text) {}
+bool starts_with_digit(std::string_view text) {
+  return !text.empty() && is_digit(text.front());
+}
 
-  Literal scan() {
-    const double number = take_number();
-    if (at(':') || suffix().word == "am" || suffix().word == "pm") return time_of_day(number);
-    const Unit* unit = take_unit();
-    if (unit == nullptr) return {Type::kNumber, number, end_};
-    Literal literal{unit->type, number * unit->factor, 0};
-    while (literal.type == Type::kDuration && is_digit_at(after_spaces(end_))) {
-      end_ = after_spaces(end_);
-      const double more = take_number();
-      unit = take_unit();
-      if (unit == nullptr || unit->type != Type::kDuration) {
-        throw Error("each part of a duration needs a unit, as in 1h30min");
-      }
-      literal.value += more * unit->factor;
-    }
-    literal.length = end_;
-    return literal;
+// The percent sign or the letters at the start of `text`.
+std::string_view suffix_at(std::string_view text) {
+  if (text.starts_with('%')) return "%";
+  std::size_t end = text.starts_with("°") ? std::string_view("°").size() : 0;
+  while (end < text.size() && (is_letter(text[end]) || text[end] == '_')) ++end;
+  return text.substr(0, end);
+}
+
+// The next four functions remove what they read from the front of `rest`.
+
+double take_number(std::string_view& rest) {
+  constexpr double kLargest = 1e15;
+  double number = 0;
+  const auto [stop, error] =
+      std::from_chars(rest.begin(), rest.end(), number, std::chars_format::fixed);
+  if (error != std::errc() || number > kLargest) throw Error("this number is out of range");
+  // "1..5" is a range, not "1." and ".5".
+  rest.remove_prefix(stop - rest.begin() - (stop[-1] == '.' ? 1 : 0));
+  return number;
+}
+
+bool take_suffix(std::string_view& rest, std::string_view spellings) {
+  const std::string_view suffix = suffix_at(after_spaces(rest));
+  if (!is_among(to_lower(suffix), spellings)) return false;
+  rest = after_spaces(rest).substr(suffix.size());
+  return true;
+}
+
+// Returns null if no unit follows.
+const Unit* take_unit(std::string_view& rest) {
+  for (const Unit& unit : kUnits) {
+    if (take_suffix(rest, unit.spellings)) return &unit;
   }
+  if (suffix_at(rest).empty()) return nullptr;
+  throw Error(
+      fmt::format("{} is not a unit; there are %, C, W, rpm, ms, s, min, h, d, MB, GB, MiB and GiB",
+                  excerpt(suffix_at(rest))));
+}
 
-private:
-  struct Suffix {
-    std::string word;
-    bool adjacent;
-    std::size_t end;
-  };
-
-  [[nodiscard]] bool at(char c) const { return text_.substr(end_).starts_with(c); }
-  [[nodiscard]] bool is_digit_at(std::size_t place) const {
-    return place < text_.size() && is_digit(text_[place]);
+// Reads what follows the hours, and returns the seconds since midnight.
+double take_time_of_day(std::string_view& rest, double hours) {
+  double minutes = 0;
+  bool valid = hours == std::floor(hours);
+  if (rest.starts_with(':')) {
+    const std::string_view digits = rest = rest.substr(1);
+    if (starts_with_digit(rest)) minutes = take_number(rest);
+    valid &= digits.size() - rest.size() == 2 && minutes < 60 && !rest.starts_with(':');
   }
-
-  double take_number() {
-    constexpr double kLargest = 1e15;
-    double number = 0;
-    const auto [stop, error] =
-        std::from_chars(text_.begin() + end_, text_.end(), number, std::chars_format::fixed);
-    if (error != std::errc() || number > kLargest) throw Error("this number is out of range");
-    // "1..5" is a range, not "1." and ".5".
-    end_ = stop - text_.begin() - (stop[-1] == '.' ? 1 : 0);
-    return number;
+  if (const bool afternoon = take_suffix(rest, "pm"); afternoon || take_suffix(rest, "am")) {
+    valid &= hours >= 1 && hours <= 12;
+    hours = std::fmod(hours, 12) + (afternoon ? 12 : 0);
   }
-
-  // French typography puts a space that does not break before a unit.
-  [[nodiscard]] std::size_t after_spaces(std::size_t at) const {
-    for (std::size_t before = text_.size() + 1; std::exchange(before, at) != at;) {
-      for (const std::string_view space : {" ", "\t", "\u00a0", "\u202f"}) {
-        if (text_.substr(at).starts_with(space)) at += space.size();
-      }
-    }
-    return at;
+  const double seconds = 3600 * hours + 60 * minutes;
+  if (!valid || seconds > kSecondsPerDay) {
+    throw Error("this is not a time of day; write one from 0:00 to 24:00, or such as 9:30pm");
   }
-
-  // The letters after the number, on its line.
-  [[nodiscard]] Suffix suffix() const {
-    constexpr std::string_view kDegree = "°";
-    const std::size_t begin = after_spaces(end_);
-    if (text_.substr(begin).starts_with('%')) return {"%", begin == end_, begin + 1};
-    std::size_t end = begin + (text_.substr(begin).starts_with(kDegree) ? kDegree.size() : 0);
-    while (end < text_.size() && (is_letter(text_[end]) || text_[end] == '_')) ++end;
-    return {to_lower(text_.substr(begin, end - begin)), begin == end_ && end > begin, end};
-  }
-
-  const Unit* take_unit() {
-    const Suffix next = suffix();
-    const Unit* const unit = find_unit(next.word);
-    if (unit == nullptr && next.adjacent) {
-      throw Error(
-          fmt::format("{} is not a unit; there are %, C, W, rpm, ms, s, min, h, d, MB, GB, "
-                      "MiB and GiB",
-                      excerpt(text_.substr(end_, next.end - end_))));
-    }
-    if (unit != nullptr) end_ = next.end;
-    return unit;
-  }
-
-  Literal time_of_day(double hours) {
-    double minutes = 0;
-    bool valid = hours == std::floor(hours);
-    if (at(':')) {
-      const std::size_t begin = ++end_;
-      if (is_digit_at(end_)) minutes = take_number();
-      valid &= end_ == begin + 2 && minutes < 60 && !at(':');
-    }
-    if (const Suffix half = suffix(); half.word == "am" || half.word == "pm") {
-      end_ = half.end;
-      valid &= hours >= 1 && hours <= 12;
-      hours = std::fmod(hours, 12) + (half.word == "pm" ? 12 : 0);
-    }
-    const double seconds = 3600 * hours + 60 * minutes;
-    if (!valid || seconds > kSecondsPerDay) {
-      throw Error("this is not a time of day; write one from 0:00 to 24:00, or such as 9:30pm");
-    }
-    return {Type::kTime, seconds, end_};
-  }
-
-  std::string_view text_;
-  std::size_t end_ = 0;
-};
+  return seconds;
+}
 
 std::string format_span(double seconds) {
   if (seconds < 60) return fmt::format("{:.3g}s", seconds);
@@ -151,23 +111,41 @@ std::string format_span(double seconds) {
 
 }  // namespace
 
-Literal scan_literal(std::string_view text) {
-  return LiteralScanner(text).scan();
+std::string_view leading(std::string_view text, std::span<const std::string_view> prefixes) {
+  for (const std::string_view prefix : prefixes) {
+    if (text.starts_with(prefix)) return prefix;
+  }
+  return "";
 }
 
-std::span<const std::string_view> day_names() {
-  static constexpr std::array<std::string_view, 7> kNames = {
-      "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
-  return kNames;
+Literal scan_literal(std::string_view text) {
+  std::string_view rest = text;
+  Literal literal{Type::kNumber, take_number(rest)};
+  if (rest.starts_with(':') || is_among(to_lower(suffix_at(after_spaces(rest))), "am pm")) {
+    literal = {Type::kTime, take_time_of_day(rest, literal.value)};
+  } else if (const Unit* const unit = take_unit(rest)) {
+    literal = {unit->type, literal.value * unit->factor};
+  }
+  while (literal.type == Type::kDuration && starts_with_digit(after_spaces(rest))) {
+    rest = after_spaces(rest);
+    const double more = take_number(rest);
+    const Unit* const unit = take_unit(rest);
+    if (unit == nullptr || unit->type != Type::kDuration) {
+      throw Error("each part of a duration needs a unit, as in 1h30min");
+    }
+    literal.value += more * unit->factor;
+  }
+  literal.length = text.size() - rest.size();
+  return literal;
 }
 
 std::optional<Literal> word_literal(std::string_view word) {
   const std::string key = to_lower(word);
   if (key == "true" || key == "false") {
-    return Literal{Type::kTruth, key == "true" ? 1.0 : 0.0, word.size()};
+    return Literal{Type::kTruth, truth(key == "true"), word.size()};
   }
-  for (std::size_t day = 0; day < day_names().size() && key.size() >= 3; ++day) {
-    if (day_names()[day].starts_with(key)) {
+  for (std::size_t day = 0; day < kDayNames.size() && key.size() >= 3; ++day) {
+    if (kDayNames[day].starts_with(key)) {
       return Literal{Type::kDay, static_cast<double>(day), word.size()};
     }
   }
@@ -177,7 +155,7 @@ std::optional<Literal> word_literal(std::string_view word) {
 double parse_value(std::string_view text, Type type, std::string_view what) {
   std::optional<Literal> literal = word_literal(text);
   try {
-    if (text.find_first_of("0123456789") == 0) literal = scan_literal(text);
+    if (starts_with_digit(text)) literal = scan_literal(text);
   } catch (const Error& error) {
     throw InputError("", fmt::format("{} is {}: {}", what, excerpt(text), error.what()));
   }
@@ -198,7 +176,7 @@ std::string format_value(double value, Type type) {
     case Type::kTime:
       return fmt::format("{}:{:02}", std::floor(value / 3600), static_cast<int>(value / 60) % 60);
     case Type::kDay:
-      return std::string(day_names()[static_cast<std::size_t>(value)]);
+      return std::string(kDayNames[static_cast<std::size_t>(value)]);
     default:
       return fmt::format("{:g}", std::round(100 * value) / 100);
   }

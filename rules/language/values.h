@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -76,23 +77,27 @@ struct Literal {
   std::size_t length = 0;  // of its text
 };
 
-// The number, quantity or time of day at the start of `text`, which is a digit or a point. Throws
-// Error with the cause if it is malformed.
+// Reads the number, quantity or time of day at the start of `text`, which starts with a digit or a
+// point. Throws Error with the cause if it is malformed.
 Literal scan_literal(std::string_view text);
 
-// For true, false, and the days of the week with their short forms.
+// Recognises true, false, and the days of the week with their short forms.
 std::optional<Literal> word_literal(std::string_view word);
 
-// A value on the command line: the whole text, as a rule file would write it. Throws InputError,
-// which calls it `what`.
+// Reads a value from the command line, where it is written as in a rule file. Throws InputError,
+// whose message calls the value `what`.
 double parse_value(std::string_view text, Type type, std::string_view what);
 
-// Not for names.
+// Writes a value as a rule file would. It does not work for names.
 std::string format_value(double value, Type type);
 
-// "a duration, such as 30s or 5min"
+// Returns a phrase such as "a duration (such as 30s or 5min)".
 std::string_view describe(Type type);
 
-std::span<const std::string_view> day_names();
+inline constexpr std::array<std::string_view, 7> kDayNames = {
+    "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
+
+// Returns the first of `prefixes` that `text` starts with, or an empty text.
+std::string_view leading(std::string_view text, std::span<const std::string_view> prefixes);
 
 }  // namespace ebbwork::rules

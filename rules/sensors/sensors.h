@@ -68,6 +68,10 @@ const SensorInfo* find_sensor(std::string_view name);
 
 inline constexpr int kHighestGpuNumber = 63;
 
+inline bool is_gpu_number(double value) {
+  return value >= 0 && value <= kHighestGpuNumber && value == std::floor(value);
+}
+
 // Where an evaluation gets its readings: the real machine, or assumptions about one.
 class Sensors {
 public:

@@ -13,15 +13,11 @@
 namespace ebbwork::rules {
 namespace {
 
-// A shorter burst, such as a program's start, makes no heavy program.
-constexpr Seconds kStretch{3};
+// Use is averaged over this long, so that a short burst, such as a program's start, does not count.
+constexpr Seconds kWindow{3};
 constexpr double kLeastCpus = 0.2;
 constexpr double kLeastGpuPercent = 10;
 constexpr std::size_t kMostPrograms = 20;
-
-bool uses_gpu(const HeavyProgram& program) {
-  return program.gpu_percent >= kLeastGpuPercent || program.has_nvidia_gpu;
-}
 
 std::map<ProcessId, ProcessStat> read_processes(const std::string& proc) {
   std::map<ProcessId, ProcessStat> all;
@@ -31,15 +27,16 @@ std::map<ProcessId, ProcessStat> read_processes(const std::string& proc) {
   return all;
 }
 
-// These run for as long as the desktop does, or name no program in particular.
-bool is_fixture(const HeavyProgram& program) {
+// These run for as long as the desktop does, or are shells, whose names say nothing about their
+// work.
+bool is_always_running(const HeavyProgram& program) {
   constexpr std::string_view kNames =
       "xorg x xwayland gnome-shell kwin_x11 kwin_wayland plasmashell cinnamon mutter xfwm4 sway "
       "hyprland picom pipewire pulseaudio systemd sh bash dash zsh";
   return is_among(to_lower(program.name), kNames);
 }
 
-// Whatever could end the quotes, or act as a wildcard, becomes one that matches just a byte.
+// A character that could end the quotes or act as a wildcard becomes `?`, which matches one byte.
 std::string quoted_pattern(std::string name) {
   constexpr std::size_t kLongest = 200;
   std::ranges::replace_if(
@@ -53,9 +50,10 @@ std::string quoted_pattern(std::string name) {
 }
 
 std::string describe_use(const HeavyProgram& program) {
-  std::string text = fmt::format("{:.1f} CPUs", program.cpus);
-  if (program.gpu_percent >= 1) text += fmt::format(", {:.0f}% of a GPU", program.gpu_percent);
-  return text + (program.has_nvidia_gpu ? ", and it has an NVIDIA GPU open" : "");
+  return fmt::format(
+      "{:.1f} CPUs{}{}", program.cpus,
+      program.gpu_percent >= 1 ? fmt::format(", {:.0f}% of a GPU", program.gpu_percent) : "",
+      program.has_nvidia_gpu ? ", and it has an NVIDIA GPU open" : "");
 }
 
 }  // namespace
@@ -93,7 +91,7 @@ void HeavyProgramWatch::sample(Instant time) {
     Usage& usage = alive[{pid, stat.start_ticks}];
     usage.cpu = stat.cpu_time;
     add_gpu_use(pid, usage);
-    // All that a process new since the last sample has used, it has used since then.
+    // A process that is new since the last sample starts from zero.
     const Usage before = processes_[{pid, stat.start_ticks}];
     // A GPU's counter may dip, and then catches up.
     usage.gpu = std::max(usage.gpu, before.gpu);
@@ -104,13 +102,13 @@ void HeavyProgramWatch::sample(Instant time) {
     sum.has_nvidia_gpu |= usage.has_nvidia_gpu;
   }
   processes_ = std::move(alive);
+  // Peaks that were measured over less than a whole window are only provisional.
+  if (!recent_.empty() && recent_.back().time - recent_.front().time < kWindow) peaks_.clear();
   recent_.push_back(std::move(latest));
-  while (recent_.size() > 2 && time - recent_[1].time >= kStretch) recent_.erase(recent_.begin());
+  while (recent_.size() > 2 && time - recent_[1].time >= kWindow) recent_.erase(recent_.begin());
 
-  // Until there is a whole stretch, all the time so far has to do.
   const Seconds span = time - recent_.front().time;
-  if (!whole_stretch_seen_) peaks_.clear();
-  whole_stretch_seen_ |= span >= kStretch;
+
   for (const auto& [name, sum] : recent_.back().totals) {
     const Usage& start = recent_.front().totals[name];
     HeavyProgram& peak = peaks_[name];
@@ -125,8 +123,9 @@ std::vector<HeavyProgram> HeavyProgramWatch::heavy_programs() const {
     if (program.cpus >= kLeastCpus || program.gpu_percent >= kLeastGpuPercent)
       found.push_back(program);
   }
-  std::ranges::stable_sort(found, std::greater(),
-                           [](const HeavyProgram& r) { return r.cpus + r.gpu_percent / 100; });
+  std::ranges::stable_sort(found, std::greater(), [](const HeavyProgram& one) {
+    return one.cpus + one.gpu_percent / 100;
+  });
   found.resize(std::min(found.size(), kMostPrograms));
   return found;
 }
@@ -141,19 +140,21 @@ std::string rules_for(const std::vector<HeavyProgram>& heavy_programs, Seconds w
   for (const HeavyProgram& program : heavy_programs) {
     const std::string name = quoted_pattern(program.name);
     text += fmt::format("\n# {} used {}.\n", name, describe_use(program));
-    if (is_fixture(program)) {
+    if (is_always_running(program)) {
       text += "# It is nearly always running, so it gets no rule.\n";
-      continue;
+    } else {
+      text += fmt::format(
+          "if linger(isRunning({}), 10s) then\n"
+          "    numthreads = min(numthreads, max(1, granted - {}))\n"
+          "    lowerThrottle(all, 25%)\n{}"
+          "endif\n",
+          name, std::max(std::ceil(program.cpus - 0.1), 1.0),
+          program.gpu_percent >= kLeastGpuPercent || program.has_nvidia_gpu
+              ? "    excludeGPU(all)\n"
+              : "");
     }
-    text += fmt::format(
-        "if linger(isRunning({}), 10s) then\n"
-        "    numthreads = min(numthreads, max(1, granted - {}))\n"
-        "    lowerThrottle(all, 25%)\n{}"
-        "endif\n",
-        name, std::max(std::ceil(program.cpus - 0.1), 1.0),
-        uses_gpu(program) ? "    excludeGPU(all)\n" : "");
   }
-  if (std::ranges::all_of(heavy_programs, is_fixture)) {
+  if (std::ranges::all_of(heavy_programs, is_always_running)) {
     text +=
         "\n# No program stood out. Try again while you play or work. This rule gives way to any.\n"
         "if linger(held(cpuLoad > 25%, 3s), 10s) then\n"

@@ -9,12 +9,12 @@
 
 namespace ebbwork::rules {
 
-// A program, with all its processes. Its figures are those of its busiest stretch.
+// A program, with all its processes. Its figures are those of its busiest few seconds.
 struct HeavyProgram {
   std::string name;
   double cpus = 0;
   double gpu_percent = 0;
-  bool has_nvidia_gpu = false;  // whose driver does not tell how much each program uses
+  bool has_nvidia_gpu = false;  // NVIDIA's driver does not tell how much each program uses
 };
 
 class HeavyProgramWatch {
@@ -25,7 +25,7 @@ public:
   // Call about twice a second.
   void sample(Instant time);
 
-  // The heaviest first.
+  // The heaviest program comes first.
   [[nodiscard]] std::vector<HeavyProgram> heavy_programs() const;
 
 private:
@@ -45,10 +45,9 @@ private:
   std::map<std::pair<ProcessId, std::int64_t>, Usage> processes_;  // by pid and start
   std::vector<Sample> recent_;
   std::map<std::string, HeavyProgram> peaks_;
-  bool whole_stretch_seen_ = false;
 };
 
-// A commented rule file.
+// Writes a rule file, with comments, that makes room for those programs.
 std::string rules_for(const std::vector<HeavyProgram>& heavy_programs, Seconds watched);
 
 }  // namespace ebbwork::rules

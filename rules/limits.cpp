@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+
 #include <filesystem>
 
 #include "rules/language/values.h"
@@ -15,16 +15,6 @@ std::string Origin::describe() const {
   const std::string name = std::filesystem::path(file).filename();
   return (file.empty() ? "" : fmt::format("{}:{}: ", printable(name), line)) + text +
          (condition.empty() ? "" : fmt::format(" ({})", condition));
-}
-
-std::span<const std::string_view> names_of(Priority /*any*/) {
-  static constexpr std::array<std::string_view, 3> kNames = {"idle", "low", "normal"};
-  return kNames;
-}
-
-std::span<const std::string_view> names_of(Placement /*any*/) {
-  static constexpr std::array<std::string_view, 2> kNames = {"own", "pooled"};
-  return kNames;
 }
 
 const AppLimits& Limits::of_app(std::string_view app) const {

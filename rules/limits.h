@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -13,7 +12,7 @@
 
 namespace ebbwork::rules {
 
-// A piece of a rule file.
+// The place in a rule file that set a limit or asked for a reading.
 struct Origin {
   std::string file;  // empty for `ebbwork pause`
   std::uint32_t line = 0;
@@ -21,7 +20,7 @@ struct Origin {
   std::string text;       // on one line, and cut short if it is long
   std::string condition;  // of the branch that it stands in, such as "if onBattery" or "else"
 
-  // "gaming.rules:7: pause() (if onBattery)"
+  // Returns a text such as "gaming.rules:7: pause() (if onBattery)"
   [[nodiscard]] std::string describe() const;
 
   bool operator==(const Origin&) const = default;
@@ -33,7 +32,7 @@ struct Origin {
 template <class T>
 struct Limit {
   T value{};
-  std::optional<Origin> origin = std::nullopt;  // nothing for a default
+  std::optional<Origin> origin = std::nullopt;  // empty if no rule has set the value
 
   bool operator==(const Limit&) const = default;
   static auto fields(auto& self) { return std::tie(self.value, self.origin); }
@@ -42,8 +41,12 @@ struct Limit {
 enum class Placement : std::uint8_t { kOwn, kPooled };
 
 // The words of the language for each value of an enumeration, in order.
-std::span<const std::string_view> names_of(Priority /*any*/);
-std::span<const std::string_view> names_of(Placement /*any*/);
+inline std::vector<std::string_view> names_of(Priority /*any*/) {
+  return {"idle", "low", "normal"};
+}
+inline std::vector<std::string_view> names_of(Placement /*any*/) {
+  return {"own", "pooled"};
+}
 
 template <class Choice>
 std::string_view name_of(Choice choice) {
@@ -62,7 +65,7 @@ struct AppLimits {
 struct GpuLimits {
   std::int32_t gpu = -1;
   Limit<bool> excluded{};
-  Limit<std::optional<double>> throttle_percent{};  // if set, it stands in for the app's
+  Limit<std::optional<double>> throttle_percent{};  // if set, it replaces the app's throttle
 
   bool operator==(const GpuLimits&) const = default;
   static auto fields(auto& self) {
@@ -70,7 +73,7 @@ struct GpuLimits {
   }
 };
 
-// As constructed, these are the defaults, which limit nothing.
+// A default-constructed Limits holds the defaults, which limit nothing.
 struct Limits {
   std::vector<AppLimits> apps;
   Limit<std::optional<double>> threads;  // as the rules ask; the pool may be smaller
@@ -79,8 +82,8 @@ struct Limits {
   Limit<Priority> priority;
   Limit<Placement> placement;
 
-  // A task that gets no time for this long returns its grant to the client, and stays away for
-  // that long. The client itself looks for tasks to start only once a minute.
+  // A task that gets no time for the first of these durations returns its grant to the client, and
+  // stays away for the second. The client itself looks for tasks to start only once a minute.
   Limit<double> hand_back_after_s{60};
   Limit<double> return_after_s{30};
 
@@ -90,7 +93,7 @@ struct Limits {
   // Gives the GPU an entry of its own, if it has none.
   GpuLimits& single_out(int gpu);
 
-  // The rule that leaves an app no CPU time at all; null if there is none.
+  // Returns the rule that leaves an app no CPU time at all, or null if there is none.
   [[nodiscard]] const Origin* stopper_of(std::string_view app) const;
 
   bool operator==(const Limits&) const = default;
@@ -100,17 +103,18 @@ struct Limits {
   }
 };
 
-// One limit in words, such as "throttle of multibeam" and "20%".
+// One limit in words, such as "multibeam throttle" and "20%".
 struct LimitLine {
   std::string name;
   std::string value;
   std::optional<Origin> origin;
 };
 
-// The throttles, the threads and the priority, and whatever else a rule has set.
+// Always lists the apps' throttles, the threads and the priority. Other limits are listed only if a
+// rule has set them.
 std::vector<LimitLine> list_limits(const Limits& limits);
 
-// What a sensor said. Its origin is where the rules first ask for it.
+// One reading of a sensor. Its origin is the place where the rules first ask for it.
 struct Reading {
   Origin origin;
   std::optional<std::string> value;  // as a rule file would write it; nothing if unknown

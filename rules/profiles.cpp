@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rules/language/diagnostic.h"
+#include "rules/language/values.h"
 #include "src/base/text.h"
 
 namespace ebbwork::rules {
@@ -19,11 +20,8 @@ std::span<const Profile> profiles() {
 const Profile& profile_named(std::string_view name) {
   std::string key = to_lower(name);
   std::ranges::replace_if(key, [](char c) { return c == ' ' || c == '_'; }, '-');
-  std::vector<std::string_view> names;
-  for (const Profile& profile : profiles()) {
-    if (profile.name == key) return profile;
-    names.push_back(profile.name);
-  }
+  if (const Profile* const profile = find_named(profiles(), key)) return *profile;
+  const Names names = names_in(profiles());
   const std::string choices =
       fmt::format("; name a file that ends in .rules, or {}", one_of(names));
   throw InputError("", fmt::format("there is no profile {}{}", excerpt(name),

@@ -10,16 +10,16 @@ struct Profile {
   std::string_view name;
   std::string_view text;
 
-  // The comment on its first line.
+  // Returns the comment on its first line.
   [[nodiscard]] std::string_view summary() const { return text.substr(2, text.find('\n') - 2); }
 };
 
 std::span<const Profile> profiles();
 
-// In any letter case, with a space or an underscore for a hyphen. Throws InputError.
+// Ignores the case of letters, and takes a space or an underscore for a hyphen. Throws InputError.
 const Profile& profile_named(std::string_view name);
 
-// The profile of which `text` is a copy; null if there is none.
+// Returns the profile of which `text` is a copy, or null if there is none.
 const Profile* profile_with(std::string_view text);
 
 }  // namespace ebbwork::rules

@@ -10,19 +10,13 @@ namespace {
 // An editor may empty a file, or move it away, just before it writes the new one.
 constexpr Seconds kSettlingTime{0.1};
 
-// A link that leads nowhere is not absent, but broken.
-bool absent(const fs::path& path) {
-  std::error_code error;
-  return fs::symlink_status(path, error).type() == fs::file_type::not_found;
-}
-
 }  // namespace
 
 RuleResult evaluate_now(Interpreter& interpreter, Machine& machine, Sensors& sensors,
                         Moment moment) {
   machine.advance(moment);
   if (!interpreter.has_run()) {
-    // A copy, so that held() does not count the look that gave no reading.
+    // This runs on a copy, so that held() does not remember a first reading that is unknown.
     Interpreter(interpreter).evaluate(sensors, moment.time);
     if (machine.warming_up()) {
       std::this_thread::sleep_for(Machine::kFirstRateInterval);
@@ -51,7 +45,9 @@ Rulebook::Rulebook(fs::path state_dir, const fs::path& file, std::vector<std::st
 }
 
 Rulebook::Contents Rulebook::contents_of(const fs::path& path) {
-  if (absent(path)) return Absent();
+  // A symbolic link without a target counts as an error, not as an absent file.
+  std::error_code ignored;
+  if (fs::symlink_status(path, ignored).type() == fs::file_type::not_found) return {};
   try {
     return read_rule_file(path);
   } catch (const Error& error) {
@@ -77,7 +73,7 @@ bool Rulebook::refresh() {
 void Rulebook::load() {
   seen_ = {{file_, contents_of(file_)}};
   error_.reset();
-  if (is_active_ && std::holds_alternative<Absent>(seen_[file_])) {
+  if (is_active_ && std::holds_alternative<std::monostate>(seen_[file_])) {
     interpreter_ = Interpreter(Program{apps_});
     good_.reset();
     return;
@@ -111,8 +107,8 @@ RuleResult Rulebook::evaluate(Machine& machine, Sensors& sensors, const Moment& 
   if (good_) {
     result.file = file_;
     result.warnings = warnings_;
-    const Profile* const profile = profile_with(text_of(good_->files.front().bytes));
-    if (profile != nullptr) result.profile = profile->name;
+    if (const Profile* const profile = profile_with(text_of(good_->files.front().bytes)))
+      result.profile = profile->name;
   }
   if (const std::optional<WallTime> end = load_pause(state_dir_, moment.wall)) {
     const Origin by_hand{"", 0, 0, "ebbwork pause", describe_pause(*end, moment.wall)};

@@ -12,19 +12,19 @@
 
 namespace ebbwork::rules {
 
-// Evaluates with `sensors`, which are `machine` or are built on it. If a sensor needs a second look
-// to give a reading, this waits for that.
+// Evaluates with `sensors`, which is either `machine` or a wrapper of it. If a sensor has to be
+// read twice to give a rate, this waits for the second reading.
 RuleResult evaluate_now(Interpreter& interpreter, Machine& machine, Sensors& sensors,
                         Moment moment);
 
 // The rules in force in a state directory: a rule file as it was last saved without a mistake, and
-// any pause by hand.
+// any pause from `ebbwork pause`.
 class Rulebook {
 public:
   // An empty `file` means the state directory's active.rules, which need not exist.
   Rulebook(fs::path state_dir, const fs::path& file, std::vector<std::string> apps);
 
-  // Takes in any change to the files. Returns whether there was one.
+  // Reloads the rules if one of their files has changed, and returns whether one had.
   bool refresh();
 
   // Why the file as it is now cannot be used.
@@ -36,9 +36,9 @@ public:
   void remember() const;
 
 private:
-  // What reading each file gave. Comparing contents, not times, misses no way of saving.
-  using Absent = std::monostate;
-  using Contents = std::variant<Absent, Bytes, std::string>;  // the last for an error
+  // What reading each file gave. We compare contents, since some ways of saving keep the old time.
+
+  using Contents = std::variant<std::monostate, Bytes, std::string>;  // absent, read, or an error
   using Snapshot = std::map<fs::path, Contents>;
 
   static Contents contents_of(const fs::path& path);

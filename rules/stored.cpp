@@ -1,7 +1,8 @@
 #include "rules/stored.h"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
-#include <array>
 
 #include "rules/language/values.h"
 #include "src/base/serial.h"
@@ -14,15 +15,13 @@ namespace {
 constexpr std::string_view kLastGoodFile = "last-good-rules";
 constexpr std::string_view kLastGoodHeader = "ebbwork last good rules 1\n";
 
-// The header, then a Unix time or the word "resume".
+// The pause file holds this header, and then a Unix time or the word "resume".
 constexpr std::string_view kPauseFile = "pause";
 constexpr std::string_view kPauseHeader = "ebbwork pause 1\nuntil ";
 
-void write_or_remove(const fs::path& path, const std::optional<std::string>& text) {
+void remove_if_present(const fs::path& path) {
   std::error_code error;
-  if (text) {
-    write_shared(path, bytes_of(*text));
-  } else if (!fs::remove(path, error) && error) {
+  if (!fs::remove(path, error) && error) {
     throw Error(fmt::format("{}: cannot remove: {}", path.native(), error.message()));
   }
 }
@@ -57,16 +56,15 @@ std::optional<Bundle> load_last_good(const fs::path& state_dir) {
 }
 
 void save_last_good(const fs::path& state_dir, const std::optional<Bundle>& bundle) {
-  std::optional<std::string> text;
-  if (bundle) {
-    const std::optional<Bundle> saved = load_last_good(state_dir);
-    if (saved && saved->files == bundle->files) return;
-    text = std::string(kLastGoodHeader).append(text_of(encode(bundle->files)));
+  if (!bundle) {
+    remove_if_present(state_dir / kLastGoodFile);
+  } else if (load_last_good(state_dir) != bundle) {
+    write_shared(state_dir / kLastGoodFile,
+                 bytes_of(fmt::format("{}{}", kLastGoodHeader, text_of(encode(bundle->files)))));
   }
-  write_or_remove(state_dir / kLastGoodFile, text);
 }
 
-// Someone wanted a pause, so a file that makes no sense means one without an end.
+// The file shows that someone wanted a pause, so a damaged one means a pause without an end.
 std::optional<WallTime> load_pause(const fs::path& state_dir, WallTime time) {
   const std::string text = read_text(state_dir / kPauseFile);
   if (text.empty()) return std::nullopt;
@@ -78,22 +76,19 @@ std::optional<WallTime> load_pause(const fs::path& state_dir, WallTime time) {
 }
 
 void save_pause(const fs::path& state_dir, std::optional<WallTime> end) {
-  std::optional<std::string> text;
-  if (end == kUntilResumed) {
-    text = fmt::format("{}resume\n", kPauseHeader);
-  } else if (end) {
-    text = fmt::format("{}{:.3f}\n", kPauseHeader, end->time_since_epoch().count());
+  if (end) {
+    const std::string until =
+        end == kUntilResumed ? "resume" : fmt::format("{:.3f}", end->time_since_epoch().count());
+    write_shared(state_dir / kPauseFile, bytes_of(fmt::format("{}{}\n", kPauseHeader, until)));
+  } else {
+    remove_if_present(state_dir / kPauseFile);
   }
-  write_or_remove(state_dir / kPauseFile, text);
 }
 
 std::string describe_pause(WallTime end, WallTime time) {
   if (end == kUntilResumed) return "until `ebbwork resume`";
-  const std::tm parts = local_time(end);
-  std::array<char, 40> text{};
   const bool soon = end - time < std::chrono::hours(12);
-  return {text.data(),
-          std::strftime(text.data(), text.size(), soon ? "until %T" : "until %F %T", &parts)};
+  return fmt::format(fmt::runtime(soon ? "until {:%T}" : "until {:%F %T}"), local_time(end));
 }
 
 }  // namespace ebbwork::rules

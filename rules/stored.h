@@ -13,7 +13,7 @@ namespace ebbwork::rules {
 
 inline constexpr std::string_view kActiveRules = "active.rules";
 
-// The files that went into a program, the first of which includes the others.
+// Copies of the files that went into a program. The first of them includes the others.
 struct Bundle {
   struct File {
     std::string name;  // without its folder
@@ -24,7 +24,10 @@ struct Bundle {
   };
   std::vector<File> files;
 
-  // A reader that adds what it reads, and one that gives that back. The bundle must outlive them.
+  bool operator==(const Bundle&) const = default;
+
+  // The first of these readers adds each file that it reads to the bundle, and the second reads
+  // from the bundle. The bundle must outlive them.
   FileReader recorder(FileReader reader = read_rule_file);
   [[nodiscard]] FileReader player() const;
 };
@@ -33,12 +36,13 @@ struct Bundle {
 std::optional<Bundle> load_last_good(const fs::path& state_dir);
 void save_last_good(const fs::path& state_dir, const std::optional<Bundle>& bundle);
 
-// The end of `ebbwork pause`, which may be kUntilResumed; nothing if there is no pause in force.
 inline constexpr WallTime kUntilResumed = WallTime::max();
+
+// The end of `ebbwork pause`, which may be kUntilResumed. It is empty if no pause is in force.
 std::optional<WallTime> load_pause(const fs::path& state_dir, WallTime time);
 void save_pause(const fs::path& state_dir, std::optional<WallTime> end);
 
-// "until 18:30"
+// Returns a text such as "until 18:30:00".
 std::string describe_pause(WallTime end, WallTime time);
 
 }  // namespace ebbwork::rules

@@ -23,11 +23,12 @@ struct Change {
   }
 
   void set_for_gpus(auto limit, auto new_value) const {
-    if (is_gpu_number(target))
+    if (is_gpu_number(target)) {
       limits.single_out(static_cast<int>(target)).*limit = {new_value, origin};
-    if (target != kEvery) return;
-    limits.other_gpus.*limit = {new_value, origin};
-    for (GpuLimits& gpu : limits.gpus) gpu.*limit = {new_value, origin};
+    } else if (target == kEvery) {
+      limits.other_gpus.*limit = {new_value, origin};
+      for (GpuLimits& gpu : limits.gpus) gpu.*limit = {new_value, origin};
+    }
   }
 };
 
@@ -75,8 +76,9 @@ Targets parse_apps(Parser& parser) {
   const Names apps(parser.state.program.apps.begin(), parser.state.program.apps.end());
   Targets numbers;
   for (std::size_t i = 0; i < apps.size(); ++i) {
-    if (!matches_glob(to_lower(pattern), to_lower(apps[i]))) continue;
-    parser.emit_constant(numbers.emplace_back(static_cast<double>(i)));
+    if (matches_glob(to_lower(pattern), to_lower(apps[i]))) {
+      parser.emit_constant(numbers.emplace_back(static_cast<double>(i)));
+    }
   }
   if (!numbers.empty()) return numbers;
   const std::string cause = fmt::format("there is no app {}", excerpt(pattern));
@@ -84,14 +86,6 @@ Targets parse_apps(Parser& parser) {
   parser.warn(name.span,
               fmt::format("{} here, so this does nothing; write all, or {}", cause, one_of(apps)));
   return {};
-}
-
-void parse_gpu(Parser& parser) {
-  if (parser.accept("all")) {
-    parser.emit_constant(kEvery);
-  } else {
-    parse_gpu_number(parser);
-  }
 }
 
 // Parses the second argument of an action that sets a throttle, and returns it if it is constant.
@@ -228,7 +222,7 @@ struct Setting {
 
 template <class Choice>
 void parse_choice(Parser& parser, const Setting& setting) {
-  const std::span<const std::string_view> names = names_of(Choice());
+  const Names names = names_of(Choice());
   const std::string_view word = parser.peek().text;
   const auto found = std::ranges::find(names, to_lower(word));
   if (found == names.end() && (word.empty() || parser.peek().starts_line)) {

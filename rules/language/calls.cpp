@@ -150,8 +150,7 @@ Operand parse_call(Parser& parser, const Token& name) {
   if (const BuiltInFunction* function = find_named(kFunctions, name.key)) {
     result = function->parse_arguments(parser, name);
   } else if (const SensorInfo* sensor = find_sensor(name.key)) {
-    result = parse_sensor(parser, name, *sensor,
-                          sensor->per_gpu && !parser.at(")") && !parser.accept("all"));
+    result = parse_sensor(parser, name, *sensor, sensor->per_gpu && !parser.at(")"));
   } else {
     parser.fail(name.span, fmt::format("there is no function {}{}", excerpt(name.text),
                                        hint_for_unknown(name.text, function_names())));
@@ -161,16 +160,13 @@ Operand parse_call(Parser& parser, const Token& name) {
   return result;
 }
 
-Operand parse_sensor(Parser& parser, const Token& name, const SensorInfo& sensor, bool of_one_gpu) {
-  if (of_one_gpu) parse_gpu_number(parser);
-  parser.emit([&sensor, of_one_gpu, origin = parser.origin_of(name.span)](Evaluation& evaluation) {
-    if (!of_one_gpu) {
-      evaluation.push(evaluation.sense(origin, sensor));
-    } else {
-      const double gpu = evaluation.pop();
-      evaluation.push(is_gpu_number(gpu) ? evaluation.sense(origin, sensor, static_cast<int>(gpu))
-                                         : kUnknown);
-    }
+Operand parse_sensor(Parser& parser, const Token& name, const SensorInfo& sensor, bool names_gpu) {
+  if (names_gpu) parse_gpu(parser);
+  parser.emit([&sensor, names_gpu, origin = parser.origin_of(name.span)](Evaluation& evaluation) {
+    const double gpu = names_gpu ? evaluation.pop() : kEvery;
+    const std::optional<int> number =
+        is_gpu_number(gpu) ? std::optional(static_cast<int>(gpu)) : std::nullopt;
+    evaluation.push(number || gpu == kEvery ? evaluation.sense(origin, sensor, number) : kUnknown);
   });
   if (sensor.name == "gpuLoad" && !parser.state.in_keep_below) {
     parser.warn(

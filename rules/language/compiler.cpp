@@ -58,10 +58,13 @@ void parse_include(Parser& parser) {
 void parse_version(Parser& parser) {
   if (!parser.at(Token::Kind::kLiteral)) parser.fail_expecting("the language's version");
   const Token number = parser.take();
-  if (number.literal.type == Type::kNumber && number.literal.value == kLanguageVersion) return;
-  parser.fail(number.span, fmt::format("this ebbwork reads rules of version {} only; a later one "
-                                       "needs a newer ebbwork",
-                                       kLanguageVersion));
+  if (number.literal.type != Type::kNumber || number.literal.value != kLanguageVersion) {
+    parser.fail(
+        number.span,
+        fmt::format(
+            "this ebbwork reads rules of version {} only; a later one needs a newer ebbwork",
+            kLanguageVersion));
+  }
 }
 
 void parse_assignment(Parser& parser, const Token& name) {
@@ -213,7 +216,7 @@ Bytes read_rule_file(const fs::path& path) {
 
 Compiled compile(const fs::path& file, const std::vector<std::string>& apps,
                  const FileReader& reader) {
-  Compilation state{Program{apps}, reader};
+  Compilation state{{Program{apps}, {}}, reader};
   parse_file(state, file, reader(file));
   check_unused_variables(state);
   state.program.variables = state.variables.size();

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
-#include <vector>
+#include <utility>
 
 #include "src/base/text.h"
 
@@ -28,21 +27,17 @@ std::string draw(std::string_view text, std::size_t at) {
   return fmt::format("    {}\n    {}^\n", printable(line), indent);
 }
 
-// The fewest insertions, deletions, changes and swaps of neighbours that turn `a` into `b`.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector edits(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
-  for (std::size_t i = 0; i <= a.size(); ++i) {
-    for (std::size_t j = 0; j <= b.size(); ++j) {
-      std::size_t& least = edits[i][j] = std::max(i, j);
-      if (i == 0 || j == 0) continue;
-      least = std::min({edits[i - 1][j] + 1, edits[i][j - 1] + 1,
-                        edits[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        least = std::min(least, edits[i - 2][j - 2] + 1);
-      }
-    }
-  }
-  return edits.back().back();
+// Whether that many insertions, deletions, changes or swaps of neighbours can turn `a` into `b`.
+bool within_edits(std::string_view a, std::string_view b, std::size_t edits) {
+  const auto [rest_of_a, rest_of_b] = std::ranges::mismatch(a, b);
+  a = {rest_of_a, a.end()};
+  b = {rest_of_b, b.end()};
+  if (a.empty() || b.empty()) return a.size() + b.size() <= edits;
+  const bool swapped = a.substr(1).starts_with(b[0]) && b.substr(1).starts_with(a[0]);
+  return edits > 0 &&
+         (within_edits(a.substr(1), b, edits - 1) || within_edits(a, b.substr(1), edits - 1) ||
+          within_edits(a.substr(1), b.substr(1), edits - 1) ||
+          (swapped && within_edits(a.substr(2), b.substr(2), edits - 1)));
 }
 
 }  // namespace
@@ -60,16 +55,13 @@ std::vector<std::string> headlines_of(std::span<const SourceDiagnostic> diagnost
 
 std::optional<std::string_view> closest(std::string_view word,
                                         std::span<const std::string_view> names) {
-  constexpr std::size_t kLongestWord = 40;
-  if (word.size() > kLongestWord) return std::nullopt;
-  std::size_t too_many = 1 + std::min<std::size_t>(word.size() / 3, 3);
-  std::optional<std::string_view> best;
-  for (const std::string_view name : names) {
-    if (name.size() >= word.size() + too_many || word.size() >= name.size() + too_many) continue;
-    const std::size_t edits = edit_distance(to_lower(word), to_lower(name));
-    if (edits < too_many) std::tie(best, too_many) = std::pair(name, edits);
+  const std::string key = to_lower(word);
+  for (std::size_t edits = 0; edits <= std::min<std::size_t>(word.size() / 3, 3); ++edits) {
+    for (const std::string_view name : names) {
+      if (within_edits(key, to_lower(name), edits)) return name;
+    }
   }
-  return best;
+  return std::nullopt;
 }
 
 std::string did_you_mean(std::string_view word, std::span<const std::string_view> names,
@@ -95,16 +87,12 @@ std::string did_you_mean(std::string_view word, std::span<const std::string_view
 }
 
 std::string hint_for_unknown(std::string_view word, std::span<const std::string_view> names) {
-  const std::string key = to_lower(word);
-  std::ptrdiff_t most_shared = 3;
-  std::string hint;
-  for (const std::string_view name : names) {
-    const std::ptrdiff_t shared = std::ranges::mismatch(key, to_lower(name)).in1 - key.begin();
-    if (shared <= most_shared) continue;
-    most_shared = shared;
-    hint = fmt::format("; did you mean {}?", name);
-  }
-  return did_you_mean(word, names, hint);
+  const auto shared_letters = [key = to_lower(word)](std::string_view name) {
+    return std::ranges::mismatch(key, to_lower(name)).in1 - key.begin();
+  };
+  const std::string_view best = std::ranges::max(names, {}, shared_letters);
+  return did_you_mean(word, names,
+                      shared_letters(best) > 3 ? fmt::format("; did you mean {}?", best) : "");
 }
 
 }  // namespace ebbwork::rules

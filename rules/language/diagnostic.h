@@ -56,6 +56,7 @@ std::string did_you_mean(std::string_view word, std::span<const std::string_view
 
 // Like did_you_mean(), but it falls back on the name that starts most like `word`, so that cpuTemp
 // leads to cpuTemperature. That guess is too loose for a word that could be right as it is.
+// `names` must not be empty.
 std::string hint_for_unknown(std::string_view word, std::span<const std::string_view> names);
 
 // Whether the byte is part of a UTF-8 character, and not its first.

@@ -157,9 +157,10 @@ Operand parse_primary(Parser& parser) {
   return parser.emit_constant(token.literal.value, token.literal.type, token.span);
 }
 
-void parse_gpu_number(Parser& parser) {
-  const Operand gpu = parse_expression(parser, Type::kNumber);
-  if (gpu.constant && !is_gpu_number(*gpu.constant)) {
+void parse_gpu(Parser& parser) {
+  const Operand gpu =
+      parser.accept("all") ? parser.emit_constant(kEvery) : parse_expression(parser, Type::kNumber);
+  if (gpu.constant && gpu.constant != kEvery && !is_gpu_number(*gpu.constant)) {
     parser.fail(gpu.span,
                 fmt::format("the GPU is {}, expected a number from `ebbwork devices`, 0 to {}",
                             *gpu.constant, kHighestGpuNumber));

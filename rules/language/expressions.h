@@ -35,7 +35,7 @@ inline bool is_keyword(std::string_view key) {
 Operand parse_expression(Parser& parser);
 Operand parse_expression(Parser& parser, Type expected);
 Operand parse_primary(Parser& parser);
-void parse_gpu_number(Parser& parser);
+void parse_gpu(Parser& parser);  // a number, or all
 void require_type(const Parser& parser, const Operand& operand, Type expected);
 void require_quantity(const Parser& parser, const Operand& operand);
 Operand emit_word(Parser& parser, const Token& name);
@@ -48,7 +48,7 @@ Operand emit_operation(const Parser& parser, Operation apply, Type type, const O
 // These are in calls.cpp. The names include those of the sensors.
 Names function_names();
 Operand parse_call(Parser& parser, const Token& name);
-Operand parse_sensor(Parser& parser, const Token& name, const SensorInfo& sensor, bool of_one_gpu);
+Operand parse_sensor(Parser& parser, const Token& name, const SensorInfo& sensor, bool names_gpu);
 
 // These are in steadiness.cpp, and parse the arguments of held(), linger() and keepBelow().
 Operand parse_held(Parser& parser, const Token& name);

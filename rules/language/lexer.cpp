@@ -54,11 +54,10 @@ std::size_t letter_length(std::string_view text) {
 }
 
 std::size_t word_length(std::string_view text, Expect expect) {
+  const std::string_view extras = expect == Expect::kName ? ".-+*?@" : "";
   std::size_t end = 0;
   for (std::size_t length = 1; length > 0 && end < text.size(); end += length) {
-    const bool in_name = expect == Expect::kName &&
-                         std::string_view(".-+*?@").find(text[end]) != std::string_view::npos;
-    length = in_name ? 1 : letter_length(text.substr(end));
+    length = extras.find(text[end]) != std::string_view::npos ? 1 : letter_length(text.substr(end));
   }
   return end;
 }
@@ -126,7 +125,7 @@ Lexer::Lexer(const Source& source) : source_(source) {
 }
 
 Token Lexer::take(Expect next) {
-  Token taken = std::exchange(token_, {});
+  Token taken = std::move(token_);
   last_ = taken.span;
   scan(next);
   return taken;
@@ -140,9 +139,8 @@ bool Lexer::accept(std::string_view key, Expect next) {
 
 void Lexer::require(std::string_view key, Expect next) {
   if (accept(key, next)) return;
-  const std::string quoted = fmt::format("\"{}\"", key);
-  if (at("=")) fail(token_.span, fmt::format("expected {}; to compare, write ==", quoted));
-  fail_expecting(quoted);
+  if (at("=")) fail_here(fmt::format("expected \"{}\"; to compare, write ==", key));
+  fail_expecting(fmt::format("\"{}\"", key));
 }
 
 Token Lexer::take_name(std::string_view what, Expect next) {

@@ -63,10 +63,9 @@ struct Block {
 };
 
 // What a rule file has in common with the files that it includes.
-struct Compilation {
-  Program program;
+struct Compilation : Compiled {
   FileReader reader;
-  std::vector<SourceDiagnostic> warnings = {};
+
   std::deque<Source> sources = {};
   std::vector<std::string> open_files = {};        // the includes that lead to the current file
   std::vector<Block> open_blocks = {Block()};      // the innermost is last

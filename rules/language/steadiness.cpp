@@ -19,13 +19,11 @@ public:
     if (!known(reading) || !known(target) || target <= 0) return kUnknown;
     // No single reading, however wild, counts for more than twice the target.
     const double error = std::clamp(1 - reading / target, -1.0, 1.0);
-    if (known(smoothed_)) {
-      const Seconds step = std::min(evaluation.time - last_time_, kLongestStep);
-      smoothed_ += (error - smoothed_) * (1 - std::exp(-step / kSmoothing));
-      integral_ = std::clamp(integral_ + kIntegralGainPerS * smoothed_ * step.count(), 0.0, 1.0);
-    } else {
-      smoothed_ = error;
-    }
+    const Seconds step =
+        known(smoothed_) ? std::min(evaluation.time - last_time_, kLongestStep) : Seconds(0);
+    smoothed_ =
+        or_else(smoothed_ + (error - smoothed_) * (1 - std::exp(-step / kSmoothing)), error);
+    integral_ = std::clamp(integral_ + kIntegralGainPerS * smoothed_ * step.count(), 0.0, 1.0);
     last_time_ = evaluation.time;
     return std::round(1000 * std::clamp(integral_ + kProportionalGain * smoothed_, 0.0, 1.0)) / 10;
   }

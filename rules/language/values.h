@@ -48,7 +48,7 @@ inline double highest(double a, double b) {
   return std::fmax(a, b);
 }
 inline double total(double a, double b) {
-  return known(a) && known(b) ? a + b : highest(a, b);
+  return or_else(a + b, highest(a, b));
 }
 double highest_of(const auto& items, const auto& value_of) {
   return std::transform_reduce(items.begin(), items.end(), kUnknown, highest, value_of);

@@ -42,9 +42,9 @@ void Assumptions::add(std::string_view assumption) {
 }
 
 double Assumptions::read(const SensorInfo& sensor, std::optional<int> gpu) {
-  auto assumed = readings_.find({&sensor, gpu});
-  if (assumed == readings_.end()) assumed = readings_.find({&sensor, std::nullopt});
-  if (assumed != readings_.end()) return assumed->second;
+  for (const std::optional<int> which : {gpu, std::optional<int>()}) {
+    if (readings_.contains({&sensor, which})) return readings_.at({&sensor, which});
+  }
   // A rule that names no GPU gets the highest reading, whether that is real or assumed.
   return highest(real_.read(sensor, gpu), highest_of(readings_, [&](const auto& entry) {
                    return !gpu && entry.first.first == &sensor ? entry.second : kUnknown;

@@ -38,12 +38,12 @@ double on_battery(const Query& query) {
 
 // A driver reports a percentage, or else the energy or the charge.
 double percent_of(const fs::path& battery) {
-  double percent = read_number(battery / "capacity");
-  for (const std::string quantity : {"energy", "charge"}) {
-    if (known(percent)) break;
+  const auto percent_by = [&battery](const std::string& quantity) {
     const double full = read_number(battery / (quantity + "_full"));
-    if (full > 0) percent = 100 * read_number(battery / (quantity + "_now")) / full;
-  }
+    return full > 0 ? 100 * read_number(battery / (quantity + "_now")) / full : kUnknown;
+  };
+  const double percent = or_else(read_number(battery / "capacity"),
+                                 or_else(percent_by("energy"), percent_by("charge")));
   return percent > 100 ? 100 : percent;
 }
 
@@ -65,10 +65,9 @@ double battery_percent(const Query& query) {
 // Drivers differ on the sign of a discharge.
 double discharge_watts(const fs::path& battery) {
   if (discharging(battery) != 1) return kUnknown;
-  double microwatts = read_number(battery / "power_now");
-  if (!known(microwatts)) {
-    microwatts = read_number(battery / "current_now") * read_number(battery / "voltage_now") / 1e6;
-  }
+  const double microwatts =
+      or_else(read_number(battery / "power_now"),
+              read_number(battery / "current_now") * read_number(battery / "voltage_now") / 1e6);
   return std::abs(microwatts) / 1e6;
 }
 

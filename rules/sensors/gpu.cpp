@@ -16,32 +16,24 @@ namespace {
 
 // A session with NVIDIA's management library, which we need because NVIDIA's own driver puts no
 // sensors in /sys. A GPU that has been read cannot sleep until the session ends.
-class Nvml {
-public:
-  Nvml() = default;
-  Nvml(const Nvml&) = delete;
-  Nvml& operator=(const Nvml&) = delete;
-  ~Nvml() {
-    if (works_) library_.call("nvmlShutdown");
-  }
+using Nvml = std::shared_ptr<const Library>;
 
-  // False if the library or the driver is missing.
-  [[nodiscard]] bool works() const { return works_; }
+// Returns null if the library or the driver is missing.
+Nvml open_nvml() {
+  const auto library = std::make_shared<const Library>("libnvidia-ml.so.1");
+  if (library->call("nvmlInit_v2") != 0) return nullptr;
+  return {library.get(), [library](const Library*) { library->call("nvmlShutdown"); }};
+}
 
-  double read(const std::string& pci_address, const char* function, auto... options) const {
-    void* gpu = nullptr;
-    // The load comes as two figures: that of the cores, and then that of the memory.
-    std::array<unsigned, 2> figures{};
-    const bool answered =
-        library_.call("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(), &gpu) == 0 &&
-        library_.call(function, gpu, options..., figures.data()) == 0;
-    return answered ? figures[0] : kUnknown;
-  }
-
-private:
-  Library library_{"libnvidia-ml.so.1"};
-  bool works_ = library_.call("nvmlInit_v2") == 0;
-};
+double read_nvml(const Library& nvml, const PciGpu& gpu, const char* function, auto... options) {
+  void* handle = nullptr;
+  // The load comes as two figures: that of the cores, and then that of the memory.
+  std::array<unsigned, 2> figures{};
+  const bool answered =
+      nvml.call("nvmlDeviceGetHandleByPciBusId_v2", gpu.address().c_str(), &handle) == 0 &&
+      nvml.call(function, handle, options..., figures.data()) == 0;
+  return answered ? figures[0] : kUnknown;
+}
 
 enum class GpuQuantity : std::uint8_t { kLoad, kTemperature, kPower, kFanSpeed };
 
@@ -82,15 +74,15 @@ private:
     if (known(value) || gpu_.vendor != PciGpu::Vendor::kNvidia || quantity == kFanSpeed)
       return value;
     // The driver may be loaded later than ebbwork, so we try again once a minute.
-    if (!nvml_ && time >= next_nvml_try_ && !nvml_.emplace().works()) {
-      nvml_.reset();
-      next_nvml_try_ = time + std::chrono::minutes(1);
+    if (!nvml_ && time >= next_nvml_try_) {
+      nvml_ = open_nvml();
+      if (!nvml_) next_nvml_try_ = time + std::chrono::minutes(1);
     }
     if (!nvml_) return kUnknown;
-    if (quantity == kLoad) return nvml_->read(gpu_.address(), "nvmlDeviceGetUtilizationRates");
+    if (quantity == kLoad) return read_nvml(*nvml_, gpu_, "nvmlDeviceGetUtilizationRates");
     return quantity == kPower
-               ? nvml_->read(gpu_.address(), "nvmlDeviceGetPowerUsage") / 1e3
-               : nvml_->read(gpu_.address(), "nvmlDeviceGetTemperature", /*die sensor*/ 0);
+               ? read_nvml(*nvml_, gpu_, "nvmlDeviceGetPowerUsage") / 1e3
+               : read_nvml(*nvml_, gpu_, "nvmlDeviceGetTemperature", /*die sensor*/ 0);
   }
 
   [[nodiscard]] double read_from_sys(GpuQuantity quantity) const {
@@ -103,7 +95,7 @@ private:
   }
 
   PciGpu gpu_;
-  std::optional<Nvml> nvml_;
+  Nvml nvml_;
   Instant next_nvml_try_ = Instant::min();
 
   // All quantities of a GPU that may sleep are read together, and kept until the next time.

@@ -7,11 +7,8 @@
 // away.
 #include "rules/sensors/idle_time.h"
 
-#include <array>
-#include <cstring>
-
 #include "rules/sensors/sensors.h"
-#include "src/base/error.h"
+#include "src/base/serial.h"
 #include "src/platform/file_stamp.h"
 #include "src/platform/kernel_files.h"
 #include "src/platform/library.h"
@@ -95,14 +92,15 @@ private:
 
 // The next three functions return the Unix time of the last input, or kUnknown.
 
+// The daemon publishes the time of its last update, and then that of the last input.
 double input_by_daemon(const fs::path& root, double time) {
   const std::string bytes = read_text(root / "dev/shm/idle_detect_shmem");
-  std::array<std::int64_t, 2> times{};
-  if (bytes.size() < sizeof times) return kUnknown;
-  std::memcpy(times.data(), bytes.data(), sizeof times);
-  const auto [updated, input] = times;
-  const double age = time - static_cast<double>(updated);
-  return age <= 60 && age >= -10 && input > 0 ? static_cast<double>(input) : kUnknown;
+  if (bytes.size() < 2 * sizeof(std::int64_t)) return kUnknown;
+  serial::Reader times(bytes_of(bytes));
+  const double age = time - static_cast<double>(times.next<std::int64_t>());
+  const auto input = static_cast<double>(times.next<std::int64_t>());
+
+  return age <= 60 && age >= -10 && input > 0 ? input : kUnknown;
 }
 
 // The kernel notes a terminal's last input as its time of access, to within 8 s.

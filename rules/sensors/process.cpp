@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "src/base/text.h"
 #include "src/platform/kernel_files.h"
 
@@ -29,19 +27,13 @@ enum StatField : std::uint8_t {
 constexpr std::uint64_t kKernelThreadFlag = 0x00200000;
 constexpr int kIdlePolicy = 5;  // SCHED_IDLE
 
-std::int64_t to_integer(std::string_view text) {
-  std::int64_t value = 0;
-  std::from_chars(text.begin(), text.end(), value);
-  return value;
-}
-
 }  // namespace
 
-std::vector<ProcessId> list_pids(const std::string& proc) {
-  std::vector<ProcessId> pids;
+std::set<ProcessId> list_pids(const std::string& proc) {
+  std::set<ProcessId> pids;
   for (const fs::path& entry : entries_of(proc)) {
-    const auto pid = static_cast<ProcessId>(to_integer(entry.filename().native()));
-    if (pid > 0) pids.push_back(pid);
+    if (const auto pid = parse_number(entry.filename().native()))
+      pids.insert(static_cast<ProcessId>(*pid));
   }
   return pids;
 }
@@ -54,7 +46,9 @@ std::optional<ProcessStat> read_stat(const std::string& proc, ProcessId pid) {
   if (close == std::string::npos || open > close) return std::nullopt;
   const std::vector<std::string_view> fields = split(std::string_view(text).substr(close + 1), " ");
   if (fields.size() <= kPolicy - kState) return std::nullopt;
-  const auto field = [&fields](StatField number) { return to_integer(fields[number - kState]); };
+  const auto field = [&fields](StatField number) {
+    return static_cast<std::int64_t>(parse_number(fields[number - kState]).value_or(0));
+  };
 
   const std::string comm = text.substr(open + 1, close - open - 1);
   const bool ended = (fields[0] == "Z" || fields[0] == "X") && field(kThreads) <= 1;

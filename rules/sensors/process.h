@@ -3,8 +3,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
-#include <vector>
 
 #include "rules/sensors/program_names.h"
 #include "src/platform/clock.h"
@@ -46,7 +46,7 @@ bool is_background_work(const ProcessStat& stat, const auto& processes) {
 }
 
 // `proc` is the path of /proc, here and below.
-std::vector<ProcessId> list_pids(const std::string& proc);
+std::set<ProcessId> list_pids(const std::string& proc);
 
 // Returns nothing if there is no such process, or it is hidden.
 std::optional<ProcessStat> read_stat(const std::string& proc, ProcessId pid);

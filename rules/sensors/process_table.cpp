@@ -1,6 +1,7 @@
 #include "rules/sensors/process_table.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "rules/language/values.h"
@@ -37,9 +38,8 @@ void ProcessTable::refresh(Instant time) {
 }
 
 ProcessId ProcessTable::last_pid() const {
-  const std::string text = read_text(proc_ + "/loadavg");
-  const std::vector<std::string_view> fields = split(text, " ");
-  return fields.size() == 5 ? static_cast<ProcessId>(parse_number(fields[4]).value_or(0)) : 0;
+  const std::string text = read_line(proc_ + "/loadavg");
+  return static_cast<ProcessId>(parse_number(text.substr(text.rfind(' ') + 1)).value_or(0));
 }
 
 void ProcessTable::discover() {
@@ -62,17 +62,12 @@ void ProcessTable::discover() {
 bool ProcessTable::list_all() {
   next_listing_ = time_ + kListingInterval;
   others_hidden_ = !shows_all_processes(proc_);
-  std::vector<ProcessId> pids = list_pids(proc_);
-  std::ranges::sort(pids);
-  for (auto entry = processes_.begin(); entry != processes_.end();) {
-    const ProcessId pid = (entry++)->first;
-    if (!std::ranges::binary_search(pids, pid)) forget(pid);
-  }
-  const std::size_t before = processes_.size();
-  for (const ProcessId pid : pids) {
-    if (!processes_.contains(pid)) visit(pid);
-  }
-  return processes_.size() > before;
+  std::vector<ProcessId> new_or_gone;
+  std::ranges::set_symmetric_difference(list_pids(proc_), std::views::keys(processes_),
+                                        std::back_inserter(new_or_gone));
+  for (const ProcessId pid : new_or_gone) processes_.contains(pid) ? forget(pid) : visit(pid);
+  return std::ranges::any_of(new_or_gone,
+                             [this](ProcessId pid) { return processes_.contains(pid); });
 }
 
 void ProcessTable::visit(ProcessId pid) {
@@ -141,6 +136,7 @@ double ProcessTable::running(const std::string& pattern) {
 }
 
 Seconds ProcessTable::background_cpu_time() {
+  // A visit may remove the process from the table.
   for (auto entry = processes_.begin(); entry != processes_.end();) {
     const auto& [pid, process] = *entry++;
     if (process.counts_as_background) visit(pid);

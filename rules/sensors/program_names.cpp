@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -29,9 +30,9 @@ constexpr std::string_view kExtensions =
 // processors and web pages put in.
 std::string normalised(std::string_view name) {
   constexpr auto kPlainForms = std::to_array<std::pair<std::string_view, char>>(
-      {{"’", '\''}, {"–", '-'}, {"\u2011", '-'}, {"\u00a0", ' '}});
+      {{"\\", '/'}, {"’", '\''}, {"–", '-'}, {"\u2011", '-'}, {"\u00a0", ' '}});
   std::string result = to_lower(name);
-  std::ranges::replace(result, '\\', '/');
+
   for (const auto& [typographic, plain] : kPlainForms) {
     for (std::size_t at = 0; (at = result.find(typographic, at)) != std::string::npos;) {
       result.replace(at, typographic.size(), 1, plain);
@@ -121,10 +122,10 @@ void ProgramNames::add(std::string_view path) {
 }
 
 bool ProgramNames::match(const std::string& pattern) const {
-  const auto matches = [&pattern](const std::string& text) { return matches_glob(pattern, text); };
-  if (pattern.find('/') != std::string::npos) return std::ranges::any_of(paths_, matches);
-  return std::ranges::any_of(names_, matches) ||
-         (!truncated_.empty() && pattern.starts_with(truncated_));
+  const bool is_path = pattern.find('/') != std::string::npos;
+  return std::ranges::any_of(is_path ? paths_ : names_,
+                             std::bind_front(matches_glob, std::cref(pattern))) ||
+         (!is_path && !truncated_.empty() && pattern.starts_with(truncated_));
 }
 
 }  // namespace ebbwork::rules

@@ -11,14 +11,14 @@ struct SensorThread::Queue {
   std::mutex mutex;
   std::condition_variable changed;
   std::deque<Request> requests;
-  bool closed = false;
+  bool closed = false;  // only the sensor thread uses this
 
   void serve() {
     SensorState state;
-    for (std::unique_lock lock(mutex);; lock.lock()) {
-      changed.wait(lock, [this] { return closed || !requests.empty(); });
-      if (closed) return;
-      auto request = std::move(requests.front());
+    while (!closed) {
+      std::unique_lock lock(mutex);
+      changed.wait(lock, [this] { return !requests.empty(); });
+      Request request = std::move(requests.front());
       requests.pop_front();
       lock.unlock();
       request(state);
@@ -27,19 +27,16 @@ struct SensorThread::Queue {
 };
 
 SensorThread::SensorThread() : queue_(std::make_shared<Queue>()) {
-  std::packaged_task<void()> serve([queue = queue_] { queue->serve(); });
-  ended_ = serve.get_future();
-  std::thread(std::move(serve)).detach();
+  std::thread(&Queue::serve, queue_).detach();
 }
 
+// We wait, because the program should not exit while a sensor is still closing its libraries.
 SensorThread::~SensorThread() {
-  {
-    const std::scoped_lock lock(queue_->mutex);
-    queue_->closed = true;
-  }
-  queue_->changed.notify_one();
-  // The program should not exit while a sensor is still closing its libraries.
-  ended_.wait_for(Seconds(1));
+  post(Request([queue = queue_.get()](SensorState& state) {
+    state.clear();
+    queue->closed = true;
+    return kUnknown;
+  })).wait_for(Seconds(1));
 }
 
 std::future<double> SensorThread::post(Request request) {

@@ -24,7 +24,6 @@ private:
   struct Queue;
 
   std::shared_ptr<Queue> queue_;
-  std::future<void> ended_;
 };
 
 }  // namespace ebbwork::rules

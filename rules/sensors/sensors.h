@@ -75,9 +75,6 @@ inline bool is_gpu_number(double value) {
 // Where an evaluation gets its readings: the real machine, or assumptions about one.
 class Sensors {
 public:
-  Sensors() = default;
-  Sensors(const Sensors&) = delete;
-  Sensors& operator=(const Sensors&) = delete;
   virtual ~Sensors() = default;
 
   // `sensor` is one of all_sensors(). The result may be kUnknown.

@@ -192,7 +192,7 @@ TEST(Rules, an_include_shares_variables_and_obeys_its_branch) {
             "My night.rules:2: setThrottle(all, t) (if onBattery)");
 }
 
-TEST(Rules, held_waits_for_an_unbroken_stretch) {
+TEST(Rules, held_waits_for_a_condition_to_last_without_a_break) {
   Trial trial("if held(cpuLoad > 50, 3s) then setThrottle(all, 10) endif");
   EXPECT_EQ(trial.throttle("cpuLoad=0", 0), 100);
   EXPECT_EQ(trial.throttle("cpuLoad=90", 2), 100);

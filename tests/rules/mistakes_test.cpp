@@ -131,7 +131,7 @@ TEST(RuleMistakes, what_is_legal_but_unlikely_gets_a_warning) {
   }
 }
 
-TEST(RuleMistakes, what_only_resembles_a_slip_gets_no_warning) {
+TEST(RuleMistakes, what_only_resembles_a_mistake_gets_no_warning) {
   for (const char* text : {
            "if during(22:00-6:00, 17:00-9:00, 8:00-0:00, 9:00-11:00) then endif",
            "if during(9:00-5am, 9:00-05:00) then endif",

@@ -13,7 +13,8 @@ namespace ebbwork::test {
 
 using Texts = std::map<std::string, std::string>;
 
-// As "test.rules", for the apps multibeam and primes, with `others` in its folder.
+// Compiles the text as "test.rules", for the apps multibeam and primes, with `others` in its
+// folder.
 rules::Compiled compile_text(std::string_view text, Texts others = {});
 
 // A rule file on a machine that has no sensors and runs no programs, but for those assumed.
@@ -21,7 +22,7 @@ class Trial {
 public:
   explicit Trial(std::string_view text, Texts others = {});
 
-  // `assumptions` are as for `rules explain --assume`, with spaces between.
+  // `assumptions` are those of `rules explain --assume`, separated by spaces.
   rules::RuleResult result(std::string_view assumptions = "", double time_s = 0);
   rules::Limits limits(std::string_view assumptions = "", double time_s = 0) {
     return result(assumptions, time_s).limits;

@@ -12,8 +12,10 @@ list(TRANSFORM sensor_files REPLACE ".+" "sensors/\\0.cpp" OUTPUT_VARIABLE senso
 list(TRANSFORM sensor_files APPEND "_sensors()" OUTPUT_VARIABLE sensor_calls)
 list(JOIN sensor_calls ", " sensor_calls)
 file(CONFIGURE OUTPUT sensor_files.inc @ONLY CONTENT [[
-extern SensorList @sensor_calls@;
-inline std::vector<SensorList> sensors_by_file() { return {@sensor_calls@}; }
+extern SensorList @sensor_calls@;  // NOLINT(*-redundant-declaration): sources are joined
+namespace {
+std::vector<SensorList> sensors_by_file() { return {@sensor_calls@}; }
+}
 ]])
 
 ebbwork_library(rules

@@ -156,7 +156,7 @@ std::string rules_for(const std::vector<HeavyProgram>& heavy_programs, Seconds w
   }
   if (std::ranges::all_of(heavy_programs, is_always_running)) {
     text +=
-        "\n# No program stood out. Try again while you play or work. This rule gives way to any.\n"
+        "\n# No program stood out. Try again while you play or work. This rule yields to any.\n"
         "if linger(held(cpuLoad > 25%, 3s), 10s) then\n"
         "    lowerThrottle(all, 25%)\n"
         "endif\n";

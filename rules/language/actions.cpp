@@ -215,7 +215,7 @@ struct Setting {
 
   // For a choice, this is what to say about a word that resembles none of the choices. For an
   // amount, it is the range in words.
-  std::string_view advice = {};
+  std::string_view hint = {};
   double least = 0;
   double most = kEvery;
 };
@@ -230,7 +230,7 @@ void parse_choice(Parser& parser, const Setting& setting) {
   }
   if (found == names.end()) {
     parser.fail_here(fmt::format("the {} is {}, expected {}{}", setting.name, excerpt(word),
-                                 one_of(names), did_you_mean(word, names, setting.advice)));
+                                 one_of(names), did_you_mean(word, names, setting.hint)));
   }
   parser.take();
   parser.emit_constant(static_cast<double>(found - names.begin()));
@@ -240,7 +240,7 @@ Operand parse_amount(Parser& parser, const Setting& setting, Type type) {
   const Operand amount = parse_expression(parser, type);
   if (amount.constant && (*amount.constant < setting.least || *amount.constant > setting.most)) {
     parser.fail(amount.span, fmt::format("{} is {}, expected {}", setting.name,
-                                         format_value(*amount.constant, type), setting.advice));
+                                         format_value(*amount.constant, type), setting.hint));
   }
   return amount;
 }

@@ -172,7 +172,7 @@ Operand parse_sensor(Parser& parser, const Token& name, const SensorInfo& sensor
     parser.warn(
         name.span,
         "gpuLoad includes ebbwork's own work, so on a GPU that ebbwork uses this rule can set "
-        "itself off; to give way to another program, use isRunning");
+        "itself off; to yield to another program, use isRunning");
   }
   Operand reading{sensor.type, name.span};
   if (sensor.name == "granted") reading.with_one_cpu = 1;

@@ -27,7 +27,7 @@ constexpr auto kSymbols = std::to_array<Pair>(
      {"<", "<"},   {">", ">"},   {"+", "+"},   {"-", "-"},   {"*", "*"},   {"/", "/"},
      {"(", "("},   {")", ")"},   {",", ","},   {";", ";"}});
 
-// Symbols of other languages, with advice on what to write instead.
+// Symbols of other languages, with a hint on what to write instead.
 constexpr auto kForeignSymbols = std::to_array<Pair>({
     {"&", "write and"},
     {"|", "write or"},
@@ -105,9 +105,8 @@ Token first_token(std::string_view text, Expect expect) {
     if (text.starts_with(spelling))
       return {Token::Kind::kSymbol, spelling, std::string(key), {0, spelling.size()}};
   }
-  for (const auto& [spelling, advice] : kForeignSymbols) {
-    if (text.starts_with(spelling))
-      throw Error(fmt::format("{}; {}", describe_stray(text), advice));
+  for (const auto& [spelling, hint] : kForeignSymbols) {
+    if (text.starts_with(spelling)) throw Error(fmt::format("{}; {}", describe_stray(text), hint));
   }
   throw Error(describe_stray(text));
 }

@@ -50,7 +50,7 @@ public:
   }
   [[nodiscard]] Origin origin_of(const Span& span) const;
 
-  // These throw RuleError. The last two point at the current token.
+  // These throw RuleError. All but the first are about the current token.
   [[noreturn]] void fail(const Span& span, std::string cause) const;
   [[noreturn]] void fail_here(std::string cause) const { fail(token_.span, std::move(cause)); }
   [[noreturn]] void fail_expecting(std::string_view what) const;

@@ -92,12 +92,12 @@ struct Parser : Lexer {
   [[nodiscard]] Block& block() const { return state.open_blocks.back(); }
 
   void emit(Instruction instruction) const { state.program.code.push_back(std::move(instruction)); }
-  Operand emit_constant(double value, Type type = Type::kNumber,
-                        const Span& span = {}) const;  // NOLINT(*-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard): many callers need only the instruction
+  Operand emit_constant(double value, Type type = Type::kNumber, const Span& span = {}) const;
 
   // Emits an instruction that replaces the two top values by `compute(evaluation, left, right)`.
   void emit_binary(auto compute) const {
-    emit([compute](Evaluation& evaluation) mutable {
+    emit([compute = std::move(compute)](Evaluation& evaluation) mutable {
       const double right = evaluation.pop();
       evaluation.push(compute(evaluation, evaluation.pop(), right));
     });

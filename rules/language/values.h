@@ -1,13 +1,19 @@
 // The types of the rule language, and how their values are written.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "src/base/text.h"
 
 namespace ebbwork::rules {
 
@@ -29,12 +35,40 @@ inline bool known(double value) {
   return !std::isnan(value);
 }
 
-// These pass over an unknown value, and give kUnknown only if both are.
+inline double or_else(double value, double if_unknown) {
+  return known(value) ? value : if_unknown;
+}
+
+inline double truth(bool condition) {
+  return condition ? 1 : 0;
+}
+
+// These four skip unknown values, and return kUnknown only if all values are unknown.
 inline double highest(double a, double b) {
   return std::fmax(a, b);
 }
 inline double total(double a, double b) {
-  return known(a) && known(b) ? a + b : highest(a, b);
+  return or_else(a + b, highest(a, b));
+}
+double highest_of(const auto& items, const auto& value_of) {
+  return std::transform_reduce(items.begin(), items.end(), kUnknown, highest, value_of);
+}
+double total_of(const auto& items, const auto& value_of) {
+  return std::transform_reduce(items.begin(), items.end(), kUnknown, total, value_of);
+}
+
+using Names = std::vector<std::string_view>;
+
+// These two are for tables whose rows have a member `name`. The search ignores the case of letters,
+// and returns null if no row has that name.
+Names names_in(const auto& table, Names names = {}) {
+  for (const auto& row : table) names.push_back(row.name);
+  return names;
+}
+const auto* find_named(const auto& table, std::string_view name) {
+  const auto row =
+      std::ranges::find(table, to_lower(name), [](const auto& one) { return to_lower(one.name); });
+  return row != table.end() ? &*row : nullptr;
 }
 
 struct Literal {
@@ -43,23 +77,27 @@ struct Literal {
   std::size_t length = 0;  // of its text
 };
 
-// The number, quantity or time of day at the start of `text`, which is a digit or a point. Throws
-// Error with the cause if it is malformed.
+// Reads the number, quantity or time of day at the start of `text`, which starts with a digit or a
+// point. Throws Error with the cause if it is malformed.
 Literal scan_literal(std::string_view text);
 
-// For true, false, and the days of the week with their short forms.
+// Recognises true, false, and the days of the week with their short forms.
 std::optional<Literal> word_literal(std::string_view word);
 
-// A value on the command line: the whole text, as a rule file would write it. Throws InputError,
-// which calls it `what`.
+// Reads a value from the command line, where it is written as in a rule file. Throws InputError,
+// whose message calls the value `what`.
 double parse_value(std::string_view text, Type type, std::string_view what);
 
-// Not for names.
+// Writes a value as a rule file would. It does not work for names.
 std::string format_value(double value, Type type);
 
-// "a duration, such as 30s or 5min"
+// Returns a phrase such as "a duration (such as 30s or 5min)".
 std::string_view describe(Type type);
 
-std::span<const std::string_view> day_names();
+inline constexpr std::array<std::string_view, 7> kDayNames = {
+    "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"};
+
+// Returns the first of `prefixes` that `text` starts with, or an empty text.
+std::string_view leading(std::string_view text, std::span<const std::string_view> prefixes);
 
 }  // namespace ebbwork::rules

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "src/base/text.h"
 #include "src/platform/kernel_files.h"
 
@@ -29,19 +27,13 @@ enum StatField : std::uint8_t {
 constexpr std::uint64_t kKernelThreadFlag = 0x00200000;
 constexpr int kIdlePolicy = 5;  // SCHED_IDLE
 
-std::int64_t to_integer(std::string_view text) {
-  std::int64_t value = 0;
-  std::from_chars(text.begin(), text.end(), value);
-  return value;
-}
-
 }  // namespace
 
-std::vector<ProcessId> list_pids(const std::string& proc) {
-  std::vector<ProcessId> pids;
+std::set<ProcessId> list_pids(const std::string& proc) {
+  std::set<ProcessId> pids;
   for (const fs::path& entry : entries_of(proc)) {
-    const auto pid = static_cast<ProcessId>(to_integer(entry.filename().native()));
-    if (pid > 0) pids.push_back(pid);
+    if (const auto pid = parse_number(entry.filename().native()))
+      pids.insert(static_cast<ProcessId>(*pid));
   }
   return pids;
 }
@@ -54,39 +46,30 @@ std::optional<ProcessStat> read_stat(const std::string& proc, ProcessId pid) {
   if (close == std::string::npos || open > close) return std::nullopt;
   const std::vector<std::string_view> fields = split(std::string_view(text).substr(close + 1), " ");
   if (fields.size() <= kPolicy - kState) return std::nullopt;
-  const auto field = [&fields](StatField number) { return to_integer(fields[number - kState]); };
+  const auto field = [&fields](StatField number) {
+    return static_cast<std::int64_t>(parse_number(fields[number - kState]).value_or(0));
+  };
 
-  ProcessStat stat;
-  stat.comm = text.substr(open + 1, close - open - 1);
-  stat.start_ticks = field(kStartTime);
-  stat.faults = field(kMinorFaults);
-  stat.cpu_time = (field(kUserTime) + field(kSystemTime)) * clock_tick();
-  stat.reaped_cpu_time = (field(kChildrensUserTime) + field(kChildrensSystemTime)) * clock_tick();
-  stat.parent = static_cast<ProcessId>(field(kParent));
+  const std::string comm = text.substr(open + 1, close - open - 1);
   const bool ended = (fields[0] == "Z" || fields[0] == "X") && field(kThreads) <= 1;
-  stat.is_thread = field(kExitSignal) == -1;
-  stat.is_kernel_thread = (field(kFlags) & kKernelThreadFlag) != 0;
-  stat.is_no_program = ended || stat.is_thread || stat.is_kernel_thread;
-  stat.is_background =
-      field(kPolicy) == kIdlePolicy || to_lower(stat.comm).find("boinc") != std::string::npos;
-  return stat;
+  const bool is_thread = field(kExitSignal) == -1;
+  const bool is_kernel_thread = (field(kFlags) & kKernelThreadFlag) != 0;
+  return ProcessStat{
+      .comm = comm,
+      .start_ticks = field(kStartTime),
+      .faults = field(kMinorFaults),
+      .parent = static_cast<ProcessId>(field(kParent)),
+      .cpu_time = (field(kUserTime) + field(kSystemTime)) * clock_tick(),
+      .reaped_cpu_time = (field(kChildrensUserTime) + field(kChildrensSystemTime)) * clock_tick(),
+      .is_thread = is_thread,
+      .is_kernel_thread = is_kernel_thread,
+      .is_no_program = ended || is_thread || is_kernel_thread,
+      .is_background =
+          field(kPolicy) == kIdlePolicy || to_lower(comm).find("boinc") != std::string::npos};
 }
 
 bool is_boinc_client(std::string_view comm) {
   return is_among(comm, "boinc boinc_client boinc-client");
-}
-
-bool is_background_work(const ProcessStat& stat,
-                        const std::function<const ProcessStat*(ProcessId)>& find) {
-  if (stat.is_background) return true;
-  // Pids are reused, so records of different ages can form a loop.
-  constexpr int kMostGenerations = 32;
-  const ProcessStat* ancestor = find(stat.parent);
-  for (int i = 0; i < kMostGenerations && ancestor != nullptr; ++i) {
-    if (is_boinc_client(ancestor->comm)) return true;
-    ancestor = find(ancestor->parent);
-  }
-  return false;
 }
 
 // Process 2 is the kernel's kthreadd, which belongs to root and to the first PID namespace.

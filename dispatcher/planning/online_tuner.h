@@ -37,7 +37,7 @@ class Postponed : public std::exception {};
 
 // One worker's part in planning. It keeps the worker's planner to variants that have been checked,
 // and lends some of the worker's time to trials.
-class OnlineTuner : private planner::TrialRunner, NonCopyable {
+class OnlineTuner : private planner::TrialRunner {
 public:
   explicit OnlineTuner(std::shared_ptr<Planning> planning);
   ~OnlineTuner() override;

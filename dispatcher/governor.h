@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "rules/limits.h"
-#include "src/base/files.h"
+#include "src/base/non_copyable.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::dispatcher {
 
 // Evaluates the rules four times a second, and whenever the pool or a file in the state directory
 // changes. It has a thread of its own, since it reads files and waits for sensors.
-class Governor {
+class Governor : NonCopyable {
 public:
   struct Decision {
     rules::RuleResult rule_result;
@@ -21,23 +22,20 @@ public:
 
   // An empty `rule_file` means the state directory's own.
   Governor(const fs::path& state_dir, const fs::path& rule_file, std::vector<std::string> apps);
-  Governor(const Governor&) = delete;
-  Governor& operator=(const Governor&) = delete;
   ~Governor();
 
   void set_pool(double cpus);
 
-  // Readable, until latest() is called, once the limits have changed or caught up with the pool.
-  [[nodiscard]] int fd() const;
+  // It is ready, until latest() is called, once the limits have changed or caught up with the pool.
+  [[nodiscard]] Waitable waitable() const;
 
   // Null before the first.
   [[nodiscard]] std::shared_ptr<const Decision> latest() const;
 
 private:
-  struct Mailbox;
-  class Clerk;
+  class Evaluator;
 
-  std::shared_ptr<Mailbox> mailbox_;
+  std::shared_ptr<Evaluator> evaluator_;
 };
 
 }  // namespace ebbwork::dispatcher

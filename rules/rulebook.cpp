@@ -10,25 +10,13 @@ namespace {
 // An editor may empty a file, or move it away, just before it writes the new one.
 constexpr Seconds kSettlingTime{0.1};
 
-Interpreter without_rules(const std::vector<std::string>& apps) {
-  Program program;
-  program.apps = apps;
-  return Interpreter(std::move(program));
-}
-
-// A link that leads nowhere is not absent, but broken.
-bool absent(const fs::path& path) {
-  std::error_code error;
-  return fs::symlink_status(path, error).type() == fs::file_type::not_found;
-}
-
 }  // namespace
 
 RuleResult evaluate_now(Interpreter& interpreter, Machine& machine, Sensors& sensors,
                         Moment moment) {
   machine.advance(moment);
   if (!interpreter.has_run()) {
-    // A copy, so that held() does not count the look that gave no reading.
+    // This runs on a copy, so that held() does not remember a first reading that is unknown.
     Interpreter(interpreter).evaluate(sensors, moment.time);
     if (machine.warming_up()) {
       std::this_thread::sleep_for(Machine::kFirstRateInterval);
@@ -44,7 +32,7 @@ Rulebook::Rulebook(fs::path state_dir, const fs::path& file, std::vector<std::st
       is_active_(file.empty()),
       file_(is_active_ ? state_dir_ / kActiveRules : file),
       apps_(std::move(apps)),
-      interpreter_(without_rules(apps_)) {
+      interpreter_(Program{apps_}) {
   load();
   const std::optional<Bundle> earlier =
       error_ && is_active_ ? load_last_good(state_dir_) : std::nullopt;
@@ -57,7 +45,9 @@ Rulebook::Rulebook(fs::path state_dir, const fs::path& file, std::vector<std::st
 }
 
 Rulebook::Contents Rulebook::contents_of(const fs::path& path) {
-  if (absent(path)) return Absent();
+  // A symbolic link without a target counts as an error, not as an absent file.
+  std::error_code ignored;
+  if (fs::symlink_status(path, ignored).type() == fs::file_type::not_found) return {};
   try {
     return read_rule_file(path);
   } catch (const Error& error) {
@@ -83,8 +73,8 @@ bool Rulebook::refresh() {
 void Rulebook::load() {
   seen_ = {{file_, contents_of(file_)}};
   error_.reset();
-  if (is_active_ && std::holds_alternative<Absent>(seen_[file_])) {
-    interpreter_ = without_rules(apps_);
+  if (is_active_ && std::holds_alternative<std::monostate>(seen_[file_])) {
+    interpreter_ = Interpreter(Program{apps_});
     good_.reset();
     return;
   }
@@ -112,19 +102,19 @@ void Rulebook::remember() const {
 }
 
 RuleResult Rulebook::evaluate(Machine& machine, Sensors& sensors, const Moment& moment) {
-  RuleResult rule_result = evaluate_now(interpreter_, machine, sensors, moment);
-  rule_result.error = error_;
+  RuleResult result = evaluate_now(interpreter_, machine, sensors, moment);
+  result.error = error_;
   if (good_) {
-    rule_result.file = file_;
-    rule_result.warnings = warnings_;
-    const Profile* const profile = profile_with(text_of(good_->files.front().bytes));
-    if (profile != nullptr) rule_result.profile = profile->name;
+    result.file = file_;
+    result.warnings = warnings_;
+    if (const Profile* const profile = profile_with(text_of(good_->files.front().bytes)))
+      result.profile = profile->name;
   }
   if (const std::optional<WallTime> end = load_pause(state_dir_, moment.wall)) {
     const Origin by_hand{"", 0, 0, "ebbwork pause", describe_pause(*end, moment.wall)};
-    for (AppLimits& app : rule_result.limits.apps) app.paused = {true, by_hand};
+    for (AppLimits& app : result.limits.apps) app.paused = {true, by_hand};
   }
-  return rule_result;
+  return result;
 }
 
 }  // namespace ebbwork::rules

@@ -34,11 +34,11 @@ add_subdirectory(bench/linalg EXCLUDE_FROM_ALL)
 
 # The tests spend their time in the libraries, so their own code is compiled for build speed.
 add_executable(unit-tests
-  base/files_test.cpp base/serial_test.cpp base/text_test.cpp
-  device/cpu_quota_test.cpp device/topology_test.cpp
+  platform/files_test.cpp base/serial_test.cpp base/text_test.cpp
+  platform/cpu_quota_test.cpp device/topology_test.cpp
   dispatcher/tuning_queue_test.cpp dispatcher/allocation_test.cpp dispatcher/backoff_test.cpp
-  dispatcher/big_host_test.cpp dispatcher/check_clock_test.cpp dispatcher/worker_pool_test.cpp
-  dispatcher/folder_watch_test.cpp dispatcher/gpu_monitor_test.cpp dispatcher/job_writer_test.cpp
+  dispatcher/big_host_test.cpp dispatcher/spot_check_schedule_test.cpp dispatcher/worker_pool_test.cpp
+  platform/folder_watch_test.cpp dispatcher/gpu_monitor_test.cpp dispatcher/job_writer_test.cpp
   dispatcher/input_watch_test.cpp
   dispatcher/peer_refusals_test.cpp dispatcher/peer_test.cpp dispatcher/scheduler_test.cpp
   dispatcher/slicer_test.cpp dispatcher/starvation_test.cpp dispatcher/task_test.cpp
@@ -49,9 +49,9 @@ add_executable(unit-tests
   multibeam/unverified_test.cpp multibeam/marginal_test.cpp multibeam/pair_table_test.cpp
   multibeam/repeatability_test.cpp multibeam/result_test.cpp multibeam/search_test.cpp
   multibeam/work_unit_test.cpp
-  planner/measurer_test.cpp planner/planner_test.cpp planner/race_test.cpp
+  planner/tuner_test.cpp planner/planner_test.cpp planner/race_test.cpp
   planner/race_history_test.cpp planner/wisdom_test.cpp
-  protocol/connection_test.cpp
+  ipc/channel_test.cpp ipc/worker_process_test.cpp
   rules/language_test.cpp rules/mistakes_test.cpp rules/processes_test.cpp rules/property_test.cpp
   rules/rulebook_test.cpp rules/sensors_test.cpp
   sdk/stored_formats_test.cpp sdk/test_kit_test.cpp
@@ -62,7 +62,7 @@ target_link_libraries(unit-tests PRIVATE
   ebbwork::fuzz ebbwork::simulation ebbwork::multibeam ebbwork::stub GTest::gtest_main hwloc::hwloc)
 target_compile_definitions(unit-tests PRIVATE EBBWORK_MOCK_NVML="$<TARGET_FILE:mock-nvml>")
 set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_dependencies(unit-tests doubling-dispatcher mock-nvml slice-host)
+add_dependencies(unit-tests mock-nvml slice-host)
 
 set(heavy_tests "Quick/AnyKernels*:Quick/Marginal*")
 discover_tests(unit-tests "-Slow*:${heavy_tests}")

@@ -1,15 +1,9 @@
 #include "rules/sensors/process.h"
 
-#include <dirent.h>
 #include <fmt/core.h>
-#include <sched.h>
-#include <unistd.h>
 
-#include <charconv>
-#include <memory>
-
-#include "rules/sensors/kernel_files.h"
 #include "src/base/text.h"
+#include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
 namespace {
@@ -31,27 +25,20 @@ enum StatField : std::uint8_t {
 };
 
 constexpr std::uint64_t kKernelThreadFlag = 0x00200000;
-
-std::int64_t to_integer(std::string_view text) {
-  std::int64_t value = 0;
-  std::from_chars(text.begin(), text.end(), value);
-  return value;
-}
+constexpr int kIdlePolicy = 5;  // SCHED_IDLE
 
 }  // namespace
 
-std::vector<pid_t> list_pids(const std::string& proc) {
-  std::vector<pid_t> pids;
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(proc.c_str()), closedir);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream
-  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
-    if (const auto pid = static_cast<pid_t>(to_integer(entry->d_name)); pid > 0)
-      pids.push_back(pid);
+std::set<ProcessId> list_pids(const std::string& proc) {
+  std::set<ProcessId> pids;
+  for (const fs::path& entry : entries_of(proc)) {
+    if (const auto pid = parse_number(entry.filename().native()))
+      pids.insert(static_cast<ProcessId>(*pid));
   }
   return pids;
 }
 
-std::optional<ProcessStat> read_stat(const std::string& proc, pid_t pid) {
+std::optional<ProcessStat> read_stat(const std::string& proc, ProcessId pid) {
   const std::string text = read_text(fmt::format("{}/{}/stat", proc, pid));
   // The name may hold brackets and spaces itself.
   const std::size_t open = text.find('(');
@@ -59,40 +46,30 @@ std::optional<ProcessStat> read_stat(const std::string& proc, pid_t pid) {
   if (close == std::string::npos || open > close) return std::nullopt;
   const std::vector<std::string_view> fields = split(std::string_view(text).substr(close + 1), " ");
   if (fields.size() <= kPolicy - kState) return std::nullopt;
-  const auto field = [&fields](StatField number) { return to_integer(fields[number - kState]); };
+  const auto field = [&fields](StatField number) {
+    return static_cast<std::int64_t>(parse_number(fields[number - kState]).value_or(0));
+  };
 
-  ProcessStat stat;
-  stat.comm = text.substr(open + 1, close - open - 1);
-  stat.start_ticks = field(kStartTime);
-  stat.faults = field(kMinorFaults);
-  stat.cpu_time = from_ticks(static_cast<double>(field(kUserTime) + field(kSystemTime)));
-  stat.reaped_cpu_time =
-      from_ticks(static_cast<double>(field(kChildrensUserTime) + field(kChildrensSystemTime)));
-  stat.parent = static_cast<pid_t>(field(kParent));
+  const std::string comm = text.substr(open + 1, close - open - 1);
   const bool ended = (fields[0] == "Z" || fields[0] == "X") && field(kThreads) <= 1;
-  stat.is_thread = field(kExitSignal) == -1;
-  stat.is_kernel_thread = (field(kFlags) & kKernelThreadFlag) != 0;
-  stat.is_no_program = ended || stat.is_thread || stat.is_kernel_thread;
-  stat.is_background =
-      field(kPolicy) == SCHED_IDLE || to_lower(stat.comm).find("boinc") != std::string::npos;
-  return stat;
+  const bool is_thread = field(kExitSignal) == -1;
+  const bool is_kernel_thread = (field(kFlags) & kKernelThreadFlag) != 0;
+  return ProcessStat{
+      .comm = comm,
+      .start_ticks = field(kStartTime),
+      .faults = field(kMinorFaults),
+      .parent = static_cast<ProcessId>(field(kParent)),
+      .cpu_time = (field(kUserTime) + field(kSystemTime)) * clock_tick(),
+      .reaped_cpu_time = (field(kChildrensUserTime) + field(kChildrensSystemTime)) * clock_tick(),
+      .is_thread = is_thread,
+      .is_kernel_thread = is_kernel_thread,
+      .is_no_program = ended || is_thread || is_kernel_thread,
+      .is_background =
+          field(kPolicy) == kIdlePolicy || to_lower(comm).find("boinc") != std::string::npos};
 }
 
 bool is_boinc_client(std::string_view comm) {
   return is_among(comm, "boinc boinc_client boinc-client");
-}
-
-bool is_background_work(const ProcessStat& stat,
-                        const std::function<const ProcessStat*(pid_t)>& find) {
-  if (stat.is_background) return true;
-  // Pids are reused, so records of different ages can form a loop.
-  constexpr int kMostGenerations = 32;
-  const ProcessStat* ancestor = find(stat.parent);
-  for (int i = 0; i < kMostGenerations && ancestor != nullptr; ++i) {
-    if (is_boinc_client(ancestor->comm)) return true;
-    ancestor = find(ancestor->parent);
-  }
-  return false;
 }
 
 // Process 2 is the kernel's kthreadd, which belongs to root and to the first PID namespace.
@@ -101,14 +78,10 @@ bool shows_all_processes(const std::string& proc) {
   return second && second->is_kernel_thread;
 }
 
-ProgramNames read_names(const std::string& proc, pid_t pid, const ProcessStat& stat) {
+ProgramNames read_names(const std::string& proc, ProcessId pid, const ProcessStat& stat) {
   // A Java program's name comes after its class path, which can fill several pages.
   constexpr std::size_t kLongestCommand = 64 << 10;
   return {stat.comm, read_text(fmt::format("{}/{}/cmdline", proc, pid), kLongestCommand)};
-}
-
-Seconds from_ticks(double ticks) {
-  return Seconds(ticks / static_cast<double>(sysconf(_SC_CLK_TCK)));
 }
 
 }  // namespace ebbwork::rules

@@ -5,51 +5,44 @@
 #include <mutex>
 #include <thread>
 
-#include "rules/sensors/sensor_reader.h"
-
 namespace ebbwork::rules {
 
 struct SensorThread::Queue {
   std::mutex mutex;
   std::condition_variable changed;
-  std::deque<std::packaged_task<double(SensorReader&)>> requests;
-  bool closed = false;
+  std::deque<Request> requests;
+  bool closed = false;  // only the sensor thread uses this
 
-  void serve(const fs::path& root) {
-    SensorReader reader(root);
-    for (std::unique_lock lock(mutex);; lock.lock()) {
-      changed.wait(lock, [this] { return closed || !requests.empty(); });
-      if (closed) return;
-      auto request = std::move(requests.front());
+  void serve() {
+    SensorState state;
+    while (!closed) {
+      std::unique_lock lock(mutex);
+      changed.wait(lock, [this] { return !requests.empty(); });
+      Request request = std::move(requests.front());
       requests.pop_front();
       lock.unlock();
-      request(reader);
+      request(state);
     }
   }
 };
 
-SensorThread::SensorThread(const fs::path& root) : queue_(std::make_shared<Queue>()) {
-  std::packaged_task<void()> serve([queue = queue_, root] { queue->serve(root); });
-  ended_ = serve.get_future();
-  std::thread(std::move(serve)).detach();
+SensorThread::SensorThread() : queue_(std::make_shared<Queue>()) {
+  std::thread(&Queue::serve, queue_).detach();
 }
 
+// We wait, because the program should not exit while a sensor is still closing its libraries.
 SensorThread::~SensorThread() {
-  {
-    const std::scoped_lock lock(queue_->mutex);
-    queue_->closed = true;
-  }
-  queue_->changed.notify_one();
-  // The program should not exit while the reader is still closing its libraries.
-  ended_.wait_for(Seconds(1));
+  post(Request([queue = queue_.get()](SensorState& state) {
+    state.clear();
+    queue->closed = true;
+    return kUnknown;
+  })).wait_for(Seconds(1));
 }
 
 std::future<double> SensorThread::post(Request request) {
-  std::unique_lock lock(queue_->mutex);
-  std::future<double> reading = queue_->requests.emplace_back(std::move(request)).get_future();
-  lock.unlock();
+  const std::scoped_lock lock(queue_->mutex);
   queue_->changed.notify_one();
-  return reading;
+  return queue_->requests.emplace_back(std::move(request)).get_future();
 }
 
 }  // namespace ebbwork::rules

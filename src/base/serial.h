@@ -13,6 +13,8 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -28,6 +30,10 @@ namespace ebbwork {
 
 static_assert(std::endian::native == std::endian::little);
 
+// A field of a message may be an open file, which the receiving process can then use too.
+class Fd;
+using SharedFile = std::shared_ptr<const Fd>;
+
 namespace serial {
 
 template <class T>
@@ -35,6 +41,9 @@ concept Number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 
 template <class T>
 concept Record = requires(T& value) { T::fields(value); };
+
+template <class T>
+concept Empty = std::is_empty_v<T> && !Record<T>;
 
 template <class T>
 concept Sequence = requires(T& value) { value.resize(0); };
@@ -52,6 +61,9 @@ public:
   void put(const T& value) {
     std::apply([this](const auto&... field) { (this->put(field), ...); }, T::fields(value));
   }
+
+  template <Empty T>
+  void put(const T& /*value*/) {}
 
   template <Sequence T>
   void put(const T& values) {
@@ -76,16 +88,25 @@ public:
     std::visit([this](const auto& held) { this->put(held); }, value);
   }
 
+  void put(const SharedFile& file) {
+    put(file != nullptr);
+    if (file) files_.push_back(file);
+  }
+
+  // They have to go with the bytes.
+  [[nodiscard]] const std::vector<SharedFile>& files() const { return files_; }
   Bytes take() { return std::move(bytes_); }
 
 private:
   Bytes bytes_;
+  std::vector<SharedFile> files_;
 };
 
 // Throws Error on bytes that no Writer could have made.
 class Reader {
 public:
-  explicit Reader(ByteView bytes) : rest_(bytes) {}
+  explicit Reader(ByteView bytes, std::deque<SharedFile> files = {})
+      : rest_(bytes), files_(std::move(files)) {}
 
   template <Number T>
   void get(T& value) {
@@ -99,6 +120,9 @@ public:
   void get(T& value) {
     std::apply([this](auto&... field) { (this->get(field), ...); }, T::fields(value));
   }
+
+  template <Empty T>
+  void get(T& /*value*/) {}
 
   template <Sequence T>
   void get(T& values) {
@@ -131,6 +155,14 @@ public:
     ((index++ == selector ? get(value.template emplace<Ts>()) : void()), ...);
   }
 
+  void get(SharedFile& file) {
+    file = nullptr;
+    if (!next<bool>()) return;
+    require(!files_.empty());
+    file = std::move(files_.front());
+    files_.pop_front();
+  }
+
   template <class T>
   T next() {
     T value{};
@@ -138,7 +170,7 @@ public:
     return value;
   }
 
-  void expect_end() const { require(rest_.empty()); }
+  void expect_end() const { require(rest_.empty() && files_.empty()); }
 
 private:
   static void require(bool condition) {
@@ -146,6 +178,7 @@ private:
   }
 
   ByteView rest_;
+  std::deque<SharedFile> files_;
 };
 
 }  // namespace serial
@@ -158,8 +191,8 @@ Bytes encode(const Ts&... values) {
 }
 
 template <class T>
-T decode(ByteView bytes) {
-  serial::Reader reader(bytes);
+T decode(ByteView bytes, std::deque<SharedFile> files = {}) {
+  serial::Reader reader(bytes, std::move(files));
   auto value = reader.next<T>();
   reader.expect_end();
   return value;

@@ -11,7 +11,7 @@ ebbwork_library(cli
     page/html.cpp page/plot.cpp
     rules/check.cpp rules/explain.cpp rules/list.cpp rules/rule_file.cpp rules/rule_result.cpp
     rules/suggest.cpp rules/use.cpp
-  PUBLIC ebbwork::gpu ${json}
+  PUBLIC ebbwork::gpu ebbwork::rules ${json}
   PRIVATE EXPAT::EXPAT ${cli11})
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/style.css)

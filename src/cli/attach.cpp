@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "src/base/error.h"
-#include "src/base/process.h"
 #include "src/cli/boinc/app_choice.h"
 #include "src/cli/boinc/changes.h"
 #include "src/cli/boinc/libraries.h"

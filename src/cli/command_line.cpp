@@ -6,7 +6,7 @@
 #include <CLI/CLI.hpp>
 
 #include "rules/language/diagnostic.h"
-#include "src/base/signals.h"
+#include "src/platform/signals.h"
 #include "src/base/version.h"
 #include "src/cli/command_table.h"
 
@@ -81,7 +81,7 @@ int parse_and_run(const sdk::Apps& apps, int argc, char** argv) {
 }  // namespace
 
 int execute(const sdk::Apps& apps, int argc, char** argv) {
-  ignore_file_size_signal();
+  prepare_signals();
   try {
     return parse_and_run(apps, argc, argv);
   } catch (const rules::RuleError& error) {

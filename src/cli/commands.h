@@ -66,7 +66,7 @@ struct Arguments {
   std::optional<std::string> report_to;
 
   [[nodiscard]] fs::path offline_state_dir() const {
-    return state_dir.empty() ? protocol::default_state_dir() : fs::absolute(state_dir);
+    return state_dir.empty() ? default_state_dir() : fs::absolute(state_dir);
   }
 };
 

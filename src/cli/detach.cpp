@@ -14,7 +14,7 @@ bool is_used_by_another_project(const Project& project) {
   const auto uses_it = [&project](const fs::path& folder) {
     return ships_ebbwork(folder) || (folder != project.folder() && lists_ebbwork(folder));
   };
-  return std::ranges::any_of(protocol::list_folder(project.folder().parent_path()), uses_it);
+  return std::ranges::any_of(list_folder(project.folder().parent_path()), uses_it);
 }
 
 // A file without entries of ours is not saved. Saving would drop any byte order mark, and the

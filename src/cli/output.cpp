@@ -1,11 +1,10 @@
 #include "src/cli/output.h"
 
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
+
 
 namespace ebbwork::cli {
 namespace {
@@ -84,10 +83,7 @@ std::string format_duration(Seconds duration) {
   return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
-bool can_redraw(int fd) {
-  const char* const type = secure_getenv("TERM");
-  return isatty(fd) != 0 && (type == nullptr || std::string_view(type) != "dumb");
-}
+
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 #include "src/cli/commands.h"
 
 namespace ebbwork::cli {
@@ -38,8 +38,7 @@ std::string count_of(std::size_t count, std::string_view noun);
 // "0:07", "12:34" or "1:02:03".
 std::string format_duration(Seconds duration);
 
-// Whether it is a terminal that understands the codes for erasing.
-bool can_redraw(int fd);
+
 
 // These write to standard output, and throw Error if that fails.
 void print(std::string_view text);

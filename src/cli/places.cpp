@@ -1,9 +1,7 @@
 #include "src/cli/places.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <cerrno>
 
 #include "src/cli/boinc/data_dirs.h"
 #include "src/protocol/rendezvous.h"
@@ -13,29 +11,15 @@ namespace {
 
 // A project that is attached but has yet to run a task has no state directory.
 void make_state_dirs(const fs::path& data_dir) {
-  std::error_code ignored;
-  for (fs::directory_iterator project(data_dir / "projects", ignored), end; project != end;
-       project.increment(ignored)) {
-    if (fs::exists(project->path() / protocol::kStubName, ignored)) {
-      protocol::make_client_state_dir(data_dir, project->path().filename());
-    }
+  for (const fs::path& project : entries_of(data_dir / "projects")) {
+    if (can_access(project / protocol::kStubName, kToFind)) protocol::make_client_state_dir(data_dir, project.filename());
   }
-}
-
-// False if there is nothing to read. Throws Error, with the cure, if the user is kept out.
-bool usable(const fs::path& state_dir, bool writing) {
-  if (writing) make_folder(state_dir);
-  if (access(state_dir.c_str(), writing ? W_OK | X_OK : R_OK | X_OK) == 0) return true;
-  if (errno == EACCES) throw Error(protocol::explain_denial(state_dir));
-  if (writing) throw_errno(state_dir.string() + ": cannot write there");
-  return false;
 }
 
 }  // namespace
 
 Places Places::of(const Arguments& args) {
-  std::error_code denied;
-  if (!args.boinc_dir.empty() && !fs::exists(args.boinc_dir, denied) && !denied) {
+  if (std::error_code denied; !args.boinc_dir.empty() && !fs::exists(args.boinc_dir, denied) && !denied) {
     throw InputError(args.boinc_dir, "there is no such folder");
   }
   if (args.state_dir.empty() && args.boinc_dir.empty()) {
@@ -53,7 +37,12 @@ Visits for_each_state_dir(const Arguments& args, bool writing,
   Visits visits;
   const auto visit = [&](const fs::path& state_dir) {
     try {
-      if (!usable(state_dir, writing)) return;
+      if (writing) {
+        make_folder(state_dir);
+        require_access(state_dir, kToWrite | kToRun, "cannot write there");
+      } else if (!is_available(state_dir, kToRead | kToRun)) {
+        return;
+      }
       action(state_dir);
       visits.succeeded.push_back(state_dir);
     } catch (const Error& error) {

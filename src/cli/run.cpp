@@ -1,35 +1,51 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <set>
 #include <utility>
 
-#include "src/base/signals.h"
-#include "src/cli/offline/open_files.h"
+#include "src/platform/signals.h"
 #include "src/cli/offline/task_summary.h"
 #include "src/cli/rules/rule_file.h"
 #include "src/gpu/gpu_list.h"
+#include "src/platform/signals.h"
 #include "src/protocol/rendezvous.h"
+#include "src/platform/system.h"
 
 namespace ebbwork::cli {
 namespace {
 
 using State = OfflineTask::State;
 
+// How many more files the dispatcher may open than it needs for itself. It inherits our limit.
+std::size_t spare_files() {
+  return std::max<std::size_t>(allow_many_files(), 32) - 32;
+}
+
+// Each worker thread has an event, and at times a connection to the process that checks its kernels.
+std::size_t most_threads() {
+  return std::max<std::size_t>(spare_files() / 3, 1);
+}
+
+// A task has its files, a copy of each input, its socket, its crash event and its job's memory.
+// Half of the room stays free for the processes that workers start.
+std::size_t most_tasks(std::size_t threads, const sdk::Files& files) {
+  const std::size_t each = 2 * files.inputs.size() + files.outputs.size() + 3;
+  return std::max<std::size_t>((std::max(spare_files(), 2 * threads) - 2 * threads) / 2 / each, 1);
+}
+
 // Keeps one task running for each thread, and two for each GPU, so that a GPU has work while its
 // other task is being prepared. The running tasks share all devices equally.
-class TaskQueue {
+class TaskQueue : NonCopyable {
 public:
   TaskQueue(const RunContext& context, const Arguments& args, std::set<int> gpus)
       : context_(context),
         args_(args),
-        threads_(std::min<std::size_t>(args.threads, OpenFileBudget().most_threads())),
+        threads_(std::min<std::size_t>(args.threads, most_threads())),
         gpus_(std::move(gpus)),
         at_once_(std::min(threads_ + 2 * gpus_.size(),
-                          OpenFileBudget().most_tasks(threads_, context.files))) {}
+                          most_tasks(threads_, context.files))) {}
 
-  TaskQueue(const TaskQueue&) = delete;
-  TaskQueue& operator=(const TaskQueue&) = delete;
+  
 
   // Tasks are still running here only after an error. They get to checkpoint all the same.
   ~TaskQueue() {
@@ -89,9 +105,9 @@ private:
   }
 
   void wait_and_listen() {
-    std::vector<pollfd> events = {readable(signals_.fd())};
+    std::vector events = {signals_.waitable()};
     for (const OfflineTask& task : tasks_) {
-      if (task.state() == State::kRunning) events.push_back(task.interest());
+      if (task.state() == State::kRunning) events.push_back(task.waitable());
     }
     wait_for_any(events, kNever);
     const bool stop = signals_.take();
@@ -143,7 +159,9 @@ private:
 void require_writable_folder(const fs::path& folder) {
   try {
     make_folder(folder);
-    if (access(folder.c_str(), W_OK) != 0) throw_errno(folder.string() + ": cannot write there");
+    if (const std::error_code obstacle = obstacle_to(folder, kToWrite)) {
+      throw InputError(folder, "cannot write there: " + obstacle.message());
+    }
   } catch (const Error& error) {
     throw InputError("", error.what());
   }
@@ -201,7 +219,6 @@ int run(const Arguments& args) {
   }
   require_writable_folder(context.output_dir);
   require_writable_folder(context.state_dir);
-  allow_many_files();
   const std::vector<NamedInput> inputs = list_inputs(args.files, app, context.files);
   for (const NamedInput& input : inputs)
     std::ranges::copy(input.paths, std::back_inserter(context.all_inputs));

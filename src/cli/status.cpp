@@ -1,16 +1,17 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <array>
 #include <map>
 
-#include "src/base/signals.h"
+#include "src/platform/signals.h"
 #include "src/cli/boinc/postponed.h"
 #include "src/cli/places.h"
 #include "src/cli/rules/rule_file.h"
 #include "src/cli/rules/rule_result.h"
+#include "src/platform/signals.h"
 #include "src/protocol/messages.h"
 #include "src/protocol/rendezvous.h"
+#include "src/platform/system.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -20,16 +21,15 @@ constexpr Seconds kWatchInterval{1};
 
 // Gives nothing if no dispatcher is there.
 std::optional<protocol::Status> ask_status(const fs::path& socket) {
-  std::optional<protocol::Connection> connection = protocol::connect_to(socket);
-  if (!connection) return std::nullopt;
+  std::optional<Fd> connected = connect_to(socket);
+  if (!connected) return std::nullopt;
   try {
-    connection->send(protocol::pack(protocol::AskStatus{}));
-    const std::optional<protocol::Frame> answer = connection->receive(now() + kAnswerTimeout);
-    if (!answer && connection->closed()) return std::nullopt;
-    if (!answer) throw Error("the dispatcher does not answer");
-    protocol::Message message = protocol::unpack(answer->body);
-    if (auto* status = std::get_if<protocol::Status>(&message)) return std::move(*status);
-    throw Error("the dispatcher gave no status");
+    protocol::Connection connection(std::move(*connected));
+    connection.send(protocol::AskStatus{});
+    const std::optional<protocol::Message> answer = connection.receive(now() + kAnswerTimeout);
+    if (!answer && connection.closed()) return std::nullopt;
+    if (const auto* status = answer ? std::get_if<protocol::Status>(&*answer) : nullptr) return *status;
+    throw Error(answer ? "the dispatcher gave no status" : "the dispatcher does not answer");
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", socket.native(), error.what()));
   }
@@ -120,7 +120,7 @@ public:
     for (const auto& [state_dir, text] : texts_by_dir_) texts_.push_back(text);
     if (texts_.empty() && visits.failures.empty()) texts_ = {"No tasks are running.\n"};
     std::string text = fmt::to_string(fmt::join(texts_, "\n"));
-    if (args.watch) text = (can_redraw(STDOUT_FILENO) ? "\x1b[H\x1b[J" : "") + text + '\n';
+    if (args.watch) text = (terminal_columns(stdout) ? "\x1b[H\x1b[J" : "") + text + '\n';
     args.json ? print_json(json_, args.watch) : print(text);
     return visits.report();
   }
@@ -130,7 +130,7 @@ private:
   // others.
   bool add_dispatchers(const fs::path& state_dir) {
     const std::size_t before = texts_.size();
-    for (const fs::path& socket : protocol::sockets_in(state_dir)) {
+    for (const fs::path& socket : list_folder(state_dir, protocol::kSocketExtension)) {
       try {
         if (const auto status = ask_status(socket)) add_dispatcher(state_dir, *status);
       } catch (const Error& error) {
@@ -209,13 +209,11 @@ private:
 
 int status(const Arguments& args) {
   StopSignals signals;
-  while (true) {
+  do {
     const int exit_status = Survey().show(args);
     if (!args.watch) return exit_status;
-    std::array events = {readable(signals.fd())};
-    wait_for_any(events, now() + kWatchInterval);
-    if (signals.take()) return kExitDone;
-  }
+  } while (!signals.take(now() + kWatchInterval));
+  return kExitDone;
 }
 
 }  // namespace ebbwork::cli

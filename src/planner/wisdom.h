@@ -10,8 +10,8 @@
 #include <string_view>
 #include <tuple>
 
-#include "src/base/clock.h"
 #include "src/planner/planner.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::planner {
 
@@ -44,7 +44,7 @@ struct Plan {
   std::string checked_on;  // the host on which the winner passed its check, if any
   std::map<std::string, TrialResult> trials;  // by name, of every sound variant that applied
 
-  [[nodiscard]] CheckedVariant pick() const;
+  [[nodiscard]] CheckedVariant checked_winner() const;
 
   bool operator==(const Plan&) const = default;
 };

@@ -15,14 +15,7 @@ Option Option::parse(std::string_view text) {
   return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
 }
 
-Failed Failed::from(const std::exception& error) {
-  if (const auto* input = dynamic_cast<const InputError*>(&error))
-    return {true, input->diagnostic()};
-  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
-    return {false, {"", 0, "there is not enough memory"}, true};
-  }
-  return {false, {"", 0, error.what()}, dynamic_cast<const TransientError*>(&error) != nullptr};
-}
+
 
 void GpuUse::add(const GpuUse& more) {
   slices += more.slices;
@@ -33,14 +26,6 @@ void GpuUse::add(const GpuUse& more) {
     const auto known = std::ranges::find(kernels, kernel.name, &Kernel::name);
     known != kernels.end() ? void(known->seconds += kernel.seconds) : kernels.push_back(kernel);
   }
-}
-
-Bytes pack(const Message& message) {
-  return encode(message);
-}
-
-Message unpack(ByteView bytes) {
-  return decode<Message>(bytes);
 }
 
 }  // namespace ebbwork::protocol

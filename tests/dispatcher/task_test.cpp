@@ -22,12 +22,12 @@ public:
   Task* operator->() { return &task_; }
   [[nodiscard]] std::string output() const { return files_.output(); }
 
-  void complete(WorkItem work_item, Seconds per_step = Seconds(1)) {
-    bench_.perform(work_item);
-    if (const auto* run = std::get_if<RunSlice>(&work_item.work)) {
-      work_item.cpu_time = per_step * (run->slice.end - run->slice.first);
+  void complete(WorkItem item, Seconds per_step = Seconds(1)) {
+    context_.perform(item);
+    if (const auto* run = std::get_if<RunSlice>(&item.work)) {
+      item.cpu_time = per_step * (run->slice.end - run->slice.first);
     }
-    task_.absorb(std::move(work_item));
+    task_.absorb(std::move(item));
   }
 
   // Keeps four work items out, and completes them in a random order.
@@ -48,7 +48,7 @@ private:
   test::TaskFiles files_;
   Task task_;
   test::Scratch state_;
-  WorkerContext bench_{std::make_shared<Planning>(state_ / "", std::vector{device::Cpu()})};
+  WorkerContext context_{std::make_shared<Planning>(state_ / "", std::vector{device::Cpu()})};
 };
 
 std::string alphabets(int count) {
@@ -88,13 +88,13 @@ TEST(Task, the_fraction_done_goes_by_the_steps_that_the_job_expects) {
 
 TEST(Task, fails_if_the_job_has_no_step_ready_and_does_not_end) {
   HandDriven task("0", test::collatz_app());
-  EXPECT_EQ(std::get<protocol::Failed>(task.finish_shuffled(1).back()).diagnostic.message(),
+  EXPECT_EQ(std::get<protocol::Failure>(task.finish_shuffled(1).back()).diagnostic.message(),
             "the job has not ended, but its step 0 is not ready");
 }
 
 TEST(Task, a_slice_that_throws_fails_the_task_with_its_reason) {
   HandDriven task(alphabets(1) + '!');
-  const auto failure = std::get<protocol::Failed>(task.finish_shuffled(1).back());
+  const auto failure = std::get<protocol::Failure>(task.finish_shuffled(1).back());
   EXPECT_EQ(failure.diagnostic.message(), "a slice went wrong");
   EXPECT_EQ(failure.exit_status(), kExitFailed);
 }
@@ -116,10 +116,10 @@ TEST(Task, sizes_slices_to_the_measured_pace) {
   HandDriven task(alphabets(1000));
   sdk::Step size = 0;
   for (int i = 0; i < 40; ++i) {
-    WorkItem work_item = task->take_work_item(kSliceTime);
-    if (const auto* run = std::get_if<RunSlice>(&work_item.work))
+    WorkItem item = task->take_work_item(kSliceTime);
+    if (const auto* run = std::get_if<RunSlice>(&item.work))
       size = run->slice.end - run->slice.first;
-    task.complete(std::move(work_item), kSliceTime / 100);
+    task.complete(std::move(item), kSliceTime / 100);
   }
   EXPECT_NEAR(static_cast<double>(size), 100, 1);
 }

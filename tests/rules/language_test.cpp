@@ -115,13 +115,12 @@ TEST(Rules, an_unknown_sensor_is_never_zero) {
 }
 
 TEST(Rules, sensors_in_branches_not_taken_are_read_too) {
-  const RuleResult rule_result =
-      Trial("if false then if gpuLoad(1) > cpuLoad then pause() endif endif")
-          .rule_result("cpuLoad=12");
-  ASSERT_EQ(rule_result.readings.size(), 2);
-  EXPECT_EQ(rule_result.readings[0].origin.text, "gpuLoad(1)");
-  EXPECT_EQ(rule_result.readings[0].value, std::nullopt);
-  EXPECT_EQ(rule_result.readings[1].value, "12");
+  const RuleResult result =
+      Trial("if false then if gpuLoad(1) > cpuLoad then pause() endif endif").result("cpuLoad=12");
+  ASSERT_EQ(result.readings.size(), 2);
+  EXPECT_EQ(result.readings[0].origin.text, "gpuLoad(1)");
+  EXPECT_EQ(result.readings[0].value, std::nullopt);
+  EXPECT_EQ(result.readings[1].value, "12");
 }
 
 TEST(Rules, only_the_first_branch_that_holds_has_any_effect) {
@@ -193,7 +192,7 @@ TEST(Rules, an_include_shares_variables_and_obeys_its_branch) {
             "My night.rules:2: setThrottle(all, t) (if onBattery)");
 }
 
-TEST(Rules, held_waits_for_an_unbroken_stretch) {
+TEST(Rules, held_waits_for_a_condition_to_last_without_a_break) {
   Trial trial("if held(cpuLoad > 50, 3s) then setThrottle(all, 10) endif");
   EXPECT_EQ(trial.throttle("cpuLoad=0", 0), 100);
   EXPECT_EQ(trial.throttle("cpuLoad=90", 2), 100);

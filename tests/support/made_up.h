@@ -13,7 +13,8 @@ namespace ebbwork::test {
 
 using Texts = std::map<std::string, std::string>;
 
-// As "test.rules", for the apps multibeam and primes, with `others` in its folder.
+// Compiles the text as "test.rules", for the apps multibeam and primes, with `others` in its
+// folder.
 rules::Compiled compile_text(std::string_view text, Texts others = {});
 
 // A rule file on a machine that has no sensors and runs no programs, but for those assumed.
@@ -21,10 +22,10 @@ class Trial {
 public:
   explicit Trial(std::string_view text, Texts others = {});
 
-  // `assumptions` are as for `rules explain --assume`, with spaces between.
-  rules::RuleResult rule_result(std::string_view assumptions = "", double time_s = 0);
+  // `assumptions` are those of `rules explain --assume`, separated by spaces.
+  rules::RuleResult result(std::string_view assumptions = "", double time_s = 0);
   rules::Limits limits(std::string_view assumptions = "", double time_s = 0) {
-    return rule_result(assumptions, time_s).limits;
+    return result(assumptions, time_s).limits;
   }
   double throttle(std::string_view assumptions = "", double time_s = 0) {
     return limits(assumptions, time_s).of_app("multibeam").throttle_percent.value;

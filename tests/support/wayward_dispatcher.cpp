@@ -12,7 +12,7 @@
 #include <cstdlib>
 
 #include "dispatcher/serve.h"
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
 #include "src/sdk/app.h"
 
 namespace ebbwork::test {

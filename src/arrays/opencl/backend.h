@@ -52,13 +52,22 @@ private:
   // Starts the kernels that fill it.
   Memory hand_over(opencl::Buffer buffer);
 
-  kernels::SortGpuKernel& kernel_for(const kernels::SortProblem& problem);
-  kernels::FoldGpuKernel& kernel_for(const kernels::FoldProblem& problem);
-  kernels::MultiplyGpuKernel& kernel_for(const kernels::MultiplyProblem& problem);
-  kernels::LinalgGpuKernel& kernel_for(const kernels::LinalgProblem& problem);
   template <class Family>
   typename Family::Kernel& planned(opencl::Plans<Family>& plans,
                                    const typename Family::Problem& problem);
+
+  kernels::SortGpuKernel& kernel_for(const kernels::SortProblem& problem) {
+    return planned(sorts_, problem);
+  }
+  kernels::FoldGpuKernel& kernel_for(const kernels::FoldProblem& problem) {
+    return planned(folds_, problem);
+  }
+  kernels::MultiplyGpuKernel& kernel_for(const kernels::MultiplyProblem& problem) {
+    return planned(products_, problem);
+  }
+  kernels::LinalgGpuKernel& kernel_for(const kernels::LinalgProblem& problem) {
+    return planned(batches_, problem);
+  }
 
   std::unique_ptr<OwnDevice> own_;  // null for slices
   const opencl::Planner* planner_;
@@ -70,7 +79,7 @@ private:
   opencl::Plans<kernels::FoldOnGpu> folds_{*planner_, *queue_};
   opencl::Plans<kernels::MultiplyOnGpu> products_{*planner_, *queue_};
   opencl::Plans<kernels::LinalgOnGpu> batches_{*planner_, *queue_};
-  Generators generators_{*queue_};
+  opencl::KernelCache generators_{*queue_};
   bool lack_told_ = false;
   std::map<std::string, Seconds> representative_times_;  // by key
   Seconds time_per_byte_{};                              // 0 until it is measured

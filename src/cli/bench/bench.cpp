@@ -2,39 +2,45 @@
 #include <functional>
 #include <numeric>
 
-#include "src/base/signals.h"
 #include "src/cli/bench/findings.h"
 #include "src/cli/bench/gpu.h"
 #include "src/cli/offline/progress.h"
 #include "src/cli/places.h"
-#include "src/planner/measurer.h"
+#include "src/planner/tuning_process.h"
 #include "src/planner/wisdom_file.h"
+#include "src/platform/signals.h"
+#include "src/base/log.h"
 
 namespace ebbwork::cli {
 namespace {
 
 // It measures with one worker, and with a worker on each core.
-planner::Measurer measurer_for(const device::Cpu& cpu, planner::Effort effort) {
+planner::Tuner tuner_for(const device::Cpu& cpu, planner::Effort effort) {
   std::vector<planner::Load> loads(1);
   if (const auto cores = static_cast<int>(cpu.cores.size()); cores > 1) {
     loads.push_back({cores, cores});
   }
-  return {cpu, loads, effort};
+  return planner::Tuner::for_cpu(cpu, effort, loads);
 }
 
 // Works on the combined wisdom of all the state directories that the command is meant for.
-class Bench {
+class Bench : NonCopyable {
 public:
-  explicit Bench(const Arguments& args) : args_(args), selection_(args) {}
+  explicit Bench(const Arguments& args) : args_(args), selection_(args) {
+    log::set_sink([this](log::Level level, const std::string& line) {
+      if (level == log::Level::kWarning) display_.say("ebbwork: warning: " + line);
+    });
+  }
+  ~Bench() { log::set_sink({}); }
 
   int run() {
     const bool writing = !args_.show && args_.export_to.empty();
     visits_ = for_each_state_dir(args_, writing, [&](const fs::path& dir) {
       // If the results cannot be stored there, the user should hear so before the work is done.
-      if (writing) planner::store_wisdom(dir, {}, warn_);
-      wisdom_.merge(planner::load_wisdom(dir, warn_));
+      if (writing) planner::store_wisdom(dir, {});
+      wisdom_.merge(planner::load_wisdom(dir));
     });
-    if (visits_.succeeded.empty()) wisdom_ = planner::load_bundled_wisdom(warn_);
+    if (visits_.succeeded.empty()) wisdom_ = planner::load_bundled_wisdom();
 
     if (writing) {
       if (visits_.succeeded.empty()) return visits_.report();
@@ -57,13 +63,13 @@ public:
 private:
   // One problem to plan on one kind of core.
   struct Assignment {
-    planner::Measurer measurer;
+    planner::Tuner tuner;
     const planner::TuningProblem* problem;
     int races = 0;  // that have been run for it so far
 
     // A rematch takes about an eighth of the time of a first race.
     [[nodiscard]] double work_left() const {
-      return (races == 0 ? 1 : 0) + (measurer.rematches() - std::max(races - 1, 0)) / 8.0;
+      return (races == 0 ? 1 : 0) + (tuner.rematches() - std::max(races - 1, 0)) / 8.0;
     }
   };
 
@@ -78,25 +84,22 @@ private:
                                    std::mem_fn(&Assignment::work_left));
     };
     for (const double work = work_left(); !queue_.empty() && !should_stop(); queue_.pop_front()) {
-      const auto& [measurer, problem, races] = queue_.front();
+      const auto& [tuner, problem, races] = queue_.front();
       const double done = 1 - work_left() / work;
       display_.update(done, done, problem->key);
-      planner::Wisdom news;
-      try {
-        news = races == 0 ? measurer.plan(*problem, wisdom_)
-                          : measurer.rematch(*problem, wisdom_, races);
-        if (races < measurer.rematches()) queue_.push_back({measurer, problem, races + 1});
+      planner::TuningProcess process({tuner, problem->ref, races}, wisdom_);
+try {
+process.finish();
+if (races < tuner.rematches()) queue_.push_back({tuner, problem, races + 1});
       } catch (const Error& error) {
         visits_.failures.push_back(fmt::format("{}: {}", problem->key, error.what()));
       }
-      store(news);
-    }
-  }
+      store(process.news()); } }
 
-  void store(const planner::Wisdom& news) {
+void store(const planner::Wisdom& news) {
     if (news.empty()) return;
     wisdom_.merge(news);
-    for (const fs::path& dir : visits_.succeeded) planner::store_wisdom(dir, news, warn_);
+    for (const fs::path& dir : visits_.succeeded) planner::store_wisdom(dir, news);
   }
 
   // A later rejection without a reason cancels an earlier one.
@@ -111,9 +114,9 @@ private:
   // Returns false, and queues nothing, if the wisdom has what that effort would give.
   bool enqueue(const device::Cpu& cpu, const planner::TuningProblem& problem,
                planner::Effort effort, bool again = false) {
-    const planner::Measurer measurer = measurer_for(cpu, effort);
-    if (!again && measurer.is_settled(problem, wisdom_)) return false;
-    queue_.push_back({measurer, &problem});
+    const planner::Tuner tuner = tuner_for(cpu, effort);
+    if (!again && tuner.is_settled(problem, wisdom_)) return false;
+    queue_.push_back({tuner, &problem});
     return true;
   }
 
@@ -153,7 +156,7 @@ private:
     } catch (const Error& error) {
       visits_.failures.push_back(fmt::format("{}: {}", gpu.name, error.what()));
     }
-    store(planner::load_wisdom(state_dir, warn_));
+    store(planner::load_wisdom(state_dir));
   }
 
   // Rejections, and the record of where a plan was checked, hold for this machine only.
@@ -196,9 +199,6 @@ private:
   StopSignals signals_;
   bool interrupted_ = false;
   ProgressDisplay display_;
-  planner::Warn warn_ = [this](const std::string& line) {
-    display_.say("ebbwork: warning: " + line);
-  };
   Visits visits_;
   planner::Wisdom wisdom_;
   std::deque<Assignment> queue_;

@@ -1,9 +1,10 @@
 #include "src/cli/bench/findings.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "src/cli/lists.h"
-#include "src/planner/measurer.h"
+#include "src/planner/tuner.h"
 #include "src/planner/race.h"
 
 namespace ebbwork::cli {
@@ -30,7 +31,7 @@ std::string format_coverage(const planner::Wisdom& wisdom, const Selection& sele
       std::ranges::count_if(selection.problems, [&](const planner::TuningProblem& problem) {
         const planner::Wisdom::Entry* const entry = wisdom.nearest({cpu.identity(), problem.key});
         return entry != nullptr &&
-               planner::Measurer(cpu, {{entry->first.workers}}, planner::Effort::kQuick)
+               planner::Tuner::for_cpu(cpu, planner::Effort::kQuick, {{entry->first.workers}})
                    .is_settled(problem, wisdom);
       });
   return fmt::format(
@@ -70,8 +71,7 @@ std::optional<double> Finding::speed_up_over(const std::string& variant) const {
 
 bool Finding::is_tied() const {
   const std::optional<double> gain = speed_up_over(runner_up);
-  return gain && planner::is_tie(Seconds(1), Seconds(*gain)) &&
-         planner::is_tie(Seconds(*gain), Seconds(1));
+  return gain && std::min(*gain, 1 / *gain) > 1 - planner::kWinningMargin;
 }
 
 Findings::Findings(const planner::Wisdom& wisdom, const Selection& selection) {

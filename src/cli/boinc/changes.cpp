@@ -1,11 +1,7 @@
 #include "src/cli/boinc/changes.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 
 #include "src/base/error.h"
 #include "src/base/text.h"
@@ -22,48 +18,25 @@ std::optional<std::string> contents_of(const fs::path& path) {
   return std::string(text_of(read_file(path)));
 }
 
-void require_writable(fs::path folder) {
-  while (access(folder.c_str(), W_OK | X_OK) != 0) {
-    if (errno == EACCES) throw Error(protocol::explain_denial(folder));
-    if (errno != ENOENT) throw_errno(folder.string() + ": cannot write there");
-    folder = folder.parent_path();
+// The client's user could replace the folder with a link, and so have root write anywhere.
+void require_clients_own(const fs::path& folder, const fs::path& data_dir) {
+  if (is_root() && can_access(folder, kToFind) &&
+      fs::canonical(folder) != fs::canonical(data_dir) / folder.lexically_relative(data_dir) &&
+      !have_same_owner(folder, data_dir)) {
+    throw InputError(folder, "a link leads from here to a folder that is not the client's");
   }
 }
 
-// The client's user could replace the folder with a link, and so have root write anywhere.
-void require_clients_own(const fs::path& folder, const fs::path& data_dir) {
-  struct stat target{};
-  struct stat client{};
-  if (geteuid() != 0 || stat(folder.c_str(), &target) != 0) return;
-  if (fs::canonical(folder) == fs::canonical(data_dir) / folder.lexically_relative(data_dir))
-    return;
-  if (stat(data_dir.c_str(), &client) == 0 && target.st_uid == client.st_uid) return;
-  throw InputError(folder, "a link leads from here to a folder that is not the client's");
-}
-
-// The client runs as another user and must be able to use and delete the file, whatever our umask.
-// Only root can give it the owner, and only a member the group; the mode alone is enough.
-void hand_to_client(const fs::path& path, const fs::path& data_dir, mode_t mode) {
-  struct stat client{};
-  if (stat(data_dir.c_str(), &client) != 0) throw_errno(data_dir.string() + ": cannot read");
-  const uid_t owner = geteuid() == 0 ? client.st_uid : geteuid();
-  // The client's user could put a link in its place, which root must not follow.
-  const std::string action = path.string() + ": cannot set its permissions";
-  const Fd file =
-      Fd::checked(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), action);
-  [[maybe_unused]] const int result = fchown(file.get(), owner, client.st_gid);
-  if (fchmod(file.get(), mode) != 0) throw_errno(action);
-}
-
+// The client runs as another user, and must be able to use and delete the file whatever our umask.
 void write_in_project(const Project& project, const fs::path& path, const std::string& contents,
-                      mode_t mode) {
+                      fs::perms mode) {
   for (const fs::path& folder : {project.folder().parent_path(), project.folder()}) {
-    if (fs::create_directory(folder)) hand_to_client(folder, project.data_dir(), 0771);
+    if (fs::create_directory(folder)) hand_over(folder, project.data_dir(), fs::perms{0771});
   }
   // A running client may start the file at any moment, so it must appear complete, with its mode.
   const fs::path fresh = path.string() + ".new";
   write_atomically(fresh, bytes_of(contents));
-  hand_to_client(fresh, project.data_dir(), mode);
+  hand_over(fresh, project.data_dir(), mode);
   if (contents_of(fresh) != contents) {
     throw Error(fresh.string() + ": it does not read back as it was written");
   }
@@ -74,7 +47,7 @@ void write_in_project(const Project& project, const fs::path& path, const std::s
 
 void Changes::install(std::string_view name, std::string executable) {
   const fs::path path = project_.folder() / name;
-  if (contents_of(path) == executable && access(path.c_str(), X_OK) == 0) return;
+  if (contents_of(path) == executable && can_access(path, kToRun)) return;
   changes_.push_back({"install", path, std::move(executable), Kind::kExecutable});
 }
 
@@ -101,9 +74,8 @@ void Changes::save(const XmlFile& file) {
 
 void Changes::make_state_dir() {
   const fs::path path = project_.state_dir();
-  if (access(path.c_str(), F_OK) == 0) return;
-  const bool has_parent = access(path.parent_path().c_str(), F_OK) == 0;
-  if (access((has_parent ? path.parent_path() : project_.data_dir()).c_str(), W_OK) == 0) {
+  if (can_access(path, kToFind)) return;
+if (can_access(can_access(path.parent_path(), kToFind) ? path.parent_path() : project_.data_dir(), kToWrite)) {
     changes_.push_back({"create", path, std::nullopt, Kind::kStateDir});
   } else {
     advise("To set rules or pause before the first task has started, run this again with sudo.");
@@ -113,7 +85,7 @@ void Changes::make_state_dir() {
 void Changes::set_drop_ins(bool wanted) {
   for (const auto& [path, text] : ClientService::kDropIns) {
     if (fs::exists(path) == wanted) continue;
-    if (geteuid() != 0) {
+    if (!is_root()) {
       advise(wanted
                  ? "Run this again with sudo, so that it can lower the priority of the client's "
                    "service. "
@@ -150,7 +122,7 @@ void Changes::apply(const Change& change) const {
     ClientService::set_drop_in(change.path, change.contents);
   } else if (change.contents) {
     write_in_project(project_, change.path, *change.contents,
-                     change.kind == Kind::kExecutable ? 0775 : 0664);
+                     change.kind == Kind::kExecutable ? fs::perms{0775} : fs::perms{0664});
   } else {
     fs::remove(change.path);
   }
@@ -158,7 +130,7 @@ void Changes::apply(const Change& change) const {
 
 void Changes::carry_out(const Arguments& args) const {
   if (!args.dry_run && !changes_.empty()) {
-    require_writable(fs::absolute(project_.folder()));
+    require_access(nearest_existing(project_.folder()), kToWrite | kToRun, "cannot write there");
     require_clients_own(project_.folder().parent_path(), project_.data_dir());
     require_clients_own(project_.folder(), project_.data_dir());
   }

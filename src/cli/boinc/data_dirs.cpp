@@ -1,16 +1,14 @@
 #include "src/cli/boinc/data_dirs.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <fstream>
 
-#include "rules/sensors/kernel_files.h"
 #include "rules/sensors/process.h"
 #include "src/base/text.h"
 #include "src/cli/lists.h"
+#include "src/platform/kernel_files.h"
 #include "src/protocol/state_dir.h"
 
 namespace ebbwork::cli {
@@ -33,24 +31,16 @@ bool works_in(const fs::path& process, const fs::path& data_dir) {
          fs::equivalent(word, data_dir, hidden);
 }
 
-bool may_be_locked(const fs::path& data_dir) {
-  const Fd file(open((data_dir / "lockfile").c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) return errno != ENOENT;
-  struct flock holder{};
-  holder.l_type = F_WRLCK;
-  return fcntl(file.get(), F_GETLK, &holder) != 0 || holder.l_type != F_UNLCK;
-}
-
 }  // namespace
 
 fs::path flatpak_data_dir() {
-  return protocol::home_dir() / ".var/app/edu.berkeley.BOINC";
+  return home_dir() / ".var/app/edu.berkeley.BOINC";
 }
 
 std::vector<fs::path> known_data_dirs(const fs::path& state_dir) {
-  std::vector<fs::path> candidates = protocol::list_folder(links_folder(state_dir));
+  std::vector<fs::path> candidates = list_folder(links_folder(state_dir));
   candidates.insert(candidates.end(), {"/var/lib/boinc-client", "/var/lib/boinc",
-                                       protocol::home_dir() / "BOINC", flatpak_data_dir()});
+                                       home_dir() / "BOINC", flatpak_data_dir()});
   std::vector<fs::path> found;
   for (const fs::path& candidate : candidates) {
     std::error_code absent;
@@ -69,9 +59,9 @@ void remember_data_dir(const fs::path& state_dir, const fs::path& data_dir) {
 }
 
 std::optional<fs::path> find_client_process(const fs::path& data_dir) {
-  for (const fs::path& process : protocol::list_folder("/proc")) {
+  for (const fs::path& process : list_folder("/proc")) {
     if (is_whole_number(process.filename().native()) &&
-        rules::is_boinc_client(rules::read_line(process / "comm")) && works_in(process, data_dir)) {
+        rules::is_boinc_client(read_line(process / "comm")) && works_in(process, data_dir)) {
       return process;
     }
   }
@@ -80,7 +70,7 @@ std::optional<fs::path> find_client_process(const fs::path& data_dir) {
 
 // With --allow_multiple_clients, the client takes no lock.
 bool is_client_running(const fs::path& data_dir) {
-  return may_be_locked(data_dir) || find_client_process(data_dir);
+  return may_be_locked(data_dir / "lockfile") || find_client_process(data_dir);
 }
 
 }  // namespace ebbwork::cli

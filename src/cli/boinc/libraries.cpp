@@ -1,13 +1,10 @@
 #include "src/cli/boinc/libraries.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
-#include "src/base/bundled_files.h"
-#include "src/base/process.h"
 #include "src/base/text.h"
 #include "src/cli/boinc/data_dirs.h"
 #include "src/cli/lists.h"
@@ -21,14 +18,14 @@ bool has_library(const fs::path& root, const fs::path& library) {
   const fs::path ours = library.parent_path().relative_path();
   const std::array<fs::path, 4> folders = {ours, "usr" / ours, "usr/lib64", "usr/lib"};
   return std::ranges::any_of(folders, [&](const fs::path& folder) {
-    return access((root / folder / library.filename()).c_str(), F_OK) == 0;
+    return can_access(root / folder / library.filename(), kToFind);
   });
 }
 
 }  // namespace
 
 std::vector<std::string> bundled_names(const fs::path& folder) {
-  return filtered(transformed(protocol::list_folder(folder),
+  return filtered(transformed(list_folder(folder),
                               [](const fs::path& file) { return file.filename().string(); }),
                   is_bundled);
 }

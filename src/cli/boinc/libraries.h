@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "src/base/files.h"
+#include "src/platform/files.h"
 
 namespace ebbwork::cli {
 

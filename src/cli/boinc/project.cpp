@@ -1,10 +1,8 @@
 #include "src/cli/boinc/project.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <map>
 #include <optional>
 
@@ -19,16 +17,12 @@ namespace {
 
 constexpr std::string_view kAccountPrefix = "account_";
 
-bool can_access(const fs::path& path, int mode) {
-  if (access(path.c_str(), mode) == 0) return true;
-  if (errno == EACCES) throw Error(protocol::explain_denial(path));
-  return false;
-}
+
 
 // The account files hold keys, so only their names are looked at.
 std::vector<std::string> joined_projects(const fs::path& data_dir) {
   std::vector<std::string> names;
-  for (const fs::path& path : protocol::list_folder(data_dir)) {
+  for (const fs::path& path : list_folder(data_dir)) {
     const std::string stem = path.stem();
     if (stem.starts_with(kAccountPrefix) && path.extension() == ".xml") {
       names.push_back(stem.substr(kAccountPrefix.size()));
@@ -38,13 +32,13 @@ std::vector<std::string> joined_projects(const fs::path& data_dir) {
 }
 
 bool has_project(const fs::path& data_dir, const std::string& name) {
-  return can_access(data_dir / fmt::format("{}{}.xml", kAccountPrefix, name), F_OK);
+  return is_available(data_dir / fmt::format("{}{}.xml", kAccountPrefix, name), kToFind);
 }
 
 // A project's state directory stays when the project is removed in BOINC. `detach` must still find
 // the project then, to give the client's service its old priority back.
 bool had_ebbwork(const fs::path& data_dir, const std::string& name) {
-  return access(protocol::client_state_dir(data_dir, name).c_str(), F_OK) == 0;
+  return can_access(protocol::client_state_dir(data_dir, name), kToFind);
 }
 
 fs::path find_data_dir(const std::string& name, const fs::path& state_dir) {
@@ -129,8 +123,8 @@ Project::Project(const std::string& url, fs::path data_dir, const fs::path& stat
     throw InputError("", fmt::format("--project is {}, expected the project's URL", excerpt(url)));
   }
   if (data_dir_.empty()) data_dir_ = find_data_dir(name_, state_dir);
-  if (!can_access(data_dir_ / "", X_OK)) throw InputError(data_dir_, "there is no such folder");
-  if (joined() || can_access(folder(), F_OK) || had_ebbwork(data_dir_, name_)) return;
+  if (!is_available(data_dir_ / "", kToRun)) throw InputError(data_dir_, "there is no such folder");
+  if (joined() || is_available(folder(), kToFind) || had_ebbwork(data_dir_, name_)) return;
   // A client without projects is still being set up. If it has others, the address is mistyped.
   if (const std::vector<std::string> others = joined_projects(data_dir_); !others.empty()) {
     throw InputError(data_dir_,
@@ -150,24 +144,24 @@ bool Project::joined() const {
 
 XmlFile Project::read_xml(std::string_view root) const {
   const fs::path path = folder() / fmt::format("{}.xml", root);
-  return {path, can_access(path, R_OK) ? decode_text(read_file(path)) : "", root};
+  return {path, is_available(path, kToRead) ? decode_text(read_file(path)) : "", root};
 }
 
 ClientState Project::client_state() const {
   const fs::path path = data_dir_ / "client_state.xml";
-  if (access(path.c_str(), R_OK) == 0)
-    return parse_client_state(decode_text(read_file(path)), name_);
-  return {.unreadable = errno != ENOENT};
+  const std::error_code obstacle = obstacle_to(path, kToRead);
+if (!obstacle) return parse_client_state(decode_text(read_file(path)), name_);
+  return {.unreadable = obstacle != std::errc::no_such_file_or_directory};
 }
 
 bool lists_ebbwork(const fs::path& folder) {
   const fs::path app_info = folder / "app_info.xml";
-  return can_access(app_info, R_OK) &&
+  return is_available(app_info, kToRead) &&
          decode_text(read_file(app_info)).find(protocol::kStubName) != std::string::npos;
 }
 
 bool ships_ebbwork(const fs::path& folder) {
-  return std::ranges::any_of(protocol::list_folder(folder), [](const fs::path& file) {
+  return std::ranges::any_of(list_folder(folder), [](const fs::path& file) {
     const std::string name = file.filename();
     return name != protocol::kStubName && name.find(protocol::kStubName) != std::string::npos;
   });

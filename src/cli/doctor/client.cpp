@@ -1,8 +1,6 @@
-#include <unistd.h>
 
 #include <algorithm>
 
-#include "src/base/process.h"
 #include "src/cli/boinc/app_choice.h"
 #include "src/cli/boinc/libraries.h"
 #include "src/cli/boinc/project.h"
@@ -86,7 +84,7 @@ private:
 
   void check_state_dir_exists() {
     if (fs::exists(project_.state_dir().parent_path()) ||
-        access(project_.data_dir().c_str(), W_OK) == 0)
+        can_access(project_.data_dir(), kToWrite))
       return;
     add(Check::kFault, "you cannot set rules or pause until its first task has started",
         "Run `sudo ebbwork attach` for it again.");
@@ -113,10 +111,9 @@ private:
             why_client_cannot_load(theirs, project_.data_dir())) {
       add(Check::kFault, *lack, fmt::format("{}.", kUseTheArchive));
     }
-    if (access(theirs.c_str(), R_OK) != 0 || access(ours.c_str(), R_OK) != 0) return;
-    if (hash_file(theirs) == hash_file(ours)) return;
-    add(Check::kNote, "it has another build of ebbwork",
-        "To give it this one, run `ebbwork attach` for it again.");
+    if (can_access(theirs, kToRead) && can_access(ours, kToRead) && hash_file(theirs) != hash_file(ours)) {
+ add(Check::kNote, "it has another build of ebbwork", "To give it this one, run `ebbwork attach` for it again.");
+ }
   }
 
   [[nodiscard]] bool is_known_name(std::string_view name) const {
@@ -184,7 +181,7 @@ Check check_priority(const ClientService& service) {
 
 bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::GpuList& gpu_list,
                   Checks& checks) {
-  const std::vector<fs::path> folders = protocol::list_folder(data_dir / "projects");
+  const std::vector<fs::path> folders = list_folder(data_dir / "projects");
   if (!fs::exists(data_dir / "projects") && !fs::exists(data_dir / "client_state.xml")) {
     checks.push_back({"client", Check::kFault, data_dir.native() + ": no client has run there",
                       "Start the client once, or name its data directory with --boinc-dir."});

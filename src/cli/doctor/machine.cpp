@@ -1,13 +1,10 @@
-#include <gnu/libc-version.h>
-#include <sys/utsname.h>
-#include <unistd.h>
 
 #include <array>
-#include <cerrno>
 
-#include "src/base/process.h"
 #include "src/base/version.h"
 #include "src/cli/doctor/checks.h"
+#include "src/platform/process.h"
+#include "src/platform/system.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
@@ -16,7 +13,7 @@ namespace {
 constexpr std::string_view kAnyDriver =
     "For a GPU, install its maker's OpenCL driver, and try `ebbwork devices`.";
 
-std::string driver_cure(rules::Gpu::Vendor vendor) {
+std::string driver_cure(PciGpu::Vendor vendor) {
   // These are in the order of the enumeration.
   constexpr std::array kDrivers = {
       "its driver; on Debian, nvidia-opencl-icd",
@@ -27,31 +24,26 @@ std::string driver_cure(rules::Gpu::Vendor vendor) {
 
 // A driver does not list a GPU if the user may not open its device node.
 void check_device_nodes(Checks& checks) {
-  std::vector<fs::path> nodes = protocol::list_folder("/dev/dri");
-  std::erase_if(
-      nodes, [](const fs::path& node) { return !node.filename().native().starts_with("renderD"); });
+  std::vector<fs::path> nodes = entries_of("/dev/dri", "renderD");
   nodes.insert(nodes.end(), {"/dev/kfd", "/dev/nvidiactl"});
   for (const fs::path& node : nodes) {
-    if (access(node.c_str(), R_OK | W_OK) == 0 || errno != EACCES) continue;
-    checks.push_back({"opencl", Check::kNote, protocol::explain_denial(node),
-                      "The client's user needs the same group."});
+    if (obstacle_to(node, kToRead | kToWrite) != std::errc::permission_denied) continue;
+    checks.push_back(
+        {"opencl", Check::kNote, explain_denial(node), "The client's user needs the same group."});
   }
 }
 
 }  // namespace
 
 void check_installation(Checks& checks) {
-  utsname system{};
-  uname(&system);
-  checks.push_back({"machine", Check::kOk,
-                    fmt::format("ebbwork {} on Linux {} {}, glibc {}", version(), system.release,
-                                system.machine, gnu_get_libc_version())});
+  checks.push_back(
+      {"machine", Check::kOk, fmt::format("ebbwork {} on {}", version(), describe_system())});
   const device::Cpu cpu = device::Cpu::this_machine();
   checks.push_back({"machine", Check::kOk,
                     fmt::format("{}; usable cores: {}", cpu.identity(), device::usable_cores())});
   for (const std::string_view name : {protocol::kStubName, protocol::kDispatcherName}) {
     const fs::path program = sibling_executable(name);
-    if (access(program.c_str(), R_OK | X_OK) == 0) continue;
+    if (can_access(program, kToRead | kToRun)) continue;
     checks.push_back({"machine", Check::kFault,
                       fmt::format("{} is missing, or may not be run", program.native()),
                       "Install ebbwork again; its executables must stay in one folder."});

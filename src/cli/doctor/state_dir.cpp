@@ -1,29 +1,27 @@
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 
 #include "rules/rulebook.h"
-#include "src/base/bundled_files.h"
 #include "src/cli/doctor/checks.h"
 #include "src/cli/lists.h"
 #include "src/device/topology.h"
 #include "src/planner/wisdom_file.h"
+#include "src/platform/bundled_files.h"
 
 namespace ebbwork::cli {
 namespace {
 
 Check check_access(const fs::path& state_dir) {
-  fs::path folder = state_dir;
-  while (access(folder.c_str(), F_OK) != 0 && errno == ENOENT) folder = folder.parent_path();
-  if (access((folder / "").c_str(), R_OK | W_OK | X_OK) == 0) {
+  const fs::path folder = nearest_existing(state_dir);
+const std::error_code obstacle = obstacle_to(folder / "", kToRead | kToWrite | kToRun);
+if (!obstacle) {
     return {"permissions", Check::kOk, state_dir.native() + " may be written"};
   }
-  if (errno == EACCES) {
-    return {"permissions", Check::kFault, protocol::explain_denial(folder)};
+  if (obstacle == std::errc::permission_denied) {
+    return {"permissions", Check::kFault, explain_denial(folder)};
   }
   return {"permissions", Check::kFault,
-          fmt::format("{}: {}", folder.native(), std::generic_category().message(errno)),
+          fmt::format("{}: {}", folder.native(), obstacle.message()),
           "It has to be a folder on a disk that can be written."};
 }
 
@@ -87,7 +85,7 @@ void check_wisdom(const fs::path& state_dir, Checks& checks) {
 
 void check_state_dir(const sdk::Apps& apps, const fs::path& state_dir, Checks& checks) {
   checks.push_back(check_access(state_dir));
-  if (checks.back().verdict == Check::kFault && access(state_dir.c_str(), X_OK) != 0) return;
+  if (checks.back().verdict == Check::kFault && !can_access(state_dir, kToRun)) return;
   check_active_rules(apps, state_dir, checks);
   check_wisdom(state_dir, checks);
 }

@@ -1,14 +1,13 @@
 #include "src/cli/offline/progress.h"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 
 #include "src/base/text.h"
 #include "src/cli/output.h"
+#include "src/platform/system.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -18,11 +17,6 @@ constexpr std::string_view kEraseLine = "\r\x1b[K";
 // A failure to show progress is ignored.
 void write(std::string_view text) {
   (void)std::fwrite(text.data(), 1, text.size(), stderr);
-}
-
-std::size_t terminal_columns() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 std::string format_figures(double done, std::optional<Seconds> left) {
@@ -46,15 +40,15 @@ std::string format_bar(double done, std::optional<Seconds> left, std::string_vie
 
 }  // namespace
 
-ProgressDisplay::ProgressDisplay() : terminal_(can_redraw(STDERR_FILENO)) {}
+
 
 void ProgressDisplay::update(double done, double done_here, std::string_view label) {
   const Seconds elapsed = now() - start_;
   std::optional<Seconds> left;
   if (done_here > 0 && elapsed > Seconds(1)) left = elapsed * (1 - done) / done_here;
 
-  if (terminal_) {
-    write(fmt::format("{}{}", kEraseLine, format_bar(done, left, label, terminal_columns())));
+  if (const std::optional<std::size_t> columns = terminal_columns(stderr)) {
+    write(fmt::format("{}{}", kEraseLine, format_bar(done, left, label, *columns)));
     bar_shown_ = true;
   } else if (const int tenths = static_cast<int>(10 * done);
              tenths > tenths_shown_ && done_here > 0) {

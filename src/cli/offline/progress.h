@@ -4,17 +4,15 @@
 #include <string>
 #include <string_view>
 
-#include "src/base/clock.h"
+#include "src/platform/clock.h"
+#include "src/base/non_copyable.h"
 
 namespace ebbwork::cli {
 
 // Shows on standard error how far a whole run has got: a bar on a terminal, and otherwise a plain
 // line for each tenth.
-class ProgressDisplay {
+class ProgressDisplay : NonCopyable {
 public:
-  ProgressDisplay();
-  ProgressDisplay(const ProgressDisplay&) = delete;
-  ProgressDisplay& operator=(const ProgressDisplay&) = delete;
   ~ProgressDisplay() { clear(); }
 
   // Both numbers are fractions of the whole: all that is done, and the part that this run has done.
@@ -27,7 +25,6 @@ public:
   void clear();
 
 private:
-  bool terminal_;
   Instant start_ = now();
   bool bar_shown_ = false;
   int tenths_shown_ = 0;

@@ -1,6 +1,5 @@
 #include "src/cli/offline/task.h"
 
-#include <unistd.h>
 
 #include "src/cli/lists.h"
 #include "src/cli/offline/receipts.h"
@@ -17,9 +16,9 @@ fs::path result_path(const RunContext& context, const NamedInput& input,
 }
 
 void check_name_length(const fs::path& result, const RunContext& context, const NamedInput& input) {
-  const long limit = pathconf(context.output_dir.c_str(), _PC_NAME_MAX);
-  const long length = std::ssize(result.filename().native());
-  if (limit > 0 && length > limit) {
+  const std::size_t limit = longest_name_in(context.output_dir);
+const std::size_t length = result.filename().native().size();
+if (length > limit) {
     throw InputError(input.paths.front(),
                      fmt::format("its name is too long: a result's would have {} bytes, and a "
                                  "file's may have {}; rename it",
@@ -75,7 +74,7 @@ OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
       remove_spent_slot();
     }
   } catch (const std::exception& error) {
-    fail(protocol::Failed::from(error));
+    fail(Failure::from(error));
   }
 }
 
@@ -85,7 +84,7 @@ bool OfflineTask::inputs_have_changed() const {
 
 void OfflineTask::hash_inputs() {
   input_stamps_ = transformed(info_.input.paths, FileStamp::of);
-  input_hashes_ = transformed(info_.input.paths, hash_file);
+  input_hashes_ = transformed(info_.input.paths, [](const fs::path& path) { return hash_file(path); });
 }
 
 void OfflineTask::start(const protocol::Grant& grant) {
@@ -93,20 +92,19 @@ void OfflineTask::start(const protocol::Grant& grant) {
     // The task may have waited in the queue for hours.
     if (inputs_have_changed()) hash_inputs();
     prepare_slot();
-    auto [ours, theirs] = protocol::socket_pair();
     stub_ = std::make_unique<Child>(
         Command{.program = sibling_executable(protocol::kStubName),
                 .arguments = stub_arguments(*context_, info_.input.name, grant),
                 .folder = slot_,
-                .descriptors = {{protocol::kInheritedSocket, theirs.get()}}});
-    connection_ = protocol::Connection(std::move(ours));
+                .sockets = 1});
+    connection_ = protocol::Connection(stub_->take_socket());
     // The stub's command line cannot express a share of a GPU, so any such grant is sent again.
     grant_ = {grant.cpus};
     set_grant(grant);
     started_ = now();
     info_.state = State::kRunning;
   } catch (const std::exception& error) {
-    fail(protocol::Failed::from(error));
+    fail(Failure::from(error));
   }
 }
 
@@ -140,49 +138,50 @@ bool OfflineTask::lock_slot() {
 void OfflineTask::remove_spent_slot() {
   std::error_code ignored;
   const fs::path output = protocol::unfinished(context_->files.outputs.front());
-  if (access(slot_.c_str(), W_OK) == 0 && !fs::exists(slot_ / output, ignored) && lock_slot()) {
+  if (can_access(slot_, kToWrite) && !fs::exists(slot_ / output, ignored) && lock_slot()) {
     fs::remove_all(slot_, ignored);
   }
   slot_lock_ = Fd();
 }
 
 void OfflineTask::set_grant(const protocol::Grant& grant) {
-  if (std::exchange(grant_, grant) != grant) connection_.send(protocol::pack(grant));
+  if (std::exchange(grant_, grant) != grant) connection_.send(grant);
 }
 
 void OfflineTask::abandon() {
-  connection_ = protocol::Connection(Fd());
+  connection_ = protocol::Connection();
   if (stub_) stub_->wait();
 }
 
 void OfflineTask::listen(ProgressDisplay& display) {
   try {
-    while (const std::optional<protocol::Frame> frame = connection_.receive()) {
-      const protocol::Message message = protocol::unpack(frame->body);
-      if (const auto* progress = std::get_if<protocol::Progress>(&message)) {
+    while (const std::optional<protocol::Message> message = connection_.receive()) {
+      if (const auto* progress = std::get_if<protocol::Progress>(&*message)) {
         info_.progress = *progress;
         info_.head_start = info_.head_start.value_or(progress->fraction);
-      } else if (const auto* notice = std::get_if<protocol::Notice>(&message)) {
+      } else if (const auto* notice = std::get_if<protocol::Notice>(&*message)) {
         display.say(fmt::format("{}: {}", info_.input.paths.front().native(), notice->text));
-      } else if (const auto* failure = std::get_if<protocol::Failed>(&message);
-                 failure != nullptr || std::holds_alternative<protocol::Done>(message)) {
+      } else if (const auto* failure = std::get_if<Failure>(&*message);
+                 failure != nullptr || std::holds_alternative<protocol::Done>(*message)) {
         stub_->wait();
         failure != nullptr ? fail(*failure) : conclude(State::kDone);
         return;
       }
     }
     if (!connection_.closed()) return;
-    const int status = stub_->wait();
-    if (status != kExitInterrupted) {
-      throw Error(fmt::format("its stub ended with status {}; run again to resume", status));
+    const ExitStatus exit = stub_->wait().value_or(ExitStatus());
+    const bool exited = exit.kind == ExitStatus::Kind::kExited;
+    if (!exited || exit.code != kExitInterrupted) {
+      // The status is shown as a shell would show it.
+      throw Error(fmt::format("its stub ended with status {}; run again to resume", exited ? exit.code : 128 + exit.code));
     }
     conclude(State::kInterrupted);
   } catch (const std::exception& error) {
-    fail(protocol::Failed::from(error));
+    fail(Failure::from(error));
   }
 }
 
-void OfflineTask::fail(protocol::Failed failure) {
+void OfflineTask::fail(Failure failure) {
   failure.diagnostic = with_users_path(failure.diagnostic, context_->files, info_.input.paths);
   if (failure.diagnostic.file.empty()) failure.diagnostic.file = info_.input.paths.front();
   info_.failure = std::move(failure);
@@ -207,7 +206,7 @@ void OfflineTask::conclude(State state) {
                           fs::exists(slot_ / context_->files.outputs.front(), ignored);
   if (stub_ && (state == State::kDone || !holds_work)) fs::remove_all(slot_, ignored);
   stub_.reset();
-  connection_ = protocol::Connection(Fd());
+  connection_ = protocol::Connection();
   slot_lock_ = Fd();
   info_.state = state;
 }
@@ -218,10 +217,7 @@ std::uint64_t OfflineTask::receipt() const {
   const std::vector<std::uint64_t> results = transformed(info_.results, [](const fs::path& result) {
     return fs::is_regular_file(result) ? hash_file(result) : 0;
   });
-  return Hash()
-      .add(encode(context_->build, context_->app->info().name, context_->settings, input_hashes_,
-                  results))
-      .value();
+  return hash_of(encode(context_->build, context_->app->info().name, context_->settings, input_hashes_, results));
 }
 
 }  // namespace ebbwork::cli

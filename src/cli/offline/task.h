@@ -6,11 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "src/base/file_stamp.h"
-#include "src/base/process.h"
 #include "src/cli/offline/inputs.h"
 #include "src/cli/offline/progress.h"
-#include "src/protocol/connection.h"
+#include "src/platform/file_stamp.h"
+#include "src/platform/process.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::cli {
@@ -42,7 +41,7 @@ public:
     protocol::Progress progress = {};
     std::optional<double> head_start = {};  // the fraction done when this run first heard of it
     Seconds elapsed{};
-    protocol::Failed failure = {};
+    Failure failure = {};
   };
 
   // `context` must outlive it. A task that cannot run, or need not, has ended when this returns.
@@ -50,13 +49,13 @@ public:
 
   void start(const protocol::Grant& grant);
   void set_grant(const protocol::Grant& grant);
-  void quit() { connection_.send(protocol::pack(protocol::Quit{})); }
+  void quit() { connection_.send(protocol::Quit{}); }
   // Closes the connection, which the stub takes as a request to quit, and waits for the stub.
   void abandon();
 
-  // Acts on the stub's messages. Call it when interest() is ready.
+  // Acts on the stub's messages. Call it when waitable() is ready.
   void listen(ProgressDisplay& display);
-  [[nodiscard]] pollfd interest() const { return connection_.interest(); }
+  [[nodiscard]] Waitable waitable() const { return connection_.waitable(); }
 
   [[nodiscard]] const Info& info() const { return info_; }
   [[nodiscard]] State state() const { return info_.state; }
@@ -69,7 +68,7 @@ private:
   void remove_spent_slot();
   void publish_results();
   void conclude(State state);
-  void fail(protocol::Failed failure);
+  void fail(Failure failure);
   [[nodiscard]] std::uint64_t receipt() const;
 
   const RunContext* context_;
@@ -80,7 +79,7 @@ private:
   fs::path slot_;
   Fd slot_lock_;
   std::unique_ptr<Child> stub_;
-  protocol::Connection connection_{Fd()};
+  protocol::Connection connection_;
   protocol::Grant grant_;
   Instant started_;
 };

@@ -7,7 +7,7 @@
 namespace ebbwork::cli {
 namespace {
 
-const char* name_of(OfflineTask::State state) {
+const char* status_name(OfflineTask::State state) {
   // These are in the order of the enumeration. A task that has not ended by now was interrupted.
   constexpr std::array kNames = {"interrupted", "interrupted",  "interrupted",
                                  "done",        "already done", "failed"};
@@ -56,7 +56,7 @@ std::string format_task(const OfflineTask::Info& task, const sdk::App& app, bool
   const sdk::Summary summary = summary_of(task, app);
   const bool ran = task.state == OfflineTask::State::kDone;
   return fmt::format(
-      "{}: {}{}{}\n{}{}", printable(task.results.front().native()), name_of(task.state),
+      "{}: {}{}{}\n{}{}", printable(task.results.front().native()), status_name(task.state),
       ran ? fmt::format(" in {:.1f} s", task.elapsed.count()) : "",
       summary.rows.empty() && !summary.columns.empty() ? ", nothing found" : "",
       format_table(summary), ran && profile ? format_profile(task.progress, task.elapsed) : "");
@@ -64,7 +64,7 @@ std::string format_task(const OfflineTask::Info& task, const sdk::App& app, bool
 
 Json task_json(const OfflineTask::Info& task, const sdk::App& app) {
   Json json = {{"input", task.input.paths.front()},
-               {"status", name_of(task.state)},
+               {"status", status_name(task.state)},
                {"elapsed_s", task.elapsed.count()},
                {"cpu_s", task.progress.cpu_s},
                {"cpu_slices", task.progress.cpu_slices},

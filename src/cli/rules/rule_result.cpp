@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "rules/sensors/gpus.h"
 #include "rules/sensors/sensors.h"
 #include "src/base/text.h"
+#include "src/platform/pci_gpus.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -67,7 +67,7 @@ std::string format_rule_result(const rules::RuleResult& result) {
 Json rule_result_json(const rules::RuleResult& result) {
   // The JSON lists the GPUs that the rules name, and those that the machine has.
   rules::Limits limits = result.limits;
-  const auto count = static_cast<int>(rules::find_gpus("/sys").size());
+  const auto count = static_cast<int>(find_gpus("/sys").size());
   for (int gpu = 0; gpu < count; ++gpu) limits.single_out(gpu);
   Json json = {{"file", text_json(result.file)},
                {"profile", text_json(result.profile)},
@@ -81,8 +81,8 @@ Json rule_result_json(const rules::RuleResult& result) {
                {"other_gpus",
                 {{"excluded", limits.other_gpus.excluded.value},
                  {"throttle", number_json(limits.other_gpus.throttle_percent.value)}}},
-               {"priority", name_of(limits.priority.value)},
-               {"placement", name_of(limits.placement.value)},
+               {"priority", rules::name_of(limits.priority.value)},
+               {"placement", rules::name_of(limits.placement.value)},
                {"hand_back_after_s", number_json(limits.hand_back_after_s.value)},
                {"return_after_s", number_json(limits.return_after_s.value)},
                {"set_by", origins_json(result.limits)},

@@ -1,11 +1,11 @@
-#include <array>
+
 #include <cstdio>
 
 #include "rules/heavy_programs.h"
 #include "rules/language/values.h"
-#include "src/base/signals.h"
 #include "src/cli/commands.h"
 #include "src/cli/output.h"
+#include "src/platform/signals.h"
 
 namespace ebbwork::cli {
 
@@ -22,11 +22,9 @@ int suggest_rules(const Arguments& args) {
   rules::HeavyProgramWatch watch("/proc");
   const Instant start = now();
   watch.sample(start);
-  do {
-    std::array events = {readable(signals.fd())};
-    wait_for_any(events, now() + kSampleInterval);
-    watch.sample(now());
-  } while (now() < start + length && !signals.take());
+  for (bool stopped = false; !stopped && now() <= start + length; watch.sample(now())) {
+    stopped = signals.take(now() + kSampleInterval);
+  }
 
   const std::vector<rules::HeavyProgram> heavy_programs = watch.heavy_programs();
   const std::string text = rules::rules_for(heavy_programs, now() - start);

@@ -6,9 +6,9 @@
 #include <CLI/CLI.hpp>
 
 #include "rules/language/diagnostic.h"
-#include "src/platform/signals.h"
 #include "src/base/version.h"
 #include "src/cli/command_table.h"
+#include "src/platform/signals.h"
 
 namespace ebbwork::cli {
 namespace {

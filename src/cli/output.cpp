@@ -1,10 +1,8 @@
 #include "src/cli/output.h"
 
-
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-
 
 namespace ebbwork::cli {
 namespace {
@@ -82,8 +80,6 @@ std::string format_duration(Seconds duration) {
   if (seconds < 3600) return fmt::format("{}:{:02}", seconds / 60, seconds % 60);
   return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
-
-
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "src/platform/clock.h"
 #include "src/cli/commands.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::cli {
 
@@ -37,8 +37,6 @@ std::string count_of(std::size_t count, std::string_view noun);
 
 // "0:07", "12:34" or "1:02:03".
 std::string format_duration(Seconds duration);
-
-
 
 // These write to standard output, and throw Error if that fails.
 void print(std::string_view text);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-
 #include "src/cli/boinc/data_dirs.h"
 #include "src/protocol/rendezvous.h"
 
@@ -12,14 +11,16 @@ namespace {
 // A project that is attached but has yet to run a task has no state directory.
 void make_state_dirs(const fs::path& data_dir) {
   for (const fs::path& project : entries_of(data_dir / "projects")) {
-    if (can_access(project / protocol::kStubName, kToFind)) protocol::make_client_state_dir(data_dir, project.filename());
+    if (can_access(project / protocol::kStubName, kToFind))
+      protocol::make_client_state_dir(data_dir, project.filename());
   }
 }
 
 }  // namespace
 
 Places Places::of(const Arguments& args) {
-  if (std::error_code denied; !args.boinc_dir.empty() && !fs::exists(args.boinc_dir, denied) && !denied) {
+  if (std::error_code denied;
+      !args.boinc_dir.empty() && !fs::exists(args.boinc_dir, denied) && !denied) {
     throw InputError(args.boinc_dir, "there is no such folder");
   }
   if (args.state_dir.empty() && args.boinc_dir.empty()) {

@@ -3,13 +3,12 @@
 #include <set>
 #include <utility>
 
-#include "src/platform/signals.h"
 #include "src/cli/offline/task_summary.h"
 #include "src/cli/rules/rule_file.h"
 #include "src/gpu/gpu_list.h"
 #include "src/platform/signals.h"
-#include "src/protocol/rendezvous.h"
 #include "src/platform/system.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -21,7 +20,8 @@ std::size_t spare_files() {
   return std::max<std::size_t>(allow_many_files(), 32) - 32;
 }
 
-// Each worker thread has an event, and at times a connection to the process that checks its kernels.
+// Each worker thread has an event, and at times a connection to the process that checks its
+// kernels.
 std::size_t most_threads() {
   return std::max<std::size_t>(spare_files() / 3, 1);
 }
@@ -42,10 +42,7 @@ public:
         args_(args),
         threads_(std::min<std::size_t>(args.threads, most_threads())),
         gpus_(std::move(gpus)),
-        at_once_(std::min(threads_ + 2 * gpus_.size(),
-                          most_tasks(threads_, context.files))) {}
-
-  
+        at_once_(std::min(threads_ + 2 * gpus_.size(), most_tasks(threads_, context.files))) {}
 
   // Tasks are still running here only after an error. They get to checkpoint all the same.
   ~TaskQueue() {

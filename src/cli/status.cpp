@@ -3,15 +3,14 @@
 #include <array>
 #include <map>
 
-#include "src/platform/signals.h"
 #include "src/cli/boinc/postponed.h"
 #include "src/cli/places.h"
 #include "src/cli/rules/rule_file.h"
 #include "src/cli/rules/rule_result.h"
 #include "src/platform/signals.h"
+#include "src/platform/system.h"
 #include "src/protocol/messages.h"
 #include "src/protocol/rendezvous.h"
-#include "src/platform/system.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -28,7 +27,8 @@ std::optional<protocol::Status> ask_status(const fs::path& socket) {
     connection.send(protocol::AskStatus{});
     const std::optional<protocol::Message> answer = connection.receive(now() + kAnswerTimeout);
     if (!answer && connection.closed()) return std::nullopt;
-    if (const auto* status = answer ? std::get_if<protocol::Status>(&*answer) : nullptr) return *status;
+    if (const auto* status = answer ? std::get_if<protocol::Status>(&*answer) : nullptr)
+      return *status;
     throw Error(answer ? "the dispatcher gave no status" : "the dispatcher does not answer");
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", socket.native(), error.what()));

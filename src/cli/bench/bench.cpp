@@ -2,6 +2,7 @@
 #include <functional>
 #include <numeric>
 
+#include "src/base/log.h"
 #include "src/cli/bench/findings.h"
 #include "src/cli/bench/gpu.h"
 #include "src/cli/offline/progress.h"
@@ -9,7 +10,6 @@
 #include "src/planner/tuning_process.h"
 #include "src/planner/wisdom_file.h"
 #include "src/platform/signals.h"
-#include "src/base/log.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -88,15 +88,17 @@ private:
       const double done = 1 - work_left() / work;
       display_.update(done, done, problem->key);
       planner::TuningProcess process({tuner, problem->ref, races}, wisdom_);
-try {
-process.finish();
-if (races < tuner.rematches()) queue_.push_back({tuner, problem, races + 1});
+      try {
+        process.finish();
+        if (races < tuner.rematches()) queue_.push_back({tuner, problem, races + 1});
       } catch (const Error& error) {
         visits_.failures.push_back(fmt::format("{}: {}", problem->key, error.what()));
       }
-      store(process.news()); } }
+      store(process.news());
+    }
+  }
 
-void store(const planner::Wisdom& news) {
+  void store(const planner::Wisdom& news) {
     if (news.empty()) return;
     wisdom_.merge(news);
     for (const fs::path& dir : visits_.succeeded) planner::store_wisdom(dir, news);

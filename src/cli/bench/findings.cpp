@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "src/cli/lists.h"
-#include "src/planner/tuner.h"
 #include "src/planner/race.h"
+#include "src/planner/tuner.h"
 
 namespace ebbwork::cli {
 namespace {

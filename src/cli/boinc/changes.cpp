@@ -1,6 +1,5 @@
 #include "src/cli/boinc/changes.h"
 
-
 #include <algorithm>
 
 #include "src/base/error.h"
@@ -75,7 +74,8 @@ void Changes::save(const XmlFile& file) {
 void Changes::make_state_dir() {
   const fs::path path = project_.state_dir();
   if (can_access(path, kToFind)) return;
-if (can_access(can_access(path.parent_path(), kToFind) ? path.parent_path() : project_.data_dir(), kToWrite)) {
+  if (can_access(can_access(path.parent_path(), kToFind) ? path.parent_path() : project_.data_dir(),
+                 kToWrite)) {
     changes_.push_back({"create", path, std::nullopt, Kind::kStateDir});
   } else {
     advise("To set rules or pause before the first task has started, run this again with sudo.");

@@ -17,8 +17,6 @@ namespace {
 
 constexpr std::string_view kAccountPrefix = "account_";
 
-
-
 // The account files hold keys, so only their names are looked at.
 std::vector<std::string> joined_projects(const fs::path& data_dir) {
   std::vector<std::string> names;
@@ -150,7 +148,7 @@ XmlFile Project::read_xml(std::string_view root) const {
 ClientState Project::client_state() const {
   const fs::path path = data_dir_ / "client_state.xml";
   const std::error_code obstacle = obstacle_to(path, kToRead);
-if (!obstacle) return parse_client_state(decode_text(read_file(path)), name_);
+  if (!obstacle) return parse_client_state(decode_text(read_file(path)), name_);
   return {.unreadable = obstacle != std::errc::no_such_file_or_directory};
 }
 

@@ -83,8 +83,7 @@ private:
   }
 
   void check_state_dir_exists() {
-    if (fs::exists(project_.state_dir().parent_path()) ||
-        can_access(project_.data_dir(), kToWrite))
+    if (fs::exists(project_.state_dir().parent_path()) || can_access(project_.data_dir(), kToWrite))
       return;
     add(Check::kFault, "you cannot set rules or pause until its first task has started",
         "Run `sudo ebbwork attach` for it again.");
@@ -111,9 +110,11 @@ private:
             why_client_cannot_load(theirs, project_.data_dir())) {
       add(Check::kFault, *lack, fmt::format("{}.", kUseTheArchive));
     }
-    if (can_access(theirs, kToRead) && can_access(ours, kToRead) && hash_file(theirs) != hash_file(ours)) {
- add(Check::kNote, "it has another build of ebbwork", "To give it this one, run `ebbwork attach` for it again.");
- }
+    if (can_access(theirs, kToRead) && can_access(ours, kToRead) &&
+        hash_file(theirs) != hash_file(ours)) {
+      add(Check::kNote, "it has another build of ebbwork",
+          "To give it this one, run `ebbwork attach` for it again.");
+    }
   }
 
   [[nodiscard]] bool is_known_name(std::string_view name) const {

@@ -13,15 +13,14 @@ namespace {
 
 Check check_access(const fs::path& state_dir) {
   const fs::path folder = nearest_existing(state_dir);
-const std::error_code obstacle = obstacle_to(folder / "", kToRead | kToWrite | kToRun);
-if (!obstacle) {
+  const std::error_code obstacle = obstacle_to(folder / "", kToRead | kToWrite | kToRun);
+  if (!obstacle) {
     return {"permissions", Check::kOk, state_dir.native() + " may be written"};
   }
   if (obstacle == std::errc::permission_denied) {
     return {"permissions", Check::kFault, explain_denial(folder)};
   }
-  return {"permissions", Check::kFault,
-          fmt::format("{}: {}", folder.native(), obstacle.message()),
+  return {"permissions", Check::kFault, fmt::format("{}: {}", folder.native(), obstacle.message()),
           "It has to be a folder on a disk that can be written."};
 }
 

@@ -40,8 +40,6 @@ std::string format_bar(double done, std::optional<Seconds> left, std::string_vie
 
 }  // namespace
 
-
-
 void ProgressDisplay::update(double done, double done_here, std::string_view label) {
   const Seconds elapsed = now() - start_;
   std::optional<Seconds> left;

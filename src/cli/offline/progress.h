@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "src/platform/clock.h"
 #include "src/base/non_copyable.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::cli {
 

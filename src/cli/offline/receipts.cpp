@@ -1,6 +1,5 @@
 #include "src/cli/offline/receipts.h"
 
-
 #include <algorithm>
 #include <array>
 

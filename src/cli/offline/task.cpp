@@ -1,6 +1,5 @@
 #include "src/cli/offline/task.h"
 
-
 #include "src/cli/lists.h"
 #include "src/cli/offline/receipts.h"
 #include "src/protocol/rendezvous.h"
@@ -17,8 +16,8 @@ fs::path result_path(const RunContext& context, const NamedInput& input,
 
 void check_name_length(const fs::path& result, const RunContext& context, const NamedInput& input) {
   const std::size_t limit = longest_name_in(context.output_dir);
-const std::size_t length = result.filename().native().size();
-if (length > limit) {
+  const std::size_t length = result.filename().native().size();
+  if (length > limit) {
     throw InputError(input.paths.front(),
                      fmt::format("its name is too long: a result's would have {} bytes, and a "
                                  "file's may have {}; rename it",
@@ -84,7 +83,8 @@ bool OfflineTask::inputs_have_changed() const {
 
 void OfflineTask::hash_inputs() {
   input_stamps_ = transformed(info_.input.paths, FileStamp::of);
-  input_hashes_ = transformed(info_.input.paths, [](const fs::path& path) { return hash_file(path); });
+  input_hashes_ =
+      transformed(info_.input.paths, [](const fs::path& path) { return hash_file(path); });
 }
 
 void OfflineTask::start(const protocol::Grant& grant) {
@@ -173,7 +173,8 @@ void OfflineTask::listen(ProgressDisplay& display) {
     const bool exited = exit.kind == ExitStatus::Kind::kExited;
     if (!exited || exit.code != kExitInterrupted) {
       // The status is shown as a shell would show it.
-      throw Error(fmt::format("its stub ended with status {}; run again to resume", exited ? exit.code : 128 + exit.code));
+      throw Error(fmt::format("its stub ended with status {}; run again to resume",
+                              exited ? exit.code : 128 + exit.code));
     }
     conclude(State::kInterrupted);
   } catch (const std::exception& error) {
@@ -217,7 +218,8 @@ std::uint64_t OfflineTask::receipt() const {
   const std::vector<std::uint64_t> results = transformed(info_.results, [](const fs::path& result) {
     return fs::is_regular_file(result) ? hash_file(result) : 0;
   });
-  return hash_of(encode(context_->build, context_->app->info().name, context_->settings, input_hashes_, results));
+  return hash_of(encode(context_->build, context_->app->info().name, context_->settings,
+                        input_hashes_, results));
 }
 
 }  // namespace ebbwork::cli

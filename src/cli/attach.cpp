@@ -21,6 +21,24 @@ std::string api_version_of(std::string_view stub) {
   return std::string(rest.substr(0, rest.find_first_not_of("0123456789.")));
 }
 
+// A version keeps its number, so that its queued tasks survive. A new one gets the highest number
+// that the app is known to have, since a project sends no work for one below its minimum.
+std::string choose_number(const Arguments& args, const AttachedApp& choice, const XmlFile& app_info,
+                          const ClientState& client) {
+  if (args.version_num) return std::to_string(*args.version_num);
+  for (const VersionKey& key : versions_in(app_info, true)) {
+    if (key.app == choice.project_app && parse_number(key.number)) return key.number;
+  }
+  double number = std::max(100, sdk::find_app(args.apps, choice.app).info().project_version);
+  for (const auto& keys : {versions_in(app_info, false), client.versions}) {
+    for (const VersionKey& key : keys) {
+      if (key.app == choice.project_app)
+        number = std::max(number, parse_number(key.number).value_or(0));
+    }
+  }
+  return fmt::format("{:.0f}", number);
+}
+
 void install_files(const Project& project, const XmlFile& app_info, std::vector<std::string> names,
                    Changes& changes) {
   names.emplace_back(protocol::kDispatcherName);
@@ -41,13 +59,13 @@ void install_files(const Project& project, const XmlFile& app_info, std::vector<
   }
 }
 
-void advise_on_name(const AppChoice& choice, const ClientState& client, bool first_app,
+void advise_on_name(const AttachedApp& choice, const ClientState& client, bool first_app,
                     Changes& changes) {
   if (const std::optional<std::string> warning = warning_about_name(client, choice.project_app)) {
     changes.advise(fmt::format(
         "So far {}. The project sends no work for a name that it does not use; if one of those is "
         "its name for {}, run `ebbwork detach`, and attach again with --app-name.",
-        *warning, choice.app->name));
+        *warning, choice.app));
   } else if (first_app) {
     changes.advise(
         fmt::format("With an app_info.xml, the project sends work only for the apps in it. "
@@ -93,22 +111,17 @@ int attach(const Arguments& args) {
   const XmlFile old_app_info = project.read_xml("app_info");
   old_app_info.require_no_stray_text();
   const std::vector<VersionKey> old_versions = versions_in(old_app_info, true);
-  const std::vector<AppChoice> choices = choose_apps(args, attached_apps(old_app_info));
+  const std::vector<AttachedApp> choices = choose_apps(args, attached_apps(old_app_info));
 
   XmlFile app_info = old_app_info;
   XmlFile app_config = project.read_xml("app_config");
   const fs::path stub = sibling_executable(protocol::kStubName);
   const std::vector<std::string> bundled = bundled_names(stub.parent_path());
-  for (const auto& [app, project_app, versions] : choices) {
-    add_entries(app_info, {.project_app = project_app,
-                           .app = app->name,
-                           .api_version = api_version_of(text_of(read_file(stub))),
-                           .versions = versions,
-                           .bundled = bundled,
-                           .number = args.version_num,
-                           .least_number = app->project_version,
-                           .clients_versions = client.versions});
-    add_exact_fraction(app_config, project_app);
+  for (const AttachedApp& choice : choices) {
+    add_entries(app_info, choice,
+                {choose_number(args, choice, app_info, client),
+                 api_version_of(text_of(read_file(stub))), bundled});
+    add_exact_fraction(app_config, choice.project_app);
   }
   check_entries(app_info);
 
@@ -122,12 +135,13 @@ int attach(const Arguments& args) {
   changes.save(app_info);
 
   const std::vector<VersionKey> ours = versions_in(app_info, true);
-  const std::vector<VersionKey> others = versions_in(app_info, false);
-  changes.warn_of_lost_tasks(
-      [&](const VersionKey& task) { return !contains(ours, task) && !contains(others, task); });
+  changes.warn_of_lost_tasks([&](const VersionKey& task) {
+    return !contains(ours, task) && !contains(versions_in(app_info, false), task);
+  });
   advise_on_dropped_versions(old_versions, ours, changes);
-  for (const AppChoice& choice : choices) {
-    if (!is_projects_own_name(*choice.app, args.project, choice.project_app)) {
+  for (const AttachedApp& choice : choices) {
+    if (choice.app != choice.project_app ||
+        !is_projects_own_name(args.apps, args.project, choice.app)) {
       advise_on_name(choice, client, old_app_info.root().children.empty(), changes);
     }
     if (contains(old_versions, choice.project_app, &VersionKey::app) &&
@@ -145,7 +159,7 @@ int attach(const Arguments& args) {
         "cc_config.xml.");
   }
   if (!project.joined()) changes.advise("Add the project in BOINC; the client has no account yet.");
-  changes.advise_restart();
+  changes.advise(kRestartAdvice);
   changes.advise(
       args.boinc_dir.empty()
           ? "Then `ebbwork status` shows the tasks."

@@ -1,9 +1,10 @@
 #include "src/cli/backup.h"
+#include "src/base/text.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+
 #include <set>
 
 namespace ebbwork::cli {
@@ -15,12 +16,11 @@ fs::path numbered_backup(const fs::path& file, std::uint64_t number) {
 
 std::set<std::uint64_t> backup_numbers(const fs::path& file) {
   std::set<std::uint64_t> numbers;
-  for (const fs::directory_entry& entry :
-       fs::directory_iterator(fs::absolute(file).parent_path())) {
-    const std::string name = entry.path().filename();
-    std::uint32_t number = 0;
-    std::from_chars(name.data() + (name.rfind('-') + 1), name.data() + name.size(), number);
-    if (name == numbered_backup(file.filename(), number)) numbers.insert(number);
+  const std::string prefix = file.filename().native() + ".backup-";
+  for (const fs::path& backup : entries_of(fs::absolute(file).parent_path(), prefix)) {
+    const std::string digits = backup.filename().native().substr(prefix.size());
+    if (is_whole_number(digits) && digits.size() < 19 && digits.front() != '0')
+      numbers.insert(std::stoull(digits));
   }
   return numbers;
 }
@@ -39,9 +39,8 @@ fs::path backup_path(const fs::path& file, ByteView contents) {
 
 void remove_old_backups(const fs::path& file, std::size_t kept) {
   const std::set<std::uint64_t> numbers = backup_numbers(file);
-  std::error_code ignored;
   for (std::size_t rank = 0; const std::uint64_t number : numbers) {
-    if (++rank + kept <= numbers.size()) fs::remove(numbered_backup(file, number), ignored);
+    if (++rank + kept <= numbers.size()) discard(numbered_backup(file, number));
   }
 }
 

@@ -39,9 +39,10 @@ void remove_executables(const Project& project, bool was_attached, Changes& chan
   if (!ships_ebbwork(project.folder())) {
     for (const std::string& name : bundled_names(project.folder())) changes.uninstall(name);
   }
-  changes.uninstall(protocol::kDispatcherName);
-  changes.uninstall(protocol::kGpuProcessName);
-  changes.uninstall(protocol::kStubName);
+  // The stub goes last, since it is the sign that there is still something to remove.
+  for (const std::string_view name :
+       {protocol::kDispatcherName, protocol::kGpuProcessName, protocol::kStubName})
+    changes.uninstall(name);
 }
 
 }  // namespace
@@ -67,7 +68,7 @@ int detach(const Arguments& args) {
     changes.advise(fmt::format("Your rules and the wisdom stay in {}, which you may delete.",
                                project.state_dir().native()));
   }
-  if (!ours.empty() || frees_service) changes.advise_restart();
+  if (!ours.empty() || frees_service) changes.advise(kRestartAdvice);
   changes.carry_out(args);
   return kExitDone;
 }

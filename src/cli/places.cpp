@@ -18,23 +18,20 @@ void make_state_dirs(const fs::path& data_dir) {
 
 }  // namespace
 
-Places Places::of(const Arguments& args) {
-  if (std::error_code denied;
-      !args.boinc_dir.empty() && !fs::exists(args.boinc_dir, denied) && !denied) {
+std::vector<fs::path> chosen_data_dirs(const Arguments& args) {
+  if (args.boinc_dir.empty()) {
+    return args.state_dir.empty() ? known_data_dirs(args.offline_state_dir())
+                                  : std::vector<fs::path>();
+  }
+  if (std::error_code denied; !fs::exists(args.boinc_dir, denied) && !denied) {
     throw InputError(args.boinc_dir, "there is no such folder");
   }
-  if (args.state_dir.empty() && args.boinc_dir.empty()) {
-    return {args.offline_state_dir(), known_data_dirs(args.offline_state_dir())};
-  }
-  Places places;
-  if (!args.state_dir.empty()) places.offline = args.offline_state_dir();
-  if (!args.boinc_dir.empty()) places.data_dirs = {fs::absolute(args.boinc_dir)};
-  return places;
+  return {fs::absolute(args.boinc_dir)};
 }
 
 Visits for_each_state_dir(const Arguments& args, bool writing,
                           const std::function<void(const fs::path&)>& action) {
-  const Places places = Places::of(args);
+  const std::vector<fs::path> data_dirs = chosen_data_dirs(args);
   Visits visits;
   const auto visit = [&](const fs::path& state_dir) {
     try {
@@ -50,8 +47,8 @@ Visits for_each_state_dir(const Arguments& args, bool writing,
       visits.failures.emplace_back(error.what());
     }
   };
-  if (places.offline) visit(*places.offline);
-  for (const fs::path& data_dir : places.data_dirs) {
+  if (is_meant_offline(args)) visit(args.offline_state_dir());
+  for (const fs::path& data_dir : data_dirs) {
     try {
       if (writing) make_state_dirs(data_dir);
       const std::vector<fs::path> state_dirs = protocol::client_state_dirs(data_dir);
@@ -73,10 +70,9 @@ int Visits::report() const {
 
 int Visits::report_change() {
   if (!failures.empty() && !succeeded.empty()) {
-    const std::vector<std::string> names(succeeded.begin(), succeeded.end());
-    failures.push_back(
-        fmt::format("the command has failed for the tasks there, and has reached only those of {}",
-                    fmt::join(names, " and ")));
+    failures.push_back(fmt::format(
+        "the command has failed for the tasks there, and has reached only those of {}",
+        fmt::join(std::vector<std::string>(succeeded.begin(), succeeded.end()), " and ")));
   }
   return report();
 }

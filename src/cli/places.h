@@ -8,15 +8,13 @@
 
 namespace ebbwork::cli {
 
-// These are the ones that --state-dir and --boinc-dir name. Without either flag, they are the
-// offline state directory and every known client's data directory.
-struct Places {
-  std::optional<fs::path> offline;
-  std::vector<fs::path> data_dirs;
-
-  // Throws InputError if --boinc-dir names no folder.
-  static Places of(const Arguments& args);
-};
+// A command is meant for the places that --state-dir and --boinc-dir name. Without either flag, it
+// is meant for the offline state directory and for every known client. Throws InputError if
+// --boinc-dir names no folder.
+std::vector<fs::path> chosen_data_dirs(const Arguments& args);
+inline bool is_meant_offline(const Arguments& args) {
+  return args.boinc_dir.empty() || !args.state_dir.empty();
+}
 
 struct Visits {
   std::vector<fs::path> succeeded;
@@ -29,9 +27,9 @@ struct Visits {
   [[nodiscard]] int report_change();
 };
 
-// Calls `action` for the offline state directory among those places, and for that of each project
-// which has ebbwork. With `writing`, they are created first; without, missing ones are skipped.
-// An Error in one of them does not keep the others from being visited.
+// Calls `action` for the offline state directory, if the command is meant for it, and for that of
+// each project which has ebbwork. With `writing`, they are created first; without, missing ones are
+// skipped. An Error in one of them does not keep the others from being visited.
 Visits for_each_state_dir(const Arguments& args, bool writing,
                           const std::function<void(const fs::path&)>& action);
 

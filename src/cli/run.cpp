@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "src/cli/lists.h"
 #include "src/cli/offline/task_summary.h"
 #include "src/cli/rules/rule_file.h"
 #include "src/gpu/gpu_list.h"
@@ -33,6 +34,10 @@ std::size_t most_tasks(std::size_t threads, const sdk::Files& files) {
   return std::max<std::size_t>((std::max(spare_files(), 2 * threads) - 2 * threads) / 2 / each, 1);
 }
 
+auto in_state(State state) {
+  return std::views::filter([state](const OfflineTask& task) { return task.state() == state; });
+}
+
 // Keeps one task running for each thread, and two for each GPU, so that a GPU has work while its
 // other task is being prepared. The running tasks share all devices equally.
 class TaskQueue : NonCopyable {
@@ -61,15 +66,12 @@ public:
     }
     display_.clear();
 
-    Json list = Json::array();
-    int status = kExitDone;
-    for (const OfflineTask& task : tasks_) {
-      if (args_.json) list.push_back(task_json(task.info(), *context_.app));
-      if (task.state() == State::kFailed)
-        status = std::max(status, task.info().failure.exit_status());
+    if (args_.json) {
+      print_json({{"tasks", transformed(tasks_, [this](const OfflineTask& task) {
+                     return task_json(task.info(), *context_.app);
+                   })}});
     }
-    print_either(args_, {{"tasks", list}}, "");
-    if (count(State::kInterrupted) + count(State::kWaiting) == 0) return status;
+    if (count(State::kInterrupted) + count(State::kWaiting) == 0) return exit_status_;
     display_.say("ebbwork: interrupted; run the same command to resume");
     return kExitInterrupted;
   }
@@ -90,27 +92,22 @@ private:
 
   void start_tasks() {
     if (quitting_) return;
-    for (OfflineTask& task : tasks_) {
-      if (task.state() != State::kWaiting) continue;
+    for (OfflineTask& task : tasks_ | in_state(State::kWaiting)) {
       if (count(State::kRunning) == at_once_) break;
       task.start(grant());
       announce(task);
     }
-    for (OfflineTask& task : tasks_) {
-      if (task.state() == State::kRunning) task.set_grant(grant());
-    }
+    for (OfflineTask& task : tasks_ | in_state(State::kRunning)) task.set_grant(grant());
   }
 
   void wait_and_listen() {
     std::vector events = {signals_.waitable()};
-    for (const OfflineTask& task : tasks_) {
-      if (task.state() == State::kRunning) events.push_back(task.waitable());
-    }
+    for (const OfflineTask& task : tasks_ | in_state(State::kRunning))
+      events.push_back(task.waitable());
     wait_for_any(events, kNever);
     const bool stop = signals_.take();
     quitting_ |= stop;
-    for (OfflineTask& task : tasks_) {
-      if (task.state() != State::kRunning) continue;
+    for (OfflineTask& task : tasks_ | in_state(State::kRunning)) {
       if (stop) task.quit();
       task.listen(display_);
       announce(task);
@@ -135,8 +132,10 @@ private:
 
   // Says how the task has ended, if it has.
   void announce(const OfflineTask& task) {
-    if (task.state() == State::kFailed)
+    if (task.state() == State::kFailed) {
       display_.say("ebbwork: " + task.info().failure.diagnostic.message());
+      exit_status_ = std::max(exit_status_, task.info().failure.exit_status());
+    }
     if (args_.json || !has_results(task.info())) return;
     display_.clear();
     print(format_task(task.info(), *context_.app, args_.profile));
@@ -151,17 +150,15 @@ private:
   ProgressDisplay display_;
   std::vector<OfflineTask> tasks_;
   bool quitting_ = false;
+  int exit_status_ = kExitDone;
 };
 
 void require_writable_folder(const fs::path& folder) {
-  try {
-    make_folder(folder);
-    if (const std::error_code obstacle = obstacle_to(folder, kToWrite)) {
-      throw InputError(folder, "cannot write there: " + obstacle.message());
-    }
-  } catch (const Error& error) {
-    throw InputError("", error.what());
-  }
+  std::error_code obstacle;
+  fs::create_directories(folder, obstacle);
+  if (obstacle) throw InputError(folder, "cannot create the folder: " + obstacle.message());
+  obstacle = obstacle_to(folder, kToWrite);
+  if (obstacle) throw InputError(folder, "cannot write there: " + obstacle.message());
 }
 
 std::set<int> gpus_to_use(const Arguments& args, const sdk::AppInfo& app) {
@@ -202,11 +199,10 @@ int run(const Arguments& args) {
   const sdk::App& app = app_to_run(args);
   // This throws for a wrong EBBWORK_SIMD, which each dispatcher would otherwise fail on.
   device::Cpu::this_machine();
-  RunContext context{.app = &app,
-                     .settings = args.settings,
+  RunContext context{.args = &args,
+                     .app = &app,
                      .files = app.files(settings),
-                     .output_dir = args.output,
-                     .state_dir = args.offline_state_dir(),
+
                      .rule_file = rules_for_run(args),
                      .build = hash_file(sibling_executable(protocol::kDispatcherName))};
   const std::set<int> gpus = gpus_to_use(args, app.info());
@@ -214,8 +210,8 @@ int run(const Arguments& args) {
     throw InputError("", fmt::format("--threads 0 leaves nothing to run on{}",
                                      args.gpus.empty() ? " without --gpu" : ""));
   }
-  require_writable_folder(context.output_dir);
-  require_writable_folder(context.state_dir);
+  require_writable_folder(args.output);
+  require_writable_folder(args.offline_state_dir());
   const std::vector<NamedInput> inputs = list_inputs(args.files, app, context.files);
   for (const NamedInput& input : inputs)
     std::ranges::copy(input.paths, std::back_inserter(context.all_inputs));

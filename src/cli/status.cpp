@@ -109,7 +109,7 @@ class Survey {
 public:
   // Prints it, and returns the exit status.
   int show(const Arguments& args) {
-    const std::vector<fs::path> data_dirs = Places::of(args).data_dirs;
+    const std::vector<fs::path> data_dirs = chosen_data_dirs(args);
     Visits visits = for_each_state_dir(args, false, [&](const fs::path& state_dir) {
       const bool has_dispatcher = add_dispatchers(state_dir);
       for (const fs::path& data_dir : data_dirs) add_postponed(state_dir, data_dir);

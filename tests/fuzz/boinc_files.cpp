@@ -13,13 +13,9 @@ namespace ebbwork::test {
 namespace {
 
 void attach_to(cli::XmlFile& app_info) {
-  cli::add_entries(app_info, {.project_app = "survey",
-                              .app = "multibeam",
-                              .api_version = "7.20.5",
-                              .versions = {cli::cpu_version(1), cli::gpu_version("amd")},
-                              .bundled = {},
-                              .number = std::nullopt,
-                              .clients_versions = {}});
+  cli::add_entries(app_info,
+                   {"survey", "multibeam", {cli::cpu_version(1), cli::gpu_version("amd")}},
+                   {.number = "100", .api_version = "7.20.5", .bundled = {}});
 }
 
 void read_as_client_state(ByteView input) {

@@ -23,6 +23,14 @@ planner::Tuner tuner_for(const device::Cpu& cpu, planner::Effort effort) {
   return planner::Tuner::for_cpu(cpu, effort, loads);
 }
 
+// One problem to plan on one kind of core.
+using Assignment = planner::TuningProcess::Request;
+
+// A rematch takes about an eighth of the time of a first race.
+double work_left_in(const Assignment& one) {
+  return (one.races == 0 ? 1 : 0) + (one.tuner.rematches() - std::max(one.races - 1, 0)) / 8.0;
+}
+
 // Works on the combined wisdom of all the state directories that the command is meant for.
 class Bench : NonCopyable {
 public:
@@ -61,18 +69,6 @@ public:
   }
 
 private:
-  // One problem to plan on one kind of core.
-  struct Assignment {
-    planner::Tuner tuner;
-    const planner::TuningProblem* problem;
-    int races = 0;  // that have been run for it so far
-
-    // A rematch takes about an eighth of the time of a first race.
-    [[nodiscard]] double work_left() const {
-      return (races == 0 ? 1 : 0) + (tuner.rematches() - std::max(races - 1, 0)) / 8.0;
-    }
-  };
-
   // Whether the user has pressed Ctrl-C.
   bool should_stop() { return interrupted_ |= signals_.take(); }
 
@@ -80,19 +76,19 @@ private:
   // first race. Each plan is stored as soon as it is made.
   void work_through_queue() {
     const auto work_left = [this] {
-      return std::transform_reduce(queue_.begin(), queue_.end(), 0.0, std::plus(),
-                                   std::mem_fn(&Assignment::work_left));
+      return std::transform_reduce(queue_.begin(), queue_.end(), 0.0, std::plus(), work_left_in);
     };
     for (const double work = work_left(); !queue_.empty() && !should_stop(); queue_.pop_front()) {
-      const auto& [tuner, problem, races] = queue_.front();
+      const Assignment& next = queue_.front();
       const double done = 1 - work_left() / work;
-      display_.update(done, done, problem->key);
-      planner::TuningProcess process({tuner, problem->ref, races}, wisdom_);
+      display_.update(done, done, next.problem.key);
+      planner::TuningProcess process(next, wisdom_);
       try {
         process.finish();
-        if (races < tuner.rematches()) queue_.push_back({tuner, problem, races + 1});
+        if (next.races < next.tuner.rematches())
+          queue_.push_back({next.tuner, next.problem, next.races + 1});
       } catch (const Error& error) {
-        visits_.failures.push_back(fmt::format("{}: {}", problem->key, error.what()));
+        visits_.failures.push_back(fmt::format("{}: {}", next.problem.key, error.what()));
       }
       store(process.news());
     }
@@ -113,13 +109,10 @@ private:
     store(cancellations);
   }
 
-  // Returns false, and queues nothing, if the wisdom has what that effort would give.
-  bool enqueue(const device::Cpu& cpu, const planner::TuningProblem& problem,
-               planner::Effort effort, bool again = false) {
-    const planner::Tuner tuner = tuner_for(cpu, effort);
-    if (!again && tuner.is_settled(problem, wisdom_)) return false;
-    queue_.push_back({tuner, &problem});
-    return true;
+  // Queues a check of the problem's plan, unless that has been checked on this machine.
+  void enqueue_check(const device::Cpu& cpu, const planner::TuningProblem& problem) {
+    const planner::Tuner tuner = tuner_for(cpu, planner::Effort::kEstimate);
+    if (!tuner.is_settled(problem, wisdom_)) queue_.push_back({tuner, problem.ref});
   }
 
   void measure() {
@@ -130,10 +123,14 @@ private:
     std::size_t settled = 0;
     for (const planner::TuningProblem& problem : selection_.problems) {
       for (const device::Cpu& cpu : selection_.cpus) {
-        if (enqueue(cpu, problem, args_.effort, args_.again)) continue;
-        ++settled;
-        // A plan that was made on another machine still needs to be checked on this one.
-        enqueue(cpu, problem, planner::Effort::kEstimate);
+        const planner::Tuner tuner = tuner_for(cpu, args_.effort);
+        if (args_.again || !tuner.is_settled(problem, wisdom_)) {
+          queue_.push_back({tuner, problem.ref});
+        } else {
+          ++settled;
+          // The plan may have been made on another machine.
+          enqueue_check(cpu, problem);
+        }
       }
     }
     if (settled > 0) {
@@ -189,7 +186,7 @@ private:
     for (const planner::TuningProblem& problem : selection_.problems) {
       for (const device::Cpu& cpu : selection_.cpus) {
         if (taken.nearest({cpu.identity(), problem.key}) != nullptr) {
-          enqueue(cpu, problem, planner::Effort::kEstimate);
+          enqueue_check(cpu, problem);
         }
       }
     }

@@ -10,17 +10,19 @@
 namespace ebbwork::cli {
 namespace {
 
-sdk::Summary::Cell cell_of(std::optional<double> number, double scale = 1) {
-  return number ? sdk::Summary::Cell(*number * scale) : sdk::Summary::Cell("-");
+sdk::Summary::Cell cell_of(std::optional<double> number) {
+  return number ? sdk::Summary::Cell(*number) : sdk::Summary::Cell("-");
 }
 
-Finding rank_variants(const planner::PlanKey& key, const planner::Plan& plan) {
+Finding finding_of(const planner::PlanKey& key, const planner::Plan& plan) {
   Finding finding{key, plan};
   for (const auto& [name, trial] : plan.trials) {
-    if (trial.time) finding.ranking.emplace(trial.time->count(), name);
+    if (trial.time) finding.seconds[name] = trial.time->count();
   }
-  for (const auto& [seconds, name] : finding.ranking) {
-    if (finding.runner_up.empty() && name != plan.winner) finding.runner_up = name;
+  for (const auto& [name, seconds] : finding.seconds) {
+    if (name != plan.winner &&
+        (finding.runner_up.empty() || seconds < finding.seconds.at(finding.runner_up)))
+      finding.runner_up = name;
   }
   return finding;
 }
@@ -41,10 +43,6 @@ std::string format_coverage(const planner::Wisdom& wisdom, const Selection& sele
 }
 
 Json plan_json(const Finding& one) {
-  Json times = Json::object();
-  for (const auto& [name, trial] : one.plan.trials) {
-    if (trial.time) times[name] = trial.time->count();
-  }
   return {{"device", one.key.device},
           {"problem", one.key.problem},
           {"workers", one.key.workers},
@@ -53,20 +51,14 @@ Json plan_json(const Finding& one) {
           {"over_reference", or_null(one.speed_up_over("reference"))},
           {"over_runner_up", or_null(one.speed_up_over(one.runner_up))},
           {"tied", one.is_tied()},
-          {"seconds", times}};
+          {"seconds", one.seconds}};
 }
 
 }  // namespace
 
-std::optional<double> Finding::seconds_of(const std::string& variant) const {
-  const auto found = std::ranges::find(ranking, variant, &decltype(ranking)::value_type::second);
-  return found != ranking.end() ? std::optional(found->first) : std::nullopt;
-}
-
 std::optional<double> Finding::speed_up_over(const std::string& variant) const {
-  const std::optional<double> own = seconds_of(plan.winner);
-  const std::optional<double> other = seconds_of(variant);
-  return own && other ? std::optional(*other / *own) : std::nullopt;
+  if (!seconds.contains(variant) || !seconds.contains(plan.winner)) return std::nullopt;
+  return seconds.at(variant) / seconds.at(plan.winner);
 }
 
 bool Finding::is_tied() const {
@@ -76,7 +68,7 @@ bool Finding::is_tied() const {
 
 Findings::Findings(const planner::Wisdom& wisdom, const Selection& selection) {
   for (const auto& [key, plan] : wisdom.plans()) {
-    if (selection.covers(key)) plans.push_back(rank_variants(key, plan));
+    if (selection.covers(key)) plans.push_back(finding_of(key, plan));
   }
   std::ranges::stable_sort(plans, [](const Finding& a, const Finding& b) {
     return strverscmp(a.key.problem.c_str(), b.key.problem.c_str()) < 0;
@@ -104,7 +96,9 @@ void Findings::add_device(const planner::Wisdom& wisdom, const Selection& select
     any_tied |= one.is_tied();
     table.rows.push_back(
         {one.key.problem, static_cast<double>(one.key.workers), one.plan.winner,
-         cell_of(one.seconds_of(one.plan.winner), 1e6), cell_of(one.speed_up_over("reference")),
+         one.seconds.contains(one.plan.winner) ? 1e6 * one.seconds.at(one.plan.winner)
+                                               : cell_of({}),
+         cell_of(one.speed_up_over("reference")),
          one.is_tied() ? "tie" : cell_of(one.speed_up_over(one.runner_up)), one.runner_up});
   }
   text += fmt::format("{}\n{}", printable(device), format_table(table));

@@ -14,10 +14,9 @@ namespace ebbwork::cli {
 struct Finding {
   planner::PlanKey key;
   planner::Plan plan;
-  std::multimap<double, std::string> ranking = {};  // the timed variants, by the seconds for a call
-  std::string runner_up = {};                       // the fastest of them, apart from the winner
+  std::map<std::string, double> seconds = {};  // for one call of each variant that was timed
+  std::string runner_up = {};                  // the fastest of them, apart from the winner
 
-  [[nodiscard]] std::optional<double> seconds_of(const std::string& variant) const;
   // Gives nothing unless both that variant and the winner were timed.
   [[nodiscard]] std::optional<double> speed_up_over(const std::string& variant) const;
   // Whether a race cannot tell the winner and the runner-up apart, so that either may be in use.

@@ -12,11 +12,12 @@ std::string format_call_time(double seconds) {
 }
 
 Html bars_of(const Finding& one) {
-  if (one.ranking.empty())
-    return Html::element("p", "It was chosen by estimate; nothing was timed.");
+  std::multimap<double, std::string> by_time;
+  for (const auto& [name, seconds] : one.seconds) by_time.emplace(seconds, name);
+  if (by_time.empty()) return Html::element("p", "It was chosen by estimate; nothing was timed.");
   Html bars;
-  for (const auto& [seconds, name] : one.ranking) {
-    const double percent = 100 * one.ranking.begin()->first / seconds;
+  for (const auto& [seconds, name] : by_time) {
+    const double percent = 100 * by_time.begin()->first / seconds;
     bars += Html::element("span", name) +
             Html::element("i", {{"class", name == one.plan.winner ? "series2" : "aside"},
                                 {"style", fmt::format("width:{:.1f}%", percent)}}) +

@@ -52,44 +52,36 @@ std::vector<Version> versions_for(const Arguments& args) {
   return versions;
 }
 
-// Those of the attached apps that this build has, and that the flags could mean.
-std::vector<AppChoice> matching(const Arguments& args, const std::vector<AttachedApp>& attached) {
-  std::vector<AppChoice> choices;
-  for (const auto& [project_app, app_name, versions] : attached) {
-    for (const sdk::App* app : args.apps) {
-      if (args.app_name.value_or(project_app) == project_app &&
-          app->info().name == (app_name.empty() ? project_app : app_name) &&
-          (args.app.empty() || app == &sdk::find_app(args.apps, args.app))) {
-        choices.push_back({&app->info(), project_app, versions});
-      }
-    }
-  }
-  return choices;
-}
-
 }  // namespace
 
-bool is_projects_own_name(const sdk::AppInfo& app, std::string_view url, std::string_view name) {
-  return name == app.name && is_for(app, url);
+bool is_projects_own_name(const sdk::Apps& apps, std::string_view url, std::string_view name) {
+  return std::ranges::any_of(apps, [&](const sdk::App* app) {
+    return app->info().name == name && is_for(app->info(), url);
+  });
 }
 
-std::vector<AppChoice> choose_apps(const Arguments& args,
-                                   const std::vector<AttachedApp>& attached) {
-  std::vector<AppChoice> known = matching(args, attached);
+std::vector<AttachedApp> choose_apps(const Arguments& args,
+                                     const std::vector<AttachedApp>& attached) {
+  // These are the attached apps that this build has, and that the flags could mean.
+  std::vector<AttachedApp> known = filtered(attached, [&args](const AttachedApp& one) {
+    return args.app_name.value_or(one.project_app) == one.project_app &&
+           contains(sdk::names_of(args.apps), one.app) &&
+           (args.app.empty() || one.app == sdk::find_app(args.apps, args.app).info().name);
+  });
   const bool describes_versions =
       args.app_name || !args.thread_counts.empty() || !args.gpus.empty();
   if (!known.empty() && !describes_versions) return known;
 
   const sdk::AppInfo& app = default_app(args);
-  AppChoice choice{&app, checked_app_name(args.app_name.value_or(app.name)), {}};
+  AttachedApp choice{checked_app_name(args.app_name.value_or(app.name)), app.name, {}};
   if (known.size() == 1) {
     choice = known.front();
-  } else if (!known.empty() && !contains(known, app.name, &AppChoice::project_app)) {
+  } else if (!known.empty() && !contains(known, app.name, &AttachedApp::project_app)) {
     throw InputError("", fmt::format("ebbwork is attached as {} and as {}; choose with --app-name",
                                      known[0].project_app, known[1].project_app));
   }
-  if (!args.gpus.empty() && !choice.app->uses_gpus) {
-    throw InputError("", fmt::format("{} cannot use a GPU", choice.app->name));
+  if (!args.gpus.empty() && !sdk::find_app(args.apps, choice.app).info().uses_gpus) {
+    throw InputError("", fmt::format("{} cannot use a GPU", choice.app));
   }
   choice.versions = versions_for(args);
   return {choice};

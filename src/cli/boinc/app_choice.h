@@ -6,17 +6,12 @@
 
 namespace ebbwork::cli {
 
-struct AppChoice {
-  const sdk::AppInfo* app = nullptr;
-  std::string project_app;
-  std::vector<Version> versions;
-};
-
 // Whatever the flags leave open stays as it is in `attached`, so that a bare `attach` is an
 // upgrade. Throws InputError for flags that make no sense, or that could mean either of two apps.
-std::vector<AppChoice> choose_apps(const Arguments& args, const std::vector<AttachedApp>& attached);
+std::vector<AttachedApp> choose_apps(const Arguments& args,
+                                     const std::vector<AttachedApp>& attached);
 
-// Whether the app was written for the project at that address, which calls it `name`.
-bool is_projects_own_name(const sdk::AppInfo& app, std::string_view url, std::string_view name);
+// Whether one of the apps has that name, and was written for the project at that address.
+bool is_projects_own_name(const sdk::Apps& apps, std::string_view url, std::string_view name);
 
 }  // namespace ebbwork::cli

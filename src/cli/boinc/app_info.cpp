@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <set>
+#include <span>
 
 #include "src/base/error.h"
 #include "src/base/text.h"
@@ -17,7 +18,6 @@ namespace {
 
 constexpr std::array kFiles = {protocol::kStubName, protocol::kDispatcherName,
                                protocol::kGpuProcessName};
-constexpr int kFirstVersion = 100;
 
 // These mark the elements that `attach` has added, since the volunteer could have written the same
 // ones. The client skips comments and attributes.
@@ -25,10 +25,10 @@ constexpr std::string_view kAddedApp = "<!-- added by ebbwork attach -->";
 constexpr std::string_view kAddedFlag =
     R"(<fraction_done_exact added_by="ebbwork">1</fraction_done_exact>)";
 
-std::vector<std::string> files_for(const Attachment& attachment, const Version& version) {
+std::vector<std::string> files_for(const Release& release, const Version& version) {
   std::vector<std::string> files(kFiles.begin(), kFiles.end());
   if (version.gpu_type.empty()) std::erase(files, protocol::kGpuProcessName);
-  std::ranges::copy(attachment.bundled, std::back_inserter(files));
+  std::ranges::copy(release.bundled, std::back_inserter(files));
   return files;
 }
 
@@ -45,9 +45,10 @@ bool runs_stub(const XmlNode& version) {
   return refers_to(version, protocol::kStubName);
 }
 
-// The name of the file that the node declares; empty for a node of another kind.
-std::string declared_file(const XmlNode& node) {
-  return node.name == "file_info" || node.name == "file" ? node["name"] : "";
+// The name of the file that the node declares; nothing for a node of another kind.
+std::optional<std::string> declared_file(const XmlNode& node) {
+  return node.name == "file_info" || node.name == "file" ? std::optional(node["name"])
+                                                         : std::nullopt;
 }
 
 const XmlNode* find_app(const XmlFile& file, std::string_view name) {
@@ -60,7 +61,7 @@ void remove_unused_bundled_files(XmlFile& app_info) {
     const auto uses_it = [&node](const XmlNode& version) {
       return refers_to(version, node["name"]);
     };
-    return is_bundled(declared_file(node)) && app_info.root().find(uses_it) == nullptr;
+    return is_bundled(declared_file(node).value_or("")) && app_info.root().find(uses_it) == nullptr;
   });
 }
 
@@ -71,41 +72,15 @@ void declare(XmlFile& app_info, const std::string& file) {
       fmt::format("  <file_info>\n    <name>{}</name>\n    <executable/>\n  </file_info>\n", file));
 }
 
-// A project sends no work for a version number below its minimum, so a new version gets the
-// highest number that the app is known to have.
-std::string choose_number(const XmlFile& app_info, const Attachment& attachment) {
-  if (attachment.number) return std::to_string(*attachment.number);
-  for (const VersionKey& key : versions_in(app_info, true)) {
-    if (key.app == attachment.project_app && parse_number(key.number)) return key.number;
-  }
-  double number = std::max(kFirstVersion, attachment.least_number);
-  for (const auto& keys : {versions_in(app_info, false), attachment.clients_versions}) {
-    for (const VersionKey& key : keys) {
-      if (key.app == attachment.project_app)
-        number = std::max(number, parse_number(key.number).value_or(0));
-    }
-  }
-  return fmt::format("{:.0f}", number);
-}
-
-// Of two versions with one plan class, the client drops the older and deletes its files.
-Version in_a_class_of_its_own(Version version, const XmlFile& app_info, std::string_view app) {
-  if (has_version(versions_in(app_info, false), app, version.plan_class)) {
-    version.plan_class += version.plan_class.empty() ? "ebbwork" : "_ebbwork";
-  }
-  return version;
-}
-
 // <is_wrapper/> makes the client start every stub at the same, moderate priority. The dispatcher
 // inherits it from one of them and could not raise it again.
-std::string version_entry(const Attachment& attachment, std::string_view number,
-                          const Version& version) {
+std::string version_entry(const AttachedApp& app, const Release& release, const Version& version) {
   std::string xml = fmt::format(
       "  <app_version>\n"
       "    <app_name>{}</app_name>\n"
       "    <version_num>{}</version_num>\n"
       "    <api_version>{}</api_version>\n",
-      attachment.project_app, number, attachment.api_version);
+      app.project_app, release.number, release.api_version);
   if (!version.plan_class.empty()) {
     xml += fmt::format("    <plan_class>{}</plan_class>\n", version.plan_class);
   }
@@ -118,8 +93,8 @@ std::string version_entry(const Attachment& attachment, std::string_view number,
       "    <avg_ncpus>{}</avg_ncpus>\n"
       "    <cmdline>--app {}</cmdline>\n"
       "    <is_wrapper/>\n",
-      version.cpus, attachment.app);
-  for (const std::string& file : files_for(attachment, version)) {
+      version.cpus, app.app);
+  for (const std::string& file : files_for(release, version)) {
     xml += fmt::format("    <file_ref>\n      <file_name>{}</file_name>\n{}    </file_ref>\n", file,
                        file == protocol::kStubName ? "      <main_program/>\n" : "");
   }
@@ -168,7 +143,7 @@ std::vector<AttachedApp> attached_apps(const XmlFile& app_info) {
   for (const XmlNode* entry : version_entries(app_info, true)) {
     const std::string name = (*entry)["app_name"];
     auto app = std::ranges::find(apps, name, &AttachedApp::project_app);
-    if (app == apps.end()) app = apps.insert(app, {name, "", {}});
+    if (app == apps.end()) app = apps.insert(app, {name, name, {}});
     const std::string command_line = (*entry)["cmdline"];
     const std::vector<std::string_view> words = split(command_line, " =\t\r\n");
     const auto flag = std::ranges::find(words, "--app");
@@ -181,29 +156,32 @@ std::vector<AttachedApp> attached_apps(const XmlFile& app_info) {
   return apps;
 }
 
-void add_entries(XmlFile& app_info, const Attachment& attachment) {
-  const std::string number = choose_number(app_info, attachment);
-  app_info.remove_all([&attachment](const XmlNode& node) {
-    return runs_stub(node) && node["app_name"] == attachment.project_app;
+void add_entries(XmlFile& app_info, const AttachedApp& app, const Release& release) {
+  app_info.remove_all([&app](const XmlNode& node) {
+    return runs_stub(node) && node["app_name"] == app.project_app;
   });
-  if (find_app(app_info, attachment.project_app) == nullptr) {
+  if (find_app(app_info, app.project_app) == nullptr) {
     app_info.append(app_info.root(), fmt::format("  <app>\n    {}\n    <name>{}</name>\n  </app>\n",
-                                                 kAddedApp, attachment.project_app));
+                                                 kAddedApp, app.project_app));
   }
-  add_exact_fraction(app_info, attachment.project_app);
-  for (const Version& version : attachment.versions) {
-    for (const std::string& file : files_for(attachment, version)) declare(app_info, file);
+  add_exact_fraction(app_info, app.project_app);
+  std::string entries;
+  for (Version version : app.versions) {
+    for (const std::string& file : files_for(release, version)) declare(app_info, file);
+    // Of two versions with the same plan class, the client drops the older and deletes its files.
+    if (has_version(versions_in(app_info, false), app.project_app, version.plan_class)) {
+      version.plan_class += version.plan_class.empty() ? "ebbwork" : "_ebbwork";
+    }
+    entries += version_entry(app, release, version);
   }
-  for (const Version& version : attachment.versions) {
-    const Version distinct = in_a_class_of_its_own(version, app_info, attachment.project_app);
-    app_info.append(app_info.root(), version_entry(attachment, number, distinct));
-  }
+  app_info.append(app_info.root(), entries);
   remove_unused_bundled_files(app_info);
 }
 
 void remove_entries(XmlFile& app_info) {
-  app_info.remove_all(
-      [](const XmlNode& node) { return runs_stub(node) || contains(kFiles, declared_file(node)); });
+  app_info.remove_all([](const XmlNode& node) {
+    return runs_stub(node) || contains(kFiles, declared_file(node).value_or(""));
+  });
   remove_unused_bundled_files(app_info);
   app_info.remove_all([&app_info](const XmlNode& node) {
     return node.name == "app" &&
@@ -230,20 +208,19 @@ bool has_version(const std::vector<VersionKey>& versions, std::string_view app,
 }
 
 void check_entries(const XmlFile& app_info) {
-  std::set<std::string> apps;
-  std::set<std::string> files;
   std::set<VersionKey> versions;
-  for (const XmlNode& node : app_info.root().children) {
-    if (node.name == "app") apps.insert(node["name"]);
-    if (!declared_file(node).empty()) files.insert(node["name"]);
-    if (node.name != "app_version") continue;
-    const VersionKey key = key_of(&node);
+  for (const XmlNode* version : app_info.root().all("app_version")) {
+    const VersionKey key = key_of(version);
     const bool unique = versions.insert(key).second;
-    const bool declared = apps.contains(key.app) &&
-                          std::ranges::all_of(node.all("file_ref"), [&files](const XmlNode* file) {
-                            return files.contains((*file)["file_name"]);
-                          });
-    if (runs_stub(node) && !(unique && declared)) {
+    const std::span earlier(app_info.root().children.data(), version);
+    const XmlNode* const app = find_app(app_info, key.app);
+    const bool declared = app != nullptr && app < version &&
+                          std::ranges::all_of(
+                              version->all("file_ref"),
+                              [earlier](const XmlNode* file) {
+                                return contains(earlier, (*file)["file_name"], declared_file);
+                              });
+    if (runs_stub(*version) && !(unique && declared)) {
       throw Error(fmt::format("version {} of {} in app_info.xml {}", key.number, key.app,
                               unique ? "comes before its app or files" : "would be there twice"));
     }

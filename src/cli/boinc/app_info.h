@@ -30,27 +30,23 @@ struct Version {
 Version gpu_version(std::string_view id);
 Version cpu_version(int threads);
 
-struct Attachment {
+// The versions of ebbwork that app_info.xml has, or is to get, for one of the project's apps.
+struct AttachedApp {
   std::string project_app;  // the project's name for the app
   std::string app;          // ebbwork's name for it
-  std::string api_version;
-  std::vector<Version> versions;
-  std::vector<std::string> bundled;
-  std::optional<int> number;                 // of the versions, if the volunteer chose one
-  int least_number = 0;                      // the lowest number to give them otherwise
-  std::vector<VersionKey> clients_versions;  // the versions that the client has now
-};
-
-// The versions of ebbwork that app_info.xml has for one of the project's apps.
-struct AttachedApp {
-  std::string project_app;
-  std::string app;  // empty if its command line names none
   std::vector<Version> versions;
 };
 std::vector<AttachedApp> attached_apps(const XmlFile& app_info);
 
-// Replaces ebbwork's versions of that app, keeping their number so that queued tasks survive.
-void add_entries(XmlFile& app_info, const Attachment& attachment);
+// What all the versions of one app have in common.
+struct Release {
+  std::string number;
+  std::string api_version;
+  std::vector<std::string> bundled;  // the names of the files that come with the executables
+};
+
+// Replaces ebbwork's versions of that app.
+void add_entries(XmlFile& app_info, const AttachedApp& app, const Release& release);
 
 // Removes ebbwork's versions of every app, and what only they needed.
 void remove_entries(XmlFile& app_info);

@@ -13,8 +13,7 @@ namespace ebbwork::cli {
 namespace {
 
 std::optional<std::string> contents_of(const fs::path& path) {
-  if (!fs::exists(path)) return std::nullopt;
-  return std::string(text_of(read_file(path)));
+  return fs::exists(path) ? std::optional<std::string>(text_of(read_file(path))) : std::nullopt;
 }
 
 // The client's user could replace the folder with a link, and so have root write anywhere.
@@ -96,12 +95,6 @@ void Changes::set_drop_ins(bool wanted) {
     changes_.push_back(wanted ? Change{"write", path, std::string(text), Kind::kDropIn}
                               : Change{"remove", path, std::nullopt, Kind::kDropIn});
   }
-}
-
-void Changes::advise_restart() {
-  advise(
-      "Restart the BOINC client, which reads app_info.xml only when it starts. On Debian: "
-      "sudo systemctl restart boinc-client");
 }
 
 void Changes::warn_of_lost_tasks(const std::function<bool(const VersionKey&)>& lost) {

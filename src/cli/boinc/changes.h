@@ -11,6 +11,10 @@
 
 namespace ebbwork::cli {
 
+inline constexpr const char* kRestartAdvice =
+    "Restart the BOINC client, which reads app_info.xml only when it starts. On Debian: "
+    "sudo systemctl restart boinc-client";
+
 // What `attach` or `detach` does for a project. All of it is worked out before any is done,
 // so that it can be shown first, and so that a refusal changes nothing.
 class Changes {
@@ -28,7 +32,6 @@ public:
   void set_drop_ins(bool wanted);
 
   void advise(std::string advice) { advice_.push_back(std::move(advice)); }
-  void advise_restart();
 
   // Warns if the client has tasks whose app versions are `lost`, since it will discard them.
   void warn_of_lost_tasks(const std::function<bool(const VersionKey&)>& lost);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "rules/sensors/process.h"
 #include "src/base/text.h"
@@ -24,11 +23,11 @@ bool works_in(const fs::path& process, const fs::path& data_dir) {
   std::error_code hidden;
   const bool same = fs::equivalent(process / "cwd", data_dir, hidden);
   if (!hidden) return same;
-  std::ifstream command_line(process / "cmdline");
-  std::string word;
-  while (std::getline(command_line, word, '\0') && word != "--dir") continue;
-  return std::getline(command_line, word, '\0') && word.starts_with('/') &&
-         fs::equivalent(word, data_dir, hidden);
+  const std::string command_line = read_text(process / "cmdline");
+  const std::vector<std::string_view> words = split(command_line, {"\0", 1});
+  const auto flag = std::ranges::find(words, "--dir");
+  return words.end() - flag > 1 && flag[1].starts_with('/') &&
+         fs::equivalent(flag[1], data_dir, hidden);
 }
 
 }  // namespace

@@ -19,18 +19,14 @@ constexpr std::string_view kAccountPrefix = "account_";
 
 // The account files hold keys, so only their names are looked at.
 std::vector<std::string> joined_projects(const fs::path& data_dir) {
-  std::vector<std::string> names;
-  for (const fs::path& path : list_folder(data_dir)) {
-    const std::string stem = path.stem();
-    if (stem.starts_with(kAccountPrefix) && path.extension() == ".xml") {
-      names.push_back(stem.substr(kAccountPrefix.size()));
-    }
-  }
-  return names;
+  if (!is_available(data_dir, kToRead)) return {};
+  return transformed(entries_of(data_dir, kAccountPrefix, ".xml"), [](const fs::path& file) {
+    return file.stem().native().substr(kAccountPrefix.size());
+  });
 }
 
-bool has_project(const fs::path& data_dir, const std::string& name) {
-  return is_available(data_dir / fmt::format("{}{}.xml", kAccountPrefix, name), kToFind);
+fs::path account_file(const fs::path& data_dir, const std::string& project) {
+  return data_dir / fmt::format("{}{}.xml", kAccountPrefix, project);
 }
 
 // A project's state directory stays when the project is removed in BOINC. `detach` must still find
@@ -41,15 +37,9 @@ bool had_ebbwork(const fs::path& data_dir, const std::string& name) {
 
 fs::path find_data_dir(const std::string& name, const fs::path& state_dir) {
   const std::vector<fs::path> known = known_data_dirs(state_dir);
-  std::vector<fs::path> found;
-  std::optional<Error> denial;
-  for (const fs::path& data_dir : known) {
-    try {
-      if (has_project(data_dir, name)) found.push_back(data_dir);
-    } catch (const Error& error) {
-      denial = error;
-    }
-  }
+  const std::vector<fs::path> found = filtered(known, [&name](const fs::path& data_dir) {
+    return can_access(account_file(data_dir, name), kToFind);
+  });
   if (found.size() > 1) {
     throw InputError("", fmt::format("both {} and {} have that project; choose with --boinc-dir",
                                      found[0].native(), found[1].native()));
@@ -58,7 +48,8 @@ fs::path find_data_dir(const std::string& name, const fs::path& state_dir) {
   for (const fs::path& data_dir : known) {
     if (had_ebbwork(data_dir, name)) return data_dir;
   }
-  if (denial) throw Error(*denial);
+  // The project may be in a directory that this user cannot look into, and then this throws.
+  for (const fs::path& data_dir : known) is_available(account_file(data_dir, name), kToFind);
   throw InputError("", known.empty() ? "found no BOINC data directory; name it with --boinc-dir"
                                      : fmt::format("{} has no project {}; add the project in BOINC "
                                                    "first, or use --boinc-dir",
@@ -106,12 +97,11 @@ std::string project_folder_name(std::string_view url) {
   if (const std::size_t scheme = url.find("://"); scheme != std::string_view::npos) {
     url.remove_prefix(scheme + 3);
   }
-  std::string name;
-  for (std::size_t i = 0; i < url.size(); ++i) {
-    const char c = url[i];
-    if (c == '/' && (i + 1 == url.size() || url[i + 1] == '/')) continue;
-    name += std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '.' || c == '-' ? c : '_';
-  }
+  // Repeated slashes count as one, and those at the end are dropped.
+  std::string name =
+      fmt::format("{}{}", url.starts_with('/') ? "/" : "", fmt::join(split(url, "/"), "/"));
+  std::ranges::replace_if(
+      name, [](char c) { return !is_letter(c) && !is_digit(c) && c != '.' && c != '-'; }, '_');
   return name;
 }
 
@@ -137,7 +127,7 @@ fs::path Project::state_dir() const {
 }
 
 bool Project::joined() const {
-  return has_project(data_dir_, name_);
+  return is_available(account_file(data_dir_, name_), kToFind);
 }
 
 XmlFile Project::read_xml(std::string_view root) const {
@@ -160,8 +150,8 @@ bool lists_ebbwork(const fs::path& folder) {
 
 bool ships_ebbwork(const fs::path& folder) {
   return std::ranges::any_of(list_folder(folder), [](const fs::path& file) {
-    const std::string name = file.filename();
-    return name != protocol::kStubName && name.find(protocol::kStubName) != std::string::npos;
+    return file.filename() != protocol::kStubName &&
+           file.filename().native().find(protocol::kStubName) != std::string::npos;
   });
 }
 

@@ -68,6 +68,10 @@ bool has_stray_text(const XmlNode& node) {
   return !node.children.empty() && !node.text.empty() && node.text.find('/') == std::string::npos;
 }
 
+std::size_t start_of_blank_before(std::string_view text, std::size_t offset) {
+  return text.find_last_not_of(" \t", offset - 1) + 1;
+}
+
 }  // namespace
 
 std::vector<const XmlNode*> XmlNode::all(std::string_view child) const {
@@ -135,10 +139,6 @@ std::string_view XmlFile::source_of(const XmlNode& node) const {
   return std::string_view(text_).substr(node.begin, node.end - node.begin);
 }
 
-std::size_t XmlFile::start_of_blank_before(std::size_t offset) const {
-  return text_.find_last_not_of(" \t", offset - 1) + 1;
-}
-
 void XmlFile::append(const XmlNode& parent, std::string_view lines) {
   const std::string_view line_end = text_.find("\r\n") == std::string::npos ? "\n" : "\r\n";
   const std::string addition = replace_all(lines, "\n", line_end);
@@ -146,7 +146,8 @@ void XmlFile::append(const XmlNode& parent, std::string_view lines) {
   if (parent.closing == parent.end) {
     // It is written as <parent/>.
     text_.replace(parent.end - 2, 2, fmt::format(">{}{}</{}>", line_end, addition, parent.name));
-  } else if (const std::size_t at = start_of_blank_before(parent.closing); text_[at - 1] == '\n') {
+  } else if (const std::size_t at = start_of_blank_before(text_, parent.closing);
+             text_[at - 1] == '\n') {
     text_.insert(at, addition);
   } else {
     text_.insert(parent.closing, std::string(line_end) + addition);
@@ -156,7 +157,7 @@ void XmlFile::append(const XmlNode& parent, std::string_view lines) {
 
 void XmlFile::remove_all(const XmlNode::Test& unwanted, std::size_t depth) {
   while (const XmlNode* node = root_.find(unwanted, depth)) {
-    const std::size_t before = start_of_blank_before(node->begin);
+    const std::size_t before = start_of_blank_before(text_, node->begin);
     const std::size_t after = text_.find_first_not_of(" \t\r", node->end);
     if (text_[before - 1] == '\n' && text_[after] == '\n') {
       text_.erase(before, after + 1 - before);

@@ -56,7 +56,6 @@ public:
 private:
   void parse();
   [[nodiscard]] std::size_t line_at(std::size_t offset) const;
-  [[nodiscard]] std::size_t start_of_blank_before(std::size_t offset) const;
 
   std::string name_;
   std::string text_;

@@ -15,9 +15,13 @@ namespace {
 // The checks of one project that has ebbwork in its app_info.xml.
 class AttachmentCheck {
 public:
-  AttachmentCheck(const sdk::Apps& apps, const Project& project, const gpu::GpuList& gpu_list,
+  AttachmentCheck(const sdk::Apps& apps, const fs::path& folder, const gpu::GpuList& gpu_list,
                   Checks& checks)
-      : apps_(apps), project_(project), gpu_list_(gpu_list), checks_(checks) {}
+      : apps_(apps),
+        name_(folder.filename()),
+        project_(name_, folder.parent_path().parent_path(), {}),
+        gpu_list_(gpu_list),
+        checks_(checks) {}
 
   void run() {
     try {
@@ -27,11 +31,17 @@ public:
       for (const char* const root : {"app_info", "app_config"}) check_client_can_read(root);
       check_entries(app_info);
       for (const XmlNode* version : version_entries(app_info, true)) {
-        check_files(*version);
-        check_gpu(*version);
+        for (const XmlNode* reference : version->all("file_ref")) check_file(*reference);
+        for (const XmlNode* coproc : version->all("coproc")) check_gpu((*coproc)["type"]);
       }
-      check_clients_view(app_info);
-      check_state_dir_exists();
+      if (expect(project_.joined(), "the client has no account with it",
+                 "Add the project in BOINC.")) {
+        check_clients_view(versions_in(app_info, true));
+      }
+      expect(fs::exists(project_.state_dir().parent_path()) ||
+                 can_access(project_.data_dir(), kToWrite),
+             "you cannot set rules or pause until its first task has started",
+             "Run `sudo ebbwork attach` for it again.");
       if (checks_.size() == before) add(Check::kOk, "attached", "");
     } catch (const InputError& error) {
       add(Check::kFault, error.what(), "Mend the file, or put its latest .backup-N in its place.");
@@ -41,71 +51,34 @@ public:
   }
 
 private:
-  static constexpr std::string_view kAttachAgain = "Run `ebbwork attach` for it again.";
-
   // App versions share their files, so a finding may come up more than once. It is listed once.
-  void add(Check::Verdict verdict, std::string_view finding, std::string_view cure) {
-    const std::string text = fmt::format("{}: {}", project_.folder().filename().native(), finding);
+  void add(Check::Verdict verdict, const std::string& finding, const std::string& cure) {
+    const std::string text = name_ + ": " + finding;
     if (!contains(checks_, text, &Check::finding))
-      checks_.push_back({"attachment", verdict, text, std::string(cure)});
+      checks_.push_back({"attachment", verdict, text, cure});
   }
 
-  void check_files(const XmlNode& version) {
-    for (const XmlNode* reference : version.all("file_ref")) {
-      const std::string name = (*reference)["file_name"];
-      std::error_code absent;
-      const fs::perms mode = fs::status(project_.folder() / name, absent).permissions();
-      if (absent) {
-        add(Check::kFault, name + " is missing", kAttachAgain);
-      } else if ((mode & fs::perms::owner_exec) == fs::perms::none) {
-        add(Check::kFault, name + " is not executable", kAttachAgain);
-      } else if (fs::is_empty(project_.folder() / name)) {
-        add(Check::kFault, name + " is empty", kAttachAgain);
-      } else {
-        check_contents(name);
-      }
-      if (name == protocol::kStubName && !reference->has("main_program")) {
-        add(Check::kFault, "app_info.xml lacks a <main_program/>", kAttachAgain);
-      }
+  // Adds a fault unless the condition holds, and returns whether it does.
+  bool expect(bool condition, const std::string& fault,
+              const std::string& cure = "Run `ebbwork attach` for it again.") {
+    if (!condition) add(Check::kFault, fault, cure);
+    return condition;
+  }
+
+  void check_file(const XmlNode& reference) {
+    const std::string name = reference["file_name"];
+    const fs::path file = project_.folder() / name;
+    if (expect(can_access(file, kToFind), name + " is missing") &&
+        expect((fs::status(file).permissions() & fs::perms::owner_exec) != fs::perms::none,
+               name + " is not executable") &&
+        expect(!fs::is_empty(file), name + " is empty")) {
+      check_contents(file, sibling_executable(name));
     }
+    expect(name != protocol::kStubName || reference.has("main_program"),
+           "app_info.xml lacks a <main_program/>");
   }
 
-  void check_client_can_read(std::string_view root) {
-    project_.read_xml(root).require_no_stray_text();
-    const fs::path file = project_.folder() / fmt::format("{}.xml", root);
-    const Bytes contents = fs::exists(file) ? read_file(file) : Bytes();
-    if (decode_text(contents) == text_of(contents)) return;
-    add(Check::kFault,
-        fmt::format(
-            "{}.xml is saved as UTF-16 or with a byte order mark, which the client cannot read",
-            root),
-        "Save it as plain UTF-8, or run `ebbwork attach` for it again.");
-  }
-
-  void check_state_dir_exists() {
-    if (fs::exists(project_.state_dir().parent_path()) || can_access(project_.data_dir(), kToWrite))
-      return;
-    add(Check::kFault, "you cannot set rules or pause until its first task has started",
-        "Run `sudo ebbwork attach` for it again.");
-  }
-
-  void check_gpu(const XmlNode& version) {
-    for (const XmlNode* coproc : version.all("coproc")) {
-      const std::string type = (*coproc)["type"];
-      const auto suits = [&type](const gpu::GpuList::Entry& entry) {
-        // The client knows the GPUs of smaller vendors by their names.
-        return entry.device && !entry.device->is_cpu &&
-               (gpu::boinc_type_of(*entry.device) == type || entry.device->name == type);
-      };
-      if (std::ranges::any_of(gpu_list_.entries(), suits)) continue;
-      add(Check::kFault, fmt::format("it has a version for {} GPUs, and OpenCL offers none", type),
-          "Install the GPU's OpenCL driver, or attach again without --gpu.");
-    }
-  }
-
-  void check_contents(const std::string& name) {
-    const fs::path theirs = project_.folder() / name;
-    const fs::path ours = sibling_executable(name);
+  void check_contents(const fs::path& theirs, const fs::path& ours) {
     if (const std::optional<std::string> lack =
             why_client_cannot_load(theirs, project_.data_dir())) {
       add(Check::kFault, *lack, fmt::format("{}.", kUseTheArchive));
@@ -117,36 +90,43 @@ private:
     }
   }
 
-  [[nodiscard]] bool is_known_name(std::string_view name) const {
-    return std::ranges::any_of(apps_, [&](const sdk::App* app) {
-      return is_projects_own_name(app->info(), project_.folder().filename().native(), name);
-    });
+  void check_client_can_read(const std::string& root) {
+    project_.read_xml(root).require_no_stray_text();
+    const fs::path file = project_.folder() / (root + ".xml");
+    const Bytes contents = fs::exists(file) ? read_file(file) : Bytes();
+    expect(decode_text(contents) == text_of(contents),
+           root + ".xml is saved as UTF-16 or with a byte order mark, which the client cannot read",
+           "Save it as plain UTF-8, or run `ebbwork attach` for it again.");
   }
 
-  void check_clients_view(const XmlFile& app_info) {
-    if (!project_.joined()) {
-      add(Check::kFault, "the client has no account with it", "Add the project in BOINC.");
-      return;
-    }
+  void check_gpu(const std::string& type) {
+    // The client knows the GPUs of smaller vendors by their names.
+    const auto suits = [&type](const gpu::GpuList::Entry& entry) {
+      return entry.device && !entry.device->is_cpu &&
+             (gpu::boinc_type_of(*entry.device) == type || entry.device->name == type);
+    };
+    expect(std::ranges::any_of(gpu_list_.entries(), suits),
+           fmt::format("it has a version for {} GPUs, and OpenCL offers none", type),
+           "Install the GPU's OpenCL driver, or attach again without --gpu.");
+  }
+
+  void check_clients_view(const std::vector<VersionKey>& versions) {
     const ClientState client = project_.client_state();
-    for (const VersionKey& key : versions_in(app_info, true)) {
-      const std::optional<std::string> warning = warning_about_name(client, key.app);
-      if (warning && !is_known_name(key.app)) {
+    for (const VersionKey& key : versions) {
+      if (const auto warning = warning_about_name(client, key.app);
+          warning && !is_projects_own_name(apps_, name_, key.app)) {
         add(Check::kNote, *warning,
             "A wrong name gets no work. To change it, detach, and attach with --app-name.");
       }
-    }
-    if (client.unreadable || !project_.client_running()) return;
-    for (const VersionKey& key : versions_in(app_info, true)) {
-      if (contains(client.versions, key)) continue;
-      add(Check::kFault,
-          fmt::format("the client has not taken up ebbwork's version of {}", key.app),
-          "Restart the client. If that does not help, its event log says why.");
+      expect(client.unreadable || contains(client.versions, key) || !project_.client_running(),
+             "the client has not taken up ebbwork's version of " + key.app,
+             "Restart the client. If that does not help, its event log says why.");
     }
   }
 
   const sdk::Apps& apps_;
-  const Project& project_;
+  std::string name_;  // of the project's folder
+  Project project_;
   const gpu::GpuList& gpu_list_;
   Checks& checks_;
 };
@@ -198,19 +178,20 @@ bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::Gp
   const std::size_t before = checks.size();
   for (const fs::path& folder : folders) {
     if (is_attached(folder)) {
-      AttachmentCheck(apps, Project(folder.filename(), data_dir, {}), gpu_list, checks).run();
+      AttachmentCheck(apps, folder, gpu_list, checks).run();
     } else if (ships_ebbwork(folder)) {
       checks.push_back({"attachment", Check::kOk,
                         folder.filename().native() + ": the project sends ebbwork itself"});
     }
   }
-  if (checks.size() > before) {
-    if (service) checks.push_back(check_priority(*service));
-    return true;
+  const bool has_ebbwork = checks.size() > before;
+  if (!has_ebbwork) {
+    checks.push_back({"attachment", Check::kNote, "none of its projects has ebbwork",
+                      "Run `ebbwork attach --project URL`."});
+  } else if (service) {
+    checks.push_back(check_priority(*service));
   }
-  checks.push_back({"attachment", Check::kNote, "none of its projects has ebbwork",
-                    "Run `ebbwork attach --project URL`."});
-  return false;
+  return has_ebbwork;
 }
 
 }  // namespace ebbwork::cli

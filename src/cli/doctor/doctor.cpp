@@ -12,7 +12,7 @@ namespace ebbwork::cli {
 namespace {
 
 Checks run_checks(const Arguments& args) {
-  const Places places = Places::of(args);
+  const std::vector<fs::path> data_dirs = chosen_data_dirs(args);
   const gpu::GpuList gpu_list = gpu::GpuList::of_this_machine();
   Checks checks;
   // If one check cannot be made, the others still are.
@@ -26,12 +26,12 @@ Checks run_checks(const Arguments& args) {
   };
   attempt("machine", [&] { check_installation(checks); });
   attempt("opencl", [&] { check_opencl(gpu_list, checks); });
-  if (places.offline) {
-    attempt("permissions", [&] { check_state_dir(args.apps, *places.offline, checks); });
+  if (is_meant_offline(args)) {
+    attempt("permissions", [&] { check_state_dir(args.apps, args.offline_state_dir(), checks); });
   }
   std::vector<std::size_t> of_other_clients;  // the checks of the clients that lack ebbwork
   bool seen_anywhere = false;
-  for (const fs::path& data_dir : places.data_dirs) {
+  for (const fs::path& data_dir : data_dirs) {
     const std::size_t first = checks.size();
     bool seen = false;
     attempt("permissions", [&] {
@@ -48,7 +48,7 @@ Checks run_checks(const Arguments& args) {
   for (const std::size_t i : of_other_clients) {
     if (seen_anywhere) checks[i].verdict = std::min(checks[i].verdict, Check::kNote);
   }
-  if (places.data_dirs.empty() && args.state_dir.empty()) {
+  if (data_dirs.empty() && args.state_dir.empty()) {
     checks.push_back({"client", Check::kNote, "no BOINC data directory was found",
                       "`ebbwork run` needs none. Otherwise install BOINC, or use --boinc-dir."});
   }

@@ -41,8 +41,8 @@ void check_active_rules(const sdk::Apps& apps, const fs::path& state_dir, Checks
   }
 }
 
-// This does not use load_wisdom(), which would rename a damaged file.
-planner::Wisdom read_all_wisdom(const fs::path& state_dir, Checks& checks) {
+void check_wisdom(const fs::path& state_dir, Checks& checks) {
+  // This does not use load_wisdom(), which would rename a damaged file.
   std::vector<fs::path> files = find_bundled(planner::kWisdomFile);
   if (const fs::path own = state_dir / planner::kWisdomFile; fs::exists(own)) files.push_back(own);
   planner::Wisdom wisdom;
@@ -54,11 +54,7 @@ planner::Wisdom read_all_wisdom(const fs::path& state_dir, Checks& checks) {
                         "Unless a newer ebbwork needs it, delete it and run `ebbwork bench`."});
     }
   }
-  return wisdom;
-}
 
-void check_wisdom(const fs::path& state_dir, Checks& checks) {
-  const planner::Wisdom wisdom = read_all_wisdom(state_dir, checks);
   const std::vector<device::Cpu> cpus = device::core_kinds();
   const auto measured = std::ranges::count_if(wisdom.plans(), [&cpus](const auto& entry) {
     return entry.second.effort != planner::Effort::kEstimate &&

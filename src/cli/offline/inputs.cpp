@@ -7,6 +7,7 @@
 
 #include "src/base/text.h"
 #include "src/cli/lists.h"
+#include "src/platform/permissions.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::cli {
@@ -44,10 +45,6 @@ Bytes start_of(const fs::path& file) try {
   return {};
 }
 
-bool begins_like_input(const fs::path& file, const sdk::App& app) {
-  return app.recognise(start_of(file)) == sdk::FileKind::kInput;
-}
-
 // BOINC's files have no extension, though their names may end like "10.37.208" or "37.208.vlar".
 // A file with any other extension may be a backup.
 bool has_name_from_boinc(const fs::path& file) {
@@ -57,13 +54,12 @@ bool has_name_from_boinc(const fs::path& file) {
   return !file.has_extension() || is_number(file.extension()) || is_number(file.stem().extension());
 }
 
-bool is_input(const fs::path& file, const sdk::App& app) {
-  return has_input_extension(file, app) ||
-         (has_name_from_boinc(file) && begins_like_input(file, app));
+bool might_be_input(const fs::path& file, const sdk::App& app) {
+  return has_input_extension(file, app) || app.recognise(start_of(file)) == sdk::FileKind::kInput;
 }
 
-bool might_be_input(const fs::path& file, const sdk::App& app) {
-  return has_input_extension(file, app) || begins_like_input(file, app);
+bool is_input(const fs::path& file, const sdk::App& app) {
+  return has_input_extension(file, app) || (has_name_from_boinc(file) && might_be_input(file, app));
 }
 
 std::string ending_of_results(const sdk::App& app) {
@@ -79,10 +75,7 @@ using FileTest = bool (*)(const fs::path&, const sdk::App&);
 // The wanted files of a folder, in name order. Hidden ones are left out, such as the "._" files
 // that macOS leaves beside all others. Whatever is not a readable folder has none.
 std::vector<fs::path> files_in(const fs::path& folder, FileTest wanted, const sdk::App& app) {
-  std::error_code ignored;
-  std::vector<fs::path> files(fs::directory_iterator(folder, ignored), {});
-  std::ranges::sort(files);
-  return filtered(files, [&](const fs::path& file) {
+  return filtered(entries_of(folder), [&](const fs::path& file) {
     return !file.filename().native().starts_with('.') && wanted(file, app);
   });
 }
@@ -111,7 +104,8 @@ bool is_earlier_result(std::string_view path, const sdk::AppInfo& app, const sdk
          std::ranges::any_of(all_result_endings(app, files), lies_beside_a_result);
 }
 
-// `usual_names` are the names of the tasks in its folder whose files have the usual extension.
+// Whether a file that might be an input is taken for one. `usual_names` are the names of the tasks
+// in its folder whose files have the usual extension.
 bool is_task(const fs::path& file, const sdk::App& app, const sdk::Files& files,
              const std::set<std::string>& usual_names) {
   if (files.inputs.size() > 1) return is_archive(file, app);
@@ -119,7 +113,7 @@ bool is_task(const fs::path& file, const sdk::App& app, const sdk::Files& files,
   // An archive that lies beside plain inputs may hold anything.
   if (is_archive(file, app)) return usual_names.empty();
   // The results of "a.wu" and "a" would have the same names.
-  return is_input(file, app) && !usual_names.contains(task_name(file, app));
+  return has_name_from_boinc(file) && !usual_names.contains(task_name(file, app));
 }
 
 std::vector<NamedInput> tasks_in(const fs::path& folder, const sdk::App& app,
@@ -145,8 +139,7 @@ std::vector<NamedInput> tasks_in(const fs::path& folder, const sdk::App& app,
                                          "another",
                                          what_a_task_takes(files)));
   }
-  std::error_code error;
-  const fs::directory_iterator readable(folder, error);
+  const std::error_code error = obstacle_to(folder, kToRead);
   const std::string cause =
       error ? "cannot read the folder: " + error.message()
             : fmt::format("the folder has no {} files", app.info().input_extension);
@@ -209,8 +202,9 @@ std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments, c
 
 std::set<std::string> all_result_endings(const sdk::AppInfo& app, const sdk::Files& files) {
   std::set<std::string> endings;
-  for (const std::string& output : files.outputs) endings.insert(sdk::result_ending(app, output));
-  for (const std::string& output : app.outputs) endings.insert(sdk::result_ending(app, output));
+  for (const auto& outputs : {files.outputs, app.outputs}) {
+    for (const std::string& output : outputs) endings.insert(sdk::result_ending(app, output));
+  }
   for (const auto& [output, ending] : app.result_endings) endings.insert(ending);
   return endings;
 }

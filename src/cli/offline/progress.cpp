@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 #include "src/base/text.h"
 #include "src/cli/output.h"
@@ -61,8 +62,7 @@ void ProgressDisplay::say(std::string_view line) {
 }
 
 void ProgressDisplay::clear() {
-  if (bar_shown_) write(kEraseLine);
-  bar_shown_ = false;
+  if (std::exchange(bar_shown_, false)) write(kEraseLine);
 }
 
 }  // namespace ebbwork::cli

@@ -11,11 +11,11 @@ namespace {
 fs::path result_path(const RunContext& context, const NamedInput& input,
                      const std::string& ending) {
   const std::string name = input.name + '.' + ending;
-  return context.output_dir == "." ? fs::path(name) : context.output_dir / name;
+  return context.args->output == "." ? fs::path(name) : fs::path(context.args->output) / name;
 }
 
 void check_name_length(const fs::path& result, const RunContext& context, const NamedInput& input) {
-  const std::size_t limit = longest_name_in(context.output_dir);
+  const std::size_t limit = longest_name_in(context.args->output);
   const std::size_t length = result.filename().native().size();
   if (length > limit) {
     throw InputError(input.paths.front(),
@@ -27,14 +27,15 @@ void check_name_length(const fs::path& result, const RunContext& context, const 
 
 std::vector<std::string> stub_arguments(const RunContext& context, const std::string& task,
                                         const protocol::Grant& grant) {
-  std::vector<std::string> words = {"--supervised",   "--app", context.app->info().name,
-                                    "--task",         task,    "--state-dir",
-                                    context.state_dir};
+  std::vector<std::string> words = {
+      "--supervised", "--app",       context.app->info().name,         "--task",
+      task,           "--state-dir", context.args->offline_state_dir()};
   if (grant.cpus > 0) words.insert(words.end(), {"--nthreads", fmt::to_string(grant.cpus)});
   for (const protocol::GpuShare& gpu : grant.gpus) {
     words.insert(words.end(), {"--gpu", std::to_string(gpu.number.value_or(0))});
   }
-  for (const std::string& setting : context.settings) words.insert(words.end(), {"--set", setting});
+  for (const std::string& setting : context.args->settings)
+    words.insert(words.end(), {"--set", setting});
   if (!context.rule_file.empty()) words.insert(words.end(), {"--rules", context.rule_file});
   return words;
 }
@@ -63,12 +64,13 @@ OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
         result_path(context, info_.input, sdk::result_ending(context.app->info(), output)));
   }
   const Hash name = Hash().add(bytes_of(info_.results.front().filename().native()));
-  slot_ = context.output_dir / fmt::format(".ebbwork-{:016x}", name.value());
+  slot_ = fs::path(context.args->output) / fmt::format(".ebbwork-{:016x}", name.value());
   try {
     if (info_.input.diagnostic) throw InputError(*info_.input.diagnostic);
     hash_inputs();
     for (const fs::path& result : info_.results) check_name_length(result, context, info_.input);
-    if (fs::exists(info_.results.front()) && has_receipt(context.state_dir, receipt())) {
+    if (fs::exists(info_.results.front()) &&
+        has_receipt(context.args->offline_state_dir(), receipt())) {
       info_.state = State::kDoneBefore;
       remove_spent_slot();
     }
@@ -98,9 +100,8 @@ void OfflineTask::start(const protocol::Grant& grant) {
                 .folder = slot_,
                 .sockets = 1});
     connection_ = protocol::Connection(stub_->take_socket());
-    // The stub's command line cannot express a share of a GPU, so any such grant is sent again.
+    // The stub's command line cannot express a share of a GPU, so set_grant() must send that.
     grant_ = {grant.cpus};
-    set_grant(grant);
     started_ = now();
     info_.state = State::kRunning;
   } catch (const std::exception& error) {
@@ -196,7 +197,7 @@ void OfflineTask::publish_results() {
   for (std::size_t i = 0; const fs::path& result : info_.results) {
     rename_durably(slot_ / context_->files.outputs[i++], result);
   }
-  if (inputs_known) keep_receipt(context_->state_dir, receipt());
+  if (inputs_known) keep_receipt(context_->args->offline_state_dir(), receipt());
 }
 
 void OfflineTask::conclude(State state) {
@@ -218,7 +219,7 @@ std::uint64_t OfflineTask::receipt() const {
   const std::vector<std::uint64_t> results = transformed(info_.results, [](const fs::path& result) {
     return fs::is_regular_file(result) ? hash_file(result) : 0;
   });
-  return hash_of(encode(context_->build, context_->app->info().name, context_->settings,
+  return hash_of(encode(context_->build, context_->app->info().name, context_->args->settings,
                         input_hashes_, results));
 }
 

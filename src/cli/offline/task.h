@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "src/cli/commands.h"
 #include "src/cli/offline/inputs.h"
 #include "src/cli/offline/progress.h"
 #include "src/platform/file_stamp.h"
@@ -16,11 +17,9 @@ namespace ebbwork::cli {
 
 // What the tasks of one `ebbwork run` have in common.
 struct RunContext {
+  const Arguments* args = nullptr;
   const sdk::App* app = nullptr;
-  std::vector<std::string> settings;
   sdk::Files files;
-  fs::path output_dir;
-  fs::path state_dir;
   fs::path rule_file;       // empty for the state directory's own
   std::uint64_t build = 0;  // a hash of the dispatcher
   std::vector<fs::path> all_inputs = {};
@@ -47,6 +46,7 @@ public:
   // `context` must outlive it. A task that cannot run, or need not, has ended when this returns.
   OfflineTask(const RunContext& context, NamedInput input);
 
+  // Call set_grant() afterwards, and again whenever the grant changes.
   void start(const protocol::Grant& grant);
   void set_grant(const protocol::Grant& grant);
   void quit() { connection_.send(protocol::Quit{}); }

@@ -6,6 +6,7 @@
 #include "src/base/error.h"
 #include "src/base/text.h"
 #include "src/base/version.h"
+#include "src/cli/lists.h"
 #include "src/cli/output.h"
 #include "src/platform/files.h"
 
@@ -44,22 +45,20 @@ constexpr std::string_view kStyle =
 }  // namespace
 
 Html Html::text(std::string_view text) {
-  Html html;
+  std::string markup;
   for (const char c : printable(valid_utf8(text))) {
-    const bool special = std::string_view("<>&\"'").find(c) != std::string_view::npos;
-    html.markup_ += special ? fmt::format("&#{};", int{c}) : std::string(1, c);
+    markup +=
+        contains(std::string_view("<>&\"'"), c) ? fmt::format("&#{};", int{c}) : std::string(1, c);
   }
-  return html;
+  return Html(markup);
 }
 
 Html Html::element(const char* tag, Attributes attributes, const Html& content) {
-  Html html;
-  html.markup_ = fmt::format("<{}", tag);
+  std::string list;
   for (const auto& [name, value] : attributes) {
-    if (!value.empty()) html.markup_ += fmt::format(R"( {}="{}")", name, text(value).markup_);
+    if (!value.empty()) list += fmt::format(R"( {}="{}")", name, text(value).markup_);
   }
-  html.markup_ += fmt::format(">{}</{}>", content.markup_, tag);
-  return html;
+  return Html(fmt::format("<{0}{1}>{2}</{0}>", tag, list, content.markup_));
 }
 
 Html Html::table(const sdk::Summary& table) {

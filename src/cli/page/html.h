@@ -36,6 +36,8 @@ public:
   void write_page(const std::string& file, std::string_view title) const;
 
 private:
+  explicit Html(std::string markup) : markup_(std::move(markup)) {}
+
   std::string markup_;
 };
 

@@ -1,10 +1,12 @@
 #include "src/cli/page/plot.h"
+#include "src/cli/lists.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <set>
 
 namespace ebbwork::cli {
@@ -35,42 +37,43 @@ constexpr std::array<Mark, 5> kMarks = {{{"●", "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 
                                          {"▼", "m0 4.5l4-7.5h-8z"}}};
 
 // An axis runs from one round number to another, in steps of 1, 2 or 5 times a power of ten.
-class Axis {
-public:
-  Axis(std::span<const Point> points, double Point::* coordinate, double from, double to)
-      : from_(from), to_(to) {
-    double low = points.empty() ? 0 : std::ranges::min(points, {}, coordinate).*coordinate;
-    double high = points.empty() ? 0 : std::ranges::max(points, {}, coordinate).*coordinate;
-    if (const double size = std::abs(low); high - low <= 1e-12 * (1 + size)) {
-      low -= 1 + 1e-9 * size;
-      high += 1 + 1e-9 * size;
-    }
-    const double rough = (high - low) / 6;
-    const double decade = std::pow(10, std::floor(std::log10(rough)));
-    for (const double multiple : {10, 5, 2, 1}) {
-      if (multiple * decade >= rough) step_ = multiple * decade;
-    }
-    first_ = std::floor(low / step_);
-    steps_ = static_cast<int>(std::ceil(high / step_) - first_);
-  }
+struct Axis {
+  double from = 0;  // in the picture
+  double to = 0;
+  double low = 0;  // in the units of the data
+  double high = 0;
+  double step = 1;
 
-  [[nodiscard]] int steps() const { return steps_; }
-  [[nodiscard]] double tick(int index) const { return (first_ + index) * step_; }
   [[nodiscard]] double place(double value) const {
-    return from_ + (to_ - from_) * (value / step_ - first_) / steps_;
-  }
-  [[nodiscard]] std::string label(int index) const {
-    return fmt::format("{:.{}f}", tick(index),
-                       std::max(0, -static_cast<int>(std::floor(std::log10(step_) + 0.01))));
+    return from + (to - from) * (value - low) / (high - low);
   }
 
-private:
-  double from_;
-  double to_;
-  double step_ = 1;
-  double first_ = 0;  // in steps
-  int steps_ = 1;
+  // The place and the label of each step.
+  [[nodiscard]] std::map<double, std::string> ticks() const {
+    const int decimals = std::max(0, -static_cast<int>(std::floor(std::log10(step) + 0.01)));
+    std::map<double, std::string> ticks;
+    for (auto index = std::llround(low / step); index <= std::llround(high / step); ++index) {
+      const double value = static_cast<double>(index) * step;
+      ticks[place(value)] = fmt::format("{:.{}f}", value, decimals);
+    }
+    return ticks;
+  }
 };
+
+Axis axis_for(const std::vector<double>& values, double from, double to) {
+  auto [low, high] =
+      values.empty() ? std::ranges::minmax_result<double>() : std::ranges::minmax(values);
+  if (high - low <= 1e-12 * (1 + std::abs(low))) {
+    low -= 1 + 1e-9 * std::abs(low);
+    high += 1 + 1e-9 * std::abs(high);
+  }
+  const double rough = (high - low) / 6;
+  double step = 0;
+  for (const double multiple : {1, 2, 5, 10}) {
+    if (step < rough) step = multiple * std::pow(10, std::floor(std::log10(rough)));
+  }
+  return {from, to, step * std::floor(low / step), step * std::ceil(high / step), step};
+}
 
 Html svg_label(std::string_view text, Point at, const char* anchor, int degrees = 0) {
   return Html::element(
@@ -83,15 +86,13 @@ Html svg_label(std::string_view text, Point at, const char* anchor, int degrees 
 Html svg_grid(const Axis& x, const Axis& y) {
   Html labels;
   std::string lines;
-  for (int index = 0; index <= x.steps(); ++index) {
-    const double at = x.place(x.tick(index));
+  for (const auto& [at, label] : x.ticks()) {
     lines += fmt::format("M{:.1f} {}V{}", at, kTop, kBottom);
-    labels += svg_label(x.label(index), {at, kBottom + 15}, "middle");
+    labels += svg_label(label, {at, kBottom + 15}, "middle");
   }
-  for (int index = 0; index <= y.steps(); ++index) {
-    const double at = y.place(y.tick(index));
+  for (const auto& [at, label] : y.ticks()) {
     lines += fmt::format("M{} {:.1f}H{}", kLeft, at, kRight);
-    labels += svg_label(y.label(index), {kLeft - 6, at + 4}, "end");
+    labels += svg_label(label, {kLeft - 6, at + 4}, "end");
   }
   return Html::element("path", {{"class", "grid"}, {"d", lines}}) + labels;
 }
@@ -123,8 +124,8 @@ Html plot(sdk::Chart chart) {
     });
     std::ranges::copy(series.points, std::back_inserter(all));
   }
-  const Axis x(all, &Point::x, kLeft, kRight);
-  const Axis y(all, &Point::y, kBottom, kTop);
+  const Axis x = axis_for(transformed(all, &Point::x), kLeft, kRight);
+  const Axis y = axis_for(transformed(all, &Point::y), kBottom, kTop);
   Html drawing = svg_grid(x, y) +
                  svg_label(chart.x_label, {(kLeft + kRight) / 2, kHeight - 5}, "middle") +
                  svg_label(chart.y_label, {11, (kTop + kBottom) / 2}, "middle", -90);

@@ -48,9 +48,10 @@ void RuleFile::print_warnings() const {
 }
 
 void RuleFile::note_if_empty() const {
-  if (!bundle.files.front().bytes.empty()) return;
-  fmt::print(stderr, "{}: note: this file is empty, so it limits nothing\n",
-             printable(path.native()));
+  if (bundle.files.front().bytes.empty()) {
+    fmt::print(stderr, "{}: note: this file is empty, so it limits nothing\n",
+               printable(path.native()));
+  }
 }
 
 rules::RuleResult RuleFile::evaluate(const Arguments& args) {

@@ -4,6 +4,7 @@
 #include "rules/heavy_programs.h"
 #include "rules/language/values.h"
 #include "src/cli/commands.h"
+#include "src/cli/lists.h"
 #include "src/cli/output.h"
 #include "src/platform/signals.h"
 
@@ -28,11 +29,10 @@ int suggest_rules(const Arguments& args) {
 
   const std::vector<rules::HeavyProgram> heavy_programs = watch.heavy_programs();
   const std::string text = rules::rules_for(heavy_programs, now() - start);
-  Json programs = Json::array();
-  for (const rules::HeavyProgram& program : heavy_programs) {
-    programs.push_back(
-        {{"name", program.name}, {"cpus", program.cpus}, {"gpu_percent", program.gpu_percent}});
-  }
+  const Json programs = transformed(heavy_programs, [](const rules::HeavyProgram& program) {
+    return Json{
+        {"name", program.name}, {"cpus", program.cpus}, {"gpu_percent", program.gpu_percent}};
+  });
   print_either(args, {{"programs", programs}, {"text", text}}, text);
   return kExitDone;
 }

@@ -27,16 +27,6 @@ std::optional<fs::path> back_up(const fs::path& file, ByteView replacement) {
   return backup;
 }
 
-std::string describe_success(const RuleFile& source, const std::vector<fs::path>& state_dirs) {
-  std::string text;
-  for (const fs::path& dir : state_dirs) {
-    text += fmt::format("Using {} as {}\n", printable(source.path.native()),
-                        printable((dir / rules::kActiveRules).native()));
-  }
-  if (source.profile != nullptr) return text;
-  return text + "That is a copy: edit it there, or run this command again after an edit.\n";
-}
-
 }  // namespace
 
 // The client's user cannot see into a home folder, so it gets copies.
@@ -54,6 +44,7 @@ int use_rules(const Arguments& args) {
   Json written = Json::array();
   Json backups = Json::array();
   std::string text;
+  std::string success;
   Visits visits = for_each_state_dir(args, true, [&](const fs::path& dir) {
     // The files that it includes have to be there before it is.
     for (const auto& [name, bytes] : std::views::reverse(files)) {
@@ -66,10 +57,14 @@ int use_rules(const Arguments& args) {
       written.push_back(dir / name);
     }
     rules::save_last_good(dir, source.bundle);
+    success += fmt::format("Using {} as {}\n", printable(source.path.native()),
+                           printable((dir / rules::kActiveRules).native()));
   });
-  if (visits.failures.empty()) text += describe_success(source, visits.succeeded);
+  if (source.profile == nullptr) {
+    success += "That is a copy: edit it there, or run this command again after an edit.\n";
+  }
   print_either(args, {{"written", written}, {"backups", backups}, {"failures", visits.failures}},
-               text);
+               visits.failures.empty() ? text + success : text);
   return visits.report_change();
 }
 

@@ -30,7 +30,7 @@ struct Sieve {
   auto operator<=>(const Sieve&) const = default;
 };
 
-// Of one stretch of numbers: a slice's output, and also the job's state.
+// What was found in one stretch of numbers. This is a slice's output, and also the job's state.
 struct Findings {
   Number count = 0, first = 0, last = 0;
   std::vector<Number> gaps, starts;

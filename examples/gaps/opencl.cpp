@@ -6,7 +6,7 @@
 namespace gaps {
 namespace {
 
-// It has the CPU's interface, so it can sit the same checks. A family that keeps its data on the
+// It has the CPU's interface, so the same checks apply to it. A family that keeps its data on the
 // device between calls would have one of its own, on buffers.
 struct Tiles : Sieve::Kernel {
   static constexpr std::size_t kTile = 8192;

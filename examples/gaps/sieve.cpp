@@ -48,14 +48,14 @@ const planner::Variants<Sieve>& Sieve::variants() {
 }
 
 planner::CheckResults Sieve::run_checks(Kernel& kernel) {
-  planner::CheckResults answers;
+  planner::CheckResults results;
   for (const Number first : {Number{1}, Number{99'999'999'999'973}}) {
     planner::GuardedArray<std::uint8_t> flags(10'007);
     kernel.run(first, odd_primes_to(30'000), flags.span());
     const std::vector<std::uint8_t> found = flags.output();
-    answers.push_back({.input = std::to_string(first), .exact = {found.begin(), found.end()}});
+    results.push_back({.input = std::to_string(first), .exact = {found.begin(), found.end()}});
   }
-  return answers;
+  return results;
 }
 
 planner::Benchmark Sieve::benchmark(Kernel& kernel) {

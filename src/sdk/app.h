@@ -31,23 +31,25 @@ struct AppInfo {
   // BOINC's logical file names, unless App::files() says otherwise. There is at least one output.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
-  // Picks the inputs out of a folder, such as ".wu". Lower case.
+  // The extension by which inputs are found in a folder, such as ".wu". It must be in lower case.
   std::string input_extension;
   // Inputs are read into the memory that all tasks share, so larger ones are refused unread.
   std::uint64_t largest_input_bytes = std::uint64_t{1} << 30;
   Repeatability repeatability = Repeatability::kWithinTolerance;
   // Whether its slices may run on a GPU, by an OpenclApp or by way of arrays.
   bool uses_gpus = false;
-  // A GPU without double precision is then passed over.
+  // If this is set, a GPU without double precision is not used.
   bool needs_doubles = false;
-  // Its inputs then stay in their files, whatever their size; see Input and Job::inputs().
+  // If this is set, its inputs stay in their files, whatever their size; see Input and
+  // Job::inputs().
   bool reads_in_pieces = false;
   // `ebbwork run` ends the name of each result with its logical name, or with its entry here.
   std::map<std::string, std::string> result_endings = {};
   // `ebbwork attach` chooses this app for that project, and gives it at least that version number.
   std::string project_url = {};
   int project_version = 0;
-  // What `ebbwork generate --size` takes, the default first. With any, generate() is overridden.
+  // The values that `ebbwork generate --size` takes, the default first. An app that has any must
+  // override generate().
   std::vector<std::string> generated_sizes = {};
   // A file with this extension, such as ".zip", holds all the inputs of a task. Lower case.
   std::string archive_extension = {};
@@ -57,7 +59,7 @@ struct AppInfo {
 
 using Options = std::map<std::string, std::string>;
 
-// The logical names of one task's.
+// The logical names of one task's files.
 struct Files {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
@@ -75,7 +77,7 @@ public:
 
   [[nodiscard]] virtual const AppInfo& info() const = 0;
 
-  // For an app whose options add or drop files. Must be quick. Throws InputError for a bad option.
+  // Override this if options add or drop files. Must be quick. Throws InputError for a bad option.
   [[nodiscard]] virtual Files files(const Options& /*options*/) const {
     return {info().inputs, info().outputs};
   }
@@ -93,15 +95,16 @@ public:
   virtual void list_problems(const std::vector<Input>& /*inputs*/,
                              planner::ProblemSet& /*problems*/) const {}
 
-  // Tries a GPU's runner against the CPU's, on or around one step. Returns what is wrong with the
-  // suspect, if anything. A GPU's slices are committed only after such a check. By default, an
-  // exact app's two runners must return the same bytes, given no hints, and any other's pass.
+  // Compares a GPU's runner, the suspect, with the CPU's, on or around one step. Returns what is
+  // wrong with the suspect, if anything. A GPU's slices are committed only after such a check. By
+  // default, an exact app's two runners must return the same bytes, given no hints, and any other's
+  // pass.
   [[nodiscard]] virtual std::optional<std::string> spot_check(const JobData& data, Step step,
                                                               SliceRunner& suspect,
                                                               SliceRunner& trusted) const;
 
-  // The validator: how two versions of one output differ, unless they agree. By default they must
-  // have the same bytes. Throws InputError for one that cannot be read.
+  // The validator. It says how two versions of one output differ, or gives nothing if they agree.
+  // By default they must have the same bytes. Throws InputError for one that cannot be read.
   [[nodiscard]] virtual std::optional<std::string> compare(const Input& expected,
                                                            const Input& actual) const;
 
@@ -110,12 +113,13 @@ public:
     return {};
   }
 
-  // What a file is to this app, by its first few kilobytes. Commands choose their app by this, and
-  // by AppInfo::input_extension.
+  // Tells from a file's first few kilobytes what it is to this app. Commands choose their app by
+  // this, and by AppInfo::input_extension.
   [[nodiscard]] virtual FileKind recognise(ByteView /*start*/) const { return FileKind::kUnknown; }
 
-  // A fuller answer than compare()'s, if the app has one. An `actual` that cannot be opened comes
-  // as an empty one. Throws InputError if `expected` cannot be read, and may do so for `actual`.
+  // Gives a fuller verdict than compare() does, if the app has one. An `actual` that cannot be
+  // opened comes as an empty one. Throws InputError if `expected` cannot be read, and may do so for
+  // `actual`.
   [[nodiscard]] virtual std::optional<Verdict> judge(const Input& /*expected*/,
                                                      const Input& /*actual*/) const {
     return std::nullopt;

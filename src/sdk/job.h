@@ -43,9 +43,9 @@ public:
   Job& operator=(const Job&) = delete;
   virtual ~Job() = default;
 
-  // The answers of these five never change, and they may be asked at any time, from any thread.
+  // These five always return the same, and may be called at any time, from any thread.
   [[nodiscard]] virtual const SharedMemory& data() const = 0;
-  // For an app that reads in pieces: those of open()'s inputs that its slices read for themselves.
+  // An app that reads in pieces returns those of open()'s inputs that its slices read themselves.
   [[nodiscard]] virtual std::span<const Input> inputs() const { return {}; }
   [[nodiscard]] virtual Step steps() const = 0;
   [[nodiscard]] virtual Footprint footprint() const { return {data().bytes().size(), 0}; }
@@ -56,7 +56,8 @@ public:
   // The rest are called one at a time, though not always on the same thread.
   virtual void begin(Outputs& /*outputs*/) {}
   virtual AfterCommit commit(ByteView slice_output, Outputs& outputs) = 0;
-  // For a GPU's slice. If its output proves false, leave the job and the outputs as they were.
+  // This is called in place of commit() for a slice from a GPU. If its output proves false, leave
+  // the job and the outputs as they were, and return AfterCommit::kRefuted.
   virtual AfterCommit commit_unverified(ByteView slice_output, Outputs& outputs) {
     return commit_doubted(slice_output, outputs);
   }
@@ -67,27 +68,29 @@ public:
   // Returns a remark for the task's standard error, or nothing.
   virtual std::string finish(Outputs& /*outputs*/) { return {}; }
 
-  // Facts that let later slices skip work. Slices run ahead of the commits, so hints that are out
-  // of date must lead to the same result, unless ready_steps() rules them out. Must be quick.
+  // Returns facts that let later slices skip work. Slices run ahead of the commits, so hints that
+  // are out of date must lead to the same result, unless ready_steps() rules them out. Must be
+  // quick.
   [[nodiscard]] virtual Bytes hints() const { return {}; }
 
-  // For a job whose later steps depend on earlier commits. Only the steps before this one are run,
+  // Override this if later steps depend on earlier commits. Only the steps before this one are run,
   // each with hints that are no older than the commit that let it run. Until the job ends, it must
   // lie beyond the committed steps, and never fall. Must be quick.
   [[nodiscard]] virtual Step ready_steps() const { return steps(); }
 
-  // For a job that learns only from its commits how many steps it needs. Its steps() is then the
-  // most that it can need, and a commit ends it. The fraction done is measured against this number,
-  // which should never rise. Must be quick.
+  // Override this if the job learns only from its commits how many steps it needs. Its steps() is
+  // then the most that it can need, and a commit ends it. The fraction done is measured against
+  // this number, which should never rise. Must be quick.
   [[nodiscard]] virtual Step expected_steps() const { return steps(); }
 
-  // All that the commits so far have changed, for a checkpoint. Must be quick.
+  // Returns all that the commits so far have changed, for a checkpoint. Must be quick.
   [[nodiscard]] virtual Bytes save() const { return {}; }
   // To refuse a state, throw Error and leave the job as it was; it then starts from the beginning.
   virtual void restore(ByteView /*state*/) {}
 };
 
-// For what runs a job that has not ended. Throws Error unless `next_step` is ready.
+// The code that runs a job calls this in place of ready_steps(), while the job has not ended.
+// Throws Error unless `next_step` is ready.
 inline Step checked_ready_steps(const Job& job, Step next_step) {
   const Step ready = job.ready_steps();
   if (ready > next_step) return ready;

@@ -1,4 +1,4 @@
-// An app's side in a GPU's process. Only that process links OpenCL. See docs/sdk.md.
+// The part of an app that runs in a GPU's process. Only that process links OpenCL. See docs/sdk.md.
 #pragma once
 
 #include <memory>
@@ -22,7 +22,7 @@ public:
   virtual Bytes run(const JobData& data, opencl::Mirror& mirror, const Slice& slice) = 0;
 };
 
-// For an App whose AppInfo says that it uses GPUs. It has no state of its own.
+// The OpenCL part of an App whose AppInfo says that it uses GPUs. It has no state of its own.
 class OpenclApp {
 public:
   OpenclApp() = default;
@@ -32,19 +32,19 @@ public:
 
   [[nodiscard]] virtual const App& app() const = 0;
 
-  // Problems to plan before a job's first slice. A slice that comes to any other is given up, with
-  // its runner, and runs again once that is planned.
+  // Adds the problems to plan before a job's first slice. If a slice meets any other problem, the
+  // slice and its runner are abandoned, and the slice runs again once that problem is planned.
   virtual void expected_problems(ByteView job_data, opencl::ProblemSet& problems) const {
     foresee_problems(job_data, problems);
   }
   // Deprecated: the name of expected_problems() in release 0.1.
   virtual void foresee_problems(ByteView /*job_data*/, opencl::ProblemSet& /*problems*/) const {}
 
-  // For `ebbwork bench`, as App::list_problems() is.
+  // Adds the problems for `ebbwork bench` to plan, as App::list_problems() does for the CPU.
   virtual void list_problems(const std::vector<Input>& /*inputs*/,
                              opencl::ProblemSet& /*problems*/) const {}
 
-  // Both outlive the runner.
+  // Both arguments outlive the runner.
   [[nodiscard]] virtual std::unique_ptr<OpenclRunner> runner(const opencl::Planner& planner,
                                                              opencl::Queue& queue) const = 0;
 };

@@ -1,4 +1,4 @@
-// Holds any app to the promises that a dispatcher relies on.
+// Tests that an app keeps the promises that the dispatcher relies on.
 #pragma once
 
 #include <optional>

@@ -377,8 +377,8 @@ TEST(LinalgChecks, every_variant_passes) {
         << tuning_problem.key << " has only its reference";
     for (const planner::Candidate& candidate : tuning_problem.candidates) {
       SCOPED_TRACE(tuning_problem.key + ", " + candidate.name);
-      for (const planner::CheckResults& answers : candidate.run_checks()) {
-        EXPECT_NO_THROW(compare(answers, expected));
+      for (const planner::CheckResults& results : candidate.run_checks()) {
+        EXPECT_NO_THROW(compare(results, expected));
       }
       planner::Timer timer = candidate.timer;
       EXPECT_GT(timer({}), Seconds());

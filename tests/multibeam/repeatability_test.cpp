@@ -91,15 +91,15 @@ class AnyKernels : public Repeatability {};
 // For each problem, the variant of that rank among those of `target` and those of none.
 planner::CheckedVariants forcing(const planner::ProblemSet& problems, device::SimdTarget target,
                                  std::size_t rank) {
-  planner::CheckedVariants advice;
+  planner::CheckedVariants chosen;
   for (const planner::TuningProblem& tuning_problem : problems.tuning_problems()) {
     std::size_t seen = 0;
     for (const planner::Candidate& one : std::span(tuning_problem.candidates).subspan(1)) {
       if (one.target != target && one.target != device::SimdTarget::kNone) continue;
-      if (seen++ == rank) advice[tuning_problem.key] = {one.name, one.revision};
+      if (seen++ == rank) chosen[tuning_problem.key] = {one.name, one.revision};
     }
   }
-  return advice;
+  return chosen;
 }
 
 // With AVX-512 off, then AVX2 too, and so on.

@@ -115,9 +115,9 @@ def test_both_commands_name_the_apps_that_the_client_knows(place, project):
         "<master_url>https://other.org/</master_url>\n<app>\n<name>other</name>\n</app>\n"
         f"<master_url>{URL}</master_url>\n<app>\n<name>setiathome_v8</name>\n</app>\n"
     )
-    doubt = "knows no app multibeam of this project, only setiathome_v8"
-    assert doubt in attach(place).stdout
-    assert doubt in place.ebbwork("doctor", "--boinc-dir", "BOINC").stdout
+    warning = "knows no app multibeam of this project, only setiathome_v8"
+    assert warning in attach(place).stdout
+    assert warning in place.ebbwork("doctor", "--boinc-dir", "BOINC").stdout
     place.ebbwork("detach", "--project", URL)
     assert "knows no app" not in attach(place, "--app-name", "setiathome_v8").stdout
 

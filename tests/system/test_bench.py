@@ -68,13 +68,13 @@ def test_an_interrupted_bench_keeps_what_it_learnt(place):
 
 def test_exported_wisdom_can_be_imported_elsewhere(place):
     made = plans(place, "--quick", "--kernel", "AutoCorr")
-    bench(place, "--export", "fleet.json")
-    assert plans(place, "--import", "fleet.json", state=place / "other") == made != []
-    for file, checked in (("fleet.json", False), ("other/wisdom.json", True)):
+    bench(place, "--export", "plans.json")
+    assert plans(place, "--import", "plans.json", state=place / "other") == made != []
+    for file, checked in (("plans.json", False), ("other/wisdom.json", True)):
         stored = json.loads((place / file).read_text())["plans"]
         assert {plan["checked_on"] != "" for plan in stored} == {checked}
 
-    (place / "cut.json").write_text((place / "fleet.json").read_text()[:200])
+    (place / "cut.json").write_text((place / "plans.json").read_text()[:200])
     refusal = bench(place, "--import", "cut.json", status=2).stderr
     assert "cut.json: parse error at line 2" in refusal
     assert "expected autocorr, " in bench(place, "--kernel", "fft", status=2).stderr

@@ -23,7 +23,7 @@ def project(place):
     return folder
 
 
-def examine(place, verdict, data="BOINC", **options):
+def findings(place, verdict, data="BOINC", **options):
     """The findings of that verdict, each with its cure."""
     command = ["doctor", "--json", "--boinc-dir", data]
     done = place.ebbwork(*command, status=None, **options)
@@ -37,7 +37,7 @@ def snapshot(place):
 
 
 def test_a_sound_set_up_has_no_fault_and_its_report_no_secret(place, project):
-    assert examine(place, "fault") == []
+    assert findings(place, "fault") == []
     text = place.ebbwork("doctor", status=None).stdout
     for topic in ("machine", "opencl", "client", "attachment", "permissions", "rules", "wisdom"):
         assert f" {topic} " in text
@@ -58,7 +58,7 @@ def test_a_sound_set_up_has_no_fault_and_its_report_no_secret(place, project):
 def test_each_fault_is_found_alone(place, project, file, text, words):
     (path,) = (place / "BOINC").glob(file)
     path.unlink() if text is None else path.write_text(text)
-    (fault,) = examine(place, "fault")
+    (fault,) = findings(place, "fault")
     assert words in fault
 
 
@@ -67,7 +67,7 @@ def test_each_fault_is_found_alone(place, project, file, text, words):
 )
 def test_a_mistake_in_app_config_is_a_fault(place, project, name, words):
     (project / "app_config.xml").write_text(f"<app_config>\n<app>\n{name}\n</app></app_config>")
-    (fault,) = examine(place, "fault")
+    (fault,) = findings(place, "fault")
     assert f"app_config.xml:{words}" in fault
 
 
@@ -77,10 +77,10 @@ def test_a_byte_order_mark_is_a_fault_that_attach_mends(place, project, name, en
     file = project / f"{name}.xml"
     text = file.read_text()
     file.write_text(text, encoding=encoding)
-    (fault,) = examine(place, "fault")
+    (fault,) = findings(place, "fault")
     assert f"{name}.xml is saved as UTF-16" in fault
     place.ebbwork("attach", "--project", URL)
-    assert file.read_bytes() == text.encode() and examine(place, "fault") == []
+    assert file.read_bytes() == text.encode() and findings(place, "fault") == []
 
 
 def test_an_unused_data_directory_is_no_fault_beside_a_sound_one(place, project):
@@ -98,7 +98,7 @@ def test_an_unused_data_directory_is_no_fault_beside_a_sound_one(place, project)
 def test_it_changes_nothing_not_even_damaged_wisdom(place, project):
     (place / "BOINC/ebbwork/example.org_seti/wisdom.json").write_text("{")
     before = snapshot(place)
-    (fault,) = examine(place, "fault")
+    (fault,) = findings(place, "fault")
     assert "wisdom.json" in fault and "ebbwork bench" in fault
     assert snapshot(place) == before
 
@@ -111,24 +111,24 @@ def test_a_home_folder_behind_a_link_is_hidden_too(place, project):
 
 
 def test_what_is_not_ebbworks_is_told_apart(place, project):
-    assert "no client has run there" in examine(place, "fault", project)[0]
+    assert "no client has run there" in findings(place, "fault", project)[0]
     place.ebbwork("detach", "--project", URL)
     (project / "app_info.xml").write_text("<app_info>")
-    assert examine(place, "fault") == []
-    assert "none of its projects has ebbwork" in "".join(examine(place, "note"))
+    assert findings(place, "fault") == []
+    assert "none of its projects has ebbwork" in "".join(findings(place, "note"))
 
 
 def test_its_cure_for_a_lost_mode_works(place, project):
     (project / "boinc-ebbwork").chmod(0o644)
-    assert "not executable" in examine(place, "fault")[0]
+    assert "not executable" in findings(place, "fault")[0]
     place.ebbwork("attach", "--project", URL)
-    assert examine(place, "fault") == []
+    assert findings(place, "fault") == []
 
 
 def test_a_gpu_version_without_a_driver_is_a_fault(place, project):
     place.environment["OCL_ICD_VENDORS"] = str(project)
     place.ebbwork("attach", "--project", URL, "--gpu", "amd")
-    (fault,) = examine(place, "fault")
+    (fault,) = findings(place, "fault")
     assert "ATI GPUs" in fault and "driver" in fault
 
 
@@ -137,17 +137,17 @@ def test_a_version_for_a_small_vendors_gpu_is_no_fault(place, project):
     (number,) = Gpus(place, disguised=True).numbers
     place.ebbwork("attach", "--project", URL, "--gpu", number)
     assert "<plan_class>opencl<" in (project / "app_info.xml").read_text()
-    assert examine(place, "fault") == []
+    assert findings(place, "fault") == []
 
 
 def test_a_pause_a_stopped_client_and_another_build_are_noted(place, project):
     place.ebbwork("pause", "--boinc-dir", "BOINC")
     place.use_own_copy("newer", upgraded=True)
-    notes = "\n".join(examine(place, "note"))
+    notes = "\n".join(findings(place, "note"))
     for words in ("ebbwork resume", "not running", "another build", "bench --quick"):
         assert words in notes
     (place.bin / "ebbwork-stub").unlink()
-    assert "Install ebbwork again" in examine(place, "fault")[0]
+    assert "Install ebbwork again" in findings(place, "fault")[0]
 
 
 def test_it_sees_whether_the_real_client_has_taken_ebbwork_up(public_place, boinc):
@@ -157,7 +157,7 @@ def test_it_sees_whether_the_real_client_has_taken_ebbwork_up(public_place, boin
     program = shutil.copy(BOINC, place.bin)
 
     def faults(user):
-        return examine(place, "fault", client.data, **user)
+        return findings(place, "fault", client.data, **user)
 
     def start_client(times):
         client.start(program=program, locking=times == 1, **CLIENT)
@@ -175,6 +175,6 @@ def test_it_sees_whether_the_real_client_has_taken_ebbwork_up(public_place, boin
     client.quit()
     start_client(2)
     wait_for(lambda: faults(VOLUNTEER) == [], "the client's state file")
-    assert "it is running" in "".join(examine(place, "ok", client.data, **VOLUNTEER))
+    assert "it is running" in "".join(findings(place, "ok", client.data, **VOLUNTEER))
     (fault,) = faults(STRANGER)
     assert "usermod -aG" in fault

@@ -67,7 +67,7 @@ public:
     return count_statuses(outputs.at(kStatus));
   }
 
-  // Nothing tells an output from an input.
+  // An output is a .npy file too, so it cannot be told from an input.
   [[nodiscard]] sdk::FileKind recognise(ByteView start) const override {
     const bool ours = text_of(start).starts_with(kNpyMagic) || is_archive(start);
     return ours ? sdk::FileKind::kInput : sdk::FileKind::kUnknown;
@@ -81,7 +81,7 @@ private:
                      .uses_gpus = true,
                      .needs_doubles = true,
                      .reads_in_pieces = true,
-                     // By this `ebbwork run` knows the file when the present op does not write it.
+                     // This lets `ebbwork run` recognise the file even if the op does not write it.
                      .result_endings = {{"vectors.npy", "vectors.npy"}},
                      .archive_extension = ".npz"};
 };

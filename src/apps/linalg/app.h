@@ -8,7 +8,8 @@ namespace ebbwork::linalg {
 
 const sdk::App& app();
 
-// All that any options could ask of a file's matrices. No batch is typical, so no file gives none.
+// Lists every problem that some options could pose for a file's matrices. Without a file it lists
+// none, since no batch is typical.
 std::vector<kernels::LinalgProblem> problems_in(const std::vector<sdk::Input>& inputs);
 
 }  // namespace ebbwork::linalg

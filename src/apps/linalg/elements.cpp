@@ -11,7 +11,7 @@
 namespace ebbwork::linalg {
 namespace {
 
-// Any byte but 0 is true, which a C++ bool may not hold.
+// NumPy takes any byte but 0 for true, and a C++ bool may hold only 0 or 1.
 struct Truth {
   std::uint8_t byte;
   explicit operator double() const { return byte != 0 ? 1 : 0; }
@@ -40,7 +40,7 @@ struct TypeFacts {
   void (*widen)(std::span<std::byte>, bool, std::size_t);
 };
 
-// In the order of Type.
+// These are in the order of Type.
 constexpr auto kTypes = std::to_array<TypeFacts>({
     {"b1", "bool", 1, widen_numbers<Truth>},
     {"i1", "int8", 1, widen_numbers<std::int8_t>},

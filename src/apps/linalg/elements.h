@@ -27,7 +27,7 @@ enum class Type : std::uint8_t {
 // A code is as in a .npy header, without the byte order: "f8" for float64.
 std::optional<Type> type_with_code(std::string_view code);
 std::string_view code_of(Type type);
-// As NumPy calls it.
+// Returns NumPy's name for the type.
 std::string_view describe(Type type);
 std::size_t bytes_in(Type type);
 

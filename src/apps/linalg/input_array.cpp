@@ -10,10 +10,11 @@
 namespace ebbwork::linalg {
 namespace {
 
-// In the order of Role.
+// These are in the order of Role.
 constexpr std::array<std::string_view, 2> kNameOptions = {"matrices", "sides"};
 
-// Two arrays with such names are a system of equations. The last are what savez(file, a, b) gives.
+// Two arrays with such names are a system of equations. The last pair of names is what savez(file,
+// a, b) gives them.
 constexpr auto kUsualNames =
     std::to_array<std::array<std::string_view, 2>>({kNameOptions, {"a", "b"}, {"arr_0", "arr_1"}});
 
@@ -37,7 +38,7 @@ bool are_one_archive(const sdk::Input& a, const sdk::Input& b) {
   return a.size() == b.size() && end_of(a) == end_of(b);
 }
 
-// Nothing unless the names are those of one system of equations.
+// Gives nothing unless the names are those of one system of equations.
 std::optional<std::string> usual_name(const std::vector<std::string>& names, std::size_t role) {
   for (const auto& usual : kUsualNames) {
     const auto named = [&](std::size_t i) {

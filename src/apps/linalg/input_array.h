@@ -14,7 +14,7 @@ public:
   // Throws InputError, also if it is not clear which of an archive's arrays is meant.
   InputArray(std::span<const sdk::Input> inputs, Role role, const Request& request);
 
-  // The one that holds the data. For a compressed array that is memory, and not the archive.
+  // The input that holds the data. For a compressed array, that is its unpacked copy in memory.
   [[nodiscard]] const sdk::Input& input() const { return input_; }
   [[nodiscard]] const NpyHeader& header() const { return header_; }
   [[nodiscard]] std::uint64_t unpacked_bytes() const { return unpacked_bytes_; }

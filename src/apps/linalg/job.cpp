@@ -13,8 +13,7 @@ kernels::OperandBytes halved(const kernels::OperandBytes& bytes) {
   return {bytes.matrix / 2, bytes.sides / 2, bytes.result / 2, bytes.vectors / 2};
 }
 
-// A slice's output, rounded to single precision. A matrix whose results overflow in that is
-// flagged.
+// Rounds a slice's output to single precision, and flags each matrix whose results then overflow.
 Bytes in_single_precision(const kernels::OperandBytes& bytes, ByteView slice_output) {
   const SliceOutput doubles(bytes, slice_output);
   const ByteView numbers = slice_output.first(slice_output.size() - doubles.statuses.size());
@@ -122,7 +121,7 @@ std::unique_ptr<sdk::Job> make_job(const std::vector<sdk::Input>& inputs,
 }
 
 sdk::Summary count_statuses(const sdk::Input& statuses) {
-  // In the order of Status.
+  // These are in the order of Status.
   constexpr auto kNames = std::to_array({"ok", "singular", "not finite", "not converged"});
   std::array<double, 256> counts{};
   Bytes piece;

@@ -12,10 +12,11 @@
 namespace ebbwork::linalg {
 namespace {
 
-// NumPy's own reader stops at 10,000.
+// NumPy's own reader refuses a header of more than 10,000 bytes.
 constexpr std::size_t kLongestHeader = std::size_t{1} << 20;
 
-// Of a Python dictionary such as {'descr': '<f8', 'fortran_order': False, 'shape': (9, 3, 3), }.
+// Parses a Python dictionary such as {'descr': '<f8', 'fortran_order': False, 'shape': (9, 3, 3),
+// }.
 class DictionaryParser {
 public:
   DictionaryParser(std::string file, std::string_view text, std::size_t offset)

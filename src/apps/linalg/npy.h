@@ -27,7 +27,7 @@ struct NpyFile {
 // Throws InputError, also if the file is not as long as the header says.
 NpyHeader read_npy_header(const NpyFile& file);
 
-// For little-endian data in C order.
+// Makes the header for little-endian data in C order.
 Bytes make_npy_header(Type type, const Shape& shape);
 
 }  // namespace ebbwork::linalg

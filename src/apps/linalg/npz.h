@@ -28,10 +28,10 @@ public:
   NpzArchive& operator=(const NpzArchive&) = delete;
   ~NpzArchive();
 
-  // Those of the arrays, as numpy.load() gives them.
+  // The names of the arrays, as numpy.load() gives them.
   [[nodiscard]] std::vector<std::string> names() const;
 
-  // Reads the array through, to verify its checksum. Unless it is compressed, it stays where it is.
+  // Reads the whole array, to verify its checksum. Only a compressed array is copied into memory.
   NpyFile extract(const std::string& name);
 
 private:

@@ -7,14 +7,14 @@ namespace {
 
 using kernels::Operation;
 
-// Ticks off the options as they are asked for, in any letter case.
+// Looks options up in any letter case, and records which of them have been asked for.
 class Choices {
 public:
   explicit Choices(const sdk::Options& options) {
     for (const auto& [key, value] : options) left_[to_lower(key)] = value;
   }
 
-  // The index of the option's value.
+  // Returns the index of the option's value among those that it may have.
   std::size_t required(const std::string& key, const std::vector<std::string_view>& values) {
     if (left_.contains(key)) return optional(key, values);
     throw InputError("", fmt::format("linalg needs --set {}=, with {}", key, one_of(values)));
@@ -51,7 +51,7 @@ private:
 
 Request Request::of(const sdk::Options& options) {
   Choices choices(options);
-  // In the order of Operation, and then its last two again, with vectors.
+  // These are in the order of Operation, followed by its last two again, with eigenvectors.
   const std::size_t op = choices.required(
       "op", {"solve", "inverse", "triangular", "eigvalsh", "eigvals", "eigh", "eig"});
   kernels::LinalgProblem problem;

@@ -105,7 +105,7 @@ JobSpec JobSpec::of(const Request& request, const std::vector<sdk::Input>& input
 
   NpyHeader header = matrices.header();
   spec.batch = leading_axes(header.shape, axes_of_one_matrix(problem));
-  // One triangle may be large, and is best left as it lies.
+  // A single triangular matrix may be large, so it is used in the order in which the file has it.
   if (problem.operation == kernels::Operation::kTriangular && !problem.triangle.packed &&
       product_of(spec.batch) == 1) {
     problem.triangle.by_columns = std::exchange(header.fortran_order, false);

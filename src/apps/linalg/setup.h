@@ -9,7 +9,7 @@ namespace ebbwork::linalg {
 struct Setup {
   static const Setup& in(ByteView job_data) { return array_of<const Setup>(job_data).front(); }
 
-  // The inputs of some steps, as kernels take them.
+  // Reads the inputs of some steps, in the form that the kernels take.
   void read(std::span<const sdk::Input> inputs, std::size_t first, std::size_t count,
             Bytes& their_matrices, Bytes& their_sides) const;
 

@@ -10,20 +10,21 @@ namespace ebbwork::linalg {
 
 using Shape = std::vector<std::uint64_t>;
 
-// As in NumPy 2.
+// NumPy 2 has the same limit.
 inline constexpr std::size_t kMostAxes = 64;
 
-// As Python writes it, such as "(3,)".
+// Writes a shape as Python does, such as "(3,)".
 std::string describe(const Shape& shape);
 
-// All but the last `inner_axes`, which it must have.
+// Drops the last `inner_axes` axes. The shape must have at least that many.
 Shape leading_axes(const Shape& shape, std::size_t inner_axes);
 
-// `factor` times all the lengths. Nothing if that overflows, even with the zeros left out.
+// Multiplies `factor` by all the lengths. It gives nothing if the product of those that are not 0
+// overflows.
 std::optional<std::uint64_t> product_of(const Shape& shape, std::uint64_t factor = 1);
 
 // The shapes are aligned at their ends, and an axis that is absent or of length 1 is repeated to
-// match the other. Nothing if they do not go together.
+// match the other. It gives nothing if they do not go together.
 std::optional<Shape> broadcast(const Shape& a, const Shape& b);
 
 }  // namespace ebbwork::linalg

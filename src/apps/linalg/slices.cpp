@@ -43,7 +43,7 @@ Bytes PieceByPiece::run(const sdk::JobData& data, const sdk::Slice& slice, const
     compute(setup.problem.with_count(count),
             operands_of(bytes, matrices_, sides_, output, first - slice.first));
   }
-  // A worker may live for weeks.
+  // A worker may live for weeks, so it does not keep buffers that a large matrix has made grow.
   if (matrices_.size() + sides_.size() > piece_bytes_) *this = PieceByPiece(piece_bytes_);
   return output;
 }
@@ -67,7 +67,7 @@ std::optional<std::string> check_step(const sdk::JobData& data, sdk::Step step,
   const auto ratio_of = [&](Bytes& output) {
     return kernels::linalg::test_ratio(setup.problem, operands_of(bytes, matrix, sides, output, 0));
   };
-  // With some matrices, no elimination gives a small residual.
+  // For some matrices no elimination gives a small residual, so the CPU's residual counts too.
   const double ratio = ratio_of(theirs);
   if (ratio < kernels::linalg::kWorstRatio || ratio < 100 * ratio_of(ours)) return std::nullopt;
   return fmt::format("its residual for matrix {} is {:.3g} times the rounding error", step, ratio);

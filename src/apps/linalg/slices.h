@@ -5,7 +5,7 @@
 
 namespace ebbwork::linalg {
 
-// The results of all its matrices, then their vectors, then their statuses.
+// A slice's output has the results of all its matrices, then their vectors, then their statuses.
 template <class Byte>
 struct SliceOutput {
   SliceOutput(const kernels::OperandBytes& bytes, std::span<Byte> all)
@@ -36,10 +36,11 @@ private:
   Bytes sides_;
 };
 
-// Small enough to be still in the cache when they have been read.
+// A piece of this size is still in the cache when it has been read.
 inline constexpr std::size_t kCpuPieceBytes = std::size_t{2} << 20;
 
-// Holds one matrix to its residual, and its status to the CPU's unless rounding may decide that.
+// The spot check for one matrix. The GPU's result must have a small residual, and the same status
+// as the CPU's unless rounding could decide the status.
 std::optional<std::string> check_step(const sdk::JobData& data, sdk::Step step,
                                       sdk::SliceRunner& suspect, sdk::SliceRunner& trusted);
 

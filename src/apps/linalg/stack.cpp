@@ -15,7 +15,7 @@ public:
   ScatteredReader(const sdk::Input& input, std::size_t item_bytes)
       : input_(input), item_bytes_(item_bytes) {}
 
-  // The item arrives by the next flush().
+  // The item has been copied once the next flush() returns.
   void add(std::uint64_t offset, std::byte* to) {
     constexpr std::size_t kCheapGap = 4096;
     constexpr std::size_t kLongestSpan = kLongestRead / 16;
@@ -58,7 +58,7 @@ Stack::Stack(const NpyHeader& header, std::size_t inner_axes, const Shape& batch
       axis_count_(header.shape.size() - inner_axes) {
   if (inner_axes > 0) rows_ = header.shape[axis_count_];
   if (inner_axes > 1) columns_ = header.shape.back();
-  // From the axis that varies fastest in the file.
+  // The loop starts at the axis that varies fastest in the file.
   for (std::size_t turn = 0; turn < axis_count_; ++turn) {
     const std::size_t from_last = fortran_order_ ? axis_count_ - 1 - turn : turn;
     const std::size_t length = header.shape[axis_count_ - 1 - from_last];

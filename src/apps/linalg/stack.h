@@ -15,8 +15,8 @@ public:
   // broadcast to `batch`, through which the steps count in C order.
   Stack(const NpyHeader& header, std::size_t inner_axes, const Shape& batch);
 
-  // The matrices of some steps, as doubles, row after row. With `as_complex`, real numbers become
-  // complex ones. Throws InputError if the file has become too short.
+  // Reads the matrices of some steps as doubles, row after row. With `as_complex`, real numbers
+  // become complex ones. Throws InputError if the file has become too short.
   void read(const sdk::Input& input, std::size_t first, std::size_t count, bool as_complex,
             Bytes& to) const;
 

@@ -9,10 +9,11 @@
 namespace ebbwork::linalg {
 namespace {
 
-// Of a matrix's largest element. It allows for condition numbers up to about 10^9.
+// This tolerance is a fraction of a matrix's largest element. It allows for condition numbers up to
+// about 10^9.
 constexpr double kAgreement = 1e-6;
 
-// The index of the first that differs, if any. NaNs agree with NaNs.
+// Returns the index of the first number that differs, if any. NaNs agree with NaNs.
 std::optional<std::size_t> first_difference(std::span<const double> expected,
                                             std::span<const double> actual) {
   double largest = 0;
@@ -53,7 +54,7 @@ std::size_t axes_of_one_entry(const NpyHeader& header) {
   return axes <= 1 ? axes : std::min<std::size_t>(axes - 1, 2);
 }
 
-// Its index in the batch, such as "7" or "(2, 1)".
+// Writes an entry's index in the batch, such as "7" or "(2, 1)".
 std::string describe_entry(std::size_t number, const Shape& batch) {
   if (batch.size() <= 1) return std::to_string(number);
   Shape index(batch.size());

@@ -8,7 +8,7 @@
 namespace ebbwork::multibeam {
 namespace {
 
-// Covers the encoding of Findings, and the numbering of the steps.
+// This version covers the encoding of Findings, and the numbering of the steps.
 constexpr std::uint32_t kStateVersion = 2;
 
 void write(sdk::Outputs& outputs, std::string_view text) {
@@ -49,7 +49,8 @@ public:
     return write_reports(outputs);
   }
 
-  // An invented score may have pushed a true best out of the slice's shortlist.
+  // If a faulty GPU has made up a score, that may have pushed a true best out of the slice's
+  // shortlist, so the whole slice is then refused.
   sdk::AfterCommit commit_unverified(ByteView slice_output, sdk::Outputs& outputs) override {
     Findings before = findings_;
     if (confirm_all(slice_output)) return write_reports(outputs);
@@ -58,7 +59,7 @@ public:
   }
 
   std::string finish(sdk::Outputs& outputs) override {
-    // The server knows an overflow by these words, and its file simply stops.
+    // The server recognises an overflow by these words. The result file then simply stops.
     if (findings_.overflowed()) return "SETI@Home Informational message -9 result_overflow";
     for (const Signal& type : signal_types()) {
       std::optional<Signal> best = findings_.best(type.kind);
@@ -89,7 +90,8 @@ public:
   }
 
 private:
-  // A sum for every step would add an eighth to a job's memory.
+  // A sum of costs is kept only for every eighth step. One for every step would add an eighth to a
+  // job's memory.
   static constexpr sdk::Step kCostStride = 8;
 
   // Goes on from the sum that is kept for the step `known`.
@@ -101,7 +103,7 @@ private:
     return cost;
   }
 
-  // Returns whether all were borne out.
+  // Returns whether the exact search has confirmed the scores of all the nominees.
   bool confirm_all(ByteView slice_output) {
     bool borne_out = true;
     for (const Nominee& nominee : decode<std::vector<Nominee>>(slice_output)) {

@@ -24,7 +24,7 @@ public:
   [[nodiscard]] std::string_view text() const;
   [[nodiscard]] std::string_view text_with_tags() const;
 
-  // Empty if the opening tag has none.
+  // It is empty if the opening tag has no such attribute.
   [[nodiscard]] std::string attribute(std::string_view name) const;
 
   // Throw InputError, with the line of the opening tag or of an offset into text().

@@ -13,7 +13,7 @@ struct Recipe {
   std::size_t trial_periods = 0;
 };
 
-// The default comes first. The last is like a unit of the project's.
+// The default comes first. The last is like one of the project's own units.
 inline constexpr std::array<std::pair<std::string_view, Recipe>, 3> kSizes = {
     {{"small", {320, 20}}, {"tiny", {160, 3}}, {"large", {1500, 1000}}}};
 

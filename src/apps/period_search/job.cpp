@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kTuningPeriods = 10;
 constexpr double kLargestMeanDarkPercent = 1;
-// A weight of this or more is taken without a round.
+// A weight of this or more is accepted without another round of tuning.
 constexpr double kFinalWeight = 10;
 
 // What a slice needs to know of the tuning. These are the job's hints.
@@ -53,7 +53,7 @@ public:
 
   [[nodiscard]] const SharedMemory& data() const override { return data_; }
 
-  // As if every round failed.
+  // This is the most that can be needed, which is when every round of tuning fails.
   [[nodiscard]] sdk::Step steps() const override {
     sdk::Step steps = scan_steps();
     for (int round = 0; std::ldexp(search_.first_weight(), round) < kFinalWeight; ++round) {

@@ -26,17 +26,17 @@ public:
 
   [[nodiscard]] std::size_t line() const { return line_; }
   [[nodiscard]] const std::vector<double>& numbers() const { return numbers_; }
-  // All before any '#', numbers or not.
+  // All the line's words before any '#', whether they are numbers or not.
   [[nodiscard]] const std::vector<std::string_view>& words() const { return words_; }
 
-  // One of the line's numbers, which must be as these say.
+  // These return one of the line's numbers, and throw unless it is as their names say.
   [[nodiscard]] double above_zero(std::size_t index, std::string_view what) const;
   [[nodiscard]] double within(std::size_t index, std::string_view what, double least,
                               double most) const;
   [[nodiscard]] std::size_t whole(std::size_t index, std::string_view what, std::size_t least,
                                   std::size_t most) const;
 
-  // For a line with too few numbers or too many.
+  // Throws the error for a line with too few numbers or too many.
   [[noreturn]] void refuse_count(std::string_view what) const;
   [[noreturn]] void refuse(std::string cause) const;
 

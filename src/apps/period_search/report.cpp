@@ -65,7 +65,7 @@ Points points_of(std::span<const Line> lines, double Solution::* x, double Solut
   return points;
 }
 
-// Of each run of neighbours, only the lowest and the highest can be seen in a chart.
+// Keeps only the lowest and the highest of each run of neighbours, since a chart cannot show more.
 Points thinned(Points points) {
   constexpr std::size_t kMostRuns = 1000;
   std::ranges::stable_sort(points, {}, &sdk::Chart::Point::x);

@@ -28,7 +28,7 @@ struct Solution {
 // Stands for a trial period at which no fit had a lower rms.
 inline constexpr double kNoFitRms = 1e40;
 
-// With its line end.
+// The line includes its line end.
 std::string format_line(const Solution& solution);
 
 // Reads numbers in groups of six, as the project's validator does. Throws InputError.

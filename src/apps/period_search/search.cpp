@@ -6,7 +6,7 @@
 namespace ebbwork::period_search {
 namespace {
 
-// The widest real unit has 175,615.
+// The widest real unit has 175,615 trial periods.
 constexpr double kMostPeriods = 2'000'000;
 
 // The kernels reduce an angle exactly up to a little more than this.
@@ -19,7 +19,7 @@ bool has_absolute_curve(const Unit& unit) {
 }
 
 // The size at which the starting ellipsoid is about as bright as the curve that begins nearest to
-// opposition. Absolute curves have the say, if there are any.
+// opposition. If there are absolute curves, only they are considered.
 double starting_size(const Unit& unit) {
   const LightCurve& curve = *std::ranges::min_element(unit.curves, {}, [](const LightCurve& one) {
     return std::pair(!one.absolute, one.points.front().phase_angle());

@@ -45,13 +45,13 @@ public:
   [[nodiscard]] FitProblem problem() const { return {header_->resolution}; }
   [[nodiscard]] const Observations& observations() const { return observations_; }
 
-  // For one trial period and one starting pole, each counted from 0.
+  // The settings for one trial period and one starting pole, each counted from 0.
   [[nodiscard]] FitSettings settings(std::size_t period, std::size_t pole, double weight) const;
 
   [[nodiscard]] Solution solution_of(const FitResult& result) const;
 
 private:
-  // The batches of points follow it, and then the curves.
+  // In the job's data, this header is followed by the batches of points, and then by the curves.
   struct alignas(PointBatch) Header {
     Resolution resolution;
     FitSettings settings;  // but for the pole, the spin and the scale of the gap

@@ -118,7 +118,8 @@ LightCurve read_curve(NumberLines& lines, std::size_t number, std::size_t& total
   return curve;
 }
 
-// Text may follow them. The project's own application would silently drop any weights after that.
+// Text may follow the weights. The project's own application would silently drop any weights after
+// that.
 void read_weights(NumberLines& lines, std::vector<LightCurve>& curves) {
   LightCurve* curve = nullptr;
   std::size_t text_line = 0;
@@ -198,8 +199,8 @@ std::string format_unit(const Unit& unit) {
   return text;
 }
 
-// Either a point or the first two lines will do, so that a unit with a fault gets its own message.
-// A result also has lines of numbers, but six on each.
+// A file is recognised either by a point or by its first two lines, so that a faulty unit still
+// gets a message about its fault. A result also has lines of numbers, but six on each.
 bool looks_like_unit(ByteView start) {
   NumberLines lines("", start);
   std::vector<std::size_t> counts;

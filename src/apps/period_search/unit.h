@@ -36,7 +36,7 @@ struct Unit {
   double first_damping = 0.1;
   std::vector<LightCurve> curves = {};
 
-  // Of the file, for faults that show only when the search is laid out.
+  // These line numbers are for faults that show only when the search is laid out.
   std::size_t periods_line = 0;
   std::size_t rows_line = 0;
 };

@@ -13,7 +13,7 @@
 namespace ebbwork::cli {
 namespace {
 
-// Distributions differ in where they keep libraries.
+// Distributions differ in where they keep libraries, so several folders are tried.
 bool has_library(const fs::path& root, const fs::path& library) {
   const fs::path ours = library.parent_path().relative_path();
   const std::array<fs::path, 4> folders = {ours, "usr" / ours, "usr/lib64", "usr/lib"};
@@ -40,7 +40,7 @@ std::optional<std::string> why_client_cannot_load(const fs::path& program,
   const std::optional<fs::path> client = find_client_process(data_dir);
   if (!client || fs::equivalent(*client / "root", "/", hidden) || hidden) return std::nullopt;
 
-  // ldd runs the loader that a program names, so it is given only this installation's own.
+  // ldd runs the loader that a program names, so it is given only this installation's own programs.
   const std::string listing =
       output_of({"ldd", sibling_executable(program.filename().native())}).value_or("");
   std::vector<std::string> missing;

@@ -14,7 +14,8 @@
 namespace ebbwork::multibeam {
 namespace {
 
-// Rate 0 has every length in use, each with every search that it ever gets.
+// At chirp rate 0, every FFT length in use has a pair, and that pair has every search which is ever
+// run at that length.
 void add_pair(const Settings& settings, const Pair& pair, opencl::ProblemSet& problems) {
   if (pair.chirp != 0) return;
   const LengthPlan plan = plan_length(settings, pair.length);

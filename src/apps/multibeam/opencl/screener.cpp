@@ -22,14 +22,14 @@ struct Portion {
   StepPlan steps;
   sdk::Step first = 0;
 
-  // Portions with the same can share a batch.
+  // Portions with the same shape can share a batch.
   [[nodiscard]] auto shape() const {
     const Pair& pair = steps.pair;
     return std::tuple(pair.length, pair.gaussians, pair.pulses, steps.first_bin, steps.end_bin);
   }
 };
 
-// By shape.
+// The portions are sorted by their shapes.
 std::vector<Portion> portions_of(const Analysis& analysis, const sdk::Slice& slice) {
   std::vector<Portion> portions;
   for (sdk::Step number = slice.first; number < slice.end; ++number) {
@@ -41,7 +41,7 @@ std::vector<Portion> portions_of(const Analysis& analysis, const sdk::Slice& sli
   return portions;
 }
 
-// A faulty device can say anything, and the confirmer trusts a nominee's place.
+// A faulty device can return anything, and the confirmer does not check a nominee's position.
 bool is_possible(const kernels::Hit& hit, const Portion& portion, const LengthPlan& plan) {
   if (!std::ranges::all_of(hit.figures, [](float figure) { return std::abs(figure) < 1e30F; })) {
     return false;
@@ -122,7 +122,8 @@ private:
     return batch;
   }
 
-  // The only spectra that come back, and only until a run's first fit.
+  // These are the only spectra that are read back from the device, and only until the task's first
+  // Gaussian has been fitted.
   void offer_first_fits(Pass& pass) {
     if (!pass.shortlist.awaits_first_fit()) return;
     std::vector<std::size_t> order(pass.portions.size());

@@ -25,7 +25,7 @@ bool agree_in(const Field& field, const Signal& a, const Signal& b) {
   return (relative ? relative_error(x, y) : std::abs(x - y)) <= field.tolerance.limit;
 }
 
-// They are of one type.
+// The two signals must be of the same type.
 bool agree(const Signal& a, const Signal& b) {
   return std::ranges::all_of(fields_of(a.kind),
                              [&](const Field& field) { return agree_in(field, a, b); });
@@ -48,9 +48,9 @@ std::vector<Cluster> split_by(const Field& field, const std::vector<Cluster>& cl
   return parts;
 }
 
-// A largest matching within a cluster, by augmenting paths. The closest signals choose first and
-// take their closest free partner, so that a missing signal does not push the blame onto its
-// neighbour.
+// Finds a largest matching within a cluster, by augmenting paths. The closest signals choose first
+// and take their closest free partner, so that a missing signal does not leave its neighbour
+// unmatched in its place.
 class ClusterMatching {
 public:
   ClusterMatching(std::span<const Signal> expected, std::span<const Signal> actual,
@@ -83,7 +83,7 @@ public:
 private:
   using ByPower = std::multimap<double, std::size_t>;  // of actual signals
 
-  // Of the candidates that agree with the signal, the nearest in power.
+  // Of the candidates that agree with the signal, this finds the nearest in power.
   ByPower::iterator closest(const Signal& signal, ByPower& candidates) const {
     const double power = signal.peak_power;
     const auto agrees = [&](const auto& one) { return agree(signal, actual_[one.second]); };

@@ -7,7 +7,7 @@
 
 namespace ebbwork::multibeam {
 
-// As a fraction of the larger.
+// The difference of two numbers, as a fraction of the larger.
 double relative_error(double a, double b);
 
 // For each actual signal, the index of the expected one that it matches.

@@ -10,7 +10,7 @@ namespace ebbwork::multibeam {
 
 inline constexpr std::size_t kLargestResult = std::size_t{16} << 20;
 
-// Both are 0 if a result has no header that tells.
+// Both numbers are 0 if the result has no header that gives them.
 struct Timeline {
   double start_jd = 0;
   double duration_s = 0;

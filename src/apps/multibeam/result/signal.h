@@ -10,7 +10,7 @@
 
 namespace ebbwork::multibeam {
 
-// In the order of a result's best records.
+// These are in the order of a result's best records.
 enum class Kind : std::uint8_t { kSpike, kAutocorr, kGaussian, kPulse, kTriplet };
 
 inline constexpr std::array kKinds = {Kind::kSpike, Kind::kAutocorr, Kind::kGaussian, Kind::kPulse,

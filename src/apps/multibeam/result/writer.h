@@ -13,7 +13,7 @@ std::string result_opening(std::string_view header);
 
 std::string result_record(const Signal& signal);
 
-// A result that overflowed has none.
+// A result that has overflowed lacks this closing text.
 inline constexpr std::string_view kResultClosing =
     "<setiathome_version>8.00</setiathome_version>\n</result>";
 

@@ -26,7 +26,7 @@ public:
 
   [[nodiscard]] const LengthPlan& plan(const Pair& pair) const { return entry(pair).plan; }
 
-  // One for each fold of the pair's windows.
+  // There is one threshold for each fold of the pair's windows.
   [[nodiscard]] std::span<const float> pulse_thresholds(const Pair& pair) const;
 
   [[nodiscard]] double rate_hz_per_s(const Pair& pair) const {
@@ -55,7 +55,7 @@ private:
     LengthPlan plan;
     Extent pulse_thresholds;
   };
-  // Lies at the start of the memory.
+  // This lies at the start of the memory.
   struct Directory {
     Settings settings;
     double quantum_hz_per_s = 0;

@@ -13,7 +13,7 @@ namespace ebbwork::multibeam {
 // no SIMD variant, no fused operation and nothing from the system's maths library that rounds.
 class Confirmer {
 public:
-  // Both must outlive it.
+  // Both arguments must outlive it.
   Confirmer(const Analysis& analysis, const Observation& observation);
 
   // Searches the nominee's block, bin or window from the samples up, and tells `findings`. Returns
@@ -25,7 +25,7 @@ private:
   [[nodiscard]] std::vector<float> spectrum(const Pair& pair, std::size_t block) const;
   std::span<const float> series(const Pair& pair, std::size_t bin);
 
-  // Those that return something give the exact score.
+  // Where these return a number, it is the exact score.
   float confirm_block(const Pair& pair, const Nominee& nominee, Findings& findings) const;
   void confirm_gaussians(const Pair& pair, std::size_t bin, Findings& findings);
   void confirm_triplets(const Pair& pair, const Nominee& nominee, Findings& findings);
@@ -40,7 +40,8 @@ private:
   const Observation& observation_;
   GaussianScore gaussian_score_;
 
-  // A bin's power over time costs a pass over all samples, and its windows are nominated in a row.
+  // The last bin's power over time is cached. It costs a pass over all the samples, and a bin's
+  // windows are nominated one after another.
   Pair series_pair_;
   std::size_t series_bin_ = 0;
   std::vector<float> series_;

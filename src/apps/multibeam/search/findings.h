@@ -15,13 +15,13 @@ namespace ebbwork::multibeam {
 // the order in which they are reported, and the first of equals stays the best.
 class Findings {
 public:
-  // 0 means no limit.
+  // A `max_signals` of 0 means no limit.
   explicit Findings(std::size_t max_signals = 0) : max_signals_(max_signals) {}
 
   [[nodiscard]] Standing standing() const;
   [[nodiscard]] bool overflowed() const { return max_signals_ != 0 && reported_ >= max_signals_; }
 
-  // Whether confirming it could change anything.
+  // Whether confirming the nominee could change anything.
   [[nodiscard]] bool depends_on(const Nominee& nominee) const;
 
   // Whether a signal with this score would become the best of its kind.

@@ -39,7 +39,7 @@ struct Standing {
   bool gaussian_reported = false;
   // Until the first profile of the run has been fitted, any peak qualifies for a fit.
   bool gaussian_fitted = false;
-  // For a spot check: in place of the header's, unless it is 0.
+  // A spot check sets this to replace the header's threshold. It is 0 otherwise.
   float triplet_thresh = 0;
 
   static auto fields(auto& self) {

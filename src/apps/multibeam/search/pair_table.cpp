@@ -116,7 +116,7 @@ void add_pairs(const Gates& gates, double limit_hz_per_s, std::size_t length, Pa
   }
 }
 
-// The advance may be 0.
+// The grid's advance may be 0.
 kernels::WindowGrid plan_windows(const Settings& settings, std::size_t length) {
   const std::size_t rows = settings.samples / length;
   const double duration_s = static_cast<float>(settings.duration_s());
@@ -168,7 +168,8 @@ PairTable make_pair_table(const Header& header) {
   };
   std::ranges::stable_sort(table.pairs, {}, order);
   table.pairs.erase(std::ranges::unique(table.pairs, {}, order).begin(), table.pairs.end());
-  // Rate 0 has every length in use, each with every search that it ever gets.
+  // At chirp rate 0, every FFT length in use has a pair, and that pair has every search which is
+  // ever run at that length.
   for (const Pair& pair : table.pairs) {
     if (pair.chirp == 0) check_windows(header.settings, pair);
   }

@@ -26,7 +26,7 @@ struct PairTable {
   std::vector<Pair> pairs;  // in the order in which their signals are reported
 };
 
-// Eight times as many as the largest real unit has.
+// This is eight times as many as the largest real unit has.
 inline constexpr std::size_t kMostPairs = 1'600'000;
 
 // Throws Error if the header's values together make no sense, or more than kMostPairs.

@@ -21,7 +21,7 @@ void add_problems(const Header& header, planner::ProblemSet& problems) {
   std::map<std::size_t, LengthPlan> plans;
   for (const std::size_t length : settings.lengths()) plans[length] = plan_length(settings, length);
 
-  // By length, whether there are Gaussians, and the bins that are folded at once.
+  // The key is the FFT length, whether there are Gaussians, and how many bins are folded at once.
   std::map<std::tuple<std::size_t, bool, std::size_t>, double> costs;
   double total = 0;
   for (const StepPlan& step : cut_into_steps(settings, make_pair_table(header).pairs)) {

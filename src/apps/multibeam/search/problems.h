@@ -6,10 +6,11 @@
 
 namespace ebbwork::multibeam {
 
-// Those of one unit, each weighted by the share of the unit's time that its passes take.
+// Adds the problems of one unit, each weighted by the share of the unit's time that its passes
+// take.
 void add_problems(const Header& header, planner::ProblemSet& problems);
 
-// Like those of Arecibo's units, from a telescope at rest to one that slews fast.
+// These headers are like those of Arecibo's units, from a telescope at rest to one that slews fast.
 std::vector<Header> typical_headers();
 
 }  // namespace ebbwork::multibeam

@@ -119,7 +119,8 @@ private:
     const kernels::GaussianProblem& problem = analysis.plan(step.pair).gaussian;
     shortlist.offer_first_fits(problem, workspace_.power());
     std::vector<kernels::GaussianFit> fits;
-    // In parts, since a bin takes far longer while there is no best score to beat.
+    // The bins are searched in parts, since a bin takes far longer while there is no best score to
+    // beat.
     constexpr std::size_t kBinsAtOnce = 256;
     auto& kernel = gaussian_[problem];
     for (std::size_t first = 0; first < problem.bins; first += kBinsAtOnce) {

@@ -23,8 +23,8 @@ float lowered_ratio(float ratio) {
   return lowered(ratio) - kMargin;
 }
 
-// Within a pair: each block's spike and autocorrelation, then the Gaussians, then each window's
-// triplets and pulse.
+// Within a pair, the order is each block's spike and autocorrelation, then the Gaussians, then each
+// window's triplets and pulse.
 auto report_order(const Nominee& nominee) {
   const bool in_block = nominee.kind == Kind::kSpike || nominee.kind == Kind::kAutocorr;
   return std::tuple(nominee.step, !in_block, nominee.kind != Kind::kGaussian, nominee.place,
@@ -125,7 +125,7 @@ void Shortlist::offer_gaussians(std::span<const kernels::GaussianFit> fits) {
 }
 
 std::vector<Nominee> Shortlist::take() {
-  // A would-be best that a later one has surely beaten needs no confirming.
+  // A nominee for the best need not be confirmed if a later one has surely beaten it.
   std::erase_if(nominees_, [this](const Nominee& nominee) {
     return nominee.kind != Kind::kGaussian && !nominee.may_report &&
            nominee.score_bound < floors_[nominee.kind];

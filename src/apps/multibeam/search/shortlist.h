@@ -25,7 +25,8 @@ public:
 
   void offer_spike(std::size_t block, float peak);
   void offer_autocorr(std::size_t block, float peak);
-  // The run's first fit counts however poor it is, and no kernel would keep it.
+  // The task's first fit becomes its best Gaussian however poor it is, but no kernel would report
+  // so poor a fit.
   void offer_first_fits(const kernels::GaussianProblem& problem, std::span<const float> power);
   void offer_gaussians(std::span<const kernels::GaussianFit> fits);
   void offer_triplet(kernels::WindowId window);
@@ -41,7 +42,7 @@ private:
   Standing standing_;
   GaussianScore gaussian_score_;
   kernels::GaussianLimits limits_;  // of the fits that can be reported or be the best
-  // By kind: the best of the whole run is sure to reach this score. An approximate Gaussian
+  // For each kind, the best of the whole task is sure to reach this score. An approximate Gaussian
   // raises no floor, as it may yet fail the fit.
   PerKind<float> floors_;
   PerKind<float> thresholds_;  // for a report

@@ -9,18 +9,18 @@
 namespace ebbwork::multibeam {
 namespace {
 
-// Each is far above what any real unit has.
+// Each of these limits is far above what any real unit has.
 constexpr std::size_t kMostSteps = 4'000'000;
 constexpr std::size_t kLongestPulseWindow = std::size_t{1} << 18;
 constexpr double kMostHours = 1000;
 
-// As many as the fastest kernels fold at once.
+// A step has at least as many bins as the fastest kernels fold at once.
 std::size_t fewest_bins(std::size_t window) {
   if (window <= 1024) return 64;
   return window <= 8192 ? 4 : 1;
 }
 
-// A power of two, so that steps divide where vectors of bins do.
+// This is a power of two, so that no step ends in the middle of a vector of bins.
 std::size_t bins_per_step(const kernels::WindowGrid& grid) {
   constexpr std::size_t kOperationsPerStep = std::size_t{1} << 28;
   const std::size_t per_window = grid.window * (2 * grid.window / 11 + 400);
@@ -28,7 +28,8 @@ std::size_t bins_per_step(const kernels::WindowGrid& grid) {
   return std::bit_floor(std::max(bins, fewest_bins(grid.window)));
 }
 
-// For each pair of points in a window. Short windows are folded in bytes, and long ones in words.
+// The cost is counted for each pair of points in a window. Short windows are folded in bytes, and
+// long ones in words.
 double folding_cost(const kernels::WindowGrid& grid) {
   return grid.window > 1024 ? 0.016 : 0.006;
 }

@@ -7,8 +7,9 @@
 
 namespace ebbwork::multibeam {
 
-// A pair, or for one with much folding to do, the triplet and pulse searches of some of its bins.
-// A pair's other searches belong to its first step, so steps keep the order of the signals.
+// A step is a whole pair. A pair with much folding to do has several steps, each with the triplet
+// and pulse searches of some of its bins. A pair's other searches belong to its first step, so
+// steps keep the order of the signals.
 struct StepPlan {
   Pair pair;
   std::uint32_t first_bin = 0;

@@ -16,8 +16,9 @@ using kernels::Complex;
 using kernels::Phase;
 using kernels::phasor;
 
-// Coarser in chirp rate than a real unit, so that each signal is reported a few times rather than
-// often enough to overflow; and with higher thresholds, so that the noise adds none.
+// This header has coarser chirp rates than a real unit's, so that each signal is reported a few
+// times and not often enough to overflow. It has higher thresholds, so that the noise adds no
+// signals.
 constexpr std::string_view kHeader = R"(<workunit_header>
   <name>ebbwork.generated.{seed}</name>
   <group_info>
@@ -125,7 +126,7 @@ public:
     return describe(Kind::kSpike, place, kPower * kQuantisationLoss);
   }
 
-  // An echo, in one block. It is scaled to give the same correlation whatever the noise adds.
+  // Plants an echo in one block. It is scaled to give the same correlation whatever the noise adds.
   Signal plant_autocorr() {
     constexpr double kPeak = 54;
     const Place place = choose_place(Kind::kAutocorr, 8);
@@ -151,7 +152,8 @@ public:
     return signal;
   }
 
-  // A beam profile on a low and even baseline. The phases keep longer FFTs from adding it up.
+  // Plants a beam profile on a low and even baseline. The phases keep longer FFTs from adding it
+  // up.
   Signal plant_gaussian() {
     constexpr double kPeak = 9;
     const Place place = choose_place(Kind::kGaussian, header_.settings.gauss_pot_length);
@@ -183,7 +185,7 @@ public:
     return describe(Kind::kTriplet, place, 22);
   }
 
-  // In a part of the band that no planted signal has.
+  // The tone lies in a part of the band that has no planted signal.
   void add_tone(double power) {
     const Phase tone = kernels::turns(31, 32) + random_() / 1024;
     for (std::size_t n = 0; n < samples_.size(); ++n) {
@@ -208,8 +210,8 @@ private:
     return plan_length(header_.settings, place.pair.length);
   }
 
-  // A bin of a pair with this many blocks, which has the pulse search if any such pair does.
-  // Each kind starts in a part of the band of its own, so that none overwrites another.
+  // Chooses a bin of a pair with this many blocks, and if possible of one that is searched for
+  // pulses. Each kind starts in a part of the band of its own, so that none overwrites another.
   Place choose_place(Kind kind, std::size_t blocks) {
     std::vector<Pair> pairs;
     for (const Pair& pair : table_.pairs) {

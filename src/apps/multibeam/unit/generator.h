@@ -33,7 +33,7 @@ inline constexpr std::array<std::pair<std::string_view, Recipe>, 3> kSizes = {{
 
 struct GeneratedUnit {
   std::string text;
-  // One of each kind, with its frequency, chirp rate, FFT length and rough power.
+  // There is one signal of each kind, with its frequency, chirp rate, FFT length and rough power.
   std::vector<Signal> planted;
 };
 

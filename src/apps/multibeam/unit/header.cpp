@@ -10,7 +10,7 @@
 namespace ebbwork::multibeam {
 namespace {
 
-// Bounds that no real value comes near, and that keep all derived ones finite.
+// No real value comes near these bounds. They keep all derived values finite.
 constexpr double kTiny = 1e-6;
 constexpr double kHuge = 1e6;
 constexpr double kHighestFrequencyHz = 1e13;

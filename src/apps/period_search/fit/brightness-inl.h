@@ -30,7 +30,7 @@ struct alignas(sizeof(Column)) ModelBatch {
   }
 };
 
-// The model with one set of parameters, which outlive it, as the shape does.
+// The model for one set of parameters. The parameters and the shape must outlive it.
 class Brightness {
 public:
   Brightness(const Shape& shape, const Parameters& parameters, double epoch_angle)
@@ -40,7 +40,8 @@ public:
         tilt_(towards_pole(parameters)),
         lambert_(std::exp(parameters[kLogLambert])) {}
 
-  // The long chains of the sines and exponentials overlap only in a loop of their own.
+  // The sines and exponentials have a loop of their own, since only there can the CPU overlap their
+  // long chains of dependent operations.
   void predict(std::span<const PointBatch> points, std::span<ModelBatch> model) const {
     for (std::size_t i = 0; i < points.size(); ++i) {
       for (std::size_t lane = 0; lane < kBatch; lane += kLanes) orient(points[i], model[i], lane);
@@ -81,7 +82,8 @@ public:
     shape_.differentiate(terms, terms_scale, columns[kShape]);
   }
 
-  // This one takes another pass over the facets, and real units hold the parameter.
+  // This derivative is kept apart. It takes another pass over the facets, and real units keep that
+  // parameter fixed.
   void differentiate_by_lambert(const ModelBatch& model, double scale, Matrix& columns) const {
     Column sums;
     reflect(model, 0, lambert_, sums);
@@ -92,7 +94,7 @@ public:
 
 private:
   HWY_INLINE void orient(const PointBatch& points, ModelBatch& model, std::size_t lane) const {
-    // The angle reaches a million radians, and results show whether the product was rounded.
+    // The angle reaches a million radians, so the results depend on whether the product is rounded.
     const Doubles turned =
         within_one_turn(splat(parameters_[kSpin]) * load(&points.day[lane]) + splat(epoch_angle_));
     const Doubles cosine = hn::Cos(kDoubles, turned);

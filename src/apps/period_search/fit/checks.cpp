@@ -8,11 +8,11 @@
 namespace ebbwork::period_search {
 namespace {
 
-// A few steps amplify the rounding of doubles to well under this. That of floats is far above it,
-// and would make most lines of a result stray.
+// After a few steps of a fit, the rounding error of doubles is still well under this. That of
+// floats is far above it, and would change most lines of a result.
 constexpr double kFitTolerance = 1e-9;
 
-// An elongated body's ups and downs, with noise, from all directions.
+// Makes the light curve of an elongated body that is seen from all directions, with noise.
 LightCurve random_curve(std::size_t points, bool absolute, std::mt19937& random) {
   std::normal_distribution<double> normal;
   const auto near = [&](const Vector3& centre, double spread) {
@@ -29,7 +29,7 @@ LightCurve random_curve(std::size_t points, bool absolute, std::mt19937& random)
   return curve;
 }
 
-// With the free parameters of a real unit, or with all.
+// The free parameters are either those of a real unit, or all of them.
 FitSettings lopsided_start(const Resolution& resolution, bool all_free, std::size_t steps) {
   FitSettings settings{.start = {1.1, 4, 10, 0.5, 0.1, -0.5, -2},
                        .free = {},
@@ -59,12 +59,12 @@ std::string FitProblem::describe() const {
                      resolution.rows);
 }
 
-// The planner's own comparison is made for floats, so this one holds a variant to the reference
-// itself.
+// The planner's own comparison is made for floats, so this function compares a variant with the
+// reference itself, in double precision.
 planner::CheckResults FitProblem::run_checks(Kernel& kernel) const {
   const std::unique_ptr<Kernel> reference = variants().front().build(*this);
   std::mt19937 random(1);
-  planner::CheckResults answers;
+  planner::CheckResults results;
   for (const bool absolute : {false, true}) {
     const std::vector curves = {random_curve(77, false, random), random_curve(1, false, random),
                                 random_curve(32, false, random),
@@ -81,9 +81,9 @@ planner::CheckResults FitProblem::run_checks(Kernel& kernel) const {
                     1 + std::abs(expected.parameters[place]),
                     fmt::format("parameter {} of {}", place, input));
     }
-    answers.push_back({input, {static_cast<float>(actual.deviation)}});
+    results.push_back({input, {static_cast<float>(actual.deviation)}});
   }
-  return answers;
+  return results;
 }
 
 planner::Benchmark FitProblem::benchmark(Kernel& kernel) const {

@@ -9,7 +9,7 @@
 
 namespace ebbwork::period_search {
 
-// The places in Parameters that a fit may change, in rising order.
+// The indices in Parameters that a fit may change, in rising order.
 class FreeParameters {
 public:
   void add(std::size_t place) { places_.at(count_++) = static_cast<std::uint8_t>(place); }

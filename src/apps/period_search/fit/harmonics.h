@@ -31,7 +31,7 @@ struct Resolution {
   std::size_t order = 6;
   std::size_t rows = 6;  // of triangles, from the pole to the equator
 
-  // In the order of their parities. The first is the constant 1.
+  // The harmonics are in the order of their parities. The first is the constant 1.
   [[nodiscard]] std::vector<Harmonic> harmonics() const;
 
   auto operator<=>(const Resolution&) const = default;
@@ -40,8 +40,8 @@ struct Resolution {
 // A facet's area on an ellipsoid with those semi-axes, over its area on the unit sphere.
 double ellipsoid_curvature(const Vector3& semi_axes, const Vector3& normal);
 
-// The coefficients of the series that comes closest to that, by least squares. Nothing if the mesh
-// has too few facets to tell the harmonics apart.
+// Finds the coefficients of the series that comes closest to that, by least squares. It gives
+// nothing if the mesh has too few facets to tell the harmonics apart.
 std::optional<std::vector<double>> ellipsoid_coefficients(const Resolution& resolution,
                                                           const Vector3& semi_axes);
 

@@ -111,7 +111,7 @@ private:
     jacobian_->end_curve();
   }
 
-  // Its three components go in as the points of an absolute curve.
+  // The gap's three components are added as if they were the points of an absolute curve.
   void add_gap(double scale, double last_point_by_size) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       Parameters by = shape_.gap_derivatives(axis);

@@ -100,7 +100,7 @@ private:
     equations_.add(tile_[0], tile_[0], std::exchange(filled_, 0));
   }
 
-  // The shift that leaves the least of the first tile's rows. Residuals are not shifted.
+  // Finds the shift that makes the first tile's rows smallest. Residuals are not shifted.
   void estimate_shift() {
     if (total_square_ == 0) return;
     for (std::size_t first = 0; first < tile_.stride(); first += kLanes) {
@@ -113,7 +113,7 @@ private:
     curve_[kShift][equations_.unknowns()] = 0;
   }
 
-  // It runs on into the fillers of the last batch, which are zeros.
+  // This also shifts the padding of the last batch, which is harmless as that is all zeros.
   void shift_tile() {
     const std::size_t stride = tile_.stride();
     const std::size_t filled = filled_;

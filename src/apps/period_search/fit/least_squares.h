@@ -10,11 +10,12 @@ class LeastSquares {
 public:
   explicit LeastSquares(std::size_t unknowns = 0) : sums_(unknowns, Row(unknowns + 1)) {}
 
-  // One equation: the unknowns, weighted by `row`, should add up to `value`.
+  // Adds one equation, which says that the unknowns, weighted by `row`, add up to `value`.
   void add(std::span<const double> row, double value);
 
-  // With the diagonal multiplied by 1 + damping. Returns false if the system is singular, which is
-  // when a pivot is no larger than `least_pivot` times its entry of the diagonal.
+  // Solves the equations with their diagonal multiplied by 1 + damping. Returns false if the system
+  // is singular, which is when a pivot is no larger than `least_pivot` times its entry of the
+  // diagonal.
   [[nodiscard]] bool solve(double damping, std::span<double> solution,
                            double least_pivot = 0) const;
 

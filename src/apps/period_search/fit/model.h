@@ -10,7 +10,7 @@
 
 namespace ebbwork::period_search {
 
-// The places in Parameters. Angles are in radians.
+// The indices in Parameters. Angles are in radians.
 enum Parameter : std::uint8_t {
   kColatitude,  // of the pole, in ecliptic coordinates
   kLongitude,
@@ -43,10 +43,10 @@ inline Vector3 operator*(const Rotation& rotation, const Vector3& vector) {
   return {dot(rotation[0], vector), dot(rotation[1], vector), dot(rotation[2], vector)};
 }
 
-// From ecliptic coordinates to those whose z axis is the pole.
+// This turns ecliptic coordinates into those whose z axis is the pole.
 Rotation towards_pole(const Parameters& parameters);
 
-// From those to the coordinates of the body, when it has turned by `angle`.
+// This turns those into the coordinates of the body, when it has turned by `angle`.
 Rotation about_pole(double angle);
 
 }  // namespace ebbwork::period_search

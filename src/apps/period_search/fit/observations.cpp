@@ -33,7 +33,7 @@ BatchedCurves::BatchedCurves(std::span<const LightCurve> light_curves, double ep
     for (std::size_t i = 0; i < count || i % kBatch != 0; ++i) {
       const std::size_t lane = i % kBatch;
       PointBatch& batch = lane == 0 ? batches.emplace_back() : batches.back();
-      // With a real point's angles, a filler overflows only where that point does.
+      // The padding copies a real point's angles, so that it overflows only where that point does.
       const Point& point = curve.points[std::min(i, count - 1)];
       batch.day[lane] = point.day - epoch_day;
       batch.phase_angle[lane] = point.phase_angle();

@@ -15,7 +15,7 @@ struct Point {
   Vector3 sun = {};       // the direction from the asteroid, in ecliptic coordinates
   Vector3 observer = {};  // likewise
 
-  // In radians, between those two directions.
+  // The angle between those two directions, in radians.
   [[nodiscard]] double phase_angle() const;
 };
 

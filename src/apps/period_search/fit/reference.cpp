@@ -152,7 +152,7 @@ private:
     return point;
   }
 
-  // Of a term that is proportional to that facet's area.
+  // Adds the derivatives of a term that is proportional to that facet's area.
   void add_shape_derivatives(std::size_t facet, double term, Parameters& derivatives) const {
     for (std::size_t h = 0; h < harmonics_[facet].size(); ++h) {
       derivatives[kShape + h] += term * harmonics_[facet][h];

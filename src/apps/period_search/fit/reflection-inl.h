@@ -26,7 +26,7 @@ namespace ebbwork::period_search::HWY_NAMESPACE {
 inline constexpr std::size_t kPairs = kImages / 2;
 using Pairs = std::array<Doubles, kPairs>;
 
-// In the body's coordinates.
+// These directions are in the body's coordinates.
 struct Directions {
   Doubles3 sum;
   Doubles3 difference;
@@ -62,7 +62,7 @@ HWY_INLINE void store_parities(Pairs terms, std::array<std::size_t, kPairs> pari
 HWY_INLINE Doubles facing_area(const MirroredFacet& facet, std::size_t image, Doubles u) {
   const Doubles own = splat(facet.areas[image]);
   const Doubles opposite = splat(facet.areas[kImages - 1 - image]);
-  // There, Highway 1.0's IfNegativeThenElse() mixes the two by all bits of u.
+  // On SSSE3, Highway 1.0's IfNegativeThenElse() selects by every bit of u, and not by its sign.
   if constexpr (HWY_TARGET == HWY_SSSE3) return hn::IfThenElse(u < zeros(), opposite, own);
   return hn::IfNegativeThenElse(u, opposite, own);
 }
@@ -96,7 +96,7 @@ struct PairTerms {
 
 HWY_INLINE PairTerms terms_of(Doubles u, Doubles v, Doubles facing_area, double lambert) {
   const Doubles sign = hn::And(u, hn::SignBit(kDoubles));
-  // That keeps q finite. No facet with so small a w counts.
+  // The lower bound keeps q finite. A facet with so small a w does not count anyway.
   const Doubles w = hn::Max(hn::Abs(u), splat(kLeastCosine));
   const Doubles q = v / w;
   const Doubles lit = hn::NegMulAdd(v, q, w);

@@ -139,8 +139,8 @@ private:
     return sum_of(sums);
   }
 
-  // For kCount harmonics from `first` on. If they are few, each sum is split into several chains,
-  // so that no addition waits for the one before.
+  // Does the product for kCount harmonics from `first` on. If they are few, each sum is split into
+  // several chains, so that no addition waits for the one before.
   template <std::size_t kCount>
   void multiply(std::size_t first, const double* HWY_RESTRICT terms, const Column& scale,
                 double* HWY_RESTRICT derivatives) const {

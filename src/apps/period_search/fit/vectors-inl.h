@@ -53,7 +53,7 @@ HWY_INLINE Doubles splat(double value) {
   return hn::Set(kDoubles, value);
 }
 
-// On NEON, empty braces leave a vector as it happens to be.
+// On NEON, empty braces leave a vector uninitialised.
 HWY_INLINE Doubles zeros() {
   return hn::Zero(kDoubles);
 }
@@ -62,8 +62,8 @@ HWY_INLINE double sum_of(const Column& x) {
   return ((x[0] + x[1]) + (x[2] + x[3])) + ((x[4] + x[5]) + (x[6] + x[7]));
 }
 
-// Highway's is within one unit of the last place, but overflows to infinity only near the limit,
-// and makes 0 of NaN. A wild trial must come out as it does with the system's.
+// Highway's Exp() is within one unit of the last place, but it overflows to infinity only near the
+// limit, and turns NaN into 0. A diverging fit must come out as it does with std::exp().
 HWY_INLINE Doubles exponential(Doubles x) {
   const Doubles limit = splat(710);
   return hn::IfThenElse(x < limit, hn::Exp(kDoubles, hn::Min(x, limit)), x + splat(HUGE_VAL));
@@ -108,7 +108,7 @@ using Square = std::array<Doubles, kLanes>;
 // lowest bit of the vector's number to the top of the lane's.
 HWY_INLINE void transpose([[maybe_unused]] Square& rows) {
 #if HWY_TARGET == HWY_AVX2
-  // Here that would take twice the shuffles, and slower ones.
+  // With AVX2, the general method would take twice as many shuffles, and slower ones.
   const Doubles even_01 = hn::InterleaveLower(kDoubles, rows[0], rows[1]);
   const Doubles odd_01 = hn::InterleaveUpper(kDoubles, rows[0], rows[1]);
   const Doubles even_23 = hn::InterleaveLower(kDoubles, rows[2], rows[3]);

@@ -1,22 +1,56 @@
-ebbwork_library(kernels
-  SOURCES
-    common/exact_fft.cpp common/exact_maths.cpp
-    autocorr/checks.cpp autocorr/highway.cpp autocorr/reference.cpp
-    dechirp/checks.cpp dechirp/highway.cpp dechirp/reference.cpp
-    gaussian/checks.cpp gaussian/highway.cpp gaussian/reference.cpp
-    pulse/checks.cpp pulse/highway.cpp pulse/reference.cpp
-    spectrum/checks.cpp spectrum/highway.cpp spectrum/reference.cpp
-    spike/checks.cpp spike/highway.cpp spike/reference.cpp
-    triplet/checks.cpp triplet/highway.cpp triplet/reference.cpp
-  PUBLIC ebbwork::planner
-  PRIVATE hwy::hwy)
+# ebbwork_variants(LIBRARY FAMILY NAME...)
+#
+# Adds a family's variants for the CPU. Each NAME is a file FAMILY/NAME.cpp, which defines the
+# function add_NAME_FAMILY().
+function(ebbwork_variants library family)
+  string(SUBSTRING ${family} 0 1 initial)
+  string(SUBSTRING ${family} 1 -1 rest)
+  string(TOUPPER ${initial} initial)
+  set(parameter "planner::Variants<${initial}${rest}Problem>& variants")
+  foreach(name IN LISTS ARGN)
+    string(APPEND declarations "extern void add_${name}_${family}(${parameter});\n")
+    string(APPEND calls "  add_${name}_${family}(variants);\n")
+    target_sources(ebbwork_${library} PRIVATE ${family}/${name}.cpp)
+    # Highway includes a file once for every target, so these cannot be joined with others.
+    set_source_files_properties(${family}/${name}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endforeach()
+  file(CONFIGURE OUTPUT ${family}_variants.cpp @ONLY CONTENT [[
+#include "kernels/@family@/@family@.h"
+namespace ebbwork::kernels {
+// NOLINTBEGIN(*-redundant-declaration): sources are joined
+@declarations@// NOLINTEND(*-redundant-declaration)
+void add_@family@_variants(@parameter@) {
+@calls@}
+}
+]])
+  target_sources(ebbwork_${library} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${family}_variants.cpp)
+endfunction()
 
 if(EBBWORK_FFTW)
   find_library(FFTW_LIBRARY fftw3f REQUIRED)
-  target_sources(ebbwork_kernels PRIVATE spectrum/fftw.cpp)
-  target_link_libraries(ebbwork_kernels PRIVATE ${FFTW_LIBRARY})
-  target_compile_definitions(ebbwork_kernels PRIVATE EBBWORK_FFTW)
+  set(fftw fftw)
 endif()
+
+ebbwork_library(kernels
+  SOURCES
+    common/exact_fft.cpp common/exact_maths.cpp
+    autocorr/checks.cpp autocorr/reference.cpp
+    dechirp/checks.cpp dechirp/reference.cpp
+    gaussian/checks.cpp gaussian/reference.cpp
+    pulse/checks.cpp pulse/reference.cpp
+    spectrum/checks.cpp spectrum/reference.cpp
+    spike/checks.cpp spike/reference.cpp
+    triplet/checks.cpp triplet/reference.cpp
+  PUBLIC ebbwork::planner
+  PRIVATE hwy::hwy $<$<BOOL:${EBBWORK_FFTW}>:${FFTW_LIBRARY}>)
+
+ebbwork_variants(kernels autocorr highway)
+ebbwork_variants(kernels dechirp highway)
+ebbwork_variants(kernels gaussian highway)
+ebbwork_variants(kernels pulse highway)
+ebbwork_variants(kernels spectrum highway ${fftw})
+ebbwork_variants(kernels spike highway)
+ebbwork_variants(kernels triplet highway)
 
 ebbwork_opencl_part(kernels
   SOURCES
@@ -34,11 +68,16 @@ ebbwork_opencl_part(kernels
 ebbwork_library(array_kernels
   SOURCES
     common/arrays.cpp
-    fold/checks.cpp fold/highway.cpp fold/reference.cpp
-    multiply/blis.cpp multiply/checks.cpp multiply/highway.cpp multiply/reference.cpp
-    sort/checks.cpp sort/highway.cpp sort/reference.cpp
+    fold/checks.cpp fold/reference.cpp
+    multiply/checks.cpp multiply/reference.cpp
+    sort/checks.cpp sort/reference.cpp
   PUBLIC ebbwork::kernels
   PRIVATE hwy::hwy hwy::hwy_contrib)
+
+ebbwork_variants(array_kernels fold highway)
+ebbwork_variants(array_kernels multiply highway blis)
+ebbwork_variants(array_kernels sort highway)
+
 # Without this, GCC copies Highway 1.0's table of permutations to the stack for every vector, and
 # the sort takes seven times as long.
 set_source_files_properties(sort/highway.cpp PROPERTIES COMPILE_OPTIONS -fmerge-all-constants)
@@ -50,12 +89,15 @@ ebbwork_opencl_part(array_kernels
 
 ebbwork_library(linalg_kernels
   SOURCES
-    linalg/elimination.cpp linalg/checks.cpp linalg/highway.cpp linalg/problem.cpp
+    linalg/elimination.cpp linalg/checks.cpp linalg/problem.cpp
     linalg/reference.cpp linalg/residuals.cpp linalg/solver.cpp linalg/triangular.cpp
     linalg/workload.cpp
     linalg/eigen/general.cpp linalg/eigen/hermitian.cpp linalg/eigen/schur.cpp
   PUBLIC ebbwork::kernels
   PRIVATE hwy::hwy)
+
+ebbwork_variants(linalg_kernels linalg highway)
+
 # No complex product needs to recover infinities, and Divisor needs its products unfused.
 target_compile_options(ebbwork_linalg_kernels PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-fcx-fortran-rules> -ffp-contract=off)

@@ -30,7 +30,7 @@ GROUPS = {
     "opencl": r"opencl|clfft|tests/gpu/(conformance|queue)",
     "tests": r"^tests/",
     "commands": r"^src/(cli|apps)/",
-    "dispatcher": r"^(dispatcher|stub|src/gpu|src/protocol)/",
+    "dispatcher": r"^(dispatcher|stub|src/gpu|src/ipc|src/protocol)/",
     "libraries": r"",
 }
 SLOWEST_FIRST = [

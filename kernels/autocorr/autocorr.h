@@ -32,6 +32,7 @@ struct AutocorrProblem {
   auto operator<=>(const AutocorrProblem&) const = default;
 };
 
-void add_highway_autocorr(planner::Variants<AutocorrProblem>& variants);
+// The build writes this from the list of variant files in kernels/CMakeLists.txt.
+void add_autocorr_variants(planner::Variants<AutocorrProblem>& variants);
 
 }  // namespace ebbwork::kernels

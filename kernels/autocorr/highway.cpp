@@ -101,7 +101,7 @@ namespace ebbwork::kernels {
 
 HWY_EXPORT(add_variants);
 
-void add_highway_autocorr(planner::Variants<AutocorrProblem>& variants) {
+extern void add_highway_autocorr(planner::Variants<AutocorrProblem>& variants) {
   add_for_each_target<AutocorrProblem>(HWY_DISPATCH_TABLE(add_variants), variants);
 }
 

@@ -42,7 +42,7 @@ std::vector<float> exact_autocorrelation(std::span<const float> power) {
 }
 
 const planner::Variants<AutocorrProblem>& AutocorrProblem::variants() {
-  return planner::variant_list<AutocorrProblem, ReferenceAutocorr, add_highway_autocorr>();
+  return planner::variant_list<AutocorrProblem, ReferenceAutocorr, add_autocorr_variants>();
 }
 
 }  // namespace ebbwork::kernels

@@ -37,6 +37,7 @@ struct DechirpProblem {
   auto operator<=>(const DechirpProblem&) const = default;
 };
 
-void add_highway_dechirp(planner::Variants<DechirpProblem>& variants);
+// The build writes this from the list of variant files in kernels/CMakeLists.txt.
+void add_dechirp_variants(planner::Variants<DechirpProblem>& variants);
 
 }  // namespace ebbwork::kernels

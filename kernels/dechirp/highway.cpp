@@ -155,7 +155,7 @@ namespace ebbwork::kernels {
 
 HWY_EXPORT(add_variants);
 
-void add_highway_dechirp(planner::Variants<DechirpProblem>& variants) {
+extern void add_highway_dechirp(planner::Variants<DechirpProblem>& variants) {
   add_for_each_target<DechirpProblem>(HWY_DISPATCH_TABLE(add_variants), variants);
 }
 

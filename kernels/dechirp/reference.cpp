@@ -27,7 +27,7 @@ Chirp Chirp::of(double rate_hz_per_s, double sample_rate_hz) {
 }
 
 const planner::Variants<DechirpProblem>& DechirpProblem::variants() {
-  return planner::variant_list<DechirpProblem, ReferenceDechirp, add_highway_dechirp>();
+  return planner::variant_list<DechirpProblem, ReferenceDechirp, add_dechirp_variants>();
 }
 
 }  // namespace ebbwork::kernels

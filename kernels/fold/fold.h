@@ -31,6 +31,7 @@ struct FoldProblem {
   auto operator<=>(const FoldProblem&) const = default;
 };
 
-void add_highway_fold(planner::Variants<FoldProblem>& variants);
+// The build writes this from the list of variant files in kernels/CMakeLists.txt.
+void add_fold_variants(planner::Variants<FoldProblem>& variants);
 
 }  // namespace ebbwork::kernels

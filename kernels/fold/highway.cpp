@@ -181,7 +181,7 @@ namespace ebbwork::kernels {
 
 HWY_EXPORT(add_variants);
 
-void add_highway_fold(planner::Variants<FoldProblem>& variants) {
+extern void add_highway_fold(planner::Variants<FoldProblem>& variants) {
   add_for_each_target<FoldProblem>(HWY_DISPATCH_TABLE(add_variants), variants);
 }
 

@@ -27,7 +27,7 @@ private:
 }  // namespace
 
 const planner::Variants<FoldProblem>& FoldProblem::variants() {
-  return planner::variant_list<FoldProblem, ReferenceFold, add_highway_fold>();
+  return planner::variant_list<FoldProblem, ReferenceFold, add_fold_variants>();
 }
 
 }  // namespace ebbwork::kernels

@@ -111,6 +111,7 @@ private:
   std::vector<double> points_;
 };
 
-void add_highway_gaussian(planner::Variants<GaussianProblem>& variants);
+// The build writes this from the list of variant files in kernels/CMakeLists.txt.
+void add_gaussian_variants(planner::Variants<GaussianProblem>& variants);
 
 }  // namespace ebbwork::kernels

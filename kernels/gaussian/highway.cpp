@@ -187,7 +187,7 @@ namespace ebbwork::kernels {
 
 HWY_EXPORT(add_variants);
 
-void add_highway_gaussian(planner::Variants<GaussianProblem>& variants) {
+extern void add_highway_gaussian(planner::Variants<GaussianProblem>& variants) {
   add_for_each_target<GaussianProblem>(HWY_DISPATCH_TABLE(add_variants), variants);
 }
 

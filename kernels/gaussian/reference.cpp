@@ -88,7 +88,7 @@ GaussianSeries::Misfit GaussianSeries::misfit(std::size_t centre, Estimate estim
 }
 
 const planner::Variants<GaussianProblem>& GaussianProblem::variants() {
-  return planner::variant_list<GaussianProblem, ReferenceGaussian, add_highway_gaussian>();
+  return planner::variant_list<GaussianProblem, ReferenceGaussian, add_gaussian_variants>();
 }
 
 }  // namespace ebbwork::kernels

@@ -84,7 +84,7 @@ namespace linalg {
 HWY_EXPORT(add_variants);
 }
 
-void add_highway_linalg(planner::Variants<LinalgProblem>& variants) {
+extern void add_highway_linalg(planner::Variants<LinalgProblem>& variants) {
   add_for_each_target<LinalgProblem>(linalg::HWY_DISPATCH_TABLE(add_variants), variants);
 }
 

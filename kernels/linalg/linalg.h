@@ -105,6 +105,7 @@ struct Workload {
   std::vector<Status> statuses;
 };
 
-void add_highway_linalg(planner::Variants<LinalgProblem>& variants);
+// The build writes this from the list of variant files in kernels/CMakeLists.txt.
+void add_linalg_variants(planner::Variants<LinalgProblem>& variants);
 
 }  // namespace ebbwork::kernels

@@ -61,7 +61,7 @@ private:
 
 }  // namespace
 
-void add_blis_multiply(planner::Variants<MultiplyProblem>& variants) {
+extern void add_blis_multiply(planner::Variants<MultiplyProblem>& variants) {
   variants.push_back(planner::variant_of<MultiplyProblem, BlisMultiply>("blis"));
 }
 

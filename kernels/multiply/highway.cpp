@@ -158,7 +158,7 @@ namespace ebbwork::kernels {
 
 HWY_EXPORT(add_variants);
 
-void add_highway_multiply(planner::Variants<MultiplyProblem>& variants) {
+extern void add_highway_multiply(planner::Variants<MultiplyProblem>& variants) {
   add_for_each_target<MultiplyProblem>(HWY_DISPATCH_TABLE(add_variants), variants);
 }
 

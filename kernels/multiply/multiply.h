@@ -34,7 +34,7 @@ struct MultiplyProblem {
   auto operator<=>(const MultiplyProblem&) const = default;
 };
 
-void add_highway_multiply(planner::Variants<MultiplyProblem>& variants);
-void add_blis_multiply(planner::Variants<MultiplyProblem>& variants);
+// The build writes this from the list of variant files in kernels/CMakeLists.txt.
+void add_multiply_variants(planner::Variants<MultiplyProblem>& variants);
 
 }  // namespace ebbwork::kernels

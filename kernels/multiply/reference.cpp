@@ -35,8 +35,7 @@ private:
 }  // namespace
 
 const planner::Variants<MultiplyProblem>& MultiplyProblem::variants() {
-  return planner::variant_list<MultiplyProblem, ReferenceMultiply, add_highway_multiply,
-                               add_blis_multiply>();
+  return planner::variant_list<MultiplyProblem, ReferenceMultiply, add_multiply_variants>();
 }
 
 }  // namespace ebbwork::kernels

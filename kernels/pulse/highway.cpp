@@ -249,7 +249,7 @@ namespace ebbwork::kernels {
 
 HWY_EXPORT(add_variants);
 
-void add_highway_pulse(planner::Variants<PulseProblem>& variants) {
+extern void add_highway_pulse(planner::Variants<PulseProblem>& variants) {
   add_for_each_target<PulseProblem>(HWY_DISPATCH_TABLE(add_variants), variants);
 }
 

@@ -37,6 +37,7 @@ struct PulseProblem {
 // level.
 std::vector<float> thresholds_favouring(std::size_t level, std::size_t window);
 
-void add_highway_pulse(planner::Variants<PulseProblem>& variants);
+// The build writes this from the list of variant files in kernels/CMakeLists.txt.
+void add_pulse_variants(planner::Variants<PulseProblem>& variants);
 
 }  // namespace ebbwork::kernels

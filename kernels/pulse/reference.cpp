@@ -86,7 +86,7 @@ void fold_window(std::span<const float> window,
 }
 
 const planner::Variants<PulseProblem>& PulseProblem::variants() {
-  return planner::variant_list<PulseProblem, ReferencePulse, add_highway_pulse>();
+  return planner::variant_list<PulseProblem, ReferencePulse, add_pulse_variants>();
 }
 
 }  // namespace ebbwork::kernels

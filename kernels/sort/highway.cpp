@@ -77,7 +77,7 @@ namespace ebbwork::kernels {
 
 HWY_EXPORT(add_variants);
 
-void add_highway_sort(planner::Variants<SortProblem>& variants) {
+extern void add_highway_sort(planner::Variants<SortProblem>& variants) {
   add_for_each_target<SortProblem>(HWY_DISPATCH_TABLE(add_variants), variants);
 }
 

@@ -27,7 +27,7 @@ private:
 }  // namespace
 
 const planner::Variants<SortProblem>& SortProblem::variants() {
-  return planner::variant_list<SortProblem, ReferenceSort, add_highway_sort>();
+  return planner::variant_list<SortProblem, ReferenceSort, add_sort_variants>();
 }
 
 }  // namespace ebbwork::kernels

@@ -40,6 +40,7 @@ struct FloatKey {
   }
 };
 
-void add_highway_sort(planner::Variants<SortProblem>& variants);
+// The build writes this from the list of variant files in kernels/CMakeLists.txt.
+void add_sort_variants(planner::Variants<SortProblem>& variants);
 
 }  // namespace ebbwork::kernels

@@ -59,7 +59,7 @@ private:
 
 }  // namespace
 
-void add_fftw_spectrum(planner::Variants<SpectrumProblem>& variants) {
+extern void add_fftw_spectrum(planner::Variants<SpectrumProblem>& variants) {
   variants.push_back(planner::variant_of<SpectrumProblem, FftwSpectrum>("fftw"));
 }
 

@@ -122,7 +122,7 @@ namespace ebbwork::kernels {
 
 HWY_EXPORT(add_variants);
 
-void add_highway_spectrum(planner::Variants<SpectrumProblem>& variants) {
+extern void add_highway_spectrum(planner::Variants<SpectrumProblem>& variants) {
   add_for_each_target<SpectrumProblem>(HWY_DISPATCH_TABLE(add_variants), variants);
 }
 

@@ -31,12 +31,7 @@ private:
 }  // namespace
 
 const planner::Variants<SpectrumProblem>& SpectrumProblem::variants() {
-#ifdef EBBWORK_FFTW
-  return planner::variant_list<SpectrumProblem, ReferenceSpectrum, add_highway_spectrum,
-                               add_fftw_spectrum>();
-#else
-  return planner::variant_list<SpectrumProblem, ReferenceSpectrum, add_highway_spectrum>();
-#endif
+  return planner::variant_list<SpectrumProblem, ReferenceSpectrum, add_spectrum_variants>();
 }
 
 }  // namespace ebbwork::kernels

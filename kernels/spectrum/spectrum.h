@@ -25,7 +25,7 @@ struct SpectrumProblem {
   auto operator<=>(const SpectrumProblem&) const = default;
 };
 
-void add_fftw_spectrum(planner::Variants<SpectrumProblem>& variants);
-void add_highway_spectrum(planner::Variants<SpectrumProblem>& variants);
+// The build writes this from the list of variant files in kernels/CMakeLists.txt.
+void add_spectrum_variants(planner::Variants<SpectrumProblem>& variants);
 
 }  // namespace ebbwork::kernels

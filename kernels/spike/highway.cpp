@@ -47,7 +47,7 @@ namespace ebbwork::kernels {
 
 HWY_EXPORT(add_variants);
 
-void add_highway_spike(planner::Variants<SpikeProblem>& variants) {
+extern void add_highway_spike(planner::Variants<SpikeProblem>& variants) {
   add_for_each_target<SpikeProblem>(HWY_DISPATCH_TABLE(add_variants), variants);
 }
 

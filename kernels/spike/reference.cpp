@@ -24,7 +24,7 @@ private:
 }  // namespace
 
 const planner::Variants<SpikeProblem>& SpikeProblem::variants() {
-  return planner::variant_list<SpikeProblem, ReferenceSpike, add_highway_spike>();
+  return planner::variant_list<SpikeProblem, ReferenceSpike, add_spike_variants>();
 }
 
 }  // namespace ebbwork::kernels

@@ -24,6 +24,7 @@ struct SpikeProblem {
   auto operator<=>(const SpikeProblem&) const = default;
 };
 
-void add_highway_spike(planner::Variants<SpikeProblem>& variants);
+// The build writes this from the list of variant files in kernels/CMakeLists.txt.
+void add_spike_variants(planner::Variants<SpikeProblem>& variants);
 
 }  // namespace ebbwork::kernels

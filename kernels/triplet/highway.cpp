@@ -106,7 +106,7 @@ namespace ebbwork::kernels {
 
 HWY_EXPORT(add_variants);
 
-void add_highway_triplet(planner::Variants<TripletProblem>& variants) {
+extern void add_highway_triplet(planner::Variants<TripletProblem>& variants) {
   add_for_each_target<TripletProblem>(HWY_DISPATCH_TABLE(add_variants), variants);
 }
 

@@ -68,7 +68,7 @@ bool find_triplets(std::span<const float> window, TripletLevels levels,
 }
 
 const planner::Variants<TripletProblem>& TripletProblem::variants() {
-  return planner::variant_list<TripletProblem, ReferenceTriplet, add_highway_triplet>();
+  return planner::variant_list<TripletProblem, ReferenceTriplet, add_triplet_variants>();
 }
 
 }  // namespace ebbwork::kernels

@@ -61,6 +61,7 @@ struct TripletProblem {
   auto operator<=>(const TripletProblem&) const = default;
 };
 
-void add_highway_triplet(planner::Variants<TripletProblem>& variants);
+// The build writes this from the list of variant files in kernels/CMakeLists.txt.
+void add_triplet_variants(planner::Variants<TripletProblem>& variants);
 
 }  // namespace ebbwork::kernels

@@ -153,7 +153,7 @@ std::vector<Bytes> message_seeds() {
   const Grant grant{1.5, 1 << 20, {{"ATI", 0, 0, 0.5, 1}}, 0.5};
   const Progress progress{.fraction = 0.5, .gpus = {{}}};
   const Status status{.tasks = {{"task", "app", grant, progress}},
-                      .rule_result = encode(Trial("setThrottle(multibeam, 50)").rule_result()),
+                      .rule_result = encode(Trial("setThrottle(multibeam, 50)").result()),
                       .gpus = {{}}};
   std::vector<Bytes> seeds;
   for (const Message& message : std::initializer_list<Message>{

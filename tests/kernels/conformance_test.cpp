@@ -54,7 +54,6 @@ void expect_conformance(const std::vector<Problem>& problems) {
 
   const planner::TuningProblem last = planner::TuningProblem::exactly(problems.back());
   EXPECT_GT(last.candidates.back().timer({}), Seconds());
-  benchmark();
 }
 
 TEST(Conformance, dechirp) {

@@ -36,7 +36,7 @@ TEST(Files, hashing_in_pieces_equals_hashing_at_once) {
 }
 
 TEST(Process, a_program_that_cannot_start_is_an_error_with_the_reason) {
-  EXPECT_EQ(test::error_of([] { start_detached({.program = "/no/such/program"}); }),
+  EXPECT_EQ(test::error_of([] { const Child child({.program = "/no/such/program"}); }),
             "cannot start /no/such/program: No such file or directory");
 }
 

@@ -10,10 +10,9 @@ namespace ebbwork {
 namespace {
 
 bool has_woken(const FolderWatch& watch) {
-  std::array events = {readable(watch.fd())};
-  wait_for_any(events, now());
+  const bool woken = wait_for(watch.waitable(), {});
   watch.clear();
-  return events[0].revents != 0;
+  return woken;
 }
 
 TEST(FolderWatch, wakes_for_each_way_of_saving_and_for_a_removal_but_not_for_reading) {

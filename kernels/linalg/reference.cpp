@@ -111,7 +111,7 @@ const planner::Variants<LinalgProblem>& LinalgProblem::variants() {
         {.algorithm = "reference",
          .estimate = planner::Reference<LinalgProblem>::estimate,
          .build = linalg::make_reference}};
-    add_highway_linalg(all);
+    add_linalg_variants(all);
     return all;
   }();
   return list;

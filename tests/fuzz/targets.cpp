@@ -125,8 +125,8 @@ std::vector<Bytes> result_seeds() {
 void follow_rules(ByteView input) {
   Trial trial(text_of(input), {{"other.rules", "setThrottle(multibeam, 50)"}});
   for (const double time_s : {0.0, 1.0, 1e5}) {
-    trial.rule_result("", time_s);
-    trial.rule_result("time=23:00 gpuLoad(0)=90 onBattery=true", time_s + 0.5);
+    trial.result("", time_s);
+    trial.result("time=23:00 gpuLoad(0)=90 onBattery=true", time_s + 0.5);
   }
 }
 

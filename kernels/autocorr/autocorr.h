@@ -9,16 +9,17 @@ namespace ebbwork::kernels {
 
 // SETI@home's autocorrelation, which is the squared cosine transform of a power spectrum:
 //   a[d] = (sum over k of power[k] cos(pi (k + 1/2) d / length))^2      d < length / 2
-// scaled so that the sum of a is `length`. All zeros for silence. The same bits everywhere.
+// It is scaled so that the sum of a is `length`, and is all zeros for silence. It gives the same
+// bits on every machine.
 std::vector<float> exact_autocorrelation(std::span<const float> power);
 
-// How far the strongest delay of that autocorrelation stands out.
+// Measures how far the strongest delay of that autocorrelation stands out from the rest.
 struct AutocorrProblem {
   class Kernel : public planner::AnyKernel {
   public:
     // Returns the greatest of a[1...].
     //   power:   [length]
-    //   scratch: [length]; the caller's, since memory that is in the cache already is the fastest
+    //   scratch: [length]; the caller provides it, since memory already in the cache is fastest
     virtual float run(std::span<const float> power, Samples scratch) = 0;
   };
 

@@ -11,12 +11,12 @@ std::string AutocorrProblem::describe() const {
 }
 
 planner::CheckResults AutocorrProblem::run_checks(Kernel& kernel) const {
-  planner::CheckResults answers;
+  planner::CheckResults results;
   const auto add = [&](std::string input, const std::vector<float>& power) {
     planner::Guarded in(power);
     planner::Guarded re(length);
     planner::Guarded im(length);
-    answers.push_back({std::move(input), {kernel.run(in.span(), {re.span(), im.span()})}});
+    results.push_back({std::move(input), {kernel.run(in.span(), {re.span(), im.span()})}});
     in.verify_unchanged(power);
     re.verify_guards();
     im.verify_guards();
@@ -30,7 +30,7 @@ planner::CheckResults AutocorrProblem::run_checks(Kernel& kernel) const {
     add(fmt::format("a ripple at delay {}", delay), power);
   }
   add("silence", std::vector<float>(length));
-  return answers;
+  return results;
 }
 
 planner::Benchmark AutocorrProblem::benchmark(Kernel& kernel) const {

@@ -7,8 +7,8 @@ namespace ebbwork::kernels {
 
 class AutocorrGpuKernel : public planner::AnyKernel {
 public:
-  // A hit for each block whose strongest delay is above `floor`: its place is the block, and its
-  // first figure that strength.
+  // Records a hit for each block whose strongest delay is above `floor`. The hit's `place` is the
+  // block, and its first figure is that delay's strength.
   virtual void run(const Spectrograms& batch, float floor, Hits& hits, Label label) = 0;
 };
 

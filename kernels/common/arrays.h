@@ -1,4 +1,4 @@
-// What the families of arrays share.
+// Helpers that the kernel families for arrays share.
 #pragma once
 
 #include <bit>
@@ -13,11 +13,12 @@ namespace ebbwork::kernels {
 template <class T>
 using BitsOf = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
 
-// The length that stands for `size` in plans: one that fits the first cache, the second, or
-// neither.
+// Returns the length that represents `size` in plans. There are three: one that fits the L1 cache,
+// one that fits the L2 cache, and one that fits neither.
 std::size_t typical_size(std::size_t size);
 
-// Their kernels take any length, so every checks has these, which end within a vector or a tile.
+// The array kernels take any length, so they are all checked with these lengths, most of which end
+// partway through a vector or a tile.
 std::span<const std::size_t> awkward_sizes();
 
 // Whole numbers from 0 to `most`. Floats add such numbers exactly, in any order.
@@ -30,13 +31,13 @@ std::vector<T> whole_numbers(std::size_t count, std::uint64_t most) {
 }
 
 template <class T>
-planner::CheckResult exact_answer(std::size_t size, planner::GuardedArray<T>& output) {
-  planner::CheckResult answer{fmt::format("a size of {}", size), {}};
-  for (const T value : output.output()) answer.exact.push_back(std::bit_cast<BitsOf<T>>(value));
-  return answer;
+planner::CheckResult exact_result(std::size_t size, planner::GuardedArray<T>& output) {
+  planner::CheckResult result{fmt::format("a size of {}", size), {}};
+  for (const T value : output.output()) result.exact.push_back(std::bit_cast<BitsOf<T>>(value));
+  return result;
 }
 
-// Numbers to practise on, which no sum takes to infinity.
+// Returns input for benchmarks. The numbers are small enough that no sum reaches infinity.
 Bytes benchmark_numbers(Element element, std::size_t count);
 
 }  // namespace ebbwork::kernels

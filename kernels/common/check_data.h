@@ -8,8 +8,8 @@
 
 namespace ebbwork::kernels {
 
-// Apps take samples through their kernels in batches of at least this many, out of that many in
-// all.
+// An app passes samples to its kernels in batches of at least kTypicalBatch, out of a recording of
+// typically kTypicalSamples.
 inline constexpr std::size_t kTypicalBatch = 2048;
 inline constexpr std::size_t kTypicalSamples = std::size_t{1} << 20;
 
@@ -27,7 +27,8 @@ inline Samples halves_of(std::span<float> values) {
   return {values.first(values.size() / 2), values.last(values.size() / 2)};
 }
 
-// Room for `count` samples, with the two arrays off each other's cache sets as an app keeps them.
+// Memory for `count` samples. As in an app, the real and imaginary arrays are placed so that they
+// do not compete for the same cache sets.
 class SampleSpace {
 public:
   explicit SampleSpace(std::size_t count) : count_(count), space_(2 * count + kStagger) {}

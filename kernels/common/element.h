@@ -1,4 +1,5 @@
-// The types of number that arrays hold. Their kernels take bytes, and one of these.
+// The types of number that arrays hold. An array kernel takes raw bytes, and an Element that says
+// what they are.
 #pragma once
 
 #include <cstddef>
@@ -40,16 +41,18 @@ inline bool is_floating(Element element) {
   return element >= Element::kFloat;
 }
 
-// Sums and products wrap around, so signed ones have the bits of unsigned ones.
+// Returns the unsigned type for a signed integer type, and any other type unchanged. Sums and
+// products wrap around, so they have the same bits in both types and one kernel serves both.
 inline Element wrapping(Element element) {
   if (element == Element::kInt) return Element::kUint;
   return element == Element::kLong ? Element::kUlong : element;
 }
 
-// In OpenCL C.
+// Returns the type's name in OpenCL C.
 std::string_view name_of(Element element);
 
-// A user's function of two elements, `a` and `b`, in OpenCL C. The texts last for ever.
+// A user's function of two elements, `a` and `b`, in OpenCL C. The strings must last as long as the
+// program.
 struct OperatorText {
   std::string_view name;
   std::string_view body;

@@ -9,7 +9,7 @@
 // One spare place after every eight keeps the strided writes in different banks.
 #define TILE_ROOM (9 * ITEMS)
 
-// A work-item's part in a pass. It has the points t + e * 2^bits / 8 of a column, for e < 8.
+// A work-item's share of a pass. It holds the points t + e * 2^bits / 8 of a column, for e < 8.
 typedef struct {
   uint length_bits;
   uint bits;  // of a column's length
@@ -39,7 +39,8 @@ HELPER Seat take_seat(uint length_bits, uint bits) {
 
 HELPER uint row_of(Seat seat, uint e) { return seat.t + (e << (seat.bits - 3)); }
 
-// Within the block: of a pass's input, and of the last pass's output.
+// Returns the index of point e within its block, both in a pass's input and in the last pass's
+// output.
 HELPER uint index_of(Seat seat, uint e) {
   return (row_of(seat, e) << (seat.length_bits - seat.bits)) + seat.column;
 }
@@ -54,7 +55,7 @@ HELPER void radix2(float2* a, float2* b) {
   *b = difference;
 }
 
-// Of v[0], v[2], v[4] and v[6].
+// Transforms the four points v[0], v[2], v[4] and v[6].
 HELPER void radix4(float2* v) {
   radix2(&v[0], &v[4]);
   radix2(&v[2], &v[6]);
@@ -95,7 +96,8 @@ HELPER void twiddle(float2* v, float2 w) {
 
 // Transforms the column. Every work-item of the group must call it.
 HELPER void transform(float2* v, Seat seat, local float2* tile) {
-  // The first step takes the bits that threes leave over, and needs no twiddles.
+  // Steps of radix 8 take three bits each. The first step takes the one to three bits that are left
+  // over, and needs no twiddles.
   const uint first_bits = (seat.bits - 1) % 3 + 1;
   if (first_bits == 3) {
     radix8(v);

@@ -15,7 +15,8 @@ struct Tally {
   std::uint32_t capacity = 0;
 };
 
-// Most lists are so short that they come back with their tally.
+// The start of the device's list. Most lists are short enough for this one read to bring back both
+// the count and all the hits.
 struct Opening {
   Tally tally;
   std::array<Hit, 128> hits;
@@ -46,9 +47,10 @@ std::vector<Hit> Hits::gather(const std::function<void()>& search) {
 }
 
 std::size_t pairs_in_a_batch(const device::Gpu& gpu, std::size_t samples) {
-  // Cores are better served by their caches.
+  // On a CPU, one pair at a time makes better use of the caches.
   if (gpu.is_cpu) return 1;
-  // Power, a transform's middle, and as much again for the searches.
+  // Each sample needs room for its power and for the FFT's intermediate result, and as much again
+  // for the searches.
   const std::size_t bytes = samples * 24;
   constexpr std::size_t kMostSamples = std::size_t{32} << 20;
   return std::max<std::size_t>(std::min({gpu.memory_bytes / 32 / bytes, kMostSamples / samples,

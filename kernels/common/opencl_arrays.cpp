@@ -14,7 +14,6 @@ bool ArrayTuning::suits(const device::Gpu& gpu, Element element, std::size_t loc
 opencl::Kernel& ArrayProgram::kernel(const char* name, const OperatorText* user,
                                      std::string_view result) {
   const Element element = user != nullptr ? user->element : element_;
-  
 
   std::string prelude;
   if (element == Element::kDouble) prelude = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
@@ -23,14 +22,15 @@ opencl::Kernel& ArrayProgram::kernel(const char* name, const OperatorText* user,
     prelude += fmt::format("#define FLOAT_BITS {}\n", 8 * bytes_in(element));
   }
   if (user != nullptr) {
-    // Unfused, as on the CPU.
+    // Multiplications and additions must not be fused, since they are not on the CPU.
     prelude += fmt::format(
         "#pragma OPENCL FP_CONTRACT OFF\n#define USER_OPERATOR user_operator\n"
         "#line 1 \"{}\"\n{} user_operator(T a, T b) {{ {} }}\n",
         user->name, result, user->body);
   }
   try {
-    return get(name, tuning_.items, {prelude, source_}, fmt::format("-DITEMS={} -DRUN={}", tuning_.items, tuning_.run));
+    return get(name, tuning_.items, {prelude, source_},
+               fmt::format("-DITEMS={} -DRUN={}", tuning_.items, tuning_.run));
   } catch (const opencl::CompileError& error) {
     if (user == nullptr) throw;
     throw Error(fmt::format("the operator {}, for {} on {}: {}", user->name, name_of(element),

@@ -1,21 +1,21 @@
-// What the families of arrays share on an OpenCL device. Their kernels leave their inputs as they
-// are, and return a new buffer.
+// Helpers that the kernel families for arrays share on an OpenCL device. Their kernels leave their
+// inputs unchanged, and return a new buffer.
 #pragma once
 
 #include <string_view>
 
 #include "kernels/common/arrays.h"
-#include "src/planner/opencl/variant.h"
 #include "src/device/opencl/kernel_cache.h"
+#include "src/planner/opencl/variant.h"
 
 namespace ebbwork::kernels {
 
-// They count elements in 32 bits.
+// The kernels count elements in 32 bits.
 inline constexpr std::size_t kMostDeviceElements = std::size_t{1} << 30;
 
 struct ArrayTuning {
   std::size_t items = 0;  // in a work-group
-  std::size_t run = 0;    // elements for each of them
+  std::size_t run = 0;    // elements for each work-item
 
   [[nodiscard]] bool suits(const device::Gpu& gpu, Element element,
                            std::size_t local_elements) const;
@@ -23,7 +23,7 @@ struct ArrayTuning {
 
 bool has_type(const device::Gpu& gpu, Element element);
 
-// Lets a device's kernel take the checks, as a CPU's kernel that calls `function`.
+// Presents `function` as a CPU kernel, so that a device's kernel can go through the CPU's checks.
 template <class Problem, class... Arguments>
 class Proxy : public Problem::Kernel {
 public:
@@ -38,27 +38,24 @@ private:
 // finds the type as T, the tuning as ITEMS and RUN, and a user's operator as USER_OPERATOR(a, b).
 class ArrayProgram : public opencl::KernelCache {
 public:
-  // `source` and the queue outlive it.
+  // `source` and the queue must outlive this object.
   ArrayProgram(opencl::Queue& queue, std::string_view source, Element element, ArrayTuning tuning)
       : KernelCache(queue), source_(source), element_(element), tuning_(tuning) {}
 
-  
   [[nodiscard]] const ArrayTuning& tuning() const { return tuning_; }
   [[nodiscard]] opencl::Buffer allocate(std::size_t elements) const {
     return queue().allocate(elements * bytes_in(element_));
   }
 
-  // `user` may be null, and otherwise returns `result`. Throws Error, with its name, if it does not
-  // compile.
+  // `user` is the user's operator, or null, and `result` is its return type. If the operator does
+  // not compile, this throws an Error that names it.
   opencl::Kernel& kernel(const char* name, const OperatorText* user = nullptr,
                          std::string_view result = "T");
 
 private:
-  
   std::string_view source_;
   Element element_;
   ArrayTuning tuning_;
-  
 };
 
 }  // namespace ebbwork::kernels

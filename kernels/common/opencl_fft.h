@@ -4,13 +4,13 @@
 
 namespace ebbwork::kernels {
 
-// The host's side of fft.cl: the one or two passes for a length.
+// The host's side of fft.cl. It launches the one or two passes that an FFT length needs.
 class FftPasses {
 public:
   static std::optional<double> estimate(const device::Gpu& gpu, std::size_t length,
                                         std::size_t items);
 
-  // `source` has the two kernels. The queue and the names outlive it.
+  // `source` defines the two kernels. The queue and the names must outlive this object.
   FftPasses(opencl::Queue& queue, std::size_t length, std::size_t items, std::string_view source,
             const char* first, const char* second);
 

@@ -5,7 +5,8 @@
 namespace ebbwork::kernels {
 namespace {
 
-// A wide strip coalesces, but a long window needs many lanes, and room for its many peaks.
+// A wide strip of windows gives coalesced reads. A long window wants a narrow strip, though, as it
+// needs many lanes and room for its many peaks.
 std::size_t strip_for(std::size_t window, std::size_t items) {
   const std::size_t lanes = std::clamp<std::size_t>(std::bit_ceil(window / 64), 4, 64);
   return std::max<std::size_t>(items / lanes, 1);

@@ -6,7 +6,7 @@
 
 namespace ebbwork::kernels {
 
-// The twin of Windows in windows.cl.
+// Its layout must match that of Windows in windows.cl.
 struct Windows {
   // For work-groups of `items`.
   Windows(const WindowGrid& grid, BinRange searched, std::size_t batch_pairs, std::size_t items);

@@ -12,7 +12,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {
 
-// The greatest of `count` powers, leaving out the first, over the sum of all; 0 if that is 0.
+// Returns the greatest of `count` powers, leaving out the first, divided by the sum of them all. It
+// returns 0 if that sum is 0.
 // powers(i) gives the vector that starts at power i, and `count` is a multiple of Chains * kLanes.
 // Several chains of sums hide the latency of an addition.
 template <std::size_t Chains = 1, class Powers>

@@ -1,4 +1,5 @@
-// Stands before every program. ITEMS, the size of a work-group, is a power of two from the host.
+// This is put before every program. The host defines ITEMS, the size of a work-group, which is a
+// power of two.
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
 // Without inlining, an array that is passed to a function cannot stay in registers.
@@ -9,7 +10,7 @@ HELPER uint item_id(void) { return (uint)get_global_id(0); }
 HELPER uint group_id(void) { return item_id() / ITEMS; }
 HELPER uint local_id(void) { return (uint)get_local_id(0); }
 
-// These three have twins in common/opencl.h.
+// These three must match the structs of the same names in opencl.h and opencl.cpp.
 typedef struct {
   uint search;
   uint first_pair;
@@ -28,7 +29,7 @@ typedef struct {
   uint capacity;
 } Tally;
 
-// The hits follow the tally.
+// Appends a hit to the list, which follows the tally in memory.
 HELPER void record(global Tally* tally, Label label, uint pair, uint place, uint index,
                    float3 figures) {
   const uint slot = atomic_inc(&tally->count);

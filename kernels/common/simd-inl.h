@@ -1,5 +1,5 @@
-// Vocabulary for the Highway variants. Like every "-inl.h" file, it is included once for each
-// target, which is what the toggling guard is for.
+// Types and helpers for the Highway variants. Like every "-inl.h" file, it is included once for
+// each target, which is why its include guard toggles.
 #if defined(EBBWORK_KERNELS_SIMD_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef EBBWORK_KERNELS_SIMD_INL_H
 #undef EBBWORK_KERNELS_SIMD_INL_H
@@ -35,7 +35,7 @@ inline constexpr device::SimdTarget kTarget{HWY_TARGET};
 // The estimate of a variant that keeps all lanes busy.
 inline constexpr double kVectorCost = 1.0 / (1 + kLanes);
 
-// A long sum goes in runs of this many vectors, which keeps its rounding error near 1e-6.
+// A long sum is added up in runs of this many vectors, which keeps its rounding error near 1e-6.
 inline constexpr std::size_t kSumRun = 256;
 
 HWY_INLINE Floats load(const float* from) {
@@ -46,7 +46,7 @@ HWY_INLINE void store(Floats values, float* to) {
   hn::StoreU(values, kFloats, to);
 }
 
-// Asks for the cache line `ahead` floats on, which need not exist.
+// Prefetches the cache line that is `ahead` floats further on. That address need not be valid.
 HWY_INLINE void prefetch(const float* from, std::size_t ahead) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved out of its array
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from) +

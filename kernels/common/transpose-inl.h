@@ -1,5 +1,5 @@
-// Transposes a square of vectors in two halves: within the blocks of 128 bits, where shuffles are
-// cheap on every CPU, and across them. The halves may come in either order.
+// Transposes a square of vectors in two stages. One works within the blocks of 128 bits, where
+// shuffles are cheap on every CPU, and the other across them. They may come in either order.
 #if defined(EBBWORK_KERNELS_TRANSPOSE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef EBBWORK_KERNELS_TRANSPOSE_INL_H
 #undef EBBWORK_KERNELS_TRANSPOSE_INL_H
@@ -17,7 +17,7 @@ namespace ebbwork::kernels::HWY_NAMESPACE {
 inline constexpr std::size_t kBlockLanes = std::min<std::size_t>(kLanes, 4);
 inline constexpr std::size_t kBlocks = kLanes / kBlockLanes;
 
-// Each block of these rows makes a square.
+// Transposes each of the small squares that the 128-bit blocks of these rows form.
 HWY_INLINE std::array<Floats, kBlockLanes> transposed_in_blocks(
     const std::array<Floats, kBlockLanes>& rows) {
 #if HWY_TARGET == HWY_SCALAR
@@ -35,7 +35,7 @@ HWY_INLINE std::array<Floats, kBlockLanes> transposed_in_blocks(
 #endif
 }
 
-// The blocks of these rows are the cells of one square.
+// Transposes the square whose cells are the 128-bit blocks of these rows.
 HWY_INLINE std::array<Floats, kBlocks> blocks_transposed(const std::array<Floats, kBlocks>& rows) {
 #if HWY_MAX_BYTES == 64
   const Floats low_ac = hn::ConcatLowerLower(kFloats, rows[2], rows[0]);

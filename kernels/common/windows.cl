@@ -1,4 +1,5 @@
-// The windows of some bins of each of several spectrograms. It has a twin in opencl_windows.h.
+// Describes the windows of a range of bins in each of several spectrograms. Its layout must match
+// that of Windows in opencl_windows.h.
 typedef struct {
   uint bins;
   uint rows;
@@ -15,11 +16,11 @@ HELPER uint start_of(Windows all, uint index) {
   return min(index * all.advance, all.rows - all.window);
 }
 
-// To read windows where they lie, a work-group takes a strip of 2^strip_bits neighbouring ones. The
-// work-items that share a window are its lanes, and take its rows in turn.
+// Windows are read in place, and each work-group takes a strip of 2^strip_bits neighbouring ones.
+// The work-items that share a window are called its lanes, and take its rows in turn.
 typedef struct {
   uint number;  // by pair, then index, then bin
-  bool exists;  // if not, the rest describes the last that does
+  bool exists;  // if false, the other fields describe the last window that exists
   uint pair;
   uint index;
   uint bin;
@@ -53,8 +54,8 @@ HELPER Window window_in_strip(Windows all) {
   return window;
 }
 
-// The window's mean, and the greatest of this lane's points. Every work-item of the group must call
-// it. `parts` has ITEMS places.
+// Returns the window's mean, and the greatest of this lane's points. Every work-item of the group
+// must call it. `parts` has ITEMS elements.
 HELPER float2 survey(global const float* power, Windows all, Window window, local float* parts) {
   float sum = 0;
   float greatest = 0;

@@ -13,21 +13,22 @@ planner::CheckResults DechirpProblem::run_checks(Kernel& kernel) const {
   const std::vector<float> samples = planner::noise(2 * count);
   planner::Guarded in(samples);
   const Samples halves = halves_of(in.span());
-  planner::CheckResults answers;
-  // The phase is greatest, and hardest to keep, at the end of a recording.
+  planner::CheckResults results;
+  // The samples are from the end of a recording, where the phase is largest and hardest to keep
+  // accurate.
   for (const double rate : {0.0, 0.0018, -99.99, 3e7}) {
     planner::Guarded re(count);
     planner::Guarded im(count);
     kernel.run({halves.re, halves.im}, kTypicalSamples - std::min(count, kTypicalSamples),
                Chirp::of(rate, 9765.625), {re.span(), im.span()});
-    answers.push_back({fmt::format("the real parts at {} Hz/s", rate), re.output(), 0.1F});
-    answers.push_back({fmt::format("the imaginary parts at {} Hz/s", rate), im.output(), 0.1F});
+    results.push_back({fmt::format("the real parts at {} Hz/s", rate), re.output(), 0.1F});
+    results.push_back({fmt::format("the imaginary parts at {} Hz/s", rate), im.output(), 0.1F});
   }
   in.verify_unchanged(samples);
-  return answers;
+  return results;
 }
 
-// The input streams in from beyond the core's own caches.
+// As in an app, the input is too large for the core's own caches.
 planner::Benchmark DechirpProblem::benchmark(Kernel& kernel) const {
   const std::size_t total = std::max(count, kTypicalSamples);
   return [&kernel, size = count, total, in = planner::Workspace(planner::noise(2 * total)),

@@ -11,7 +11,8 @@ HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {
 namespace {
 
-// Hardware stops fetching ahead at the end of each page, so software asks for this many floats on.
+// The hardware stops prefetching at the end of each page, so the code prefetches this many floats
+// ahead.
 constexpr std::size_t kAhead = 512;
 
 // The top 32 bits of a phase, rounded.
@@ -79,9 +80,10 @@ public:
   }
 };
 
-// Half the operations. At i samples into a run that starts at n, the phase is that of i alone,
-// which comes from a table, plus a part that is linear in i, whose phasors are a geometric
-// sequence. Its error grows by up to 1e-7 a step, so each run starts afresh.
+// This variant needs half the operations of SeriesDechirp. At i samples into a run that starts at
+// n, the phase has two parts. One depends on i alone, and comes from a table. The other is linear
+// in i, so its phasors are a geometric sequence. The error of that sequence grows by up to 1e-7 a
+// step, so each run starts afresh.
 class TableDechirp : public DechirpProblem::Kernel {
 public:
   static std::optional<double> estimate(const DechirpProblem& problem) {

@@ -7,10 +7,11 @@ std::string FoldProblem::describe() const {
 }
 
 planner::CheckResults FoldProblem::run_checks(Kernel& kernel) const {
-  planner::CheckResults answers;
+  planner::CheckResults results;
   with_type(element, [&]<class T>(T /*zero*/) {
     for (const std::size_t count : awkward_sizes()) {
-      // Integers wrap around, and floats come close to losing a digit.
+      // The values are large enough for integer sums to wrap around, and for float sums to use
+      // almost every digit while staying exact.
       const std::uint64_t most = (std::uint64_t{1} << (std::numeric_limits<T>::digits - 1)) /
                                  (std::is_integral_v<T> ? 1 : count);
       const std::vector<T> input = whole_numbers<T>(count, most);
@@ -19,10 +20,10 @@ planner::CheckResults FoldProblem::run_checks(Kernel& kernel) const {
       planner::GuardedArray<T>& sums = scan ? values : total;
       kernel.run(std::as_bytes(values.span()), std::as_writable_bytes(sums.span()));
       if (!scan) values.verify_unchanged(input);
-      answers.push_back(exact_answer(count, sums));
+      results.push_back(exact_result(count, sums));
     }
   });
-  return answers;
+  return results;
 }
 
 planner::Benchmark FoldProblem::benchmark(Kernel& kernel) const {

@@ -4,11 +4,11 @@
 
 namespace ebbwork::kernels {
 
-// What a long sum is kept in. A float would stop counting at 2^24.
+// The type in which a long sum is accumulated. A float would stop counting at 2^24.
 template <class T>
 using LongSum = std::conditional_t<std::is_same_v<T, float>, double, T>;
 
-// Sums. In plans, this is two families: "scan" and "reduce".
+// Sums the elements of an array. The planner treats this as two families, "scan" and "reduce".
 struct FoldProblem {
   class Kernel : public planner::AnyKernel {
   public:

@@ -31,12 +31,12 @@ private:
   using Vector = hn::Vec<hn::ScalableTag<T>>;
   static constexpr hn::ScalableTag<T> kTag{};
   static constexpr std::size_t kWidth = hn::MaxLanes(kTag);
-  // Each run is summed from nothing, so that rounding errors do not pile up.
+  // Each run is summed from zero, so that rounding errors do not pile up.
   static constexpr std::size_t kRun = kSumRun / 2 * kWidth;
   // Adding it changes nothing, not even the sign of a zero.
   static constexpr auto kNothing = static_cast<T>(-0.0);
 
-  // Lane l takes lane l * Stride - Shift, or the first.
+  // Lane l of the result is lane l * Stride - Shift of `values`, or lane 0 if that is negative.
   template <int Stride, int Shift>
   static HWY_INLINE Vector rearranged(Vector values) {
     static constexpr auto kSources = [] {
@@ -56,7 +56,8 @@ private:
     return sums;
   }
 
-  // Returns the values' own sum. Only one addition depends on the vector before.
+  // Returns the sum of `values`, without `before`. Only one addition in each iteration has to wait
+  // for the previous one.
   static T scan(std::span<const T> values, T before, T* sums) {
     Vector carry = hn::Set(kTag, kNothing);
     std::size_t i = 0;
@@ -114,9 +115,9 @@ private:
 };
 
 #if HWY_TARGET != HWY_SCALAR
-// A scan in which each lane adds a window, a vector wide, to its own last sum. Loads at every
-// offset replace nearly all shuffles. Floats would gather different errors in neighbouring lanes,
-// so this is for integers.
+// A scan in which each lane adds the sum of a window, one vector wide, to its own previous sum.
+// Loads at every offset replace nearly all shuffles. With floats, neighbouring lanes would
+// accumulate different errors, so this is only for integers.
 class WindowScan : public FoldProblem::Kernel {
 public:
   static std::optional<double> estimate(const FoldProblem& problem) {

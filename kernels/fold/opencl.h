@@ -7,7 +7,7 @@ namespace ebbwork::kernels {
 
 class FoldGpuKernel : public planner::AnyKernel {
 public:
-  // With `combine`, which need only be associative; if null, with addition.
+  // Combines the elements with `combine`, which need only be associative. If it is null, adds them.
   virtual opencl::Buffer run(const opencl::Buffer& values, std::size_t size,
                              const OperatorText* combine) = 0;
 };

@@ -12,8 +12,9 @@ std::string GaussianProblem::describe() const {
   return fmt::format("gaussian bins={} rows={} points={}", bins, rows, points);
 }
 
-// The beam's width changes the work for the few series that are fitted, and nothing else. A beam
-// that fills the series leaves a baseline that is mostly rounding error.
+// The beam's width affects only the work for the few series that are fitted, so one width can
+// represent them all. It is a narrow one, since a beam that fills the series leaves a baseline that
+// is mostly rounding error.
 GaussianProblem GaussianProblem::representative() const {
   return {bins, rows, points, std::min<std::size_t>(3, points / 4),
           3.5F * static_cast<float>(points) / 64};
@@ -28,12 +29,12 @@ planner::CheckResults GaussianProblem::run_checks(Kernel& kernel) const {
         3 / std::sqrt(rows_per_point) * beam.weight(row / rows_per_point, points / 2);
     power[row * bins + bins - 1] *= static_cast<float>(1 + height);
   }
-  // The reference is too slow for more than the first and the last bins.
+  // The reference is slow, so only the first and the last few bins are checked.
   const std::size_t width = points <= 256 ? 64 : 16;
   const BinRange first{0, std::min(bins, width)};
   const BinRange last{std::max(first.end, (bins - 1) / width * width), bins};
   planner::Guarded in(power);
-  const auto answer = [&](const char* input, const GaussianLimits& limits, const auto& figure) {
+  const auto result_for = [&](const char* input, const GaussianLimits& limits, const auto& figure) {
     std::vector<GaussianFit> fits;
     kernel.run(in.span(), first, limits, fits);
     kernel.run(in.span(), last, limits, fits);
@@ -47,19 +48,20 @@ planner::CheckResults GaussianProblem::run_checks(Kernel& kernel) const {
     }
     return planner::CheckResult{input, table, 1};
   };
-  // Rounding may decide a fit that is right at a limit, so what counts is how far within it lies.
+  // Rounding may decide whether a fit right at a limit is reported. So the check compares how far
+  // within the limits each fit lies, which is near 0 for such a fit either way.
   const GaussianLimits real{rows_per_point > 4 ? 1 : 1.9F,
                             0.3F / static_cast<float>(rows_per_point), 1.42F, 1.1F};
-  planner::CheckResults answers = {
-      answer("every fit", {0, -1e30F, 1e30F, 0},
-             [](const GaussianFit& fit) { return std::array{fit.ratio, fit.chi, fit.null}; }),
-      answer("the fits within limits", real, [&real](const GaussianFit& fit) {
+  planner::CheckResults results = {
+      result_for("every fit", {0, -1e30F, 1e30F, 0},
+                 [](const GaussianFit& fit) { return std::array{fit.ratio, fit.chi, fit.null}; }),
+      result_for("the fits within limits", real, [&real](const GaussianFit& fit) {
         return std::array{std::min({fit.ratio - real.min_ratio, real.max_chi - fit.chi,
                                     fit.null - real.min_null}),
                           0.0F, 0.0F};
       })};
   in.verify_unchanged(power);
-  return answers;
+  return results;
 }
 
 planner::Benchmark GaussianProblem::benchmark(Kernel& kernel) const {

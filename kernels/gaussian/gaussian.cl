@@ -11,14 +11,14 @@ KERNEL sum_rows(global const float* power, uint bins, uint rows_per_point, uint 
   series[item_id()] = sum;
 }
 
-// These two have twins on the host.
+// These two must match the structs that the host passes.
 typedef struct {
   uint bins;
   uint points;
   uint edge;
   uint reach;
   float area;
-  float scale;  // rows in a point, over points
+  float scale;  // the rows in a point, divided by the number of points
 } Beam;
 
 typedef struct {
@@ -37,7 +37,7 @@ HELPER float ratio_at(global const float* column, Beam beam, global const float*
   return peak / (baseline * beam.area);
 }
 
-// Chi and null. The square roots of the weights follow the weights.
+// Returns chi and null. `weights` holds the weights, followed by their square roots.
 HELPER float2 misfit_at(global const float* column, Beam beam, global const float* weights,
                         uint centre, float baseline, float ratio) {
   const float spread = 2 * sqrt(max(ratio, 0.0f));
@@ -52,7 +52,7 @@ HELPER float2 misfit_at(global const float* column, Beam beam, global const floa
   return sums * beam.scale;
 }
 
-// Most centres fall to the bound on null that highway.cpp explains.
+// Most centres are ruled out by the bound on null that highway.cpp explains.
 KERNEL fit_gaussians(global const float* series, Beam beam, uint pairs, global const float* weights,
                      Limits limits, global Tally* hits, Label label) {
   const uint pair = item_id() / beam.bins;

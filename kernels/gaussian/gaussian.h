@@ -29,7 +29,7 @@ struct GaussianLimits {
   }
 };
 
-// Those of a search that is well under way.
+// Typical limits for a search that is well under way.
 inline constexpr GaussianLimits kTypicalGaussianLimits{3, 1.08F, 1.42F, 2};
 
 // Looks for the rise and fall in power of a source that drifts through the telescope's beam.
@@ -84,7 +84,8 @@ private:
   double area_ = 0;
 };
 
-// One column, summed down to `points` and scaled to a mean of 1. The same bits everywhere.
+// One column, summed down to `points` and scaled to a mean of 1. It gives the same bits on every
+// machine.
 class GaussianSeries {
 public:
   struct Estimate {

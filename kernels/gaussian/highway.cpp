@@ -77,7 +77,7 @@ private:
   struct Centre {
     std::size_t index;
     BinRange excluded;  // from the baseline
-    float share;        // of each other point in the baseline
+    float share;        // the weight of each remaining point in the baseline
   };
   struct Moments {
     Floats sum;
@@ -89,7 +89,7 @@ private:
     return load(sums_.data() + point * kLanes);
   }
 
-  // The weights of points 0, 1, ... for a centre start here in their table.
+  // Returns the place in `weights_` where the weights of points 0, 1, ... start for this centre.
   [[nodiscard]] std::size_t table_start(std::size_t centre) const {
     return problem_.points - 1 - centre;
   }

@@ -70,7 +70,7 @@ private:
   opencl::Kernel fit_;
 };
 
-// The checks asks about a few bins at a time, so the others are silenced.
+// The checks ask about a few bins at a time, so this adapter silences the other bins.
 class GaussianAdapter : public GaussianProblem::Kernel {
 public:
   GaussianAdapter(const GaussianProblem& problem, GaussianGpuKernel& kernel, opencl::Queue& queue)

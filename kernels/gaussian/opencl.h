@@ -7,7 +7,7 @@ namespace ebbwork::kernels {
 
 class GaussianGpuKernel : public planner::AnyKernel {
 public:
-  // A hit for each fit of bins 1 and up that is within `limits`; see fit_of().
+  // Records a hit for each fit of bins 1 and up that is within `limits`. fit_of() decodes it.
   virtual void run(const Spectrograms& batch, const GaussianLimits& limits, Hits& hits,
                    Label label) = 0;
 };

@@ -1,4 +1,5 @@
-// A result is checked by its residual, to all its digits, and against the reference's, to a few.
+// Each result is checked in two ways: by its residual, which tests all its digits, and against the
+// reference's result, which tests the first few.
 
 #include <array>
 #include <cmath>
@@ -19,7 +20,8 @@ void fill_with_molers(std::span<double> matrix, std::size_t n) {
   }
 }
 
-// The first needs pivots, and its neighbours include a NaN and all zeros. The last is tiny.
+// The first matrix needs pivoting, the second is all NaNs, the third is all zeros or else nearly
+// singular, and the last is tiny.
 Workload awkward_workload(const LinalgProblem& problem) {
   Workload work = Workload::random(problem);
   const auto matrix = [&work](std::size_t m) {
@@ -40,7 +42,7 @@ Workload awkward_workload(const LinalgProblem& problem) {
 }
 
 void run_between_guards(LinalgProblem::Kernel& kernel, Workload& work) {
-  // Bits, since a NaN does not equal itself.
+  // The buffers are compared as bits, since a NaN does not equal itself.
   using Words = planner::GuardedArray<std::uint64_t>;
   const auto words_of = [](ByteView bytes) { return array_of<const std::uint64_t>(bytes); };
   Words matrices(words_of(work.matrices));
@@ -59,25 +61,25 @@ void run_between_guards(LinalgProblem::Kernel& kernel, Workload& work) {
   std::ranges::copy(std::as_bytes(vectors.span()), work.vectors.begin());
 }
 
-void add_answers(LinalgProblem::Kernel& kernel, const LinalgProblem& problem,
-                 planner::CheckResults& answers) {
+void add_results(LinalgProblem::Kernel& kernel, const LinalgProblem& problem,
+                 planner::CheckResults& results) {
   Workload work = awkward_workload(problem);
   run_between_guards(kernel, work);
   for (std::size_t m = 0; m < problem.count; ++m) {
     const Operands one = problem.bytes().part(work.operands(), m, 1);
-    planner::CheckResult& answer = answers.emplace_back(
+    planner::CheckResult& result = results.emplace_back(
         planner::CheckResult{fmt::format("matrix {} of size {}", m + 1, problem.size), {}, 1});
-    answer.exact.push_back(static_cast<std::uint64_t>(one.statuses[0]));
+    result.exact.push_back(static_cast<std::uint64_t>(one.statuses[0]));
     for (const ByteView output : {ByteView(one.results), ByteView(one.vectors)}) {
       for (const double value : array_of<const double>(output)) {
-        answer.values.push_back(std::isnan(value) ? -1e30F : static_cast<float>(value));
-        if (!std::isnan(value)) answer.scale = std::max(answer.scale, answer.values.back());
+        result.values.push_back(std::isnan(value) ? -1e30F : static_cast<float>(value));
+        if (!std::isnan(value)) result.scale = std::max(result.scale, result.values.back());
       }
     }
     if (one.statuses[0] != Status::kOk) continue;
     if (const double ratio = linalg::test_ratio(problem, one); !(ratio < linalg::kWorstRatio)) {
       throw Error(fmt::format("wrong for {}: its residual is {:.3g} times the rounding error",
-                              answer.input, ratio));
+                              result.input, ratio));
     }
   }
 }
@@ -85,25 +87,25 @@ void add_answers(LinalgProblem::Kernel& kernel, const LinalgProblem& problem,
 }  // namespace
 
 planner::CheckResults LinalgProblem::run_checks(Kernel& kernel) const {
-  // The sizes end within a vector, a tile and a block.
+  // These sizes end partway through a vector, a tile and a block.
   constexpr auto kShapes =
       std::to_array<std::array<std::size_t, 3>>({{1, 5, 1}, {2, 11, 3}, {7, 9, 9}, {35, 4, 1}});
-  planner::CheckResults answers;
+  planner::CheckResults results;
   LinalgProblem awkward{operation, complex};
   awkward.vectors = vectors;
   for (const auto& [rows, matrices, sides] : kShapes) {
     awkward.size = rows;
     awkward.count = matrices;
     awkward.columns = has_sides() ? sides : 0;
-    add_answers(kernel, awkward, answers);
+    add_results(kernel, awkward, results);
   }
   for (int kind = 0; kind < 8 && operation == Operation::kTriangular; ++kind) {
     awkward.size = kind % 3 == 0 ? 139 : 37;
     awkward.columns = 1 + kind % 2;
     awkward.triangle = {(kind & 1) != 0, (kind & 2) != 0, triangle.by_columns, (kind & 4) != 0};
-    add_answers(kernel, awkward, answers);
+    add_results(kernel, awkward, results);
   }
-  return answers;
+  return results;
 }
 
 planner::Benchmark LinalgProblem::benchmark(Kernel& kernel) const {

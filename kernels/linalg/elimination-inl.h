@@ -32,7 +32,7 @@ struct Tiles {
   Lines<const T> pivot_rows;
   std::size_t depth;
 
-  // To those from i on. It calls `meanwhile` with each whole tile.
+  // Updates `Rows` rows, starting at row i. It calls `meanwhile` before each whole tile.
   template <std::size_t Rows, std::size_t Vectors, class Meanwhile>
   HWY_INLINE void add(std::size_t i, Range columns, const Meanwhile& meanwhile) const {
     std::size_t j = columns.begin;
@@ -53,7 +53,8 @@ struct Tiles {
     unrolled<Rows * Vectors>([&](std::size_t n) HWY_ATTR { sums[n] = load(place(n)); });
     const auto* factors = reinterpret_cast<const double*>(multipliers.first + i);
     const T* source = pivot_rows.first + j;
-    // By turns, to an imaginary part and to the next column's real part.
+    // For complex numbers, `hop` alternates between the distance to the imaginary part and the
+    // distance from there to the next column's real part.
     std::size_t hop = kIsComplex<T> ? 1 : multipliers.stride;
     const std::size_t other_hop = kIsComplex<T> ? hop ^ (2 * multipliers.stride - 1) : 0;
     for (std::size_t left = depth * kParts; left > 0; --left) {
@@ -178,7 +179,7 @@ private:
     return Outcome{pivots_, origins_, {x_[1], n_}};
   }
 
-  // A cache line of each row at a time, even if that reaches into the padding.
+  // Copies a cache line of each row at a time, even if that reaches into the padding.
   HWY_NOINLINE void fill_panel(Range block, std::size_t start) {
     constexpr std::size_t kLine = kCacheLine / sizeof(T);
     const std::size_t stride = panel_.stride();
@@ -201,7 +202,7 @@ private:
     }
   }
 
-  // False at a pivot of zero.
+  // Returns false if it meets a pivot of zero.
   HWY_NOINLINE bool factor_panel(Range block, std::size_t start) {
     const std::size_t count = block.end - block.begin;
     const std::size_t end = n_;
@@ -247,7 +248,8 @@ private:
     }
   }
 
-  // The index rides in the lowest bits of each size, so that one running maximum finds both.
+  // The index is stored in the lowest bits of each magnitude, so that one running maximum finds
+  // both.
   [[nodiscard]] std::size_t find_pivot(const T* column, std::size_t k) const {
     constexpr std::int64_t kIndexBits = 0xFFFF;
     static_assert(2 * kLargestSide < kIndexBits);
@@ -269,7 +271,8 @@ private:
     return std::clamp<std::size_t>((~key & kIndexBits) / kParts, k, n_ - 1);
   }
 
-  // A complex row is stored again times i, which makes its multiples sums of real ones.
+  // A complex row is also stored multiplied by i. A complex multiple of the row is then a sum of
+  // real multiples of those two.
   HWY_NOINLINE void prepare_pivot_rows(Range block, std::size_t start) {
     for (std::size_t k = block.begin; k < block.end; ++k) {
       const std::size_t q = k - block.begin;
@@ -291,7 +294,8 @@ private:
     return {rows_.data(), panel_.lines(), pivot_rows_.lines(), depth};
   }
 
-  // The rows and the columns from `first` on, in strips whose pivots' rows fit the first cache.
+  // Updates the rows and the columns from `first` on. It works in strips that are narrow enough for
+  // the pivots' rows to fit the L1 cache.
   HWY_NOINLINE void update_rows(std::size_t first, std::size_t depth) {
     constexpr std::size_t kStrip = 12 * kTileVectors * kStep<T>;
     const Tiles<T> all = tiles(depth);
@@ -305,7 +309,7 @@ private:
     }
   }
 
-  // The room for the result, and the next matrix, come in from memory while the tiles are busy.
+  // Prefetches the result's memory and the next matrix while the tiles are being computed.
   HWY_INLINE void fetch_ahead() {
     constexpr std::size_t kLines = kTileRows * hn::MaxLanes(kWide) / 8;
     if (ahead_.size() < kLines * kCacheLine) {
@@ -334,8 +338,8 @@ private:
     }
   }
 
-  // For the columns from j on. Each unknown waits for the one before it, so a second column takes
-  // little more time.
+  // Does back substitution for `Count` columns, starting at column j. Each unknown waits for the
+  // one before it, so a second column takes little more time.
   template <std::size_t Count>
   HWY_NOINLINE void substitute(std::size_t j, std::size_t columns, T* solution) {
     unrolled<Count>([&](std::size_t c) { std::fill_n(x_[c], whole_vectors(n_), T()); });

@@ -8,8 +8,8 @@
 #define SHEET global
 #endif
 
-// As on the CPU. `origins` says where each pivot's row was at first. It overwrites the sheet `a`.
-// Without `in_doubt`, only a pivot of zero counts.
+// Works like its namesake in elimination.cpp, and overwrites the sheet `a`. `origins` gives the
+// original row of each pivot. Unless `in_doubt` is set, only a pivot of zero counts as negligible.
 bool has_negligible_pivot(uint n, global const T* matrix, double largest, SHEET T* a,
                           SHEET const T* pivots, SHEET const uint* origins,
                           SHEET const double* row_sizes, bool in_doubt, local double* votes) {
@@ -113,7 +113,7 @@ void eliminate_sheet(uint n, uint width, uint stride, SHEET T* a, SHEET T* pivot
   }
 }
 
-// What a row is multiplied by in the second pass.
+// Returns the factor by which a row is multiplied in the second pass.
 double equilibration(double row_size, double largest) {
   return fmin(scale_for(row_size) / scale_for(clamp(largest, 1.0, 0x1p800)), 0x1p1023);
 }
@@ -155,7 +155,8 @@ kernel void eliminate(ulong first, uint n, uint columns, uint stride, global con
 
   bool singular = false;
   bool overflows = false;
-  // A suspect takes a second pass, which inverts it equilibrated and stores no results.
+  // A matrix that may be singular takes a second pass, which inverts it with its rows scaled alike
+  // and stores no results.
   for (uint pass = 0, passes = 1; pass < passes; ++pass) {
     const bool inverting = columns == 0 || pass > 0;
     const uint probe = n + columns;

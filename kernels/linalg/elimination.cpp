@@ -5,7 +5,8 @@
 namespace ebbwork::kernels::linalg {
 namespace {
 
-// The diagonal of |L| |U|, without the pivots. It eliminates again, as variants do not keep L.
+// Returns the diagonal of |L| |U|, without the pivots. It has to eliminate again, because the
+// variants do not keep L.
 template <Scalar T>
 std::vector<double> cancelled_terms(std::span<const T> matrix, std::span<const T> pivots,
                                     std::span<const std::size_t> rows) {
@@ -24,9 +25,10 @@ std::vector<double> cancelled_terms(std::span<const T> matrix, std::span<const T
   return terms;
 }
 
-// Whether elimination met a pivot that is no more than rounding error. That is under size times
-// epsilon of three things, each dearer to find than the last: the largest element; 1, once every
-// row and then every column is scaled to that; and the terms that cancelled to leave it.
+// Returns whether elimination met a pivot that is no more than rounding error. Such a pivot is
+// under n times epsilon times each of three scales, which are tested from the cheapest to the
+// dearest. The first is the largest element. The second is 1, once every row and then every column
+// has been scaled to 1. The third is the sum of the terms that cancelled to leave the pivot.
 template <Scalar T>
 bool has_negligible_pivot(std::span<const T> matrix, double largest, std::span<const T> pivots,
                           std::span<const std::size_t> rows) {
@@ -72,7 +74,8 @@ Status Elimination<T>::solve(const LinalgProblem& problem, const Operands& one, 
   return singular ? Status::kSingular : Status::kOk;
 }
 
-// Either function gives a cheaper and higher figure, as long as that is not suspect.
+// This function and the next first compute a cheap upper bound on the condition. They return that
+// bound if it is under kSuspectCondition.
 template <Scalar T>
 double Elimination<T>::condition_by_inverse(std::size_t n, const Operands& one,
                                             double largest) const {
@@ -91,7 +94,8 @@ double Elimination<T>::condition_by_inverse(std::size_t n, const Operands& one,
   return sum;
 }
 
-// By how much the terms of each equation exceed its row's size, summed over the equations.
+// Estimates the condition from the probe's solution. For each equation it divides the sum of the
+// terms' sizes by the row's size, and it adds up those ratios.
 template <Scalar T>
 double Elimination<T>::condition_by_probe(std::span<const T> matrix,
                                           std::span<const T> probe_solution) const {

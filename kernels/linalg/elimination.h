@@ -1,16 +1,17 @@
 // What all variants of solve and inverse have in common: when a matrix counts as singular.
 //
-// It does if a pivot is no more than rounding error, or if its condition reaches kWorstCondition.
-// The condition is the sum of |a[i][j] x[j][i]|, where x is the inverse. If each element changes by
-// a fraction e of itself, the determinant changes by up to e times that sum. Unlike a product of
-// norms, it stays the same when rows or columns are scaled.
+// A matrix is singular if a pivot is no more than rounding error, or if its condition reaches
+// kWorstCondition. The condition is the sum of |a[i][j] x[j][i]|, where x is the inverse. If each
+// element changes by a fraction e of itself, the determinant changes by up to e times that sum.
+// Unlike a product of norms, it stays the same when rows or columns are scaled.
 //
 // A solve has no inverse to look at. So it carries one more right-hand side, the probe, whose
 // elements are random multiples of the rows' sizes. Its solution gives an estimate of the
 // condition.
 //
-// A matrix that is suspect by either figure is equilibrated and inverted, and that inverse decides.
-// Rows of unlike sizes lead to poor pivots, whose rounding errors can hide a singular matrix.
+// If either figure reaches kSuspectCondition, the matrix's rows are scaled alike (equilibrated) and
+// it is inverted, and that inverse decides. The reason is that rows of unlike sizes lead to poor
+// pivots, whose rounding errors can hide a singular matrix.
 #pragma once
 
 #include "kernels/linalg/solver.h"
@@ -20,13 +21,14 @@ namespace ebbwork::kernels::linalg {
 // LAPACK's own tests expect answers for matrices whose condition is up to half of this.
 inline constexpr double kWorstCondition = 1 / (2 * kEpsilon);
 
-// The margin is for those errors, and for a probe that lies almost within the range of the matrix.
+// The margin allows for those rounding errors, and for a probe that lies almost within the range of
+// the matrix.
 inline constexpr double kSuspectCondition = kWorstCondition / (1 << 21);
 
 // The probe is this much smaller than the matrix, so that it is not the first to overflow.
 inline constexpr double kProbeScale = 0x1p-16;
 
-// For row i, whose largest real or imaginary part is `row_size`.
+// Returns the probe's element for row i, whose largest real or imaginary part is `row_size`.
 inline double probe_element(std::size_t i, double row_size) {
   std::uint64_t bits = (i + 1) * 0x9E3779B97F4A7C15;
   bits = (bits ^ (bits >> 32)) * 0xD6E8FEB86659FD93;
@@ -45,7 +47,7 @@ protected:
     std::span<const T> probe_solution;  // empty for an inverse
   };
 
-  // Follows take_in(), and stores the results. Returns nothing if it meets a pivot of zero.
+  // Is called after take_in(), and stores the results. Returns nothing if it meets a pivot of zero.
   virtual std::optional<Outcome> eliminate(const LinalgProblem& problem, const Operands& one) = 0;
 
   // Another kernel of the same variant.

@@ -84,8 +84,8 @@ private:
   V im_;
 };
 
-// See Loops::largest(). Sizes sort like their upper 32 bits, with infinities and
-// then NaNs on top.
+// Computes Loops::largest(). Magnitudes sort like their upper 32 bits, with infinities above all
+// finite numbers and NaNs above those.
 class Largest {
 public:
   HWY_INLINE Largest() : most_(hn::Zero(kWords)) {}
@@ -116,7 +116,8 @@ class Dot {
 public:
   HWY_INLINE Dot() : straight_(hn::Zero(kWide)), crossed_(hn::Zero(kWide)) {}
 
-  // Dots that share `shared` also share the work of swapping it.
+  // If several Dots are given the same `shared` vector, its real and imaginary parts need to be
+  // swapped only once.
   HWY_INLINE void add(Doubles own, Doubles shared) {
     straight_ = hn::MulAdd(own, shared, straight_);
     if constexpr (kIsComplex<T>) crossed_ = hn::MulAdd(own, swapped(shared), crossed_);
@@ -149,7 +150,7 @@ private:
   Doubles crossed_;
 };
 
-// Only if all the loops over an array of vectors are unrolled does it stay in registers.
+// An array of vectors stays in registers only if all the loops over it are unrolled.
 template <std::size_t Count, class Function>
 HWY_INLINE void unrolled(const Function& function) {
 #pragma GCC unroll 32

@@ -6,13 +6,14 @@
 
 namespace ebbwork::kernels {
 
-// The planner takes each for a family of its own.
+// The planner treats each operation as a family of its own.
 enum class Operation : std::uint8_t { kSolve, kInverse, kTriangular, kHermitian, kEigen };
 
-// Of a matrix's rows. Devices count its elements in 32 bits, and those of its right-hand sides.
+// The most rows that a matrix may have. Devices use 32 bits to count its elements, and those of its
+// right-hand sides.
 inline constexpr std::size_t kLargestSide = 16384;
 
-// Each holds one matrix after another, row after row, and is empty if the problem has none.
+// Each span holds one matrix after another, row by row. It is empty if the problem does not use it.
 struct Operands {
   ByteView matrices;             // [count][size][size], or as the triangle says
   ByteView sides;                // [count][size][columns]: the right-hand sides
@@ -21,7 +22,7 @@ struct Operands {
   std::span<Status> statuses;    // [count]
 };
 
-// What one matrix takes of each.
+// The number of bytes that one matrix takes in each of the Operands.
 struct OperandBytes {
   std::size_t matrix = 0;
   std::size_t sides = 0;
@@ -43,8 +44,8 @@ struct OperandBytes {
 struct LinalgProblem {
   class Kernel : public planner::AnyKernel {
   public:
-    // For any problem with the operation, type and `vectors` of the one it was built for. A
-    // matrix's results do not depend on the others in its batch.
+    // Runs any problem that has the same operation, type and `vectors` as the one that the kernel
+    // was built for. A matrix's results do not depend on the others in its batch.
     virtual void run(const LinalgProblem& problem, const Operands& operands) = 0;
   };
 
@@ -90,9 +91,9 @@ struct LinalgProblem {
 
 // Operands that own their memory.
 struct Workload {
-  // With no inputs yet.
+  // Leaves the inputs empty.
   explicit Workload(const LinalgProblem& given);
-  // The same on every call.
+  // Makes random inputs, which are the same on every call.
   static Workload random(const LinalgProblem& problem);
 
   [[nodiscard]] Operands operands() { return {matrices, sides, results, vectors, statuses}; }

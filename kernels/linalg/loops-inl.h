@@ -58,7 +58,7 @@ public:
       const Turn<Narrow> turn(by);
       for (std::size_t i = is.begin; i < is.end; ++i, x += stride) turn.apply(x, x + 1);
     } else {
-      // Two real neighbours turn as one complex number does.
+      // Rotating two neighbouring real numbers is the same as one complex multiplication.
       const Factor<Complex, Narrow> factor({by.a, -by.b});
       for (std::size_t i = is.begin; i < is.end; ++i, x += stride) {
         store(factor.fused_times(load<Narrow>(x)), x);
@@ -92,7 +92,8 @@ public:
   }
 
 private:
-  // Lines that are read at once. A triangle that is not in the cache comes in faster for more.
+  // The number of lines that are read at once. Reading more of them brings in a triangle faster
+  // when it is not in the cache.
   static constexpr std::size_t kTogether = kIsComplex<T> ? 4 : 8;
 
   template <class D>

@@ -1,5 +1,6 @@
-// The inner loops of the algorithms, as a BLAS is to LAPACK. These plain ones are the reference's,
-// and define those of each SIMD target. Vectors take the indices of the matrix that they go with.
+// The inner loops of the algorithms, which play the part that a BLAS plays for LAPACK. The
+// reference uses these plain ones, and they define what each SIMD target's must do. A vector is
+// indexed like the rows or the columns of the matrix that it goes with.
 #pragma once
 
 #include <span>
@@ -8,11 +9,11 @@
 
 namespace ebbwork::kernels::linalg {
 
-// One step in the reduction of a Hermitian matrix, of which a sheet has the part below the
-// diagonal. All are rows of a sheet.
+// One step in the reduction of a Hermitian matrix, whose part below the diagonal is in a Sheet.
+// Each of these pointers is a row of a Sheet.
 template <Scalar T>
 struct HermitianStep {
-  const T* u_conjugate;  // first, the matrix loses u w* + w u*
+  const T* u_conjugate;  // first, u w* + w u* is subtracted from the matrix
   const T* w_conjugate;
   const T* x;
   T* lower;            // then this becomes the part below the diagonal times x
@@ -27,7 +28,8 @@ public:
   Loops& operator=(const Loops&) = delete;
   virtual ~Loops() = default;
 
-  // The largest size of any, to six digits. It is not finite if any of them is not.
+  // Returns the largest magnitude among the values, to six digits. It is not finite if any of them
+  // is not.
   [[nodiscard]] virtual double largest(std::span<const double> values) const {
     double most = 0;
     for (const double value : values) {
@@ -58,17 +60,17 @@ public:
     }
   }
 
-  // Rows i and i + 1, where `js` is padded.
+  // Rotates rows i and i + 1, where `js` is padded.
   virtual void rotate_rows(Sheet<T>& a, std::size_t i, Range js, const Rotation<T>& by) const {
     for (std::size_t j = js.begin; j < js.end; ++j) by.apply(a[i][j], a[i + 1][j]);
   }
 
-  // Columns j and j + 1.
+  // Rotates columns j and j + 1.
   virtual void rotate_columns(Sheet<T>& a, Range is, std::size_t j, const Rotation<T>& by) const {
     for (std::size_t i = is.begin; i < is.end; ++i) by.apply(a[i][j], a[i][j + 1]);
   }
 
-  // For the first `size` rows. It may put zeros on the diagonal and above it.
+  // Applies the step to the first `size` rows. It may put zeros on the diagonal and above it.
   virtual void take_step(Sheet<T>& a, std::size_t size, const HermitianStep<T>& step) const {
     for (std::size_t i = 0; i < size; ++i) {
       step.lower[i] = 0;
@@ -82,7 +84,7 @@ public:
   }
 };
 
-// Those of one target. They live for ever.
+// The real and the complex Loops of one SIMD target. They last as long as the program.
 struct Toolkit {
   const Loops<double>* real;
   const Loops<Complex>* complex;

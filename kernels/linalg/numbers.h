@@ -35,14 +35,14 @@ double squared(T x) {
   return std::real(x) * std::real(x);
 }
 
-// Within a factor of 1.5 of the modulus, and much quicker.
+// Returns a magnitude that is within a factor of 1.5 of the modulus, and much quicker to compute.
 template <Scalar T>
 double size_of(T x) {
   if constexpr (kIsComplex<T>) return std::abs(x.real()) + std::abs(x.imag());
   return std::abs(std::real(x));
 }
 
-// For a real T, the real part.
+// Converts x to T. For a real T, that is its real part.
 template <Scalar T>
 T narrowed(Complex x) {
   if constexpr (kIsComplex<T>) {
@@ -58,7 +58,7 @@ inline double scale_for(double size) {
   return std::bit_cast<double>((2046 - std::clamp<std::uint64_t>(exponent, 1, 2045)) << 52);
 }
 
-// Of modulus 1, also for a zero.
+// Returns x divided by its modulus, or 1 if x is zero.
 template <Scalar T>
 T phase_of(T x) {
   if (x == T()) return 1;
@@ -66,8 +66,9 @@ T phase_of(T x) {
   return x / std::sqrt(squared(x));
 }
 
-// Divides by one number. Its multiples by powers of two come out exact, so that elimination leaves
-// nothing of a row that repeats another. The factor is small enough for no product to overflow.
+// Divides by one number. The quotient is exact if the dividend is that number times a power of two,
+// so elimination turns a row that repeats another into exact zeros. The factor is small enough that
+// no product overflows.
 template <Scalar T>
 struct Divisor {
   explicit Divisor(T x)
@@ -85,7 +86,8 @@ struct Rotation {
   double a = 1;
   T b = 0;
 
-  // The one that takes y to zero, and x to what it leaves in x. Neither may be far over 1.
+  // Returns the rotation that takes (x, y) to (r, 0), and stores r in x. Neither x nor y may be
+  // much larger than 1.
   static Rotation zeroing(T& x, T y) {
     if (y == T()) return {};
     const double own = squared(x);
@@ -98,7 +100,7 @@ struct Rotation {
     return rotation;
   }
 
-  // The same, where squares would underflow.
+  // The same, for numbers so small that their squares would underflow.
   static Rotation zeroing_with_care(T& x, T y) {
     const double scale = scale_for(size_of(x) + size_of(y));
     const double length = std::sqrt(squared(x * scale) + squared(y * scale));
@@ -109,7 +111,8 @@ struct Rotation {
     return rotation;
   }
 
-  // What two columns get, if two rows get this and the eigenvalues are to stay.
+  // Returns the rotation to apply to two columns after this one has been applied to two rows, so
+  // that the eigenvalues stay the same.
   [[nodiscard]] Rotation for_columns() const { return {a, conjugate(b)}; }
 
   void apply(T& x, T& y) const {

@@ -22,8 +22,6 @@ public:
               std::size_t team)
       : KernelCache(queue), source_(std::move(source)), complex_(problem.complex), team_(team) {}
 
-  
-
   [[nodiscard]] DeviceResults allocate_results(const LinalgProblem& problem) const {
     const OperandBytes bytes = problem.bytes();
     DeviceResults out{
@@ -33,9 +31,11 @@ public:
     return out;
   }
 
-  // It is built with `options` when it is first used. Each copy sizes its own launches.
+  // The kernel is built with `options` when it is first used. Each value of `copy` gives a separate
+  // kernel, which sizes its launches by its own timings.
   opencl::Kernel& kernel(const char* name, const std::string& options = "", int copy = 0) {
-    return get(name, team_, {cl::kTeam, source_}, fmt::format("-DCOMPLEX={} -DTEAM={} {}", complex_ ? 1 : 0, team_, options), copy);
+    return get(name, team_, {cl::kTeam, source_},
+               fmt::format("-DCOMPLEX={} -DTEAM={} {}", complex_ ? 1 : 0, team_, options), copy);
   }
 
   // Calls launch(first, count, scratch) for each part of a batch whose scratch memory fits.
@@ -55,10 +55,9 @@ private:
   std::string source_;
   bool complex_;
   std::size_t team_;
-  
 };
 
-// A CPU runtime has no use for a team, and a GPU none for a work-group of one.
+// A CPU runtime gains nothing from a larger team, and a GPU is never given a work-group of one.
 std::optional<double> estimate_for_team(const device::Gpu& gpu, const LinalgProblem& problem,
                                         std::size_t team) {
   if (!gpu.has_doubles() || team > gpu.most_items || (team == 1 && !gpu.is_cpu))
@@ -89,7 +88,8 @@ public:
     const std::size_t n = problem.size;
     const std::size_t stride = (problem.has_sides() ? n + problem.columns + 1 : n) | 1;
     const std::size_t sheet_bytes = (n * stride + 4 * n) * (problem.complex ? 16 : 8);
-    // The team's votes take up to half of the rest, and drivers keep some for themselves.
+    // The team's `votes` array takes up to half of the 2048 spare bytes, and drivers keep some
+    // local memory for themselves.
     const bool local = local_ && sheet_bytes + 2048 <= program_.queue().gpu().local_bytes;
     opencl::Kernel& kernel = program_.kernel("eliminate", local ? "-DIN_LOCAL" : "");
     DeviceResults out = program_.allocate_results(problem);
@@ -146,7 +146,7 @@ public:
         launch("store", first, out.results, out.vectors);
       };
       solve();
-      // Those whose vectors were spoilt by balancing go through again without it.
+      // Matrices whose vectors were spoilt by balancing go through again without it.
       if (general && problem.vectors) {
         launch("judge", first, matrices, out.results, out.vectors);
         ++attempt;

@@ -5,7 +5,7 @@
 
 namespace ebbwork::kernels {
 
-// As in Operands. One that the problem does not have is null.
+// The outputs of Operands, on the device. A buffer that the problem does not use is null.
 struct DeviceResults {
   opencl::Buffer results;
   opencl::Buffer vectors;
@@ -17,7 +17,8 @@ public:
   virtual DeviceResults run(const LinalgProblem& problem, const opencl::Buffer& matrices,
                             const opencl::Buffer& sides) = 0;
 
-  // From the host and back to it, with a status for each of at least one matrix.
+  // Uploads the operands, runs the kernel, and downloads the results and the statuses. There must
+  // be at least one matrix.
   void run_round_trip(const LinalgProblem& problem, const Operands& operands, opencl::Queue& queue);
 };
 
@@ -27,7 +28,8 @@ struct LinalgOnGpu : opencl::FamilyOf<LinalgProblem, LinalgGpuKernel> {
                                           opencl::Queue& queue);
   static planner::Benchmark benchmark(const Problem& problem, Kernel& kernel, opencl::Queue& queue);
 
-  // What practice() computes: the representative, with enough matrices to fill the device.
+  // Returns the problem that benchmark() runs. It is the representative, with enough matrices to
+  // fill the device.
   static Problem benchmarked(const Problem& problem, const device::Gpu& gpu);
 };
 

@@ -14,7 +14,8 @@ OperandBytes LinalgProblem::bytes() const {
 }
 
 double LinalgProblem::work() const {
-  // In the order of Operation. The eigenvalues' are raised for being slower ones.
+  // The multiples of n^3, in the order of Operation. Those of the eigenproblems are raised, because
+  // their multiplications run more slowly.
   constexpr auto kCubes = std::to_array({1.0 / 3, 1.0, 0.0, 1.5, 8.0});
   const auto n = static_cast<double>(size);
   const double cubes = kCubes.at(static_cast<std::size_t>(operation)) * (vectors ? 2.5 : 1);

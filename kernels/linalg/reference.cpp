@@ -56,7 +56,7 @@ private:
     return Outcome{pivots_, rows_, probe_solution_};
   }
 
-  // Beside the matrix go the right-hand sides and the probe, or else the identity.
+  // Loads the matrix, and beside it the right-hand sides and the probe, or else the identity.
   void load(const LinalgProblem& problem, const Operands& one, std::size_t width) {
     const std::size_t n = problem.size;
     const std::size_t columns = problem.columns;

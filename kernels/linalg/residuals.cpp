@@ -52,7 +52,7 @@ Formula adjoint(const Formula& a) {
   return {a.columns, a.rows, [=](std::size_t i, std::size_t j) { return std::conj(a.at(j, i)); }};
 }
 
-// What the stored numbers stand for.
+// Returns the full matrix that the stored numbers stand for.
 Formula matrix_of(const LinalgProblem& problem, ByteView numbers) {
   const std::size_t n = problem.size;
   const Formula plain = stored(numbers, problem.complex, n, n);
@@ -73,7 +73,7 @@ Formula matrix_of(const LinalgProblem& problem, ByteView numbers) {
   return problem.operation == Operation::kTriangular ? Formula{n, n, triangular} : plain;
 }
 
-// Of the moduli in each column.
+// Returns the sum of the moduli in each column.
 std::vector<double> column_sums(const Formula& a) {
   std::vector<double> sums(a.columns);
   for (std::size_t i = 0; i < a.rows; ++i) {
@@ -87,7 +87,7 @@ double worst_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0, worse);
 }
 
-// The column sums of c - a b. Only b takes memory.
+// Returns the column sums of c - a b. Only b is stored in memory.
 std::vector<double> misfits(const Formula& c, const Formula& a, const Formula& b) {
   std::vector<Complex> right;
   for (std::size_t k = 0; k < b.rows; ++k) {

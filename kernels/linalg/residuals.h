@@ -1,4 +1,4 @@
-// How well results fit their problem, whatever found them.
+// Measures how well results satisfy their problem, whichever variant computed them.
 #pragma once
 
 #include "kernels/linalg/linalg.h"

@@ -11,7 +11,7 @@ namespace ebbwork::kernels::linalg {
 
 inline constexpr std::size_t kCacheLine = 64;
 
-// A matrix with more rows may take so long that its algorithm has to give way.
+// A matrix with more rows than this may take so long that its algorithm has to call yield().
 inline constexpr std::size_t kLargeSize = 96;
 
 // The indices begin <= i < end.
@@ -20,7 +20,7 @@ struct Range {
   std::size_t end = 0;
 };
 
-// Out to whole cache lines, and so to whole vectors of any target.
+// Widens the range to whole cache lines, and so to whole vectors of any target.
 template <Scalar T>
 Range padded(Range range) {
   constexpr std::size_t kStep = kCacheLine / sizeof(T);

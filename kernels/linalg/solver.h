@@ -21,10 +21,11 @@ protected:
     return largest_in(one.matrices);
   }
 
-  // Follows take_in(), if that and the right-hand sides are finite.
+  // Is called after take_in(), but only if its result and the right-hand sides are finite.
   virtual Status solve(const LinalgProblem& problem, const Operands& one, double largest) = 0;
 
-  // Stores the status, or kNotFinite if a result is not, and blots out the results of a failure.
+  // Stores the status, or kNotFinite if a result is not finite. After a failure, it overwrites the
+  // results with NaNs.
   void conclude(const Operands& one, Status status) const;
 
   [[nodiscard]] double largest_in(ByteView numbers) const;

@@ -1,5 +1,6 @@
-// Each matrix has a work-group of TEAM work-items. They SHARE the loops that change it, and each of
-// them works out whatever steers the algorithm, so all take the same branches.
+// Each matrix has a work-group of TEAM work-items, which are the members of its team. They SHARE
+// the loops that change the matrix. Each member computes for itself the values that steer the
+// algorithm, so all take the same branches.
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
@@ -12,7 +13,7 @@
 #define SYNC
 #endif
 
-// As Status.
+// These must match Status in terms.h.
 enum { OK, SINGULAR, NOT_FINITE, NOT_CONVERGED };
 
 typedef double2 Complex;
@@ -36,7 +37,7 @@ double scale_for(double size) {
   return as_double((2046 - clamp(as_ulong(size) >> 52, 1UL, 2045UL)) << 52);
 }
 
-// Exact for multiples of b by powers of two.
+// Returns a / b. The result is exact if a is b times a power of two.
 Complex complex_over(Complex a, Complex b) {
 #pragma OPENCL FP_CONTRACT OFF
   const Complex f = b * scale_for(complex_size(b)) / 16;

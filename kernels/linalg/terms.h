@@ -1,4 +1,4 @@
-// The words of batched linear algebra that its users see.
+// The types of batched linear algebra that are part of its public interface.
 #pragma once
 
 #include <complex>
@@ -10,11 +10,12 @@ namespace ebbwork::kernels {
 template <class T>
 concept Scalar = std::same_as<T, double> || std::same_as<T, std::complex<double>>;
 
-// What became of one matrix. Unless it is kOk, all of its results are NaN. Files store the numbers.
+// The outcome for one matrix. Unless it is kOk, all of its results are NaN. These numbers are
+// stored in files, so they must not change.
 enum class Status : std::uint8_t {
   kOk = 0,
   kSingular = 1,
-  kNotFinite = 2,  // its input, or a result
+  kNotFinite = 2,  // an input or a result is NaN or infinite
   kNotConverged = 3,
 };
 

@@ -1,6 +1,6 @@
-// Substitution in place, in `results`. The unknowns are counted in the order in which they are
-// found, which for an upper triangle is from the last. A system is one column of one matrix's.
-// Each kernel has `items` work-items that count.
+// Forward and back substitution, in place in `results`. The unknowns are numbered in the order in
+// which they are found, so from the last row for an upper triangle. A system is one right-hand side
+// of one matrix. In each kernel, only the first `items` work-items have work to do.
 
 #define ARGUMENTS \
   ulong items, uint n, uint columns, uint kind, global const T *matrices, global T *results

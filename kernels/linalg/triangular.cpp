@@ -15,8 +15,8 @@ private:
   static constexpr std::size_t kWide = 128;
   static constexpr std::size_t kNarrow = 8;
 
-  // To look at a triangle would take as long as to solve it. Whatever is not finite off the
-  // diagonal shows in the result.
+  // Scanning a triangle for NaNs would take as long as solving it, so this does nothing. Any
+  // element off the diagonal that is not finite shows up in the result.
   double take_in(const LinalgProblem& /*problem*/, const Operands& /*one*/) override { return 0; }
 
   Status solve(const LinalgProblem& problem, const Operands& one, double /*largest*/) override {
@@ -95,7 +95,7 @@ private:
   Lines<const T> a_;
   Sheet<T> x_;
   bool singular_ = false;
-  bool finite_ = true;  // on the diagonal
+  bool finite_ = true;  // whether the diagonal is finite
 };
 
 }  // namespace

@@ -5,8 +5,8 @@
 namespace ebbwork::kernels::linalg {
 
 enum class Form : std::uint8_t {
-  kRowDots,        // each unknown gathers from all those that are known
-  kColumnUpdates,  // each that becomes known is taken from all that are not
+  kRowDots,        // each unknown is computed from all those found before it
+  kColumnUpdates,  // each unknown, once found, is subtracted from all the rest
 };
 
 // Forward and back substitution. Either form takes any triangle.

@@ -28,7 +28,7 @@ Workload Workload::random(const LinalgProblem& problem) {
   work.matrices = uniform_doubles(problem.count * problem.bytes().matrix);
   work.sides = uniform_doubles(problem.count * problem.bytes().sides);
   if (problem.operation != Operation::kTriangular) return work;
-  // Otherwise the solutions would grow exponentially.
+  // The triangles are made diagonally dominant, or their solutions would grow exponentially.
   linalg::with_scalar(problem.complex, [&]<class T>(T /*zero*/) {
     const std::span<T> all = array_of<T>(std::span(work.matrices));
     for (T& value : all) value /= static_cast<double>(problem.size);

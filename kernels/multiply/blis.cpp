@@ -1,5 +1,6 @@
-// BLIS's product, on a machine that has its serial build. A threaded BLAS would work outside the
-// pool, and Debian's serial OpenBLAS has no locks, so two workers could not call it at once.
+// Matrix products by BLIS, on a machine that has its serial build. A threaded BLAS would use more
+// CPUs than were granted, and Debian's serial OpenBLAS has no locks, so two workers could not call
+// it at once.
 
 #include "kernels/multiply/multiply.h"
 #include "src/platform/library.h"
@@ -14,7 +15,7 @@ using Gemm = void (*)(int transpose_a, int transpose_b, long rows, long columns,
                       const T* alpha, const T* a, long, long, const T* b, long, long, const T* beta,
                       T* c, long, long);
 
-// Null if there is none.
+// Returns null if BLIS, or that function, is missing.
 void* blis_function(const char* name) {
   static const Library library("/usr/$LIB/blis-serial/libblis.so.4");
   return library.find(name);

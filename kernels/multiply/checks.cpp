@@ -18,12 +18,12 @@ MultiplyProblem MultiplyProblem::representative() const {
 }
 
 planner::CheckResults MultiplyProblem::run_checks(Kernel& kernel) const {
-  // Each side in turn is longer than any block.
+  // In the last three shapes, each dimension in turn is longer than any variant's block.
   constexpr auto kShapes = std::to_array<ProductShape>(
       {{1, 1, 1}, {12, 16, 64}, {131, 3, 7}, {7, 601, 67}, {13, 19, 541}});
-  planner::CheckResults answers;
+  planner::CheckResults results;
   with_type(element, [&]<class T>(T /*zero*/) {
-    // Integers wrap around, and no sum of floats loses a digit.
+    // The values are large enough for integers to wrap around, but every sum of floats is exact.
     constexpr int kDigits = std::numeric_limits<T>::digits;
     constexpr int kBits = std::is_integral_v<T> ? kDigits - 1 : (kDigits - 10) / 2;
     for (const ProductShape& sides : kShapes) {
@@ -36,10 +36,10 @@ planner::CheckResults MultiplyProblem::run_checks(Kernel& kernel) const {
                  std::as_writable_bytes(c.span()));
       a.verify_unchanged(left);
       b.verify_unchanged(right);
-      answers.push_back(exact_answer(sides.rows * sides.columns, c));
+      results.push_back(exact_result(sides.rows * sides.columns, c));
     }
   });
-  return answers;
+  return results;
 }
 
 planner::Benchmark MultiplyProblem::benchmark(Kernel& kernel) const {

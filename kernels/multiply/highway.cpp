@@ -14,8 +14,8 @@ namespace ebbwork::kernels::HWY_NAMESPACE {
 namespace {
 
 // Builds c from tiles of kRows rows by `Vectors` vectors, whose sums stay in registers. A block of
-// b is packed into panels as wide as a tile, and stays in the second cache. Each strip of a is
-// packed too, and stays in the first while it meets them all.
+// b is packed into panels as wide as a tile, and stays in the L2 cache. Each strip of a is packed
+// too, and stays in the L1 cache while it is multiplied by all those panels.
 template <class T, std::size_t Vectors>
 class TiledProduct {
 public:
@@ -110,7 +110,8 @@ private:
     }
   }
 
-  // For each vector of a tile. Only if all such loops are unrolled do the sums stay in registers.
+  // Calls a function for each vector of a tile. The sums stay in registers only if all such loops
+  // are unrolled.
   template <class Function>
   static HWY_INLINE void unrolled(const Function& function) {
 #pragma GCC unroll 32

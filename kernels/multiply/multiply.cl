@@ -1,5 +1,6 @@
 // Each work-group makes a square tile of c, and each of its SIDE by SIDE work-items keeps RUN by
-// RUN sums in registers. A work-item's columns are SIDE apart, so that neighbours' accesses join.
+// RUN sums in registers. A work-item's columns are SIDE apart, so that neighbours' accesses
+// coalesce.
 
 #define SIDE (ITEMS == 64 ? 8 : 16)
 #define TILE (SIDE * RUN)

@@ -4,7 +4,7 @@
 
 namespace ebbwork::kernels {
 
-// c[rows][columns] = a[rows][inner] times b[inner][columns]. None of the three is 0.
+// c[rows][columns] = a[rows][inner] times b[inner][columns]. None of the three sizes is 0.
 struct ProductShape {
   std::size_t rows = 0;
   std::size_t inner = 0;
@@ -19,7 +19,7 @@ struct ProductShape {
 struct MultiplyProblem {
   class Kernel : public planner::AnyKernel {
   public:
-    // For any shape. Floats may be added in any order, and fused.
+    // Takes any shape. Floats may be added in any order, and with fused multiply-adds.
     virtual void run(ProductShape shape, ByteView a, ByteView b, std::span<std::byte> c) = 0;
   };
 

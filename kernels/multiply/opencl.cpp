@@ -1,4 +1,5 @@
-// CLBlast is no variant here, since its launches cannot be cut to a polite length.
+// CLBlast is not offered as a variant, since its launches cannot be split into ones that are short
+// enough to keep a desktop responsive.
 
 #include "kernels/multiply/opencl.h"
 
@@ -32,10 +33,11 @@ public:
   }
 
 private:
-  // Of each sum, in one launch. A queue cannot cut a work-group short.
+  // The most terms of each sum that one launch adds. A queue can split a launch between
+  // work-groups, but cannot shorten a work-group's own work.
   static constexpr std::size_t kMostTerms = 512;
 
-  // Of a work-group's tile.
+  // Returns the side of a work-group's tile.
   static std::size_t side_of(ArrayTuning tuning) {
     return (tuning.items == 64 ? 8 : 16) * tuning.run;
   }

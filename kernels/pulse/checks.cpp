@@ -8,7 +8,7 @@
 namespace ebbwork::kernels {
 namespace {
 
-// No variant takes more at once, as they would overflow the cache.
+// Returns the most bins that any variant folds at once. More would overflow the cache.
 std::size_t most_bins(std::size_t window) {
   if (window <= 1024) return 64;
   return window <= 4096 ? 32 : 16;
@@ -30,8 +30,9 @@ std::string PulseProblem::describe() const {
   return fmt::format("pulse window={} bins={} run={}", grid.window, grid.bins, bins_per_run);
 }
 
-// The time goes on folding, so only the octave of the window counts, and whether a vector of bins
-// can be filled. The octave's middle stands for it, made odd so that the folds have ragged ends.
+// Nearly all the time is spent on folding, so all that matters is the octave of the window's
+// length, and whether there are enough bins to fill a vector. The middle of the octave represents
+// it, and is made odd so that the folds end partway through a vector.
 PulseProblem PulseProblem::representative() const {
   const std::size_t window = std::max(std::bit_ceil(grid.window) / 4 * 3 + 1, kShortestPulseWindow);
   const std::size_t bins = std::min(grid.bins, most_bins(window));
@@ -42,37 +43,39 @@ PulseProblem PulseProblem::representative() const {
 planner::CheckResults PulseProblem::run_checks(Kernel& kernel) const {
   const std::vector<float> power = awkward_spectrogram(grid.rows, grid.bins);
   planner::Guarded in(power);
-  // The work grows with the square of the window, so long ones get a few bins and two levels.
+  // The work grows with the square of the window, so long windows are checked on only a few bins
+  // and two levels.
   const std::size_t levels = fold_levels(grid.window);
-  const bool ref = grid.window > 2048;
+  const bool is_long = grid.window > 2048;
   const std::size_t few = grid.window > 8192 ? 1 : 3;
-  const BinRange bins = ref ? BinRange{grid.bins - std::min(few, grid.bins), grid.bins}
-                            : BinRange{1, grid.bins - (grid.window % 3 == 2 ? 1 : 0)};
-  planner::CheckResults answers;
-  for (std::size_t level = 0; level < levels; level += ref ? levels - 1 : 1) {
+  const BinRange bins = is_long ? BinRange{grid.bins - std::min(few, grid.bins), grid.bins}
+                                : BinRange{1, grid.bins - (grid.window % 3 == 2 ? 1 : 0)};
+  planner::CheckResults results;
+  for (std::size_t level = 0; level < levels; level += is_long ? levels - 1 : 1) {
     planner::Guarded thresholds(thresholds_favouring(level, grid.window));
-    const auto answer = [&](float floor) {
+    const auto check_with_floor = [&](float floor) {
       planner::Guarded scores(bins.size() * grid.windows());
       kernel.run(in.span(), bins, thresholds.span(), floor, scores.span());
       thresholds.verify_guards();
       std::vector<float> values = scores.output();
       for (float& value : values) value = std::max(value, floor);
-      answers.push_back({fmt::format("the folds of level {}", level), values, 0.1F});
+      results.push_back({fmt::format("the folds of level {}", level), values, 0.1F});
       return values;
     };
     // A variant that skips windows must keep one that is only just over the floor.
-    std::vector<float> scores = answer(0);
+    std::vector<float> scores = check_with_floor(0);
     if (level != 0 && level != levels - 1) continue;
     std::ranges::sort(scores);
-    answer(0.999F * scores[scores.size() / 2]);
+    check_with_floor(0.999F * scores[scores.size() / 2]);
   }
   in.verify_unchanged(power);
-  return answers;
+  return results;
 }
 
 planner::Benchmark PulseProblem::benchmark(Kernel& kernel) const {
   const BinRange bins{0, std::min(bins_per_run, grid.bins)};
-  // Within a few percent of those of real units, whose best scores soon reach this floor.
+  // The floor and the thresholds are within a few percent of those of real units, whose best scores
+  // soon reach this floor.
   constexpr float kTypicalFloor = 0.93F;
   std::vector<float> thresholds;
   for_each_fold(grid.window, [&thresholds](const Fold& fold) {

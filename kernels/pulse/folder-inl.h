@@ -13,9 +13,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {
 
-// Folds the windows of Pitch bins at once. They are interleaved, so lane l belongs to bin
-// l % Pitch. A higher pitch leaves the folds shorter ragged ends, and none at a whole vector, where
-// every load is also aligned. A lower one keeps long windows in the cache.
+// Folds the windows of Pitch bins at once. They are interleaved, so lane l belongs to bin l %
+// Pitch. A higher pitch wastes fewer lanes at the end of each fold. A pitch of a whole vector
+// wastes none, and also aligns every load. A lower pitch keeps long windows in the cache.
 //
 // Arithmetic names the type of a Point, and gives
 //   add(a, b)                        for the sums of level 0
@@ -41,7 +41,8 @@ public:
   // [window][Pitch], and room for one more vector.
   [[nodiscard]] Point* window() const { return array_of<Point>(window_.bytes()).data(); }
 
-  // Each lane's greatest judgement, and at least 0. There is a threshold for each fold.
+  // Returns each lane's greatest value of judge(), or 0 if that is greater. There is a threshold
+  // for each fold.
   [[nodiscard]] Points fold(const Point* thresholds) const {
     Points best = fold_periods<3>(thresholds, hn::Zero(kPoints));
     best = fold_periods<4>(thresholds, best);

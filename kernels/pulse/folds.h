@@ -60,7 +60,8 @@ struct Fold {
 // every table that has an entry for each fold.
 void for_each_fold(std::size_t window, const std::function<void(const Fold&)>& visit);
 
-// The same, with each fold's profile of sums and the greatest of them. The same bits everywhere.
+// The same, but it also gives each fold's profile of sums and the greatest of them. It gives the
+// same bits on every machine.
 void fold_window(
     std::span<const float> window,
     const std::function<void(const Fold&, std::span<const float> profile, float top)>& visit);

@@ -13,7 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {
 namespace {
 
-// For a window that has been scaled to a mean of 1. The judgement is the score.
+// Arithmetic for a window that has been scaled to a mean of 1. judge() returns the fold's score.
 struct FloatArithmetic {
   using Point = float;
 
@@ -63,7 +63,8 @@ private:
 
 #if HWY_TARGET != HWY_SCALAR
 
-// Levels keep the mean of their two parts, not the sum, so they all fit the range of level 0.
+// Arithmetic in small integers. Each level keeps the mean of its two parts rather than their sum,
+// so that every level fits the range of level 0.
 template <class Whole>
 struct WholeArithmetic {
   using Point = Whole;
@@ -77,18 +78,19 @@ struct WholeArithmetic {
   }
 };
 
-// Folds small whole numbers, of which a vector holds two or four times as many, and scores in
-// floats only the windows that pass a gate.
+// Folds in 8-bit or 16-bit integers, of which a vector holds four or two times as many as floats.
+// Only windows that exceed an integer threshold, called a gate, are then scored in floats.
 //
-// The bound: points and means are rounded up, and gates down. So every number is at least the true
-// one, unless a sum of level 0 has saturated, and that passes its gate, as all gates are lower.
+// No pulse is lost, because points and means are rounded up and gates are rounded down. Every
+// number is therefore at least the true one, unless a sum of level 0 has saturated. Such a sum
+// passes its gate anyway, since every gate is below the saturated value.
 template <class Whole, std::size_t Pitch>
 class SievedPulse : public PulseProblem::Kernel {
 public:
   static std::optional<double> estimate(const PulseProblem& problem) {
     const std::size_t window = problem.grid.window;
     const std::size_t bytes = window * Pitch * sizeof(Whole);
-    // In long windows, the rounding of bytes adds up to so much that noise passes.
+    // In long windows, rounding to bytes adds up to so much that mere noise passes the gates.
     if (problem.grid.bins % Pitch != 0 || (sizeof(Whole) == 1 && window > 1024))
       return std::nullopt;
     if (Pitch > 1 && bytes > (std::size_t{1} << 18)) return std::nullopt;
@@ -126,15 +128,15 @@ private:
   using Folds = Folder<WholeArithmetic<Whole>, Pitch>;
   static constexpr std::size_t kWidth = Folds::kWidth;
   static constexpr float kSaturated = std::numeric_limits<Whole>::max();
-  // The vectors of floats in which the bins come round again.
+  // The number of float vectors after which the pattern of bins repeats.
   static constexpr std::size_t kCycle = std::max<std::size_t>(Pitch / kLanes, 1);
 
   [[nodiscard]] std::size_t padded_size() const {
     return (grid_.window * Pitch + kLanes - 1) / kLanes * kLanes;
   }
 
-  // A fold's gate is what it must exceed to score over the floor. Returns the number that stands
-  // for a window's mean, which is as large as the gates of level 0 allow.
+  // A fold's gate is the value that it must exceed to score over the floor. Returns the number to
+  // which a window's mean is to be scaled, which is as large as the gates of level 0 allow.
   float set_gates(std::span<const float> thresholds, float floor) {
     const std::size_t levels = fold_levels(grid_.window);
     const auto for_each_gate = [&](std::size_t levels_wanted, const auto& visit) {
@@ -162,7 +164,7 @@ private:
     return mean_point;
   }
 
-  // Each lane's sum over a window of `points`, whose cycles lie `stride` apart.
+  // Returns each lane's sum over `count` vectors of `points`, which lie `stride` floats apart.
   static HWY_INLINE Floats column_sums(const float* points, std::size_t count, std::size_t stride) {
     Floats total = zeros();
     for (std::size_t i = 0; i < count;) {

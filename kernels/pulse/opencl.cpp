@@ -144,7 +144,8 @@ planner::CheckResults PulseOnGpu::run_checks(const Problem& problem, Kernel& ker
   return problem.run_checks(adapter);
 }
 
-// The work grows with the square of the window, so long ones get only what fills the device.
+// The work grows with the square of the window, so a benchmark of long windows takes only enough of
+// them to fill the device.
 planner::Benchmark PulseOnGpu::benchmark(const Problem& problem, Kernel& kernel,
                                          opencl::Queue& queue) {
   const WindowGrid& grid = problem.grid;

@@ -7,8 +7,8 @@ namespace ebbwork::kernels {
 
 class PulseGpuKernel : public planner::AnyKernel {
 public:
-  // A hit for each window that scores above `floor` and 0: its place is the bin, and its first
-  // figure the score. `thresholds` has a float for each fold.
+  // Records a hit for each window that scores above both `floor` and 0. The hit's `place` is the
+  // bin, and its first figure is the score. `thresholds` has a float for each fold.
   virtual void run(const Spectrograms& batch, BinRange bins, const opencl::Buffer& thresholds,
                    float floor, Hits& hits, Label label) = 0;
 };

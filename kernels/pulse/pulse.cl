@@ -4,7 +4,7 @@
 // walked depth first. That takes no barrier, and no reduction for each fold.
 //
 // ACROSS_BINS   Neighbouring work-items have neighbouring bins, and read the spectrogram itself.
-// otherwise     They have neighbouring periods, and read nearly the same points of a transposed copy.
+// otherwise     They have neighbouring periods, and read nearby points of a transposed copy.
 // STAGED        A work-group first copies its window to local memory.
 
 #ifdef STAGED
@@ -49,7 +49,7 @@ KERNEL transpose(global const float* power, Windows all, global float* columns) 
   }
 }
 
-// Distances are in floats: points times the pitch.
+// Distances here are counted in floats, so they are a number of points times the pitch.
 typedef struct {
   uint stretches;
   uint length;  // of level 0, in points
@@ -63,7 +63,8 @@ HELPER uint half_at(const Fold* fold, uint level) {
   return ((fold->length >> (level - 1)) - (fold->length >> level)) * fold->pitch;
 }
 
-// In the order of for_each_fold() in folds.h. The loops unroll, so the divisors are constants.
+// Folds are numbered in the order of for_each_fold() in folds.h. The loops unroll, so the divisors
+// are constants.
 HELPER Fold fold_numbered(uint period, uint window, uint pitch) {
   Fold fold = {0};
   fold.pitch = pitch;
@@ -130,7 +131,8 @@ HELPER float best_score(Fold* fold, SPACE const float* points, uint levels, floa
   float high_tops[MOST_LEVELS];
   for (uint level = UNROLLED + 1; level < levels; ++level) high_tops[level] = 0;
 
-  // The roots: every sum of the last level, and the middle one that an odd level leaves behind.
+  // Walks the tree under each root. The roots are all the sums of the last level, and the middle
+  // sum of any level of odd length, which the next level leaves out.
   for (uint level = 0; level < levels; ++level) {
     const uint length = fold->length >> level;
     const bool last = level == levels - 1;

@@ -8,7 +8,7 @@
 
 namespace ebbwork::kernels {
 
-// How near each window of a spectrogram comes to holding a pulse.
+// Scores each window of a spectrogram by how near it comes to holding a pulse.
 struct PulseProblem {
   class Kernel : public planner::AnyKernel {
   public:
@@ -23,7 +23,7 @@ struct PulseProblem {
   };
 
   WindowGrid grid;               // with windows of at least kShortestPulseWindow
-  std::size_t bins_per_run = 1;  // as a rule; any range of bins may be asked for
+  std::size_t bins_per_run = 1;  // the usual number; any range of bins may be asked for
 
   static const planner::Variants<PulseProblem>& variants();
   [[nodiscard]] std::string describe() const;
@@ -33,8 +33,8 @@ struct PulseProblem {
   auto operator<=>(const PulseProblem&) const = default;
 };
 
-// For checks. A window's score shows only its best fold, so each set of thresholds favours one
-// level.
+// Makes thresholds for checks. A window's score shows only its best fold, so these are set to make
+// the folds of one level score best.
 std::vector<float> thresholds_favouring(std::size_t level, std::size_t window);
 
 void add_highway_pulse(planner::Variants<PulseProblem>& variants);

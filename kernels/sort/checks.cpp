@@ -3,7 +3,8 @@
 namespace ebbwork::kernels {
 namespace {
 
-// Any bits, so NaNs too, and among them many of the extremes and of both zeros.
+// Returns random bit patterns, which include NaNs, mixed with many extreme values and zeros of both
+// signs.
 template <class T>
 std::vector<T> awkward_numbers(std::size_t count) {
   using Limits = std::numeric_limits<T>;
@@ -26,15 +27,15 @@ std::string SortProblem::describe() const {
 }
 
 planner::CheckResults SortProblem::run_checks(Kernel& kernel) const {
-  planner::CheckResults answers;
+  planner::CheckResults results;
   with_type(element, [&]<class T>(T /*zero*/) {
     for (const std::size_t count : awkward_sizes()) {
       planner::GuardedArray<T> values(awkward_numbers<T>(count));
       kernel.run(std::as_writable_bytes(values.span()));
-      answers.push_back(exact_answer(count, values));
+      results.push_back(exact_result(count, values));
     }
   });
-  return answers;
+  return results;
 }
 
 planner::Benchmark SortProblem::benchmark(Kernel& kernel) const {

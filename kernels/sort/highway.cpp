@@ -1,5 +1,5 @@
-// Highway's sort, compiled here for each instruction set. Its library would always take the widest,
-// but on Zen 4 its AVX-512 code is several times slower than its AVX2.
+// Highway's sort, compiled here for each instruction set. Highway's own library would always use
+// the widest one, but on Zen 4 its AVX-512 code is several times slower than its AVX2 code.
 
 #include "kernels/common/simd_targets.h"
 #include "kernels/sort/sort.h"
@@ -7,7 +7,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/sort/highway.cpp"
 #include <hwy/foreach_target.h>
-// These must follow that.
+// These headers must be included after foreach_target.h.
 #include <hwy/contrib/sort/traits-inl.h>
 #include <hwy/contrib/sort/vqsort-inl.h>
 
@@ -20,7 +20,8 @@ namespace {
 template <class Key>
 using Rising = hn::detail::SharedTraits<hn::detail::TraitsLane<hn::detail::OrderAscending<Key>>>;
 
-// Every type is sorted as signed keys. That gives NaNs a place, and halves the code.
+// Every type is sorted as signed integer keys. That gives NaNs a place in the order, and halves the
+// amount of code.
 template <class T>
 class KeySort {
 public:

@@ -7,7 +7,7 @@ namespace ebbwork::kernels {
 
 class SortGpuKernel : public planner::AnyKernel {
 public:
-  // In the order of `before`, with equals as they were and NaNs last; if null, as on the CPU.
+  // Sorts stably by `before`, with NaNs last. If `before` is null, the order is the CPU kernels'.
   virtual opencl::Buffer run(const opencl::Buffer& values, std::size_t size,
                              const OperatorText* before) = 0;
 };

@@ -9,7 +9,7 @@ namespace ebbwork::kernels {
 struct SortProblem {
   class Kernel : public planner::AnyKernel {
   public:
-    // Puts any number of elements in rising order; floats in that of their FloatKeys.
+    // Sorts any number of elements in ascending order. Floats are ordered by their FloatKeys.
     virtual void run(std::span<std::byte> values) = 0;
   };
 

@@ -10,12 +10,12 @@ std::string SpectrumProblem::describe() const {
 }
 
 planner::CheckResults SpectrumProblem::run_checks(Kernel& kernel) const {
-  // A number of blocks that fills no vector evenly.
+  // An odd number of blocks does not fill the last vector, whatever its width.
   const std::size_t size = length * (length <= 2048 ? 19 : 1);
   std::vector<float> last_alone(size);
   last_alone.back() = 1;
-  const auto answer = [&](const char* input, const std::vector<float>& real,
-                          const std::vector<float>& imaginary, float mean_power) {
+  const auto result_for = [&](const char* input, const std::vector<float>& real,
+                              const std::vector<float>& imaginary, float mean_power) {
     planner::Guarded re(real);
     planner::Guarded im(imaginary);
     planner::Guarded power(size);
@@ -24,12 +24,13 @@ planner::CheckResults SpectrumProblem::run_checks(Kernel& kernel) const {
     im.verify_guards();
     return planner::CheckResult{input, power.output(), 0.05F * mean_power};
   };
-  return {answer("noise", planner::noise(size), planner::noise(size, 1),
-                 2 * static_cast<float>(length)),
-          answer("silence but for the last sample", last_alone, last_alone, 2)};
+  return {result_for("noise", planner::noise(size), planner::noise(size, 1),
+                     2 * static_cast<float>(length)),
+          result_for("silence but for the last sample", last_alone, last_alone, 2)};
 }
 
-// A transform takes as long whatever its input, and zeros need no restoring after it.
+// A transform takes the same time whatever its input. Zeros are used because they are still zeros
+// after the kernel has overwritten them.
 planner::Benchmark SpectrumProblem::benchmark(Kernel& kernel) const {
   const std::size_t size = std::max(length, kTypicalBatch);
   return [&kernel, size, in = SampleSpace(size),

@@ -1,4 +1,4 @@
-// What comes before and after a library's transform, for one pair.
+// The kernels that run before and after clFFT's transform, for one pair.
 
 KERNEL dechirp(global const float* re, global const float* im, uint size, uint first_sample,
                global const ulong* chirps, uint pair, global float2* out) {

@@ -11,7 +11,8 @@
 namespace ebbwork::kernels {
 namespace {
 
-// Two threads that bake plans at once abort the process, and plans share their kernels.
+// clFFT aborts the process if two threads bake plans at once, and its plans share their kernels. So
+// every use of it takes this lock.
 std::unique_lock<std::mutex> lock_clfft() {
   static std::mutex mutex;
   return std::unique_lock(mutex);
@@ -21,12 +22,13 @@ void check_clfft(clfftStatus status) {
   opencl::check(status, "clFFT fails");
 }
 
-// For transforms in place. Use it only under the lock.
+// A clFFT plan for transforms in place. Use it only while holding lock_clfft().
 class ClfftPlan {
 public:
   ClfftPlan(opencl::Queue& queue, std::size_t length, std::size_t blocks) : queue_(queue.get()) {
     static const clfftStatus setup = [&queue] {
-      // It reads this as it starts, and nothing else in the process reads the environment by now.
+      // clFFT reads this variable as it starts. By now, nothing else in the process reads the
+      // environment.
       if (const fs::path& cache = queue.context().cache(); !cache.empty()) {
         setenv("CLFFT_CACHE_PATH", cache.c_str(), 0);  // NOLINT(concurrency-mt-unsafe)
       }
@@ -48,7 +50,7 @@ public:
 
   [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }
 
-  // Its backward direction has the positive exponent.
+  // This uses clFFT's backward direction, which is the one with the positive exponent.
   void enqueue(const opencl::Buffer& values, const opencl::Buffer& scratch) {
     cl_mem memory = values.memory.get();
     check_clfft(clfftEnqueueTransform(handle_, CLFFT_BACKWARD, 1, &queue_, 0, nullptr, nullptr,

@@ -205,7 +205,8 @@ private:
   using Halfway = std::array<Rows<kBlockLanes>, kBlocks>;
 
   HWY_INLINE void join_blocks(StridedVectors data, std::size_t k, Halfway& halfway) const {
-    // w^(l (k + j)) comes from two small tables; one of length L would crowd out the data.
+    // w^(l (k + j)) comes from two small tables, since one table of length L would push the data
+    // out of the cache.
     const Complexes coarse = coarse_[k / kLanes];
     HWY_UNROLL(4)
     for (std::size_t i = 0; i < kBlockLanes; ++i) {

@@ -11,10 +11,10 @@
 namespace ebbwork::kernels {
 namespace {
 
-// FFTW's planner is for one thread at a time.
+// Only one thread at a time may use FFTW's planner.
 std::mutex fftw_planner;
 
-// Its SIMD code wants interleaved complex numbers, so the samples are copied.
+// FFTW's SIMD code needs interleaved complex numbers, so the samples are copied.
 class FftwSpectrum : public SpectrumProblem::Kernel {
 public:
   static std::optional<double> estimate(const SpectrumProblem& /*problem*/) { return 0.45; }

@@ -47,7 +47,8 @@ private:
   VectorFft<Radix> fft_;
 };
 
-// For short blocks, which have no work to spare for joining lanes: each lane takes a whole block.
+// Each lane transforms a whole block. This suits short blocks, for which the extra stage that joins
+// the lanes would cost too much.
 class SpectrumAcrossBlocks : public SpectrumProblem::Kernel {
 public:
   static constexpr int kRevision = 2;

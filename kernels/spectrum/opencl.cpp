@@ -37,8 +37,9 @@ Recording upload_recording(ConstSamples samples, std::size_t first_sample,
           first_sample, queue.upload(std::as_bytes(chirps))};
 }
 
-// The checks's samples get a drift from the reference, for the kernel to remove. They lie at the
-// end of a recording, where the phase is hardest to keep, and their pair is the last of a batch.
+// Gives the checks' samples a drift, using the reference, for the kernel to remove. The samples are
+// placed at the end of a recording, where the phase is hardest to keep accurate, and their pair is
+// the last of a batch.
 class SpectrumAdapter : public SpectrumProblem::Kernel {
 public:
   SpectrumAdapter(SpectrumGpuKernel& kernel, opencl::Queue& queue)

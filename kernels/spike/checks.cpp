@@ -12,7 +12,8 @@ std::string SpikeProblem::describe() const {
 }
 
 planner::CheckResults SpikeProblem::run_checks(Kernel& kernel) const {
-  // The first and last bins, and each of four vectors in a row, whatever their width.
+  // The peak is tried in the first and last bins, and in each of four consecutive vectors for any
+  // vector width.
   const auto bins = std::to_array<std::size_t>({0, length - 1, 1, 4, 8, 12, 16, 24, 32, 48});
   const std::size_t blocks = bins.size() + 2;
   std::vector<float> power = planner::powers(blocks * length);

@@ -7,8 +7,8 @@ namespace ebbwork::kernels {
 
 class SpikeGpuKernel : public planner::AnyKernel {
 public:
-  // A hit for each block whose peak is above `floor`: its place is the block, and its first figure
-  // the peak.
+  // Records a hit for each block whose peak is above `floor`. The hit's `place` is the block, and
+  // its first figure is the peak.
   virtual void run(const Spectrograms& batch, float floor, Hits& hits, Label label) = 0;
 };
 
@@ -31,7 +31,7 @@ public:
 
   PeakFinder(opencl::Queue& queue, std::size_t length, Tuning tuning);
 
-  // As SpikeGpuKernel does, with each peak multiplied by `scale`.
+  // Works like SpikeGpuKernel::run(), but multiplies each peak by `scale`.
   void run(const Spectrograms& values, float scale, float floor, Hits& hits, Label label);
 
 private:

@@ -1,4 +1,4 @@
-// A float2 here is a sum and a greatest value.
+// Each float2 here holds a sum in x and a maximum in y.
 
 HELPER float2 merged(float2 a, float2 b) { return (float2)(a.x + b.x, max(a.y, b.y)); }
 

@@ -5,7 +5,7 @@
 
 namespace ebbwork::kernels {
 
-// How far the strongest bin of each spectrum stands out.
+// Measures how far the strongest bin of each spectrum stands out from the rest.
 struct SpikeProblem {
   class Kernel : public planner::AnyKernel {
   public:

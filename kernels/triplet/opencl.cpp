@@ -21,7 +21,7 @@ public:
 
   void run(const Spectrograms& batch, BinRange bins, TripletLevels levels, Hits& hits,
            Label label) override {
-    // The mean is summed in single precision.
+    // The device sums the mean in single precision, so the levels are widened by this much.
     constexpr float kRounding = 1e-4F;
     const Windows windows(grid_, bins, batch.pairs, kernel_.items());
     queue_.launch(kernel_, windows.strips(), batch.power, windows, levels.peak * (1 - kRounding),
@@ -34,7 +34,7 @@ private:
   opencl::Kernel kernel_;
 };
 
-// Forgives a few hits too many, as the exact search would.
+// Drops the hits that hold no triplet, as the exact search would, but fails if there are many.
 class TripletAdapter : public TripletProblem::Kernel {
 public:
   TripletAdapter(const TripletProblem& problem, TripletGpuKernel& kernel, opencl::Queue& queue)

@@ -7,8 +7,8 @@ namespace ebbwork::kernels {
 
 class TripletGpuKernel : public planner::AnyKernel {
 public:
-  // A hit for each window that holds a triplet, with its bin as the place. There may be one for a
-  // window that comes within rounding of it, or that is crowded with peaks.
+  // Records a hit for each window that holds a triplet, with its bin as the `place`. It may also
+  // record one for a window that misses only by a rounding error, or that is crowded with peaks.
   virtual void run(const Spectrograms& batch, BinRange bins, TripletLevels levels, Hits& hits,
                    Label label) = 0;
 };

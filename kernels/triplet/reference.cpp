@@ -55,7 +55,8 @@ bool find_triplets(std::span<const float> window, TripletLevels levels,
       const std::size_t middle = (*first + *last) / 2;
       if (next_gap[*first] >= middle || next_gap[middle] >= *last) continue;
       Triplet triplet{*first, *last, std::max(window[*first], window[*last])};
-      // A middle that falls between two points is tried at both, and the top carries over.
+      // A middle that falls between two points is tried at both. The second try keeps the `top` of
+      // the first.
       for (std::size_t i = middle; i <= (*first + *last + 1) / 2; ++i) {
         if (window[i] < levels.peak * mean) continue;
         any = true;

@@ -9,8 +9,9 @@
 
 namespace ebbwork::kernels {
 
-// Multiples of a window's mean. A point may count as a peak from `peak` up, and as a gap below
-// `gap`. The search proper has the two equal; an overlap finds all that rounding could make of it.
+// Levels as multiples of a window's mean. A point may count as a peak from `peak` up, and as a gap
+// below `gap`. The exact search makes the two equal. A fast search lets them overlap, so that it
+// finds every triplet that different rounding could produce.
 struct TripletLevels {
   float peak = 0;
   float gap = 0;
@@ -26,7 +27,7 @@ struct Triplet {
 };
 
 // Calls `visit` on the window's triplets in SETI@home's order, for as long as it returns true.
-// Returns whether there were any. The same bits everywhere.
+// Returns whether there were any. It gives the same bits on every machine.
 bool find_triplets(std::span<const float> window, TripletLevels levels,
                    const std::function<bool(const Triplet&)>& visit);
 

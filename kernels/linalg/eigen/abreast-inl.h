@@ -20,7 +20,7 @@ HWY_INLINE void sweep_lanes(std::size_t last, double* diagonals, double* squares
   const auto at = [](double* values, std::size_t i) { return values + i * kAbreast; };
   const auto put = [&](Doubles value, double* to)
                        HWY_ATTR { store(hn::IfThenElse(busy, value, load(to)), to); };
-  // Far below rounding error, and far above underflow.
+  // These floors are far below rounding error, and far above underflow.
   const Doubles least_square = hn::Set(kWide, 1e-60);
   const Doubles least_cosine = hn::Set(kWide, 1e-100);
 
@@ -29,7 +29,7 @@ HWY_INLINE void sweep_lanes(std::size_t last, double* diagonals, double* squares
   const Doubles corner = hn::Max(load(at(squares, last - 1)), least_square);
   const Doubles shift = bottom - corner / (gap + hn::CopySign(hn::Sqrt(gap * gap + corner), gap));
 
-  Doubles cosine = hn::Set(kWide, 1);  // both squared
+  Doubles cosine = hn::Set(kWide, 1);  // `cosine` and `sine` hold the squares
   Doubles sine = hn::Zero(kWide);
   Doubles gamma = load(diagonals) - shift;
   Doubles pivot = gamma * gamma;
@@ -40,7 +40,8 @@ HWY_INLINE void sweep_lanes(std::size_t last, double* diagonals, double* squares
     const Doubles fallback = cosine * square;
     cosine = pivot / length;
     sine = square / length;
-    // Where this floor matters, the fallback is taken. It only keeps the quotient finite.
+    // This floor only keeps the quotient finite. Wherever it takes effect, `fallback` is used
+    // instead.
     const Doubles secant = length / hn::Max(pivot, least_square * least_cosine);
     const Doubles next = load(at(diagonals, i + 1));
     const Doubles before = gamma;

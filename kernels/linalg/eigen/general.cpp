@@ -81,7 +81,8 @@ private:
     return scale;
   }
 
-  // One round of making each row as long as its column, by powers of two. True if it changed any.
+  // Does one round of scaling by powers of two, to make each row as long as its column. Returns
+  // true if it changed anything.
   bool balance() {
     bool changed = false;
     for (std::size_t k = 0; k < n_; ++k) {
@@ -119,13 +120,14 @@ private:
     }
     order_.resize(n_);
     std::iota(order_.begin(), order_.end(), 0);
-    // The tilt keeps rounding from deciding the order of values that have the same real part.
+    // The key includes a little of the imaginary part, so that rounding does not decide the order
+    // of values that have the same real part.
     std::ranges::sort(order_, {}, [this](std::size_t i) {
       return std::tuple(values_[i].real() + 0x1p-20 * values_[i].imag(), values_[i].imag(), i);
     });
   }
 
-  // Rotates the blocks away, which takes complex numbers.
+  // Removes the 2 by 2 blocks from the diagonal by complex rotations, which leaves a triangle.
   void triangulate() {
     triangle_.reset(n_, n_);
     basis_.reset(n_, n_);
@@ -144,7 +146,8 @@ private:
     }
   }
 
-  // Of a real matrix, real values get real vectors, and conjugates get conjugates.
+  // For a real matrix, a real eigenvalue gets a real vector, and conjugate eigenvalues get
+  // conjugate vectors.
   std::span<const Complex> vector_for(std::size_t k) {
     const bool real = !kIsComplex<T> && values_[k].imag() == 0;
     const bool mirrored = !kIsComplex<T> && !real && !starts_block(k);
@@ -164,7 +167,8 @@ private:
     return vector;
   }
 
-  // The triangle's own eigenvector. Where a value is repeated, it is moved by a rounding error.
+  // Finds eigenvector k of the triangular matrix. A repeated eigenvalue is moved by a rounding
+  // error, to avoid dividing by zero.
   void substitute(std::size_t k, Complex* x) const {
     const double least_gap = std::max(kEpsilon * size_of(values_[k]), 1e-150);
     x[k] = 1;
@@ -182,8 +186,8 @@ private:
   Schur<T> schur_{loops<T>()};
   Sheet<T> a_;
   Sheet<T> z_;
-  std::vector<std::size_t> origins_;  // of the rows and the columns
-  std::vector<double> weights_;       // of balancing
+  std::vector<std::size_t> origins_;  // the original index of each row and column
+  std::vector<double> weights_;       // the scale factors from balancing
   std::vector<Complex> values_;       // as they lie on the diagonal
   std::vector<std::size_t> order_;
   Sheet<Complex> triangle_;

@@ -17,7 +17,7 @@ public:
   std::vector<double> beside;  // [i] joins rows i and i + 1
   double scale = 1;
 
-  // From the last row up. Each pass over the matrix ends one reflection and begins the next.
+  // Works from the last row up. Each pass over the matrix ends one reflection and begins the next.
   void reduce(std::span<const T> matrix, std::size_t n, const Loops<T>& loops) {
     load(matrix, n, loops);
     work_.reset(4, n);
@@ -201,7 +201,8 @@ public:
   }
 
 private:
-  // Only as far as the tridiagonal matrix.
+  // This only reduces the matrix to tridiagonal form. The QR sweeps follow later, for a whole group
+  // of matrices at once.
   Status solve(const LinalgProblem& problem, const Operands& one, double /*largest*/) override {
     const std::size_t lane = one.statuses.data() - group_.statuses.data();
     t_.reduce(array_of<const T>(one.matrices), problem.size, loops<T>());

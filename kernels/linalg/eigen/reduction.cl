@@ -1,6 +1,6 @@
-// From the user's matrix to a Hessenberg one.
+// Reduces the user's matrix to Hessenberg form.
 
-// For as long as a real matrix is real.
+// Multiplies in the input's own type. In this stage, a real matrix has no imaginary parts yet.
 #define TIMES(a, b) WIDENED(times(NARROWED(a), NARROWED(b)))
 
 void isolate(Sheet s, global const T* matrix) {
@@ -20,7 +20,7 @@ void isolate(Sheet s, global const T* matrix) {
   }
 }
 
-// One round. True if it changed anything.
+// Does one round of balancing. Returns true if it changed anything.
 bool balance(Sheet s) {
   bool changed = false;
   for (uint k = 0; k < s.n; ++k) {
@@ -44,7 +44,8 @@ bool balance(Sheet s) {
   return changed;
 }
 
-// Only the first attempt balances. The leader does that alone, as each step needs the one before.
+// Only the first attempt balances the matrix. One work-item does that alone, as each step needs the
+// one before.
 kernel void prepare(global Complex* sheets, uint n, ulong first, uint attempt,
                     global const T* matrices) {
   local double votes[TEAM];

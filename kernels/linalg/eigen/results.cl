@@ -1,4 +1,4 @@
-// From eigenvalues, the triangle and Z to the results.
+// Computes the results from the eigenvalues, the triangular matrix and Z.
 
 #if HERMITIAN
 typedef double Value;
@@ -14,7 +14,7 @@ typedef Complex Component;
 #define FROM_COMPONENT(a) (a)
 #endif
 
-// Column `to` of X becomes the triangle's own eigenvector for value k.
+// Sets column `to` of X to the triangular matrix's eigenvector for eigenvalue k.
 void substitute(Sheet s, uint k, uint to) {
   const double least_gap = fmax(DBL_EPSILON * complex_size(s.values[k]), 1e-150);
   X(k, to) = (Complex)(1, 0);
@@ -83,7 +83,7 @@ uint rank_of(Sheet s, uint k) {
   return rank;
 }
 
-// A member takes one eigenvalue at a time, with its vector.
+// Each work-item of the team takes one eigenvalue at a time, with its vector.
 kernel void store(global Complex* sheets, uint n, ulong first, global Value* values,
                   global Component* vectors) {
   const Sheet s = sheet_at(sheets, n, false);
@@ -97,7 +97,8 @@ kernel void store(global Complex* sheets, uint n, ulong first, global Value* val
 }
 
 #if VECTORS && !HERMITIAN
-// A matrix has settled unless it was balanced, and |A V - V L| is over 10 |A| |V| epsilon.
+// Marks a matrix as settled, unless it was balanced and its residual |A V - V L| is over 10 |A| |V|
+// epsilon.
 kernel void judge(global Complex* sheets, uint n, ulong first, global const T* matrices,
                   global const Complex* all_values, global const Complex* all_vectors) {
   local double votes[TEAM];

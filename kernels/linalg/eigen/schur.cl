@@ -1,4 +1,4 @@
-// From a Hessenberg matrix to its eigenvalues, a triangle and Z.
+// Reduces a Hessenberg matrix to a triangular one, and finds its eigenvalues and the basis Z.
 
 void rotate(Complex a, Complex b, global Complex* first, global Complex* second) {
   const Complex x = *first;
@@ -7,7 +7,8 @@ void rotate(Complex a, Complex b, global Complex* first, global Complex* second)
   *second = complex_times(a, y) - complex_times(b, x);
 }
 
-// Rows k and k + 1 from column `left` to `right`, then those columns from row `top` to `bottom`.
+// Rotates rows k and k + 1 from column `left` to `right`, and then columns k and k + 1 from row
+// `top` to `bottom`.
 void transform(Sheet s, Rotation by, uint k, uint left, uint right, uint top, uint bottom) {
   SYNC;
   SHARE(j, left, right) rotate(by.a, by.b, &A(k, j), &A(k + 1, j));
@@ -98,8 +99,8 @@ kernel void iterate(global Complex* sheets, uint n, uint most_sweeps) {
   if (MEMBER == 0 && end > 0) s.progress->status = NOT_CONVERGED;
 }
 
-// Reads the values off the blocks, and with vectors, rotates those away. The second half of `work`
-// then says where they started.
+// Reads the eigenvalues from the blocks on the diagonal. If vectors are wanted, it also removes the
+// 2 by 2 blocks by rotations. The second half of `work` then marks where those blocks started.
 kernel void triangulate(global Complex* sheets, uint n) {
   const Sheet s = sheet_at(sheets, n, false);
   SHARE(k, 0, s.n) {

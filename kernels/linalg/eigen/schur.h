@@ -7,8 +7,8 @@
 
 namespace ebbwork::kernels::linalg {
 
-// The eigenvalues of rows and columns k and k + 1. The second is the nearer to the last element.
-// Those of a real block are real, or else exact conjugates.
+// The eigenvalues of the 2 by 2 block in rows and columns k and k + 1. The second is the nearer to
+// the block's last element. Those of a real block are real, or else exact conjugates.
 struct Pair {
   template <Scalar T>
   static Pair of(const Sheet<T>& a, std::size_t k);
@@ -18,15 +18,15 @@ struct Pair {
   Complex lead;  // (lead, a[k + 1][k]) is an eigenvector for the first
 };
 
-// Takes a matrix A to Z* A Z, which is upper triangular but for blocks of two on the diagonal. A
-// real one stays real.
+// Transforms a matrix A to Z* A Z, which is upper triangular except for 2 by 2 blocks on the
+// diagonal. A real matrix stays real.
 template <Scalar T>
 class Schur {
 public:
   explicit Schur(const Loops<T>& loops) : loops_(loops) {}
 
-  // The matrix must have been scaled to about 1. Without `z`, only the blocks come out right; it
-  // gets the transpose of Z. Returns false if that takes more than `most_sweeps`.
+  // The matrix must have been scaled to about 1. `z` receives the transpose of Z; if it is null,
+  // only the diagonal blocks come out right. Returns false if more than `most_sweeps` are needed.
   bool decompose(Sheet<T>& a, std::size_t size, Sheet<T>* z, std::size_t most_sweeps);
 
 private:

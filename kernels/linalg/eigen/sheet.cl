@@ -1,6 +1,7 @@
 // What the stages of an eigenproblem share. They follow the steps that the CPU's code explains,
-// with a launch for each. All numbers are kept as complex ones, so that one reduction serves every
-// kind of matrix; a real one stays real until its vectors are due.
+// with a launch for each. All numbers are stored as complex ones, so that one reduction serves
+// every kind of matrix. The imaginary parts of a real matrix stay zero until its vectors are
+// computed.
 
 // How far a matrix has come.
 typedef struct {

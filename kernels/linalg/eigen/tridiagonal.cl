@@ -1,7 +1,7 @@
-// From a Hermitian Hessenberg matrix, which is tridiagonal, to its eigenvalues and Z.
+// Finds the eigenvalues and the basis Z of a Hermitian Hessenberg matrix, which is tridiagonal.
 
-// The leader sweeps the tridiagonal matrix, whose diagonal and the elements beside it are the two
-// parts of `values`. It leaves the rotations in `work`, for the team to apply.
+// One work-item sweeps the tridiagonal matrix, whose diagonal and the elements beside it are the
+// two parts of `values`. It leaves the rotations in `work`, for the whole team to apply.
 void sweep(Sheet s, uint first, uint last) {
   global Complex* const t = s.values;
   const double gap = (t[last - 1].x - t[last].x) / 2;

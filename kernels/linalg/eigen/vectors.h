@@ -1,4 +1,4 @@
-// What both kinds of eigenproblem do with vectors.
+// Operations on vectors that the Hermitian and the general eigenproblem share.
 #pragma once
 
 #include <span>
@@ -8,8 +8,9 @@
 
 namespace ebbwork::kernels::linalg {
 
-// Householder's: turns x into the u for which (1 - u u*) x is zero but at `kept`, and returns that
-// element. If x is like that already, u is zero. The matrix of x must have been scaled to about 1.
+// Makes a Householder reflector. It turns x into the u for which (1 - u u*) x is zero except at
+// `kept`, and returns that element. If x is like that already, u is zero. The matrix that x comes
+// from must have been scaled to about 1.
 template <Scalar T>
 T make_reflector(std::span<T> x, std::size_t kept) {
   const T head = std::exchange(x[kept], T());
@@ -27,8 +28,8 @@ T make_reflector(std::span<T> x, std::size_t kept) {
   return -phase * length;
 }
 
-// Gives a vector unit length, and makes its largest element real and positive. Of
-// those that tie but for rounding it takes the first, so that all variants agree.
+// Gives a vector unit length, and makes its largest element real and positive. If several are equal
+// to within rounding, it takes the first, so that all variants agree.
 template <Scalar T>
 void normalise(std::span<T> vector) {
   const double scale = scale_for(size_of(std::ranges::max(vector, {}, size_of<T>)));

@@ -7,7 +7,3 @@ ebbwork_library(dispatcher
     planning/checks.cpp planning/online_tuner.cpp planning/tuning_queue.cpp
   PUBLIC ebbwork::gpu ebbwork::protocol ebbwork::rules ebbwork::sdk
   PRIVATE spdlog::spdlog)
-
-add_executable(boinc-ebbwork main.cpp)
-target_link_libraries(boinc-ebbwork PRIVATE
-  ebbwork::dispatcher ebbwork::linalg ebbwork::multibeam ebbwork::period_search)

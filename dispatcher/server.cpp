@@ -9,6 +9,7 @@
 #include "dispatcher/governor.h"
 #include "dispatcher/gpu/gpu_manager.h"
 #include "dispatcher/peer.h"
+#include "dispatcher/serve.h"
 #include "dispatcher/worker_pool.h"
 #include "src/base/log.h"
 #include "src/base/version.h"

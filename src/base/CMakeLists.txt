@@ -1,6 +1,7 @@
 ebbwork_library(base
   SOURCES error.cpp failure.cpp hasher.cpp log.cpp text.cpp version.cpp yield.cpp
-  PUBLIC fmt::fmt Threads::Threads)
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE ${utfcpp})
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS EBBWORK_VERSION="${PROJECT_VERSION}")
 # A stub hashes its dispatcher, which unoptimised and under a sanitizer would take seconds.

@@ -1,19 +1,17 @@
 ebbwork_library(cli
   SOURCES
-    detach.cpp
-    attach.cpp backup.cpp command_line.cpp compare.cpp devices.cpp generate.cpp output.cpp pause.cpp
-    places.cpp report.cpp run.cpp status.cpp verify.cpp
+    attach.cpp backup.cpp command_line.cpp command_table.cpp compare.cpp detach.cpp devices.cpp
+    generate.cpp output.cpp pause.cpp places.cpp report.cpp run.cpp status.cpp verify.cpp
     bench/bench.cpp bench/findings.cpp bench/gpu.cpp bench/page.cpp bench/selection.cpp
     boinc/app_info.cpp boinc/changes.cpp boinc/data_dirs.cpp boinc/project.cpp boinc/xml_file.cpp
     boinc/app_choice.cpp boinc/libraries.cpp boinc/postponed.cpp boinc/service.cpp
     doctor/client.cpp doctor/doctor.cpp doctor/machine.cpp doctor/state_dir.cpp
-    offline/inputs.cpp offline/profile.cpp offline/progress.cpp offline/receipts.cpp
-    offline/task.cpp
+    offline/inputs.cpp offline/progress.cpp offline/receipts.cpp offline/task.cpp
+    offline/task_summary.cpp
     page/html.cpp page/plot.cpp
-    rules/check.cpp rules/explain.cpp rules/list.cpp
-    rules/outcome.cpp rules/rule_file.cpp rules/rule_result.cpp
+    rules/check.cpp rules/explain.cpp rules/list.cpp rules/rule_file.cpp rules/rule_result.cpp
     rules/suggest.cpp rules/use.cpp
-  PUBLIC ebbwork::gpu ${json}
+  PUBLIC ebbwork::gpu ebbwork::rules ${json}
   PRIVATE EXPAT::EXPAT ${cli11})
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/style.css)
@@ -21,11 +19,5 @@ file(READ page/style.css style)
 file(CONFIGURE OUTPUT page_style.inc CONTENT "R\"css(@style@)css\"\n" @ONLY)
 target_include_directories(ebbwork_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(ebbwork main.cpp multibeam/compare.cpp multibeam/plots.cpp multibeam/report.cpp)
-target_link_libraries(ebbwork PRIVATE
-  ebbwork::cli ebbwork::linalg ebbwork::multibeam ebbwork::period_search)
-add_dependencies(ebbwork ebbwork-stub)
-
-# Commands compute nothing, and more would double the time that they take to compile.
+# The commands compute little, and more optimisation would double the time to compile them.
 target_compile_options(ebbwork_cli PRIVATE -O1)
-target_compile_options(ebbwork PRIVATE -O1)

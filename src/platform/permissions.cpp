@@ -82,6 +82,11 @@ void require_access(const fs::path& path, int access, std::string_view action) {
   if (!is_available(path, access)) throw_errno(fmt::format("{}: {}", path.native(), action));
 }
 
+fs::path nearest_existing(const fs::path& path) {
+  const bool absent = obstacle_to(path, kToFind) == std::errc::no_such_file_or_directory;
+  return absent ? nearest_existing(fs::absolute(path).parent_path()) : fs::absolute(path);
+}
+
 std::string explain_denial(const fs::path& path) {
   // The obstacle is the deepest part of the path that can be seen.
   fs::path obstacle = fs::absolute(path);

@@ -34,6 +34,9 @@ bool is_available(const fs::path& path, int access);
 // Throws Error, as "<path>: <action>: <reason>" or with the cure, for any obstacle.
 void require_access(const fs::path& path, int access, std::string_view action);
 
+// The absolute path itself, or if that does not exist, the nearest folder above it that does.
+fs::path nearest_existing(const fs::path& path);
+
 // Says why this user is kept out of `path`, and how to get in.
 std::string explain_denial(const fs::path& path);
 

@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "dispatcher/serve.h"
 #include "src/platform/clock.h"
 #include "src/sdk/app.h"
 

@@ -1,15 +1,13 @@
 #include "src/cli/boinc/libraries.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
 #include "src/base/text.h"
 #include "src/cli/boinc/data_dirs.h"
-#include "src/platform/bundled_files.h"
-#include "src/platform/process.h"
+#include "src/cli/lists.h"
 #include "src/protocol/state_dir.h"
 
 namespace ebbwork::cli {
@@ -20,19 +18,21 @@ bool has_library(const fs::path& root, const fs::path& library) {
   const fs::path ours = library.parent_path().relative_path();
   const std::array<fs::path, 4> folders = {ours, "usr" / ours, "usr/lib64", "usr/lib"};
   return std::ranges::any_of(folders, [&](const fs::path& folder) {
-    return access((root / folder / library.filename()).c_str(), F_OK) == 0;
+    return can_access(root / folder / library.filename(), kToFind);
   });
 }
 
 }  // namespace
 
+std::vector<std::string> bundled_names(const fs::path& folder) {
+  return filtered(transformed(list_folder(folder),
+                              [](const fs::path& file) { return file.filename().string(); }),
+                  is_bundled);
+}
+
 std::optional<std::string> why_client_cannot_load(const fs::path& program,
                                                   const fs::path& data_dir) {
-  if (std::ranges::any_of(list_folder(program.parent_path()), [](const fs::path& file) {
-        return is_bundled(file.filename().native());
-      })) {
-    return std::nullopt;
-  }
+  if (!bundled_names(program.parent_path()).empty()) return std::nullopt;
   std::error_code hidden;
   if (fs::equivalent(data_dir, flatpak_data_dir(), hidden)) {
     return "the client runs in Flatpak, which lacks this build's libraries";

@@ -1,7 +1,5 @@
 #include "src/cli/offline/receipts.h"
 
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -11,9 +9,9 @@
 namespace ebbwork::cli {
 namespace {
 
-// A line for each. When the first file is full it becomes the second.
+// Each receipt is one line. When the first file is full, it becomes the second.
 constexpr std::array kReceiptFiles = {"receipts", "receipts.old"};
-constexpr off_t kFullReceiptFile = off_t{1} << 20;
+constexpr std::uint64_t kFullReceiptFile = 1U << 20;
 
 std::string receipt_line(std::uint64_t receipt) {
   return fmt::format("{:016x}\n", receipt);
@@ -36,10 +34,7 @@ void keep_receipt(const fs::path& state_dir, std::uint64_t receipt) {
   const fs::path path = state_dir / kReceiptFiles.front();
   std::error_code ignored;
   fs::create_directories(state_dir, ignored);
-  const Fd file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0666));
-  const std::string line = receipt_line(receipt);
-  if (file && ::write(file.get(), line.data(), line.size()) > 0 &&
-      lseek(file.get(), 0, SEEK_CUR) >= kFullReceiptFile) {
+  if (append_to(path, receipt_line(receipt)) >= kFullReceiptFile) {
     fs::rename(path, state_dir / kReceiptFiles.back(), ignored);
   }
 }

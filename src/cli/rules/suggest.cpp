@@ -1,6 +1,5 @@
-#include <array>
+
 #include <cstdio>
-#include <nlohmann/json.hpp>
 
 #include "rules/heavy_programs.h"
 #include "rules/language/values.h"
@@ -10,24 +9,22 @@
 
 namespace ebbwork::cli {
 
-int suggest_rules(const RulesOptions& options, const CommonOptions& common) {
+int suggest_rules(const Arguments& args) {
   constexpr Seconds kSampleInterval{0.5};
-  const Seconds length(
-      rules::parse_value(options.duration, rules::Type::kDuration, "the duration"));
+  const std::string duration = args.duration.value_or(kWatchTime);
+  const Seconds length(rules::parse_value(duration, rules::Type::kDuration, "the duration"));
   StopSignals signals;
   fmt::print(stderr, "Watching for {}; use your programs as usual. Ctrl-C ends it early.\n",
-             options.duration);
+             duration);
   if (!rules::shows_all_processes("/proc")) {
     fmt::print(stderr, "A container or /proc's hidepid hides some programs from this command.\n");
   }
   rules::HeavyProgramWatch watch("/proc");
   const Instant start = now();
   watch.sample(start);
-  do {
-    std::array events = {readable(signals.fd())};
-    wait_for_any(events, now() + kSampleInterval);
-    watch.sample(now());
-  } while (now() < start + length && !signals.take());
+  for (bool stopped = false; !stopped && now() <= start + length; watch.sample(now())) {
+    stopped = signals.take(now() + kSampleInterval);
+  }
 
   const std::vector<rules::HeavyProgram> heavy_programs = watch.heavy_programs();
   const std::string text = rules::rules_for(heavy_programs, now() - start);
@@ -36,7 +33,7 @@ int suggest_rules(const RulesOptions& options, const CommonOptions& common) {
     programs.push_back(
         {{"name", program.name}, {"cpus", program.cpus}, {"gpu_percent", program.gpu_percent}});
   }
-  common.json ? print_json({{"programs", programs}, {"text", text}}) : print(text);
+  print_either(args, {{"programs", programs}, {"text", text}}, text);
   return kExitDone;
 }
 

@@ -4,11 +4,11 @@
 
 namespace ebbwork::kernels {
 
-// What a long sum is kept in. A float would stop counting at 2^24.
+// The type in which a long sum is accumulated. A float would stop counting at 2^24.
 template <class T>
 using LongSum = std::conditional_t<std::is_same_v<T, float>, double, T>;
 
-// Sums. In plans, this is two families: "scan" and "reduce".
+// Sums the elements of an array. The planner treats this as two families, "scan" and "reduce".
 struct FoldProblem {
   class Kernel : public planner::AnyKernel {
   public:
@@ -31,6 +31,7 @@ struct FoldProblem {
   auto operator<=>(const FoldProblem&) const = default;
 };
 
-void add_highway_fold(planner::Variants<FoldProblem>& variants);
+// The build writes this from the list of variant files in kernels/CMakeLists.txt.
+void add_fold_variants(planner::Variants<FoldProblem>& variants);
 
 }  // namespace ebbwork::kernels

@@ -56,7 +56,7 @@ private:
     return Outcome{pivots_, rows_, probe_solution_};
   }
 
-  // Beside the matrix go the right-hand sides and the probe, or else the identity.
+  // Loads the matrix, and beside it the right-hand sides and the probe, or else the identity.
   void load(const LinalgProblem& problem, const Operands& one, std::size_t width) {
     const std::size_t n = problem.size;
     const std::size_t columns = problem.columns;
@@ -111,7 +111,7 @@ const planner::Variants<LinalgProblem>& LinalgProblem::variants() {
         {.algorithm = "reference",
          .estimate = planner::Reference<LinalgProblem>::estimate,
          .build = linalg::make_reference}};
-    add_highway_linalg(all);
+    add_linalg_variants(all);
     return all;
   }();
   return list;

@@ -9,7 +9,7 @@ namespace ebbwork::kernels {
 struct SortProblem {
   class Kernel : public planner::AnyKernel {
   public:
-    // Puts any number of elements in rising order; floats in that of their FloatKeys.
+    // Sorts any number of elements in ascending order. Floats are ordered by their FloatKeys.
     virtual void run(std::span<std::byte> values) = 0;
   };
 
@@ -40,6 +40,7 @@ struct FloatKey {
   }
 };
 
-void add_highway_sort(planner::Variants<SortProblem>& variants);
+// The build writes this from the list of variant files in kernels/CMakeLists.txt.
+void add_sort_variants(planner::Variants<SortProblem>& variants);
 
 }  // namespace ebbwork::kernels

@@ -125,8 +125,8 @@ std::vector<Bytes> result_seeds() {
 void follow_rules(ByteView input) {
   Trial trial(text_of(input), {{"other.rules", "setThrottle(multibeam, 50)"}});
   for (const double time_s : {0.0, 1.0, 1e5}) {
-    trial.rule_result("", time_s);
-    trial.rule_result("time=23:00 gpuLoad(0)=90 onBattery=true", time_s + 0.5);
+    trial.result("", time_s);
+    trial.result("time=23:00 gpuLoad(0)=90 onBattery=true", time_s + 0.5);
   }
 }
 
@@ -153,7 +153,7 @@ std::vector<Bytes> message_seeds() {
   const Grant grant{1.5, 1 << 20, {{"ATI", 0, 0, 0.5, 1}}, 0.5};
   const Progress progress{.fraction = 0.5, .gpus = {{}}};
   const Status status{.tasks = {{"task", "app", grant, progress}},
-                      .rule_result = encode(Trial("setThrottle(multibeam, 50)").rule_result()),
+                      .rule_result = encode(Trial("setThrottle(multibeam, 50)").result()),
                       .gpus = {{}}};
   std::vector<Bytes> seeds;
   for (const Message& message : std::initializer_list<Message>{

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <utility>
 
@@ -16,11 +17,14 @@ namespace {
 // NOLINTBEGIN(*-avoid-non-const-global-variables): a signal handler can reach no others
 thread_local constinit const Event* crash_event = nullptr;
 std::array<struct sigaction, NSIG> earlier_actions;
+std::atomic_flag crash_reported;
 // NOLINTEND(*-avoid-non-const-global-variables)
 
 void on_crash(int signal, siginfo_t* info, void* /*context*/) {
   const bool sent = info->si_code <= 0;
-  if (crash_event != nullptr && (!sent || info->si_pid == getpid())) crash_event->signal(signal);
+  const bool attributed = crash_event != nullptr && (!sent || info->si_pid == getpid());
+  // An event adds up what it is sent, so a second thread's crash would garble the first one's code.
+  if (attributed && !crash_reported.test_and_set()) crash_event->signal(signal);
   sigaction(signal, &earlier_actions.at(signal), nullptr);
   // Any other comes again by itself, as the instruction is retried.
   if (sent || signal == SIGTRAP) (void)raise(signal);

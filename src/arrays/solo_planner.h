@@ -23,13 +23,9 @@ public:
   // resources passes through, and nothing is learnt.
   planner::Plan plan_for(const planner::ProblemRef& ref);
 
-  
-
 private:
   std::optional<planner::CheckedVariant> check(const planner::ProblemRef& ref) override;
-  void observe(const planner::ProblemRef& /*ref*/, const planner::Use& /*use*/) override {}
 
-  
   planner::WisdomCache wisdom_;
   device::Cpu cpu_ = device::Cpu::this_machine();
   planner::Planner planner_{cpu_, {}, this};

@@ -45,9 +45,10 @@ struct Use {
 // Runs the trials for a planner, and hears how its plans fare.
 class TrialRunner : public Polymorphic {
 public:
-  // For a problem that the advice does not cover. Nothing if there can be no trials just now.
-  virtual std::optional<CheckedVariant> check(const ProblemRef& ref) = 0;
-  virtual void observe(const ProblemRef& ref, const Use& use) = 0;
+  // Finds a checked variant for a problem that the planner has none for. It gives nothing if no
+  // trials can run just now.
+  virtual std::optional<CheckedVariant> check(const ProblemRef& /*ref*/) { return std::nullopt; }
+  virtual void observe(const ProblemRef& /*ref*/, const Use& /*use*/) {}
 };
 
 template <class Problem>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "src/base/lookup.h"
 #include "src/planner/race.h"
 
 namespace ebbwork::planner {
@@ -12,9 +13,8 @@ constexpr std::size_t kMostContenders = 4;
 
 // Infinite for one that has no time.
 double seconds_of(const Plan& plan, const std::string& name) {
-  const auto trial = plan.trials.find(name);
-  if (trial == plan.trials.end()) return HUGE_VAL;
-  return trial->second.time.value_or(Seconds(HUGE_VAL)).count();
+  const TrialResult trial = lookup(plan.trials, name).value_or(TrialResult());
+  return trial.time.value_or(Seconds(HUGE_VAL)).count();
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <array>
 #include <thread>
 
+#include "src/base/lookup.h"
 #include "src/platform/event.h"
 #include "src/platform/memory.h"
 
@@ -17,17 +18,18 @@ void require_spare_resources(const std::string& reason) try {
   // A thread counts as a process.
   std::thread([] {}).join();
 } catch (const std::exception& error) {
-  throw TransientError(fmt::format("{}; a trial has failed while resources are short: {}", reason, error.what()));
+  throw TransientError(
+      fmt::format("{}; a trial has failed while resources are short: {}", reason, error.what()));
 }
 
 }  // namespace
 
-VariantRejected::VariantRejected(const std::string& device, const OnTrial& trial, const std::string& reason, const Wisdom& earlier)
+VariantRejected::VariantRejected(const std::string& device, const OnTrial& trial,
+                                 const std::string& reason, const Wisdom& earlier)
     : Error(fmt::format("{}: {} is rejected: {}", trial.problem, trial.variant, reason)) {
   require_spare_resources(reason);
   const RejectionKey key{this_host(), device, trial.problem, trial.variant, trial.revision};
-  const auto pardon = earlier.rejections().find(key);
-  news.add(key, {reason, made_after(pardon != earlier.rejections().end() ? pardon->second.made : 0)});
+  news.add(key, {reason, made_after(lookup(earlier.rejections(), key).value_or(Rejection()).made)});
 }
 
 }  // namespace ebbwork::planner

@@ -7,12 +7,6 @@ namespace {
 
 thread_local const Planner* planner_in_scope = nullptr;
 
-class Absentee : public TrialRunner {
-public:
-  std::optional<CheckedVariant> check(const ProblemRef& /*ref*/) override { return std::nullopt; }
-  void observe(const ProblemRef& /*ref*/, const Use& /*use*/) override {}
-};
-
 }  // namespace
 
 Scope::Scope(const Planner& planner) : outer_(std::exchange(planner_in_scope, &planner)) {}
@@ -26,8 +20,8 @@ const Planner* Scope::current() {
 }
 
 const Planner& of_references() {
-  static Absentee absentee;
-  static const Planner planner(device::Cpu{}, {}, &absentee);
+  static TrialRunner without_trials;
+  static const Planner planner(device::Cpu{}, {}, &without_trials);
   return planner;
 }
 

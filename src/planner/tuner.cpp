@@ -38,8 +38,13 @@ bool is_winner(const Plan& plan, const Candidate& candidate) {
 // The trials for one problem.
 class Trials {
 public:
-  Trials(const Tuner& tuner, const TuningProblem& problem, const Wisdom& earlier, const TrialListener& listener)
-      : tuner_(tuner), problem_(problem), earlier_(earlier), listener_(listener), eligible_(tuner.eligible(problem, earlier)) {
+  Trials(const Tuner& tuner, const TuningProblem& problem, const Wisdom& earlier,
+         const TrialListener& listener)
+      : tuner_(tuner),
+        problem_(problem),
+        earlier_(earlier),
+        listener_(listener),
+        eligible_(tuner.eligible(problem, earlier)) {
     for (const Candidate* one : eligible_) results_[one->name] = {one->revision};
   }
 
@@ -48,7 +53,8 @@ public:
     check_candidates(std::span(&load, 1));
     const Candidate& passed = entrants_.at(0);
     const Wisdom::Entry* const old = present_plan(load);
-    Plan plan = wins(passed, load) ? old->second : Plan{passed.name, Effort::kEstimate, 0, {}, results_};
+    Plan plan =
+        wins(passed, load) ? old->second : Plan{passed.name, Effort::kEstimate, 0, {}, results_};
     plan.made = old != nullptr ? old->second.made + 1 : 0;
     plan.checked_on = this_host();
     news.add(old != nullptr ? old->first : key_for(load), plan);
@@ -60,7 +66,9 @@ public:
       for (auto& [name, result] : results_) result.time.reset();
       const std::string winner = hold_race(load, terms().race, tuner_.effort > Effort::kQuick);
       const Wisdom::Entry* const old = present_plan(load);
-      news.add(key_for(load), {winner, tuner_.effort, made_after(old != nullptr ? old->second.made : 0), this_host(), results_});
+      news.add(key_for(load),
+               {winner, tuner_.effort, made_after(old != nullptr ? old->second.made : 0),
+                this_host(), results_});
       drop_the_hopeless();
     }
   }
@@ -76,23 +84,30 @@ public:
     hold_race(load, kRematch, false);
 
     std::map<std::string, Seconds> times;
-    for (const auto& [name, result] : results_) {
-      if (result.time) times[name] = *result.time;
-    }
+    for (const Candidate& one : entrants_) times[one.name] = time_of(one);
     pool(plan, races, times);
     plan.made = made_after(plan.made);
     news.add(key_for(load), std::move(plan));
   }
 
 private:
-  [[nodiscard]] const EffortTerms& terms() const { return kEffortTerms[static_cast<std::size_t>(tuner_.effort)]; }
-  [[nodiscard]] PlanKey key_for(const Load& load) const { return {tuner_.identity, problem_.key, load.workers}; }
-  [[nodiscard]] const Wisdom::Entry* present_plan(const Load& load) const { return earlier_.nearest(key_for(load)); }
+  [[nodiscard]] const EffortTerms& terms() const {
+    return kEffortTerms[static_cast<std::size_t>(tuner_.effort)];
+  }
+  [[nodiscard]] PlanKey key_for(const Load& load) const {
+    return {tuner_.identity, problem_.key, load.workers};
+  }
+  [[nodiscard]] const Wisdom::Entry* present_plan(const Load& load) const {
+    return earlier_.nearest(key_for(load));
+  }
 
   [[nodiscard]] bool wins(const Candidate& candidate, const Load& load) const {
     return present_plan(load) != nullptr && is_winner(present_plan(load)->second, candidate);
   }
 
+  [[nodiscard]] Seconds time_of(const Candidate& candidate) const {
+    return results_.at(candidate.name).time.value_or(Seconds());
+  }
   [[nodiscard]] bool is_reference(const Candidate& candidate) const {
     return problem_.has_reference && candidate.name == problem_.candidates.front().name;
   }
@@ -105,7 +120,8 @@ private:
       code();
     } catch (const std::exception& error) {
       if (is_transient(error)) throw;
-      if (is_reference(candidate)) throw Error(fmt::format("even the reference fails: {}", error.what()));
+      if (is_reference(candidate))
+        throw Error(fmt::format("even the reference fails: {}", error.what()));
       throw VariantRejected(tuner_.identity, trial, error.what(), earlier_);
     }
     if (listener_) listener_({});
@@ -115,15 +131,21 @@ private:
   [[nodiscard]] bool is_worth_trying(const Candidate& candidate) const {
     if (entrants_.size() >= terms().most_tried) return false;
     return tuner_.effort != Effort::kQuick || entrants_.size() < 2 ||
-           std::ranges::all_of(entrants_, [&candidate](const Candidate& one) { return candidate.estimate <= kHopeless * one.estimate; });
+           std::ranges::all_of(
+               entrants_,
+               [&candidate](const Candidate& one) {
+                 return candidate.estimate <= kHopeless * one.estimate;
+               });
   }
 
   void check_candidates(std::span<const Load> loads) {
     // The present winners go first, so that they always get to defend their places. Otherwise the
     // reference goes last.
     std::ranges::stable_sort(eligible_, {}, [&](const Candidate* one) {
-      const bool is_present_winner = std::ranges::any_of(loads, [&](const Load& load) { return wins(*one, load); });
-      const bool goes_last = is_reference(*one) && (tuner_.effort != Effort::kEstimate || !is_present_winner);
+      const bool is_present_winner =
+          std::ranges::any_of(loads, [&](const Load& load) { return wins(*one, load); });
+      const bool goes_last =
+          is_reference(*one) && (tuner_.effort != Effort::kEstimate || !is_present_winner);
       return std::tuple(goes_last, !is_present_winner, one->estimate);
     });
     const CheckResults expected = problem_.expected();
@@ -141,25 +163,32 @@ private:
   // Returns the winner's name. Where its memory happens to lie can slow a kernel by half, in every
   // sample alike, so with `moving` each gets other memory now and then.
   std::string hold_race(const Load& load, const RaceTerms& terms, bool moving) {
-    const auto holder = std::ranges::find_if(entrants_, [&](const Candidate& one) { return wins(one, load); });
+    const auto holder =
+        std::ranges::find_if(entrants_, [&](const Candidate& one) { return wins(one, load); });
     const RaceResult result =
-        race(entrants_.size(), holder != entrants_.end() ? holder - entrants_.begin() : 0, terms, [&](std::size_t i) {
-          const int count = samples_[entrants_[i].name]++;
-          Seconds time{};
-          run_trial(entrants_[i], [&] { time = entrants_[i].timer({load.threads, terms.sample, moving && (count < 4 || count % 4 == 0)}); });
-          return time;
-        });
-    for (std::size_t i = 0; i < entrants_.size(); ++i) results_[entrants_[i].name].time = result.times[i];
+        race(entrants_.size(), holder != entrants_.end() ? holder - entrants_.begin() : 0, terms,
+             [&](std::size_t i) {
+               const int count = samples_[entrants_[i].name]++;
+               Seconds time{};
+               run_trial(entrants_[i], [&] {
+                 time = entrants_[i].timer(
+                     {load.threads, terms.sample, moving && (count < 4 || count % 4 == 0)});
+               });
+               return time;
+             });
+    for (std::size_t i = 0; i < entrants_.size(); ++i)
+      results_[entrants_[i].name].time = result.times[i];
     return entrants_.at(result.winner).name;
   }
 
   // The runner-up and the reference stay whatever their times, for comparison.
   void drop_the_hopeless() {
     if (entrants_.size() <= 2) return;
-    const auto time_of = [this](const Candidate& one) { return results_[one.name].time.value_or(Seconds()); };
-    std::ranges::stable_sort(entrants_, {}, time_of);
+    std::ranges::stable_sort(entrants_, {}, std::bind_front(&Trials::time_of, this));
     const Seconds cutoff = std::max(kHopeless * time_of(entrants_[0]), time_of(entrants_[1]));
-    std::erase_if(entrants_, [&](const Candidate& one) { return time_of(one) > cutoff && !is_reference(one); });
+    std::erase_if(entrants_, [&](const Candidate& one) {
+      return time_of(one) > cutoff && !is_reference(one);
+    });
   }
 
   const Tuner& tuner_;
@@ -174,12 +203,13 @@ private:
 
 }  // namespace
 
-std::vector<const Candidate*> Tuner::eligible(const TuningProblem& problem, const Wisdom& wisdom) const {
-  const Quarantine quarantine = wisdom.quarantine(identity);
+std::vector<const Candidate*> Tuner::eligible(const TuningProblem& problem,
+                                              const Wisdom& wisdom) const {
   std::vector<const Candidate*> candidates;
   for (const Candidate& one : problem.candidates) {
     const bool is_reference = problem.has_reference && candidates.empty();
-    if (is_reference || (cpu.runs(one.target) && !quarantine.holds(problem.key, one.name, one.revision))) {
+    if (is_reference || (cpu.runs(one.target) &&
+                         !wisdom.is_rejected(identity, problem.key, one.name, one.revision))) {
       candidates.push_back(&one);
     }
   }
@@ -192,16 +222,20 @@ bool Tuner::is_settled(const TuningProblem& problem, const Wisdom& wisdom) const
     const Wisdom::Entry* const entry = wisdom.nearest({identity, problem.key, load.workers});
     if (entry == nullptr) return false;
     const Plan& plan = entry->second;
-    if (std::ranges::none_of(candidates, [&plan](const Candidate* one) { return is_winner(plan, *one); })) return false;
+    if (std::ranges::none_of(candidates,
+                             [&plan](const Candidate* one) { return is_winner(plan, *one); }))
+      return false;
     if (effort == Effort::kEstimate) return plan.checked_on == this_host();
     const auto unchanged = [&plan](const Candidate* one) {
       return plan.trials.contains(one->name) && plan.trials.at(one->name).revision == one->revision;
     };
-    return plan.effort >= effort && load_ratio(entry->first.workers, load.workers) < 2 && std::ranges::all_of(candidates, unchanged);
+    return plan.effort >= effort && load_ratio(entry->first.workers, load.workers) < 2 &&
+           std::ranges::all_of(candidates, unchanged);
   });
 }
 
-Wisdom Tuner::plan(const TuningProblem& problem, const Wisdom& earlier, const TrialListener& listener) const {
+Wisdom Tuner::plan(const TuningProblem& problem, const Wisdom& earlier,
+                   const TrialListener& listener) const {
   Wisdom news;
   if (effort != Effort::kEstimate) {
     Trials(*this, problem, earlier, listener).measure(news);
@@ -218,11 +252,13 @@ Wisdom Tuner::plan(const TuningProblem& problem, const Wisdom& earlier, const Tr
   return news;
 }
 
-Plan Tuner::settle(const TuningProblem& problem, WisdomCache& cache, bool again, const TrialListener& listener) const try {
+Plan Tuner::settle(const TuningProblem& problem, WisdomCache& cache, bool again,
+                   const TrialListener& listener) const try {
   // A plan that is good enough may have come from another host, and then needs only a check.
   for (const Tuner& tuner : {*this, Tuner{identity, Effort::kEstimate, loads, cpu}}) {
     const std::shared_ptr<const Wisdom> known = cache.known();
-    if (std::exchange(again, false) || !tuner.is_settled(problem, *known)) cache.learn(tuner.plan(problem, *known, listener));
+    if (std::exchange(again, false) || !tuner.is_settled(problem, *known))
+      cache.learn(tuner.plan(problem, *known, listener));
   }
   return cache.known()->nearest({identity, problem.key, loads.front().workers})->second;
 } catch (const VariantRejected& rejected) {
@@ -230,11 +266,15 @@ Plan Tuner::settle(const TuningProblem& problem, WisdomCache& cache, bool again,
   throw;
 }
 
-int Tuner::rematches() const { return kEffortTerms[static_cast<std::size_t>(effort)].rematches; }
+int Tuner::rematches() const {
+  return kEffortTerms[static_cast<std::size_t>(effort)].rematches;
+}
 
-Wisdom Tuner::rematch(const TuningProblem& problem, const Wisdom& earlier, int races, const TrialListener& listener) const {
+Wisdom Tuner::rematch(const TuningProblem& problem, const Wisdom& earlier, int races,
+                      const TrialListener& listener) const {
   Wisdom news;
-  for (const Load& load : loads) Trials(*this, problem, earlier, listener).rematch(load, races, news);
+  for (const Load& load : loads)
+    Trials(*this, problem, earlier, listener).rematch(load, races, news);
   return news;
 }
 

@@ -1,4 +1,5 @@
 #include "src/planner/tuning_problem.h"
+#include "src/base/lookup.h"
 
 #include <algorithm>
 #include <utility>
@@ -14,14 +15,14 @@ auto& families() {
 
 }  // namespace
 
-bool ProblemRef::register_family(const char* type, std::size_t size, TuningProblem (*make)(ByteView)) noexcept {
+bool ProblemRef::register_family(const char* type, std::size_t size,
+                                 TuningProblem (*make)(ByteView)) noexcept {
   return families().try_emplace({type, size}, make).second;
 }
 
 TuningProblem ProblemRef::tuning_problem() const {
-  const auto family = families().find({type, shape.size()});
-  if (family == families().end()) throw Error(fmt::format("{}: there is no such family", key));
-  return family->second(shape);
+  if (const auto maker = lookup(families(), {type, shape.size()})) return (*maker)(shape);
+  throw Error(fmt::format("{}: there is no such family", key));
 }
 
 std::vector<TuningProblem> ProblemSet::tuning_problems() const {

@@ -1,6 +1,5 @@
 #include "src/planner/wisdom.h"
 
-
 #include <algorithm>
 #include <array>
 #include <climits>
@@ -10,6 +9,13 @@
 #include "src/platform/system.h"
 
 namespace ebbwork::planner {
+namespace {
+
+bool is_in_force(const RejectionKey& key, const Rejection& rejection, const std::string& device) {
+  return key.host == this_host() && key.device == device && !rejection.reason.empty();
+}
+
+}  // namespace
 
 std::span<const std::string_view> effort_names() {
   static constexpr std::array<std::string_view, 4> kNames = {"estimate", "quick", "measure",
@@ -20,7 +26,10 @@ std::span<const std::string_view> effort_names() {
 // A machine's identity is confidential, so the mark keeps too little of the hash to recover it.
 const std::string& this_host() {
   static const std::string mark = fmt::format(
-      "{:08x}", Hash().add(bytes_of(fmt::format("{} {} {}", machine_identity(), version(), __VERSION__))).value() >> 32);
+      "{:08x}",
+      Hash().add(bytes_of(fmt::format("{} {} {}", machine_identity(), version(), __VERSION__)))
+              .value() >>
+          32);
   return mark;
 }
 
@@ -64,29 +73,28 @@ void Wisdom::merge(const Wisdom& other) {
 std::map<RejectionKey, Rejection> Wisdom::rejections_for(const std::string& device) const {
   std::map<RejectionKey, Rejection> found = rejections_;
   std::erase_if(found, [&device](const auto& entry) {
-    const auto& [key, rejection] = entry;
-    return key.host != this_host() || key.device != device || rejection.reason.empty();
+    return !is_in_force(entry.first, entry.second, device);
   });
   return found;
 }
 
-Quarantine Wisdom::quarantine(const std::string& device) const {
-  Quarantine quarantine;
-  for (const auto& [key, rejection] : rejections_for(device)) {
-    quarantine.add(key.problem, key.variant, key.revision);
-  }
-  return quarantine;
+bool Wisdom::is_rejected(const std::string& device, std::string_view problem,
+                         const std::string& variant, int revision) const {
+  return std::ranges::any_of(rejections_, [&](const auto& entry) {
+    const RejectionKey& key = entry.first;
+    return key.variant == variant && key.revision == revision &&
+           family_of(key.problem) == family_of(problem) && is_in_force(key, entry.second, device);
+  });
 }
 
 CheckedVariants Wisdom::advise(const std::string& device, int workers) const {
-  const Quarantine banned = quarantine(device);
   CheckedVariants advice;
   for (const Entry& entry : plans_) {
     const auto& [key, plan] = entry;
     if (plan.checked_on != this_host() || nearest({device, key.problem, workers}) != &entry)
       continue;
     const CheckedVariant pick = plan.checked_winner();
-    if (!banned.holds(key.problem, pick.name, pick.revision)) advice[key.problem] = pick;
+    if (!is_rejected(device, key.problem, pick.name, pick.revision)) advice[key.problem] = pick;
   }
   return advice;
 }

@@ -4,11 +4,9 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
-#include <tuple>
 
 #include "src/planner/planner.h"
 #include "src/platform/clock.h"
@@ -80,20 +78,6 @@ struct Rejection {
   bool operator==(const Rejection&) const = default;
 };
 
-// The variants that have failed on any problem of their family.
-class Quarantine {
-public:
-  void add(std::string_view problem, const std::string& name, int revision) {
-    inmates_.emplace(family_of(problem), name, revision);
-  }
-  [[nodiscard]] bool holds(std::string_view problem, const std::string& name, int revision) const {
-    return inmates_.contains({std::string(family_of(problem)), name, revision});
-  }
-
-private:
-  std::set<std::tuple<std::string, std::string, int>> inmates_;
-};
-
 class Wisdom {
 public:
   using Entry = std::pair<const PlanKey, Plan>;
@@ -115,7 +99,10 @@ public:
 
   // Those that are in force for that device on this host.
   [[nodiscard]] std::map<RejectionKey, Rejection> rejections_for(const std::string& device) const;
-  [[nodiscard]] Quarantine quarantine(const std::string& device) const;
+  // Whether the variant has failed on that device and this host, for any problem of the same
+  // family.
+  [[nodiscard]] bool is_rejected(const std::string& device, std::string_view problem,
+                                 const std::string& variant, int revision) const;
 
   // The winners of the nearest plans, if they were checked on this host and are not in quarantine.
   [[nodiscard]] CheckedVariants advise(const std::string& device, int workers) const;

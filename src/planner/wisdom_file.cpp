@@ -1,15 +1,14 @@
 #include "src/planner/wisdom_file.h"
 
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "src/base/error.h"
+#include "src/base/log.h"
 #include "src/base/text.h"
 #include "src/planner/json_limits.h"
 #include "src/platform/bundled_files.h"
 #include "src/platform/memory.h"
-#include "src/base/log.h"
 
 namespace ebbwork::planner {
 namespace {
@@ -114,8 +113,6 @@ void require_room_to_parse(std::string_view text) try {
   throw std::bad_alloc();
 }
 
-
-
 // The caller holds the lock, so that a file which has just been mended is not set aside.
 Wisdom read_or_set_aside(const fs::path& file) {
   if (!fs::exists(file)) return {};
@@ -133,21 +130,20 @@ Wisdom read_or_set_aside(const fs::path& file) {
   }
 }
 
-Wisdom load_own(const fs::path& state_dir) {
-  const fs::path file = state_dir / kWisdomFile;
-  try {
-    try {
-      return fs::exists(file) ? read_wisdom(file) : Wisdom();
-    } catch (const InputError&) {
-      // A writer will see to it, and a dispatcher must not wait for one.
-      const Fd folder = open_folder(state_dir);
-      if (!try_lock(folder)) throw;
-      return read_or_set_aside(file);
-    }
-  } catch (const std::exception& error) {
-    log::warning("{}; going on without it", error.what());
-    return {};
-  }
+Wisdom load_own(const fs::path& state_dir) try {
+  return fs::exists(state_dir / kWisdomFile) ? read_wisdom(state_dir / kWisdomFile) : Wisdom();
+} catch (const InputError&) {
+  // If a writer holds the lock, it will set the file aside. A dispatcher must not wait for that.
+  const Fd folder = open_folder(state_dir);
+  if (!try_lock(folder)) throw;
+  return read_or_set_aside(state_dir / kWisdomFile);
+}
+
+Wisdom load_or_warn(Wisdom (*load)(const fs::path&), const fs::path& path) try {
+  return load(path);
+} catch (const std::exception& error) {
+  log::warning("{}; going on without it", error.what());
+  return {};
 }
 
 }  // namespace
@@ -199,24 +195,18 @@ Wisdom read_wisdom(const fs::path& file) try {
 
 Wisdom load_bundled_wisdom() {
   Wisdom wisdom;
-  for (const fs::path& file : find_bundled(kWisdomFile)) {
-    try {
-      wisdom.merge(read_wisdom(file));
-    } catch (const std::exception& error) {
-      log::warning("{}; going on without it", error.what());
-    }
-  }
+  for (const fs::path& file : find_bundled(kWisdomFile))
+    wisdom.merge(load_or_warn(read_wisdom, file));
   return wisdom;
 }
 
 Wisdom load_wisdom(const fs::path& state_dir) {
-  Wisdom wisdom = load_own(state_dir);
+  Wisdom wisdom = load_or_warn(load_own, state_dir);
   wisdom.merge(load_bundled_wisdom());
   return wisdom;
 }
 
-void store_wisdom(const fs::path& state_dir, const Wisdom& wisdom,
-                  IfBusy if_busy) {
+void store_wisdom(const fs::path& state_dir, const Wisdom& wisdom, IfBusy if_busy) {
   const Fd folder = open_folder(state_dir);
   if (if_busy == IfBusy::kWait) lock(folder);
   if (!try_lock(folder)) throw Error("another process is writing to the state directory");

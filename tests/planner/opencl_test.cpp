@@ -12,11 +12,11 @@ class OpenclPlanner : public testing::Test {
 protected:
   // For a sound variant, and a likelier one whose check calls `fail`.
   void plan(void (*fail)()) {
-    TuningProblem tuning_problem;
-    tuning_problem.key = "made-up size=1";
-    tuning_problem.expected = [] { return planner::CheckResults(); };
+    TuningProblem problem;
+    problem.key = "made-up size=1";
+    problem.expected = [] { return planner::CheckResults(); };
     for (const bool failing : {true, false}) {
-      Candidate& candidate = tuning_problem.candidates.emplace_back();
+      Candidate& candidate = problem.candidates.emplace_back();
       candidate.name = failing ? "failing" : "sound";
       candidate.estimate = failing ? 1 : 2;
       candidate.run_checks = [=](Queue& /*queue*/) {
@@ -24,7 +24,7 @@ protected:
         return planner::CheckResults();
       };
     }
-    Planner(context).plan(tuning_problem, planner::Effort::kEstimate, false, wisdom);
+    Planner(context).plan(problem, planner::Effort::kEstimate, false, wisdom);
   }
 
   Context context{discover().devices.at(0), {}};

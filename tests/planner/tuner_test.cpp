@@ -153,7 +153,7 @@ TEST_F(TunerTest, a_rejection_outlasts_its_plan_and_unseats_other_winners_until_
 
   use_doublers("boastful modest");
   wisdom.merge(plan(Effort::kMeasure, wisdom));
-  EXPECT_TRUE(wisdom.quarantine(cpu.identity()).holds("doubling size=2", "modest", 1));
+  EXPECT_TRUE(wisdom.is_rejected(cpu.identity(), "doubling size=2", "modest", 1));
   wisdom.add(wisdom.rejections().begin()->first, {});
   EXPECT_FALSE(tuner().is_settled(problem(), wisdom));
   EXPECT_EQ(chosen(plan(Effort::kMeasure, wisdom)), "modest");

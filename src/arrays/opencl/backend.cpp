@@ -26,8 +26,9 @@ private:
 };
 
 OpenclBackend::OpenclBackend(const opencl::Device& device, Use use)
-    : OpenclBackend(std::make_shared<opencl::Context>(device, SoloPlanner::get().wisdom().state_dir()),
-                    use) {}
+    : OpenclBackend(
+          std::make_shared<opencl::Context>(device, SoloPlanner::get().wisdom().state_dir()), use) {
+}
 
 OpenclBackend::OpenclBackend(std::shared_ptr<opencl::Context> context, Use use)
     : own_(std::make_unique<OwnDevice>(std::move(context))),
@@ -127,8 +128,8 @@ std::array<Backend::Memory, 3> OpenclBackend::run_batch(const kernels::LinalgPro
 
 Backend::Memory OpenclBackend::generate(const detail::Filling& filling, const DeviceMemory* given) {
   const std::scoped_lock lock(mutex_);
-  return hand_over(
-      run_generator(generators_, filling, given != nullptr ? Block::buffer_of(*given) : opencl::Buffer()));
+  return hand_over(run_generator(generators_, filling,
+                                 given != nullptr ? Block::buffer_of(*given) : opencl::Buffer()));
 }
 
 Backend::Memory OpenclBackend::hand_over(opencl::Buffer buffer) {
@@ -147,12 +148,12 @@ typename Family::Kernel& OpenclBackend::planned(opencl::Plans<Family>& plans,
     static std::mutex planning;
     const std::scoped_lock lock(planning);
     queue_->wait();
-    const planner::Plan plan = own_->planner.plan(missing.tuning_problem(), planner::Effort::kQuick, false, SoloPlanner::get().wisdom());
-    representative_times_[missing.tuning_problem().key] = plan.checked_winner().time.value_or(Seconds::max());
+    const planner::Plan plan = own_->planner.plan(missing.problem(), planner::Effort::kQuick, false,
+                                                  SoloPlanner::get().wisdom());
+    representative_times_[missing.problem().key] =
+        plan.checked_winner().time.value_or(Seconds::max());
     return plans[problem.representative()];
   }
 }
-
-
 
 }  // namespace ebbwork::arrays

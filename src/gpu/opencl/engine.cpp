@@ -15,8 +15,6 @@ constexpr Seconds kJobKept{5};
 // The key of the plan whose winner is the number of lanes.
 constexpr const char* kLanesProblem = "queues";
 
-
-
 std::vector<opencl::TuningProblem> tuning_problems_of(
     const opencl::ProblemSet& problems, const std::vector<std::string>& families = {}) {
   std::vector<opencl::TuningProblem> tuning_problems;
@@ -27,8 +25,6 @@ std::vector<opencl::TuningProblem> tuning_problems_of(
   }
   return tuning_problems;
 }
-
-
 
 void require_variants(const opencl::TuningProblem& tuning_problem) {
   if (tuning_problem.candidates.empty())
@@ -58,8 +54,6 @@ protocol::GpuUse use_of(const opencl::Timings& timings) {
 
 }  // namespace
 
-
-
 const sdk::OpenclApp& Engine::app_named(const std::string& name) const {
   for (const sdk::OpenclApp* app : apps_) {
     if (app->app().info().name == name) return *app;
@@ -76,7 +70,8 @@ std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request) {
     job->id = request.job;
     job->app = &app_named(request.app);
     job->data = SharedMemory(request.data->duplicate());
-    for (const std::string& name : request.input_names) job->inputs.push_back({name, {}, request.inputs.at(job->inputs.size())});
+    for (const std::string& name : request.input_names)
+      job->inputs.push_back({name, {}, request.inputs.at(job->inputs.size())});
     jobs_[request.job] = job;
   }
   std::erase_if(jobs_, [](const auto& entry) {
@@ -100,17 +95,17 @@ SliceDone Engine::run(const RunSlice& request, Lane& lane, const planner::TrialL
     lane.runners.erase(job->app);
   };
   for (Seconds planning = alone(plan_job, [&] { return !job->planned; });;) try {
-    SliceDone done = run_planned(lane, *job, request.slice);
-    done.use.planning_s += planning.count();
-    return done;
-  } catch (const JobError&) {
-    discard_runner();
-    throw;
-  } catch (const opencl::Unplanned& missing) {
-    discard_runner();
-    require_variants(missing.tuning_problem());
-    planning += alone([&] { plan({missing.tuning_problem()}, listener); });
-  }
+      SliceDone done = run_planned(lane, *job, request.slice);
+      done.use.planning_s += planning.count();
+      return done;
+    } catch (const JobError&) {
+      discard_runner();
+      throw;
+    } catch (const opencl::Unplanned& missing) {
+      discard_runner();
+      require_variants(missing.problem());
+      planning += alone([&] { plan({missing.problem()}, listener); });
+    }
 }
 
 SliceDone Engine::run_planned(Lane& lane, Job& job, const sdk::Slice& slice) {
@@ -134,7 +129,8 @@ SliceDone Engine::run_planned(Lane& lane, Job& job, const sdk::Slice& slice) {
   // It takes a slice of ordinary length, and mostly on the device, to stand for the rest.
   const bool typical =
       timings.span > Seconds(0.008) && now() - start < std::min(Seconds(0.1), 1.25 * timings.span);
-  done.use.planning_s = alone([&] { plan_lanes(job, slice); }, [&] { return typical && lanes_ == 0; }).count();
+  done.use.planning_s =
+      alone([&] { plan_lanes(job, slice); }, [&] { return typical && lanes_ == 0; }).count();
   done.lanes = lanes_ > 0 ? lanes_.load() : kFirstLanes;
   const std::scoped_lock lock(mutex_);
   const Seconds cpu_time = process_cpu_time();
@@ -188,7 +184,8 @@ Seconds Engine::alone(const std::function<void()>& work, const std::function<boo
   return now() - start;
 }
 
-void Engine::plan(const std::vector<opencl::TuningProblem>& problems, const planner::TrialListener& listener, planner::Effort effort, bool again) {
+void Engine::plan(const std::vector<opencl::TuningProblem>& problems,
+                  const planner::TrialListener& listener, planner::Effort effort, bool again) {
   wisdom_.reload();
   const std::shared_ptr<const planner::Wisdom> known = wisdom_.known();
   if (const auto* entry = known->nearest({context_.gpu().identity(), kLanesProblem})) {
@@ -197,7 +194,9 @@ void Engine::plan(const std::vector<opencl::TuningProblem>& problems, const plan
   }
   for (double done = 0; const opencl::TuningProblem& problem : problems) {
     const double fraction = done++ / static_cast<double>(problems.size());
-    planner_.plan(problem, effort, again, wisdom_, [&](const OnTrial& trial) { listener({trial.problem, trial.variant, trial.revision, fraction}); });
+    planner_.plan(problem, effort, again, wisdom_, [&](const OnTrial& trial) {
+      listener({trial.problem, trial.variant, trial.revision, fraction});
+    });
   }
 }
 

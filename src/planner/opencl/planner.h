@@ -25,30 +25,30 @@ public:
 // A problem has no plan yet. This passes through an app's runner, which may be catching Errors.
 class Unplanned : public std::runtime_error {
 public:
-  explicit Unplanned(TuningProblem tuning_problem)
-      : std::runtime_error(tuning_problem.key + ": it has no plan"),
-        tuning_problem_(std::make_shared<TuningProblem>(std::move(tuning_problem))) {}
+  explicit Unplanned(TuningProblem missing)
+      : std::runtime_error(missing.key + ": it has no plan"),
+        problem_(std::make_shared<TuningProblem>(std::move(missing))) {}
 
-  [[nodiscard]] const TuningProblem& tuning_problem() const { return *tuning_problem_; }
+  [[nodiscard]] const TuningProblem& problem() const { return *problem_; }
 
 private:
-  std::shared_ptr<const TuningProblem> tuning_problem_;
+  std::shared_ptr<const TuningProblem> problem_;
 };
 
 // Chooses the variants for one device, with the help of a planner::Tuner.
 //
-// A driver takes up to a second to start, so the trials are held in the calling process. That should
-// be one which another process watches and can do without.
+// A driver takes up to a second to start, so the trials are held in the calling process. That
+// should be one which another process watches and can do without.
 class Planner {
 public:
-
   // The context must outlive it.
   explicit Planner(Context& context) : context_(&context) {}
 
   // Takes the problem's plan from `cache`, or makes one if that has none of at least this effort,
-  // or with `again`. Nothing else may use the device meanwhile. Throws ContextCorrupted, or Error if
-  // no variant is left. A lack of resources passes through, and rejects no variant.
-  planner::Plan plan(const TuningProblem& problem, planner::Effort effort, bool again, planner::WisdomCache& cache,
+  // or with `again`. Nothing else may use the device meanwhile. Throws ContextCorrupted, or Error
+  // if no variant is left. A lack of resources passes through, and rejects no variant.
+  planner::Plan plan(const TuningProblem& problem, planner::Effort effort, bool again,
+                     planner::WisdomCache& cache,
                      const std::function<void(const planner::OnTrial&)>& listener = {});
 
   // Throws Unplanned.

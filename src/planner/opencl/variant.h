@@ -80,7 +80,7 @@ struct TuningProblem {
       return planner::run_checks(checked_problem,
                                  *F::Problem::variants().front().build(checked_problem));
     };
-    TuningProblem tuning_problem{planner::key_of(problem), {}, expected};
+    TuningProblem result{planner::key_of(problem), {}, expected};
     for (const auto& variant : F::variants()) {
       const std::optional<double> estimate = variant.estimate(gpu, problem);
       if (!estimate) continue;
@@ -92,10 +92,10 @@ struct TuningProblem {
         const std::shared_ptr<typename F::Kernel> kernel = variant.build(queue, problem);
         return [kernel, call = planner::benchmark(F(), problem, *kernel, queue)] { call(); };
       };
-      tuning_problem.candidates.push_back(
+      result.candidates.push_back(
           {variant.name, variant.revision, *estimate, run_checks, benchmark});
     }
-    return tuning_problem;
+    return result;
   }
 };
 
@@ -107,18 +107,15 @@ public:
   template <Family F>
   void add(const typename F::Problem& problem) {
     const std::string key = planner::key_of(problem);
-    if (!tuning_problems_.contains(key))
-      tuning_problems_[key] =
-          TuningProblem::of<F>(*gpu_, problem, planner::representative_of(problem));
+    if (!problems_.contains(key))
+      problems_[key] = TuningProblem::of<F>(*gpu_, problem, planner::representative_of(problem));
   }
 
-  [[nodiscard]] const std::map<std::string, TuningProblem>& tuning_problems() const {
-    return tuning_problems_;
-  }
+  [[nodiscard]] const std::map<std::string, TuningProblem>& problems() const { return problems_; }
 
 private:
   const device::Gpu* gpu_;
-  std::map<std::string, TuningProblem> tuning_problems_;
+  std::map<std::string, TuningProblem> problems_;
 };
 
 // The names of release 0.1.

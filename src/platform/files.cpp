@@ -37,6 +37,18 @@ fs::path temporary_for(const fs::path& path) {
   return path.parent_path() / (name.size() <= NAME_MAX ? name : "unfinished" + ending);
 }
 
+// Passes the file's first `length` bytes, or all of them, to `use` in pieces with their offsets.
+void read_in_pieces(const Fd& file, std::string_view name, std::uint64_t length,
+                    const std::function<void(std::uint64_t, ByteView)>& use) {
+  Bytes buffer(std::size_t{1} << 16);
+  for (std::uint64_t offset = 0; offset < length; offset += buffer.size()) {
+    buffer.resize(std::min<std::uint64_t>(buffer.size(), length - offset));
+    const ByteView piece = read_at(file, name, offset, buffer);
+    use(offset, piece);
+    if (piece.size() < buffer.size()) return;
+  }
+}
+
 void replace_file(const fs::path& path, const std::function<void(const Fd&)>& fill) {
   if (std::error_code ignored; fs::is_other(path, ignored)) {
     throw Error(path.string() + ": cannot write: not a regular file");
@@ -137,14 +149,10 @@ Bytes read_file(const fs::path& path, std::uint64_t most_bytes) {
 }
 
 Hasher hash_of(const Fd& file, std::string_view name, std::uint64_t length, Hasher hasher) {
-  Bytes buffer(std::size_t{1} << 16);
-  for (std::uint64_t offset = 0; offset < length; offset += buffer.size()) {
-    buffer.resize(std::min<std::uint64_t>(buffer.size(), length - offset));
-    const ByteView piece = read_at(file, name, offset, buffer);
+  read_in_pieces(file, name, length, [&hasher](std::uint64_t /*offset*/, ByteView piece) {
     hasher.add(piece);
-    if (piece.size() < buffer.size()) break;
     yield();
-  }
+  });
   return hasher;
 }
 
@@ -188,12 +196,8 @@ bool is_abandoned_temporary(const fs::path& path) {
 void copy_atomically(const fs::path& from, const fs::path& to) {
   const Fd source = open_input(from);
   replace_file(to, [&](const Fd& file) {
-    Bytes buffer(std::size_t{1} << 20);
-    for (std::uint64_t offset = 0;; offset += buffer.size()) {
-      const ByteView piece = read_at(source, from.native(), offset, buffer);
-      write_at(file, to.native(), offset, piece);
-      if (piece.size() < buffer.size()) return;
-    }
+    read_in_pieces(source, from.native(), UINT64_MAX,
+                   std::bind_front(write_at, std::cref(file), to.native()));
   });
 }
 

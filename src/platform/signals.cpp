@@ -10,15 +10,16 @@
 namespace ebbwork {
 namespace {
 
-sigset_t set_of(std::initializer_list<int> numbers) {
-  sigset_t signals;
-  sigemptyset(&signals);
+// Blocks or unblocks those signals in the calling thread, and returns them as a set.
+sigset_t mask_signals(int how, std::initializer_list<int> numbers) {
+  sigset_t signals{};
   for (const int number : numbers) sigaddset(&signals, number);
+  pthread_sigmask(how, &signals, nullptr);
   return signals;
 }
 
-Fd watch(const sigset_t& signals) {
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+Fd watch(std::initializer_list<int> numbers) {
+  const sigset_t signals = mask_signals(SIG_BLOCK, numbers);
   return Fd::checked(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
                      "cannot watch for signals");
 }
@@ -34,8 +35,7 @@ bool hangup_ignored() {
 
 void prepare_signals() {
   (void)std::signal(SIGXFSZ, SIG_IGN);
-  const sigset_t alarm = set_of({SIGALRM});
-  pthread_sigmask(SIG_BLOCK, &alarm, nullptr);
+  mask_signals(SIG_BLOCK, {SIGALRM});
 }
 
 void resume_within_a_minute() {
@@ -55,8 +55,7 @@ void resume_within_a_minute() {
 }
 
 StopSignals::StopSignals()
-    : fd_(watch(hangup_ignored() ? set_of({SIGINT, SIGTERM}) : set_of({SIGINT, SIGTERM, SIGHUP}))) {
-}
+    : fd_(hangup_ignored() ? watch({SIGINT, SIGTERM}) : watch({SIGINT, SIGTERM, SIGHUP})) {}
 
 bool StopSignals::take(Instant deadline) {
   if (deadline > now()) wait_for(waitable(), deadline);
@@ -66,7 +65,7 @@ bool StopSignals::take(Instant deadline) {
   return any;
 }
 
-PauseSignal::PauseSignal() : fd_(watch(set_of({SIGTSTP}))) {}
+PauseSignal::PauseSignal() : fd_(watch({SIGTSTP})) {}
 
 bool PauseSignal::pending() {
   sigset_t signals;
@@ -75,9 +74,8 @@ bool PauseSignal::pending() {
 
 // The signal is never read, so a SIGCONT that comes first cancels it.
 void PauseSignal::obey() {
-  const sigset_t signals = set_of({SIGTSTP});
-  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  mask_signals(SIG_UNBLOCK, {SIGTSTP});
+  mask_signals(SIG_BLOCK, {SIGTSTP});
 }
 
 }  // namespace ebbwork

@@ -1,26 +1,21 @@
 #include "src/device/opencl/api.h"
+#include "src/base/lookup.h"
+
+#include <map>
 
 namespace ebbwork::opencl {
 namespace {
 
-// Those that a sound program can meet.
+// These are the codes that a correct program can meet.
 std::string_view meaning_of(cl_int code) {
-  switch (code) {
-    case CL_DEVICE_NOT_AVAILABLE:
-      return "the device is not available";
-    case CL_COMPILER_NOT_AVAILABLE:
-      return "the driver has no compiler";
-    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
-      return "the device is out of memory";
-    case CL_OUT_OF_HOST_MEMORY:
-      return "the driver is out of memory";
-    case CL_OUT_OF_RESOURCES:
-      return "the device is out of resources, or lost";
-    case CL_INVALID_BUFFER_SIZE:
-      return "the device takes no buffer of that size";
-    default:
-      return "the driver refuses";
-  }
+  static const std::map<cl_int, std::string_view> meanings = {
+      {CL_DEVICE_NOT_AVAILABLE, "the device is not available"},
+      {CL_COMPILER_NOT_AVAILABLE, "the driver has no compiler"},
+      {CL_MEM_OBJECT_ALLOCATION_FAILURE, "the device is out of memory"},
+      {CL_OUT_OF_HOST_MEMORY, "the driver is out of memory"},
+      {CL_OUT_OF_RESOURCES, "the device is out of resources, or lost"},
+      {CL_INVALID_BUFFER_SIZE, "the device takes no buffer of that size"}};
+  return lookup(meanings, code).value_or("the driver refuses");
 }
 
 }  // namespace

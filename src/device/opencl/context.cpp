@@ -45,8 +45,7 @@ Context::Context(Device device, const fs::path& state_dir)
 
 cl_program Context::program(std::initializer_list<std::string_view> sources,
                             const std::string& options) {
-  std::string text;
-  for (const std::string_view source : sources) text += source;
+  const std::string text = fmt::to_string(fmt::join(sources, ""));
   const std::uint64_t key = hash_of(encode(gpu().identity(), options, text));
   const std::scoped_lock lock(mutex_);
   Program& program = programs_[key];
@@ -58,13 +57,12 @@ cl_program Context::program(std::initializer_list<std::string_view> sources,
   if (!cache().empty()) program = load(file, all_options);
   if (program) return program.get();
 
-  for (const fs::path& carried : find_bundled(file.filename().native())) {
-    if (!program) program = load(carried, all_options);
+  for (const fs::path& bundled : find_bundled(file.filename().native())) {
+    program = load(bundled, all_options);
+    if (program) return program.get();
   }
-  if (!program) {
-    program = compile(text, all_options);
-    if (!cache().empty()) store(program.get(), file);
-  }
+  program = compile(text, all_options);
+  if (!cache().empty()) store(program.get(), file);
   return program.get();
 }
 

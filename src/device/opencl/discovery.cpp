@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "src/base/text.h"
-#include "src/platform/system.h"
 #include "src/platform/library.h"
+#include "src/platform/system.h"
 
 namespace ebbwork::opencl {
 namespace {
@@ -21,7 +21,8 @@ void name_unlisted_driver() {
   if (Library(kDriver).loaded()) set_environment_variable("OCL_ICD_VENDORS", kDriver);
 }
 
-std::string pci_address_of(cl_device_id id, const device::Gpu& gpu) {
+// It is empty if the driver does not say.
+std::string pci_address_of(cl_device_id id, const device::Gpu& gpu) try {
   const auto address = [](unsigned domain, unsigned bus, unsigned slot, unsigned function) {
     return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus & 0xFF, slot, function);
   };
@@ -43,6 +44,8 @@ std::string pci_address_of(cl_device_id id, const device::Gpu& gpu) {
     return address(0, bytes[21], bytes[22], bytes[23]);
   }
   return {};
+} catch (const Error&) {
+  return {};
 }
 
 std::string why_unusable(cl_device_id id) {
@@ -61,30 +64,25 @@ std::string why_unusable(cl_device_id id) {
   return {};
 }
 
-device::Gpu describe(cl_device_id id) {
+device::Gpu describe(cl_device_id id, const std::string& platform) {
   const auto text = [id](cl_device_info what) {
     return printable(trim(info<std::string>(clGetDeviceInfo, id, what)));
   };
-  device::Gpu gpu;
-  gpu.name = text(CL_DEVICE_NAME);
-  gpu.vendor = text(CL_DEVICE_VENDOR);
-  gpu.driver = text(CL_DRIVER_VERSION);
-  gpu.extensions = text(CL_DEVICE_EXTENSIONS);
-  gpu.vendor_id = info<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_VENDOR_ID);
-  gpu.is_cpu =
-      (info<cl_device_type>(clGetDeviceInfo, id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
-  gpu.compute_units = info<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_MAX_COMPUTE_UNITS);
-  gpu.most_items = info<std::size_t>(clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-  gpu.local_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_LOCAL_MEM_SIZE);
-  gpu.memory_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_GLOBAL_MEM_SIZE);
-  gpu.largest_buffer_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-  gpu.why_unusable = why_unusable(id);
-  try {
-    gpu.pci_address = pci_address_of(id, gpu);
-  } catch (const Error&) {
-    gpu.pci_address.clear();
-  }
-  return gpu;
+  return {.name = text(CL_DEVICE_NAME),
+          .vendor = text(CL_DEVICE_VENDOR),
+          .platform = platform,
+          .driver = text(CL_DRIVER_VERSION),
+          .extensions = text(CL_DEVICE_EXTENSIONS),
+          .pci_address = {},
+          .vendor_id = info<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_VENDOR_ID),
+          .is_cpu =
+              (info<cl_device_type>(clGetDeviceInfo, id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0,
+          .compute_units = info<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_MAX_COMPUTE_UNITS),
+          .most_items = info<std::size_t>(clGetDeviceInfo, id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+          .local_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_LOCAL_MEM_SIZE),
+          .memory_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_GLOBAL_MEM_SIZE),
+          .largest_buffer_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+          .why_unusable = why_unusable(id)};
 }
 
 void add_devices(cl_platform_id platform, const std::string& name, Discovery& found) {
@@ -97,8 +95,8 @@ void add_devices(cl_platform_id platform, const std::string& name, Discovery& fo
         "cannot list its devices");
   std::int32_t gpus = 0;
   for (cl_device_id id : ids) {
-    device::Gpu gpu = describe(id);
-    gpu.platform = name;
+    device::Gpu gpu = describe(id, name);
+    gpu.pci_address = pci_address_of(id, gpu);
     gpu.place = static_cast<std::uint32_t>(found.devices.size());
     gpu.boinc_index = gpu.is_cpu ? -1 : gpus++;
     found.devices.push_back({id, std::move(gpu)});

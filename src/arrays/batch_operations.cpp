@@ -102,8 +102,8 @@ void compute(LinalgProblem problem, const RawBatch& matrices, const RawBatch* si
   const std::size_t count = problem.count;
   const std::size_t n = problem.size;
   const OperandBytes bytes = problem.bytes();
-  results.values.shape = {count, n, problem.has_eigenvalues() ? 1 : n};
-  if (sides != nullptr) results.values.shape = sides->shape;
+  results.values.shape =
+      sides != nullptr ? sides->shape : BatchShape{count, n, problem.has_eigenvalues() ? 1 : n};
   results.vectors.shape = problem.vectors ? BatchShape{count, n, n} : BatchShape();
   if (count * bytes.result == 0) {
     results = {{results.values.shape, {}}, {results.vectors.shape, {}}, Storage(Bytes(count))};
@@ -121,9 +121,9 @@ void compute(LinalgProblem problem, const RawBatch& matrices, const RawBatch* si
   if (most >= count) {
     const auto [values, vectors, statuses] =
         backend->run_batch(problem, a.read_on(*backend), b.read_on(*backend));
-    results.values.storage = Storage(values);
-    results.vectors.storage = Storage(vectors);
-    results.statuses = Storage(statuses);
+    results = {{results.values.shape, Storage(values)},
+               {results.vectors.shape, Storage(vectors)},
+               Storage(statuses)};
     return;
   }
 

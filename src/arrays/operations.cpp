@@ -20,6 +20,23 @@ std::optional<Storage> try_device(const Request& request) {
   return Storage(backend->run(request.problem, custom != nullptr ? &custom->text : nullptr, a, b));
 }
 
+// Runs a sort, a scan or a reduction of `values` on the device that suits it. `result` may be the
+// same storage.
+template <class Family>
+void sort_or_fold(const Family& problem, Element element, const Custom* custom,
+                  const Storage& values, Storage& result) {
+  if (std::optional<Storage> from_device =
+          try_device({problem, element, custom, {&values}, result.size()})) {
+    result = std::move(*from_device);
+  } else if (custom != nullptr) {
+    custom->on_cpu(values.read(), result.write());
+  } else if constexpr (std::is_same_v<Family, kernels::SortProblem>) {
+    run_on_cpu(problem, result.write());
+  } else {
+    run_on_cpu(problem, values.read(), result.write());
+  }
+}
+
 }  // namespace
 
 std::size_t Shape::bytes(Element element) const {
@@ -32,26 +49,12 @@ std::size_t Shape::bytes(Element element) const {
 
 void sort(Storage& values, Element element, const Custom* custom) {
   const kernels::SortProblem problem{element, values.size() / bytes_in(element)};
-  if (problem.size == 0) return;
-  if (auto sorted = try_device({problem, element, custom, {&values}, values.size()})) {
-    values = std::move(*sorted);
-  } else if (custom != nullptr) {
-    custom->on_cpu(values.write(), values.write());
-  } else {
-    run_on_cpu(problem, values.write());
-  }
+  if (problem.size > 0) sort_or_fold(problem, element, custom, values, values);
 }
 
 void scan(Storage& values, Element element, const Custom* custom) {
   const kernels::FoldProblem problem{wrapping(element), true, values.size() / bytes_in(element)};
-  if (problem.size == 0) return;
-  if (auto sums = try_device({problem, element, custom, {&values}, values.size()})) {
-    values = std::move(*sums);
-  } else if (custom != nullptr) {
-    custom->on_cpu(values.write(), values.write());
-  } else {
-    run_on_cpu(problem, values.write(), values.write());
-  }
+  if (problem.size > 0) sort_or_fold(problem, element, custom, values, values);
 }
 
 Storage reduce(const Storage& values, Element element, const Custom* custom) {
@@ -62,13 +65,7 @@ Storage reduce(const Storage& values, Element element, const Custom* custom) {
     throw Error(
         fmt::format("cannot reduce an empty array by {} without a first value", custom->text.name));
   }
-  if (auto theirs = try_device({problem, element, custom, {&values}, total.size()})) {
-    total = std::move(*theirs);
-  } else if (custom != nullptr) {
-    custom->on_cpu(values.read(), total.write());
-  } else {
-    run_on_cpu(problem, values.read(), total.write());
-  }
+  sort_or_fold(problem, element, custom, values, total);
   return total;
 }
 

@@ -1,88 +1,54 @@
 #include "src/arrays/stream.h"
 
-#include <condition_variable>
-#include <mutex>
-#include <thread>
-#include <utility>
+#include <algorithm>
 
 #include "src/arrays/backend.h"
+#include "src/base/error.h"
+#include "src/platform/clock.h"
 
 namespace ebbwork::arrays {
 
-// Piece number i goes to lane i % lanes.
-class Stream::Lanes {
-public:
-  explicit Lanes(std::size_t count) : pieces_(count) {
-    if (count == 0) throw Error("a stream needs at least one lane");
-    const std::shared_ptr<Backend> backend = BackendScope::current();
-    for (std::size_t lane = 0; lane < count; ++lane) {
-      threads_.emplace_back(std::bind_front(&Lanes::serve, this), lane,
-                            backend ? backend->another_queue() : nullptr);
-    }
-  }
-
-  void start(Piece piece) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return pushed_ - ended_ < (failure_ ? 1 : pieces_.size()); });
-    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
-    pieces_[pushed_++ % pieces_.size()] = std::move(piece);
-    changed_.notify_all();
-  }
-
-  std::exception_ptr drain() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return ended_ == pushed_; });
-    return std::exchange(failure_, nullptr);
-  }
-
-private:
-  void serve(const std::stop_token& stop, std::size_t lane, std::shared_ptr<Backend> backend) {
-    const BackendScope scope(std::move(backend));
-    for (std::size_t number = lane;; number += pieces_.size()) {
-      std::unique_lock lock(mutex_);
-      if (!changed_.wait(lock, stop, [&] { return pushed_ > number; })) return;
-      lock.unlock();
-      const std::exception_ptr failure = perform(std::exchange(pieces_[lane], {}), number);
-      lock.lock();
-      changed_.wait(lock, [&] { return ended_ == number; });
-      if (!failure_) failure_ = failure;
-      ++ended_;
-      changed_.notify_all();
-    }
-  }
-
-  std::exception_ptr perform(const Piece& piece, std::size_t number) try {
-    piece([&] {
-      std::unique_lock lock(mutex_);
-      changed_.wait(lock, [&] { return ended_ == number; });
-      if (failure_) throw Error("an earlier piece has failed");
-    });
-    return nullptr;
-  } catch (...) {
-    return std::current_exception();
-  }
-
-  std::mutex mutex_;
-  std::condition_variable_any changed_;
-  std::vector<Piece> pieces_;  // by lane
-  std::size_t pushed_ = 0;
-  std::size_t ended_ = 0;
-  std::exception_ptr failure_;
-  std::vector<std::jthread> threads_;  // last, so that they end first
-};
-
-Stream::Stream(std::size_t lanes) : lanes_(std::make_unique<Lanes>(lanes)) {}
-
-Stream::~Stream() {
-  lanes_->drain();
+Stream::Stream(std::size_t lanes) : lanes_(lanes) {
+  if (lanes == 0) throw Error("a stream needs at least one lane");
+  if (const std::shared_ptr<Backend> backend = BackendScope::current())
+    std::ranges::generate(lanes_, [&backend] { return backend->another_queue(); });
 }
 
 void Stream::start(Piece piece) {
-  lanes_->start(std::move(piece));
+  const auto has_ended = [](const std::shared_future<void>& one) {
+    return one.wait_for(Seconds(0)) == std::future_status::ready;
+  };
+  while (under_way_.size() == lanes_.size() ||
+         (!under_way_.empty() && has_ended(under_way_.front())))
+    wait_for_oldest();
+
+  // The piece and the one before it are moved out, so that their memory is freed when it ends.
+  const auto run = [](Piece&& own, std::shared_future<void>&& before,
+                      std::shared_ptr<Backend>* lane) {
+    const std::shared_future<void> previous = std::move(before);
+    const BackendScope scope(*lane);
+    Piece(std::move(own))([&previous] {
+      if (previous.valid()) previous.get();
+    });
+    *lane = BackendScope::current();  // A GPU that has failed stays withdrawn.
+  };
+  under_way_.emplace_back(
+      std::async(std::launch::async, run, std::move(piece),
+                 under_way_.empty() ? std::shared_future<void>() : under_way_.back(),
+                 &lanes_[pushed_++ % lanes_.size()]));
+}
+
+// If that piece has failed, all those behind it fail with the same exception, and are dropped.
+void Stream::wait_for_oldest() try {
+  under_way_.front().get();
+  under_way_.pop_front();
+} catch (...) {
+  under_way_.clear();
+  throw;
 }
 
 void Stream::finish() {
-  if (const std::exception_ptr failure = lanes_->drain()) std::rethrow_exception(failure);
+  while (!under_way_.empty()) wait_for_oldest();
 }
 
 }  // namespace ebbwork::arrays

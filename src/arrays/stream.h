@@ -1,22 +1,28 @@
 // Pieces of work that overlap on a device. See docs/linalg.md.
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <future>
 #include <memory>
+#include <vector>
 
 #include "src/base/non_copyable.h"
 
 namespace ebbwork::arrays {
 
-// Each of its lanes is a thread, with a queue of its own on the device of the thread that makes it.
-// So while one piece is computed, the next goes up and the last comes down. A slice may not start
-// threads, and needs no stream: the dispatcher overlaps a GPU's slices.
+class Backend;
+
+// Runs each piece of work on a thread, in one of a few lanes. A lane has a queue of its own on the
+// device of the thread that made the stream. So while one piece is computed, the next is uploaded
+// and the one before is downloaded. The destructor waits for the pieces, and drops any exception.
+//
+// A slice may not start threads, and needs no stream, because the dispatcher overlaps a GPU's
+// slices.
 class Stream : NonCopyable {
 public:
   // No more than `lanes` pieces are ever under way, which bounds their delay and their memory.
   explicit Stream(std::size_t lanes = 3);
-  // Waits for them, and drops any exception.
-  ~Stream();
 
   // Two pieces under way must not share an array or a batch, even to read it: give each a copy.
   //
@@ -38,11 +44,14 @@ public:
 private:
   using Action = std::function<void()>;
   using Piece = std::function<void(const Action& await_turn)>;
-  class Lanes;
 
   void start(Piece piece);
+  void wait_for_oldest();
 
-  std::unique_ptr<Lanes> lanes_;
+  std::vector<std::shared_ptr<Backend>> lanes_;  // piece number i uses lane i % lanes
+  std::size_t pushed_ = 0;
+  // The oldest comes first. Destroying one of these futures waits for its piece.
+  std::deque<std::shared_future<void>> under_way_;
 };
 
 }  // namespace ebbwork::arrays

@@ -10,59 +10,48 @@
 namespace ebbwork::arrays {
 namespace {
 
-class HostRunner : public sdk::OpenclRunner {
-public:
-  explicit HostRunner(const sdk::App& app) : runner_(app.runner(planner::of_references())) {}
-
-  Bytes run(const sdk::JobData& data, opencl::Mirror& /*mirror*/,
-            const sdk::Slice& slice) override {
-    return runner_->run(data, slice);
-  }
-
-private:
-  std::unique_ptr<sdk::SliceRunner> runner_;
-};
-
+// Offers the GPU to the arrays of each slice. An app without a runner of its own for GPUs has the
+// same runner as on the CPU.
 class RunnerWithArrays : public sdk::OpenclRunner {
 public:
-  RunnerWithArrays(std::shared_ptr<Backend> backend, std::unique_ptr<sdk::OpenclRunner> runner)
-      : backend_(std::move(backend)), runner_(std::move(runner)) {}
+  RunnerWithArrays(AppOnGpu app, const opencl::Planner& planner, opencl::Queue& queue)
+      : backend_(std::make_shared<OpenclBackend>(planner, queue)),
+        own_(app.own != nullptr ? app.own->runner(planner, queue) : nullptr),
+        host_(app.own == nullptr ? app.app->runner(planner::of_references()) : nullptr) {}
 
   Bytes run(const sdk::JobData& data, opencl::Mirror& mirror, const sdk::Slice& slice) override {
     const BackendScope scope(backend_);
-    return runner_->run(data, mirror, slice);
+    return own_ ? own_->run(data, mirror, slice) : host_->run(data, slice);
   }
 
 private:
   std::shared_ptr<Backend> backend_;
-  std::unique_ptr<sdk::OpenclRunner> runner_;
+  std::unique_ptr<sdk::OpenclRunner> own_;
+  std::unique_ptr<sdk::SliceRunner> host_;
 };
 
 class AppWithArrays : public sdk::OpenclApp {
 public:
-  explicit AppWithArrays(AppOnGpu sides) : app_(sides.app), own_(sides.own) {}
+  explicit AppWithArrays(AppOnGpu sides) : sides_(sides) {}
 
-  [[nodiscard]] const sdk::App& app() const override { return *app_; }
+  [[nodiscard]] const sdk::App& app() const override { return *sides_.app; }
 
   void expected_problems(ByteView job_data, opencl::ProblemSet& problems) const override {
-    if (own_ != nullptr) own_->expected_problems(job_data, problems);
+    if (sides_.own != nullptr) sides_.own->expected_problems(job_data, problems);
   }
 
   void list_problems(const std::vector<sdk::Input>& inputs,
                      opencl::ProblemSet& problems) const override {
-    if (own_ != nullptr) own_->list_problems(inputs, problems);
+    if (sides_.own != nullptr) sides_.own->list_problems(inputs, problems);
   }
 
   [[nodiscard]] std::unique_ptr<sdk::OpenclRunner> runner(const opencl::Planner& planner,
                                                           opencl::Queue& queue) const override {
-    return std::make_unique<RunnerWithArrays>(
-        std::make_shared<OpenclBackend>(planner, queue),
-        own_ != nullptr ? own_->runner(planner, queue) : std::make_unique<HostRunner>(*app_));
+    return std::make_unique<RunnerWithArrays>(sides_, planner, queue);
   }
 
 private:
-  const sdk::App* app_;
-  const sdk::OpenclApp* own_;
+  AppOnGpu sides_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace ebbwork::dispatcher {
 // What slices are sized for. Estimates can be off by a factor of two, and 50 ms is the promise.
 inline constexpr Seconds kSliceTime{0.02};
 inline constexpr Seconds kThrottledSliceTime{0.01};
-// Each of a GPU's slices costs the host the same, and their times are better foretold.
+// Each of a GPU's slices costs the host the same, and their times are better predicted.
 inline constexpr Seconds kGpuSliceTime{0.04};
 
 // Leave for one worker to spend about a slice's time on a task. Most work items take one turn.

@@ -37,7 +37,7 @@ void OnlineTuner::before_slice() {
   wisdom_ = std::move(wisdom);
   kind_ = kind;
   workers_ = workers;
-  planner_.follow(wisdom_->advise(kind->identity(), workers));
+  planner_.follow(wisdom_->checked_winners(kind->identity(), workers));
 }
 
 std::optional<planner::CheckedVariant> OnlineTuner::check(const planner::ProblemRef& ref) {

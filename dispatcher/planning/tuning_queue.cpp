@@ -19,7 +19,7 @@ bool TuningQueue::close_window() {
   const planner::Use window = std::exchange(window_, {});
   // A few calls say nothing about the machine.
   if (window.comparable < window.time / 20) return false;
-  const double ratio = window.comparable / window.foretold;
+  const double ratio = window.comparable / window.predicted;
   if (ratio < terms_.much_slower) bar_ = terms_.much_slower;
   slow_windows_ = ratio >= bar_ ? slow_windows_ + 1 : 0;
   if (slow_windows_ < kSustained) return false;

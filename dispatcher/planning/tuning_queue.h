@@ -17,7 +17,7 @@ public:
     double share = 1.0 / 32;  // of the time, for trials
     Seconds head_start{10};   // so that short runs pay nothing
 
-    // Plans are suspect once calls have taken this many times what was foretold, in three windows
+    // Plans are suspect once calls have taken this many times what was predicted, in three windows
     // in a row.
     double much_slower = 1.5;
     Seconds window{20};

@@ -28,7 +28,7 @@ public:
   using value_type = T;  // NOLINT(readability-identifier-naming)
 
   Array() = default;
-  // Of zeros.
+  // It is filled with zeros.
   explicit Array(std::size_t size) : storage_(Bytes(detail::Shape{size, 1}.bytes(kElement))) {}
   explicit Array(std::span<const T> values)
       : storage_(Bytes(std::as_bytes(values).begin(), std::as_bytes(values).end())) {}
@@ -115,7 +115,7 @@ template <Number T>
 class Matrix {
 public:
   Matrix() = default;
-  // Of zeros.
+  // It is filled with zeros.
   Matrix(std::size_t rows, std::size_t columns)
       : shape_{rows, columns}, values_(shape_.bytes(Array<T>::kElement) / sizeof(T)) {}
   // Throws Error unless there are rows times columns of them.

@@ -6,13 +6,13 @@
 namespace ebbwork::arrays {
 namespace {
 
-using Offer = std::shared_ptr<Backend>;
+using BackendPointer = std::shared_ptr<Backend>;
 
-thread_local std::vector<std::weak_ptr<Offer>> offers;  // oldest first
+thread_local std::vector<std::weak_ptr<BackendPointer>> offers;  // oldest first
 
-std::shared_ptr<Offer> newest_offer() {
+std::shared_ptr<BackendPointer> newest_offer() {
   for (; !offers.empty(); offers.pop_back()) {
-    if (std::shared_ptr<Offer> offer = offers.back().lock()) return offer;
+    if (std::shared_ptr<BackendPointer> offer = offers.back().lock()) return offer;
   }
   return nullptr;
 }
@@ -41,18 +41,18 @@ double scale_of(const Problem& problem) {
 }
 
 BackendScope::BackendScope(std::shared_ptr<Backend> backend)
-    : offer_(std::make_shared<Offer>(std::move(backend))) {
-  std::erase_if(offers, [](const std::weak_ptr<Offer>& offer) { return offer.expired(); });
+    : offer_(std::make_shared<BackendPointer>(std::move(backend))) {
+  std::erase_if(offers, [](const std::weak_ptr<BackendPointer>& offer) { return offer.expired(); });
   offers.emplace_back(offer_);
 }
 
 std::shared_ptr<Backend> BackendScope::current() {
-  const std::shared_ptr<Offer> offer = newest_offer();
+  const std::shared_ptr<BackendPointer> offer = newest_offer();
   return offer ? *offer : nullptr;
 }
 
 void BackendScope::withdraw_current() {
-  if (const std::shared_ptr<Offer> offer = newest_offer()) offer->reset();
+  if (const std::shared_ptr<BackendPointer> offer = newest_offer()) offer->reset();
 }
 
 }  // namespace ebbwork::arrays

@@ -36,10 +36,10 @@ public:
 
   // The bytes in the largest array of that type that it can take.
   [[nodiscard]] virtual std::size_t room(kernels::Element element) = 0;
-  // Whether it gets all that it can take, however slow it is.
-  [[nodiscard]] virtual bool insists() const = 0;
+  // Whether it gets every operation that it has room for, however slow it is.
+  [[nodiscard]] virtual bool is_always_used() const = 0;
 
-  // By measurement, which the first call may have to make.
+  // These times are measured, and the first call may have to make the measurement.
   virtual Seconds time_to_copy(std::size_t bytes) = 0;
   virtual Seconds time_for(Problem problem) = 0;
 
@@ -54,7 +54,7 @@ public:
   // `given` may be null.
   virtual Memory generate(const detail::Filling& filling, const DeviceMemory* given) = 0;
 
-  // The same device, for another thread.
+  // Returns a backend on the same device, for another thread.
   virtual std::shared_ptr<Backend> another_queue() = 0;
 };
 

@@ -22,7 +22,7 @@ template <Scalar T>
 class Batch {
 public:
   Batch() = default;
-  // Of zeros.
+  // It is filled with zeros.
   Batch(std::size_t count, std::size_t rows, std::size_t columns)
       : raw_{{count, rows, columns}, {}} {
     raw_.storage = Storage(many_zeros(raw_.shape.bytes(kComplex)));

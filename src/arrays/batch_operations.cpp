@@ -77,7 +77,7 @@ RawBatch generate(const Filling& filling, FillOnCpu on_cpu, const Storage& given
   const std::size_t each = bytes / shape.count;
   const std::size_t most = matrices_that_fit(backend.get(), each);
   const bool worthwhile = bytes >= kLeastForDevice && most >= shape.count;
-  if (most == 0 || !(worthwhile || backend->insists())) {
+  if (most == 0 || !(worthwhile || backend->is_always_used())) {
     Bytes values = many_zeros(bytes);
     on_cpu(filling, array_of<const double>(given.read()).data(), values);
     return {shape, Storage(std::move(values))};

@@ -7,7 +7,7 @@
 namespace ebbwork::arrays::detail {
 namespace {
 
-// Nothing if it is better done on the CPU.
+// Runs the request on the device, or returns nothing if it is better done on the CPU.
 std::optional<Storage> try_device(const Request& request) {
   const std::shared_ptr<Backend> backend = BackendScope::current();
   std::size_t largest = request.result_bytes;

@@ -18,7 +18,7 @@ Seconds time_on_cpu(const Request& request) {
 }  // namespace
 
 bool goes_to(Backend& backend, const Request& request) {
-  if (backend.insists()) return true;
+  if (backend.is_always_used()) return true;
   std::size_t to_fetch = 0;
   std::size_t to_send = 0;
   bool any_there = false;

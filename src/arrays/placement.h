@@ -21,7 +21,7 @@ struct Request {
   std::size_t result_bytes;
 };
 
-// For a backend that has room for it.
+// Whether the request should run on the backend, which must have room for it.
 bool goes_to(Backend& backend, const Request& request);
 
 template <planner::Family Family, class... Arguments>

@@ -21,9 +21,11 @@ SoloPlanner& SoloPlanner::get() {
   return instance;
 }
 
-SoloPlanner::SoloPlanner(fs::path state_dir) : wisdom_(std::move(state_dir)) { wisdom_.reload(); }
+SoloPlanner::SoloPlanner(fs::path state_dir) : wisdom_(std::move(state_dir)) {
+  wisdom_.reload();
+}
 
-// A program's own work may well fit where the trials did not, and the reference can do it.
+// If the trials lack resources, the reference runs. The program's own work may well need less.
 std::optional<planner::CheckedVariant> SoloPlanner::check(const planner::ProblemRef& ref) try {
   return plan_for(ref).checked_winner();
 } catch (const std::exception& error) {
@@ -34,11 +36,12 @@ std::optional<planner::CheckedVariant> SoloPlanner::check(const planner::Problem
 planner::Plan SoloPlanner::plan_for(const planner::ProblemRef& ref) {
   const std::scoped_lock lock(mutex_);
   while (!settled_.contains(ref.key)) try {
-    settled_.emplace(ref.key, planner::Tuner::for_cpu(cpu_, planner::Effort::kQuick).settle(ref.tuning_problem(), wisdom_));
-    wisdom_.save(planner::IfBusy::kWait);
-  } catch (const planner::VariantRejected&) {
-    continue;  // The next round goes on without that variant.
-  }
+      settled_.emplace(ref.key, planner::Tuner::for_cpu(cpu_, planner::Effort::kQuick)
+                                    .settle(ref.tuning_problem(), wisdom_));
+      wisdom_.save(planner::IfBusy::kWait);
+    } catch (const planner::VariantRejected&) {
+      continue;  // The next round goes on without that variant.
+    }
   return settled_.at(ref.key);
 }
 

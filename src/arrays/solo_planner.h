@@ -13,7 +13,7 @@ class SoloPlanner : private planner::TrialRunner {
 public:
   static SoloPlanner& get();
 
-  // With wisdom in that state directory; if it is empty, only in memory.
+  // It keeps its wisdom in that state directory, or only in memory if the path is empty.
   explicit SoloPlanner(fs::path state_dir);
 
   [[nodiscard]] planner::WisdomCache& wisdom() { return wisdom_; }

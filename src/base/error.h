@@ -52,7 +52,7 @@ public:
   using Error::Error;
 };
 
-// Whether that value of errno means one.
+// Whether that value of errno stands for such a failure.
 bool is_transient(int code);
 // Whether it is a TransientError, or the standard library's report of one.
 bool is_transient(const std::exception& error);

@@ -93,7 +93,7 @@ public:
     if (file) files_.push_back(file);
   }
 
-  // They have to go with the bytes.
+  // The open files that have to be sent along with the bytes.
   [[nodiscard]] const std::vector<SharedFile>& files() const { return files_; }
   Bytes take() { return std::move(bytes_); }
 

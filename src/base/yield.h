@@ -12,7 +12,7 @@ namespace ebbwork {
 // work ends too.
 void yield();
 
-// For what runs an app: while this lives, yield() on its thread calls `hook`.
+// While this lives, yield() on its thread calls `hook`. Whatever runs an app makes one.
 class YieldHook : NonCopyable {
 public:
   explicit YieldHook(std::function<void()> hook);

@@ -20,8 +20,8 @@ struct Cpu {
   std::string kind = {};        // empty if the machine has only one
   std::vector<int> cores = {};  // the usable ones, by the system's numbers, in order
 
-  // With all its usable cores as one kind, and no wider target than the variable EBBWORK_SIMD
-  // names. Throws InputError if it has no such target.
+  // It treats all usable cores as one kind. It leaves out targets that are wider than the one that
+  // the variable EBBWORK_SIMD names, and throws InputError if the CPU lacks that one.
   static Cpu this_machine();
 
   // The model, the kind and the targets. Timings carry over between CPUs that have the same.
@@ -41,7 +41,5 @@ struct Cpu {
 // The cores that this process's affinity mask allows, or its CPU quota, rounded up, if that is
 // less.
 int usable_cores();
-
-
 
 }  // namespace ebbwork::device

@@ -33,7 +33,8 @@ void compare(const CheckResults& actual, const CheckResults& expected);
 // One typical call of a kernel, on data of its own.
 using Benchmark = std::function<void()>;
 
-// Misaligned numbers between guards, which poison a stray read and show a stray write.
+// An array that is deliberately misaligned and lies between guard values. A stray read gets a huge
+// number, and a stray write changes a guard.
 template <class T>
 class GuardedArray {
 public:
@@ -73,13 +74,13 @@ private:
 };
 using Guarded = GuardedArray<float>;
 
-// The same on every call: normal deviates, and powers at the scale of real ones. `stream` picks
-// among independent sequences.
+// These give the same numbers on every call. noise() gives normal deviates, and `stream` selects
+// one of several independent sequences. powers() gives values at the scale of real power spectra.
 std::vector<float> noise(std::size_t count, unsigned stream = 0);
 std::vector<float> powers(std::size_t count);
 
-// Floats laid out as an app's would be: aligned, on huge pages if there are many, and already in
-// memory. Copies share them.
+// Floats that are laid out as an app's would be: aligned, on huge pages if there are many, and
+// already in memory. Copies of a Workspace share the floats.
 class Workspace {
 public:
   explicit Workspace(std::size_t count);

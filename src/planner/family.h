@@ -11,7 +11,8 @@ namespace ebbwork::planner {
 // The base of each family's kernel interface.
 class AnyKernel : public Polymorphic {
 public:
-  // A variant hides this with a higher one whenever a change could alter its speed or its results.
+  // A variant declares a higher kRevision of its own whenever a change could alter its speed or its
+  // results.
   static constexpr int kRevision = 1;
 };
 

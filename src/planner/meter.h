@@ -8,16 +8,17 @@
 
 namespace ebbwork::planner {
 
-// Tells an trial runner what one kernel's calls take. Reading the CPU's clock costs as much as a
-// short call, so it times about one call in each millisecond of them, which stands for the rest.
+// Tells a trial runner how long one kernel's calls take. Reading the CPU's clock costs as much as a
+// short call. So it times only about one call in each millisecond, and assumes that the calls in
+// between took as long.
 class Meter {
 public:
   Meter() = default;
-  // `foretold` is the time of one call in the trials, if those were like the real ones.
-  Meter(TrialRunner* trial_runner, ProblemRef ref, std::optional<Seconds> foretold)
-      : trial_runner_(trial_runner), ref_(std::move(ref)), foretold_(foretold) {}
+  // `predicted` is the time of one call in the trials. It is absent if they used another shape.
+  Meter(TrialRunner* trial_runner, ProblemRef ref, std::optional<Seconds> predicted)
+      : trial_runner_(trial_runner), ref_(std::move(ref)), predicted_(predicted) {}
 
-  // Lives as long as one call.
+  // Make one of these for the duration of each call of the kernel.
   class Call : NonCopyable {
   public:
     explicit Call(Meter& meter) : meter_(meter) {
@@ -37,7 +38,7 @@ private:
 
   TrialRunner* trial_runner_ = nullptr;
   ProblemRef ref_;
-  std::optional<Seconds> foretold_;
+  std::optional<Seconds> predicted_;
   int calls_ = 0;  // since the last that was timed
   int stride_ = 1;
   Seconds start_{};

@@ -25,24 +25,26 @@ struct CheckedVariant {
   bool operator==(const CheckedVariant&) const = default;
 };
 
-// What wisdom has to say about one device with some number of workers, by the problem's key.
+// The winning variants for one device and number of workers, by the problem's key.
 using CheckedVariants = std::map<std::string, CheckedVariant>;
 
-// What a problem's real calls have taken.
+// The CPU time of a problem's real calls.
 struct Use {
   Seconds time{};
-  // The part of it that was for calls like those of the trials, and what the trials foretold.
+  // `comparable` is the part of that time spent in calls of the same shape as those of the trials.
+  // `predicted` is what the trials say that those calls should have taken.
   Seconds comparable{};
-  Seconds foretold{};
+  Seconds predicted{};
 
   void add(const Use& more) {
     time += more.time;
     comparable += more.comparable;
-    foretold += more.foretold;
+    predicted += more.predicted;
   }
 };
 
-// Runs the trials for a planner, and hears how its plans fare.
+// Runs trials for a planner, and is told how long the chosen kernels take in real work. This base
+// class does neither, so its planner chooses only references.
 class TrialRunner : public Polymorphic {
 public:
   // Finds a checked variant for a problem that the planner has none for. It gives nothing if no
@@ -57,28 +59,29 @@ struct Choice {
   std::optional<Seconds> time = std::nullopt;
 };
 
-// Chooses among the variants of any family. With an trial runner, it belongs to one thread.
+// Chooses among the variants of any family. If it has a trial runner, only one thread may use it.
 class Planner {
 public:
-  // The trial runner outlives it.
-  explicit Planner(device::Cpu cpu, CheckedVariants advice = {},
+  // The trial runner must outlive it.
+  explicit Planner(device::Cpu cpu, CheckedVariants winners = {},
                    TrialRunner* trial_runner = nullptr)
-      : cpu_(std::move(cpu)), advice_(std::move(advice)), trial_runner_(trial_runner) {}
+      : cpu_(std::move(cpu)), winners_(std::move(winners)), trial_runner_(trial_runner) {}
 
-  // Kernels that have been built stay in use, unless the new advice names another.
-  void follow(CheckedVariants advice) {
-    advice_ = std::move(advice);
+  // Replaces the winners. A kernel that has been built stays in use unless its winner has changed.
+  void follow(CheckedVariants winners) {
+    winners_ = std::move(winners);
     ++edition_;
   }
 
-  // Always a variant that applies and that the CPU can run: the advised one if possible. Failing
-  // that, it is the trial runner's or the reference, or with no trial runner the cheapest by
-  // estimate.
+  // Returns a variant that applies to the problem and that the CPU can run. That is the problem's
+  // winner if there is one. Otherwise the trial runner is asked for a checked variant, and the
+  // reference is used if it has none. A planner without a trial runner takes the cheapest variant
+  // by estimate.
   template <Family Problem>
   [[nodiscard]] Choice<Problem> choose(const Problem& problem) const {
-    if (const auto advised = advice_.find(key_of(problem)); advised != advice_.end()) {
-      if (const auto* variant = find(problem, advised->second))
-        return {variant, advised->second.time};
+    if (const auto winner = winners_.find(key_of(problem)); winner != winners_.end()) {
+      if (const auto* variant = find(problem, winner->second))
+        return {variant, winner->second.time};
     }
     if (trial_runner_ == nullptr) return {&cheapest(problem)};
     if (const std::optional<CheckedVariant> checked =
@@ -88,22 +91,22 @@ public:
     return {&Problem::variants().front()};
   }
 
-  // It changes whenever choose() might.
+  // This number changes whenever choose() might give another result.
   [[nodiscard]] std::uint64_t edition() const { return edition_; }
   [[nodiscard]] TrialRunner* trial_runner() const { return trial_runner_; }
 
 private:
   template <Family Problem>
   [[nodiscard]] const Variant<Problem>* find(const Problem& problem,
-                                             const CheckedVariant& pick) const {
+                                             const CheckedVariant& checked) const {
     for (const Variant<Problem>& variant : Problem::variants()) {
-      if (variant.name() != pick.name || variant.revision != pick.revision) continue;
+      if (variant.name() != checked.name || variant.revision != checked.revision) continue;
       if (cpu_.runs(variant.target) && variant.estimate(problem)) return &variant;
     }
     return nullptr;
   }
 
-  // The first, of equals.
+  // If several have the same estimate, it returns the first.
   template <Family Problem>
   [[nodiscard]] const Variant<Problem>& cheapest(const Problem& problem) const {
     return *std::ranges::min_element(Problem::variants(), {}, [&](const Variant<Problem>& variant) {
@@ -114,7 +117,7 @@ private:
   }
 
   device::Cpu cpu_;
-  CheckedVariants advice_;
+  CheckedVariants winners_;
   TrialRunner* trial_runner_;
   std::uint64_t edition_ = 1;
 };

@@ -13,7 +13,7 @@ namespace ebbwork::planner {
 template <Family Problem>
 class Planned {
 public:
-  // With the arguments of the family's own `run`.
+  // It takes the arguments of the family's own `run`.
   template <class... Arguments>
   decltype(auto) run(Arguments&&... arguments) {
     const Meter::Call call(meter_);
@@ -44,9 +44,9 @@ class Plans {
 public:
   explicit Plans(const Planner& planner) : planner_(&planner) {}
 
-  // Valid until the next call.
+  // The result is valid until the next call.
   Planned<Problem>& operator[](const Problem& problem) {
-    // Shapes differ from job to job, and a worker may live for weeks.
+    // The cache is bounded, because shapes differ from job to job and a worker may live for weeks.
     if (kernels_.size() == kMostKept && !kernels_.contains(problem)) kernels_.clear();
     Planned<Problem>& planned = kernels_[problem];
     planned.follow(*planner_, problem);

@@ -8,8 +8,8 @@
 namespace ebbwork::planner {
 
 struct RaceTerms {
-  Seconds sample{};  // what one takes, unless a single call is longer
-  Seconds budget{};  // for all samples, after which no round starts; two do if it is close
+  Seconds sample{};  // the length of a sample, unless a single call is longer
+  Seconds budget{};  // for all samples; once it is spent, no round after the second starts
   int most_rounds = 0;
 };
 
@@ -21,14 +21,13 @@ struct RaceResult {
 // A variant has to beat the present winner by this share, so that noise does not change plans.
 inline constexpr double kWinningMargin = 0.02;
 
-
-
-// Finds the fastest of `count` runners on a machine whose speed wanders. `time` takes one sample.
-// The runner `holder` is the present winner.
+// Finds the fastest of `count` candidates on a machine whose speed varies. `time` takes one sample
+// of a candidate, and `incumbent` is the present winner.
 //
-// Rounds are interleaved, and a runner is judged by the median of its ratios to the leader within
-// rounds, so neither a slow spell nor a wild sample decides. Clear losers are dropped early.
-RaceResult race(std::size_t count, std::size_t holder, const RaceTerms& terms,
+// Each round takes one sample of every candidate. A candidate is judged by the median ratio of its
+// time to the leader's in the same round. So neither a slow period nor one outlier decides the
+// result. Clear losers are dropped early.
+RaceResult race(std::size_t count, std::size_t incumbent, const RaceTerms& terms,
                 const std::function<Seconds(std::size_t)>& time);
 
 }  // namespace ebbwork::planner

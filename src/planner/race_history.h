@@ -1,7 +1,7 @@
-// Pools the races that were held for one plan at different times.
+// Combines the results of races that were run for one plan at different times.
 //
-// Other programs, or other guests of the same host, favour one variant for seconds on end. No
-// number of rounds within one race sees through that.
+// Other programs, or other virtual machines on the same host, can favour one variant for many
+// seconds. More rounds within one race cannot correct for that.
 #pragma once
 
 #include <map>
@@ -12,12 +12,13 @@
 
 namespace ebbwork::planner {
 
-// The few variants that may yet prove fastest after that many races, the fastest first.
+// Returns the few variants that may still prove fastest after that many races, the fastest first.
 std::vector<std::string> contenders(const Plan& plan, int races);
 
-// Takes one more race's `times` into a plan that rests on `races` of them. Each of those variants'
-// times becomes a geometric mean, at the machine's pace during the first race. The winner stays
-// unless it is beaten by kWinningMargin, or is no longer in the plan.
+// Adds the `times` of one more race to a plan that is based on `races` races. The new times are
+// first scaled to the machine's speed in the first race. Each variant's time then becomes the
+// geometric mean over all its races. The winner stays unless it is beaten by kWinningMargin, or is
+// no longer in the plan.
 void pool(Plan& plan, int races, const std::map<std::string, Seconds>& times);
 
 }  // namespace ebbwork::planner

@@ -5,21 +5,21 @@
 
 namespace ebbwork::planner {
 
-// For what runs an app: while this lives, code on its thread that is handed no planner, such as the
-// arrays, takes this one.
+// While this lives, code on its thread that is not given a planner, such as the arrays, uses this
+// one. Whatever runs an app makes one.
 class Scope : NonCopyable {
 public:
   explicit Scope(const Planner& planner);
   ~Scope();
 
-  // Null in a plain program.
+  // It is null in a plain program.
   static const Planner* current();
 
 private:
   const Planner* outer_;
 };
 
-// It chooses only references, for where no trial can be held. Any thread may use it.
+// A planner that chooses only references, for places where no trial can run. Any thread may use it.
 const Planner& of_references();
 
 }  // namespace ebbwork::planner

@@ -16,8 +16,8 @@ class Stopwatch {
 public:
   explicit Stopwatch(Benchmark call) : call_(std::move(call)) {}
 
-  // Another variant has had the caches, and a core's clock rate follows the instructions in use.
-  // A long call is its own warm-up.
+  // Another variant has just used the caches, and a core's clock rate depends on the instructions
+  // in use. A long call needs no separate warm-up.
   void warm_up(Seconds length) {
     if (per_call_ < 4 * length) measure(length / 4);
   }
@@ -42,8 +42,9 @@ private:
   Seconds per_call_{};
 };
 
-// Where in a page the stack lies decides which spills collide with a kernel's data. That is
-// fixed for a process by chance, so each sample gets its own `stack_shift`.
+// The stack's offset within a page decides which spilled registers collide with a kernel's data in
+// the cache. That offset is random but fixed for a process, so each sample gets its own
+// `stack_shift`.
 Seconds time_together(std::span<Stopwatch> watches, Seconds length, std::size_t stack_shift) {
   std::latch ready(std::ssize(watches));
   const auto run = [&](Stopwatch& watch) {
@@ -67,14 +68,15 @@ Seconds time_together(std::span<Stopwatch> watches, Seconds length, std::size_t 
   return total / watches.size();
 }
 
-
 }  // namespace
 
 Timer cpu_timer(std::function<Benchmark()> build) {
-  return [build = std::move(build), watches = std::vector<Stopwatch>()](const Sample& sample) mutable {
+  return [build = std::move(build),
+          watches = std::vector<Stopwatch>()](const Sample& sample) mutable {
     thread_local std::minstd_rand random(std::random_device{}());
     // Each new kernel is built while the old one still holds its pages, so that it gets others.
-    for (Stopwatch& watch : std::span(watches).first(sample.renew ? watches.size() : 0)) watch = Stopwatch(build());
+    for (Stopwatch& watch : std::span(watches).first(sample.renew ? watches.size() : 0))
+      watch = Stopwatch(build());
     while (std::ssize(watches) < sample.threads) watches.emplace_back(build());
     return time_together(std::span(watches).first(sample.threads), sample.length, random() % 4096);
   };

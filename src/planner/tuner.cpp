@@ -29,7 +29,7 @@ constexpr auto kEffortTerms = std::to_array<EffortTerms>({
 constexpr RaceTerms kRematch{Seconds(1e-3), Seconds(0.03), 5};
 
 // Neither shared caches nor noise can make up for being this many times slower.
-constexpr double kHopeless = 3;
+constexpr double kLargestUsefulRatio = 3;
 
 bool is_winner(const Plan& plan, const Candidate& candidate) {
   return plan.winner == candidate.name && plan.checked_winner().revision == candidate.revision;
@@ -64,12 +64,12 @@ public:
     check_candidates(tuner_.loads);
     for (const Load& load : tuner_.loads) {
       for (auto& [name, result] : results_) result.time.reset();
-      const std::string winner = hold_race(load, terms().race, tuner_.effort > Effort::kQuick);
+      const std::string winner = run_race(load, terms().race, tuner_.effort > Effort::kQuick);
       const Wisdom::Entry* const old = present_plan(load);
       news.add(key_for(load),
                {winner, tuner_.effort, made_after(old != nullptr ? old->second.made : 0),
                 this_host(), results_});
-      drop_the_hopeless();
+      drop_slow_entrants();
     }
   }
 
@@ -81,7 +81,7 @@ public:
     for (const Candidate* one : eligible_) {
       if (std::ranges::count(names, one->name) > 0) entrants_.push_back(*one);
     }
-    hold_race(load, kRematch, false);
+    run_race(load, kRematch, false);
 
     std::map<std::string, Seconds> times;
     for (const Candidate& one : entrants_) times[one.name] = time_of(one);
@@ -134,13 +134,13 @@ private:
            std::ranges::all_of(
                entrants_,
                [&candidate](const Candidate& one) {
-                 return candidate.estimate <= kHopeless * one.estimate;
+                 return candidate.estimate <= kLargestUsefulRatio * one.estimate;
                });
   }
 
   void check_candidates(std::span<const Load> loads) {
-    // The present winners go first, so that they always get to defend their places. Otherwise the
-    // reference goes last.
+    // The present winners go first, so that they are always tried. The reference goes last, unless
+    // it is a present winner that only needs a check.
     std::ranges::stable_sort(eligible_, {}, [&](const Candidate* one) {
       const bool is_present_winner =
           std::ranges::any_of(loads, [&](const Load& load) { return wins(*one, load); });
@@ -160,19 +160,19 @@ private:
     }
   }
 
-  // Returns the winner's name. Where its memory happens to lie can slow a kernel by half, in every
-  // sample alike, so with `moving` each gets other memory now and then.
-  std::string hold_race(const Load& load, const RaceTerms& terms, bool moving) {
-    const auto holder =
+  // Returns the winner's name. The addresses that a kernel's memory happens to get can halve its
+  // speed in every sample. So with `renew_memory`, each kernel is built afresh now and then.
+  std::string run_race(const Load& load, const RaceTerms& terms, bool renew_memory) {
+    const auto incumbent =
         std::ranges::find_if(entrants_, [&](const Candidate& one) { return wins(one, load); });
     const RaceResult result =
-        race(entrants_.size(), holder != entrants_.end() ? holder - entrants_.begin() : 0, terms,
-             [&](std::size_t i) {
+        race(entrants_.size(), incumbent != entrants_.end() ? incumbent - entrants_.begin() : 0,
+             terms, [&](std::size_t i) {
                const int count = samples_[entrants_[i].name]++;
                Seconds time{};
                run_trial(entrants_[i], [&] {
                  time = entrants_[i].timer(
-                     {load.threads, terms.sample, moving && (count < 4 || count % 4 == 0)});
+                     {load.threads, terms.sample, renew_memory && (count < 4 || count % 4 == 0)});
                });
                return time;
              });
@@ -182,10 +182,11 @@ private:
   }
 
   // The runner-up and the reference stay whatever their times, for comparison.
-  void drop_the_hopeless() {
+  void drop_slow_entrants() {
     if (entrants_.size() <= 2) return;
     std::ranges::stable_sort(entrants_, {}, std::bind_front(&Trials::time_of, this));
-    const Seconds cutoff = std::max(kHopeless * time_of(entrants_[0]), time_of(entrants_[1]));
+    const Seconds cutoff =
+        std::max(kLargestUsefulRatio * time_of(entrants_[0]), time_of(entrants_[1]));
     std::erase_if(entrants_, [&](const Candidate& one) {
       return time_of(one) > cutoff && !is_reference(one);
     });

@@ -8,7 +8,7 @@
 
 namespace ebbwork::planner {
 
-// The condition that a plan is made for.
+// The load on the machine that a plan is made for.
 struct Load {
   int workers = 1;  // that are busy
   int threads = 1;  // of those, the ones that run the trial; the rest are at real work
@@ -18,7 +18,8 @@ struct Load {
 
 using TrialListener = std::function<void(const OnTrial&)>;
 
-// Makes the plans for one device, be it a CPU or a GPU. Each variant is checked, and only then timed.
+// Makes the plans for one device, be it a CPU or a GPU. Each variant is checked, and only then
+// timed.
 //
 // The trials run in the calling process, and the first variant that fails ends them with
 // VariantRejected. The caller learns that rejection and starts again. A TuningProcess does all this
@@ -35,21 +36,25 @@ struct Tuner {
     return {cpu.identity(), effort, std::move(loads), cpu};
   }
 
-  // The candidates that the device can run and that are not in quarantine. A reference always is one.
-  [[nodiscard]] std::vector<const Candidate*> eligible(const TuningProblem& problem, const Wisdom& wisdom) const;
+  // Returns the candidates that the device can run and that have not been rejected. The reference
+  // is always among them.
+  [[nodiscard]] std::vector<const Candidate*> eligible(const TuningProblem& problem,
+                                                       const Wisdom& wisdom) const;
 
-  // Whether `wisdom` has plans for the problem that this effort would not improve on: for loads
-  // like these, and made among the variants as they are now. For Effort::kEstimate, whether
-  // their winners have been checked on this host.
+  // Whether `wisdom` has plans for the problem that this effort would not improve on. They must be
+  // for similar loads, and must have compared the variants as they are now. For Effort::kEstimate,
+  // it is enough that their winners have been checked on this host.
   [[nodiscard]] bool is_settled(const TuningProblem& problem, const Wisdom& wisdom) const;
 
-  // Returns the problem's new plans. `earlier` names the present winners and the quarantine.
-  // Effort::kEstimate checks the present winners, and keeps their plans if they pass.
-  [[nodiscard]] Wisdom plan(const TuningProblem& problem, const Wisdom& earlier, const TrialListener& listener = {}) const;
+  // Returns the problem's new plans. `earlier` gives the present winners and the rejected variants.
+  // Effort::kEstimate only checks the present winners, and keeps their plans if they pass.
+  [[nodiscard]] Wisdom plan(const TuningProblem& problem, const Wisdom& earlier,
+                            const TrialListener& listener = {}) const;
 
   // Returns a checked plan for the first load. It makes one only if the cache has none that is good
   // enough, or with `again`. The cache learns whatever is new, a rejection included.
-  Plan settle(const TuningProblem& problem, WisdomCache& cache, bool again = false,  // NOLINT(*-nodiscard)
+  Plan settle(const TuningProblem& problem, WisdomCache& cache,
+              bool again = false,  // NOLINT(*-nodiscard)
               const TrialListener& listener = {}) const;
 
   // How many short races this effort would add to the first, if they can be spread over time.
@@ -60,7 +65,9 @@ struct Tuner {
   [[nodiscard]] Wisdom rematch(const TuningProblem& problem, const Wisdom& earlier, int races,
                                const TrialListener& listener = {}) const;
 
-  static auto fields(auto& self) { return std::tie(self.identity, self.effort, self.loads, self.cpu); }
+  static auto fields(auto& self) {
+    return std::tie(self.identity, self.effort, self.loads, self.cpu);
+  }
 };
 
 }  // namespace ebbwork::planner

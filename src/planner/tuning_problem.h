@@ -22,7 +22,8 @@ struct Sample {
   bool renew = false;  // whether to build the kernel and its data afresh
 };
 
-// Gives the time of one call of a kernel. It builds the kernel when it is first called, and keeps it.
+// Gives the time of one call of a kernel. It builds the kernel when it is first called, and keeps
+// it.
 using Timer = std::function<Seconds(const Sample&)>;
 
 // A Timer that goes by the CPU time of its threads. It calls `build` once for each of them.
@@ -42,7 +43,8 @@ struct Candidate {
 
 struct TuningProblem;
 
-// A problem as plain data, from which any process of the same executable can make its TuningProblem.
+// A problem as plain data, from which any process of the same executable can make its
+// TuningProblem.
 struct ProblemRef {
   std::string key;
   std::string type;
@@ -50,12 +52,15 @@ struct ProblemRef {
 
   // Refers to the problem's representative.
   template <Family Problem>
-  static ProblemRef of(const Problem& problem) { return exactly(representative_of(problem)); }
+  static ProblemRef of(const Problem& problem) {
+    return exactly(representative_of(problem));
+  }
 
   template <Family Problem>
   static ProblemRef exactly(const Problem& problem) {
     (void)kRegistered<Problem>;
-    return {key_of(problem), typeid(Problem).name(), copy_of(std::as_bytes(std::span(&problem, 1)))};
+    return {key_of(problem), typeid(Problem).name(),
+            copy_of(std::as_bytes(std::span(&problem, 1)))};
   }
 
   // Throws Error if the family is not part of this executable.
@@ -64,14 +69,16 @@ struct ProblemRef {
   static auto fields(auto& self) { return std::tie(self.key, self.type, self.shape); }
 
 private:
-  static bool register_family(const char* type, std::size_t size, TuningProblem (*make)(ByteView)) noexcept;
+  static bool register_family(const char* type, std::size_t size,
+                              TuningProblem (*make)(ByteView)) noexcept;
 
   template <Family Problem>
   static TuningProblem make(ByteView shape);
 
   // It is initialised before main(), for each family that exactly() is compiled for.
   template <Family Problem>
-  static inline const bool kRegistered = register_family(typeid(Problem).name(), sizeof(Problem), &make<Problem>);
+  static inline const bool kRegistered =
+      register_family(typeid(Problem).name(), sizeof(Problem), &make<Problem>);
 };
 
 // A problem to plan, on any device. It stands for all the problems that have its key.
@@ -86,12 +93,16 @@ struct TuningProblem {
   double weight = 0;  // how much it matters, in any unit
 
   template <Family Problem>
-  static TuningProblem of(const Problem& problem) { return exactly(representative_of(problem)); }
+  static TuningProblem of(const Problem& problem) {
+    return exactly(representative_of(problem));
+  }
 
-  // Its trials use that very shape.
+  // Its trials use exactly that shape, and not the representative.
   template <Family Problem>
   static TuningProblem exactly(const Problem& problem) {
-    const auto expected = [problem] { return planner::run_checks(problem, *Problem::variants().front().build(problem)); };
+    const auto expected = [problem] {
+      return planner::run_checks(problem, *Problem::variants().front().build(problem));
+    };
     TuningProblem result{key_of(problem), {}, expected, true, ProblemRef::exactly(problem)};
     for (const Variant<Problem>& variant : Problem::variants()) {
       const std::optional<double> estimate = variant.estimate(problem);
@@ -99,13 +110,15 @@ struct TuningProblem {
       // The checks run twice, since kernels are reused.
       const auto checks = [problem, &variant] {
         const auto kernel = variant.build(problem);
-        return std::vector{planner::run_checks(problem, *kernel), planner::run_checks(problem, *kernel)};
+        return std::vector{planner::run_checks(problem, *kernel),
+                           planner::run_checks(problem, *kernel)};
       };
       const auto build = [problem, &variant]() -> Benchmark {
         const std::shared_ptr<typename Problem::Kernel> kernel = variant.build(problem);
         return [kernel, call = planner::benchmark(problem, *kernel)] { call(); };
       };
-      result.candidates.push_back({variant.name(), variant.revision, variant.target, *estimate, checks, cpu_timer(build)});
+      result.candidates.push_back(
+          {variant.name(), variant.revision, variant.target, *estimate, checks, cpu_timer(build)});
     }
     return result;
   }

@@ -22,7 +22,7 @@ Seconds TuningProcess::run_for(Seconds length) {
   if (process_) process_->child().resume();
   run_until(start + length);
   if (process_) process_->child().suspend();
-  // If this thread had to wait long for a core, so had the child.
+  // The result is capped, because if this thread had to wait long for a core, so had the child.
   return std::min(now() - start, 3 * length);
 }
 
@@ -52,7 +52,8 @@ void TuningProcess::run_until(Instant deadline) {
     }
 }
 
-// Ends the present child. After a rejection, there is more to do for another.
+// It ends the present child. If the news is a rejection, another child has to go on with the
+// trials.
 void TuningProcess::learn(const Wisdom& news) {
   if (process_) cpu_time_ += cpu_time_of(process_->child().pid());
   channel_.reset();

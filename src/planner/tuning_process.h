@@ -33,8 +33,8 @@ public:
   TuningProcess(Request request, const Wisdom& earlier, fs::path program = kThisExecutable,
                 ipc::Timeouts timeouts = {Seconds(5), Seconds(20), true});
 
-  // These throw Error if the trials cannot be held. The first lets the child run, then suspends it,
-  // and returns for how long it ran. So the trials keep to a caller's limits whatever a variant
+  // These throw Error if the trials cannot be run. run_for() lets the child run, suspends it again,
+  // and returns for how long it ran. So the trials keep to the caller's limits, whatever a variant
   // does.
   Seconds run_for(Seconds length);
   const Wisdom& finish();

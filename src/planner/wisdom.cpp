@@ -87,16 +87,17 @@ bool Wisdom::is_rejected(const std::string& device, std::string_view problem,
   });
 }
 
-CheckedVariants Wisdom::advise(const std::string& device, int workers) const {
-  CheckedVariants advice;
+CheckedVariants Wisdom::checked_winners(const std::string& device, int workers) const {
+  CheckedVariants winners;
   for (const Entry& entry : plans_) {
     const auto& [key, plan] = entry;
     if (plan.checked_on != this_host() || nearest({device, key.problem, workers}) != &entry)
       continue;
-    const CheckedVariant pick = plan.checked_winner();
-    if (!is_rejected(device, key.problem, pick.name, pick.revision)) advice[key.problem] = pick;
+    const CheckedVariant checked = plan.checked_winner();
+    if (!is_rejected(device, key.problem, checked.name, checked.revision))
+      winners[key.problem] = checked;
   }
-  return advice;
+  return winners;
 }
 
 }  // namespace ebbwork::planner

@@ -13,7 +13,7 @@
 
 namespace ebbwork::planner {
 
-// From the least to the most.
+// How thoroughly a plan is made, from the least to the most.
 enum class Effort : std::uint8_t {
   kEstimate,  // the cheapest by estimate that passes its check
   kQuick,     // a short race of the likeliest
@@ -24,10 +24,11 @@ enum class Effort : std::uint8_t {
 // In the order of the enumeration.
 std::span<const std::string_view> effort_names();
 
-// A short mark for this machine, this release and its compiler. A check holds for no other.
+// A short identifier for this machine, this release and its compiler. A check is valid only under
+// the identifier with which it passed.
 const std::string& this_host();
 
-// What became of one variant. It has no time if it was not in the race.
+// One variant's result. It has no time if the variant was not in the race.
 struct TrialResult {
   int revision = 0;
   std::optional<Seconds> time = std::nullopt;  // of one call
@@ -40,14 +41,15 @@ struct Plan {
   Effort effort = Effort::kEstimate;
   std::int64_t made = 0;   // a Unix time, in microseconds
   std::string checked_on;  // the host on which the winner passed its check, if any
-  std::map<std::string, TrialResult> trials;  // by name, of every sound variant that applied
+  std::map<std::string, TrialResult> trials;  // by name, of every eligible variant
 
   [[nodiscard]] CheckedVariant checked_winner() const;
 
   bool operator==(const Plan&) const = default;
 };
 
-// The present time for a record's `made`, or a later one if the clock was ahead for an `old` one.
+// Returns the present time, for a record's `made`. It is always later than `old`, even if the clock
+// has been set back.
 std::int64_t made_after(std::int64_t old);
 
 struct PlanKey {
@@ -58,7 +60,7 @@ struct PlanKey {
   auto operator<=>(const PlanKey&) const = default;
 };
 
-// How many times the one number of workers is the other: 1 or more.
+// Returns the larger of two numbers of workers divided by the smaller.
 double load_ratio(int workers, int others);
 
 struct RejectionKey {
@@ -72,7 +74,7 @@ struct RejectionKey {
 };
 
 struct Rejection {
-  std::string reason;  // empty once it is pardoned
+  std::string reason;  // empty once the rejection has been lifted
   std::int64_t made = 0;
 
   bool operator==(const Rejection&) const = default;
@@ -86,26 +88,28 @@ public:
   [[nodiscard]] const std::map<RejectionKey, Rejection>& rejections() const { return rejections_; }
   [[nodiscard]] bool empty() const { return plans_.empty() && rejections_.empty(); }
 
-  // The plan that comes closest to that number of workers, a measured one if possible. One worker
-  // is unlike any other number, as it has the caches to itself. Null if there is none.
+  // Returns the plan that comes closest to that number of workers, or null if there is none. It
+  // prefers a measured plan. It also avoids mixing up one worker with several, as a lone worker has
+  // the caches to itself.
   [[nodiscard]] const Entry* nearest(const PlanKey& key) const;
 
   void add(PlanKey key, Plan plan) { plans_[std::move(key)] = std::move(plan); }
 
   void add(RejectionKey key, Rejection one) { rejections_[std::move(key)] = std::move(one); }
 
-  // Of two records for the same thing, the later one stays.
+  // If both have a record for the same thing, the later record is kept.
   void merge(const Wisdom& other);
 
-  // Those that are in force for that device on this host.
+  // Returns the rejections that are in force for that device on this host.
   [[nodiscard]] std::map<RejectionKey, Rejection> rejections_for(const std::string& device) const;
   // Whether the variant has failed on that device and this host, for any problem of the same
   // family.
   [[nodiscard]] bool is_rejected(const std::string& device, std::string_view problem,
                                  const std::string& variant, int revision) const;
 
-  // The winners of the nearest plans, if they were checked on this host and are not in quarantine.
-  [[nodiscard]] CheckedVariants advise(const std::string& device, int workers) const;
+  // Returns the winners of the nearest plans, if they were checked on this host and have not been
+  // rejected.
+  [[nodiscard]] CheckedVariants checked_winners(const std::string& device, int workers) const;
 
   bool operator==(const Wisdom&) const = default;
 

@@ -20,7 +20,7 @@ using OrderedJson = nlohmann::ordered_json;
 constexpr std::string_view kFormat = "ebbwork wisdom";
 constexpr int kFormatVersion = 1;
 
-// The file is sound, as far as can be told.
+// A later version of ebbwork has written the file, so it must not be treated as damaged.
 class NewerFormat : public InputError {
 public:
   using InputError::InputError;
@@ -48,7 +48,7 @@ OrderedJson rejection_json(const RejectionKey& key, const Rejection& rejection) 
           {"reason", rejection.reason}};
 }
 
-// A record to a line, which suits both people and diff.
+// It writes one record on each line, which suits both people and diff.
 template <class Records, class ToJson>
 std::string list_of(const Records& records, ToJson to_json) {
   std::string text;
@@ -59,7 +59,7 @@ std::string list_of(const Records& records, ToJson to_json) {
   return fmt::format("[{}\n]", text);
 }
 
-// With room left for later times.
+// The time is capped, so that a later time can always be made from it.
 std::int64_t time_in(const Json& json) {
   constexpr std::uint64_t kLatest = std::uint64_t{1} << 62;
   if (!json.at("made_us").is_number_unsigned()) throw Error("made_us is not a whole number");
@@ -98,7 +98,7 @@ void add_rejection(const Json& json, Wisdom& wisdom) {
              {json.at("reason"), time_in(json)});
 }
 
-// Without the library's code in front.
+// Returns the message without the error code that the JSON library puts in front.
 std::string cause_of(const std::exception& error) {
   const std::string_view text = error.what();
   return printable(text.starts_with("[json") ? text.substr(text.find(' ') + 1, 200) : text);
@@ -116,7 +116,7 @@ void require_room_to_parse(std::string_view text) try {
 // The caller holds the lock, so that a file which has just been mended is not set aside.
 Wisdom read_or_set_aside(const fs::path& file) {
   if (!fs::exists(file)) return {};
-  // One that cannot even be opened may be sound.
+  // This throws for a file that cannot be opened, which may be undamaged and must stay where it is.
   open_input(file);
   try {
     return read_wisdom(file);

@@ -26,7 +26,7 @@ void on_crash(int signal, siginfo_t* info, void* /*context*/) {
   // An event adds up what it is sent, so a second thread's crash would garble the first one's code.
   if (attributed && !crash_reported.test_and_set()) crash_event->signal(signal);
   sigaction(signal, &earlier_actions.at(signal), nullptr);
-  // Any other comes again by itself, as the instruction is retried.
+  // A signal that an instruction caused comes again by itself, when that instruction is retried.
   if (sent || signal == SIGTRAP) (void)raise(signal);
 }
 

@@ -40,7 +40,8 @@ Bytes read_file(const fs::path& path);
 Bytes read_file(const fs::path& path, std::uint64_t most_bytes);
 
 // Adds a file's first `length` bytes to a hash, or all of them. A large file costs no memory.
-Hasher hash_of(const Fd& file, std::string_view name, std::uint64_t length, Hasher hasher = Hasher());
+Hasher hash_of(const Fd& file, std::string_view name, std::uint64_t length,
+               Hasher hasher = Hasher());
 std::uint64_t hash_file(const fs::path& path, Hasher hasher = Hasher());
 
 // Renames, and waits until the new name would survive a power cut. Between file systems it copies,
@@ -52,8 +53,8 @@ void rename_durably(const fs::path& from, const fs::path& to);
 void write_atomically(const fs::path& path, ByteView bytes,
                       std::optional<fs::perms> permissions = std::nullopt);
 
-// The same, for a state directory: the client's user and the volunteer must both be able to use the
-// file, whatever their umasks. The folder keeps everyone else out.
+// Like write_atomically(), for a file in a state directory. The client's user and the volunteer
+// must both be able to use the file, whatever their umasks. The folder keeps everyone else out.
 void write_shared(const fs::path& path, ByteView bytes);
 
 // Whether a process that has since ended left this file behind, part-way through either of those.

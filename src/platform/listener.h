@@ -15,7 +15,7 @@ public:
   [[nodiscard]] Waitable waitable() const { return {now() >= next_accept_ ? &socket_ : nullptr}; }
   [[nodiscard]] Instant next_wake() const { return now() < next_accept_ ? next_accept_ : kNever; }
 
-  // A few at a time, so that a flood of connections holds up no task.
+  // Accepts a few connections at a time, so that a flood of them holds up no task.
   std::vector<Fd> accept();
 
   // Whether the name has been deleted or given to another socket, so that no stub can come. It

@@ -111,7 +111,7 @@ std::vector<fs::path> list_folder(const fs::path& folder, std::string_view suffi
 }
 
 // Several processes may do this at once, since each sets the same group and mode before it goes on.
-// Root must not be led off by a link.
+// When root does it, symbolic links are not followed.
 bool make_shared_folders(const fs::path& base, const fs::path& relative) {
   const struct stat model = status_at(base);
   Fd parent(open(base.c_str(), O_PATH | O_CLOEXEC));

@@ -28,10 +28,10 @@ inline bool can_access(const fs::path& path, int access) {
   return !obstacle_to(path, access);
 }
 
-// The same, but it throws Error, with the cure, if the obstacle is a lack of permission.
+// The same, but it throws Error, with a remedy, if the obstacle is a lack of permission.
 bool is_available(const fs::path& path, int access);
 
-// Throws Error, as "<path>: <action>: <reason>" or with the cure, for any obstacle.
+// Throws Error, as "<path>: <action>: <reason>" or with a remedy, for any obstacle.
 void require_access(const fs::path& path, int access, std::string_view action);
 
 // The absolute path itself, or if that does not exist, the nearest folder above it that does.
@@ -40,7 +40,7 @@ fs::path nearest_existing(const fs::path& path);
 // Says why this user is kept out of `path`, and how to get in.
 std::string explain_denial(const fs::path& path);
 
-// As entries_of(), but it throws Error, with the cure, if the user may not look.
+// As entries_of(), but it throws Error, with a remedy, if the user may not look.
 std::vector<fs::path> list_folder(const fs::path& folder, std::string_view suffix = "");
 
 // Creates each folder of `relative` below `base`, open to the owner and the group of `base` and to

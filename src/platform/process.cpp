@@ -67,7 +67,7 @@ private:
     return pid;
   }
 
-  // The system names the process that has called listen() to whoever connects.
+  // The server itself has to call listen(), because whoever connects is told the id of that caller.
   [[nodiscard]] pid_t fork_server() const {
     if (const pid_t child = fork(); child != 0) return child;
     setsid();

@@ -17,7 +17,7 @@ inline constexpr std::size_t kMostFilesSent = 64;
 std::pair<Fd, Fd> socket_pair();
 
 // Connects to a program of start_server(). It gives nothing if none is there, and throws Error,
-// with the cure, if the user is kept out.
+// with a remedy, if the user is kept out.
 std::optional<Fd> connect_to(const fs::path& socket);
 
 // Whether the program that was there has ended without removing its socket.

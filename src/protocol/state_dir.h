@@ -7,7 +7,6 @@
 
 namespace ebbwork::protocol {
 
-
 // Under the BOINC client: DATA/ebbwork/PROJECT, where PROJECT is the name of the project's folder.
 // That lies where the client's service may write, and outlasts a reset of the project.
 fs::path client_state_dir(const fs::path& data_dir, const fs::path& project);
@@ -15,7 +14,7 @@ fs::path client_state_dir(const fs::path& data_dir, const fs::path& project);
 // Creates that, open to the group that owns DATA, and closed to everyone else.
 fs::path make_client_state_dir(const fs::path& data_dir, const fs::path& project);
 
-// Those that exist. Throws Error, with the cure, if the user may not look.
+// Those that exist. Throws Error, with a remedy, if the user may not look.
 std::vector<fs::path> client_state_dirs(const fs::path& data_dir);
 
 }  // namespace ebbwork::protocol

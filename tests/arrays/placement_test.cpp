@@ -28,7 +28,7 @@ struct MadeUpDevice : Backend {
   int operations = 0;
 
   [[nodiscard]] std::size_t room(kernels::Element /*element*/) override { return 1U << 30; }
-  [[nodiscard]] bool insists() const override { return false; }
+  [[nodiscard]] bool is_always_used() const override { return false; }
   Seconds time_to_copy(std::size_t bytes) override { return bytes > 0 ? copy_time : Seconds(); }
   Seconds time_for(Problem /*problem*/) override {
     if (broken) throw Error("no kernel passes its check");

@@ -72,7 +72,7 @@ TEST_F(OnlineTunerTest, starts_on_a_checked_estimate_and_measures_in_the_backgro
   EXPECT_EQ(next.time_lent(), Seconds());
 }
 
-TEST_F(OnlineTunerTest, plans_again_when_real_calls_are_much_slower_than_foretold) {
+TEST_F(OnlineTunerTest, plans_again_when_real_calls_are_much_slower_than_predicted) {
   store_plan("boastful", Seconds(1e-9));
   OnlineTuner tuner(planning({.share = 1e3, .head_start = Seconds(0), .window = Seconds(0.01)}));
   EXPECT_EQ(chosen(tuner), "boastful");

@@ -28,7 +28,8 @@ protected:
   TuningQueue queue{{}};
 };
 
-TEST_F(TuningQueueTest, studies_come_one_at_a_time_the_most_used_first_and_within_their_share) {
+TEST_F(TuningQueueTest,
+       measurements_come_one_at_a_time_the_most_used_first_and_within_their_share) {
   work("a", 3);
   work("b", 6);
   EXPECT_EQ(claim(), "") << "a short run pays nothing";

@@ -31,7 +31,7 @@ protected:
   planner::WisdomCache wisdom{fs::path()};
 };
 
-TEST_F(OpenclPlanner, a_lack_of_resources_is_not_blamed_on_a_variant) {
+TEST_F(OpenclPlanner, a_lack_of_resources_rejects_no_variant) {
   for (const auto fail : planner::shortages()) EXPECT_ANY_THROW(plan(fail));
   EXPECT_TRUE(wisdom.known()->empty());
 }

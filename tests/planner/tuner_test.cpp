@@ -34,7 +34,7 @@ protected:
   }
 
   [[nodiscard]] std::string chosen(const Wisdom& wisdom, std::size_t size = 256) const {
-    return Planner(cpu, wisdom.advise(cpu.identity(), 1))
+    return Planner(cpu, wisdom.checked_winners(cpu.identity(), 1))
         .choose(DoublingProblem{size})
         .variant->algorithm;
   }
@@ -95,19 +95,19 @@ TEST_F(TunerTest, a_faulty_variant_is_reported_and_never_chosen_however_fast) {
   }
 }
 
-TEST_F(TunerTest, a_trial_that_is_killed_from_outside_is_not_blamed) {
+TEST_F(TunerTest, a_trial_that_is_killed_from_outside_rejects_no_variant) {
   use_doublers("killed");
   EXPECT_THROW((void)plan(), TransientError);
 }
 
-TEST_F(TunerTest, a_lack_of_resources_is_not_blamed_on_a_variant) {
+TEST_F(TunerTest, a_lack_of_resources_rejects_no_variant) {
   for (std::size_t i = 0; i < shortages().size(); ++i) {
     use_doublers(fmt::format("starved{}", i));
     EXPECT_THROW((void)plan(Effort::kEstimate), TransientError);
   }
 }
 
-TEST_F(TunerTest, a_crash_while_memory_is_short_is_not_blamed_on_a_variant) {
+TEST_F(TunerTest, a_crash_while_memory_is_short_rejects_no_variant) {
   EBBWORK_SKIP_IF_MEMORY_CANNOT_BE_LIMITED();
   use_doublers("aborts");
   const test::ResourceLimit limit = test::ResourceLimit::spare_memory(16 << 20);
@@ -181,13 +181,13 @@ TEST_F(TunerTest, a_winner_from_another_host_has_to_pass_its_check_here) {
     all.merge(plan(Effort::kEstimate, foreign));
     return all;
   };
-  EXPECT_TRUE(foreign.advise(cpu.identity(), 1).empty());
+  EXPECT_TRUE(foreign.checked_winners(cpu.identity(), 1).empty());
   EXPECT_EQ(chosen(checked()), "modest");
   EXPECT_TRUE(tuner().is_settled(problem(), checked()));
   EXPECT_TRUE(tuner(Effort::kEstimate).is_settled(problem(), checked()));
 
   use_doublers("boastful modest=illegal");
-  EXPECT_EQ(checked().advise(cpu.identity(), 2).at(problem().key).name, "boastful");
+  EXPECT_EQ(checked().checked_winners(cpu.identity(), 2).at(problem().key).name, "boastful");
   EXPECT_EQ(reason_for(checked(), "modest"), "it crashes: Illegal instruction");
 }
 

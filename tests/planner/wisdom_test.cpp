@@ -57,10 +57,11 @@ TEST_F(WisdomTest, is_read_and_written_without_loss) {
   EXPECT_EQ(warnings, "");
 }
 
-TEST_F(WisdomTest, advises_by_the_nearest_number_of_workers) {
+TEST_F(WisdomTest, gives_winners_by_the_nearest_number_of_workers) {
   const Wisdom wisdom = load(everywhere(std::string(kVersion1), "HOST", this_host()));
-  EXPECT_EQ(wisdom.advise("a CPU;", 1), (CheckedVariants{{"f n=1", {"a", 2, Seconds(0.5)}}}));
-  EXPECT_EQ(wisdom.advise("a CPU;", 2), (CheckedVariants{{"f n=1", {"c", 1}}}));
+  EXPECT_EQ(wisdom.checked_winners("a CPU;", 1),
+            (CheckedVariants{{"f n=1", {"a", 2, Seconds(0.5)}}}));
+  EXPECT_EQ(wisdom.checked_winners("a CPU;", 2), (CheckedVariants{{"f n=1", {"c", 1}}}));
   EXPECT_TRUE(wisdom.is_rejected("a CPU;", "f n=2", "b", 1));
   EXPECT_FALSE(wisdom.is_rejected("a CPU;", "f n=1", "b", 2));
   EXPECT_FALSE(load(kVersion1).is_rejected("a CPU;", "f n=3", "b", 1)) << "on another host";
@@ -69,11 +70,12 @@ TEST_F(WisdomTest, advises_by_the_nearest_number_of_workers) {
 TEST_F(WisdomTest, what_was_learnt_with_another_driver_is_kept_and_not_used) {
   const std::string text = everywhere(std::string(kVersion1), "HOST", this_host());
   const Wisdom wisdom = load(everywhere(text, "a CPU;", "a GPU; driver 1"));
-  EXPECT_FALSE(wisdom.advise("a GPU; driver 1", 1).empty());
-  EXPECT_TRUE(wisdom.advise("a GPU; driver 2", 1).empty());
+  EXPECT_FALSE(wisdom.checked_winners("a GPU; driver 1", 1).empty());
+  EXPECT_TRUE(wisdom.checked_winners("a GPU; driver 2", 1).empty());
   EXPECT_FALSE(wisdom.is_rejected("a GPU; driver 2", "f n=1", "b", 1));
   store_wisdom(folder / "", one_plan("f n=1"));
-  EXPECT_EQ(read_wisdom(file).advise("a GPU; driver 1", 1), wisdom.advise("a GPU; driver 1", 1));
+  EXPECT_EQ(read_wisdom(file).checked_winners("a GPU; driver 1", 1),
+            wisdom.checked_winners("a GPU; driver 1", 1));
 }
 
 TEST_F(WisdomTest, a_damaged_file_is_set_aside_with_a_warning) {

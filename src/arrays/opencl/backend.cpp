@@ -47,7 +47,7 @@ OpenclBackend::OwnDevice::~OwnDevice() {
 std::shared_ptr<Backend> OpenclBackend::another_queue() {
   if (!own_) throw Error("a slice cannot have a stream");
   const auto other = std::make_shared<OpenclBackend>(own_->context, use_);
-  other->lack_told_ = room(kernels::Element::kDouble) == 0;
+  other->warned_of_no_doubles_ = room(kernels::Element::kDouble) == 0;
   return other;
 }
 
@@ -58,7 +58,7 @@ std::size_t OpenclBackend::room(kernels::Element element) {
     return std::min({gpu.largest_buffer_bytes, gpu.memory_bytes / 3,
                      kernels::kMostDeviceElements * bytes_in(element)});
   }
-  if (!std::exchange(lack_told_, true)) {
+  if (!std::exchange(warned_of_no_doubles_, true)) {
     fmt::print(stderr, "ebbwork: doubles stay on the CPU, since {}\n", gpu.lack_of_doubles());
   }
   return 0;

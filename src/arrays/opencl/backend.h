@@ -20,13 +20,14 @@ public:
   OpenclBackend(const opencl::Device& device, Use use);
   OpenclBackend(std::shared_ptr<opencl::Context> context, Use use);
 
-  // For slices, which always use it. Both outlive it, and it throws opencl::Unplanned.
+  // For slices, which always use the device. Both arguments must outlive it. Its operations may
+  // throw opencl::Unplanned.
   OpenclBackend(const opencl::Planner& planner, opencl::Queue& queue);
 
   [[nodiscard]] const opencl::Queue& queue() const { return *queue_; }
 
   [[nodiscard]] std::size_t room(kernels::Element element) override;
-  [[nodiscard]] bool insists() const override { return use_ == Use::kAlways; }
+  [[nodiscard]] bool is_always_used() const override { return use_ == Use::kAlways; }
   Seconds time_to_copy(std::size_t bytes) override;
   Seconds time_for(Problem problem) override;
   Memory upload(ByteView bytes) override;
@@ -49,7 +50,7 @@ private:
     opencl::Planner planner{*context};
   };
 
-  // Starts the kernels that fill it.
+  // Starts the kernels that fill the buffer, and wraps it as device memory.
   Memory hand_over(opencl::Buffer buffer);
 
   template <class Family>
@@ -80,7 +81,7 @@ private:
   opencl::Plans<kernels::MultiplyOnGpu> products_{*planner_, *queue_};
   opencl::Plans<kernels::LinalgOnGpu> batches_{*planner_, *queue_};
   opencl::KernelCache generators_{*queue_};
-  bool lack_told_ = false;
+  bool warned_of_no_doubles_ = false;
   std::map<std::string, Seconds> representative_times_;  // by key
   Seconds time_per_byte_{};                              // 0 until it is measured
 };

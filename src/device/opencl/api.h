@@ -12,7 +12,7 @@
 
 namespace ebbwork::opencl {
 
-// Unlike other lacks of memory, this one never passes.
+// Unlike other shortages of memory, this one is permanent.
 class BufferTooLarge : public OutOfMemory {
 public:
   using OutOfMemory::OutOfMemory;

@@ -1,6 +1,6 @@
 #include "src/device/opencl/cache_folder.h"
-#include "src/platform/system.h"
 #include "src/base/text.h"
+#include "src/platform/system.h"
 
 #include <fmt/core.h>
 
@@ -9,14 +9,13 @@
 namespace ebbwork::opencl {
 namespace {
 
-
-
 // Every new driver and build adds programs. Those that were stored last stay.
 void trim_cache(const fs::path& folder) {
   constexpr std::uintmax_t kMostBytes = std::uintmax_t{256} << 20;
   std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
   std::error_code error;
-  for (const fs::path& file : entries_of(folder)) newest_first.emplace(fs::last_write_time(file, error), file);
+  for (const fs::path& file : entries_of(folder))
+    newest_first.emplace(fs::last_write_time(file, error), file);
   for (std::uintmax_t kept = 0; const auto& [time, path] : newest_first) {
     const std::uintmax_t size = fs::file_size(path, error);
     if (error) continue;
@@ -25,12 +24,14 @@ void trim_cache(const fs::path& folder) {
   }
 }
 
-// Each has the id of its process for a name. A GPU's process ends by being killed, so it cannot
-// remove its own.
+// Each folder is named after the id of its process. A GPU's process ends by being killed, so it
+// cannot remove its own folder.
 void remove_abandoned_folders(const fs::path& parent) {
   std::error_code error;
   for (const fs::path& folder : entries_of(parent)) {
-    if (!process_exists(static_cast<ProcessId>(parse_number(folder.filename().native()).value_or(0)))) fs::remove_all(folder, error);
+    if (!process_exists(
+            static_cast<ProcessId>(parse_number(folder.filename().native()).value_or(0))))
+      fs::remove_all(folder, error);
   }
 }
 
@@ -43,7 +44,8 @@ void offer_folder(const char* variable, const fs::path& folder) {
 }  // namespace
 
 CacheFolder::CacheFolder(const fs::path& state_dir)
-    : PrivateFolder(state_dir.empty() ? state_dir : state_dir / fmt::format("kernels-{}", user_id())) {
+    : PrivateFolder(state_dir.empty() ? state_dir
+                                      : state_dir / fmt::format("kernels-{}", user_id())) {
   trim_cache(path());
 }
 

@@ -6,7 +6,7 @@
 namespace ebbwork::opencl {
 namespace {
 
-// Drivers crash on a damaged binary.
+// The binary is stored with its hash, because drivers crash on a damaged one.
 struct CachedProgram {
   Bytes binary;
   std::uint64_t hash = 0;
@@ -66,7 +66,7 @@ cl_program Context::program(std::initializer_list<std::string_view> sources,
   return program.get();
 }
 
-// Null if it has to be compiled.
+// It returns null if the file is missing or unusable.
 Context::Program Context::load(const fs::path& file, const std::string& options) const try {
   const auto cached = decode<CachedProgram>(read_file(file));
   if (cached.hash != hash_of(cached.binary)) return nullptr;

@@ -10,7 +10,7 @@
 
 namespace ebbwork::opencl {
 
-// The device has come to no harm.
+// A program does not compile. The device can still be used.
 class CompileError : public Error {
 public:
   using Error::Error;
@@ -29,8 +29,8 @@ public:
   // A folder for compiled code that only this user can write to; empty if there is none.
   [[nodiscard]] const fs::path& cache() const { return cache_.path(); }
 
-  // The sources, one after another, as OpenCL C 1.2 unless the options start with another -cl-std.
-  // It lives as long as the context.
+  // Returns the program made of those sources, one after another. It is compiled as OpenCL C 1.2,
+  // unless the options start with another -cl-std. It lives as long as the context.
   cl_program program(std::initializer_list<std::string_view> sources, const std::string& options);
 
 private:

@@ -11,7 +11,7 @@ namespace ebbwork::opencl {
 // The device's copies of host memory that never changes. Any queue of one context may use it.
 class Mirror {
 public:
-  // Uploads it, if nobody has asked for that very stretch before.
+  // Returns the copy of those values. It uploads them the first time that this range is asked for.
   template <class T>
   const Buffer& of(std::span<const T> values, Queue& queue) {
     const std::scoped_lock lock(mutex_);

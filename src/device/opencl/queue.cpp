@@ -16,7 +16,8 @@ constexpr std::byte kPoison{0x7F};
 // A driver whose queue is full may spin until there is room.
 constexpr std::size_t kMostUnderWay = 256;
 
-// Fewer would take no less time. Intel counts units of which a work-group takes about eight.
+// A launch of fewer work-groups would take no less time. On Intel GPUs, one work-group occupies
+// about eight compute units.
 std::size_t fewest_groups(const device::Gpu& gpu) {
   const bool small_units = gpu.vendor_id == 0x8086 && !gpu.is_cpu;
   return std::max(gpu.compute_units / (small_units ? 8 : 1), 1U);

@@ -30,7 +30,8 @@ struct Ulong {
   std::uint64_t value = 0;
 };
 
-// What launches are sized for. A desktop's frame is 17 ms, and a driver's watchdog 2 s.
+// The time that one launch should take. A desktop's frame is 17 ms, and a driver's watchdog allows
+// 2 s.
 inline constexpr Seconds kLaunchTime{0.004};
 
 // One function of a program, for one queue.
@@ -75,7 +76,8 @@ private:
   Handle<cl_kernel, clReleaseKernel> kernel_;
   const char* name_;
   std::size_t items_;
-  // That fit into one launch; 0 before the first. Launches under way share it.
+  // The most work-groups that fit into one launch, or 0 before the first. Launches under way share
+  // it.
   std::shared_ptr<std::size_t> most_groups_ = std::make_shared<std::size_t>(0);
 };
 
@@ -92,7 +94,8 @@ class Queue {
 public:
   enum class Guards : std::uint8_t { kOff, kOn };
 
-  // The context outlives it. With guards, every buffer starts as poison and lies between more.
+  // The context must outlive it. With guards, every buffer is filled with a poison value at first,
+  // and has more of that on both sides.
   explicit Queue(Context& context, Guards guards = Guards::kOff);
 
   [[nodiscard]] Context& context() const { return *context_; }
@@ -101,7 +104,8 @@ public:
 
   Buffer allocate(std::size_t bytes);
 
-  // Room for what passes between the launches of one kernel's call. All kernels share the slots.
+  // Memory for the data that passes between the launches of one kernel's call. All kernels share
+  // the slots.
   const Buffer& scratch(std::size_t slot, std::size_t bytes);
 
   // These wait for the work before them, and for the copy.
@@ -120,10 +124,10 @@ public:
 
   void wait();
 
-  // How many there have been, to the device and from it.
+  // The number of copies to the device and from it.
   [[nodiscard]] std::uint64_t copies() const { return copies_; }
 
-  // Of all the launches since the last call. It waits for them.
+  // Waits for all the launches since the last call, and returns their timings.
   Timings take_timings();
 
   // Throws Error if anything has been written to a guard.

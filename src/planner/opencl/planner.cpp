@@ -5,7 +5,7 @@
 namespace ebbwork::opencl {
 namespace {
 
-// Launches take some calls to grow to their full size.
+// A kernel starts with small launches, which take a few calls to grow to their full size.
 planner::Benchmark warmed_up(planner::Benchmark call, Queue& queue) {
   for (int calls = 0; calls < 3; ++calls) {
     call();
@@ -14,8 +14,8 @@ planner::Benchmark warmed_up(planner::Benchmark call, Queue& queue) {
   return call;
 }
 
-// The problem as a Tuner wants it. The races share one queue, which is made when it is first
-// needed.
+// Converts the problem to the form that a Tuner takes. All timings share one queue, which is made
+// when it is first needed.
 planner::TuningProblem on_device(const TuningProblem& problem, Context& context,
                                  std::optional<Queue>& race_queue) {
   planner::TuningProblem bound{problem.key, {}, problem.expected, false};
@@ -39,18 +39,18 @@ planner::TuningProblem on_device(const TuningProblem& problem, Context& context,
   return bound;
 }
 
-// When every variant fails, the cause is more likely the device, and it may pass. So they all get
-// another trial next time.
+// When every variant fails, the cause is more likely the device, and that may pass. So their
+// rejections are lifted, and they are all tried again next time.
 [[noreturn]] void give_up(const std::string& device, const std::string& problem,
                           planner::WisdomCache& cache) {
   std::string message = problem + ": no kernel both suits the device and passes its check";
-  planner::Wisdom pardons;
+  planner::Wisdom lifted;
   for (const auto& [key, rejection] : cache.known()->rejections_for(device)) {
     if (planner::family_of(key.problem) != planner::family_of(problem)) continue;
-    if (pardons.empty()) message += fmt::format(" ({}: {})", key.variant, rejection.reason);
-    pardons.add(key, {"", planner::made_after(rejection.made)});
+    if (lifted.empty()) message += fmt::format(" ({}: {})", key.variant, rejection.reason);
+    lifted.add(key, {"", planner::made_after(rejection.made)});
   }
-  cache.learn(pardons);
+  cache.learn(lifted);
   cache.save(planner::IfBusy::kWait);
   throw Error(message);
 }

@@ -22,7 +22,8 @@ public:
   using Error::Error;
 };
 
-// A problem has no plan yet. This passes through an app's runner, which may be catching Errors.
+// A problem has no plan yet. It is not an Error, because it has to pass through an app's runner,
+// which may catch those.
 class Unplanned : public std::runtime_error {
 public:
   explicit Unplanned(TuningProblem missing)
@@ -37,8 +38,8 @@ private:
 
 // Chooses the variants for one device, with the help of a planner::Tuner.
 //
-// A driver takes up to a second to start, so the trials are held in the calling process. That
-// should be one which another process watches and can do without.
+// A driver takes up to a second to start, so the trials run in the calling process. A faulty
+// variant can crash that process, so another one should be supervising it.
 class Planner {
 public:
   // The context must outlive it.
@@ -64,7 +65,7 @@ public:
         TuningProblem::of<F>(context_->gpu(), problem, planner::representative_of(problem)));
   }
 
-  // It changes whenever choose() might.
+  // This number changes whenever choose() might give another result.
   [[nodiscard]] std::uint64_t edition() const { return edition_; }
 
 private:
@@ -79,9 +80,10 @@ class Plans {
 public:
   Plans(const Planner& planner, Queue& queue) : planner_(&planner), queue_(&queue) {}
 
-  // Valid until the next call.
+  // The kernel is valid until the next call.
   typename F::Kernel& operator[](const typename F::Problem& problem) {
-    // Shapes differ from job to job, and the process may live for weeks.
+    // The cache is bounded, because shapes differ from job to job and the process may live for
+    // weeks.
     const bool full = kernels_.size() == kMostKept && !kernels_.contains(problem);
     if (std::exchange(edition_, planner_->edition()) != planner_->edition() || full) {
       queue_->wait();

@@ -94,7 +94,7 @@ void measure(const fs::path& state_dir, const fs::path& unit, sdk::Step every) {
   const Peaks peaks = measure_peaks(cpu.targets.front());
   const planner::Wisdom wisdom = planner::read_wisdom(state_dir / planner::kWisdomFile);
   Timekeeper timekeeper;
-  const planner::Planner planner(cpu, wisdom.advise(cpu.identity(), 1), &timekeeper);
+  const planner::Planner planner(cpu, wisdom.checked_winners(cpu.identity(), 1), &timekeeper);
   const auto runner = multibeam::app().runner(planner);
   const auto job = multibeam::app().open({{unit, read_file(unit)}}, {});
   const multibeam::Analysis analysis(job->data().bytes());

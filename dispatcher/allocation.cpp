@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "dispatcher/placement.h"
+#include "src/base/lookup.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -122,8 +123,7 @@ const Shares& Allocation::of(DeviceId device) const {
 }
 
 Share Allocation::of(DeviceId device, TaskId task) const {
-  const auto found = of(device).find(task);
-  return found != of(device).end() ? found->second : Share();
+  return lookup(of(device), task).value_or(Share());
 }
 
 bool Allocation::gives_time_to(TaskId task) const {

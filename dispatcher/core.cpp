@@ -1,4 +1,5 @@
 #include "dispatcher/core.h"
+#include "src/base/lookup.h"
 
 #include <algorithm>
 
@@ -15,7 +16,7 @@ constexpr Seconds kPlacementInterval{1};
 GpuMonitor& Core::add_gpu(DeviceId number, const GpuMonitor::ExecutorFactory& start) {
   Device& device = devices_[number];
   if (device.monitor) return *device.monitor;
-  device.scheduler = Scheduler::for_gpu(kWorkersPerGpu);
+  device.scheduler = Scheduler(kWorkersPerGpu, kGpuSliceTime);
   device.scheduler.advance(time_);
   return device.monitor.emplace(number, start);
 }
@@ -105,8 +106,7 @@ void Core::finish(WorkItem item) {
   for (auto& [id, device] : devices_) {
     if (device.monitor) device.monitor->review(item, tasks_, time_);
   }
-  if (const auto task = tasks_.find(item.task); task != tasks_.end())
-    task->second->absorb(std::move(item), time_);
+  if (const auto task = lookup(tasks_, item.task)) (*task)->absorb(std::move(item), time_);
 }
 
 Instant Core::next_wake() const {

@@ -22,7 +22,7 @@ enum class TaskState : std::uint8_t { kRunning, kStopped, kEnded };
 class Core {
 public:
   struct Device {
-    Scheduler scheduler;
+    Scheduler scheduler = Scheduler();
     std::optional<GpuMonitor> monitor = std::nullopt;  // nothing for the CPUs
     std::multiset<TaskId> host_work = {};  // the tasks of its work items other than slices
   };

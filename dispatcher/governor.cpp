@@ -31,15 +31,16 @@ std::set<std::string> rules_in_force(const rules::Limits& limits) {
 
 }  // namespace
 
-// It has the governor's thread, which may outlive the governor.
+// What the governor shares with its thread, which runs until the process ends.
 class Governor::Evaluator {
 public:
   Evaluator(const fs::path& state_dir, rules::Rulebook rulebook)
       : state_dir_(state_dir), rulebook_(std::move(rulebook)) {}
 
-  void run() {
+  [[noreturn]] void run() {
     name_this_thread("ebbwork-rules");
-    for (std::string last_error; !dismissed;) {
+    std::string last_error;
+    while (true) {
       const Instant next = now() + kEvaluationInterval;
       try {
         decide();
@@ -58,7 +59,6 @@ public:
   Event pool_changed = Event::create();
   Event decided = Event::create();
   std::atomic<double> pool_cpus = 0;
-  std::atomic<bool> dismissed = false;
   std::mutex mutex;
   std::shared_ptr<const Decision> latest;
 
@@ -118,10 +118,6 @@ Governor::Governor(const fs::path& state_dir, const fs::path& rule_file,
     : evaluator_(std::make_shared<Evaluator>(
           state_dir, rules::Rulebook(state_dir, rule_file, std::move(apps)))) {
   std::thread(&Evaluator::run, evaluator_).detach();
-}
-
-Governor::~Governor() {
-  evaluator_->dismissed = true;
 }
 
 void Governor::set_pool(double cpus) {

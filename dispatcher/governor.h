@@ -22,7 +22,6 @@ public:
 
   // An empty `rule_file` means the state directory's own.
   Governor(const fs::path& state_dir, const fs::path& rule_file, std::vector<std::string> apps);
-  ~Governor();
 
   void set_pool(double cpus);
 

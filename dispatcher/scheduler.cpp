@@ -1,4 +1,5 @@
 #include "dispatcher/scheduler.h"
+#include "src/base/lookup.h"
 
 #include <algorithm>
 #include <utility>
@@ -62,8 +63,7 @@ void Scheduler::update(const Shares& shares) {
 }
 
 Share Scheduler::share_of(TaskId task) const {
-  const auto member = members_.find(task);
-  return member != members_.end() ? member->second.share : Share();
+  return lookup(members_, task).value_or(Member()).share;
 }
 
 std::optional<Turn> Scheduler::next_turn(TaskId last, const std::function<bool(TaskId)>& has_work) {

@@ -33,14 +33,9 @@ struct Turn {
 // evenly spaced, whichever workers take them, and a throttle never starts or stops all at once.
 class Scheduler {
 public:
-  Scheduler() = default;
-  // A GPU has `depth` turns under way, unless it is to rest.
-  static Scheduler for_gpu(std::size_t depth) {
-    Scheduler scheduler;
-    scheduler.depth_ = depth;
-    scheduler.slice_time_ = kGpuSliceTime;
-    return scheduler;
-  }
+  // A GPU has `depth` turns under way at a time, unless it is throttled.
+  explicit Scheduler(std::size_t depth = 1, Seconds slice_time = kSliceTime)
+      : depth_(depth), slice_time_(slice_time) {}
 
   // Call before the others whenever time has passed.
   void advance(Instant time);
@@ -88,8 +83,8 @@ private:
 
   Turn begin_turn(TaskId task);
 
-  std::size_t depth_ = 1;
-  Seconds slice_time_ = kSliceTime;
+  std::size_t depth_;
+  Seconds slice_time_;
   Instant time_;
   std::size_t workers_ = 0;
   std::map<std::string, Team> teams_;  // by app; the team of the unthrottled has no name

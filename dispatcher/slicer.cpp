@@ -108,11 +108,6 @@ Slicer::Entries::iterator Slicer::reopen(Entries::iterator entry) {
   return slices_.erase(entry);
 }
 
-bool Slicer::has_unverified(DeviceId device) const {
-  const auto count = unverified_.find(device);
-  return count != unverified_.end() && count->second > 0;
-}
-
 void Slicer::mark_verified(DeviceId device, Instant checked) {
   if (!has_passed_on(device)) return;
   for (auto& [first, entry] : slices_) {
@@ -121,14 +116,6 @@ void Slicer::mark_verified(DeviceId device, Instant checked) {
     entry.state = State::kSound;
     --unverified_[device];
   }
-}
-
-void Slicer::forget(DeviceId device) {
-  reopen_up_to(State::kUnverified, device);
-}
-
-void Slicer::disown(DeviceId device) {
-  reopen_up_to(State::kSound, device);
 }
 
 void Slicer::reopen_up_to(State most_trusted, DeviceId device) {

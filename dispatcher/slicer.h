@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "dispatcher/allocation.h"
+#include "src/base/lookup.h"
 
 namespace ebbwork::dispatcher {
 
@@ -45,7 +46,9 @@ public:
   void deliver(Finished finished, Seconds took, Instant time);
   void give_back(const Ticket& ticket);
 
-  [[nodiscard]] bool has_unverified(DeviceId device) const;
+  [[nodiscard]] bool has_unverified(DeviceId device) const {
+    return lookup(unverified_, device).value_or(0) > 0;
+  }
   // The GPU's process has passed a check on this very job, so its copy of the data is sound.
   void note_pass(DeviceId device) { passed_.insert(device); }
   [[nodiscard]] bool has_passed_on(DeviceId device) const { return passed_.contains(device); }
@@ -53,9 +56,9 @@ public:
   void mark_verified(DeviceId device, Instant checked);
 
   // Its process has ended. Its slices are to be run again, unless they have been verified for.
-  void forget(DeviceId device);
+  void forget(DeviceId device) { reopen_up_to(State::kUnverified, device); }
   // Even those are.
-  void disown(DeviceId device);
+  void disown(DeviceId device) { reopen_up_to(State::kSound, device); }
 
   [[nodiscard]] bool can_commit() const;
   std::vector<Finished> take_commits();

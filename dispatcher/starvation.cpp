@@ -1,4 +1,5 @@
 #include "dispatcher/starvation.h"
+#include "src/base/lookup.h"
 
 #include <algorithm>
 #include <cmath>
@@ -65,8 +66,7 @@ void Starvation::update(const ResourcesByTask& resources, const rules::Limits& l
 }
 
 std::optional<Starvation::HandBack> Starvation::hand_back(TaskId task) const {
-  const auto wait = tasks_.find(task);
-  return wait != tasks_.end() ? wait->second.hand_back : std::nullopt;
+  return lookup(tasks_, task).value_or(Wait{}).hand_back;
 }
 
 Instant Starvation::next_wake() const {

@@ -21,11 +21,8 @@ bool Task::has_work(std::size_t most_ahead, DeviceId device, Scope scope, Instan
 
 WorkItem Task::take_work_item(Seconds slice_time, DeviceId device, Scope scope, Instant time) {
   const CrashAttribution attribution(crash_event_);
-  if (spec_) {
-    WorkItem item{id_, OpenJob{std::move(*spec_), nullptr}, crash_event_};
-    spec_.reset();
-    return item;
-  }
+  if (std::optional<TaskSpec> spec = std::exchange(spec_, std::nullopt))
+    return {id_, OpenJob{std::move(*spec), nullptr}, crash_event_};
   if (scope == Scope::kAll && writer_ && slicer()->can_commit()) {
     return {id_, CommitSlices{std::move(writer_), slicer()->take_commits()}, crash_event_};
   }
@@ -119,10 +116,6 @@ void Task::end_with(protocol::Message message) {
   slicer_.reset();
   messages_.emplace_back(progress_);
   messages_.push_back(std::move(message));
-}
-
-std::vector<protocol::Message> Task::take_messages() {
-  return std::exchange(messages_, {});
 }
 
 }  // namespace ebbwork::dispatcher

@@ -4,6 +4,7 @@
 #include <optional>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "dispatcher/work_item.h"
@@ -45,7 +46,7 @@ public:
   void fail(const Error& error) { end_with(Failure::from(error)); }
 
   // Done or Failure is the last message.
-  std::vector<protocol::Message> take_messages();
+  std::vector<protocol::Message> take_messages() { return std::exchange(messages_, {}); }
   [[nodiscard]] bool ended() const { return ended_; }
 
   [[nodiscard]] const protocol::Progress& progress() const { return progress_; }

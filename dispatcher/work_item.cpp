@@ -4,27 +4,19 @@
 #include "src/planner/scope.h"
 #include "src/platform/crash_attribution.h"
 
+#include <functional>
+
 namespace ebbwork::dispatcher {
 namespace {
 
-// Runs slices on an executor, and adds what they take to a work item's outcome.
-class ExecutorRunner : public sdk::SliceRunner {
+// Lets an app's spot check run slices by way of a function.
+class FunctionRunner : public sdk::SliceRunner {
 public:
-  ExecutorRunner(Executor& executor, WorkItem& item, const sdk::App& app, const sdk::Job& job)
-      : executor_(executor), item_(item), app_(app), job_(job) {}
-
-  Bytes run(const sdk::JobData& /*data*/, const sdk::Slice& slice) override {
-    gpu::SliceDone done = executor_.run(app_, job_, item_.task, slice);
-    item_.gpu_use.add(done.use);
-    item_.others_cpu_time += Seconds(done.cpu_s);
-    return std::move(done.output);
-  }
+  explicit FunctionRunner(std::function<Bytes(const sdk::Slice&)> run) : run_(std::move(run)) {}
+  Bytes run(const sdk::JobData& /*data*/, const sdk::Slice& slice) override { return run_(slice); }
 
 private:
-  Executor& executor_;
-  WorkItem& item_;
-  const sdk::App& app_;
-  const sdk::Job& job_;
+  std::function<Bytes(const sdk::Slice&)> run_;
 };
 
 }  // namespace
@@ -36,24 +28,27 @@ void WorkerContext::perform(WorkItem& item) {
   const bool repeatable =
       std::holds_alternative<RunSlice>(item.work) || std::holds_alternative<SpotCheck>(item.work);
   const planner::Scope scope(repeatable ? cpu_.tuner().planner() : planner::of_references());
-  Executor& executor = item.executor ? *item.executor : cpu_;
+  const auto run_slice = [&](const auto& work, const sdk::Slice& slice) {
+    gpu::SliceDone done =
+        (item.executor ? *item.executor : cpu_).run(*work.app, *work.job, item.task, slice);
+    item.gpu_use.add(done.use);
+    item.others_cpu_time += Seconds(done.cpu_s);
+    return std::move(done.output);
+  };
   try {
-    std::visit(
-        Overloaded{[](OpenJob& work) {
-                     work.writer = std::make_unique<JobWriter>(std::exchange(work.spec, {}));
-                   },
-                   [&](RunSlice& work) {
-                     work.output =
-                         ExecutorRunner(executor, item, *work.app, *work.job).run({}, work.slice);
-                   },
-                   [&](SpotCheck& work) {
-                     ExecutorRunner suspect(executor, item, *work.app, *work.job);
-                     work.complaint = work.app->spot_check(
-                         {item.task, work.job->data().bytes(), work.job->inputs()}, work.step,
-                         suspect, cpu_.runner_for(*work.app));
-                   },
-                   [this](CommitSlices& work) { commit(work); }},
-        item.work);
+    std::visit(Overloaded{[](OpenJob& work) {
+                            work.writer = std::make_unique<JobWriter>(std::exchange(work.spec, {}));
+                          },
+                          [&](RunSlice& work) { work.output = run_slice(work, work.slice); },
+                          [&](SpotCheck& work) {
+                            FunctionRunner on_gpu(
+                                [&](const sdk::Slice& slice) { return run_slice(work, slice); });
+                            work.complaint = work.app->spot_check(
+                                {item.task, work.job->data().bytes(), work.job->inputs()},
+                                work.step, on_gpu, cpu_.runner_for(*work.app));
+                          },
+                          [this](CommitSlices& work) { commit(work); }},
+               item.work);
   } catch (const gpu::ProcessFailed& error) {
     item.gpu_error = {error.what(), error.cause};
   } catch (const Postponed&) {

@@ -39,13 +39,13 @@ public:
   // These belong to the worker from start_turn() until turn_has_ended(), and otherwise to the event
   // loop.
   WorkItem item;
+  Turn turn;  // the latest
   bool work_item_done = false;
   Seconds turn_cpu_time{};
   bool cancelled = false;
 
-  void start_turn(const Turn& turn) {
-    length_ = turn.length;
-    task_stopped_ = !turn.team;
+  void start_turn(const Turn& next) {
+    turn = next;
     workers_turn_ = true;
     event_.signal();
   }
@@ -75,10 +75,10 @@ public:
 private:
   void await_turn(WorkerContext& context) {
     for (; !workers_turn_ && !dismissed_; event_.take()) wait_for(event_.waitable(), kNever);
-    context.set_task_stopped(dismissed_ || task_stopped_);
+    context.set_task_stopped(dismissed_ || !turn.team);
     if (dismissed_) return;
     // Most slices end by themselves before this.
-    overtime_ = now() + 1.5 * length_;
+    overtime_ = now() + 1.5 * turn.length;
   }
 
   void end_turn(bool done, Seconds cpu_time) {
@@ -92,8 +92,6 @@ private:
   Event turn_ended_;
   std::atomic<bool> dismissed_ = false;
   std::atomic<bool> workers_turn_ = false;
-  Seconds length_{};
-  bool task_stopped_ = false;
   Instant overtime_;
   Seconds cpu_time_{};
 };
@@ -109,7 +107,7 @@ void WorkerPool::collect() {
     worker.working = false;
     core_.devices()
         .at(worker.device)
-        .scheduler.end_turn(worker.turn, worker.mailbox->turn_cpu_time);
+        .scheduler.end_turn(worker.mailbox->turn, worker.mailbox->turn_cpu_time);
     worker.has_work_item = !worker.mailbox->work_item_done;
     if (!worker.has_work_item) core_.finish(std::move(worker.mailbox->item));
   }
@@ -140,7 +138,7 @@ void WorkerPool::follow_task(Worker& worker) const {
                        worker.thread.cpu_time() - worker.cpu_time_then > kTimeToEnd;
   // A work item learns of the stop only in a turn that no team pays for. It must have had one, in
   // which to give up any kernel's check that other workers are waiting for.
-  const bool held = overdue && state == TaskState::kStopped && !worker.turn.team;
+  const bool held = overdue && state == TaskState::kStopped && !worker.mailbox->turn.team;
   if (std::exchange(worker.held, held) != held)
     worker.thread.rename(held ? "ebbwork-held" : thread_name(worker.device));
   worker.mailbox->cancelled = overdue && state == TaskState::kEnded;
@@ -203,12 +201,11 @@ Instant WorkerPool::employ() {
     if (worker->device == exhausted) continue;
     const std::optional<Turn> turn =
         worker->has_work_item
-            ? core_.devices().at(worker->device).scheduler.further_turn(worker->turn.task)
+            ? core_.devices().at(worker->device).scheduler.further_turn(worker->mailbox->turn.task)
             : give_work_item(*worker);
     if (!worker->has_work_item) exhausted = worker->device;
     if (!turn) continue;
     worker->working = true;
-    worker->turn = *turn;
     worker->turn_number = ++turns_;
     worker->mailbox->start_turn(*turn);
   }
@@ -216,7 +213,8 @@ Instant WorkerPool::employ() {
 }
 
 std::optional<Turn> WorkerPool::give_work_item(Worker& worker) {
-  std::optional<std::pair<Turn, WorkItem>> next = core_.next_work(worker.device, worker.turn.task);
+  std::optional<std::pair<Turn, WorkItem>> next =
+      core_.next_work(worker.device, worker.mailbox->turn.task);
   if (!next) return std::nullopt;
   const WorkItem& item = worker.mailbox->item = std::move(next->second);
   worker.mailbox->cancelled = false;

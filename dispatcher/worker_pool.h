@@ -57,7 +57,6 @@ private:
 
     bool held = false;
     bool working = false;
-    Turn turn = {};  // the latest
     std::uint64_t turn_number = 0;
   };
 

@@ -10,6 +10,11 @@
 namespace ebbwork::dispatcher {
 namespace {
 
+// It is null if the task has left, or its job is not open.
+Slicer* slicer_of(const Tasks& tasks, TaskId task) {
+  return tasks.contains(task) ? tasks.at(task)->slicer() : nullptr;
+}
+
 void for_each_slicer(const Tasks& tasks, const std::function<void(Slicer&)>& visit) {
   for (const auto& [id, task] : tasks) {
     if (Slicer* const slicer = task->slicer()) visit(*slicer);
@@ -56,9 +61,7 @@ void GpuMonitor::review(const WorkItem& item, const Tasks& tasks, Instant time) 
   } else if (check != nullptr && (item.postponed || item.failure)) {
     checks_.abandon();
   } else if (check != nullptr) {
-    const auto task = tasks.find(item.task);
-    if (task != tasks.end() && task->second->slicer() != nullptr)
-      task->second->slicer()->note_pass(number_);
+    if (Slicer* const own = slicer_of(tasks, item.task)) own->note_pass(number_);
     for_each_slicer(tasks, [this, checked = checks_.pass(time)](Slicer& slicer) {
       slicer.mark_verified(number_, checked);
     });
@@ -86,12 +89,7 @@ void GpuMonitor::reject_job(TaskId task, const std::string& reason, const Tasks&
       printable(fmt::format("GPU {} cannot run this job: {}", number_, reason));
   if (!tasks.contains(task) || !unsupported_.try_emplace(task, message).second) return;
   log::warning("{}", message);
-  if (Slicer* const slicer = tasks.at(task)->slicer()) slicer->forget(number_);
-}
-
-std::optional<std::string> GpuMonitor::why_unsupported(TaskId task) const {
-  const auto entry = unsupported_.find(task);
-  return entry != unsupported_.end() ? std::optional(entry->second) : std::nullopt;
+  if (Slicer* const slicer = slicer_of(tasks, task)) slicer->forget(number_);
 }
 
 void GpuMonitor::distrust(const std::string& reason, const Tasks& tasks, Instant time) {

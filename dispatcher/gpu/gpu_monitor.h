@@ -8,6 +8,7 @@
 #include "dispatcher/gpu/backoff.h"
 #include "dispatcher/gpu/spot_check_schedule.h"
 #include "dispatcher/task.h"
+#include "src/base/lookup.h"
 
 namespace ebbwork::dispatcher {
 
@@ -34,7 +35,9 @@ public:
   void review(const WorkItem& item, const Tasks& tasks, Instant time);
 
   // Why the device has turned out to be unable to run the task's job, if it has.
-  [[nodiscard]] std::optional<std::string> why_unsupported(TaskId task) const;
+  [[nodiscard]] std::optional<std::string> why_unsupported(TaskId task) const {
+    return lookup(unsupported_, task);
+  }
 
   [[nodiscard]] const Backoff& backoff() const { return backoff_; }
   [[nodiscard]] bool is_backing_off() const { return backing_off_; }

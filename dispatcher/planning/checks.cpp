@@ -3,32 +3,34 @@
 #include "src/base/yield.h"
 
 namespace ebbwork::dispatcher {
+namespace {
+
+bool is_pending(const std::shared_future<void>& check) {
+  return check.valid() && check.wait_for(Seconds(0)) == std::future_status::timeout;
+}
+
+}  // namespace
 
 std::optional<planner::CheckedVariant> Checks::variant_for(
     const planner::PlanKey& key,
     const std::function<std::optional<planner::CheckedVariant>()>& check) {
   const Id id(key.device, key.problem);
   std::unique_lock lock(mutex_);
-  // The other worker may need this one's turn to go on.
-  while (!check_ended_.wait_for(lock, Seconds(0.01), [&] { return !under_way_.contains(id); })) {
+  // It yields as it waits, because the other worker may need this one's turn to go on.
+  while (is_pending(latest_[id])) {
+    const std::shared_future<void> other = latest_[id];
     lock.unlock();
+    other.wait_for(Seconds(0.01));
     yield();
     lock.lock();
   }
-  std::optional<planner::CheckedVariant> variant = passed_winner(key);
-  if (variant) return variant;
-  under_way_.insert(id);
+  if (std::optional<planner::CheckedVariant> winner = passed_winner(key)) return winner;
+
+  std::promise<void> ended;  // Its destructor wakes the others, even if the check throws.
+  latest_[id] = ended.get_future();
   lock.unlock();
-  std::exception_ptr failure;
-  try {
-    variant = check();
-  } catch (...) {
-    failure = std::current_exception();
-  }
+  std::optional<planner::CheckedVariant> variant = check();
   lock.lock();
-  under_way_.erase(id);
-  check_ended_.notify_all();
-  if (failure) std::rethrow_exception(failure);
   if (variant) passed_.emplace(id, variant->name, variant->revision);
   return variant;
 }
@@ -38,10 +40,10 @@ std::optional<planner::CheckedVariant> Checks::passed_winner(const planner::Plan
   const planner::Wisdom::Entry* const entry = wisdom->nearest(key);
   if (entry == nullptr) return std::nullopt;
   const planner::CheckedVariant variant = entry->second.checked_winner();
-  const bool sound =
+  const bool usable =
       passed_.contains({{key.device, key.problem}, variant.name, variant.revision}) &&
-      !wisdom->quarantine(key.device).holds(key.problem, variant.name, variant.revision);
-  return sound ? std::optional(variant) : std::nullopt;
+      !wisdom->is_rejected(key.device, key.problem, variant.name, variant.revision);
+  return usable ? std::optional(variant) : std::nullopt;
 }
 
 }  // namespace ebbwork::dispatcher

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <condition_variable>
 #include <functional>
+#include <future>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -31,8 +32,7 @@ private:
 
   planner::WisdomCache& wisdom_;
   std::mutex mutex_;
-  std::condition_variable check_ended_;
-  std::set<Id> under_way_;
+  std::map<Id, std::shared_future<void>> latest_;  // each is ready once its check has ended
   // Machines that share a state directory overwrite each other's marks in the wisdom.
   std::set<std::tuple<Id, std::string, int>> passed_;
 };

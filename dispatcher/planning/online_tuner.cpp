@@ -64,9 +64,7 @@ std::optional<planner::CheckedVariant> OnlineTuner::hold_check(const planner::Pr
 }
 
 void OnlineTuner::observe(const planner::ProblemRef& ref, const planner::Use& use) {
-  auto item = used_.find(ref.key);
-  if (item == used_.end()) item = used_.emplace(ref.key, TuningQueue::Item{ref}).first;
-  item->second.use.add(use);
+  used_.try_emplace(ref.key, ref).first->second.use.add(use);
 }
 
 void OnlineTuner::after_slice(Seconds slice_time) {

@@ -7,7 +7,7 @@ namespace ebbwork::dispatcher {
 
 bool TuningQueue::note(const Items& used) {
   for (const auto& [key, item] : used) {
-    items_.try_emplace(key, Item{item.ref}).first->second.use.add(item.use);
+    items_.try_emplace(key, item.ref).first->second.use.add(item.use);
     window_.add(item.use);
     owed_ = std::max(owed_ - item.use.time, Seconds());
   }
@@ -44,10 +44,6 @@ std::vector<TuningQueue::Item> TuningQueue::claim() {
 void TuningQueue::release(Seconds cost) {
   claimed_ = false;
   owed_ = cost / terms_.share;
-}
-
-void TuningQueue::set_outlook(const std::string& key, Outlook outlook) {
-  items_.at(key).outlook = outlook;
 }
 
 }  // namespace ebbwork::dispatcher

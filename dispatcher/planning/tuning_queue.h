@@ -43,7 +43,7 @@ public:
   std::vector<Item> claim();
   void release(Seconds cost);
 
-  void set_outlook(const std::string& key, Outlook outlook);
+  void set_outlook(const std::string& key, Outlook outlook) { items_.at(key).outlook = outlook; }
 
 private:
   bool close_window();

@@ -3,6 +3,7 @@
 #include <array>
 #include <future>
 
+#include "src/base/lookup.h"
 #include "src/planner/race.h"
 #include "src/planner/scope.h"
 
@@ -15,20 +16,27 @@ constexpr Seconds kJobKept{5};
 // The key of the plan whose winner is the number of lanes.
 constexpr const char* kLanesProblem = "queues";
 
-std::vector<opencl::TuningProblem> tuning_problems_of(
-    const opencl::ProblemSet& problems, const std::vector<std::string>& families = {}) {
-  std::vector<opencl::TuningProblem> tuning_problems;
-  for (const auto& [key, tuning_problem] : problems.tuning_problems()) {
+// With no `families`, it returns all the problems.
+std::vector<opencl::TuningProblem> problems_in(const opencl::ProblemSet& set,
+                                               const std::vector<std::string>& families = {}) {
+  std::vector<opencl::TuningProblem> problems;
+  for (const auto& [key, problem] : set.problems()) {
+    if (families.empty() || std::ranges::count(families, planner::family_of(key)) > 0)
+      problems.push_back(problem);
+  }
+  return problems;
+}) {
+  std::vector<opencl::TuningProblem> problems;
+  for (const auto& [key, problem] : problems.problems()) {
     if (families.empty() || std::ranges::count(families, planner::family_of(key)) > 0) {
-      tuning_problems.push_back(tuning_problem);
+      problems.push_back(problem);
     }
   }
-  return tuning_problems;
+  return problems;
 }
 
-void require_variants(const opencl::TuningProblem& tuning_problem) {
-  if (tuning_problem.candidates.empty())
-    throw UnsupportedJob(tuning_problem.key + ": no kernel suits the device");
+void require_variants(const opencl::TuningProblem& problem) {
+  if (problem.candidates.empty()) throw JobError(problem.key + ": no kernel suits the device");
 }
 
 // Calls an app's code, and tells the failures that come from the job from those of the device.
@@ -36,13 +44,13 @@ template <class Call>
 auto call_app(const Call& call) try {
   return call();
 } catch (const opencl::BufferTooLarge& error) {
-  throw UnsupportedJob(error.what());
+  throw JobError(error.what());
 } catch (const OutOfMemory&) {
   throw;
 } catch (const TransientError& error) {
-  throw JobFailed(error);
+  throw JobError(Failure::from(error));
 } catch (const InputError& error) {
-  throw JobFailed(error);
+  throw JobError(Failure::from(error));
 }
 
 protocol::GpuUse use_of(const opencl::Timings& timings) {
@@ -58,18 +66,15 @@ const sdk::OpenclApp& Engine::app_named(const std::string& name) const {
   for (const sdk::OpenclApp* app : apps_) {
     if (app->app().info().name == name) return *app;
   }
-  throw UnsupportedJob(fmt::format("this build has no GPU kernels for {}", name));
+  throw JobError(fmt::format("this build has no GPU kernels for {}", name));
 }
 
 std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request) {
   const std::scoped_lock lock(mutex_);
-  const auto known = jobs_.find(request.job);
-  std::shared_ptr<Job> job = known != jobs_.end() ? known->second : nullptr;
+  std::shared_ptr<Job> job = lookup(jobs_, request.job).value_or(nullptr);
   if (!job) {
-    job = std::make_shared<Job>();
-    job->id = request.job;
-    job->app = &app_named(request.app);
-    job->data = SharedMemory(request.data->duplicate());
+    job = std::make_shared<Job>(request.job, &app_named(request.app),
+                                SharedMemory(request.data->duplicate()));
     for (const std::string& name : request.input_names)
       job->inputs.push_back({name, {}, request.inputs.at(job->inputs.size())});
     jobs_[request.job] = job;
@@ -85,7 +90,7 @@ SliceDone Engine::run(const RunSlice& request, Lane& lane, const planner::TrialL
   const auto plan_job = [&] {
     opencl::ProblemSet expected(context_.gpu());
     call_app([&] { job->app->expected_problems(job->data.bytes(), expected); });
-    const std::vector<opencl::TuningProblem> problems = tuning_problems_of(expected);
+    const std::vector<opencl::TuningProblem> problems = problems_in(expected);
     std::ranges::for_each(problems, require_variants);
     plan(problems, listener);
     job->planned = true;
@@ -150,19 +155,17 @@ Bytes Engine::run_on(Lane& lane, Job& job, const sdk::Slice& slice) {
 Tuned Engine::tune(const Tune& request, const planner::TrialListener& listener) {
   std::vector<sdk::Input> inputs;
   const sdk::OpenclApp& app = app_named(request.app);
-  opencl::ProblemSet problems(context_.gpu());
+  opencl::ProblemSet listed(context_.gpu());
   call_app([&] {
     if (const std::optional<std::string>& path = request.input) {
       inputs.push_back(sdk::take_input(app.app().info(), *path, open_input(*path)));
     }
-    app.list_problems(inputs, problems);
+    app.list_problems(inputs, listed);
   });
-  const std::vector<opencl::TuningProblem> tuning_problems =
-      tuning_problems_of(problems, request.families);
-  alone([&] { plan(tuning_problems, listener, request.effort, request.again); });
+  const std::vector<opencl::TuningProblem> problems = problems_in(listed, request.families);
+  alone([&] { plan(problems, listener, request.effort, request.again); });
   Tuned tuned;
-  for (const opencl::TuningProblem& tuning_problem : tuning_problems)
-    tuned.problems.push_back(tuning_problem.key);
+  for (const opencl::TuningProblem& problem : problems) tuned.problems.push_back(problem.key);
   return tuned;
 }
 

@@ -15,24 +15,17 @@ namespace ebbwork::gpu {
 // A failure that concerns one job alone. The device goes on with the others.
 class JobError : public Error {
 public:
-  using Error::Error;
+  // This device cannot run the job, but another might.
+  explicit JobError(const std::string& reason)
+      : Error(reason), reply(ErrorReply{reason, ErrorReply::Cause::kUnsupportedJob}) {}
+  // No device could run it, as when its input is bad.
+  explicit JobError(const Failure& failure) : Error(failure.diagnostic.message()), reply(failure) {}
+
+  Reply reply;
 };
 
-// This device cannot run the job, but another might.
-class UnsupportedJob : public JobError {
-public:
-  using JobError::JobError;
-};
-
-// No device could run it, as when its input is bad.
-class JobFailed : public JobError {
-public:
-  explicit JobFailed(const Error& error) : JobError(error.what()), failure(Failure::from(error)) {}
-  Failure failure;
-};
-
-// Does one device's work, for the threads of all lanes. Slices share the device, and planning has it
-// to itself. It knows no sockets.
+// Does one device's work, for the threads of all lanes. Slices share the device, and planning has
+// it to itself. It knows no sockets.
 class Engine {
 public:
   // Each thread has one. It takes nothing from the device before its first slice.
@@ -66,8 +59,10 @@ private:
 
   // Waits until no slice is running, and then calls `work` unless `needed` has turned false
   // meanwhile. Returns how long the work took.
-  Seconds alone(const std::function<void()>& work, const std::function<bool()>& needed = [] { return true; });
-  void plan(const std::vector<opencl::TuningProblem>& problems, const planner::TrialListener& listener,
+  Seconds alone(
+      const std::function<void()>& work, const std::function<bool()>& needed = [] { return true; });
+  void plan(const std::vector<opencl::TuningProblem>& problems,
+            const planner::TrialListener& listener,
             planner::Effort effort = planner::Effort::kEstimate, bool again = false);
   void plan_lanes(Job& job, const sdk::Slice& slice);
 

@@ -1,20 +1,18 @@
 #include "src/gpu/opencl/server.h"
 
-
 #include <cstdio>
-#include <thread>
 #include <cstdlib>
+#include <future>
+#include <thread>
 
 #include "src/base/version.h"
 #include "src/gpu/opencl/engine.h"
-#include "src/protocol/rendezvous.h"
 #include "src/platform/priority.h"
 #include "src/platform/system.h"
+#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::gpu {
 namespace {
-
-
 
 void send_listing() {
   Listing listing;
@@ -36,31 +34,29 @@ opencl::Device find_device(std::string_view place, std::string_view identity) {
   throw Error("the device has gone, or its driver has changed");
 }
 
+// It holds the exception instead if the device could not be opened.
+using OpenedEngine = std::shared_future<std::unique_ptr<Engine>>;
+
+Reply reply_to(const Request& request, const OpenedEngine& engine, Engine::Lane& lane,
+               const planner::TrialListener& listener) try {
+  if (const auto* const slice = std::get_if<RunSlice>(&request))
+    return engine.get()->run(*slice, lane, listener);
+  return engine.get()->tune(std::get<Tune>(request), listener);
+} catch (const JobError& error) {
+  return error.reply;
+} catch (const opencl::ContextCorrupted& error) {
+  return ErrorReply{error.what(), ErrorReply::Cause::kVariant};
+} catch (const std::exception& error) {
+  return ErrorReply{error.what()};
+}
+
 // Only the parent ends the process, so that every lane gets to say what went wrong.
-void serve_lane(Engine* engine, const std::string& failure_to_open, int lane_number) {
+void serve_lane(const OpenedEngine& engine, int lane_number) {
   ipc::Channel<Reply, Request> parent(socket_to_parent(lane_number));
   const planner::TrialListener listener = [&parent](const OnTrial& trial) { parent.send(trial); };
   Engine::Lane lane;
   while (const std::optional<Request> request = parent.receive(kNever)) {
-    Reply reply = ErrorReply{failure_to_open};
-    try {
-      
-      const auto* const slice = std::get_if<RunSlice>(&*request);
-      if (engine != nullptr && slice != nullptr) {
-        reply = engine->run(*slice,  lane, listener);
-      } else if (engine != nullptr) {
-        reply = engine->tune(std::get<Tune>(*request), listener);
-      }
-    } catch (const UnsupportedJob& error) {
-      reply = ErrorReply{error.what(), ErrorReply::Cause::kUnsupportedJob};
-    } catch (const JobFailed& error) {
-      reply = error.failure;
-    } catch (const opencl::ContextCorrupted& error) {
-      reply = ErrorReply{error.what(), ErrorReply::Cause::kVariant};
-    } catch (const std::exception& error) {
-      reply = ErrorReply{error.what()};
-    }
-    parent.send(reply);
+    parent.send(reply_to(*request, engine, lane, listener));
   }
   std::_Exit(kExitDone);
 }
@@ -68,19 +64,15 @@ void serve_lane(Engine* engine, const std::string& failure_to_open, int lane_num
 void serve_device(const sdk::OpenclApps& apps, std::span<const std::string_view> arguments) {
   const opencl::CacheFolder cache(arguments[2]);
   cache.offer_to_drivers();
-  std::unique_ptr<Engine> engine;
-  std::string failure;
-  try {
+  const OpenedEngine engine = std::async(std::launch::deferred, [&] {
     const opencl::Device device = find_device(arguments[0], arguments[1]);
     // A CPU runtime competes with the volunteer's programs as workers do.
     if (device.gpu.is_cpu) set_all_threads_idle();
-    engine = std::make_unique<Engine>(apps, device, arguments[2]);
-  } catch (const std::exception& error) {
-    failure = error.what();
-  }
-  for (int lane = 1; lane < kLanes; ++lane)
-    std::thread(serve_lane, engine.get(), failure, lane).detach();
-  serve_lane(engine.get(), failure, 0);
+    return std::make_unique<Engine>(apps, device, arguments[2]);
+  });
+  engine.wait();  // This opens the device, which has to happen before any other thread starts.
+  for (int lane = 1; lane < kLanes; ++lane) std::thread(serve_lane, engine, lane).detach();
+  serve_lane(engine, 0);
 }
 
 }  // namespace

@@ -2,6 +2,9 @@
 
 #include "src/base/text.h"
 
+#include <functional>
+#include <map>
+
 namespace ebbwork::stub {
 namespace {
 
@@ -26,38 +29,36 @@ int parse_device(std::string_view flag, std::string_view text) {
 
 Arguments parse_arguments(std::span<const std::string_view> words) {
   Arguments arguments;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const std::string_view flag = words[i];
-    const auto value = [&] {
-      if (++i == words.size()) throw InputError("", fmt::format("{} needs a value", flag));
-      return words[i];
-    };
-    if (flag == "--app") {
-      arguments.app = value();
-    } else if (flag == "--task") {
-      arguments.task = value();
-    } else if (flag == "--nthreads") {
-      arguments.threads = parse_threads(value());
-    } else if (flag == "--device") {
-      arguments.device = parse_device(flag, value());
-    } else if (flag == "--gpu") {
-      arguments.gpus.push_back({.type = {}, .number = parse_device(flag, value())});
-    } else if (flag == "--set") {
-      arguments.options.push_back(protocol::Option::parse(value()));
-    } else if (flag == "--state-dir") {
-      arguments.state_dir = value();
-    } else if (flag == "--rules") {
-      arguments.rule_file = std::filesystem::absolute(value());
-    } else if (flag == "--supervised") {
-      arguments.supervised = true;
-    } else if (flag == "--help") {
-      arguments.help = true;
-    } else if (flag == "--version") {
-      arguments.version = true;
-    } else if (flag == "--optimization") {
-      if (i + 1 < words.size() && parse_number(words[i + 1])) ++i;
-    } else if (flag != "-standalone" && flag != "--standalone") {
-      arguments.unknown.emplace_back(flag);
+  std::size_t i = 0;
+  const auto value = [&] {
+    if (++i == words.size()) throw InputError("", fmt::format("{} needs a value", words.back()));
+    return words[i];
+  };
+  const std::map<std::string_view, std::function<void()>> flags = {
+      {"--app", [&] { arguments.app = value(); }},
+      {"--task", [&] { arguments.task = value(); }},
+      {"--nthreads", [&] { arguments.threads = parse_threads(value()); }},
+      {"--device", [&] { arguments.device = parse_device("--device", value()); }},
+      {"--gpu",
+       [&] { arguments.gpus.push_back({.type = {}, .number = parse_device("--gpu", value())}); }},
+      {"--set", [&] { arguments.options.push_back(protocol::Option::parse(value())); }},
+      {"--state-dir", [&] { arguments.state_dir = value(); }},
+      {"--rules", [&] { arguments.rule_file = std::filesystem::absolute(value()); }},
+      {"--supervised", [&] { arguments.supervised = true; }},
+      {"--help", [&] { arguments.help = true; }},
+      {"--version", [&] { arguments.version = true; }},
+      {"--optimization",
+       [&] {
+         if (i + 1 < words.size() && parse_number(words[i + 1])) ++i;
+       }},
+      {"-standalone", [] {}},
+      {"--standalone", [] {}},
+  };
+  for (; i < words.size(); ++i) {
+    if (flags.contains(words[i])) {
+      flags.at(words[i])();
+    } else {
+      arguments.unknown.emplace_back(words[i]);
     }
   }
   return arguments;

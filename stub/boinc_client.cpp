@@ -171,25 +171,14 @@ void BoincClient::note_failure(std::string_view line) {
 }
 
 void BoincClient::end_process(const Exit& how) {
-  switch (how.kind) {
-    case Exit::Kind::kFinish:
-      // boinc_finish waits 2 s for the client, which is time lost where there is none.
-      if (present_) {
-        insist_on(how.last);
-        boinc_finish(how.status);
-      }
-      leave(how.status);
-    case Exit::Kind::kQuit:
-      insist_on(how.last);
-      // To the client, any status but 0 is a failed task.
-      leave(present_ ? kExitDone : kExitInterrupted);
-    case Exit::Kind::kComeBack:
-      insist_on(how.last);
-      boinc_temporary_exit(static_cast<int>(how.delay.count()), how.reason.c_str());
-      leave(kExitDone);
-    case Exit::Kind::kAbort:
-      leave(EXIT_ABORTED_BY_CLIENT);
-  }
+  if (how.kind == Exit::Kind::kAbort) leave(EXIT_ABORTED_BY_CLIENT);
+  insist_on(how.last);
+  // boinc_finish waits 2 s for the client, which is time lost where there is none.
+  if (how.kind == Exit::Kind::kFinish && present_) boinc_finish(how.status);
+  if (how.kind == Exit::Kind::kComeBack)
+    boinc_temporary_exit(static_cast<int>(how.delay.count()), how.reason.c_str());
+  // Under a client, a task that quits exits with 0, because any other status means a failure.
+  leave(how.kind == Exit::Kind::kQuit && !present_ ? kExitInterrupted : how.status);
 }
 
 }  // namespace ebbwork::stub

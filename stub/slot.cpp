@@ -14,10 +14,6 @@ using protocol::unfinished;
 
 constexpr Seconds kLongestClaim{10};
 
-const char* file_of(Slot::Mark mark) {
-  return mark == Slot::Mark::kFinished ? "ebbwork.finished" : "ebbwork.isolated";
-}
-
 Bytes read_checkpoint(const char* name) {
   try {
     return read_file(name, protocol::kLargestCheckpoint);
@@ -92,14 +88,6 @@ void Slot::discard_checkpoints() {
 void Slot::tidy() const {
   if (protocol::has_checkpoint(".")) return;
   for (const std::string& name : names_.outputs) discard(unfinished(name));
-}
-
-void Slot::mark(Mark mark) {
-  write_atomically(file_of(mark), {});
-}
-
-bool Slot::marked(Mark mark) {
-  return fs::exists(file_of(mark));
 }
 
 bool Slot::writable() {

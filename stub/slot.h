@@ -9,6 +9,11 @@
 
 namespace ebbwork::stub {
 
+// One run of a task creates these empty files in its slot, to tell the next run that the result is
+// in place, or that the task needs a dispatcher to itself.
+inline constexpr const char* kFinishedFile = "ebbwork.finished";
+inline constexpr const char* kIsolatedFile = "ebbwork.isolated";
+
 // A task's files, in the current folder. An output grows under a temporary name, so that a file
 // with the real name is always complete.
 class Slot {
@@ -35,11 +40,6 @@ public:
 
   // Removes the unfinished outputs, unless there is a checkpoint to go on from.
   void tidy() const;
-
-  // What one run of the task leaves for the next to know.
-  enum class Mark : std::uint8_t { kFinished, kIsolated };
-  static void mark(Mark mark);
-  [[nodiscard]] static bool marked(Mark mark);
 
   [[nodiscard]] static bool writable();
 

@@ -44,8 +44,8 @@ void StubLoop::run() {
 
 void StubLoop::start() try {
   if (client_.present()) start_time_limit_guard();
-  if (client_.present() && Slot::marked(Slot::Mark::kFinished)) finish();
-  if (client_.present() && Slot::marked(Slot::Mark::kIsolated)) crash_policy_.isolate();
+  if (client_.present() && fs::exists(kFinishedFile)) finish();
+  if (client_.present() && fs::exists(kIsolatedFile)) crash_policy_.isolate();
   connect();
 } catch (const std::exception& error) {
   fail(Failure::from(error));
@@ -132,7 +132,7 @@ void StubLoop::reconnect() {
   }
   if (crash_policy_.isolated() && !was_isolated) {
     notice("going on in a dispatcher of its own");
-    if (client_.present()) Slot::mark(Slot::Mark::kIsolated);
+    if (client_.present()) write_atomically(kIsolatedFile, {});
   }
   if (slot_) notice("the dispatcher has stopped; starting another");
   slot_.reset();
@@ -336,7 +336,7 @@ void StubLoop::deliver() {
   client_.note(fmt::format("the task took {:.2f} s of CPU time, in {}", report_.cpu_s,
                            protocol::kDispatcherName));
   // The client runs a task again if it ends in the 2 s that finishing takes.
-  if (client_.present()) Slot::mark(Slot::Mark::kFinished);
+  if (client_.present()) write_atomically(kFinishedFile, {});
   // A supervisor has yet to move the outputs.
   if (!arguments_.supervised) Slot::discard_checkpoints();
   finish();

@@ -22,29 +22,21 @@ std::string socket_name(const Bytes& facts) {
   return fmt::format("{}{:016x}{}", host_prefix(), hash_of(facts), kSocketExtension);
 }
 
-// Whoever starts a dispatcher in the state directory holds it, for a few milliseconds.
-class StartLock {
-public:
-  explicit StartLock(const fs::path& state_dir) : path_(state_dir / "start.lock") {}
+// Whoever starts a dispatcher in the state directory holds this lock, for a few milliseconds. If it
+// is taken, this waits a moment and returns no file. A holder that is frozen loses the lock after
+// many tries.
+Fd try_start_lock(const fs::path& state_dir, int tries) {
+  constexpr int kMostTries = 500;
+  const fs::path path = state_dir / "start.lock";
+  make_folder(state_dir);
+  if (Fd file = open_or_create(path); try_lock(file)) return file;
+  std::this_thread::sleep_for(Seconds(0.01));
+  if (tries % kMostTries == 0) discard(path);
+  return {};
+}
 
-  // After a failure, it waits a moment. A holder that is frozen loses the lock after many.
-  bool try_to_take() {
-    constexpr int kMostTries = 500;
-    make_folder(path_.parent_path());
-    file_ = open_or_create(path_);
-    if (try_lock(file_)) return true;
-    std::this_thread::sleep_for(Seconds(0.01));
-    if (++tries_ % kMostTries == 0) discard(path_);
-    return false;
-  }
-
-private:
-  fs::path path_;
-  Fd file_;
-  int tries_ = 0;
-};
-
-// What processes that were killed have left. Only for the holder of the StartLock.
+// Removes the sockets and temporary files that killed processes have left. The caller must hold the
+// start lock.
 void sweep(const fs::path& state_dir) {
   const auto is_dead = [](const fs::path& path) {
     // Another host's, or this one's from before a reboot. If it is in use after all, its dispatcher
@@ -69,23 +61,24 @@ Rendezvous::Rendezvous(const fs::path& state_dir, fs::path dispatcher, fs::path 
   if (!can_access(dispatcher_, kToRead | kToRun)) {
     throw_errno(fmt::format("{}: cannot run the dispatcher", dispatcher_.native()));
   }
-  
+
   // What a dispatcher inherits from the stub that starts it would bind other stubs' tasks too.
-  socket_ = fs::absolute(state_dir) / socket_name(encode(hash_file(dispatcher_), inherited_limits(), environment_variable("EBBWORK_SIMD"), rule_file_.native()));
+  socket_ = fs::absolute(state_dir) /
+            socket_name(encode(hash_file(dispatcher_), inherited_limits(),
+                               environment_variable("EBBWORK_SIMD"), rule_file_.native()));
 }
 
 Rendezvous Rendezvous::private_to(const fs::path& slot) const {
   Rendezvous own = *this;
-  own.socket_.replace_filename(
-      socket_name(encode(socket_.native(), slot.native())));
+  own.socket_.replace_filename(socket_name(encode(socket_.native(), slot.native())));
   return own;
 }
 
 Connection Rendezvous::connect_or_start() const {
-  StartLock lock(socket_.parent_path());
+  Fd start_lock;
   std::optional<Fd> connection = connect_to(socket_);
-  for (bool locked = false; !connection && !locked; connection = connect_to(socket_)) {
-    locked = lock.try_to_take();
+  for (int tries = 1; !connection && !start_lock; connection = connect_to(socket_)) {
+    start_lock = try_start_lock(socket_.parent_path(), tries++);
   }
   if (!connection) {
     start_dispatcher();

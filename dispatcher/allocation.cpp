@@ -11,7 +11,7 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-// The code, the libraries and the serving thread.
+// The dispatcher's own memory, for its code, its libraries and its event loop.
 constexpr std::uint64_t kOwnBytes = std::uint64_t{8} << 20;
 
 constexpr double kNoLimit = std::numeric_limits<double>::infinity();
@@ -26,7 +26,7 @@ double room_for_workers(const ResourcesByTask& resources) {
     if (task.memory_bound == 0) return kNoLimit;
     bounds += task.memory_bound;
     jobs += task.footprint->job_bytes;
-    // Any worker may serve any task.
+    // Any worker may serve any task, so each needs room for the largest.
     per_worker = std::max(per_worker, task.footprint->worker_bytes);
   }
   if (per_worker == 0) return kNoLimit;
@@ -34,7 +34,7 @@ double room_for_workers(const ResourcesByTask& resources) {
   return static_cast<double>(std::max<std::uint64_t>(workers, 1));
 }
 
-// 0 if the rules keep the task off the device.
+// It is 0 if the rules keep the task off the device.
 double throttle_on(DeviceId device, const TaskResources& task, const rules::Limits& limits) {
   const rules::AppLimits& app = limits.of_app(task.app);
   if (device == kCpu) {
@@ -53,7 +53,8 @@ void cap(Shares& shares, double most) {
   for (auto& [id, share] : shares) share.threads *= most / threads;
 }
 
-// Only devices that someone may use get an entry.
+// Gives each task its own grant, within the limits. Only devices that some task may use get an
+// entry.
 Allocation own_grants(const ResourcesByTask& resources, const rules::Limits& limits) {
   Allocation allocation;
   for (const auto& [id, task] : resources) {
@@ -77,7 +78,8 @@ bool is_stranded(const TaskResources& task, const rules::Limits& limits) {
   return task.holds_gpu && task.cpus <= 0 && std::ranges::all_of(task.gpus, excluded);
 }
 
-// Each of them counts as one more holder, spread over all the devices.
+// A stranded task has lost its only GPU, and has no CPU. It gets as much as one more task would,
+// spread evenly over all the devices.
 void share_with_the_stranded(const ResourcesByTask& resources, const rules::Limits& limits,
                              Allocation& allocation) {
   for (auto& [device, shares] : allocation.devices) {
@@ -90,7 +92,7 @@ void share_with_the_stranded(const ResourcesByTask& resources, const rules::Limi
         1 / static_cast<double>(shares.size() * allocation.devices.size() + newcomers.size());
     for (auto& [holder, share] : shares) {
       for (auto& [id, newcomer] : newcomers) {
-        // A share must not get round its holder's throttle.
+        // The newcomer may not get more time than the holder's throttle would have allowed.
         newcomer.threads +=
             share.threads * part * std::min(share.throttle / newcomer.throttle, 1.0);
       }
@@ -100,7 +102,8 @@ void share_with_the_stranded(const ResourcesByTask& resources, const rules::Limi
   }
 }
 
-// Time that a rule has taken away is not lent, so neither side may be throttled.
+// Lets each running task use, as a guest, the devices of which it has no share. Time that a rule
+// has taken away is not lent, so neither the guest nor the lender may be throttled.
 void admit_guests(const ResourcesByTask& resources, const rules::Limits& limits,
                   Allocation& allocation) {
   for (const auto& [id, task] : resources) {

@@ -1,4 +1,4 @@
-// How much of the pool each task may use under the limits. Rules only lower.
+// Works out how much of the pool each task may use under the limits. A rule can only lower that.
 #pragma once
 
 #include <cstdint>
@@ -19,23 +19,23 @@ using TaskId = std::uint64_t;
 using DeviceId = int;
 inline constexpr DeviceId kCpu = -1;
 
-// What a task brings to the pool. It is nothing while the task is suspended.
+// What a task adds to the pool, and what it needs. It adds nothing while it is suspended.
 struct TaskResources {
   std::string app;
-  double cpus = 0;                       // that may run slices
-  std::map<DeviceId, double> gpus = {};  // its shares of those that work
-  bool holds_gpu = false;                // working or not
-  bool uses_gpus = false;                // its app can
+  double cpus = 0;                       // those that may run slices
+  std::map<DeviceId, double> gpus = {};  // its shares of the GPUs that work
+  bool holds_gpu = false;                // it was granted one, even if that does not work
+  bool uses_gpus = false;                // its app can run on GPUs
   bool needs_doubles = false;
-  std::set<DeviceId> unfit_gpus = {};  // that cannot run its job
+  std::set<DeviceId> unfit_gpus = {};  // those that cannot run its job
 
   std::uint64_t memory_bound = 0;                          // 0 for none
   std::optional<sdk::Footprint> footprint = std::nullopt;  // known once its job is open
   std::uint64_t identity = 0;                              // the same in each run of the task
-  Seconds waited{};  // before it handed its grant back, if its last run ended so
+  Seconds waited{};  // how long it had been stopped when it last handed its grant back
 
-  // In its job's own unit of cost, for a second of one core or of a whole GPU. Only for pooled
-  // placement, and only where it has been measured lately.
+  // The task's speed on one core or on a whole GPU, in its job's own unit of cost per second. It is
+  // given only under pooled placement, and only for devices on which it was measured lately.
   std::map<DeviceId, double> speeds = {};
 
   // Why one of its GPUs does no work, if the rules are not the reason.
@@ -57,10 +57,10 @@ using ResourcesByTask = std::map<TaskId, TaskResources>;
 
 // A task's part of one device.
 struct Share {
-  double threads = 0;   // of all the threads; a whole GPU is 1
+  double threads = 0;   // a number of threads; a whole GPU is 1
   double throttle = 0;  // the share of the time that they may work, from 0 to 1
   std::string app = {};
-  bool guest = false;  // it has no part, but may have what the others cannot use
+  bool guest = false;  // it has no share, but may use what the others cannot
 
   [[nodiscard]] double cpus() const { return threads * throttle; }
   [[nodiscard]] bool may_work() const { return cpus() > 0 || guest; }
@@ -76,20 +76,20 @@ struct Allocation {
   [[nodiscard]] bool gives_time_to(TaskId task) const;
 };
 
-// A limit on threads, or on memory, takes the same share from every task. What a rule takes from
-// one app goes to no other. A task whose only GPU is excluded or has failed gets a share of what is
-// left of the pool.
+// Shares the pool out among the tasks. A limit on threads or on memory takes the same proportion
+// from every task. What a rule takes from one app is not given to another. A task whose only GPU is
+// excluded or has failed gets a share of the rest of the pool.
 Allocation allocate(const ResourcesByTask& resources, const rules::Limits& limits);
 
 double pool_of(const ResourcesByTask& resources);
 
-// 1.5 threads need two workers.
+// Rounds up: 1.5 threads need two workers.
 std::size_t workers_for(double threads);
 
 // The memory of a dispatcher that has only this job and one worker.
 std::uint64_t least_memory_for(const sdk::Footprint& footprint);
 
-// Ten grants of 0.1 may add up to a hair over one CPU.
+// The allowed rounding error. Ten grants of 0.1 may add up to slightly more than one CPU.
 inline constexpr double kRoundingCpus = 1e-6;
 
 }  // namespace ebbwork::dispatcher

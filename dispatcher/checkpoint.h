@@ -17,14 +17,14 @@ struct OutputMark {
   static auto fields(auto& self) { return std::tie(self.length, self.hash); }
 };
 
-// All that it takes, beside the inputs and the outputs so far, to go on with a job.
+// Everything that is needed to resume a job, apart from its inputs and its outputs so far.
 struct Checkpoint {
   std::uint64_t input_hash = 0;  // of the app's name, the options and the inputs
   sdk::Step next_step = 0;
   std::vector<OutputMark> outputs;
   Bytes job_state;
 
-  // Of all its hashes. It follows from the file's format.
+  // The algorithm of all its hashes. It is not stored, as it follows from the file's format.
   Hasher::Algorithm algorithm = Hasher::Algorithm::kXxh3;
 
   static auto fields(auto& self) {

@@ -51,7 +51,8 @@ void Core::update(Tasks tasks, ResourcesByTask resources, const rules::Limits& l
   most_ahead_ = most_ahead_for(devices_.at(kCpu).scheduler.workers(), gpu_workers);
 }
 
-// The speeds change with every slice, so they are renewed only now and then.
+// The speeds change with every slice. They are updated only once a second, so that the allocation
+// is not made again in every round.
 void Core::add_speeds(ResourcesByTask& resources) {
   const bool renew = time_ >= next_placement_;
   if (renew) next_placement_ = time_ + kPlacementInterval;
@@ -68,7 +69,8 @@ std::optional<std::pair<Turn, WorkItem>> Core::next_work(DeviceId device, TaskId
   if (gpu && !gpu->executor()) return std::nullopt;
 
   // The fraction of a CPU that comes with a GPU pays for one work item on the host at a time, and
-  // not for those of guests. A stopped task's does not count, as its worker may be on hold.
+  // never for a guest's. The work item of a stopped task does not count, because its worker may be
+  // on hold.
   const bool host_is_free = !gpu || std::ranges::all_of(own.host_work, [this](TaskId id) {
     return state_of(id) == TaskState::kStopped;
   });
@@ -77,14 +79,14 @@ std::optional<std::pair<Turn, WorkItem>> Core::next_work(DeviceId device, TaskId
     return host_is_free && !is_gpu_guest(id) ? Task::Scope::kAll : Task::Scope::kSlices;
   };
 
-  // A spot check goes in anyone's turn, since its own task may not have one for long.
+  // A spot check may use any task's turn, since its own task may not get one for a long time.
   const std::optional<TaskId> to_check =
       gpu && host_is_free ? gpu->due_for_a_check(tasks_, most_ahead_, time_) : std::nullopt;
   const std::optional<Turn> turn = own.scheduler.next_turn(last, [&](TaskId id) {
     Task& task = *tasks_.at(id);
     if (!may_open_jobs_ && task.slicer() == nullptr) return false;
     // A GPU that has failed lately takes no guests, as their jobs may be the cause.
-    if (is_gpu_guest(id) && !gpu->backoff().is_forgiven(time_)) return false;
+    if (is_gpu_guest(id) && !gpu->backoff().has_expired(time_)) return false;
     return to_check || task.has_work(most_ahead_, device, scope_for(id), time_);
   });
   if (!turn) return std::nullopt;

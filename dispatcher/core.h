@@ -32,7 +32,7 @@ public:
 
   Core() { devices_[kCpu]; }
 
-  // It does nothing if the GPU is there already.
+  // Adds a GPU unless it is there already, and returns its monitor.
   GpuMonitor& add_gpu(DeviceId number, const GpuMonitor::ExecutorFactory& start);
 
   void advance(Instant time);
@@ -42,8 +42,9 @@ public:
   void update(Tasks tasks, ResourcesByTask resources, const rules::Limits& limits,
               bool limits_are_final = true);
 
-  // For a free worker of that device, which `last` worked on that task. When the worker has had the
-  // turn, its driver tells the device's scheduler, which also gives out any further turns.
+  // Finds work for a free worker of that device, whose previous task was `last`. When the turn has
+  // ended, the caller tells the device's scheduler, which also gives out any further turns for the
+  // same work item.
   std::optional<std::pair<Turn, WorkItem>> next_work(DeviceId device, TaskId last);
   void finish(WorkItem item);
 

@@ -20,7 +20,8 @@ namespace {
 
 constexpr Seconds kEvaluationInterval{0.25};
 
-// Without their values, which a steered throttle changes all the time.
+// Names the rules that set the limits. It leaves out their values, because a steered throttle
+// changes all the time.
 std::set<std::string> rules_in_force(const rules::Limits& limits) {
   std::set<std::string> lines;
   for (const rules::LimitLine& line : rules::list_limits(limits)) {
@@ -65,7 +66,8 @@ public:
 private:
   void decide() {
     const bool reloaded = rulebook_.refresh() || !machine_;
-    // The old one would go on watching for programs that the rules no longer name.
+    // A new Machine is needed after a reload, or the old one would go on watching for programs that
+    // the rules no longer name.
     if (!machine_ || (reloaded && !rulebook_.error()))
       machine_ = std::make_unique<rules::Machine>();
     const rules::Moment moment{pool_cpus};

@@ -17,7 +17,7 @@ class Governor : NonCopyable {
 public:
   struct Decision {
     rules::RuleResult rule_result;
-    double pool_cpus = 0;  // that it was made for
+    double pool_cpus = 0;  // the size of the pool when it was made
   };
 
   // An empty `rule_file` means the state directory's own.
@@ -25,10 +25,11 @@ public:
 
   void set_pool(double cpus);
 
-  // It is ready, until latest() is called, once the limits have changed or caught up with the pool.
+  // It becomes ready when there is a decision with other limits or for another pool, and stays so
+  // until latest() is called.
   [[nodiscard]] Waitable waitable() const;
 
-  // Null before the first.
+  // It is null before the first decision.
   [[nodiscard]] std::shared_ptr<const Decision> latest() const;
 
 private:

@@ -12,8 +12,8 @@ std::uint64_t InputWatch::hash(Hasher hasher) {
 
 void InputWatch::require_unchanged() {
   const FileStamp before = std::exchange(stamp_, FileStamp::of_open(*file_));
-  // A new mode or name has the same stamp as a write that has put the old time of modification
-  // back, so only the contents can tell them apart.
+  // A change of the file's mode or name alters its stamp just as a write does that restores the old
+  // time of modification. Only the contents can tell the two apart.
   if (stamp_.size != before.size || stamp_.modified != before.modified ||
       (stamp_ != before && hash_ && hash() != hash_)) {
     throw TransientError(fmt::format("{} was written to while the task read it", name_));

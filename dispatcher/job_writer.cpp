@@ -10,7 +10,7 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-// What cannot be read now will not be readable later either, so it counts as changed.
+// An output that cannot be read now will not be readable later either, so it counts as changed.
 Hasher hash_of_start(const Fd& output, std::string_view name, std::uint64_t length,
                      Hasher::Algorithm algorithm) try {
   return hash_of(output, name, length, Hasher(algorithm));

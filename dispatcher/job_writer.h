@@ -11,7 +11,7 @@
 
 namespace ebbwork::dispatcher {
 
-// What a stub hands over.
+// The task, as a stub hands it over.
 struct TaskSpec {
   const sdk::App* app = nullptr;
   sdk::Options options;
@@ -27,14 +27,14 @@ public:
   // Opens the job, and resumes it from the latest checkpoint that fits, if any.
   explicit JobWriter(const TaskSpec& spec);
 
-  // Only for the five things that may be asked of a job at any time.
+  // Other threads may call only those functions of the job that src/sdk/job.h allows at any time.
   [[nodiscard]] std::shared_ptr<const sdk::Job> job() const { return job_; }
 
   [[nodiscard]] sdk::Step next_step() const { return next_step_; }
   [[nodiscard]] bool finished() const { return finished_; }
   [[nodiscard]] Bytes hints() const { return job_->hints(); }
   [[nodiscard]] double fraction_done() const;
-  // Not for a finished job. Throws Error if the job could never go on.
+  // The job must not have finished. Throws Error if it could never go on.
   [[nodiscard]] sdk::Step ready_steps() const {
     return sdk::checked_ready_steps(*job_, next_step_);
   }
@@ -47,7 +47,7 @@ public:
   // and has done nothing.
   bool commit(sdk::Step end, ByteView slice_output, bool verified = true);
 
-  // Not for a finished job.
+  // The job must not have finished.
   [[nodiscard]] Bytes checkpoint() const;
 
   // The lines for the task's standard error since the last call.

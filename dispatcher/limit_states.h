@@ -14,7 +14,7 @@ public:
   Instant update(const ResourcesByTask& resources, const rules::Limits& limits,
                  const Allocation& allocation, Instant time);
 
-  // For one of the tasks in the last update().
+  // The task must have been in the last update().
   [[nodiscard]] const protocol::LimitState& of(TaskId task) const { return states_.at(task); }
 
 private:

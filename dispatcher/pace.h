@@ -6,7 +6,7 @@
 
 namespace ebbwork::dispatcher {
 
-// How fast a task has been getting on lately, while it had a grant.
+// Measures how fast a task has advanced lately, leaving out the time in which it could not work.
 class Pace {
 public:
   // `running` says whether the time since the last call counts.
@@ -21,7 +21,7 @@ public:
     fraction_ = fraction;
   }
 
-  // 0 until there is enough to go by.
+  // It is 0 until a second of work has been observed.
   [[nodiscard]] double fraction_per_s() const {
     return spent_ >= Seconds(1) ? gained_ / spent_.count() : 0;
   }

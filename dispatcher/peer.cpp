@@ -8,7 +8,8 @@ namespace ebbwork::dispatcher {
 
 Peer::Peer(TaskId id, Fd socket, const sdk::Apps& apps)
     : Session(id, apps), connection_(std::move(socket)) {
-  // Until it has been welcomed, it may be another user's.
+  // The bounds are narrow until the peer has been accepted as a stub, because it may be another
+  // user's process.
   connection_.set_bounds({.body_bytes = std::size_t{64} << 10, .files = 0});
 }
 

@@ -12,29 +12,30 @@ constexpr double kProbingShare = 0.05;
 // Speeds are not known well enough for a smaller gain to be real.
 constexpr double kLeastAdvantage = 1.2;
 
-// Holders and guests alike.
+// Whether the share may be traded. A guest's may be too.
 bool is_free(const Share& share) {
   return share.throttle >= 1 && share.may_work();
 }
 
 void lend_for_probing(const ResourcesByTask& resources, DeviceId device, Shares& shares) {
-  std::vector<Share*> strangers;
+  std::vector<Share*> unmeasured_shares;
   for (auto& [id, share] : shares) {
-    if (share.guest && !resources.at(id).speeds.contains(device)) strangers.push_back(&share);
+    if (share.guest && !resources.at(id).speeds.contains(device))
+      unmeasured_shares.push_back(&share);
   }
-  if (strangers.empty()) return;
+  if (unmeasured_shares.empty()) return;
   double lent = 0;
   for (auto& [id, share] : shares) {
     if (!is_free(share)) continue;
     lent += share.threads * kProbingShare;
     share.threads *= 1 - kProbingShare;
   }
-  for (Share* stranger : strangers)
-    stranger->threads = lent / static_cast<double>(strangers.size());
+  for (Share* unmeasured_share : unmeasured_shares)
+    unmeasured_share->threads = lent / static_cast<double>(unmeasured_shares.size());
 }
 
 struct Trader {
-  double worth;  // of a unit of the second device, in units of the first
+  double worth;  // the value of a unit of the second device, in units of the first
   Share* first;
   Share* second;
 };

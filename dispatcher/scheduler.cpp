@@ -7,12 +7,12 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-constexpr Seconds kLoyalty = 5 * kSliceTime;
+constexpr Seconds kAffinityBonus = 5 * kSliceTime;
 constexpr Seconds kLargestCredit = 25 * kSliceTime;
-// Below the claim of any task that has a part of the device.
-constexpr Seconds kGuestsRank = std::chrono::hours(1);
+// This ranks a guest below every task that has a share of the device.
+constexpr Seconds kGuestPenalty = std::chrono::hours(1);
 
-// Waking on time must not leave a rounding error to wait for.
+// A debt this small counts as paid, so that a rounding error causes no second wait.
 constexpr Seconds kRoundingTime{1e-7};
 
 }  // namespace
@@ -25,7 +25,7 @@ bool Scheduler::Team::ready(std::size_t depth) const {
   return turns < workers_for(threads) * (rests() ? 1 : depth) && balance >= -kRoundingTime;
 }
 
-// Enough to make up for waking late, and too little to show as a burst.
+// A team may save enough to make up for waking late, but too little to cause a noticeable burst.
 void Scheduler::Team::limit_savings() {
   balance = std::min(balance, rate() * turn_length());
 }
@@ -72,9 +72,10 @@ std::optional<Turn> Scheduler::next_turn(TaskId last, const std::function<bool(T
   for (const auto& [id, member] : members_) {
     if (!member.share.may_work() || !teams_.at(member.team).ready(depth_)) continue;
     // Turns under way have not been charged yet.
-    const Seconds claim =
-        member.credit + (member.share.threads - static_cast<double>(member.turns)) * kSliceTime +
-        (id == last ? kLoyalty : Seconds()) - (member.share.guest ? kGuestsRank : Seconds());
+    const Seconds claim = member.credit +
+                          (member.share.threads - static_cast<double>(member.turns)) * kSliceTime +
+                          (id == last ? kAffinityBonus : Seconds()) -
+                          (member.share.guest ? kGuestPenalty : Seconds());
     if ((!chosen || claim > greatest_claim) && has_work(id)) {
       chosen = id;
       greatest_claim = claim;

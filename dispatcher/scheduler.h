@@ -11,33 +11,37 @@
 
 namespace ebbwork::dispatcher {
 
-// What slices are sized for. Estimates can be off by a factor of two, and 50 ms is the promise.
+// The time that a slice should take. The promise is 50 ms, and estimates can be off by a factor of
+// two.
 inline constexpr Seconds kSliceTime{0.02};
 inline constexpr Seconds kThrottledSliceTime{0.01};
-// Each of a GPU's slices costs the host the same, and their times are better predicted.
+// A GPU's slices are longer, because each costs the host a fixed time and their lengths are easier
+// to predict.
 inline constexpr Seconds kGpuSliceTime{0.04};
 
-// Leave for one worker to spend about a slice's time on a task. Most work items take one turn.
+// A turn lets one worker run one task for about the time of a slice. Most work items take one turn.
 struct Turn {
   TaskId task = 0;
   Seconds length = kSliceTime;
-  std::optional<std::string> team = std::nullopt;  // that pays for it, if any
+  std::optional<std::string> team =
+      std::nullopt;  // the team that is charged; none if the task is stopped
 };
 
-// Says who works on one device, on what and when. It knows no threads or sockets, and is told the
+// Decides which task runs on one device, and when. It has no threads or sockets, and is told the
 // time.
 //
-// Tasks work in teams: one for each throttled app, and one for all the others. Within a team each
-// task gets its share, and what one cannot use is lent to the rest. A team earns CPU time at the
-// rate that it is allowed, and a turn starts only when the one before has been earned. So turns are
-// evenly spaced, whichever workers take them, and a throttle never starts or stops all at once.
+// Tasks are grouped in teams: one for each throttled app, and one for all the other tasks. Within a
+// team each task gets its share, and what one cannot use is lent to the rest. A team earns CPU time
+// at the rate that it is allowed, and its next turn starts only when the one before has been paid
+// for. So turns are evenly spaced, whichever workers take them, and a throttled load never comes in
+// bursts.
 class Scheduler {
 public:
   // A GPU has `depth` turns under way at a time, unless it is throttled.
   explicit Scheduler(std::size_t depth = 1, Seconds slice_time = kSliceTime)
       : depth_(depth), slice_time_(slice_time) {}
 
-  // Call before the others whenever time has passed.
+  // Call this before the other functions whenever time has passed.
   void advance(Instant time);
 
   void update(const Shares& shares);
@@ -45,18 +49,20 @@ public:
   [[nodiscard]] std::size_t workers() const { return workers_; }
   [[nodiscard]] Share share_of(TaskId task) const;
 
-  // For a free worker. It stays with the task that it `last` served, whose data it has at hand,
-  // unless another is well behind.
+  // Chooses the task for a free worker. The worker stays with its `last` task, whose data is in its
+  // cache, unless another task is well behind its share.
   std::optional<Turn> next_turn(TaskId last, const std::function<bool(TaskId)>& has_work);
 
-  // For a worker that is part-way through a work item. If the task may not work at all, the turn is
-  // free, so that the work item can end. WorkerPool decides how many such turns it gets.
+  // Gives another turn to a worker that is part-way through a work item. If the task may not work
+  // at all, the turn is charged to no team, so that the work item can finish. WorkerPool decides
+  // how many such turns it gets.
   std::optional<Turn> further_turn(TaskId task);
 
-  // Debts are capped, so a loan is not repaid in a long burst.
+  // Charges the turn to its team and its task. A task's credit is capped, so that time which it has
+  // lent is not repaid in one long burst.
   void end_turn(const Turn& turn, Seconds cpu_time);
 
-  // When a team that is resting may go on.
+  // The time at which the next team that is resting may go on.
   [[nodiscard]] Instant next_wake() const;
 
 private:
@@ -78,7 +84,7 @@ private:
     Share share;
     std::string team;
     std::size_t turns = 0;
-    Seconds credit{};  // the CPU time that it is behind its part of its team's work
+    Seconds credit{};  // how far it is behind its share of its team's CPU time
   };
 
   Turn begin_turn(TaskId task);

@@ -23,13 +23,14 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-// Long enough to bridge the gap between two tasks.
+// The dispatcher exits after this long without a stub. It is enough to bridge the gap between two
+// tasks.
 constexpr Seconds kIdleTime{5};
 constexpr Seconds kLongestStop{2};
 constexpr Seconds kLongestDecision{5};
 
 // The most connections that have brought no task.
-constexpr std::ptrdiff_t kMostStrangers = 256;
+constexpr std::ptrdiff_t kMostWithoutTask = 256;
 
 // The event loop. It connects the Core to the stubs, the workers, the rules and the clock.
 class Server {
@@ -54,8 +55,8 @@ public:
         log::warning("a task has ended but its code runs on; making way for a new dispatcher");
         break;
       }
-      // Only stubs watch a dispatcher. One that is suspended after its last stub has left would
-      // otherwise keep its memory for good.
+      // Only stubs notice a frozen dispatcher. One that is suspended after its last stub has left
+      // would otherwise keep its memory for ever.
       resume_within_a_minute();
       const bool was_idle = idle();
       serve_until(std::min(wake, was_idle ? leave : kNever));
@@ -94,8 +95,9 @@ private:
 
   void accept_peers() {
     for (Fd& socket : listener_.accept()) peers_.emplace_back(++last_id_, std::move(socket), apps_);
-    // The oldest make room, so that those who connect and say nothing keep no stub out.
-    std::ptrdiff_t excess = std::ranges::count(peers_, false, &Peer::is_stub) - kMostStrangers;
+    // The oldest connections without a task are dropped, so that silent ones cannot keep a stub
+    // out.
+    std::ptrdiff_t excess = std::ranges::count(peers_, false, &Peer::is_stub) - kMostWithoutTask;
     std::erase_if(peers_, [&excess](const Peer& peer) { return !peer.is_stub() && excess-- > 0; });
   }
 
@@ -108,19 +110,20 @@ private:
       tasks[peer.id()] = peer.task();
       TaskResources& task = resources[peer.id()] =
           stopping_ ? TaskResources{peer.resources().app} : peer.resources();
-      // No GPU is opened before the rules have had their say.
+      // No GPU is opened before the rules have been evaluated.
       if (decision_) gpus_.add_shares(peer.id(), peer.grant(), peer.gpu_program(), task);
     }
     const double pool = pool_of(resources);
     governor_.set_pool(pool);
 
-    // Limits that were meant for another pool are about to be replaced, unless a sensor is stuck.
+    // Limits that were made for a pool of another size are about to be replaced, so they are not
+    // final. The wait for new ones is bounded, because a sensor may be stuck.
     const bool current = decision_ && decision_->pool_cpus == pool;
     awaited_until_ = current ? kNever : std::min(awaited_until_, now() + kLongestDecision);
     const bool final = !stopping_ && (current || now() >= awaited_until_);
     core_.update(std::move(tasks), std::move(resources),
                  decision_ ? decision_->rule_result.limits : core_.limits(), final);
-    const Instant wake = pool_.employ();
+    const Instant wake = pool_.assign_work();
     if (!final) return std::min(wake, awaited_until_);
     for (Peer& peer : peers_) {
       if (peer.task()) peer.set_limit_state(core_.limit_states().of(peer.id()), now());
@@ -174,7 +177,7 @@ private:
   Listener listener_;
   Governor governor_;
   std::shared_ptr<const Governor::Decision> decision_;
-  Instant awaited_until_ = kNever;  // a decision for the present pool
+  Instant awaited_until_ = kNever;  // the end of the wait for a decision on the present pool
   bool stopping_ = false;
   Core core_;
   WorkerPool pool_;

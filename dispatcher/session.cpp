@@ -129,7 +129,8 @@ void Session::report(Instant time) {
     grant_ = {};
     withheld_grant_.reset();
   } else if (progress.cpu_s != reported_cpu_s_ && time >= next_report_) {
-    // A suspended stub stores no checkpoints, and whoever suspended it wants quiet.
+    // The task stops while its stub is suspended, because that stub stores no checkpoints, and
+    // whoever suspended it wants the work to stop.
     if (!withheld_grant_ && stub_is_suspended())
       set_grant({.memory_bytes = withheld_grant_.emplace(grant_).memory_bytes}, time);
     if (!backed_up()) post(progress);

@@ -18,10 +18,10 @@ public:
   [[nodiscard]] TaskId id() const { return id_; }
   [[nodiscard]] bool is_stub() const { return app_ != nullptr; }
 
-  // Passes on the task's news.
+  // Sends the task's messages and its progress to the stub.
   void report(Instant time);
 
-  // Tells the stub, if it is news.
+  // Sends the state to the stub if it has changed.
   void set_limit_state(const protocol::LimitState& state, Instant time);
 
   // Null before Start, and once the task has ended. The other functions need a task.
@@ -32,7 +32,7 @@ public:
     return {name_, app_->info().name, grant_, task_->progress(), pace_.fraction_per_s()};
   }
 
-  // They have no shares of GPUs yet, and no speeds.
+  // The result has no shares of GPUs yet, and no speeds.
   [[nodiscard]] TaskResources resources() const;
 
 protected:

@@ -7,11 +7,12 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-// Far longer than a slice, and than the wait for a spot check.
-constexpr Seconds kLongestOut{0.5};
+// After these times a slice may be overtaken. They are far longer than a slice, and than the wait
+// for a spot check.
+constexpr Seconds kLongestRun{0.5};
 constexpr Seconds kLongestUnverified{4};
 
-// Of output: in one slice, and in all that wait for their commits.
+// The most output that one slice may have.
 constexpr std::uint64_t kCpuSliceBytes = std::uint64_t{1} << 20;
 constexpr std::uint64_t kGpuSliceBytes = std::uint64_t{16} << 20;
 std::uint64_t most_bytes_ahead(std::size_t most_ahead) {
@@ -32,7 +33,8 @@ bool Slicer::has_fresh_steps(std::size_t most_ahead) const {
   if (undone_.empty()) return false;
   const sdk::Step next = undone_.begin()->first;
   if (next >= ready_steps_) return false;
-  // A gap has to be filled, however much waits behind it.
+  // Steps that lie before other slices must always be cut, because those slices cannot be committed
+  // without them.
   if (slices_.upper_bound(next) != slices_.end()) return true;
   return slices_.size() < most_ahead &&
          (next - std::min(next, next_commit_)) * step_bytes_ < most_bytes_ahead(most_ahead);
@@ -42,9 +44,9 @@ bool Slicer::can_overtake(DeviceId device, Instant time) const {
   const auto head = slices_.find(next_commit_);
   if (head == slices_.end()) return false;
   const Entry& entry = head->second;
-  if (entry.state == State::kSound || entry.overtaking || entry.slice.ticket.device == device)
+  if (entry.state == State::kVerified || entry.overtaking || entry.slice.ticket.device == device)
     return false;
-  return time - entry.since > (entry.state == State::kOut ? kLongestOut : kLongestUnverified);
+  return time - entry.since > (entry.state == State::kRunning ? kLongestRun : kLongestUnverified);
 }
 
 Slicer::Ticket Slicer::cut(DeviceId device, Seconds slice_time, Instant time) {
@@ -54,7 +56,8 @@ Slicer::Ticket Slicer::cut(DeviceId device, Seconds slice_time, Instant time) {
   const sdk::Step limit = std::min(undone_end, ready_steps_);
   undone_.erase(first);
 
-  // Slices start at one step, and grow no faster than the evidence for the pace does.
+  // The first slice has one step. Later ones grow with the measured speed, to at most four times
+  // the work that has been measured.
   const Average& recent = paces_[device].recent;
   const double budget = recent.cost * slice_time / std::max(recent.time, slice_time / 4);
   sdk::Step end = first + 1;
@@ -67,7 +70,7 @@ Slicer::Ticket Slicer::cut(DeviceId device, Seconds slice_time, Instant time) {
   }
   if (end < undone_end) undone_[end] = undone_end;
   const Ticket ticket{first, end, device, ++serial_};
-  slices_[first] = {{ticket, {}}, State::kOut, time, overtaking};
+  slices_[first] = {{ticket, {}}, State::kRunning, time, overtaking};
   return ticket;
 }
 
@@ -91,10 +94,10 @@ void Slicer::deliver(Finished finished, Seconds took, Instant time) {
 
   const auto entry = find(ticket);
   if (entry == slices_.end()) return;
-  const bool sound = ticket.device == kCpu;
-  entry->second = {std::move(finished), sound ? State::kSound : State::kUnverified, time,
+  const bool verified = ticket.device == kCpu;
+  entry->second = {std::move(finished), verified ? State::kVerified : State::kUnverified, time,
                    entry->second.overtaking};
-  if (!sound) ++unverified_[ticket.device];
+  if (!verified) ++unverified_[ticket.device];
 }
 
 void Slicer::give_back(const Ticket& ticket) {
@@ -113,7 +116,7 @@ void Slicer::mark_verified(DeviceId device, Instant checked) {
   for (auto& [first, entry] : slices_) {
     if (entry.state != State::kUnverified || entry.slice.ticket.device != device) continue;
     if (entry.since > checked) continue;
-    entry.state = State::kSound;
+    entry.state = State::kVerified;
     --unverified_[device];
   }
 }
@@ -129,7 +132,7 @@ void Slicer::reopen_up_to(State most_trusted, DeviceId device) {
 
 bool Slicer::can_commit() const {
   const auto head = slices_.find(next_commit_);
-  return head != slices_.end() && head->second.state == State::kSound;
+  return head != slices_.end() && head->second.state == State::kVerified;
 }
 
 std::vector<Slicer::Finished> Slicer::take_commits() {
@@ -146,7 +149,8 @@ void Slicer::note_committed(sdk::Step next_step) {
 }
 
 sdk::Footprint with_waiting_outputs(sdk::Footprint footprint, sdk::Step steps) {
-  // A worker's eight slices ahead, and as many again in a commit.
+  // This allows for a worker's eight slices ahead of the commits, and for as many again in a
+  // commit.
   footprint.worker_bytes +=
       std::min(steps * footprint.step_bytes, 16 * kCpuSliceBytes) + 2 * footprint.step_bytes;
   return footprint;

@@ -11,11 +11,12 @@
 
 namespace ebbwork::dispatcher {
 
-// Keeps track of a job's steps from the next commit on: cuts them into slices that suit each
-// device, and puts the outputs back in order. It is told the time, and knows no thread.
+// Keeps track of a job's steps from the next commit on. It cuts them into slices that suit each
+// device, and puts the outputs back in order. It is told the time, and has no thread.
 //
-// A GPU's output is doubted until that GPU has passed a later spot check. A slice that holds up the
-// commits for long is cut again for another device, and whatever the first makes of it is dropped.
+// A GPU's output is unverified until that GPU has passed a later spot check. A slice that holds up
+// the commits for long is cut again for another device, and whatever the first makes of it is
+// dropped.
 class Slicer {
 public:
   struct Ticket {
@@ -39,43 +40,47 @@ public:
   [[nodiscard]] bool has_fresh_steps(std::size_t most_ahead) const;
   [[nodiscard]] bool can_overtake(DeviceId device, Instant time) const;
 
-  // If either of those holds.
+  // Call it only if has_fresh_steps() or can_overtake() is true.
   Ticket cut(DeviceId device, Seconds slice_time, Instant time);
 
-  // `took` is the device's time.
+  // `took` is the time that the device spent on the slice.
   void deliver(Finished finished, Seconds took, Instant time);
   void give_back(const Ticket& ticket);
 
   [[nodiscard]] bool has_unverified(DeviceId device) const {
     return lookup(unverified_, device).value_or(0) > 0;
   }
-  // The GPU's process has passed a check on this very job, so its copy of the data is sound.
+  // Records that the GPU's process has passed a spot check on this job, which shows that its copy
+  // of the job's data is intact.
   void note_pass(DeviceId device) { passed_.insert(device); }
   [[nodiscard]] bool has_passed_on(DeviceId device) const { return passed_.contains(device); }
-  // For the outputs that it had delivered by then. Does nothing before such a pass.
+  // Verifies the outputs that the GPU had delivered by the time `checked`. It does nothing until
+  // the GPU has passed a check on this job.
   void mark_verified(DeviceId device, Instant checked);
 
-  // Its process has ended. Its slices are to be run again, unless they have been verified for.
-  void forget(DeviceId device) { reopen_up_to(State::kUnverified, device); }
-  // Even those are.
-  void disown(DeviceId device) { reopen_up_to(State::kSound, device); }
+  // The GPU's process has ended, so its slices that are running or unverified will be run again.
+  void drop_unverified(DeviceId device) { reopen_up_to(State::kUnverified, device); }
+  // The GPU has given a wrong answer, so its verified slices will be run again too, unless they are
+  // committed.
+  void drop_all(DeviceId device) { reopen_up_to(State::kVerified, device); }
 
   [[nodiscard]] bool can_commit() const;
   std::vector<Finished> take_commits();
-  // If the commits have stopped short, the rest are to be run again.
+  // Records how far the commits got. Any steps that take_commits() gave beyond that will be run
+  // again.
   void note_committed(sdk::Step next_step);
 
   // See TaskResources::speeds.
   [[nodiscard]] std::map<DeviceId, double> speeds(Instant time) const;
 
 private:
-  enum class State : std::uint8_t { kOut, kUnverified, kSound };
+  enum class State : std::uint8_t { kRunning, kUnverified, kVerified };
 
   struct Entry {
     Finished slice;
-    State state = State::kOut;
+    State state = State::kRunning;
     Instant since;
-    bool overtaking = false;  // and so not to be overtaken in turn
+    bool overtaking = false;  // it replaces an overtaken slice, and cannot be overtaken itself
   };
   using Entries = std::map<sdk::Step, Entry>;
 
@@ -89,7 +94,7 @@ private:
     }
   };
   struct DevicePace {
-    Average recent;  // sizes slices
+    Average recent;  // decides the size of slices
     Average lasting;
     Instant last_slice;
   };
@@ -104,7 +109,7 @@ private:
   sdk::Step next_commit_;
   sdk::Step ready_steps_;
   Entries slices_;                         // by first step
-  std::map<sdk::Step, sdk::Step> undone_;  // the ends of the ranges between them
+  std::map<sdk::Step, sdk::Step> undone_;  // the ranges still to be cut: first step to end
   std::map<DeviceId, std::size_t> unverified_;
   std::set<DeviceId> passed_;
   std::map<DeviceId, DevicePace> paces_;

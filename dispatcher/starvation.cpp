@@ -7,12 +7,13 @@
 namespace ebbwork::dispatcher {
 namespace {
 
-// Rules may depend on the pool, so tasks that the client starts together must get to meet.
+// Every task stays at least this long. Rules may depend on the size of the pool, so tasks that the
+// client starts together must be counted together.
 constexpr Seconds kShortestStay{2};
 
-// The client tries its queued tasks one after another, each for a few seconds. Were the first back
-// before the last had left, no other project would get a turn. So each further task on a CPU stays
-// away longer.
+// The client tries its queued tasks one after another, each for a few seconds. If the first came
+// back before the last had left, no other project would get a turn. So each further task on a CPU
+// stays away longer.
 constexpr Seconds kDelayForEachQueued{10};
 constexpr Seconds kLongestQueueDelay = std::chrono::minutes(10);
 

@@ -12,8 +12,8 @@ namespace ebbwork::dispatcher {
 
 // Says when a task that the rules have stopped should hand its grant back, and for how long.
 //
-// The wait counts from when the task's app was stopped, so the next task that the client tries does
-// not sit through it again. Nor does one that comes back and finds nothing changed.
+// The wait counts from the time when the task's app was stopped. So the next task that the client
+// tries does not wait all over again, and nor does a task that comes back and is still stopped.
 class Starvation {
 public:
   struct HandBack {
@@ -21,26 +21,26 @@ public:
     Seconds return_after;
   };
 
-  // The app's limits do not tell whether a task that holds a GPU is stopped; `stopped_on_gpus`
-  // does.
+  // `stopped_on_gpus` lists the stopped tasks that hold a GPU, because their apps' limits alone do
+  // not show that.
   void update(const ResourcesByTask& resources, const rules::Limits& limits, Instant time,
               const std::set<TaskId>& stopped_on_gpus = {});
 
-  // Nothing unless it is time.
+  // It gives nothing unless the task should hand its grant back now.
   [[nodiscard]] std::optional<HandBack> hand_back(TaskId task) const;
 
-  // When it will be for the next task.
+  // The next time at which a task will have waited long enough.
   [[nodiscard]] Instant next_wake() const;
 
 private:
-  // Of one app's tasks on CPUs, or on GPUs.
+  // A period in which one app's tasks on CPUs, or its tasks on GPUs, have been stopped.
   struct Stoppage {
     Instant start;
     std::set<std::uint64_t> gone = {};  // the identities of the tasks that have handed back
     double largest_pool = 1;
   };
   struct Wait {
-    Seconds earlier{};  // in the task's last run, if it has been stopped ever since
+    Seconds earlier{};  // its wait in its last run, if it has been stopped ever since
     Instant start = kNever;
     Instant end = kNever;
     std::optional<HandBack> hand_back = std::nullopt;

@@ -11,8 +11,9 @@
 
 namespace ebbwork::dispatcher {
 
-// Enough slices for the other workers to go on through a slow slice or commit. A GPU's also wait
-// for their spot check.
+// How many slices may run ahead of the commits. That is enough for the other workers to go on
+// during a slow slice or commit. A GPU needs more, because its slices also wait for their spot
+// check.
 inline std::size_t most_ahead_for(std::size_t workers, std::size_t feeders = 0) {
   return (feeders > 0 ? 128 : 8) * (workers + feeders);
 }
@@ -34,7 +35,7 @@ public:
 
   // Null until the job is open, and once the task has ended.
   [[nodiscard]] Slicer* slicer() { return slicer_ ? &*slicer_ : nullptr; }
-  // Only while it has a slicer.
+  // Call it only while the task has a slicer.
   WorkItem take_spot_check();
 
   // The answer comes at once, or when the commit under way has ended.

@@ -45,12 +45,12 @@ struct WorkItem {
   TaskId task = 0;
   std::variant<OpenJob, RunSlice, SpotCheck, CommitSlices> work;
   Event crash_event = {};
-  DeviceId device = kCpu;                        // whose worker has it
+  DeviceId device = kCpu;                        // the device whose worker has it
   std::shared_ptr<Executor> executor = nullptr;  // null for the worker's own CpuExecutor
 
   // The rest is the outcome.
   Seconds cpu_time{};
-  Seconds others_cpu_time{};  // of tuning processes and the GPU's process, besides
+  Seconds others_cpu_time{};  // that of tuning processes and of the GPU's process
   protocol::GpuUse gpu_use = {};
   std::optional<Failure> failure = std::nullopt;
   std::optional<gpu::ErrorReply> gpu_error = std::nullopt;  // which is no fault of the task's
@@ -67,7 +67,8 @@ public:
 
   void set_task_stopped(bool stopped) { cpu_.tuner().set_task_stopped(stopped); }
 
-  // All that the calling thread has taken from the pool: itself, through trials or on a GPU.
+  // All the time that the calling thread has taken from the pool: its own, that of its trials, and
+  // that on a GPU.
   Seconds time_used() { return thread_cpu_time() + cpu_.tuner().time_lent() + gpu_time_; }
 
 private:

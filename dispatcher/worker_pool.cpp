@@ -19,8 +19,8 @@ constexpr Seconds kTimeToEnd{0.1};
 // Thrown through the work item of a task that has ended.
 class Cancelled : public std::exception {};
 
-// For such a work item that never calls yield(). On a busy machine a worker may wait minutes for a
-// core.
+// After either of these times, a work item of an ended task that never calls yield() counts as a
+// runaway. The second is long, because on a busy machine a worker may wait minutes for a core.
 constexpr Seconds kRunawayCpuTime{10};
 constexpr Seconds kRunawayTime = std::chrono::minutes(10);
 constexpr Seconds kRunawayLookInterval{1};
@@ -77,7 +77,7 @@ private:
     for (; !workers_turn_ && !dismissed_; event_.take()) wait_for(event_.waitable(), kNever);
     context.set_task_stopped(dismissed_ || !turn.team);
     if (dismissed_) return;
-    // Most slices end by themselves before this.
+    // A turn that runs over this time ends at the next yield(). Most slices finish before it.
     overtime_ = now() + 1.5 * turn.length;
   }
 
@@ -177,7 +177,7 @@ void WorkerPool::resize(DeviceId device, std::size_t wanted) {
   }
 }
 
-Instant WorkerPool::employ() {
+Instant WorkerPool::assign_work() {
   Instant wake = kNever;
   for (Worker& worker : workers_) {
     if (!worker.has_work_item) continue;

@@ -28,7 +28,7 @@ public:
   // is no longer wanted ends its work item first. If that is a long work item of a stopped task,
   // the worker is put on hold instead: it sleeps until the task may go on, and does not count
   // meanwhile. It returns when to call again at the latest.
-  Instant employ();
+  Instant assign_work();
 
   // The workers that are not on hold: those of one device, or of all.
   [[nodiscard]] std::size_t size(std::optional<DeviceId> device = std::nullopt) const;

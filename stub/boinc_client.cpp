@@ -14,8 +14,9 @@
 
 #include "src/base/text.h"
 
-// The API's timer thread calls this in place of the library's own, which sleeps until the calendar
-// shows a time: with the clock set back a day, no order would be heard for a day.
+// The API's timer thread calls this in place of the library's own function, which sleeps until a
+// time of day. With that one, setting the clock back by a day would delay the client's orders by a
+// day.
 void boinc_sleep(double seconds) {
   std::this_thread::sleep_for(ebbwork::Seconds(seconds));
 }
@@ -114,14 +115,16 @@ BoincClient::Order BoincClient::order() const {
   return status.suspended != 0 ? Order::kSuspend : Order::kRun;
 }
 
-// The API takes up to 10 s to notice, and a new client may want the slot before then.
+// It also checks the parent process. The API takes up to 10 s to notice that the client has died,
+// and a new client may want the slot before then.
 bool BoincClient::alive() const {
   BOINC_STATUS status{};
   boinc_get_status(&status);
   return status.no_heartbeat == 0 && (client_pid_ == 0 || client_pid_ == parent_process());
 }
 
-// The API's flag for this can never be cleared, and not every change sets it.
+// It goes by the time of init_data.xml, because the API's flag for a change can never be cleared,
+// and not every change sets it.
 void BoincClient::refresh() {
   std::error_code error;
   const fs::file_time_type time = fs::last_write_time(INIT_DATA_FILE, error);
@@ -140,17 +143,18 @@ void BoincClient::report(const Report& report) {
   send_report(report);
 }
 
-void BoincClient::insist_on(const Report& report) const {
+void BoincClient::send_until_accepted(const Report& report) const {
   const Instant deadline = now() + Seconds(3);
   while (!send_report(report) && alive() && now() < deadline) {
     std::this_thread::sleep_for(kPollInterval);
   }
 }
 
-// There is room for a second report only once the first has been taken.
+// It sends the report twice, because the channel accepts the second only once the client has read
+// the first.
 void BoincClient::deliver(const Report& report) {
-  insist_on(report);
-  insist_on(report);
+  send_until_accepted(report);
+  send_until_accepted(report);
 }
 
 fs::path BoincClient::resolve(const std::string& logical_name) {
@@ -172,7 +176,7 @@ void BoincClient::note_failure(std::string_view line) {
 
 void BoincClient::end_process(const Exit& how) {
   if (how.kind == Exit::Kind::kAbort) leave(EXIT_ABORTED_BY_CLIENT);
-  insist_on(how.last);
+  send_until_accepted(how.last);
   // boinc_finish waits 2 s for the client, which is time lost where there is none.
   if (how.kind == Exit::Kind::kFinish && present_) boinc_finish(how.status);
   if (how.kind == Exit::Kind::kComeBack)

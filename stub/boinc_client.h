@@ -29,7 +29,7 @@ public:
 private:
   void end_process(const Exit& how) override;
   [[nodiscard]] bool alive() const;
-  void insist_on(const Report& report) const;
+  void send_until_accepted(const Report& report) const;
 
   std::FILE* terminal_ = copy_of_standard_error();
   bool present_ = false;

@@ -24,7 +24,7 @@ struct Assignment {
   double earlier_cpu_s = 0;   // up to the checkpoint that this run starts from
   Seconds earlier_elapsed{};  // likewise
 
-  // For finding the time limit.
+  // These are needed to find the time limit.
   std::string app;
   int version = 0;
   double fpops_bound = 0;
@@ -64,14 +64,15 @@ public:
   // A client that has died counts as one that said to quit.
   [[nodiscard]] virtual Order order() const = 0;
 
-  // Follows the client's changes of preferences, after each refresh().
+  // It is brought up to date with the client's preferences by each refresh().
   [[nodiscard]] virtual const Assignment& assignment() const = 0;
   virtual void refresh() = 0;
 
-  // The client takes one a second; until it has, further ones are dropped.
+  // The client takes one report a second. Further ones are dropped until it has.
   virtual void report(const Report& report) = 0;
 
-  // Returns once the client has read it, which a report made just before an exit cannot be sure of.
+  // Returns once the client has read the report. An ordinary report that is made just before an
+  // exit may never be read.
   virtual void deliver(const Report& report) = 0;
 
   // Adds a line to the task's standard error, which the project's site shows.
@@ -80,8 +81,9 @@ public:
   // Also tells a person who started the stub, who would not look in stderr.txt.
   virtual void note_failure(std::string_view line) = 0;
 
-  // These end the process: with the task done or failed; to be resumed; to be resumed after a
-  // delay, for a reason that the volunteer sees and the project does not; or aborted.
+  // These end the process. finish() is for a task that is done or has failed, and quit() for one
+  // that will be resumed. come_back_in() asks to be resumed after a delay; the volunteer sees its
+  // reason, and the project does not.
   [[noreturn]] void finish(int status, const Report& last) {
     exit({Exit::Kind::kFinish, last, status});
   }

@@ -6,11 +6,12 @@
 
 namespace ebbwork::stub {
 
-// Whether this task is why dispatchers keep dying.
+// Decides whether this task is the reason why its dispatchers keep dying.
 //
-// A suspect gets a dispatcher to itself, where it can harm no other task. Only a crash in the
-// task's own code convicts it. Other losses, such as to the out-of-memory killer, may be anyone's
-// doing, so they count only until the task gets further than it has been.
+// A task that may be the reason is isolated: it gets a dispatcher to itself, where it can harm no
+// other task. It fails only after repeated crashes in its own code. A dispatcher that is lost in
+// another way, such as to the out-of-memory killer, may not be this task's fault. So such losses
+// are forgotten whenever the task gets further than before.
 class CrashPolicy {
 public:
   void note_progress(double fraction) {
@@ -19,7 +20,7 @@ public:
   }
 
   void note_loss() {
-    if (++losses_ >= kLossesOfSuspect) isolate();
+    if (++losses_ >= kLossesToIsolate) isolate();
   }
 
   void note_crash() {
@@ -30,15 +31,15 @@ public:
   void isolate() { isolated_ = true; }
 
   [[nodiscard]] bool isolated() const { return isolated_; }
-  [[nodiscard]] bool convicted() const { return crashes_ >= kCrashesOfCulprit; }
-  [[nodiscard]] bool hopeless() const { return losses_ >= 2 * kLossesOfSuspect; }
+  [[nodiscard]] bool always_crashes() const { return crashes_ >= kCrashesToFail; }
+  [[nodiscard]] bool too_many_losses() const { return losses_ >= 2 * kLossesToIsolate; }
 
-  // Before the next dispatcher is sought.
+  // How long to wait before connecting to the next dispatcher.
   [[nodiscard]] Seconds delay() const { return Seconds(0.1) * std::clamp(losses_ - 1, 0, 5); }
 
 private:
-  static constexpr int kLossesOfSuspect = 5;
-  static constexpr int kCrashesOfCulprit = 3;
+  static constexpr int kLossesToIsolate = 5;
+  static constexpr int kCrashesToFail = 3;
 
   double furthest_ = 0;  // fraction done
   int losses_ = 0;

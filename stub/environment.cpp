@@ -10,7 +10,7 @@
 
 namespace ebbwork::stub {
 
-void anchor_library_path() {
+void make_library_path_absolute() {
   const std::optional<std::string> inherited = environment_variable("LD_LIBRARY_PATH");
   if (!inherited) return;
   const fs::path slot = fs::current_path();
@@ -49,7 +49,7 @@ protocol::Grant grant_of(const Arguments& arguments, const Client& client) {
   grant.cpus = client.present() ? std::min(grant.cpus, arguments.threads.value_or(grant.cpus))
                                 : arguments.threads.value_or(arguments.gpus.empty() ? 1 : 0);
   grant.cpus *= client.assignment().cpu_share;
-  // Clients say it on the command line if they take the app for an old one.
+  // A client names the GPU on the command line if it takes the app for an old one.
   if (arguments.device && (grant.gpus.empty() || grant.gpus.front().device < 0)) {
     grant.gpus.resize(1);
     grant.gpus.front().device = *arguments.device;

@@ -9,7 +9,7 @@ namespace ebbwork::stub {
 
 // The client sets LD_LIBRARY_PATH relative to the slot, which the dispatcher leaves and outlives.
 // Call before any thread starts.
-void anchor_library_path();
+void make_library_path_absolute();
 
 // Creates the state directory if need be.
 protocol::Rendezvous find_rendezvous(const Arguments& arguments, const Client& client);

@@ -9,14 +9,15 @@ namespace {
 
 constexpr Seconds kLookInterval{1};
 constexpr int kLooksBeforePing = 2;
-constexpr double kFatalSymptoms = 8;
+constexpr double kHangScoreToKill = 8;
 
-// How much one look at a dispatcher that has not answered says that it never will.
-double symptom_of(ProcessId dispatcher) {
+// Scores one look at a dispatcher that has not answered. The score is higher if a hang is more
+// likely.
+double hang_score_of(ProcessId dispatcher) {
   const Activity activity = activities_of(dispatcher).front();
   if (activity == Activity::kInDebugger) return 0;
-  // One that is asleep has a message to read. In any other state it may be short of a core or a
-  // disk.
+  // A dispatcher that is asleep or suspended is ignoring a message. In any other state, it may only
+  // be waiting for a core or a disk.
   return activity == Activity::kSuspended || activity == Activity::kAsleep ? 1 : 1.0 / 16;
 }
 
@@ -32,7 +33,7 @@ std::optional<protocol::Message> Link::receive() {
   connection_.flush();
   while (std::optional<protocol::Message> message = connection_.receive()) {
     quiet_looks_ = 0;
-    symptoms_ = 0;
+    hang_score_ = 0;
 
     if (!std::holds_alternative<protocol::Ping>(*message)) return message;
   }
@@ -46,9 +47,9 @@ bool Link::watch(Instant time) {
   if (quiet_looks_ <= kLooksBeforePing) return false;
   const ProcessId dispatcher = peer_of(connection_.socket()).pid;
   if (dispatcher <= 0) return false;
-  symptoms_ += symptom_of(dispatcher);
-  if (symptoms_ < kFatalSymptoms) return false;
-  symptoms_ = 0;
+  hang_score_ += hang_score_of(dispatcher);
+  if (hang_score_ < kHangScoreToKill) return false;
+  hang_score_ = 0;
   return kill_process(dispatcher);
 }
 

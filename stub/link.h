@@ -8,8 +8,9 @@ namespace ebbwork::stub {
 
 // A stub's connection to its dispatcher. It never blocks, and it ends a dispatcher that has hung.
 //
-// Silence is counted in looks, one a second, and not read from a clock. So a time for which this
-// process did not run either, as when the machine slept, counts for one look at most.
+// It looks at the dispatcher once a second, and measures silence by counting those looks, not by a
+// clock. So a period in which the stub did not run either, as when the machine slept, counts as one
+// look at most.
 class Link {
 public:
   Link() = default;
@@ -36,7 +37,7 @@ private:
   Instant opened_;
   Instant next_look_ = kNever;
   int quiet_looks_ = 0;
-  double symptoms_ = 0;
+  double hang_score_ = 0;
 };
 
 }  // namespace ebbwork::stub

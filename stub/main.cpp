@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
       fmt::print("{} {}\n", protocol::kStubName, version());
     } else {
       prepare_signals();
-      stub::anchor_library_path();
+      stub::make_library_path_absolute();
       stub::RealSystem system;
       stub::BoincClient client;
       Fd supervisor = arguments.supervised ? socket_to_parent() : Fd();

@@ -65,7 +65,8 @@ std::vector<Bytes> Slot::checkpoints() {
 
 void Slot::save_checkpoint(ByteView checkpoint) {
   const auto [latest, earlier] = kCheckpointFiles;
-  // One that an earlier run left may be damaged, and the one before it the only good one.
+  // The latest checkpoint becomes the earlier one, unless it is from an earlier run. In that case
+  // it may be damaged, and the earlier one may be the only good one.
   std::error_code none_yet;
   if (has_saved_ || !fs::exists(earlier, none_yet)) fs::rename(latest, earlier, none_yet);
   write_atomically(latest, checkpoint);

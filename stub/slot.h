@@ -20,8 +20,9 @@ class Slot {
 public:
   Slot(protocol::Welcome names, Instant time);
 
-  // False while a dispatcher is still writing to the outputs for an earlier stub. One that
-  // never lets go is left with the old files, and the task goes on with copies.
+  // Locks the outputs. It returns false while a dispatcher is still writing to them for an earlier
+  // stub. If that dispatcher does not let go within 10 s, it is left with the old files, and the
+  // task goes on with copies.
   [[nodiscard]] bool claim(Instant time);
 
   [[nodiscard]] const std::vector<SharedFile>& inputs() const { return inputs_; }
@@ -29,9 +30,9 @@ public:
 
   // The latest first. One that cannot be read is empty, and so counts as damaged.
   [[nodiscard]] static std::vector<Bytes> checkpoints();
-  // Linux tells of a lost write only once, so the task must not go on if this throws.
+  // Linux reports a lost write only once, so the task must not go on if this throws.
   void sync_outputs() const;
-  // Only after that.
+  // Call it only after sync_outputs().
   void save_checkpoint(ByteView checkpoint);
 
   // Gives the outputs their real names.

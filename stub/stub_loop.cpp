@@ -12,7 +12,8 @@
 namespace ebbwork::stub {
 namespace {
 
-// A commit at idle priority can hold up a checkpoint. The one before it is still good.
+// The longest wait for a last checkpoint. A commit at idle priority can hold one up, and the one
+// before it is still good.
 constexpr Seconds kLongestQuit{5};
 
 constexpr Seconds kReportInterval{0.5};
@@ -61,11 +62,11 @@ void StubLoop::step() try {
 void StubLoop::handle_events() {
   if (system_.take_stop_signal({})) begin_quitting();
   if (system_.pause_pending()) pause();
-  hear_client();
-  hear_supervisor();
+  handle_client();
+  handle_supervisor();
   update_grant();
   while (std::optional<protocol::Message> message = dispatcher_.receive()) {
-    hear_dispatcher(std::move(*message));
+    handle_dispatcher(std::move(*message));
   }
   if (!suspended_ && dispatcher_.watch(system_.now())) {
     notice("the dispatcher does not answer; ending it");
@@ -108,7 +109,7 @@ void StubLoop::connect() {
         crash_policy_.isolated() ? rendezvous.private_to(fs::current_path()) : rendezvous);
     dispatcher_ = Link(std::move(connection), system_.now());
   } catch (const Error& error) {
-    // It is no fault of the task's.
+    // A dispatcher that cannot be reached is not the fault of the task.
     throw TransientError(error.what());
   }
   dispatcher_.post(protocol::Hello{arguments_.app, arguments_.options, client_.assignment().app});
@@ -120,13 +121,14 @@ void StubLoop::reconnect() {
     crash_policy_.note_crash();
     const std::string crash =
         fmt::format("the task crashed its dispatcher ({})", describe_crash(static_cast<int>(code)));
-    if (crash_policy_.convicted()) throw Error(crash + ", and does so every time");
+    if (crash_policy_.always_crashes()) throw Error(crash + ", and does so every time");
     notice(crash);
   } else if (!(suspended_ || stopped_by_rules_) || dispatcher_.age(system_.now()) < Seconds(1)) {
-    // A task that may not work has no progress to clear itself with.
+    // A loss is forgotten only when the task makes progress, which a stopped task cannot. So for
+    // such a task, only a dispatcher that dies at once counts.
     crash_policy_.note_loss();
   }
-  if (crash_policy_.hopeless()) {
+  if (crash_policy_.too_many_losses()) {
     throw TransientError(fmt::format("the dispatcher keeps stopping; see {}",
                                      (socket_.parent_path() / "dispatcher.log").native()));
   }
@@ -153,17 +155,18 @@ void StubLoop::wait() {
   system_.wait(std::move(events), std::min({poll, look, next_checkpoint(), quit_deadline_}));
 }
 
-void StubLoop::hear_client() {
+void StubLoop::handle_client() {
   if (!guard_) return;
   const Client::Order order = client_.order();
   if (order == Client::Order::kAbort) client_.abort();
   if (order == Client::Order::kQuit) begin_quitting();
-  const Instant last_heard = std::exchange(last_heard_, system_.now());
-  if (!suspended_) guard_->note_elapsed(last_heard_ - last_heard);
+  const Instant last_poll = std::exchange(last_poll_, system_.now());
+  if (!suspended_) guard_->note_elapsed(last_poll_ - last_poll);
   suspended_ = order == Client::Order::kSuspend;
-  if (client_.assignment().cpu_share < 1) guard_->note_limit_state();
+  if (client_.assignment().cpu_share < 1) guard_->note_held_back();
   if (guard_->must_restart(report_.cpu_s)) {
-    leave_for({Seconds(0), "restarting, so that time lost to ebbwork's limits does not count"});
+    begin_temporary_exit(
+        {Seconds(0), "restarting, so that time lost to ebbwork's limits does not count"});
   }
   if (system_.now() < next_report_) return;
   next_report_ = system_.now() + kReportInterval;
@@ -171,7 +174,7 @@ void StubLoop::hear_client() {
   client_.report(report_);
 }
 
-void StubLoop::hear_supervisor() {
+void StubLoop::handle_supervisor() {
   if (!supervisor_) return;
   supervisor_->flush();
   while (const std::optional<protocol::Message> message = supervisor_->receive()) {
@@ -187,7 +190,7 @@ void StubLoop::hear_supervisor() {
   }
 }
 
-void StubLoop::hear_dispatcher(protocol::Message message) {
+void StubLoop::handle_dispatcher(protocol::Message message) {
   std::visit(
       Overloaded{
           [this](protocol::Welcome& welcome) {
@@ -204,7 +207,7 @@ void StubLoop::hear_dispatcher(protocol::Message message) {
           },
           [this](protocol::Checkpoint& checkpoint) { store_checkpoint(checkpoint); },
           [this](protocol::Notice& line) { notice(line.text); },
-          [this](protocol::LimitState& state) { hear_limit_state(state); },
+          [this](protocol::LimitState& state) { handle_limit_state(state); },
           [this](protocol::Done& /*done*/) {
             if (slot_) deliver();
           },
@@ -212,25 +215,24 @@ void StubLoop::hear_dispatcher(protocol::Message message) {
       message);
 }
 
-void StubLoop::hear_limit_state(const protocol::LimitState& limit_state) {
+void StubLoop::handle_limit_state(const protocol::LimitState& limit_state) {
   using enum protocol::LimitState::Degree;
   const bool stopped = limit_state.degree >= kStopped;
   const bool news = std::exchange(stopped_by_rules_, stopped) != stopped;
   if (limit_state.degree == kStranded) {
     if (quit_deadline_ == kNever && guard_) client_.note(limit_state.rule);
-    leave_for({Seconds(limit_state.return_after_s), limit_state.rule});
+    begin_temporary_exit({Seconds(limit_state.return_after_s), limit_state.rule});
     return;
   }
-  // Under a client the project reads the notices, and the volunteer's rules are none of its
-  // business.
+  // Under a client, the notices go to the project, so they must not name the volunteer's rules.
   if (!guard_) {
     if (news) notice(stopped ? "waiting: " + limit_state.rule : "going on");
     return;
   }
-  if (limit_state.degree != kNone) guard_->note_limit_state();
+  if (limit_state.degree != kNone) guard_->note_held_back();
   if (limit_state.degree == kStarved) {
-    leave_for({Seconds(limit_state.return_after_s), "paused by " + limit_state.rule,
-               limit_state.waited_s});
+    begin_temporary_exit({Seconds(limit_state.return_after_s), "paused by " + limit_state.rule,
+                          limit_state.waited_s});
   }
 }
 
@@ -260,7 +262,8 @@ void StubLoop::store_checkpoint(const protocol::Checkpoint& checkpoint) {
   try {
     slot_->save_checkpoint(checkpoint.bytes);
   } catch (const Error& error) {
-    // The work is as good as before, and there may be room by the time that it is done.
+    // The task goes on, because its work is unharmed, and the disk may have room again by the time
+    // that it is done.
     if (!std::exchange(saving_fails_, true)) notice(fmt::format("{}; going on", error.what()));
     return;
   }
@@ -268,7 +271,7 @@ void StubLoop::store_checkpoint(const protocol::Checkpoint& checkpoint) {
   saved_cpu_s_ = report_.cpu_s;
   if (!guard_) return;
   const bool announced =
-      !absence_ && guard_->may_announce() && report_.checkpoint_cpu_s != saved_cpu_s_;
+      !temporary_exit_ && guard_->may_announce() && report_.checkpoint_cpu_s != saved_cpu_s_;
   if (announced) report_.checkpoint_cpu_s = saved_cpu_s_;
   // The client does not count a checkpoint that it learns of from a task's last report.
   guard_->note_checkpoint(saved_cpu_s_, announced && quit_deadline_ == kNever);
@@ -288,8 +291,8 @@ void StubLoop::begin_quitting() {
   if (slot_ && !awaiting_checkpoint_) ask_for_checkpoint();
 }
 
-void StubLoop::leave_for(Absence absence) {
-  if (quit_deadline_ == kNever) absence_ = std::move(absence);
+void StubLoop::begin_temporary_exit(TemporaryExit temporary_exit) {
+  if (quit_deadline_ == kNever) temporary_exit_ = std::move(temporary_exit);
   begin_quitting();
 }
 
@@ -297,11 +300,11 @@ void StubLoop::quit() {
   if (awaiting_checkpoint_ && !dispatcher_.closed()) {
     notice("no new checkpoint came in time; the one before it stands");
   }
-  // Without a client, nobody would start it again.
-  if (absence_ && !guard_) throw Error(absence_->reason + "; run again to resume");
-  if (!absence_ || !guard_) client_.quit(report_);
-  guard_->note_exit(absence_->waited_s);
-  client_.come_back_in(absence_->delay, absence_->reason, report_);
+  // Without a client, nobody would start the task again, so the user has to be told.
+  if (temporary_exit_ && !guard_) throw Error(temporary_exit_->reason + "; run again to resume");
+  if (!temporary_exit_ || !guard_) client_.quit(report_);
+  guard_->note_exit(temporary_exit_->waited_s);
+  client_.come_back_in(temporary_exit_->delay, temporary_exit_->reason, report_);
 }
 
 void StubLoop::ask_for_checkpoint() {
@@ -329,7 +332,7 @@ void StubLoop::notice(const std::string& text) {
   tell_supervisor(protocol::Notice{text});
 }
 
-// The checkpoints go last, so that a kill at any point leaves something to go on from.
+// The checkpoints are removed last, so that a stub which is killed at any point can still resume.
 void StubLoop::deliver() {
   if (slot_) slot_->publish();
   // Benchmark tools measure this process, which has only slept.
@@ -337,7 +340,7 @@ void StubLoop::deliver() {
                            protocol::kDispatcherName));
   // The client runs a task again if it ends in the 2 s that finishing takes.
   if (client_.present()) write_atomically(kFinishedFile, {});
-  // A supervisor has yet to move the outputs.
+  // A supervisor still has to move the outputs, so it removes the checkpoints itself.
   if (!arguments_.supervised) Slot::discard_checkpoints();
   finish();
 }
@@ -347,8 +350,8 @@ void StubLoop::finish() {
   client_.finish(kExitDone, {report_.cpu_s, report_.cpu_s, 1});
 }
 
-// The client fails a task that keeps asking to come back, and soon fails one that exits without
-// being able to write down why.
+// Exits temporarily after a transient failure. The client soon fails a task that exits without
+// being able to write down why, so this first waits until the slot is writable.
 void StubLoop::retry_later(const std::string& reason) {
   client_.note(reason);
   while (!Slot::writable()) {

@@ -10,9 +10,9 @@
 
 namespace ebbwork::stub {
 
-// The stub's life: it hands its task to the dispatcher, then sleeps between messages, passing them
-// to and from whoever started it. That is the BOINC client, `ebbwork run` (its supervisor), or a
-// person.
+// The stub's event loop. It hands its task to the dispatcher, and then passes messages between the
+// dispatcher and whoever started the stub. That is the BOINC client, `ebbwork run` (its
+// supervisor), or a person.
 class StubLoop {
 public:
   // `client` and `system` must outlive it. `supervisor` is the socket to that, if there is one.
@@ -27,8 +27,8 @@ public:
   void step();
 
 private:
-  // A temporary exit.
-  struct Absence {
+  // An exit after which the client starts the task again.
+  struct TemporaryExit {
     Seconds delay;
     std::string reason;
     double waited_s = 0;
@@ -39,16 +39,16 @@ private:
   void connect();
   void reconnect();
   void wait();
-  void hear_client();
-  void hear_supervisor();
-  void hear_dispatcher(protocol::Message message);
-  void hear_limit_state(const protocol::LimitState& limit_state);
+  void handle_client();
+  void handle_supervisor();
+  void handle_dispatcher(protocol::Message message);
+  void handle_limit_state(const protocol::LimitState& limit_state);
   void try_to_start();
   void pause();
   void store_checkpoint(const protocol::Checkpoint& checkpoint);
   void update_grant();
   void begin_quitting();
-  void leave_for(Absence absence);
+  void begin_temporary_exit(TemporaryExit temporary_exit);
   [[noreturn]] void quit();
   void ask_for_checkpoint();
   [[nodiscard]] Instant next_checkpoint() const;
@@ -64,11 +64,11 @@ private:
   System& system_;
   std::optional<protocol::Connection> supervisor_;
 
-  fs::path socket_;  // of the build that the stub started with
+  fs::path socket_;  // that of the build which the stub started with
   Link dispatcher_;
   CrashPolicy crash_policy_;
   std::optional<Slot> unclaimed_;  // once the dispatcher has named the files
-  std::optional<Slot> slot_;       // once it has them
+  std::optional<Slot> slot_;       // once the outputs are locked
   protocol::Grant grant_;          // as the dispatcher knows it
   bool suspended_ = false;
 
@@ -78,14 +78,14 @@ private:
   double saved_cpu_s_ = 0;  // at the last checkpoint
   Instant quit_deadline_ = kNever;
 
-  std::optional<TimeLimitGuard> guard_;  // only under a client
-  std::optional<Absence> absence_;       // that the quitting is for
-  Instant last_heard_ = system_.now();
+  std::optional<TimeLimitGuard> guard_;          // only under a client
+  std::optional<TemporaryExit> temporary_exit_;  // set if that is why it is quitting
+  Instant last_poll_ = system_.now();
   bool stopped_by_rules_ = false;
 
   Report report_;
   Instant next_report_;
-  double earlier_cpu_s_ = 0;  // before this dispatcher
+  double earlier_cpu_s_ = 0;  // used before the present dispatcher
 };
 
 }  // namespace ebbwork::stub

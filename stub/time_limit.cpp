@@ -10,7 +10,7 @@
 namespace ebbwork::stub {
 namespace {
 
-// The client enforces no shorter one.
+// The client never enforces a shorter limit than this.
 constexpr Seconds kShortestLimit{120};
 
 std::string_view field_of(std::string_view xml, std::string_view tag) {
@@ -21,7 +21,7 @@ std::string_view field_of(std::string_view xml, std::string_view tag) {
   return rest.substr(0, rest.find('<'));
 }
 
-// 0 unless the <app_version> could be the task's.
+// Returns the speed in an <app_version> element, or 0 if that version cannot be the task's.
 double flops_of(std::string_view version, const Assignment& assignment) {
   const auto number = [version](std::string_view tag) {
     return parse_number(field_of(version, tag)).value_or(0);

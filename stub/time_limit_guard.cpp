@@ -11,7 +11,7 @@ namespace {
 // Half of what the client allows, since it counts other exits too.
 constexpr std::uint32_t kMostExits = 50;
 
-// A restart that wins less than this wins nothing.
+// A restart is not worth making to win less elapsed time than this.
 constexpr Seconds kLeastGain{5};
 
 // The client's limit for a task whose bound it finds too small.
@@ -25,7 +25,7 @@ TimeLimitGuard::TimeLimitGuard(fs::path file, Terms terms)
       elapsed_(terms_.earlier_elapsed),
       announced_elapsed_(elapsed_) {
   if (!fs::exists(file_)) return;
-  note_limit_state();
+  note_held_back();
   try {
     const auto stored = decode<Record>(read_file(file_, 1U << 20));
     if (stored.version != record_.version) throw Error("it is of another version");
@@ -40,7 +40,7 @@ bool TimeLimitGuard::exits_running_out() const {
   return record_.exits >= kMostExits;
 }
 
-void TimeLimitGuard::note_limit_state() {
+void TimeLimitGuard::note_held_back() {
   if (!limit_) limit_ = terms_.time_limit();
 }
 
@@ -59,8 +59,8 @@ void TimeLimitGuard::note_checkpoint(double cpu_s, bool announced) {
 
 bool TimeLimitGuard::must_restart(double cpu_s) const {
   if (!limit_ || Seconds(cpu_s / terms_.cpus) >= std::max(2 * *limit_, kLeastRunaway)) return false;
-  // The rest of the margin is for the checkpoint, and for a limit that the client has set from
-  // an earlier figure for the app's speed.
+  // It restarts after 40% of the time that is left. The rest is a margin for the checkpoint, and
+  // for a limit that the client has set from an earlier estimate of the app's speed.
   const Seconds gain = elapsed_ - announced_elapsed_;
   return gain >= kLeastGain && gain >= 0.4 * (*limit_ - announced_elapsed_);
 }

@@ -13,10 +13,12 @@ namespace ebbwork::stub {
 //
 // The client fails a task whose elapsed time passes a limit, or that exits 100 times without a
 // checkpoint. When a task restarts, its elapsed time goes back to that of the last checkpoint which
-// the client was told of. So once a task that rules have held back has used a quarter of its limit,
-// its checkpoints are no longer announced, and it restarts before the limit. After many exits it
-// announces one as it starts, when that costs the least time. A task that has done far more real
-// work than its limit allows gets no such help.
+// the client was told of.
+//
+// So once a task that the rules have held back has used a quarter of its limit, the stub stops
+// telling the client of its checkpoints, and restarts before the limit. After many exits it
+// announces one checkpoint as it starts, when that adds the least elapsed time. A task that has
+// done far more real work than its limit allows gets no such help.
 class TimeLimitGuard {
 public:
   struct Terms {
@@ -28,18 +30,19 @@ public:
   // `file` carries its state from one run of the task to the next.
   TimeLimitGuard(fs::path file, Terms terms);
 
-  // Up to the latest checkpoint, even if that was not announced; 0 if rules never had a say.
+  // The CPU time at the latest checkpoint, even if that was not announced. It is 0 if the rules
+  // have never held the task back.
   [[nodiscard]] double saved_cpu_s() const { return record_.cpu_s; }
 
   // How long it had been stopped, if its last run ended by handing its grant back.
   [[nodiscard]] double waited_s() const { return waited_s_; }
 
-  // Whether to announce a checkpoint now, for the sake of the count of exits.
+  // Whether a checkpoint has to be announced now, to reset the client's count of exits.
   [[nodiscard]] bool exits_running_out() const;
 
-  void note_limit_state();
+  void note_held_back();
 
-  // For time during which the task was not suspended.
+  // Call it for the time during which the task was not suspended.
   void note_elapsed(Seconds time) { elapsed_ += time; }
 
   [[nodiscard]] bool may_announce() const;

@@ -13,21 +13,22 @@ namespace ebbwork::dispatcher {
 class Backoff {
 public:
   void note_fault(Instant time) {
-    if (is_forgiven(time)) in_a_row_ = 0;
+    if (has_expired(time)) in_a_row_ = 0;
     until_ = time + std::min<Seconds>(Seconds(std::pow(4, in_a_row_++)), std::chrono::hours(1));
     ++faults_;
   }
 
-  [[nodiscard]] bool is_forgiven(Instant time) const {
-    return faults_ == 0 || time - until_ > kForgiveness;
+  // Whether the GPU has gone so long without a fault that its earlier ones no longer count.
+  [[nodiscard]] bool has_expired(Instant time) const {
+    return faults_ == 0 || time - until_ > kExpiry;
   }
   [[nodiscard]] Instant until() const { return until_; }
   [[nodiscard]] std::uint32_t faults() const { return faults_; }
-  // Waiting for it is no longer worth a task's while.
+  // Whether the GPU has failed so often in a row that a task should stop waiting for it.
   [[nodiscard]] bool keeps_failing() const { return in_a_row_ >= 3; }
 
 private:
-  static constexpr Seconds kForgiveness = std::chrono::minutes(10);
+  static constexpr Seconds kExpiry = std::chrono::minutes(10);
 
   Instant until_;
   int in_a_row_ = 0;

@@ -13,7 +13,8 @@ namespace {
 // dispatcher will have forgotten the GPU's back-off.
 constexpr Seconds kLeastAbsence = std::chrono::minutes(5);
 
-// While a GPU is missing or keeps failing, its driver may be installed or changed.
+// While a GPU is missing or keeps failing, the GPUs are listed again this often, since a driver may
+// have been installed or changed.
 constexpr Seconds kListingInterval = std::chrono::minutes(2);
 
 std::string name_of(const protocol::GpuShare& share) {
@@ -29,7 +30,7 @@ std::optional<std::string> GpuManager::Gpu::why_unfit(TaskId id, const TaskResou
                                                      : monitor->why_unsupported(id);
 }
 
-// It takes a thread, since a driver may take seconds to answer, or hang.
+// The listing runs on a thread of its own, since a driver may take seconds to answer, or hang.
 void GpuManager::list_gpus(const fs::path& program) {
   std::promise<gpu::GpuList> outcome;
   program_ = program;

@@ -32,7 +32,7 @@ private:
     device::Gpu device;  // as the drivers last listed it
     GpuMonitor* monitor = nullptr;
 
-    // Why it cannot run the task's job; nothing if it can, for all that is known.
+    // Why it cannot run the task's job. It is nothing unless a reason is known.
     [[nodiscard]] std::optional<std::string> why_unfit(TaskId id, const TaskResources& task) const;
   };
 

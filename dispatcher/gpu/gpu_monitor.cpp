@@ -36,7 +36,7 @@ Instant GpuMonitor::update(bool in_use, const Tasks& tasks, Instant time) {
       fail({error.what()}, tasks, time);
     }
 
-  // The allocation has yet to hear of such a change.
+  // The allocation depends on the back-off, so after a change another round is due at once.
   if (backing_off_ != was_backing_off) return time;
   // A slice may become overdue at any moment, and another device can then take it.
   if (executor_) return time + Seconds(0.25);
@@ -46,9 +46,9 @@ Instant GpuMonitor::update(bool in_use, const Tasks& tasks, Instant time) {
 void GpuMonitor::review(const WorkItem& item, const Tasks& tasks, Instant time) {
   const auto* const commit = std::get_if<CommitSlices>(&item.work);
   if (commit != nullptr && commit->refuted == number_) {
-    distrust("it finds a signal that is not there", tasks, time);
+    note_wrong_output("it finds a signal that is not there", tasks, time);
   }
-  // The work items of an earlier executor have been forgotten.
+  // The slices of an earlier executor have already been dropped, so its work items are ignored.
   if (!item.executor || item.executor != executor_) return;
   const auto* const check = std::get_if<SpotCheck>(&item.work);
   if (item.gpu_error && item.gpu_error->cause == gpu::ErrorReply::Cause::kUnsupportedJob) {
@@ -57,7 +57,7 @@ void GpuMonitor::review(const WorkItem& item, const Tasks& tasks, Instant time) 
   } else if (item.gpu_error) {
     fail(*item.gpu_error, tasks, time);
   } else if (check != nullptr && check->complaint) {
-    distrust("it fails a spot check: " + *check->complaint, tasks, time);
+    note_wrong_output("it fails a spot check: " + *check->complaint, tasks, time);
   } else if (check != nullptr && (item.postponed || item.failure)) {
     checks_.abandon();
   } else if (check != nullptr) {
@@ -72,7 +72,7 @@ void GpuMonitor::stop(const Tasks& tasks) {
   if (!executor_) return;
   executor_->stop();
   executor_.reset();
-  for_each_slicer(tasks, [this](Slicer& slicer) { slicer.forget(number_); });
+  for_each_slicer(tasks, [this](Slicer& slicer) { slicer.drop_unverified(number_); });
 }
 
 void GpuMonitor::fail(const gpu::ErrorReply& error, const Tasks& tasks, Instant time) {
@@ -89,12 +89,12 @@ void GpuMonitor::reject_job(TaskId task, const std::string& reason, const Tasks&
       printable(fmt::format("GPU {} cannot run this job: {}", number_, reason));
   if (!tasks.contains(task) || !unsupported_.try_emplace(task, message).second) return;
   log::warning("{}", message);
-  if (Slicer* const slicer = slicer_of(tasks, task)) slicer->forget(number_);
+  if (Slicer* const slicer = slicer_of(tasks, task)) slicer->drop_unverified(number_);
 }
 
-void GpuMonitor::distrust(const std::string& reason, const Tasks& tasks, Instant time) {
+void GpuMonitor::note_wrong_output(const std::string& reason, const Tasks& tasks, Instant time) {
   was_wrong_ = true;
-  for_each_slicer(tasks, [this](Slicer& slicer) { slicer.disown(number_); });
+  for_each_slicer(tasks, [this](Slicer& slicer) { slicer.drop_all(number_); });
   fail({reason}, tasks, time);
 }
 

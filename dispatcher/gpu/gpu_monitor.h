@@ -31,7 +31,8 @@ public:
                                                       Instant time) const;
   void begin_check(TaskId task, Instant time);
 
-  // Learns from a work item that any worker has finished. Call it before the item's task has it.
+  // Updates the state of the GPU from a work item that any worker has finished. Call it before the
+  // item goes back to its task.
   void review(const WorkItem& item, const Tasks& tasks, Instant time);
 
   // Why the device has turned out to be unable to run the task's job, if it has.
@@ -42,14 +43,14 @@ public:
   [[nodiscard]] const Backoff& backoff() const { return backoff_; }
   [[nodiscard]] bool is_backing_off() const { return backing_off_; }
   [[nodiscard]] bool keeps_failing() const { return backing_off_ && backoff_.keeps_failing(); }
-  // It has no name yet.
+  // The caller fills in the GPU's name.
   [[nodiscard]] protocol::GpuStatus status(Instant time) const;
 
 private:
   void stop(const Tasks& tasks);
   void fail(const gpu::ErrorReply& error, const Tasks& tasks, Instant time);
   void reject_job(TaskId task, const std::string& reason, const Tasks& tasks);
-  void distrust(const std::string& reason, const Tasks& tasks, Instant time);
+  void note_wrong_output(const std::string& reason, const Tasks& tasks, Instant time);
 
   DeviceId number_;
   ExecutorFactory start_;

@@ -7,15 +7,16 @@
 
 namespace ebbwork::dispatcher {
 
-// Says when a GPU's process is to have a spot check, and what a pass vouches for. It is told the
-// time.
+// Decides when a GPU's process gets its next spot check, and which of its slices a passed check
+// verifies. It is told the time.
 class SpotCheckSchedule {
 public:
-  // A GPU that has been caught out needs several passes, closer together, for each slice.
+  // A GPU that has ever given a wrong answer is checked more often, and each of its slices needs
+  // four passed checks.
   explicit SpotCheckSchedule(bool was_wrong = false) : passes_needed_(was_wrong ? 4 : 1) {}
 
-  // For the sake of one task. It does not wait for its own first check, or if it can do nothing
-  // else.
+  // Whether to check the GPU on this slicer's job now. A check comes early if it is the first on
+  // that job, or if the job can cut no more slices until one has passed.
   [[nodiscard]] bool is_due(const Slicer& slicer, DeviceId gpu, std::size_t most_ahead,
                             Instant time) const {
     if (under_way_ || !slicer.has_unverified(gpu)) return false;
@@ -29,7 +30,8 @@ public:
 
   void abandon() { under_way_ = false; }
 
-  // Returns the time up to which the GPU's slices are verified for.
+  // Records a passed check. The slices that the GPU delivered up to the returned time are now
+  // verified.
   Instant pass(Instant time) {
     under_way_ = false;
     interval_ = std::clamp(2 * interval_, kShortestInterval, kLongestInterval / passes_needed_);
@@ -40,12 +42,13 @@ public:
   }
 
 private:
-  // They start often, since the first commits give the hints that make later slices quick.
+  // The first checks come often, because the first commits give the hints that make later slices
+  // quick.
   static constexpr Seconds kShortestInterval{0.05};
   static constexpr Seconds kLongestInterval{1};
 
   std::size_t passes_needed_;
-  std::deque<Instant> passes_;  // when the latest began
+  std::deque<Instant> passes_;  // the times at which the latest passed checks began
   bool under_way_ = false;
   Instant began_;
   Instant next_;

@@ -19,8 +19,9 @@ class Checks {
 public:
   explicit Checks(planner::WisdomCache& wisdom) : wisdom_(wisdom) {}
 
-  // The winner that the wisdom names, if it has passed in this process and is not in quarantine.
-  // Failing that, it calls `check`, or waits for the worker that has.
+  // Returns the winner that the wisdom names, if that has passed its check in this process and has
+  // not been rejected. Otherwise it calls `check`, or waits for the worker that is already doing
+  // so.
   std::optional<planner::CheckedVariant> variant_for(
       const planner::PlanKey& key,
       const std::function<std::optional<planner::CheckedVariant>()>& check);
@@ -33,7 +34,8 @@ private:
   planner::WisdomCache& wisdom_;
   std::mutex mutex_;
   std::map<Id, std::shared_future<void>> latest_;  // each is ready once its check has ended
-  // Machines that share a state directory overwrite each other's marks in the wisdom.
+  // The checks that have passed in this process. The wisdom alone would not do, because machines
+  // that share a state directory overwrite each other there.
   std::set<std::tuple<Id, std::string, int>> passed_;
 };
 

@@ -12,11 +12,12 @@ namespace {
 
 constexpr Seconds kShortestLoan{0.005};
 
-// While checks cannot be held, the references run.
+// If a check cannot run, the references are used for this long before it is tried again.
 constexpr Seconds kCheckRetry{30};
 
-// What a look through the queue is taken to cost, which spaces such looks out.
-constexpr Seconds kFruitlessLook{0.5};
+// A search of the queue that finds nothing to measure is charged this cost, so that such searches
+// are rare.
+constexpr Seconds kEmptySearchCost{0.5};
 
 }  // namespace
 
@@ -42,10 +43,10 @@ void OnlineTuner::before_slice() {
 
 std::optional<planner::CheckedVariant> OnlineTuner::check(const planner::ProblemRef& ref) {
   return planning_->checks.variant_for({kind_->identity(), ref.key, workers_},
-                                       [&] { return hold_check(ref); });
+                                       [&] { return run_check(ref); });
 }
 
-std::optional<planner::CheckedVariant> OnlineTuner::hold_check(const planner::ProblemRef& ref) {
+std::optional<planner::CheckedVariant> OnlineTuner::run_check(const planner::ProblemRef& ref) {
   if (next_check_ != kNever) return std::nullopt;
   try {
     planner::TuningProcess process({tuner_for(planner::Effort::kEstimate), ref},
@@ -75,7 +76,7 @@ void OnlineTuner::after_slice(Seconds slice_time) {
   used_.clear();
   if (suspect) log::info("kernels run much slower than planned, so they will be planned again");
 
-  // Half a race under another load is worth nothing.
+  // If the load has changed, the times measured so far are of no use.
   if (measuring_ &&
       planner::load_ratio(measuring_->request().tuner.loads.front().workers, workers_) >= 2) {
     end_measuring(std::nullopt);
@@ -88,10 +89,10 @@ void OnlineTuner::after_slice(Seconds slice_time) {
     measuring_cost_ += loan;
     if (!measuring_->ended()) return;
     log::info("{}: {} is the fastest", measured_key_, learn_from(*measuring_).name);
-    end_measuring(TuningQueue::Outlook::kOrdinary);
+    end_measuring(TuningQueue::State::kNormal);
   } catch (const std::exception& error) {
     log::warning("{}: cannot time its kernels: {}", measured_key_, error.what());
-    end_measuring(TuningQueue::Outlook::kHopeless);
+    end_measuring(TuningQueue::State::kFailed);
   }
 }
 
@@ -100,21 +101,21 @@ void OnlineTuner::begin_measuring(const std::vector<TuningQueue::Item>& items) {
   const planner::Tuner tuner = tuner_for(planner::Effort::kMeasure);
   for (const TuningQueue::Item& item : items) {
     measured_key_ = item.ref.key;
-    if (item.outlook == TuningQueue::Outlook::kSuspect ||
+    if (item.state == TuningQueue::State::kSuspect ||
         !tuner.is_settled(item.ref.tuning_problem(), *wisdom)) {
       measuring_.emplace(planner::TuningProcess::Request{tuner, item.ref}, *wisdom,
                          planning_->program);
       return;
     }
   }
-  measuring_cost_ = kFruitlessLook;
+  measuring_cost_ = kEmptySearchCost;
   end_measuring(std::nullopt);
 }
 
-void OnlineTuner::end_measuring(std::optional<TuningQueue::Outlook> outlook) {
+void OnlineTuner::end_measuring(std::optional<TuningQueue::State> state) {
   measuring_.reset();
   const std::scoped_lock lock(planning_->queue_mutex);
-  if (outlook) planning_->queue.set_outlook(measured_key_, *outlook);
+  if (state) planning_->queue.set_state(measured_key_, *state);
   planning_->queue.release(std::exchange(measuring_cost_, {}));
 }
 

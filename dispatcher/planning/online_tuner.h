@@ -25,7 +25,7 @@ struct Planning {
 
   const std::vector<device::Cpu> kinds;
   const fs::path program;
-  std::atomic<int> workers = 1;  // that are busy
+  std::atomic<int> workers = 1;  // the number that are busy
   planner::WisdomCache wisdom;
   Checks checks{wisdom};
   std::mutex queue_mutex;
@@ -35,8 +35,8 @@ struct Planning {
 // Thrown through a slice that needs a check while its task may not work. The slice can run later.
 class Postponed : public std::exception {};
 
-// One worker's part in planning. It keeps the worker's planner to variants that have been checked,
-// and lends some of the worker's time to trials.
+// One worker's part in planning. It makes sure that the worker's planner uses only variants that
+// have been checked, and gives some of the worker's time to trials.
 class OnlineTuner : private planner::TrialRunner {
 public:
   explicit OnlineTuner(std::shared_ptr<Planning> planning);
@@ -46,11 +46,11 @@ public:
 
   // Brings the planner up to date with the wisdom, the load and the core that the thread is on.
   void before_slice();
-  // If there is something to measure, that gets about as much time as the slice took.
+  // If there is something to measure, its trials run for about as long as the slice took.
   void after_slice(Seconds slice_time);
-  // While a task may not work, its work items get to end, but no trial runs for them.
+  // While a task is stopped, its work items may finish, but no trial runs for them.
   void set_task_stopped(bool stopped) { task_stopped_ = stopped; }
-  // The dispatcher may be gone before the next slice.
+  // Saves the wisdom, because the dispatcher may exit before there is another slice.
   void after_job() { planning_->wisdom.save(); }
 
   // All the time for which trials have run in this worker's place.
@@ -62,10 +62,10 @@ private:
   std::optional<planner::CheckedVariant> check(const planner::ProblemRef& ref) override;
   void observe(const planner::ProblemRef& ref, const planner::Use& use) override;
 
-  std::optional<planner::CheckedVariant> hold_check(const planner::ProblemRef& ref);
+  std::optional<planner::CheckedVariant> run_check(const planner::ProblemRef& ref);
   void begin_measuring(const std::vector<TuningQueue::Item>& items);
-  void end_measuring(std::optional<TuningQueue::Outlook> outlook);
-  // Returns the winner.
+  void end_measuring(std::optional<TuningQueue::State> state);
+  // Adds the results of the process to the wisdom, and returns the winner.
   planner::CheckedVariant learn_from(const planner::TuningProcess& process);
   [[nodiscard]] planner::Tuner tuner_for(planner::Effort effort) const {
     return planner::Tuner::for_cpu(*kind_, effort, {{workers_, 1}});
@@ -74,11 +74,11 @@ private:
   std::shared_ptr<Planning> planning_;
   planner::Planner planner_;
 
-  // What the planner's variants came from.
+  // The wisdom, the kind of core and the load from which the planner's winners were taken.
   std::shared_ptr<const planner::Wisdom> wisdom_;
   const device::Cpu* kind_ = nullptr;
   int workers_ = 0;
-  Instant next_check_ = kNever;  // after one could not be held
+  Instant next_check_ = kNever;  // when to try again after a check could not run
 
   bool task_stopped_ = false;
   TuningQueue::Items used_;  // in the present slice

@@ -20,13 +20,13 @@ bool TuningQueue::close_window() {
   // A few calls say nothing about the machine.
   if (window.comparable < window.time / 20) return false;
   const double ratio = window.comparable / window.predicted;
-  if (ratio < terms_.much_slower) bar_ = terms_.much_slower;
-  slow_windows_ = ratio >= bar_ ? slow_windows_ + 1 : 0;
+  if (ratio < terms_.much_slower) threshold_ = terms_.much_slower;
+  slow_windows_ = ratio >= threshold_ ? slow_windows_ + 1 : 0;
   if (slow_windows_ < kSustained) return false;
-  // New plans may foretell no better, and that is no reason to go on making them.
-  bar_ = ratio * terms_.much_slower;
+  // New plans may predict no better. The threshold rises so that they are not made again and again.
+  threshold_ = ratio * terms_.much_slower;
   slow_windows_ = 0;
-  for (auto& [key, item] : items_) item.outlook = Outlook::kSuspect;
+  for (auto& [key, item] : items_) item.state = State::kSuspect;
   return true;
 }
 
@@ -34,7 +34,7 @@ std::vector<TuningQueue::Item> TuningQueue::claim() {
   std::vector<Item> items;
   if (claimed_ || owed_ > Seconds()) return items;
   for (const auto& [key, item] : items_) {
-    if (item.outlook != Outlook::kHopeless) items.push_back(item);
+    if (item.state != State::kFailed) items.push_back(item);
   }
   std::ranges::sort(items, std::greater(), [](const Item& item) { return item.use.time; });
   claimed_ = !items.empty();

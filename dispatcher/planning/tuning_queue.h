@@ -17,33 +17,33 @@ public:
     double share = 1.0 / 32;  // of the time, for trials
     Seconds head_start{10};   // so that short runs pay nothing
 
-    // Plans are suspect once calls have taken this many times what was predicted, in three windows
-    // in a row.
+    // The plans become suspect once calls have taken this many times as long as predicted, in three
+    // windows in a row.
     double much_slower = 1.5;
     Seconds window{20};
   };
 
-  enum class Outlook : std::uint8_t { kOrdinary, kSuspect, kHopeless };
+  enum class State : std::uint8_t { kNormal, kSuspect, kFailed };
 
   struct Item {
     planner::ProblemRef ref;
     planner::Use use = {};
-    Outlook outlook = Outlook::kOrdinary;
+    State state = State::kNormal;
   };
   using Items = std::map<std::string, Item>;  // by key
 
   explicit TuningQueue(Terms terms)
-      : terms_(terms), owed_(terms.head_start), bar_(terms.much_slower) {}
+      : terms_(terms), owed_(terms.head_start), threshold_(terms.much_slower) {}
 
-  // Returns whether that has made the plans suspect.
+  // Adds the time that kernels have used, and returns whether that has made the plans suspect.
   bool note(const Items& used);
 
-  // If it is time to measure, the problems to pick from, the most used first. There is no other
-  // until release().
+  // If it is time to measure, this returns the problems to choose from, the most used first. After
+  // that it returns none until release().
   std::vector<Item> claim();
   void release(Seconds cost);
 
-  void set_outlook(const std::string& key, Outlook outlook) { items_.at(key).outlook = outlook; }
+  void set_state(const std::string& key, State state) { items_.at(key).state = state; }
 
 private:
   bool close_window();
@@ -55,7 +55,7 @@ private:
 
   planner::Use window_;
   int slow_windows_ = 0;
-  double bar_;  // that a window's ratio has to reach
+  double threshold_;  // the ratio from which a window counts as slow
 };
 
 }  // namespace ebbwork::dispatcher

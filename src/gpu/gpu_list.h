@@ -21,7 +21,7 @@ public:
     std::optional<device::Gpu> unusable = std::nullopt;  // what a driver offers instead
 
     [[nodiscard]] std::string name() const;
-    // For one without a device.
+    // Call it only for an entry without a device.
     [[nodiscard]] std::string why_unusable() const;
   };
 
@@ -32,7 +32,7 @@ public:
   static GpuList of_this_machine(const fs::path& program = {});
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
-  // Why OpenCL offers no more.
+  // The errors that kept OpenCL from offering more devices.
   [[nodiscard]] const std::vector<std::string>& errors() const { return errors_; }
 
   [[nodiscard]] std::optional<int> number_of(const protocol::GpuShare& share) const;
@@ -40,7 +40,7 @@ public:
   // Nothing if the GPU has an OpenCL device.
   [[nodiscard]] std::optional<std::string> why_unusable(std::optional<int> number) const;
 
-  // Of a GPU that the user named. Throws InputError unless it is usable.
+  // Returns the number of a GPU that the user named. Throws InputError unless it is usable.
   [[nodiscard]] int usable(std::string_view id, std::string_view flag) const;
 
 private:

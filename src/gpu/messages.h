@@ -22,14 +22,13 @@ inline constexpr std::string_view kListFlag = "--list";
 // Followed by the device's place, its identity, and the state directory.
 inline constexpr std::string_view kServeFlag = "--serve";
 
-
 inline constexpr int kLanes = 3;
-// How many are in use until that has been measured.
+// The number of lanes in use until the best number has been measured.
 inline constexpr std::uint32_t kFirstLanes = 2;
 
 struct Listing {
   std::vector<device::Gpu> devices;
-  std::vector<std::string> errors;  // why there are no more
+  std::vector<std::string> errors;  // why any devices are missing
 
   static auto fields(auto& self) { return std::tie(self.devices, self.errors); }
 };
@@ -42,7 +41,9 @@ struct RunSlice {
   std::vector<std::string> input_names = {};
   std::vector<SharedFile> inputs = {};
 
-  static auto fields(auto& self) { return std::tie(self.app, self.job, self.slice, self.data, self.input_names, self.inputs); }
+  static auto fields(auto& self) {
+    return std::tie(self.app, self.job, self.slice, self.data, self.input_names, self.inputs);
+  }
 };
 
 // The plans go to the state directory's wisdom.
@@ -66,7 +67,7 @@ struct SliceDone {
   Bytes output;
   protocol::GpuUse use;
   double cpu_s = 0;         // of the whole process, since the last of these on any lane
-  std::uint32_t lanes = 0;  // that are best kept busy
+  std::uint32_t lanes = 0;  // the number of lanes to keep busy
 
   static auto fields(auto& self) { return std::tie(self.output, self.use, self.cpu_s, self.lanes); }
 };
@@ -81,7 +82,7 @@ struct Tuned {
 struct ErrorReply {
   enum class Cause : std::uint8_t {
     kDevice,          // the process is of no further use
-    kVariant,         // likewise, but the variant is in quarantine, and a new process can go on
+    kVariant,         // likewise, but a variant has been rejected, and a new process can go on
     kUnsupportedJob,  // the device cannot run this job, and the process goes on with the others
   };
 
@@ -91,7 +92,7 @@ struct ErrorReply {
   static auto fields(auto& self) { return std::tie(self.reason, self.cause); }
 };
 
-// Failure is for one of the task's own, such as a bad input. The process goes on.
+// A Failure is the task's own, such as a bad input. The process goes on after it.
 using Reply = std::variant<OnTrial, SliceDone, Tuned, ErrorReply, Failure>;
 
 }  // namespace ebbwork::gpu

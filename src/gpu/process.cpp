@@ -19,13 +19,17 @@ Listing list_devices(const fs::path& program) try {
 }
 
 Process::Process(const fs::path& program, const device::Gpu& device, const fs::path& state_dir)
-    : identity_(device.identity()), state_dir_(state_dir),
-      process_(program, {std::string(kServeFlag), std::to_string(device.place), identity_, state_dir}, kLanes, kLibraries) {
+    : identity_(device.identity()),
+      state_dir_(state_dir),
+      process_(program,
+               {std::string(kServeFlag), std::to_string(device.place), identity_, state_dir},
+               kLanes, kLibraries) {
   for (int lane = 0; lane < kLanes; ++lane) free_lanes_.emplace_back(process_, lane);
 }
 
 SliceDone Process::run(RunSlice request, const sdk::Job& job) {
-  // This pointer owns nothing. The job outlives the call, which ends only once the file has gone.
+  // This pointer owns nothing. That is safe, because the job outlives this call, and the file is
+  // sent before the call returns.
   request.data = SharedFile(SharedFile(), &job.data().file());
   for (const sdk::Input& input : job.inputs()) {
     if (!input.file) throw Error("only an app that reads in pieces can hand its inputs to slices");
@@ -56,7 +60,8 @@ Reply Process::ask(const Request& request, const planner::TrialListener& listene
   lock.lock();
   const auto* const error = std::get_if<ErrorReply>(&reply);
   if (error != nullptr && error->cause != ErrorReply::Cause::kUnsupportedJob) {
-    // Another lane may know of a variant that is to blame.
+    // It waits a moment, because another lane may be about to report that a variant caused the
+    // failure.
     if (error->cause == ErrorReply::Cause::kDevice && kLanes - free_lanes_.size() > 1) {
       lane_freed_.wait_for(lock, Seconds(0.5), [this] { return failure_.has_value(); });
     }
@@ -73,18 +78,18 @@ Reply Process::ask(const Request& request, const planner::TrialListener& listene
 
 Reply Process::await_reply(Lane& lane, const planner::TrialListener& listener) {
   for (OnTrial on_trial;;) try {
-    Reply reply = lane.await().value_or(Reply());
-    if (!std::holds_alternative<OnTrial>(reply)) return reply;
-    on_trial = std::get<OnTrial>(reply);
-    // While one lane plans, the others wait for it.
-    process_.note_progress();
-    if (listener) listener(on_trial);
-  } catch (const ipc::WorkerCrashed& crash) {
-    if (on_trial.variant.empty()) throw;
-    const planner::VariantRejected rejected(identity_, on_trial, crash.what(), {});
-    planner::store_wisdom(state_dir_, rejected.news);
-    return ErrorReply{rejected.what(), ErrorReply::Cause::kVariant};
-  }
+      Reply reply = lane.await().value_or(Reply());
+      if (!std::holds_alternative<OnTrial>(reply)) return reply;
+      on_trial = std::get<OnTrial>(reply);
+      // While one lane plans, the others wait for it.
+      process_.note_progress();
+      if (listener) listener(on_trial);
+    } catch (const ipc::WorkerCrashed& crash) {
+      if (on_trial.variant.empty()) throw;
+      const planner::VariantRejected rejected(identity_, on_trial, crash.what(), {});
+      planner::store_wisdom(state_dir_, rejected.news);
+      return ErrorReply{rejected.what(), ErrorReply::Cause::kVariant};
+    }
 }
 
 }  // namespace ebbwork::gpu

@@ -42,7 +42,7 @@ void FrameStream::flush() {
   sent_ = 0;
 }
 
-// What arrives meanwhile is read, or it would end each wait at once.
+// It reads whatever arrives meanwhile, because unread data would end each wait at once.
 void FrameStream::flush_all() {
   for (; backed_up(); flush()) {
     if (!read_more()) wait_for(waitable(), kNever);

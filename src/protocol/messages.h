@@ -88,7 +88,7 @@ struct Grant {
 
 inline constexpr int kMostCpus = 4096;
 
-// Two have to fit in a frame.
+// Two checkpoints have to fit in one frame.
 inline constexpr std::size_t kLargestCheckpoint = std::size_t{100} << 20;
 
 // A dispatcher that crashes while it works on this task signals `crash_event`.
@@ -129,7 +129,7 @@ struct GpuUse {
   std::int32_t number = 0;
   std::uint64_t slices = 0;
   double busy_s = 0;
-  double planning_s = 0;  // besides
+  double planning_s = 0;  // not counted in busy_s
   double longest_launch_s = 0;
   std::vector<Kernel> kernels = {};
 
@@ -141,7 +141,7 @@ struct GpuUse {
   }
 };
 
-// The times and counts are from Start.
+// The times and counts begin at the Start message.
 struct Progress {
   double fraction = 0;
   double cpu_s = 0;
@@ -174,7 +174,7 @@ struct LimitState {
   };
 
   Degree degree = Degree::kNone;
-  std::string rule = {};      // that has stopped it, or the GPU's fault
+  std::string rule = {};      // the rule that has stopped it, or the GPU's fault
   double return_after_s = 0;  // if it is starved or stranded
   double waited_s = 0;        // if it is starved
 
@@ -190,7 +190,7 @@ struct Done {};
 // The file that it names, if any, is a logical name.
 using ebbwork::Failure;
 
-// Checkpoint and leave.
+// Tells a stub to save a checkpoint and exit.
 struct Quit {};
 
 struct Ping {};
@@ -212,7 +212,7 @@ struct TaskStatus {
   }
 };
 
-// Of a GPU that has been granted.
+// The state of a GPU that has been granted.
 struct GpuStatus {
   enum class State : std::uint8_t { kWorking, kIdle, kExcluded, kBackingOff, kMissing };
 

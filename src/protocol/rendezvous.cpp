@@ -12,8 +12,9 @@
 namespace ebbwork::protocol {
 namespace {
 
-// Hosts may share a home folder, and to each the sockets of the others look dead. A host's name
-// would not do, since a laptop's changes with the network.
+// Hosts may share a home folder, and to each the sockets of the others look dead. So a socket's
+// name starts with a hash of the host's boot. The host's name would not do, since a laptop's
+// changes with the network.
 std::string host_prefix() {
   return fmt::format("{:08x}-", hash_of(bytes_of(boot_identity())) >> 32);
 }
@@ -39,8 +40,8 @@ Fd try_start_lock(const fs::path& state_dir, int tries) {
 // start lock.
 void sweep(const fs::path& state_dir) {
   const auto is_dead = [](const fs::path& path) {
-    // Another host's, or this one's from before a reboot. If it is in use after all, its dispatcher
-    // hands out checkpoints and makes way for a new one.
+    // This socket is another host's, or this one's from before a reboot. If it is in use after all,
+    // its dispatcher sends out checkpoints and makes way for a new one.
     if (!path.filename().native().starts_with(host_prefix())) {
       std::error_code gone;
       const fs::file_time_type made = fs::last_write_time(path, gone);

@@ -18,7 +18,7 @@ protected:
 };
 
 TEST_F(BackoffTest, a_gpu_without_faults_has_nothing_to_be_forgiven) {
-  EXPECT_TRUE(backoff.is_forgiven(Instant()));
+  EXPECT_TRUE(backoff.has_expired(Instant()));
   EXPECT_FALSE(backoff.keeps_failing());
 }
 
@@ -38,7 +38,7 @@ TEST_F(BackoffTest, ten_good_minutes_after_the_wait_start_the_series_again) {
   fail_after(0);
   fail_after(0);
   EXPECT_EQ(fail_after(600), 16);
-  EXPECT_FALSE(backoff.is_forgiven(backoff.until() + Seconds(600)));
+  EXPECT_FALSE(backoff.has_expired(backoff.until() + Seconds(600)));
   EXPECT_EQ(fail_after(601), 1);
   EXPECT_FALSE(backoff.keeps_failing());
   EXPECT_EQ(backoff.faults(), 4);

@@ -71,7 +71,7 @@ TEST_F(SlicerTest, each_device_gets_slices_of_its_own_size) {
   EXPECT_NEAR(static_cast<double>(large.end - large.first), 200, 1);
 }
 
-TEST_F(SlicerTest, a_check_verifies_only_for_what_that_gpu_had_delivered_before_it) {
+TEST_F(SlicerTest, a_check_verifies_only_what_that_gpu_had_delivered_before_it) {
   const Slicer::Ticket early = run(kGpu);
   const Instant checked = time;
   time += Seconds(0.1);
@@ -83,18 +83,19 @@ TEST_F(SlicerTest, a_check_verifies_only_for_what_that_gpu_had_delivered_before_
   EXPECT_TRUE(slicer.has_unverified(kGpu));
 }
 
-TEST_F(SlicerTest, a_liar_loses_what_was_verified_for_and_a_new_process_needs_a_check_on_this_job) {
+TEST_F(SlicerTest,
+       a_wrong_gpu_loses_its_verified_slices_and_a_new_process_needs_a_check_on_this_job) {
   run(kGpu);
   slicer.mark_verified(kGpu, time);
-  slicer.forget(kGpu);
+  slicer.drop_unverified(kGpu);
   EXPECT_TRUE(slicer.can_commit());
-  slicer.disown(kGpu);
+  slicer.drop_all(kGpu);
   EXPECT_EQ(run(kGpu).first, 0);
   slicer.mark_verified(kGpu, time);
   EXPECT_FALSE(slicer.can_commit());
 }
 
-TEST_F(SlicerTest, a_gpu_that_was_caught_out_needs_four_passes_for_a_slice) {
+TEST_F(SlicerTest, a_gpu_that_was_wrong_needs_four_passes_for_a_slice) {
   run(kGpu);
   SpotCheckSchedule checks(true);
   int passes = 0;
@@ -110,14 +111,14 @@ TEST_F(SlicerTest, a_gpu_that_was_caught_out_needs_four_passes_for_a_slice) {
 
 TEST_F(SlicerTest, what_a_lost_gpu_held_is_cut_again_and_its_late_output_is_dropped) {
   warm_up();
-  const Slicer::Ticket doubted = run(kGpu);
+  const Slicer::Ticket unverified = run(kGpu);
   const Slicer::Ticket out = cut(kGpu);
   const Slicer::Ticket behind = run(kCpu);
-  slicer.forget(kGpu);
+  slicer.drop_unverified(kGpu);
   deliver(out);
   EXPECT_FALSE(slicer.has_unverified(kGpu));
 
-  sdk::Step next = doubted.first;
+  sdk::Step next = unverified.first;
   while (next < behind.end) {
     ASSERT_TRUE(slicer.has_fresh_steps(1)) << "a gap is filled, however much waits behind it";
     run(kCpu);

@@ -20,7 +20,7 @@ protected:
     std::string keys;
     for (const TuningQueue::Item& item : queue.claim()) {
       keys += item.ref.key;
-      if (item.outlook == TuningQueue::Outlook::kSuspect) keys += '?';
+      if (item.state == TuningQueue::State::kSuspect) keys += '?';
     }
     return keys;
   }
@@ -37,7 +37,7 @@ TEST_F(TuningQueueTest,
   EXPECT_EQ(claim(), "bac");
   work("c", 100);
   EXPECT_EQ(claim(), "");
-  queue.set_outlook("b", TuningQueue::Outlook::kHopeless);
+  queue.set_state("b", TuningQueue::State::kFailed);
   queue.release(Seconds(2));
   work("a", 63);
   EXPECT_EQ(claim(), "");

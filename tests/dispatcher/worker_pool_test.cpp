@@ -47,11 +47,11 @@ protected:
                 test::Trial("priority = normal\n" + std::string(rules)).limits());
   }
 
-  void employ() { pool.employ(); }
+  void assign_work() { pool.assign_work(); }
 
   // Returns whether the job has opened.
   bool take_turn(Seconds patience = Seconds(100)) {
-    employ();
+    assign_work();
     wait_for(pool.waitable(), now() + patience);
     pool.collect();
     return task->slicer() != nullptr;
@@ -69,7 +69,7 @@ protected:
     ASSERT_FALSE(take_turn());
     follow("pause()");
     const Instant deadline = now() + Seconds(100);
-    for (employ(); pool.size() > 0 && now() < deadline; employ()) take_turn(Seconds(0.1));
+    for (assign_work(); pool.size() > 0 && now() < deadline; assign_work()) take_turn(Seconds(0.1));
     ASSERT_EQ(pool.size(), 0);
   }
 
@@ -90,7 +90,7 @@ TEST_F(WorkerPoolOpeningAJob, holds_it_between_turns_and_lets_it_end_soon_under_
   app.may_end = true;
   follow("pause()");
   ASSERT_TRUE(take_turn());
-  employ();
+  assign_work();
   EXPECT_EQ(pool.size(), 0);
 }
 
@@ -107,15 +107,15 @@ TEST_F(WorkerPoolOpeningAJob, holds_a_long_one_through_a_pause_and_then_goes_on_
 TEST_F(WorkerPoolOpeningAJob, holds_none_before_it_has_had_a_turn_in_which_to_learn_of_the_pause) {
   app.yields = false;
   follow("");
-  employ();
+  assign_work();
   follow("pause()");
-  employ();
+  assign_work();
   for (const double overdue = app.cpu_s + 0.3; app.cpu_s < overdue;) std::this_thread::yield();
   app.yields = true;
   ASSERT_FALSE(take_turn());
   ASSERT_FALSE(take_turn());
   EXPECT_EQ(pool.size(), 1);
-  employ();
+  assign_work();
   EXPECT_EQ(pool.size(), 0);
 
   app.may_end = true;

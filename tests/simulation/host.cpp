@@ -48,13 +48,13 @@ void Host::run_for(Seconds length) {
     Instant wake = end;
     std::uint64_t memory_bytes = 0;
     for (Pool& pool : pools_) {
-      wake = std::min(wake, pool.employ());
+      wake = std::min(wake, pool.assign_work());
       memory_bytes += pool.memory_bytes();
     }
     peak_memory_bytes_ = std::max(peak_memory_bytes_, memory_bytes);
     auto& events = world_.events;
     if (!events.empty()) wake = std::min(wake, events.begin()->first);
-    // All that ends within a moment is one round of a serving thread.
+    // All that ends within a moment is one round of the event loop.
     world_.time = std::max(wake, world_.time) + Seconds(2e-4);
     for (Pool& pool : pools_) pool.advance();
     while (!events.empty() && events.begin()->first <= world_.time) {

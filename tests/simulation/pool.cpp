@@ -113,7 +113,7 @@ void Pool::update() {
   }
 }
 
-Instant Pool::employ() {
+Instant Pool::assign_work() {
   if (world_.time >= next_update_) update();
   for (const auto& [id, device] : core_.devices()) {
     for (Workers& workers = workers_[id]; workers.busy < device.scheduler.workers();) {

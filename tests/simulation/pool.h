@@ -44,7 +44,7 @@ public:
 
   // Starts all the work items that it can, and returns when it may have more, unless an event comes
   // first. Throws Error if the core gives out more than the pool has.
-  Instant employ();
+  Instant assign_work();
 
   // By the dispatcher's own reckoning; 0 without a task.
   [[nodiscard]] std::uint64_t memory_bytes();

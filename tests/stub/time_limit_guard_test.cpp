@@ -28,7 +28,7 @@ protected:
     };
     pass(2);
     if (guard.exits_running_out()) checkpoint(true);
-    if (throttle < 1) guard.note_limit_state();
+    if (throttle < 1) guard.note_held_back();
     while (throttle > 0 && cpu_s < work_s && !guard.must_restart(cpu_s) && elapsed_s <= kLimitS) {
       pass(60);
       cpu_s += 60 * throttle;

@@ -99,7 +99,7 @@ SliceDone Engine::run(const RunSlice& request, Lane& lane, const planner::TrialL
     lane.queue->take_timings();
     lane.runners.erase(job->app);
   };
-  for (Seconds planning = alone(plan_job, [&] { return !job->planned; });;) try {
+  for (Seconds planning = run_exclusively(plan_job, [&] { return !job->planned; });;) try {
       SliceDone done = run_planned(lane, *job, request.slice);
       done.use.planning_s += planning.count();
       return done;
@@ -109,14 +109,14 @@ SliceDone Engine::run(const RunSlice& request, Lane& lane, const planner::TrialL
     } catch (const opencl::Unplanned& missing) {
       discard_runner();
       require_variants(missing.problem());
-      planning += alone([&] { plan({missing.problem()}, listener); });
+      planning += run_exclusively([&] { plan({missing.problem()}, listener); });
     }
 }
 
 SliceDone Engine::run_planned(Lane& lane, Job& job, const sdk::Slice& slice) {
-  std::unique_lock turnstile(turnstile_);
+  std::unique_lock entry_lock(entry_mutex_);
   std::shared_lock sharing(device_);
-  turnstile.unlock();
+  entry_lock.unlock();
   if (failure_) std::rethrow_exception(failure_);
   const Instant start = now();
   SliceDone done{run_on(lane, job, slice), {}};
@@ -131,11 +131,13 @@ SliceDone Engine::run_planned(Lane& lane, Job& job, const sdk::Slice& slice) {
   }
   sharing.unlock();
 
-  // It takes a slice of ordinary length, and mostly on the device, to stand for the rest.
+  // The number of lanes is measured only on a typical slice: one of ordinary length that runs
+  // mostly on the device.
   const bool typical =
       timings.span > Seconds(0.008) && now() - start < std::min(Seconds(0.1), 1.25 * timings.span);
   done.use.planning_s =
-      alone([&] { plan_lanes(job, slice); }, [&] { return typical && lanes_ == 0; }).count();
+      run_exclusively([&] { plan_lanes(job, slice); }, [&] { return typical && lanes_ == 0; })
+          .count();
   done.lanes = lanes_ > 0 ? lanes_.load() : kFirstLanes;
   const std::scoped_lock lock(mutex_);
   const Seconds cpu_time = process_cpu_time();
@@ -163,15 +165,16 @@ Tuned Engine::tune(const Tune& request, const planner::TrialListener& listener) 
     app.list_problems(inputs, listed);
   });
   const std::vector<opencl::TuningProblem> problems = problems_in(listed, request.families);
-  alone([&] { plan(problems, listener, request.effort, request.again); });
+  run_exclusively([&] { plan(problems, listener, request.effort, request.again); });
   Tuned tuned;
   for (const opencl::TuningProblem& problem : problems) tuned.problems.push_back(problem.key);
   return tuned;
 }
 
-Seconds Engine::alone(const std::function<void()>& work, const std::function<bool()>& needed) {
+Seconds Engine::run_exclusively(const std::function<void()>& work,
+                                const std::function<bool()>& needed) {
   if (!needed()) return {};
-  const std::scoped_lock turnstile(turnstile_);
+  const std::scoped_lock entry_lock(entry_mutex_);
   const std::scoped_lock lock(device_);
   if (failure_) std::rethrow_exception(failure_);
   if (!needed()) return {};
@@ -203,7 +206,8 @@ void Engine::plan(const std::vector<opencl::TuningProblem>& problems,
   }
 }
 
-// More queues hide more of the host's work and of the copies, until they crowd each other.
+// Measures the best number of lanes. More queues hide more of the host's work and of the copies,
+// until they start to compete.
 void Engine::plan_lanes(Job& job, const sdk::Slice& slice) {
   std::array<Lane, kLanes> lanes;
   const auto time_with = [&](std::size_t spare_lanes) -> Seconds {

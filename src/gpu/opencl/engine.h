@@ -59,7 +59,7 @@ private:
 
   // Waits until no slice is running, and then calls `work` unless `needed` has turned false
   // meanwhile. Returns how long the work took.
-  Seconds alone(
+  Seconds run_exclusively(
       const std::function<void()>& work, const std::function<bool()>& needed = [] { return true; });
   void plan(const std::vector<opencl::TuningProblem>& problems,
             const planner::TrialListener& listener,
@@ -69,7 +69,7 @@ private:
   sdk::OpenclApps apps_;
   opencl::Context context_;
 
-  std::mutex turnstile_;  // keeps a stream of slices from shutting planning out
+  std::mutex entry_mutex_;  // taken before device_, so that slices cannot starve planning
   std::shared_mutex device_;
   opencl::Planner planner_{context_};
   planner::WisdomCache wisdom_;

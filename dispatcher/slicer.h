@@ -14,9 +14,9 @@ namespace ebbwork::dispatcher {
 // Keeps track of a job's steps from the next commit on. It cuts them into slices that suit each
 // device, and puts the outputs back in order. It is told the time, and has no thread.
 //
-// A GPU's output is unverified until that GPU has passed a later spot check. A slice that holds up
-// the commits for long is cut again for another device, and whatever the first makes of it is
-// dropped.
+// A GPU's output is held back as unverified until that GPU passes a later spot check. If a slice
+// holds up the commits for long, another device may overtake it: its steps are cut again, and the
+// first device's output is dropped.
 class Slicer {
 public:
   struct Ticket {

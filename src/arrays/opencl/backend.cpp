@@ -25,6 +25,25 @@ private:
   opencl::Buffer buffer_;
 };
 
+template <class Shape>
+auto& OpenclBackend::kernel_for(const Shape& problem) {
+  auto& plans = std::get<Problem(Shape{}).index()>(plans_);
+  try {
+    return plans[problem.representative()];
+  } catch (const opencl::Unplanned& missing) {
+    if (!own_) throw;
+    // A stream's other lanes then find the plan made.
+    static std::mutex planning;
+    const std::scoped_lock lock(planning);
+    queue_->wait();
+    const planner::Plan plan = own_->planner.plan(missing.problem(), planner::Effort::kQuick, false,
+                                                  SoloPlanner::get().wisdom());
+    representative_times_[missing.problem().key] =
+        plan.checked_winner().time.value_or(Seconds::max());
+    return plans[problem.representative()];
+  }
+}
+
 OpenclBackend::OpenclBackend(const opencl::Device& device, Use use)
     : OpenclBackend(
           std::make_shared<opencl::Context>(device, SoloPlanner::get().wisdom().state_dir()), use) {
@@ -135,25 +154,6 @@ Backend::Memory OpenclBackend::generate(const detail::Filling& filling, const De
 Backend::Memory OpenclBackend::hand_over(opencl::Buffer buffer) {
   opencl::check(clFlush(queue_->get()), "cannot start the kernels");
   return std::make_shared<Block>(shared_from_this(), std::move(buffer));
-}
-
-template <class Family>
-typename Family::Kernel& OpenclBackend::planned(opencl::Plans<Family>& plans,
-                                                const typename Family::Problem& problem) {
-  try {
-    return plans[problem.representative()];
-  } catch (const opencl::Unplanned& missing) {
-    if (!own_) throw;
-    // A stream's other lanes then find the plan made.
-    static std::mutex planning;
-    const std::scoped_lock lock(planning);
-    queue_->wait();
-    const planner::Plan plan = own_->planner.plan(missing.problem(), planner::Effort::kQuick, false,
-                                                  SoloPlanner::get().wisdom());
-    representative_times_[missing.problem().key] =
-        plan.checked_winner().time.value_or(Seconds::max());
-    return plans[problem.representative()];
-  }
 }
 
 }  // namespace ebbwork::arrays

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <tuple>
 
 #include "kernels/fold/opencl.h"
 #include "kernels/linalg/opencl.h"
@@ -53,22 +54,9 @@ private:
   // Starts the kernels that fill the buffer, and wraps it as device memory.
   Memory hand_over(opencl::Buffer buffer);
 
-  template <class Family>
-  typename Family::Kernel& planned(opencl::Plans<Family>& plans,
-                                   const typename Family::Problem& problem);
-
-  kernels::SortGpuKernel& kernel_for(const kernels::SortProblem& problem) {
-    return planned(sorts_, problem);
-  }
-  kernels::FoldGpuKernel& kernel_for(const kernels::FoldProblem& problem) {
-    return planned(folds_, problem);
-  }
-  kernels::MultiplyGpuKernel& kernel_for(const kernels::MultiplyProblem& problem) {
-    return planned(products_, problem);
-  }
-  kernels::LinalgGpuKernel& kernel_for(const kernels::LinalgProblem& problem) {
-    return planned(batches_, problem);
-  }
+  // It plans the problem first if need be.
+  template <class Shape>
+  auto& kernel_for(const Shape& problem);
 
   std::unique_ptr<OwnDevice> own_;  // null for slices
   const opencl::Planner* planner_;
@@ -76,10 +64,11 @@ private:
   Use use_ = Use::kAlways;
 
   std::mutex mutex_;  // for the queue
-  opencl::Plans<kernels::SortOnGpu> sorts_{*planner_, *queue_};
-  opencl::Plans<kernels::FoldOnGpu> folds_{*planner_, *queue_};
-  opencl::Plans<kernels::MultiplyOnGpu> products_{*planner_, *queue_};
-  opencl::Plans<kernels::LinalgOnGpu> batches_{*planner_, *queue_};
+  // These are in the order of Problem's alternatives.
+  std::tuple<opencl::Plans<kernels::SortOnGpu>, opencl::Plans<kernels::FoldOnGpu>,
+             opencl::Plans<kernels::MultiplyOnGpu>, opencl::Plans<kernels::LinalgOnGpu>>
+      plans_{
+          {*planner_, *queue_}, {*planner_, *queue_}, {*planner_, *queue_}, {*planner_, *queue_}};
   opencl::KernelCache generators_{*queue_};
   bool warned_of_no_doubles_ = false;
   std::map<std::string, Seconds> representative_times_;  // by key

@@ -27,7 +27,7 @@ private:
 
 template <class Shape>
 auto& OpenclBackend::kernel_for(const Shape& problem) {
-  auto& plans = std::get<Problem(Shape{}).index()>(plans_);
+  auto& plans = std::get<Problem(Shape{}).index()>(plans_.all);
   try {
     return plans[problem.representative()];
   } catch (const opencl::Unplanned& missing) {

@@ -41,6 +41,12 @@ public:
 
 private:
   class Block;
+  template <class... Families>
+  struct PlansFor {
+    PlansFor(const opencl::Planner& planner, opencl::Queue& queue)
+        : all(opencl::Plans<Families>(planner, queue)...) {}
+    std::tuple<opencl::Plans<Families>...> all;
+  };
 
   struct OwnDevice {
     explicit OwnDevice(std::shared_ptr<opencl::Context> opened) : context(std::move(opened)) {}
@@ -64,11 +70,9 @@ private:
   Use use_ = Use::kAlways;
 
   std::mutex mutex_;  // for the queue
-  // These are in the order of Problem's alternatives.
-  std::tuple<opencl::Plans<kernels::SortOnGpu>, opencl::Plans<kernels::FoldOnGpu>,
-             opencl::Plans<kernels::MultiplyOnGpu>, opencl::Plans<kernels::LinalgOnGpu>>
-      plans_{
-          {*planner_, *queue_}, {*planner_, *queue_}, {*planner_, *queue_}, {*planner_, *queue_}};
+  // The families are in the order of Problem's alternatives.
+  PlansFor<kernels::SortOnGpu, kernels::FoldOnGpu, kernels::MultiplyOnGpu, kernels::LinalgOnGpu>
+      plans_{*planner_, *queue_};
   opencl::KernelCache generators_{*queue_};
   bool warned_of_no_doubles_ = false;
   std::map<std::string, Seconds> representative_times_;  // by key

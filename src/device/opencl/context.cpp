@@ -1,5 +1,7 @@
 #include "src/device/opencl/context.h"
 
+#include <fmt/format.h>
+
 #include "src/base/serial.h"
 #include "src/platform/bundled_files.h"
 

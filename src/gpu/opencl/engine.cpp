@@ -25,14 +25,6 @@ std::vector<opencl::TuningProblem> problems_in(const opencl::ProblemSet& set,
       problems.push_back(problem);
   }
   return problems;
-}) {
-  std::vector<opencl::TuningProblem> problems;
-  for (const auto& [key, problem] : problems.problems()) {
-    if (families.empty() || std::ranges::count(families, planner::family_of(key)) > 0) {
-      problems.push_back(problem);
-    }
-  }
-  return problems;
 }
 
 void require_variants(const opencl::TuningProblem& problem) {

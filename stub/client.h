@@ -40,13 +40,18 @@ struct Report {
 
 // How the stub's process ends.
 struct Exit {
-  enum class Kind : std::uint8_t { kFinish, kQuit, kComeBack, kAbort };
+  enum class Kind : std::uint8_t {
+    kFinish,    // the task is done or has failed
+    kQuit,      // it will be resumed
+    kComeBack,  // it will be resumed after a delay
+    kAbort,
+  };
 
   Kind kind = Kind::kFinish;
   Report last = {};
   int status = 0;           // for kFinish
   Seconds delay = {};       // for kComeBack
-  std::string reason = {};  // likewise
+  std::string reason = {};  // likewise; the volunteer sees it, and the project does not
 };
 
 // The BOINC client, as the stub's loop sees it: its orders, the reports to it, and the ways to
@@ -81,26 +86,15 @@ public:
   // Also tells a person who started the stub, who would not look in stderr.txt.
   virtual void note_failure(std::string_view line) = 0;
 
-  // These end the process. finish() is for a task that is done or has failed, and quit() for one
-  // that will be resumed. come_back_in() asks to be resumed after a delay; the volunteer sees its
-  // reason, and the project does not.
-  [[noreturn]] void finish(int status, const Report& last) {
-    exit({Exit::Kind::kFinish, last, status});
-  }
-  [[noreturn]] void quit(const Report& last) { exit({Exit::Kind::kQuit, last}); }
-  [[noreturn]] void come_back_in(Seconds delay, const std::string& reason, const Report& last) {
-    exit({.kind = Exit::Kind::kComeBack, .last = last, .delay = delay, .reason = reason});
-  }
-  [[noreturn]] void abort() { exit({Exit::Kind::kAbort}); }
-
-private:
-  // Must not return. GCC ignores [[noreturn]] on a virtual function, so exit() carries that.
-  virtual void end_process(const Exit& how) = 0;
-
+  // Ends the process.
   [[noreturn]] void exit(const Exit& how) {
     end_process(how);
     std::terminate();
   }
+
+private:
+  // It must not return. GCC ignores [[noreturn]] on a virtual function, so exit() carries that.
+  virtual void end_process(const Exit& how) = 0;
 };
 
 }  // namespace ebbwork::stub

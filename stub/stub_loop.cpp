@@ -12,6 +12,8 @@
 namespace ebbwork::stub {
 namespace {
 
+using enum Exit::Kind;
+
 // The longest wait for a last checkpoint. A commit at idle priority can hold one up, and the one
 // before it is still good.
 constexpr Seconds kLongestQuit{5};
@@ -100,7 +102,10 @@ void StubLoop::connect() {
   const protocol::Rendezvous rendezvous = system_.find_dispatcher(arguments_, client_);
   // The new dispatcher may not understand this stub, but the client can start a new stub.
   if (client_.present() && !socket_.empty() && socket_ != rendezvous.socket()) {
-    client_.come_back_in(Seconds(1), "restarting, as ebbwork has been upgraded", report_);
+    client_.exit({.kind = kComeBack,
+                  .last = report_,
+                  .delay = Seconds(1),
+                  .reason = "restarting, as ebbwork has been upgraded"});
   }
   socket_ = rendezvous.socket();
   earlier_cpu_s_ = report_.cpu_s;
@@ -158,7 +163,7 @@ void StubLoop::wait() {
 void StubLoop::handle_client() {
   if (!guard_) return;
   const Client::Order order = client_.order();
-  if (order == Client::Order::kAbort) client_.abort();
+  if (order == Client::Order::kAbort) client_.exit({kAbort});
   if (order == Client::Order::kQuit) begin_quitting();
   const Instant last_poll = std::exchange(last_poll_, system_.now());
   if (!suspended_) guard_->note_elapsed(last_poll_ - last_poll);
@@ -302,9 +307,12 @@ void StubLoop::quit() {
   }
   // Without a client, nobody would start the task again, so the user has to be told.
   if (temporary_exit_ && !guard_) throw Error(temporary_exit_->reason + "; run again to resume");
-  if (!temporary_exit_ || !guard_) client_.quit(report_);
+  if (!temporary_exit_ || !guard_) client_.exit({kQuit, report_});
   guard_->note_exit(temporary_exit_->waited_s);
-  client_.come_back_in(temporary_exit_->delay, temporary_exit_->reason, report_);
+  client_.exit({.kind = kComeBack,
+                .last = report_,
+                .delay = temporary_exit_->delay,
+                .reason = temporary_exit_->reason});
 }
 
 void StubLoop::ask_for_checkpoint() {
@@ -347,7 +355,7 @@ void StubLoop::deliver() {
 
 void StubLoop::finish() {
   tell_supervisor(protocol::Done{});
-  client_.finish(kExitDone, {report_.cpu_s, report_.cpu_s, 1});
+  client_.exit({kFinish, {report_.cpu_s, report_.cpu_s, 1}, kExitDone});
 }
 
 // Exits temporarily after a transient failure. The client soon fails a task that exits without
@@ -357,15 +365,15 @@ void StubLoop::retry_later(const std::string& reason) {
   while (!Slot::writable()) {
     const bool stopped = system_.take_stop_signal(system_.now() + Seconds(1));
     const Client::Order order = client_.order();
-    if (order == Client::Order::kAbort) client_.abort();
-    if (order == Client::Order::kQuit || stopped) client_.quit(report_);
+    if (order == Client::Order::kAbort) client_.exit({kAbort});
+    if (order == Client::Order::kQuit || stopped) client_.exit({kQuit, report_});
   }
   try {
     if (guard_) guard_->note_exit(0);
   } catch (const Error& error) {
     client_.note(error.what());
   }
-  client_.come_back_in(kRetryDelay, reason, report_);
+  client_.exit({.kind = kComeBack, .last = report_, .delay = kRetryDelay, .reason = reason});
 }
 
 void StubLoop::fail(Failure failure) {
@@ -377,7 +385,7 @@ void StubLoop::fail(Failure failure) {
     failure.diagnostic.cause += "; run again to resume";
   client_.note_failure(failure.diagnostic.message());
   tell_supervisor(failure);
-  client_.finish(failure.exit_status(), report_);
+  client_.exit({kFinish, report_, failure.exit_status()});
 }
 
 }  // namespace ebbwork::stub

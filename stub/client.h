@@ -24,7 +24,7 @@ struct Assignment {
   double earlier_cpu_s = 0;   // up to the checkpoint that this run starts from
   Seconds earlier_elapsed{};  // likewise
 
-  // For finding the time limit.
+  // These are needed to find the time limit.
   std::string app;
   int version = 0;
   double fpops_bound = 0;
@@ -40,13 +40,18 @@ struct Report {
 
 // How the stub's process ends.
 struct Exit {
-  enum class Kind : std::uint8_t { kFinish, kQuit, kComeBack, kAbort };
+  enum class Kind : std::uint8_t {
+    kFinish,    // the task is done or has failed
+    kQuit,      // it will be resumed
+    kComeBack,  // it will be resumed after a delay
+    kAbort,
+  };
 
   Kind kind = Kind::kFinish;
   Report last = {};
   int status = 0;           // for kFinish
   Seconds delay = {};       // for kComeBack
-  std::string reason = {};  // likewise
+  std::string reason = {};  // likewise; the volunteer sees it, and the project does not
 };
 
 // The BOINC client, as the stub's loop sees it: its orders, the reports to it, and the ways to
@@ -64,14 +69,15 @@ public:
   // A client that has died counts as one that said to quit.
   [[nodiscard]] virtual Order order() const = 0;
 
-  // Follows the client's changes of preferences, after each refresh().
+  // It is brought up to date with the client's preferences by each refresh().
   [[nodiscard]] virtual const Assignment& assignment() const = 0;
   virtual void refresh() = 0;
 
-  // The client takes one a second; until it has, further ones are dropped.
+  // The client takes one report a second. Further ones are dropped until it has.
   virtual void report(const Report& report) = 0;
 
-  // Returns once the client has read it, which a report made just before an exit cannot be sure of.
+  // Returns once the client has read the report. An ordinary report that is made just before an
+  // exit may never be read.
   virtual void deliver(const Report& report) = 0;
 
   // Adds a line to the task's standard error, which the project's site shows.
@@ -80,25 +86,15 @@ public:
   // Also tells a person who started the stub, who would not look in stderr.txt.
   virtual void note_failure(std::string_view line) = 0;
 
-  // These end the process: with the task done or failed; to be resumed; to be resumed after a
-  // delay, for a reason that the volunteer sees and the project does not; or aborted.
-  [[noreturn]] void finish(int status, const Report& last) {
-    exit({Exit::Kind::kFinish, last, status});
-  }
-  [[noreturn]] void quit(const Report& last) { exit({Exit::Kind::kQuit, last}); }
-  [[noreturn]] void come_back_in(Seconds delay, const std::string& reason, const Report& last) {
-    exit({.kind = Exit::Kind::kComeBack, .last = last, .delay = delay, .reason = reason});
-  }
-  [[noreturn]] void abort() { exit({Exit::Kind::kAbort}); }
-
-private:
-  // Must not return. GCC ignores [[noreturn]] on a virtual function, so exit() carries that.
-  virtual void end_process(const Exit& how) = 0;
-
+  // Ends the process.
   [[noreturn]] void exit(const Exit& how) {
     end_process(how);
     std::terminate();
   }
+
+private:
+  // It must not return. GCC ignores [[noreturn]] on a virtual function, so exit() carries that.
+  virtual void end_process(const Exit& how) = 0;
 };
 
 }  // namespace ebbwork::stub

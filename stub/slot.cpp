@@ -14,10 +14,6 @@ using protocol::unfinished;
 
 constexpr Seconds kLongestClaim{10};
 
-const char* file_of(Slot::Mark mark) {
-  return mark == Slot::Mark::kFinished ? "ebbwork.finished" : "ebbwork.isolated";
-}
-
 Bytes read_checkpoint(const char* name) {
   try {
     return read_file(name, protocol::kLargestCheckpoint);
@@ -69,7 +65,8 @@ std::vector<Bytes> Slot::checkpoints() {
 
 void Slot::save_checkpoint(ByteView checkpoint) {
   const auto [latest, earlier] = kCheckpointFiles;
-  // One that an earlier run left may be damaged, and the one before it the only good one.
+  // The latest checkpoint becomes the earlier one, unless it is from an earlier run. In that case
+  // it may be damaged, and the earlier one may be the only good one.
   std::error_code none_yet;
   if (has_saved_ || !fs::exists(earlier, none_yet)) fs::rename(latest, earlier, none_yet);
   write_atomically(latest, checkpoint);
@@ -92,14 +89,6 @@ void Slot::discard_checkpoints() {
 void Slot::tidy() const {
   if (protocol::has_checkpoint(".")) return;
   for (const std::string& name : names_.outputs) discard(unfinished(name));
-}
-
-void Slot::mark(Mark mark) {
-  write_atomically(file_of(mark), {});
-}
-
-bool Slot::marked(Mark mark) {
-  return fs::exists(file_of(mark));
 }
 
 bool Slot::writable() {

@@ -9,14 +9,20 @@
 
 namespace ebbwork::stub {
 
+// One run of a task creates these empty files in its slot, to tell the next run that the result is
+// in place, or that the task needs a dispatcher to itself.
+inline constexpr const char* kFinishedFile = "ebbwork.finished";
+inline constexpr const char* kIsolatedFile = "ebbwork.isolated";
+
 // A task's files, in the current folder. An output grows under a temporary name, so that a file
 // with the real name is always complete.
 class Slot {
 public:
   Slot(protocol::Welcome names, Instant time);
 
-  // False while a dispatcher is still writing to the outputs for an earlier stub. One that
-  // never lets go is left with the old files, and the task goes on with copies.
+  // Locks the outputs. It returns false while a dispatcher is still writing to them for an earlier
+  // stub. If that dispatcher does not let go within 10 s, it is left with the old files, and the
+  // task goes on with copies.
   [[nodiscard]] bool claim(Instant time);
 
   [[nodiscard]] const std::vector<SharedFile>& inputs() const { return inputs_; }
@@ -24,9 +30,9 @@ public:
 
   // The latest first. One that cannot be read is empty, and so counts as damaged.
   [[nodiscard]] static std::vector<Bytes> checkpoints();
-  // Linux tells of a lost write only once, so the task must not go on if this throws.
+  // Linux reports a lost write only once, so the task must not go on if this throws.
   void sync_outputs() const;
-  // Only after that.
+  // Call it only after sync_outputs().
   void save_checkpoint(ByteView checkpoint);
 
   // Gives the outputs their real names.
@@ -35,11 +41,6 @@ public:
 
   // Removes the unfinished outputs, unless there is a checkpoint to go on from.
   void tidy() const;
-
-  // What one run of the task leaves for the next to know.
-  enum class Mark : std::uint8_t { kFinished, kIsolated };
-  static void mark(Mark mark);
-  [[nodiscard]] static bool marked(Mark mark);
 
   [[nodiscard]] static bool writable();
 

@@ -1,15 +1,14 @@
 #include "src/planner/wisdom_file.h"
 
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "src/base/error.h"
+#include "src/base/log.h"
 #include "src/base/text.h"
 #include "src/planner/json_limits.h"
 #include "src/platform/bundled_files.h"
 #include "src/platform/memory.h"
-#include "src/base/log.h"
 
 namespace ebbwork::planner {
 namespace {
@@ -21,7 +20,7 @@ using OrderedJson = nlohmann::ordered_json;
 constexpr std::string_view kFormat = "ebbwork wisdom";
 constexpr int kFormatVersion = 1;
 
-// The file is sound, as far as can be told.
+// A later version of ebbwork has written the file, so it must not be treated as damaged.
 class NewerFormat : public InputError {
 public:
   using InputError::InputError;
@@ -49,7 +48,7 @@ OrderedJson rejection_json(const RejectionKey& key, const Rejection& rejection) 
           {"reason", rejection.reason}};
 }
 
-// A record to a line, which suits both people and diff.
+// It writes one record on each line, which suits both people and diff.
 template <class Records, class ToJson>
 std::string list_of(const Records& records, ToJson to_json) {
   std::string text;
@@ -60,7 +59,7 @@ std::string list_of(const Records& records, ToJson to_json) {
   return fmt::format("[{}\n]", text);
 }
 
-// With room left for later times.
+// The time is capped, so that a later time can always be made from it.
 std::int64_t time_in(const Json& json) {
   constexpr std::uint64_t kLatest = std::uint64_t{1} << 62;
   if (!json.at("made_us").is_number_unsigned()) throw Error("made_us is not a whole number");
@@ -99,7 +98,7 @@ void add_rejection(const Json& json, Wisdom& wisdom) {
              {json.at("reason"), time_in(json)});
 }
 
-// Without the library's code in front.
+// Returns the message without the error code that the JSON library puts in front.
 std::string cause_of(const std::exception& error) {
   const std::string_view text = error.what();
   return printable(text.starts_with("[json") ? text.substr(text.find(' ') + 1, 200) : text);
@@ -114,12 +113,10 @@ void require_room_to_parse(std::string_view text) try {
   throw std::bad_alloc();
 }
 
-
-
 // The caller holds the lock, so that a file which has just been mended is not set aside.
 Wisdom read_or_set_aside(const fs::path& file) {
   if (!fs::exists(file)) return {};
-  // One that cannot even be opened may be sound.
+  // This throws for a file that cannot be opened, which may be undamaged and must stay where it is.
   open_input(file);
   try {
     return read_wisdom(file);
@@ -133,21 +130,20 @@ Wisdom read_or_set_aside(const fs::path& file) {
   }
 }
 
-Wisdom load_own(const fs::path& state_dir) {
-  const fs::path file = state_dir / kWisdomFile;
-  try {
-    try {
-      return fs::exists(file) ? read_wisdom(file) : Wisdom();
-    } catch (const InputError&) {
-      // A writer will see to it, and a dispatcher must not wait for one.
-      const Fd folder = open_folder(state_dir);
-      if (!try_lock(folder)) throw;
-      return read_or_set_aside(file);
-    }
-  } catch (const std::exception& error) {
-    log::warning("{}; going on without it", error.what());
-    return {};
-  }
+Wisdom load_own(const fs::path& state_dir) try {
+  return fs::exists(state_dir / kWisdomFile) ? read_wisdom(state_dir / kWisdomFile) : Wisdom();
+} catch (const InputError&) {
+  // If a writer holds the lock, it will set the file aside. A dispatcher must not wait for that.
+  const Fd folder = open_folder(state_dir);
+  if (!try_lock(folder)) throw;
+  return read_or_set_aside(state_dir / kWisdomFile);
+}
+
+Wisdom load_or_warn(Wisdom (*load)(const fs::path&), const fs::path& path) try {
+  return load(path);
+} catch (const std::exception& error) {
+  log::warning("{}; going on without it", error.what());
+  return {};
 }
 
 }  // namespace
@@ -199,24 +195,18 @@ Wisdom read_wisdom(const fs::path& file) try {
 
 Wisdom load_bundled_wisdom() {
   Wisdom wisdom;
-  for (const fs::path& file : find_bundled(kWisdomFile)) {
-    try {
-      wisdom.merge(read_wisdom(file));
-    } catch (const std::exception& error) {
-      log::warning("{}; going on without it", error.what());
-    }
-  }
+  for (const fs::path& file : find_bundled(kWisdomFile))
+    wisdom.merge(load_or_warn(read_wisdom, file));
   return wisdom;
 }
 
 Wisdom load_wisdom(const fs::path& state_dir) {
-  Wisdom wisdom = load_own(state_dir);
+  Wisdom wisdom = load_or_warn(load_own, state_dir);
   wisdom.merge(load_bundled_wisdom());
   return wisdom;
 }
 
-void store_wisdom(const fs::path& state_dir, const Wisdom& wisdom,
-                  IfBusy if_busy) {
+void store_wisdom(const fs::path& state_dir, const Wisdom& wisdom, IfBusy if_busy) {
   const Fd folder = open_folder(state_dir);
   if (if_busy == IfBusy::kWait) lock(folder);
   if (!try_lock(folder)) throw Error("another process is writing to the state directory");

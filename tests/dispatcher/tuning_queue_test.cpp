@@ -20,7 +20,7 @@ protected:
     std::string keys;
     for (const TuningQueue::Item& item : queue.claim()) {
       keys += item.ref.key;
-      if (item.outlook == TuningQueue::Outlook::kSuspect) keys += '?';
+      if (item.state == TuningQueue::State::kSuspect) keys += '?';
     }
     return keys;
   }
@@ -28,7 +28,8 @@ protected:
   TuningQueue queue{{}};
 };
 
-TEST_F(TuningQueueTest, studies_come_one_at_a_time_the_most_used_first_and_within_their_share) {
+TEST_F(TuningQueueTest,
+       measurements_come_one_at_a_time_the_most_used_first_and_within_their_share) {
   work("a", 3);
   work("b", 6);
   EXPECT_EQ(claim(), "") << "a short run pays nothing";
@@ -36,7 +37,7 @@ TEST_F(TuningQueueTest, studies_come_one_at_a_time_the_most_used_first_and_withi
   EXPECT_EQ(claim(), "bac");
   work("c", 100);
   EXPECT_EQ(claim(), "");
-  queue.set_outlook("b", TuningQueue::Outlook::kHopeless);
+  queue.set_state("b", TuningQueue::State::kFailed);
   queue.release(Seconds(2));
   work("a", 63);
   EXPECT_EQ(claim(), "");

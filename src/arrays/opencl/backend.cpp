@@ -25,9 +25,29 @@ private:
   opencl::Buffer buffer_;
 };
 
+template <class Shape>
+auto& OpenclBackend::kernel_for(const Shape& problem) {
+  auto& plans = std::get<Problem(Shape{}).index()>(plans_.all);
+  try {
+    return plans[problem.representative()];
+  } catch (const opencl::Unplanned& missing) {
+    if (!own_) throw;
+    // A stream's other lanes then find the plan made.
+    static std::mutex planning;
+    const std::scoped_lock lock(planning);
+    queue_->wait();
+    const planner::Plan plan = own_->planner.plan(missing.problem(), planner::Effort::kQuick, false,
+                                                  SoloPlanner::get().wisdom());
+    representative_times_[missing.problem().key] =
+        plan.checked_winner().time.value_or(Seconds::max());
+    return plans[problem.representative()];
+  }
+}
+
 OpenclBackend::OpenclBackend(const opencl::Device& device, Use use)
-    : OpenclBackend(std::make_shared<opencl::Context>(device, SoloPlanner::get().wisdom().state_dir()),
-                    use) {}
+    : OpenclBackend(
+          std::make_shared<opencl::Context>(device, SoloPlanner::get().wisdom().state_dir()), use) {
+}
 
 OpenclBackend::OpenclBackend(std::shared_ptr<opencl::Context> context, Use use)
     : own_(std::make_unique<OwnDevice>(std::move(context))),
@@ -46,7 +66,7 @@ OpenclBackend::OwnDevice::~OwnDevice() {
 std::shared_ptr<Backend> OpenclBackend::another_queue() {
   if (!own_) throw Error("a slice cannot have a stream");
   const auto other = std::make_shared<OpenclBackend>(own_->context, use_);
-  other->lack_told_ = room(kernels::Element::kDouble) == 0;
+  other->warned_of_no_doubles_ = room(kernels::Element::kDouble) == 0;
   return other;
 }
 
@@ -57,7 +77,7 @@ std::size_t OpenclBackend::room(kernels::Element element) {
     return std::min({gpu.largest_buffer_bytes, gpu.memory_bytes / 3,
                      kernels::kMostDeviceElements * bytes_in(element)});
   }
-  if (!std::exchange(lack_told_, true)) {
+  if (!std::exchange(warned_of_no_doubles_, true)) {
     fmt::print(stderr, "ebbwork: doubles stay on the CPU, since {}\n", gpu.lack_of_doubles());
   }
   return 0;
@@ -127,32 +147,13 @@ std::array<Backend::Memory, 3> OpenclBackend::run_batch(const kernels::LinalgPro
 
 Backend::Memory OpenclBackend::generate(const detail::Filling& filling, const DeviceMemory* given) {
   const std::scoped_lock lock(mutex_);
-  return hand_over(
-      run_generator(generators_, filling, given != nullptr ? Block::buffer_of(*given) : opencl::Buffer()));
+  return hand_over(run_generator(generators_, filling,
+                                 given != nullptr ? Block::buffer_of(*given) : opencl::Buffer()));
 }
 
 Backend::Memory OpenclBackend::hand_over(opencl::Buffer buffer) {
   opencl::check(clFlush(queue_->get()), "cannot start the kernels");
   return std::make_shared<Block>(shared_from_this(), std::move(buffer));
 }
-
-template <class Family>
-typename Family::Kernel& OpenclBackend::planned(opencl::Plans<Family>& plans,
-                                                const typename Family::Problem& problem) {
-  try {
-    return plans[problem.representative()];
-  } catch (const opencl::Unplanned& missing) {
-    if (!own_) throw;
-    // A stream's other lanes then find the plan made.
-    static std::mutex planning;
-    const std::scoped_lock lock(planning);
-    queue_->wait();
-    const planner::Plan plan = own_->planner.plan(missing.tuning_problem(), planner::Effort::kQuick, false, SoloPlanner::get().wisdom());
-    representative_times_[missing.tuning_problem().key] = plan.checked_winner().time.value_or(Seconds::max());
-    return plans[problem.representative()];
-  }
-}
-
-
 
 }  // namespace ebbwork::arrays

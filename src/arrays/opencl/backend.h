@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <tuple>
 
 #include "kernels/fold/opencl.h"
 #include "kernels/linalg/opencl.h"
@@ -20,13 +21,14 @@ public:
   OpenclBackend(const opencl::Device& device, Use use);
   OpenclBackend(std::shared_ptr<opencl::Context> context, Use use);
 
-  // For slices, which always use it. Both outlive it, and it throws opencl::Unplanned.
+  // For slices, which always use the device. Both arguments must outlive it. Its operations may
+  // throw opencl::Unplanned.
   OpenclBackend(const opencl::Planner& planner, opencl::Queue& queue);
 
   [[nodiscard]] const opencl::Queue& queue() const { return *queue_; }
 
   [[nodiscard]] std::size_t room(kernels::Element element) override;
-  [[nodiscard]] bool insists() const override { return use_ == Use::kAlways; }
+  [[nodiscard]] bool is_always_used() const override { return use_ == Use::kAlways; }
   Seconds time_to_copy(std::size_t bytes) override;
   Seconds time_for(Problem problem) override;
   Memory upload(ByteView bytes) override;
@@ -39,6 +41,12 @@ public:
 
 private:
   class Block;
+  template <class... Families>
+  struct PlansFor {
+    PlansFor(const opencl::Planner& planner, opencl::Queue& queue)
+        : all(opencl::Plans<Families>(planner, queue)...) {}
+    std::tuple<opencl::Plans<Families>...> all;
+  };
 
   struct OwnDevice {
     explicit OwnDevice(std::shared_ptr<opencl::Context> opened) : context(std::move(opened)) {}
@@ -49,25 +57,12 @@ private:
     opencl::Planner planner{*context};
   };
 
-  // Starts the kernels that fill it.
+  // Starts the kernels that fill the buffer, and wraps it as device memory.
   Memory hand_over(opencl::Buffer buffer);
 
-  template <class Family>
-  typename Family::Kernel& planned(opencl::Plans<Family>& plans,
-                                   const typename Family::Problem& problem);
-
-  kernels::SortGpuKernel& kernel_for(const kernels::SortProblem& problem) {
-    return planned(sorts_, problem);
-  }
-  kernels::FoldGpuKernel& kernel_for(const kernels::FoldProblem& problem) {
-    return planned(folds_, problem);
-  }
-  kernels::MultiplyGpuKernel& kernel_for(const kernels::MultiplyProblem& problem) {
-    return planned(products_, problem);
-  }
-  kernels::LinalgGpuKernel& kernel_for(const kernels::LinalgProblem& problem) {
-    return planned(batches_, problem);
-  }
+  // It plans the problem first if need be.
+  template <class Shape>
+  auto& kernel_for(const Shape& problem);
 
   std::unique_ptr<OwnDevice> own_;  // null for slices
   const opencl::Planner* planner_;
@@ -75,12 +70,11 @@ private:
   Use use_ = Use::kAlways;
 
   std::mutex mutex_;  // for the queue
-  opencl::Plans<kernels::SortOnGpu> sorts_{*planner_, *queue_};
-  opencl::Plans<kernels::FoldOnGpu> folds_{*planner_, *queue_};
-  opencl::Plans<kernels::MultiplyOnGpu> products_{*planner_, *queue_};
-  opencl::Plans<kernels::LinalgOnGpu> batches_{*planner_, *queue_};
+  // The families are in the order of Problem's alternatives.
+  PlansFor<kernels::SortOnGpu, kernels::FoldOnGpu, kernels::MultiplyOnGpu, kernels::LinalgOnGpu>
+      plans_{*planner_, *queue_};
   opencl::KernelCache generators_{*queue_};
-  bool lack_told_ = false;
+  bool warned_of_no_doubles_ = false;
   std::map<std::string, Seconds> representative_times_;  // by key
   Seconds time_per_byte_{};                              // 0 until it is measured
 };

@@ -3,6 +3,7 @@
 #include <array>
 #include <future>
 
+#include "src/base/lookup.h"
 #include "src/planner/race.h"
 #include "src/planner/scope.h"
 
@@ -15,24 +16,19 @@ constexpr Seconds kJobKept{5};
 // The key of the plan whose winner is the number of lanes.
 constexpr const char* kLanesProblem = "queues";
 
-
-
-std::vector<opencl::TuningProblem> tuning_problems_of(
-    const opencl::ProblemSet& problems, const std::vector<std::string>& families = {}) {
-  std::vector<opencl::TuningProblem> tuning_problems;
-  for (const auto& [key, tuning_problem] : problems.tuning_problems()) {
-    if (families.empty() || std::ranges::count(families, planner::family_of(key)) > 0) {
-      tuning_problems.push_back(tuning_problem);
-    }
+// With no `families`, it returns all the problems.
+std::vector<opencl::TuningProblem> problems_in(const opencl::ProblemSet& set,
+                                               const std::vector<std::string>& families = {}) {
+  std::vector<opencl::TuningProblem> problems;
+  for (const auto& [key, problem] : set.problems()) {
+    if (families.empty() || std::ranges::count(families, planner::family_of(key)) > 0)
+      problems.push_back(problem);
   }
-  return tuning_problems;
+  return problems;
 }
 
-
-
-void require_variants(const opencl::TuningProblem& tuning_problem) {
-  if (tuning_problem.candidates.empty())
-    throw UnsupportedJob(tuning_problem.key + ": no kernel suits the device");
+void require_variants(const opencl::TuningProblem& problem) {
+  if (problem.candidates.empty()) throw JobError(problem.key + ": no kernel suits the device");
 }
 
 // Calls an app's code, and tells the failures that come from the job from those of the device.
@@ -40,13 +36,13 @@ template <class Call>
 auto call_app(const Call& call) try {
   return call();
 } catch (const opencl::BufferTooLarge& error) {
-  throw UnsupportedJob(error.what());
+  throw JobError(error.what());
 } catch (const OutOfMemory&) {
   throw;
 } catch (const TransientError& error) {
-  throw JobFailed(error);
+  throw JobError(Failure::from(error));
 } catch (const InputError& error) {
-  throw JobFailed(error);
+  throw JobError(Failure::from(error));
 }
 
 protocol::GpuUse use_of(const opencl::Timings& timings) {
@@ -58,25 +54,21 @@ protocol::GpuUse use_of(const opencl::Timings& timings) {
 
 }  // namespace
 
-
-
 const sdk::OpenclApp& Engine::app_named(const std::string& name) const {
   for (const sdk::OpenclApp* app : apps_) {
     if (app->app().info().name == name) return *app;
   }
-  throw UnsupportedJob(fmt::format("this build has no GPU kernels for {}", name));
+  throw JobError(fmt::format("this build has no GPU kernels for {}", name));
 }
 
 std::shared_ptr<Engine::Job> Engine::job_for(const RunSlice& request) {
   const std::scoped_lock lock(mutex_);
-  const auto known = jobs_.find(request.job);
-  std::shared_ptr<Job> job = known != jobs_.end() ? known->second : nullptr;
+  std::shared_ptr<Job> job = lookup(jobs_, request.job).value_or(nullptr);
   if (!job) {
-    job = std::make_shared<Job>();
-    job->id = request.job;
-    job->app = &app_named(request.app);
-    job->data = SharedMemory(request.data->duplicate());
-    for (const std::string& name : request.input_names) job->inputs.push_back({name, {}, request.inputs.at(job->inputs.size())});
+    job = std::make_shared<Job>(request.job, &app_named(request.app),
+                                SharedMemory(request.data->duplicate()));
+    for (const std::string& name : request.input_names)
+      job->inputs.push_back({name, {}, request.inputs.at(job->inputs.size())});
     jobs_[request.job] = job;
   }
   std::erase_if(jobs_, [](const auto& entry) {
@@ -90,7 +82,7 @@ SliceDone Engine::run(const RunSlice& request, Lane& lane, const planner::TrialL
   const auto plan_job = [&] {
     opencl::ProblemSet expected(context_.gpu());
     call_app([&] { job->app->expected_problems(job->data.bytes(), expected); });
-    const std::vector<opencl::TuningProblem> problems = tuning_problems_of(expected);
+    const std::vector<opencl::TuningProblem> problems = problems_in(expected);
     std::ranges::for_each(problems, require_variants);
     plan(problems, listener);
     job->planned = true;
@@ -99,24 +91,24 @@ SliceDone Engine::run(const RunSlice& request, Lane& lane, const planner::TrialL
     lane.queue->take_timings();
     lane.runners.erase(job->app);
   };
-  for (Seconds planning = alone(plan_job, [&] { return !job->planned; });;) try {
-    SliceDone done = run_planned(lane, *job, request.slice);
-    done.use.planning_s += planning.count();
-    return done;
-  } catch (const JobError&) {
-    discard_runner();
-    throw;
-  } catch (const opencl::Unplanned& missing) {
-    discard_runner();
-    require_variants(missing.tuning_problem());
-    planning += alone([&] { plan({missing.tuning_problem()}, listener); });
-  }
+  for (Seconds planning = run_exclusively(plan_job, [&] { return !job->planned; });;) try {
+      SliceDone done = run_planned(lane, *job, request.slice);
+      done.use.planning_s += planning.count();
+      return done;
+    } catch (const JobError&) {
+      discard_runner();
+      throw;
+    } catch (const opencl::Unplanned& missing) {
+      discard_runner();
+      require_variants(missing.problem());
+      planning += run_exclusively([&] { plan({missing.problem()}, listener); });
+    }
 }
 
 SliceDone Engine::run_planned(Lane& lane, Job& job, const sdk::Slice& slice) {
-  std::unique_lock turnstile(turnstile_);
+  std::unique_lock entry_lock(entry_mutex_);
   std::shared_lock sharing(device_);
-  turnstile.unlock();
+  entry_lock.unlock();
   if (failure_) std::rethrow_exception(failure_);
   const Instant start = now();
   SliceDone done{run_on(lane, job, slice), {}};
@@ -131,10 +123,13 @@ SliceDone Engine::run_planned(Lane& lane, Job& job, const sdk::Slice& slice) {
   }
   sharing.unlock();
 
-  // It takes a slice of ordinary length, and mostly on the device, to stand for the rest.
+  // The number of lanes is measured only on a typical slice: one of ordinary length that runs
+  // mostly on the device.
   const bool typical =
       timings.span > Seconds(0.008) && now() - start < std::min(Seconds(0.1), 1.25 * timings.span);
-  done.use.planning_s = alone([&] { plan_lanes(job, slice); }, [&] { return typical && lanes_ == 0; }).count();
+  done.use.planning_s =
+      run_exclusively([&] { plan_lanes(job, slice); }, [&] { return typical && lanes_ == 0; })
+          .count();
   done.lanes = lanes_ > 0 ? lanes_.load() : kFirstLanes;
   const std::scoped_lock lock(mutex_);
   const Seconds cpu_time = process_cpu_time();
@@ -154,25 +149,24 @@ Bytes Engine::run_on(Lane& lane, Job& job, const sdk::Slice& slice) {
 Tuned Engine::tune(const Tune& request, const planner::TrialListener& listener) {
   std::vector<sdk::Input> inputs;
   const sdk::OpenclApp& app = app_named(request.app);
-  opencl::ProblemSet problems(context_.gpu());
+  opencl::ProblemSet listed(context_.gpu());
   call_app([&] {
     if (const std::optional<std::string>& path = request.input) {
       inputs.push_back(sdk::take_input(app.app().info(), *path, open_input(*path)));
     }
-    app.list_problems(inputs, problems);
+    app.list_problems(inputs, listed);
   });
-  const std::vector<opencl::TuningProblem> tuning_problems =
-      tuning_problems_of(problems, request.families);
-  alone([&] { plan(tuning_problems, listener, request.effort, request.again); });
+  const std::vector<opencl::TuningProblem> problems = problems_in(listed, request.families);
+  run_exclusively([&] { plan(problems, listener, request.effort, request.again); });
   Tuned tuned;
-  for (const opencl::TuningProblem& tuning_problem : tuning_problems)
-    tuned.problems.push_back(tuning_problem.key);
+  for (const opencl::TuningProblem& problem : problems) tuned.problems.push_back(problem.key);
   return tuned;
 }
 
-Seconds Engine::alone(const std::function<void()>& work, const std::function<bool()>& needed) {
+Seconds Engine::run_exclusively(const std::function<void()>& work,
+                                const std::function<bool()>& needed) {
   if (!needed()) return {};
-  const std::scoped_lock turnstile(turnstile_);
+  const std::scoped_lock entry_lock(entry_mutex_);
   const std::scoped_lock lock(device_);
   if (failure_) std::rethrow_exception(failure_);
   if (!needed()) return {};
@@ -188,7 +182,8 @@ Seconds Engine::alone(const std::function<void()>& work, const std::function<boo
   return now() - start;
 }
 
-void Engine::plan(const std::vector<opencl::TuningProblem>& problems, const planner::TrialListener& listener, planner::Effort effort, bool again) {
+void Engine::plan(const std::vector<opencl::TuningProblem>& problems,
+                  const planner::TrialListener& listener, planner::Effort effort, bool again) {
   wisdom_.reload();
   const std::shared_ptr<const planner::Wisdom> known = wisdom_.known();
   if (const auto* entry = known->nearest({context_.gpu().identity(), kLanesProblem})) {
@@ -197,11 +192,14 @@ void Engine::plan(const std::vector<opencl::TuningProblem>& problems, const plan
   }
   for (double done = 0; const opencl::TuningProblem& problem : problems) {
     const double fraction = done++ / static_cast<double>(problems.size());
-    planner_.plan(problem, effort, again, wisdom_, [&](const OnTrial& trial) { listener({trial.problem, trial.variant, trial.revision, fraction}); });
+    planner_.plan(problem, effort, again, wisdom_, [&](const OnTrial& trial) {
+      listener({trial.problem, trial.variant, trial.revision, fraction});
+    });
   }
 }
 
-// More queues hide more of the host's work and of the copies, until they crowd each other.
+// Measures the best number of lanes. More queues hide more of the host's work and of the copies,
+// until they start to compete.
 void Engine::plan_lanes(Job& job, const sdk::Slice& slice) {
   std::array<Lane, kLanes> lanes;
   const auto time_with = [&](std::size_t spare_lanes) -> Seconds {

@@ -36,8 +36,11 @@ std::optional<planner::CheckedVariant> SoloPlanner::check(const planner::Problem
 planner::Plan SoloPlanner::plan_for(const planner::ProblemRef& ref) {
   const std::scoped_lock lock(mutex_);
   while (!settled_.contains(ref.key)) try {
-      settled_.emplace(ref.key, planner::Tuner::for_cpu(cpu_, planner::Effort::kQuick)
-                                    .settle(ref.tuning_problem(), wisdom_));
+      const planner::Tuner tuner{.identity = cpu_.identity(),
+                                 .effort = planner::Effort::kQuick,
+                                 .cpu = cpu_,
+                                 .tries_all = true};
+      settled_.emplace(ref.key, tuner.settle(ref.tuning_problem(), wisdom_));
       wisdom_.save(planner::IfBusy::kWait);
     } catch (const planner::VariantRejected&) {
       continue;  // The next round goes on without that variant.

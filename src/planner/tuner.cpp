@@ -129,6 +129,7 @@ private:
 
   // Much of a quick plan's time would otherwise go on the checks of slow candidates.
   [[nodiscard]] bool is_worth_trying(const Candidate& candidate) const {
+    if (tuner_.tries_all && tuner_.effort != Effort::kEstimate) return true;
     if (entrants_.size() >= terms().most_tried) return false;
     return tuner_.effort != Effort::kQuick || entrants_.size() < 2 ||
            std::ranges::all_of(

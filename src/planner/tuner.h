@@ -32,6 +32,10 @@ struct Tuner {
   std::vector<Load> loads = {Load{}};
   device::Cpu cpu = {};  // the cores and their instruction sets; nothing for a GPU
 
+  // Whether even Effort::kQuick tries every variant. A GPU's estimates are too rough to skip any,
+  // and a plain program has no dispatcher to improve its plans later.
+  bool tries_all = false;
+
   static Tuner for_cpu(const device::Cpu& cpu, Effort effort, std::vector<Load> loads = {Load{}}) {
     return {cpu.identity(), effort, std::move(loads), cpu};
   }
@@ -66,7 +70,7 @@ struct Tuner {
                                const TrialListener& listener = {}) const;
 
   static auto fields(auto& self) {
-    return std::tie(self.identity, self.effort, self.loads, self.cpu);
+    return std::tie(self.identity, self.effort, self.loads, self.cpu, self.tries_all);
   }
 };
 

@@ -148,10 +148,10 @@ TEST_F(TunerTest, a_rejection_outlasts_its_plan_and_unseats_other_winners_until_
   Wisdom wisdom = plan(Effort::kMeasure, {}, 512);
   use_doublers("boastful modest=nan");
   wisdom.merge(plan(Effort::kMeasure, wisdom));
+  use_doublers("boastful modest");
   EXPECT_FALSE(tuner(Effort::kEstimate).is_settled(other, wisdom));
   EXPECT_EQ(chosen(wisdom, 512), "boastful");
 
-  use_doublers("boastful modest");
   wisdom.merge(plan(Effort::kMeasure, wisdom));
   EXPECT_TRUE(wisdom.is_rejected(cpu.identity(), "doubling size=2", "modest", 1));
   wisdom.add(wisdom.rejections().begin()->first, {});

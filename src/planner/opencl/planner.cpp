@@ -59,7 +59,8 @@ planner::TuningProblem on_device(const TuningProblem& problem, Context& context,
 
 planner::Plan Planner::plan(const TuningProblem& problem, planner::Effort effort, bool again,
                             planner::WisdomCache& cache, const planner::TrialListener& listener) {
-  const planner::Tuner tuner{context_->gpu().identity(), effort};
+  const planner::Tuner tuner{
+      .identity = context_->gpu().identity(), .effort = effort, .tries_all = true};
   std::optional<Queue> race_queue;
   const planner::TuningProblem bound = on_device(problem, *context_, race_queue);
   while (!tuner.eligible(bound, *cache.known()).empty()) try {

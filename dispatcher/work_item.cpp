@@ -1,10 +1,10 @@
 #include "dispatcher/work_item.h"
 
+#include <functional>
+
 #include "src/base/overloaded.h"
 #include "src/planner/scope.h"
 #include "src/platform/crash_attribution.h"
-
-#include <functional>
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -1,9 +1,9 @@
 #include "stub/arguments.h"
 
-#include "src/base/text.h"
-
 #include <functional>
 #include <map>
+
+#include "src/base/text.h"
 
 namespace ebbwork::stub {
 namespace {

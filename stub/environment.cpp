@@ -15,15 +15,15 @@ void make_library_path_absolute() {
   if (!inherited) return;
   const fs::path slot = fs::current_path();
   std::istringstream entries(*inherited);
-  std::string anchored;
+  std::string absolute;
   for (std::string entry; std::getline(entries, entry, ':');) {
     // The loader expands $ORIGIN and its kin.
     const fs::path folder =
         entry.starts_with('$') ? fs::path(entry) : (slot / entry).lexically_normal();
     if (folder / "" == slot / "") continue;
-    anchored.append(anchored.empty() ? "" : ":").append(folder);
+    absolute.append(absolute.empty() ? "" : ":").append(folder);
   }
-  set_environment_variable("LD_LIBRARY_PATH", anchored);
+  set_environment_variable("LD_LIBRARY_PATH", absolute);
 }
 
 protocol::Rendezvous find_rendezvous(const Arguments& arguments, const Client& client) {

@@ -143,7 +143,7 @@ TEST_F(TunerTest, a_plan_stands_until_a_variant_changes_or_more_effort_is_asked_
   EXPECT_EQ(chosen(wisdom), "boastful");
 }
 
-TEST_F(TunerTest, a_rejection_outlasts_its_plan_and_unseats_other_winners_until_pardoned) {
+TEST_F(TunerTest, a_rejection_outlasts_its_plan_and_unseats_other_winners_until_it_is_lifted) {
   const TuningProblem other = TuningProblem::of(DoublingProblem{512});
   Wisdom wisdom = plan(Effort::kMeasure, {}, 512);
   use_doublers("boastful modest=nan");

@@ -1,7 +1,8 @@
 #include "dispatcher/core.h"
-#include "src/base/lookup.h"
 
 #include <algorithm>
+
+#include "src/base/lookup.h"
 
 namespace ebbwork::dispatcher {
 namespace {

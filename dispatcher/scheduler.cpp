@@ -1,8 +1,9 @@
 #include "dispatcher/scheduler.h"
-#include "src/base/lookup.h"
 
 #include <algorithm>
 #include <utility>
+
+#include "src/base/lookup.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -1,8 +1,9 @@
 #include "dispatcher/starvation.h"
-#include "src/base/lookup.h"
 
 #include <algorithm>
 #include <cmath>
+
+#include "src/base/lookup.h"
 
 namespace ebbwork::dispatcher {
 namespace {

@@ -1,8 +1,9 @@
 #include "dispatcher/task.h"
-#include "src/platform/crash_attribution.h"
 
 #include <algorithm>
 #include <utility>
+
+#include "src/platform/crash_attribution.h"
 
 namespace ebbwork::dispatcher {
 

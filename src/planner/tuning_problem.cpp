@@ -1,8 +1,9 @@
 #include "src/planner/tuning_problem.h"
-#include "src/base/lookup.h"
 
 #include <algorithm>
 #include <utility>
+
+#include "src/base/lookup.h"
 
 namespace ebbwork::planner {
 namespace {

@@ -1,11 +1,12 @@
 #include "src/platform/signals.h"
-#include "src/base/error.h"
 
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <initializer_list>
+
+#include "src/base/error.h"
 
 namespace ebbwork {
 namespace {

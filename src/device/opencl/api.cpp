@@ -1,7 +1,8 @@
 #include "src/device/opencl/api.h"
-#include "src/base/lookup.h"
 
 #include <map>
+
+#include "src/base/lookup.h"
 
 namespace ebbwork::opencl {
 namespace {

@@ -1,10 +1,11 @@
 #include "src/device/opencl/cache_folder.h"
-#include "src/base/text.h"
-#include "src/platform/system.h"
 
 #include <fmt/core.h>
 
 #include <map>
+
+#include "src/base/text.h"
+#include "src/platform/system.h"
 
 namespace ebbwork::opencl {
 namespace {

@@ -165,11 +165,11 @@ Tuned Engine::tune(const Tune& request, const planner::TrialListener& listener) 
 
 Seconds Engine::run_exclusively(const std::function<void()>& work,
                                 const std::function<bool()>& needed) {
-  if (!needed()) return {};
+  if (needed && !needed()) return {};
   const std::scoped_lock entry_lock(entry_mutex_);
   const std::scoped_lock lock(device_);
   if (failure_) std::rethrow_exception(failure_);
-  if (!needed()) return {};
+  if (needed && !needed()) return {};
   const Instant start = now();
   try {
     work();

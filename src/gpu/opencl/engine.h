@@ -59,8 +59,8 @@ private:
 
   // Waits until no slice is running, and then calls `work` unless `needed` has turned false
   // meanwhile. Returns how long the work took.
-  Seconds run_exclusively(
-      const std::function<void()>& work, const std::function<bool()>& needed = [] { return true; });
+  Seconds run_exclusively(const std::function<void()>& work,
+                          const std::function<bool()>& needed = {});
   void plan(const std::vector<opencl::TuningProblem>& problems,
             const planner::TrialListener& listener,
             planner::Effort effort = planner::Effort::kEstimate, bool again = false);

@@ -18,7 +18,10 @@ STUB = "ebbwork-stub"
 PROGRAMS = [STUB, "boinc-ebbwork", "boinc-ebbwork-gpu"]
 PLATFORMS = {"x86_64": "x86_64-pc-linux-gnu", "aarch64": "aarch64-unknown-linux-gnu"}
 # Their code is in the executables.
-BUILT_IN = ["libcli11-dev", "libstdc++6", "nlohmann-json3-dev", "opencl-c-headers"]
+BUILT_IN = [
+    "libcli11-dev", "libstdc++6", "libutfcpp-dev", "libxxhash-dev", "nlohmann-json3-dev",
+    "opencl-c-headers",
+]
 
 
 def stow_tuning(ebbwork: Path, state_dir: Path, folder: Path, scratch: Path) -> None:

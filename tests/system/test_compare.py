@@ -75,3 +75,8 @@ def test_names_the_signal_that_is_missing(place, result):
 def test_a_file_that_is_no_result_is_bad_input(place, result):
     run = place.ebbwork("compare", result, "a.wu", status=2)
     assert run.stderr == "ebbwork: a.wu: this is not a result: it has no signals\n"
+
+
+def test_a_result_that_cannot_be_opened_is_bad_input(place, result):
+    run = place.ebbwork("compare", result, "absent", status=2)
+    assert run.stderr == "ebbwork: absent: cannot open: No such file or directory\n"

@@ -111,6 +111,33 @@ def test_the_example_runs_under_the_client(gaps, boinc):
     assert project.upload(0).read_text() == published(10**8)
 
 
+def test_the_built_in_apps_include_only_the_sdks_headers_and_kernels():
+    sources = [*ROOT.glob("src/apps/*/**/*.cpp"), *ROOT.glob("src/apps/*/**/*.h")]
+    assert sources
+    for source in sources:
+        own = f"src/apps/{source.relative_to(ROOT).parts[2]}/"
+        for header in re.findall(r'#include "(.*)"', source.read_text()):
+            installed = PREFIX / "include/ebbwork" / header.removeprefix("src/")
+            assert header.startswith((own, "kernels/")) or installed.exists(), (source, header)
+
+
+def test_a_built_in_app_keeps_its_commands_in_an_outside_build(place, checked_kernels):
+    place.ebbwork("run", place.generate("a.wu"))
+
+    def outputs():
+        commands = [
+            ("generate", "--app", "multibeam", "--size", "tiny", "-o", "b.wu"),
+            ("compare", "a.result.sah", "a.result.sah", "--json"),
+            ("report", "a.result.sah", "-o", "a.html"),
+        ]
+        printed = [place.ebbwork(*command).stdout for command in commands]
+        return printed, (place / "b.wu").read_bytes(), (place / "a.html").read_bytes()
+
+    built_in = outputs()
+    place.bin = ALL_THREE
+    assert outputs() == built_in
+
+
 def test_multibeam_and_the_example_share_a_dispatcher_with_a_throttle_each(place):
     unit = place.generate("long.wu", "large")
     place.bin = ALL_THREE

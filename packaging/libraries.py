@@ -1,4 +1,4 @@
-"""Turns the libraries that executables need into cargo; see src/platform/bundled_files.h.
+"""Turns the libraries that executables need into bundled files; see src/platform/bundled_files.h.
 
 Debian has fmt, spdlog, Highway, clFFT and the BOINC API only as shared libraries, which need
 libstdc++. A copy of that would be taken by a GPU's driver too, which may need a newer one. So they
@@ -24,7 +24,7 @@ def output_of(*command: str | Path) -> str:
 
 
 def stow(file: Path, name: str, folder: Path) -> Path:
-    """Copies a file into the folder, as cargo."""
+    """Copies a file into the folder, under the name of a bundled file."""
     digest = hashlib.sha256(file.read_bytes()).hexdigest()[:16]
     return Path(shutil.copyfile(file, folder / f"ebbwork_{digest}_{name}"))
 
@@ -52,18 +52,18 @@ class Libraries:
         self.originals = {name: Path(path) for name, path in found if not HOSTS_OWN.match(name)}
         del self.originals[CXX_RUNTIME]
         self.stowed = {CXX_RUNTIME: stow(self.link_runtime(), "runtime.so", folder)}
-        self.cargo_for(LIBZIP)
+        self.bundled_copy_of(LIBZIP)
 
     def bind(self, file: Path) -> None:
-        """Makes a copy of an executable or a library use the cargo beside it."""
+        """Makes a copy of an executable or a library use the bundled files beside it."""
         for symbol in cxx_imports(file):
             output_of("patchelf", "--clear-symbol-version", symbol, file)
         for name in output_of("patchelf", "--print-needed", file).split():
             if not HOSTS_OWN.match(name):
-                output_of("patchelf", "--replace-needed", name, self.cargo_for(name).name, file)
+                output_of("patchelf", "--replace-needed", name, self.bundled_copy_of(name).name, file)
         output_of("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", file)
 
-    def cargo_for(self, name: str) -> Path:
+    def bundled_copy_of(self, name: str) -> Path:
         if name not in self.stowed:
             copy = Path(shutil.copyfile(self.originals[name], self.scratch / name))
             # Under its own name, a driver would be given this copy in place of the host's.

@@ -9,14 +9,17 @@
 #endif
 
 // Works like its namesake in elimination.cpp, and overwrites the sheet `a`. `origins` gives the
-// original row of each pivot. Unless `in_doubt` is set, only a pivot of zero counts as negligible.
+// original row of each pivot. Unless `may_be_singular` is set, only a pivot of zero counts as
+// negligible.
 bool has_negligible_pivot(uint n, global const T* matrix, double largest, SHEET T* a,
                           SHEET const T* pivots, SHEET const uint* origins,
-                          SHEET const double* row_sizes, bool in_doubt, local double* votes) {
+                          SHEET const double* row_sizes, bool may_be_singular,
+                          local double* votes) {
   const double noise = n * DBL_EPSILON;
   double smallest = INFINITY;
   for (uint k = 0; k < n; ++k) smallest = fmin(smallest, size_of(pivots[k]));
-  const uint suspects = !in_doubt || smallest == 0 || smallest > 4 * noise * largest ? 0 : n;
+  const uint suspects =
+      !may_be_singular || smallest == 0 || smallest > 4 * noise * largest ? 0 : n;
   SYNC;
   SHARE(i, 0, suspects) {
     for (uint j = 0; j < n; ++j) a[i * n + j] = matrix[origins[i] * n + j];

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures how rules give way to other programs, beside the BOINC client's own controls."""
+"""Measures how rules yield to other programs, beside the BOINC client's own controls."""
 
 import argparse
 import contextlib
@@ -65,7 +65,7 @@ class CpuMeter:
 
     def read_s(self) -> float:
         now_s = self.on_the_books_s()
-        # A study that is killed takes its trials' time with it. Less than this is rounding.
+        # A process that is about to be reaped may be missed. Less than this is rounding.
         if now_s < self.last_s - 0.04:
             self.lost_s += self.last_s - now_s
         self.last_s = now_s
@@ -142,8 +142,8 @@ def print_ripple(label: str, pid: int, threads: int, percent: int, length_s: flo
 
     mean = 100 * (used[-1] - used[0]) / (times[-1] - times[0]) / threads
     worst = max((load - percent for load in loads(2)), key=abs)
-    brief = f"{min(loads(0.25)):.0f} to {max(loads(0.25)):.0f}"
-    print(f"{label:34}{percent:9}{mean:9.1f}{worst:+21.1f}{brief:>16}")
+    short_term = f"{min(loads(0.25)):.0f} to {max(loads(0.25)):.0f}"
+    print(f"{label:34}{percent:9}{mean:9.1f}{worst:+21.1f}{short_term:>16}")
 
 
 def throttle() -> None:

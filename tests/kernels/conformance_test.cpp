@@ -44,8 +44,8 @@ void expect_conformance(const std::vector<Problem>& problems) {
     ++checks["reference"];
     for (const planner::Candidate& candidate : std::span(tuning_problem.candidates).subspan(1)) {
       SCOPED_TRACE(problem.describe() + ", " + candidate.name);
-      for (const planner::CheckResults& answers : candidate.run_checks())
-        EXPECT_NO_THROW(compare(answers, expected));
+      for (const planner::CheckResults& results : candidate.run_checks())
+        EXPECT_NO_THROW(compare(results, expected));
       ++checks[candidate.name];
     }
   }

@@ -118,7 +118,7 @@ def has_ended(pid):
 
 
 def descendants(pid, parents=None):
-    """Of a dispatcher: its studies, and their trials.
+    """Of a dispatcher: its tuning processes and GPU processes, and any children of those.
 
     A caller that asks often passes the same dict as `parents`, so only new processes are read.
     """

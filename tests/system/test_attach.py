@@ -122,7 +122,7 @@ def test_both_commands_name_the_apps_that_the_client_knows(place, project):
     assert "knows no app" not in attach(place, "--app-name", "setiathome_v8").stdout
 
 
-def test_neither_doubts_the_name_of_an_app_on_its_own_project(place, project):
+def test_neither_questions_the_name_of_an_app_on_its_own_project(place, project):
     url = "https://asteroidsathome.net/boinc/"
     (place / "BOINC/account_asteroidsathome.net_boinc.xml").write_text("<account/>")
     (place / "BOINC/client_state.xml").write_text(

@@ -176,7 +176,7 @@ def test_the_user_can_tune_it(host):
     assert "spike" in host.as_root(f"cat {DATA}/ebbwork/*/wisdom.json").output
 
 
-def test_doctor_finds_a_service_that_does_not_give_way_and_its_cure_works(host):
+def test_doctor_finds_a_service_that_does_not_yield_and_its_cure_works(host):
     host.as_root("rm /etc/systemd/system/*.d/ebbwork.conf && systemctl daemon-reload")
     host.as_root("systemctl restart boinc-client")
     await_work(host)
@@ -207,7 +207,7 @@ def start_offline_run(host, name):
     host.as_volunteer(f"setsid --fork {IN_AN_APPLICATION} {run} &> {name}.log")
 
 
-def test_an_offline_run_in_a_terminal_gives_way_to_the_desktop(host):
+def test_an_offline_run_in_a_terminal_yields_to_the_desktop(host):
     host.as_volunteer("ebbwork rules use default")
     alone = share_of_cpu(host, IN_THE_DESKTOP)
     start_offline_run(host, "first")

@@ -100,7 +100,7 @@ def test_wisdom_is_the_old_or_the_new(place, calls):
         assert plans(place / f"state-{number}") >= plans(place.state) > set()
 
 
-def test_an_output_that_may_not_have_reached_the_disk_is_a_setback(place):
+def test_an_output_that_may_not_have_reached_the_disk_is_a_transient_failure(place):
     task = WaywardTask(place, "a", 550)
     output = task.slot / "lines.part"
     output.touch()

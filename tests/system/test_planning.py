@@ -30,7 +30,7 @@ def log(place):
 
 
 @pytest.fixture
-def rogues(place):
+def faulty(place):
     """A place with a dispatcher whose likeliest variants are all faulty."""
     place.use_own_copy("bin")
     shutil.copy(BIN.parent / "tests/doubling-dispatcher", place.bin / "boinc-ebbwork")
@@ -48,8 +48,8 @@ def double(place, slot):
     assert (place / slot / "out").read_text() == ALL_RIGHT
 
 
-def test_faulty_variants_are_reported_and_never_chosen_and_the_dispatcher_lives(rogues):
-    place = rogues
+def test_faulty_variants_are_reported_and_never_chosen_and_the_dispatcher_lives(faulty):
+    place = faulty
     double(place, "slot")
     for name, reason in FAULTS.items():
         assert f"doubling size=256: {name} is rejected: {reason}" in log(place)
@@ -72,32 +72,32 @@ def test_faulty_variants_are_reported_and_never_chosen_and_the_dispatcher_lives(
 
 
 def await_hanging_trial(place):
-    """Returns the dispatcher, and its study with the trial."""
+    """Returns the dispatcher, and its tuning process."""
     [dispatcher] = wait_for(place.dispatchers, "the dispatcher")
 
     def hanging():
         pids = descendants(dispatcher)
         time.sleep(0.5)
-        return len(pids) == 2 and pids == descendants(dispatcher) and pids
+        return len(pids) == 1 and pids == descendants(dispatcher) and pids
 
-    return dispatcher, wait_for(hanging, "a study and its trial")
+    return dispatcher, wait_for(hanging, "a tuning process that hangs")
 
 
-def test_a_pause_ends_a_check_and_its_slice_runs_later(rogues):
-    stub = start_doubling(rogues, "slot")
-    dispatcher, _ = await_hanging_trial(rogues)
-    rogues.ebbwork("pause")
+def test_a_pause_ends_a_check_and_its_slice_runs_later(faulty):
+    stub = start_doubling(faulty, "slot")
+    dispatcher, _ = await_hanging_trial(faulty)
+    faulty.ebbwork("pause")
     wait_for(lambda: not descendants(dispatcher) + worker_threads(dispatcher), "a standstill")
-    assert "rejected" not in log(rogues)
-    rogues.ebbwork("resume")
+    assert "rejected" not in log(faulty)
+    faulty.ebbwork("resume")
     assert stub.wait() == 0
-    assert (rogues / "slot/out").read_text() == ALL_RIGHT
+    assert (faulty / "slot/out").read_text() == ALL_RIGHT
 
 
-def test_trials_have_the_workers_priority_and_die_with_the_dispatcher(rogues):
-    stub = start_doubling(rogues, "slot")
-    dispatcher, pids = await_hanging_trial(rogues)
-    assert [os.sched_getscheduler(pid) for pid in pids] == [os.SCHED_IDLE] * 2
+def test_trials_have_the_workers_priority_and_die_with_the_dispatcher(faulty):
+    stub = start_doubling(faulty, "slot")
+    dispatcher, pids = await_hanging_trial(faulty)
+    assert [os.sched_getscheduler(pid) for pid in pids] == [os.SCHED_IDLE]
     stub.kill()
     os.kill(dispatcher, signal.SIGKILL)
     wait_for(lambda: not any(read_proc(pid, "cmdline") for pid in pids), "them to end")

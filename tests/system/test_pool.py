@@ -55,7 +55,7 @@ def test_workers_run_at_idle_priority_and_the_serving_thread_does_not(place, lon
     assert os.sched_getscheduler(pid) == os.sched_getscheduler(0)
 
 
-def test_the_dispatcher_gives_way_to_other_sessions(place, long_unit):
+def test_the_dispatcher_yields_to_other_sessions(place, long_unit):
     if not read_proc("self", "autogroup"):
         pytest.skip("this kernel has no autogroups")
     place.start_stub("slot", long_unit)

@@ -140,7 +140,7 @@ bool is_attached(const fs::path& folder) {
 Check check_priority(const ClientService& service) {
   using enum Check::Verdict;
   if (service.yields()) {
-    return {"priority", kOk, "the client's service gives way to your programs"};
+    return {"priority", kOk, "the client's service yields to your programs"};
   }
   const std::string finding =
       "the client's service competes with your programs for the CPU, whatever its tasks' priority";
@@ -154,7 +154,7 @@ Check check_priority(const ClientService& service) {
             "Run `sudo ebbwork attach` again, or add the drop-ins in docs/volunteers.md by hand. "
             "Then run `sudo systemctl restart boinc-client`."};
   }
-  if (!service.is_running()) return {"priority", kOk, "the client's service is set to give way"};
+  if (!service.is_running()) return {"priority", kOk, "the client's service is set to yield to your programs"};
   return {"priority", kFault, finding, "Run `sudo systemctl restart boinc-client`."};
 }
 

@@ -7,8 +7,8 @@
 #include <system_error>
 #include <utility>
 
-#include "src/base/text.h"
 #include "src/base/failure.h"
+#include "src/base/text.h"
 
 namespace ebbwork {
 
@@ -46,7 +46,8 @@ void throw_errno(std::string_view action) {
 
 int report_failure(std::string_view program, const std::exception& error) {
   const Failure failure = Failure::from(error);
-  (void)std::fputs(fmt::format("{}: {}\n", program, printable(failure.diagnostic.message())).c_str(), stderr);
+  (void)std::fputs(
+      fmt::format("{}: {}\n", program, printable(failure.diagnostic.message())).c_str(), stderr);
   return failure.exit_status();
 }
 

@@ -19,7 +19,9 @@ struct Failure {
   // Throws an InputError, a TransientError or an Error.
   [[noreturn]] void raise() const;
 
-  [[nodiscard]] int exit_status() const { return kind == Kind::kBadInput ? kExitBadInput : kExitFailed; }
+  [[nodiscard]] int exit_status() const {
+    return kind == Kind::kBadInput ? kExitBadInput : kExitFailed;
+  }
 
   static auto fields(auto& self) {
     return std::tie(self.kind, self.diagnostic.file, self.diagnostic.line, self.diagnostic.cause);

@@ -8,7 +8,8 @@ namespace ebbwork {
 
 struct Hasher::Xxh3 : XXH3_state_t {};
 
-Hasher::Hasher(Algorithm algorithm) : xxh3_(algorithm == Algorithm::kXxh3 ? std::make_shared<Xxh3>() : nullptr) {
+Hasher::Hasher(Algorithm algorithm)
+    : xxh3_(algorithm == Algorithm::kXxh3 ? std::make_shared<Xxh3>() : nullptr) {
   if (xxh3_) XXH3_64bits_reset(xxh3_.get());
 }
 
@@ -21,6 +22,8 @@ Hasher& Hasher::add(ByteView bytes) {
   return *this;
 }
 
-std::uint64_t Hasher::value() const { return xxh3_ ? XXH3_64bits_digest(xxh3_.get()) : fnv_.value(); }
+std::uint64_t Hasher::value() const {
+  return xxh3_ ? XXH3_64bits_digest(xxh3_.get()) : fnv_.value();
+}
 
 }  // namespace ebbwork

@@ -27,6 +27,8 @@ private:
   Hash fnv_;
 };
 
-inline std::uint64_t hash_of(ByteView bytes, Hasher hasher = Hasher()) { return hasher.add(bytes).value(); }
+inline std::uint64_t hash_of(ByteView bytes, Hasher hasher = Hasher()) {
+  return hasher.add(bytes).value();
+}
 
 }  // namespace ebbwork

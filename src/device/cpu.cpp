@@ -1,6 +1,5 @@
 #include "src/device/cpu.h"
 
-
 #include <algorithm>
 #include <cmath>
 #include <thread>

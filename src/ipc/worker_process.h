@@ -6,9 +6,9 @@
 #include <memory>
 #include <string>
 
+#include "src/base/non_copyable.h"
 #include "src/ipc/channel.h"
 #include "src/platform/process.h"
-#include "src/base/non_copyable.h"
 
 namespace ebbwork::ipc {
 
@@ -18,7 +18,8 @@ public:
   using Error::Error;
 };
 
-// How long a process may go without a reply. Neither waiting for a core nor a machine's sleep counts.
+// How long a process may go without a reply. Neither waiting for a core nor a machine's sleep
+// counts.
 struct Timeouts {
   Seconds idle{10};
   Seconds busy{300};
@@ -28,7 +29,8 @@ struct Timeouts {
 // It ends with the thread that started it. Any thread may use it.
 class WorkerProcess : NonCopyable {
 public:
-  // Throws Error if the program cannot start. `libraries` names those that it needs and a machine may lack.
+  // Throws Error if the program cannot start. `libraries` names those that it needs and a machine
+  // may lack.
   WorkerProcess(const fs::path& program, std::vector<std::string> arguments, int channels = 1,
                 std::string libraries = "a library that it needs");
 
@@ -75,7 +77,8 @@ public:
   std::optional<Reply> await(Instant deadline = kNever, const Timeouts& timeouts = {}) {
     do {
       process_->begin_wait(watchdog_);
-      if (std::optional<Reply> reply = this->receive(std::min(deadline, now() + timeouts.idle / 40))) {
+      if (std::optional<Reply> reply =
+              this->receive(std::min(deadline, now() + timeouts.idle / 40))) {
         watchdog_ = {};
         return reply;
       }

@@ -30,7 +30,8 @@ void WisdomCache::reload() {
   if (state_dir_.empty() || std::exchange(stamp_, stamp) == stamp) return;
   const Instant start = now();
   auto wisdom = std::make_shared<Wisdom>(load_wisdom(state_dir_));
-  log::info("the wisdom has {} plans, read in {:.1f} ms", wisdom->plans().size(), 1e3 * (now() - start).count());
+  log::info("the wisdom has {} plans, read in {:.1f} ms", wisdom->plans().size(),
+            1e3 * (now() - start).count());
   wisdom->merge(unsaved_);
   wisdom_ = std::move(wisdom);
 }
@@ -56,7 +57,8 @@ bool WisdomCache::save(IfBusy if_busy) {
     lock.lock();
     save_due_ = true;
     next_save_ = now() + Seconds(30);
-    if (std::exchange(last_error_, error.what()) != error.what()) log::warning("cannot save plans: {}", error.what());
+    if (std::exchange(last_error_, error.what()) != error.what())
+      log::warning("cannot save plans: {}", error.what());
     return false;
   }
   lock.lock();

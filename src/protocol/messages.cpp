@@ -15,8 +15,6 @@ Option Option::parse(std::string_view text) {
   return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
 }
 
-
-
 void GpuUse::add(const GpuUse& more) {
   slices += more.slices;
   busy_s += more.busy_s;

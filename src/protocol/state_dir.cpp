@@ -9,8 +9,6 @@ constexpr std::string_view kClientStateFolder = "ebbwork";
 
 }  // namespace
 
-
-
 fs::path client_state_dir(const fs::path& data_dir, const fs::path& project) {
   return data_dir / kClientStateFolder / project;
 }

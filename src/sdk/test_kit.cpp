@@ -108,19 +108,20 @@ private:
 };
 
 std::optional<std::string> first_faulty_variant(const App& app, const std::vector<Input>& inputs) {
-  const auto checker = planner::Tuner::for_cpu(device::Cpu::this_machine(), planner::Effort::kMeasure, {});
+  const auto checker =
+      planner::Tuner::for_cpu(device::Cpu::this_machine(), planner::Effort::kMeasure, {});
   planner::ProblemSet problems;
   app.list_problems(inputs, problems);
   for (const planner::TuningProblem& problem : problems.tuning_problems()) try {
-    planner::TuningProcess process({checker, problem.ref}, {});
-    const auto& rejections = process.finish().rejections();
-    if (rejections.empty()) continue;
-    const auto& [key, rejection] = *rejections.begin();
-    return fmt::format("{}: {}: {}", problem.key, key.variant, rejection.reason);
-  } catch (const Error& error) {
-    if (is_transient(error)) throw;
-    return fmt::format("{}: {}", problem.key, error.what());
-  }
+      planner::TuningProcess process({checker, problem.ref}, {});
+      const auto& rejections = process.finish().rejections();
+      if (rejections.empty()) continue;
+      const auto& [key, rejection] = *rejections.begin();
+      return fmt::format("{}: {}: {}", problem.key, key.variant, rejection.reason);
+    } catch (const Error& error) {
+      if (is_transient(error)) throw;
+      return fmt::format("{}: {}", problem.key, error.what());
+    }
   return std::nullopt;
 }
 

@@ -4,7 +4,8 @@
 
 namespace ebbwork::arrays {
 
-opencl::Buffer run_generator(opencl::KernelCache& kernels, const detail::Filling& filling, const opencl::Buffer& given) try {
+opencl::Buffer run_generator(opencl::KernelCache& kernels, const detail::Filling& filling,
+                             const opencl::Buffer& given) try {
   // Unfused, as on the CPU.
   const std::string prelude = fmt::format(
       "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#pragma OPENCL FP_CONTRACT OFF\n"
@@ -13,15 +14,18 @@ opencl::Buffer run_generator(opencl::KernelCache& kernels, const detail::Filling
       "double* real_part, double* imaginary_part) {{ {} }}\n#undef re\n#undef im\n",
       filling.name, filling.body);
   opencl::Queue& queue = kernels.queue();
-  opencl::Kernel& kernel = kernels.get("fill", std::min<std::size_t>(queue.gpu().most_items, 128), {prelude, cl::kGenerator},
-                                       filling.complex ? "-DCOMPLEX=1" : "-DCOMPLEX=0");
+  opencl::Kernel& kernel =
+      kernels.get("fill", std::min<std::size_t>(queue.gpu().most_items, 128),
+                  {prelude, cl::kGenerator}, filling.complex ? "-DCOMPLEX=1" : "-DCOMPLEX=0");
   const auto [count, rows, columns] = filling.shape;
   opencl::Buffer batch = queue.allocate(filling.shape.bytes(filling.complex));
-  queue.launch(kernel, kernel.groups_for(count * rows * columns), opencl::Ulong{count * rows * columns},
-               opencl::Ulong{filling.first}, rows, columns, given, batch);
+  queue.launch(kernel, kernel.groups_for(count * rows * columns),
+               opencl::Ulong{count * rows * columns}, opencl::Ulong{filling.first}, rows, columns,
+               given, batch);
   return batch;
 } catch (const opencl::CompileError& error) {
-  throw Error(fmt::format("the generator {}, on {}: {}", filling.name, kernels.queue().gpu().name, error.what()));
+  throw Error(fmt::format("the generator {}, on {}: {}", filling.name, kernels.queue().gpu().name,
+                          error.what()));
 }
 
 }  // namespace ebbwork::arrays

@@ -154,7 +154,8 @@ Check check_priority(const ClientService& service) {
             "Run `sudo ebbwork attach` again, or add the drop-ins in docs/volunteers.md by hand. "
             "Then run `sudo systemctl restart boinc-client`."};
   }
-  if (!service.is_running()) return {"priority", kOk, "the client's service is set to yield to your programs"};
+  if (!service.is_running())
+    return {"priority", kOk, "the client's service is set to yield to your programs"};
   return {"priority", kFault, finding, "Run `sudo systemctl restart boinc-client`."};
 }
 

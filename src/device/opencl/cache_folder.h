@@ -11,13 +11,9 @@ public:
   // Creates it if need be. An empty `state_dir` means that there is to be none.
   explicit CacheFolder(const fs::path& state_dir);
 
-  
-
   // Makes drivers keep their temporary files and caches here, unless the environment names other
   // places. A service's sandbox may leave nothing else writable. Call it before any thread starts.
   void offer_to_drivers() const;
-
-
 };
 
 }  // namespace ebbwork::opencl

@@ -8,7 +8,7 @@ pytestmark = pytest.mark.usefixtures("boinc")
 
 
 def test_four_units_run_two_at_a_time_on_one_dispatcher(place):
-    units = [place.generate_steady(f"{n}.wu", 3 + n) for n in range(4)]
+    units = [place.generate_steady(f"{n}.wu", 10 + n) for n in range(4)]
     project = Project(place, units, app="setiathome_v8")
     client = Client(place, project)
     client.attach("--app-name", "setiathome_v8")

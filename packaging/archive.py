@@ -18,7 +18,10 @@ STUB = "ebbwork-stub"
 PROGRAMS = [STUB, "boinc-ebbwork", "boinc-ebbwork-gpu"]
 PLATFORMS = {"x86_64": "x86_64-pc-linux-gnu", "aarch64": "aarch64-unknown-linux-gnu"}
 # Their code is in the executables.
-BUILT_IN = ["libcli11-dev", "libstdc++6", "nlohmann-json3-dev", "opencl-c-headers"]
+BUILT_IN = [
+    "libcli11-dev", "libstdc++6", "libutfcpp-dev", "libxxhash-dev", "nlohmann-json3-dev",
+    "opencl-c-headers",
+]
 
 
 def stow_tuning(ebbwork: Path, state_dir: Path, folder: Path, scratch: Path) -> None:
@@ -31,7 +34,7 @@ def stow_tuning(ebbwork: Path, state_dir: Path, folder: Path, scratch: Path) -> 
 
 
 def lay_out_app_version(programs: Path, folder: Path) -> None:
-    """A server never lets a file of one name change, so the executables are named like cargo."""
+    """A server never lets a file of one name change, so the executables are named like bundled files."""
     folder.mkdir()
     entries = []
     for file in sorted(programs.iterdir()):

@@ -2,19 +2,20 @@
 #
 # Apps know src/sdk/app.h as <ebbwork/sdk/app.h>, and kernels/x.h as <ebbwork/kernels/x.h>.
 set(sdk_headers
-  src/arrays/arrays.h src/arrays/batch.h src/arrays/batch_operations.h src/arrays/generator.h
-  src/arrays/gpu.h src/arrays/operations.h src/arrays/operator.h src/arrays/storage.h
-  src/arrays/stream.h src/base/bytes.h src/platform/clock.h src/base/error.h src/platform/fd.h
-  src/platform/files.h src/base/yield.h src/platform/memory.h src/base/serial.h src/base/text.h
-  src/device/cpu.h src/device/gpu.h src/device/opencl/api.h src/device/opencl/context.h
-  src/device/opencl/discovery.h src/device/opencl/cache_folder.h src/device/opencl/mirror.h
-  src/device/opencl/queue.h src/device/simd.h kernels/common/element.h kernels/common/simd_targets.h
-  kernels/linalg/linalg.h kernels/linalg/terms.h src/base/hasher.h src/base/non_copyable.h src/planner/check.h
-  src/platform/permissions.h src/planner/family.h
-  src/planner/family_members.h src/planner/meter.h src/planner/planner.h src/planner/plans.h
-  src/planner/tuning_problem.h src/planner/variant.h src/planner/wisdom.h src/planner/opencl/planner.h
-  src/planner/opencl/variant.h src/sdk/app.h src/sdk/input.h src/sdk/job.h
-  src/sdk/opencl.h src/sdk/presentation.h src/sdk/slice.h src/sdk/test_kit.h)
+  kernels/common/element.h kernels/common/simd_targets.h kernels/linalg/linalg.h
+  kernels/linalg/terms.h src/arrays/arrays.h src/arrays/batch.h src/arrays/batch_operations.h
+  src/arrays/generator.h src/arrays/gpu.h src/arrays/operations.h src/arrays/operator.h
+  src/arrays/storage.h src/arrays/stream.h src/base/bytes.h src/base/error.h src/base/hasher.h
+  src/base/non_copyable.h src/base/serial.h src/base/text.h src/base/yield.h src/device/cpu.h
+  src/device/gpu.h src/device/opencl/api.h src/device/opencl/cache_folder.h
+  src/device/opencl/context.h src/device/opencl/discovery.h src/device/opencl/mirror.h
+  src/device/opencl/queue.h src/device/simd.h src/planner/check.h src/planner/family.h
+  src/planner/family_members.h src/planner/meter.h src/planner/opencl/planner.h
+  src/planner/opencl/variant.h src/planner/planner.h src/planner/plans.h
+  src/planner/tuning_problem.h src/planner/variant.h src/planner/wisdom.h src/platform/clock.h
+  src/platform/fd.h src/platform/files.h src/platform/memory.h src/platform/permissions.h
+  src/sdk/app.h src/sdk/input.h src/sdk/job.h src/sdk/opencl.h src/sdk/presentation.h
+  src/sdk/slice.h src/sdk/test_kit.h)
 # The built-in apps use these too.
 list(APPEND sdk_headers src/planner/json_limits.h src/platform/bundled_files.h src/platform/library.h)
 # The generated main() of each executable includes one of these.

@@ -59,7 +59,8 @@ std::uint64_t JobWriter::hash_inputs(const TaskSpec& spec, const std::vector<sdk
 }
 
 bool JobWriter::resume_from_any(const TaskSpec& spec, const std::vector<sdk::Input>& inputs) {
-  for (const Bytes& bytes : spec.checkpoints) try {
+  for (const Bytes& bytes : spec.checkpoints) {
+    try {
       const Checkpoint checkpoint = unpack_checkpoint(bytes);
       const bool is_old = checkpoint.algorithm != Hasher::Algorithm::kXxh3;
       resume(checkpoint, is_old ? hash_inputs(spec, inputs, checkpoint.algorithm) : input_hash_);
@@ -71,6 +72,7 @@ bool JobWriter::resume_from_any(const TaskSpec& spec, const std::vector<sdk::Inp
           &bytes == &spec.checkpoints.back() ? "starting from the beginning" : "going further back",
           error.what()));
     }
+  }
   return false;
 }
 

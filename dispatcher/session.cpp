@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "src/base/lists.h"
 #include "src/base/log.h"
 #include "src/base/overloaded.h"
 #include "src/base/text.h"
@@ -32,10 +33,9 @@ void Session::handle(protocol::Message message, Instant time) {
 
 void Session::greet(const protocol::Hello& hello) {
   if (app_ != nullptr) throw Error("a connection carries only one task");
-  const bool by_project =
-      hello.app.empty() && std::ranges::count(sdk::names_of(*apps_), hello.project_app) > 0;
+  const bool by_project = hello.app.empty() && contains(sdk::names_of(*apps_), hello.project_app);
   app_ = &sdk::find_app(*apps_, by_project ? hello.project_app : hello.app);
-  for (const auto& [key, value] : hello.options) options_[key] = value;
+  options_ = hello.options;
   const sdk::Files names = app_->files(options_);
   post(protocol::Welcome{names.inputs, names.outputs});
 }
@@ -44,7 +44,7 @@ void Session::start(protocol::Start start, Instant time) {
   if (app_ == nullptr || !name_.empty()) throw Error("a task must start once, after a greeting");
   const sdk::Files names = app_->files(options_);
   const auto are_open = [](const std::vector<SharedFile>& files, std::size_t count) {
-    return files.size() == count && std::ranges::count(files, nullptr) == 0;
+    return files.size() == count && !contains(files, nullptr);
   };
   if (!are_open(start.inputs, names.inputs.size()) ||
       !are_open(start.outputs, names.outputs.size())) {

@@ -22,7 +22,7 @@ ebbwork_library(rules
   SOURCES
     limits.cpp profiles.cpp heavy_programs.cpp rulebook.cpp stored.cpp
     language/actions.cpp language/calls.cpp language/compiler.cpp language/diagnostic.cpp
-    language/parser.cpp language/expressions.cpp  language/interpreter.cpp
+    language/parser.cpp language/expressions.cpp language/interpreter.cpp
     language/lexer.cpp language/steadiness.cpp language/values.cpp
     sensors/assumptions.cpp sensors/hwmon.cpp sensors/machine.cpp sensors/process.cpp
     sensors/process_table.cpp sensors/program_names.cpp sensors/sensor_thread.cpp

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "rules/language/values.h"
+#include "src/base/lists.h"
 #include "src/base/text.h"
 #include "src/platform/kernel_files.h"
 #include "src/platform/system.h"
@@ -118,11 +119,10 @@ void HeavyProgramWatch::sample(Instant time) {
 }
 
 std::vector<HeavyProgram> HeavyProgramWatch::heavy_programs() const {
-  std::vector<HeavyProgram> found;
-  for (const auto& [name, program] : peaks_) {
-    if (program.cpus >= kLeastCpus || program.gpu_percent >= kLeastGpuPercent)
-      found.push_back(program);
-  }
+  std::vector<HeavyProgram> found =
+      filtered(std::views::values(peaks_), [](const HeavyProgram& one) {
+        return one.cpus >= kLeastCpus || one.gpu_percent >= kLeastGpuPercent;
+      });
   std::ranges::stable_sort(found, std::greater(), [](const HeavyProgram& one) {
     return one.cpus + one.gpu_percent / 100;
   });

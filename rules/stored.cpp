@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "rules/language/values.h"
+#include "src/base/lists.h"
 #include "src/base/serial.h"
 #include "src/base/text.h"
 #include "src/platform/kernel_files.h"
@@ -31,7 +32,7 @@ void remove_if_present(const fs::path& path) {
 FileReader Bundle::recorder(FileReader reader) {
   return [this, reader = std::move(reader)](const fs::path& path) {
     const File file{path.filename(), reader(path)};
-    if (std::ranges::count(files, file.name, &File::name) == 0) files.push_back(file);
+    if (!contains(files, file.name, &File::name)) files.push_back(file);
     return file.bytes;
   };
 }

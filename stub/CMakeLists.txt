@@ -1,7 +1,7 @@
 ebbwork_library(stub
   SOURCES
-    arguments.cpp boinc_client.cpp link.cpp stub_loop.cpp time_limit_guard.cpp slot.cpp environment.cpp
-     time_limit.cpp
+    arguments.cpp boinc_client.cpp environment.cpp link.cpp slot.cpp stub_loop.cpp time_limit.cpp
+    time_limit_guard.cpp
   PUBLIC ebbwork::protocol
   PRIVATE boinc::api)
 

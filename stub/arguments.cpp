@@ -29,6 +29,7 @@ int parse_device(std::string_view flag, std::string_view text) {
 
 Arguments parse_arguments(std::span<const std::string_view> words) {
   Arguments arguments;
+  std::vector<std::string> settings;
   std::size_t i = 0;
   const auto value = [&] {
     if (++i == words.size()) throw InputError("", fmt::format("{} needs a value", words.back()));
@@ -41,7 +42,7 @@ Arguments parse_arguments(std::span<const std::string_view> words) {
       {"--device", [&] { arguments.device = parse_device("--device", value()); }},
       {"--gpu",
        [&] { arguments.gpus.push_back({.type = {}, .number = parse_device("--gpu", value())}); }},
-      {"--set", [&] { arguments.options.push_back(protocol::Option::parse(value())); }},
+      {"--set", [&] { settings.emplace_back(value()); }},
       {"--state-dir", [&] { arguments.state_dir = value(); }},
       {"--rules", [&] { arguments.rule_file = std::filesystem::absolute(value()); }},
       {"--supervised", [&] { arguments.supervised = true; }},
@@ -61,6 +62,7 @@ Arguments parse_arguments(std::span<const std::string_view> words) {
       arguments.unknown.emplace_back(words[i]);
     }
   }
+  arguments.options = protocol::parse_settings(settings);
   return arguments;
 }
 

@@ -17,7 +17,7 @@ struct Arguments {
   std::optional<double> threads;
   std::optional<int> device;
   std::vector<protocol::GpuShare> gpus;  // without a client
-  std::vector<protocol::Option> options;
+  protocol::Options options;
   std::filesystem::path state_dir;
   std::filesystem::path rule_file;  // absolute; empty for the state directory's own
   bool supervised = false;          // by `ebbwork run`, which it reaches by socket_to_parent()

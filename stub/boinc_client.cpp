@@ -123,12 +123,11 @@ bool BoincClient::alive() const {
   return status.no_heartbeat == 0 && (client_pid_ == 0 || client_pid_ == parent_process());
 }
 
-// It goes by the time of init_data.xml, because the API's flag for a change can never be cleared,
+// It goes by the stamp of init_data.xml, because the API's flag for a change can never be cleared,
 // and not every change sets it.
 void BoincClient::refresh() {
-  std::error_code error;
-  const fs::file_time_type time = fs::last_write_time(INIT_DATA_FILE, error);
-  if (error || time == assignment_time_) return;
+  const FileStamp stamp = FileStamp::of(INIT_DATA_FILE);
+  if (stamp == assignment_stamp_) return;
   FILE* const file = std::fopen(INIT_DATA_FILE, "re");
   if (file == nullptr) return;
   const auto data = std::make_unique<APP_INIT_DATA>();
@@ -136,7 +135,7 @@ void BoincClient::refresh() {
   (void)std::fclose(file);
   if (!complete) return;
   assignment_ = assignment_of(*data);
-  assignment_time_ = time;
+  assignment_stamp_ = stamp;
 }
 
 void BoincClient::report(const Report& report) {

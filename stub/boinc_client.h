@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "src/platform/file_stamp.h"
 #include "src/platform/system.h"
 #include "stub/client.h"
 
@@ -35,7 +36,7 @@ private:
   bool present_ = false;
   ProcessId client_pid_ = 0;  // 0 unless the client is our parent
   Assignment assignment_;
-  std::filesystem::file_time_type assignment_time_;
+  FileStamp assignment_stamp_;
 };
 
 }  // namespace ebbwork::stub

@@ -24,14 +24,14 @@ double hang_score_of(ProcessId dispatcher) {
 }  // namespace
 
 Link::Link(protocol::Connection connection, Instant time)
-    : connection_(std::move(connection)),
+    : Channel(std::move(connection)),
       crash_event_(Event::create()),
       opened_(time),
       next_look_(time + kLookInterval) {}
 
-std::optional<protocol::Message> Link::receive() {
-  connection_.flush();
-  while (std::optional<protocol::Message> message = connection_.receive()) {
+std::optional<protocol::Message> Link::next_message() {
+  flush();
+  while (std::optional<protocol::Message> message = receive()) {
     quiet_looks_ = 0;
     hang_score_ = 0;
 
@@ -45,7 +45,7 @@ bool Link::watch(Instant time) {
   next_look_ = time + kLookInterval;
   if (++quiet_looks_ == kLooksBeforePing) post(protocol::Ping{});
   if (quiet_looks_ <= kLooksBeforePing) return false;
-  const ProcessId dispatcher = peer_of(connection_.socket()).pid;
+  const ProcessId dispatcher = peer_of(socket()).pid;
   if (dispatcher <= 0) return false;
   hang_score_ += hang_score_of(dispatcher);
   if (hang_score_ < kHangScoreToKill) return false;

@@ -11,20 +11,18 @@ namespace ebbwork::stub {
 // It looks at the dispatcher once a second, and measures silence by counting those looks, not by a
 // clock. So a period in which the stub did not run either, as when the machine slept, counts as one
 // look at most.
-class Link {
+class Link : public protocol::Connection {
 public:
   Link() = default;
   Link(protocol::Connection connection, Instant time);
 
-  void post(const protocol::Message& message) { connection_.post(message); }
+  // Gives the next message that is more than a sign of life.
+  std::optional<protocol::Message> next_message();
 
-  std::optional<protocol::Message> receive();
-  [[nodiscard]] bool closed() const { return connection_.closed(); }
-  [[nodiscard]] Waitable waitable() const { return connection_.waitable(); }
   [[nodiscard]] Seconds age(Instant time) const { return time - opened_; }
 
-  // Call when receive() has no more, and again by next_look(). Returns whether it has just killed
-  // the dispatcher.
+  // Call when next_message() has no more, and again by next_look(). Returns whether it has just
+  // killed the dispatcher.
   bool watch(Instant time);
   [[nodiscard]] Instant next_look() const { return next_look_; }
 
@@ -32,7 +30,6 @@ public:
   [[nodiscard]] const Event& crash_event() const { return crash_event_; }
 
 private:
-  protocol::Connection connection_;
   Event crash_event_;
   Instant opened_;
   Instant next_look_ = kNever;

@@ -67,7 +67,7 @@ void StubLoop::handle_events() {
   handle_client();
   handle_supervisor();
   update_grant();
-  while (std::optional<protocol::Message> message = dispatcher_.receive()) {
+  while (std::optional<protocol::Message> message = dispatcher_.next_message()) {
     handle_dispatcher(std::move(*message));
   }
   if (!suspended_ && dispatcher_.watch(system_.now())) {

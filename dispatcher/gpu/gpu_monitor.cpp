@@ -29,12 +29,14 @@ Instant GpuMonitor::update(bool in_use, const Tasks& tasks, Instant time) {
   const bool wanted = in_use && !backing_off_;
   if (!wanted && executor_) log::info("GPU {}: no longer in use", number_);
   if (!wanted) stop(tasks);
-  if (wanted && !executor_) try {
+  if (wanted && !executor_) {
+    try {
       checks_ = SpotCheckSchedule(was_wrong_);
       executor_ = start_();
     } catch (const Error& error) {
       fail({error.what()}, tasks, time);
     }
+  }
 
   // The allocation depends on the back-off, so after a change another round is due at once.
   if (backing_off_ != was_backing_off) return time;

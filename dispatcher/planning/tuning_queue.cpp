@@ -1,4 +1,5 @@
 #include "dispatcher/planning/tuning_queue.h"
+#include "src/base/lists.h"
 
 #include <algorithm>
 #include <utility>
@@ -31,11 +32,9 @@ bool TuningQueue::close_window() {
 }
 
 std::vector<TuningQueue::Item> TuningQueue::claim() {
-  std::vector<Item> items;
-  if (claimed_ || owed_ > Seconds()) return items;
-  for (const auto& [key, item] : items_) {
-    if (item.state != State::kFailed) items.push_back(item);
-  }
+  if (claimed_ || owed_ > Seconds()) return {};
+  std::vector<Item> items = filtered(std::views::values(items_),
+                                     [](const Item& item) { return item.state != State::kFailed; });
   std::ranges::sort(items, std::greater(), [](const Item& item) { return item.use.time; });
   claimed_ = !items.empty();
   return items;

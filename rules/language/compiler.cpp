@@ -4,6 +4,7 @@
 #include "rules/language/actions.h"
 #include "rules/language/expressions.h"
 #include "rules/profiles.h"
+#include "src/base/lists.h"
 
 namespace ebbwork::rules {
 namespace {
@@ -42,7 +43,7 @@ void parse_include(Parser& parser) {
   }
   if (bracketed) parser.require(")");
   const auto [name, bytes] = read_included(parser, token);
-  if (std::ranges::count(parser.state.open_files, name) > 0) {
+  if (contains(parser.state.open_files, name)) {
     parser.fail(token.span, fmt::format("{} includes itself", excerpt(token.text)));
   }
   if (parser.state.open_files.size() > kDeepestInclude ||

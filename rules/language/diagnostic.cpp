@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "src/base/lists.h"
 #include "src/base/text.h"
 
 namespace ebbwork::rules {
@@ -48,9 +49,8 @@ SourceDiagnostic::SourceDiagnostic(const Source& source, const Span& span, std::
       picture(draw(source.text, span.begin)) {}
 
 std::vector<std::string> headlines_of(std::span<const SourceDiagnostic> diagnostics) {
-  std::vector<std::string> lines;
-  for (const SourceDiagnostic& one : diagnostics) lines.push_back(one.place + ": " + one.cause);
-  return lines;
+  return transformed(diagnostics,
+                     [](const SourceDiagnostic& one) { return one.place + ": " + one.cause; });
 }
 
 std::optional<std::string_view> closest(std::string_view word,
@@ -81,7 +81,7 @@ std::string did_you_mean(std::string_view word, std::span<const std::string_view
        {"idle", "idleTime"}});
   std::optional<std::string_view> name = closest(word, names);
   for (const auto& [words, meant] : kSynonyms) {
-    if (is_among(to_lower(word), words) && std::ranges::count(names, meant) > 0) name = meant;
+    if (is_among(to_lower(word), words) && contains(names, meant)) name = meant;
   }
   return name ? fmt::format("; did you mean {}?", *name) : std::string(otherwise);
 }

@@ -1,5 +1,6 @@
 // Operators and operands, by recursive descent. The operators that bind most tightly come first.
 #include "rules/language/expressions.h"
+#include "src/base/lists.h"
 
 #include <array>
 
@@ -220,7 +221,7 @@ Operand emit_word(Parser& parser, const Token& name) {
     return parse_sensor(parser, name, *sensor, false);
 
   Names names = function_names();
-  if (std::ranges::count(names, name.key, to_lower) > 0) parser.require("(");
+  if (contains(names, name.key, to_lower)) parser.require("(");
   if (is_among(name.key, "weekend weekends weekdays"))
     parser.fail(name.span, "write days as in during(sat-sun)");
   names.insert(names.end(), kDayNames.begin(), kDayNames.end());

@@ -10,6 +10,7 @@
 
 #include "rules/language/compiler.h"
 #include "rules/language/lexer.h"
+#include "src/base/non_copyable.h"
 
 namespace ebbwork::rules {
 
@@ -116,11 +117,9 @@ struct Parser : Lexer {
 
 // Counts one more level of brackets or branches while it lives. Throws RuleError if that is too
 // many.
-class Nesting {
+class Nesting : NonCopyable {
 public:
   explicit Nesting(const Parser& parser);
-  Nesting(const Nesting&) = delete;
-  Nesting& operator=(const Nesting&) = delete;
   ~Nesting() { --depth_; }
 
 private:

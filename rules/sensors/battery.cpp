@@ -1,6 +1,7 @@
 // Batteries and chargers. See the kernel's ABI/testing/sysfs-class-power.
 
 #include "rules/sensors/hwmon.h"
+#include "src/base/lists.h"
 #include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
@@ -10,12 +11,11 @@ enum class Supply : std::uint8_t { kBattery, kCharger };
 
 // The battery of a mouse or a game pad, whose scope is "Device", does not count.
 std::vector<fs::path> find_supplies(const Query& query, Supply kind) {
-  std::vector<fs::path> supplies = entries_of(query.root / "sys/class/power_supply");
-  std::erase_if(supplies, [kind](const fs::path& supply) {
-    return read_line(supply / "scope") == "Device" || read_number(supply / "present") == 0 ||
-           is_among(read_line(supply / "type"), "Battery UPS") != (kind == Supply::kBattery);
-  });
-  return supplies;
+  return filtered(
+      entries_of(query.root / "sys/class/power_supply"), [kind](const fs::path& supply) {
+        return read_line(supply / "scope") != "Device" && read_number(supply / "present") != 0 &&
+               is_among(read_line(supply / "type"), "Battery UPS") == (kind == Supply::kBattery);
+      });
 }
 
 // Returns 1, 0, or kUnknown if the battery does not say.

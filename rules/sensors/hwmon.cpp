@@ -1,5 +1,6 @@
 #include "rules/sensors/hwmon.h"
 
+#include "src/base/lists.h"
 #include "src/platform/kernel_files.h"
 
 namespace ebbwork::rules {
@@ -22,9 +23,8 @@ double read_channel(const fs::path& channel) {
 Channels thermometers_of(const fs::path& chip) {
   Channels all = entries_of(chip, "temp", "_input");
   for (const std::string_view label : {"Package", "Tdie", "Tctl", "edge"}) {
-    Channels chosen = all;
-    std::erase_if(chosen, [label](const fs::path& channel) {
-      return !attribute_of(channel, "label").starts_with(label);
+    const Channels chosen = filtered(all, [label](const fs::path& channel) {
+      return attribute_of(channel, "label").starts_with(label);
     });
     if (!chosen.empty()) return chosen;
   }
@@ -37,12 +37,10 @@ Channels power_meter_of(const fs::path& chip) {
 }
 
 Channels fans_of(const fs::path& chip) {
-  Channels all = entries_of(chip, "fan", "_input");
   // A water pump runs fast whatever the load.
-  std::erase_if(all, [](const fs::path& fan) {
-    return to_lower(attribute_of(fan, "label")).find("pump") != std::string::npos;
+  return filtered(entries_of(chip, "fan", "_input"), [](const fs::path& fan) {
+    return to_lower(attribute_of(fan, "label")).find("pump") == std::string::npos;
   });
-  return all;
 }
 
 Channels channels_of_chips(const fs::path& sys, std::string_view drivers,

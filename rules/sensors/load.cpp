@@ -10,10 +10,8 @@ namespace {
 
 // The memory that a new program could get without swapping.
 double available_bytes(const Query& query) {
-  const std::string text = read_text(query.root / "proc/meminfo");
-  const std::vector<std::string_view> words = split(text, " \n");
-  const auto label = std::ranges::find(words, "MemAvailable:");
-  return words.end() - label >= 2 ? 1024 * to_number(label[1]) : kUnknown;
+  return 1024 *
+         to_number(word_after("MemAvailable:", read_text(query.root / "proc/meminfo"), " \n"));
 }
 
 // The CPU times of all cores together, at the last reading.

@@ -29,15 +29,12 @@ constexpr std::string_view kExtensions =
 // Makes letters lower case and backslashes slashes, and replaces the punctuation that word
 // processors and web pages put in.
 std::string normalised(std::string_view name) {
-  constexpr auto kPlainForms = std::to_array<std::pair<std::string_view, char>>(
-      {{"\\", '/'}, {"’", '\''}, {"–", '-'}, {"\u2011", '-'}, {"\u00a0", ' '}});
+  constexpr auto kPlainForms = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"\\", "/"}, {"’", "'"}, {"–", "-"}, {"\u2011", "-"}, {"\u00a0", " "}});
   std::string result = to_lower(name);
 
-  for (const auto& [typographic, plain] : kPlainForms) {
-    for (std::size_t at = 0; (at = result.find(typographic, at)) != std::string::npos;) {
-      result.replace(at, typographic.size(), 1, plain);
-    }
-  }
+  for (const auto& [typographic, plain] : kPlainForms)
+    result = replace_all(result, typographic, plain);
   return result;
 }
 

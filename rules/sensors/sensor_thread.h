@@ -4,17 +4,16 @@
 #include <memory>
 
 #include "rules/sensors/sensors.h"
+#include "src/base/non_copyable.h"
 
 namespace ebbwork::rules {
 
 // A thread that reads sensors in the order of the requests, and keeps their state.
-class SensorThread {
+class SensorThread : NonCopyable {
 public:
   using Request = std::packaged_task<double(SensorState&)>;
 
   SensorThread();
-  SensorThread(const SensorThread&) = delete;
-  SensorThread& operator=(const SensorThread&) = delete;
   // It waits a second for the thread to end, and leaves it behind if it is stuck.
   ~SensorThread();
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "rules/language/values.h"
+#include "src/base/non_copyable.h"
 #include "src/platform/files.h"
 
 namespace ebbwork::rules {
@@ -73,10 +74,8 @@ inline bool is_gpu_number(double value) {
 }
 
 // Where an evaluation gets its readings: the real machine, or assumptions about one.
-class Sensors {
+class Sensors : public Polymorphic {
 public:
-  virtual ~Sensors() = default;
-
   // `sensor` is one of all_sensors(). The result may be kUnknown.
   virtual double read(const SensorInfo& sensor, std::optional<int> gpu) = 0;
 

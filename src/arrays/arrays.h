@@ -117,24 +117,15 @@ public:
   Matrix() = default;
   // It is filled with zeros.
   Matrix(std::size_t rows, std::size_t columns)
-      : shape_{rows, columns}, values_(shape_.bytes(Array<T>::kElement) / sizeof(T)) {}
+      : shape_(detail::Shape{rows, columns}),
+        values_(shape_.bytes(Array<T>::kElement) / sizeof(T)) {}
   // Throws Error unless there are rows times columns of them.
   Matrix(std::size_t rows, std::size_t columns, Array<T> values)
-      : shape_{rows, columns}, values_(std::move(values)) {
+      : shape_(detail::Shape{rows, columns}), values_(std::move(values)) {
     if (shape_.bytes(Array<T>::kElement) == values_.size() * sizeof(T)) return;
     throw Error(fmt::format("a matrix of {} by {} cannot be made from {} values", rows, columns,
                             values_.size()));
   }
-
-  Matrix(const Matrix&) = default;
-  Matrix(Matrix&& other) noexcept { *this = std::move(other); }
-  Matrix& operator=(const Matrix&) = default;
-  Matrix& operator=(Matrix&& other) noexcept {
-    shape_ = std::exchange(other.shape_, {});
-    values_ = std::exchange(other.values_, {});
-    return *this;
-  }
-  ~Matrix() = default;
 
   [[nodiscard]] std::size_t rows() const { return shape_.rows; }
   [[nodiscard]] std::size_t columns() const { return shape_.columns; }
@@ -161,7 +152,7 @@ public:
   }
 
 private:
-  detail::Shape shape_;
+  detail::ResetOnMove<detail::Shape> shape_;
   Array<T> values_;
 };
 

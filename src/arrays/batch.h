@@ -24,12 +24,12 @@ public:
   Batch() = default;
   // It is filled with zeros.
   Batch(std::size_t count, std::size_t rows, std::size_t columns)
-      : raw_{{count, rows, columns}, {}} {
+      : raw_{detail::BatchShape{count, rows, columns}, {}} {
     raw_.storage = Storage(many_zeros(raw_.shape.bytes(kComplex)));
   }
   // Throws Error unless there are as many values as elements.
   Batch(std::size_t count, std::size_t rows, std::size_t columns, std::span<const T> values)
-      : raw_{{count, rows, columns},
+      : raw_{detail::BatchShape{count, rows, columns},
              Storage(Bytes(std::as_bytes(values).begin(), std::as_bytes(values).end()))} {
     if (raw_.shape.bytes(kComplex) == values.size_bytes()) return;
     throw Error(fmt::format("{} matrices of {} by {} cannot be made from {} values", count, rows,
@@ -42,15 +42,6 @@ public:
       : raw_(detail::generate(
             {generator.name, generator.body, kComplex, {count, rows, columns}, first}, fill<F>,
             given.storage_)) {}
-
-  Batch(const Batch&) = default;
-  Batch(Batch&& other) noexcept : raw_(std::exchange(other.raw_, {})) {}
-  Batch& operator=(const Batch&) = default;
-  Batch& operator=(Batch&& other) noexcept {
-    raw_ = std::exchange(other.raw_, {});
-    return *this;
-  }
-  ~Batch() = default;
 
   [[nodiscard]] std::size_t count() const { return raw_.shape.count; }
   [[nodiscard]] std::size_t rows() const { return raw_.shape.rows; }

@@ -18,7 +18,7 @@ std::size_t matrices_that_fit(Backend* backend, std::size_t bytes) {
 
 LinalgProblem sized(LinalgProblem problem, BatchShape a, const RawBatch* sides) {
   const bool packed = problem.triangle.packed;
-  const BatchShape b = sides != nullptr ? sides->shape : BatchShape{a.count, a.rows, 0};
+  const BatchShape b = sides != nullptr ? BatchShape(sides->shape) : BatchShape{a.count, a.rows, 0};
   const std::string matrices = fmt::format("{} matrices of {} by {}", a.count, a.rows, a.columns);
   if (!packed && a.rows != a.columns) throw Error(matrices + " are not square");
   if (a.count != b.count ||
@@ -102,8 +102,8 @@ void compute(LinalgProblem problem, const RawBatch& matrices, const RawBatch* si
   const std::size_t count = problem.count;
   const std::size_t n = problem.size;
   const OperandBytes bytes = problem.bytes();
-  results.values.shape =
-      sides != nullptr ? sides->shape : BatchShape{count, n, problem.has_eigenvalues() ? 1 : n};
+  results.values.shape = sides != nullptr ? BatchShape(sides->shape)
+                                          : BatchShape{count, n, problem.has_eigenvalues() ? 1 : n};
   results.vectors.shape = problem.vectors ? BatchShape{count, n, n} : BatchShape();
   if (count * bytes.result == 0) {
     results = {{results.values.shape, {}}, {results.vectors.shape, {}}, Storage(Bytes(count))};

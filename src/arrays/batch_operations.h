@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/linalg/linalg.h"
+#include "src/arrays/operations.h"
 #include "src/arrays/storage.h"
 
 namespace ebbwork::arrays::detail {
@@ -16,7 +17,7 @@ struct BatchShape {
 };
 
 struct RawBatch {
-  BatchShape shape;
+  ResetOnMove<BatchShape> shape;
   Storage storage;
 };
 

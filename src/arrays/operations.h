@@ -1,6 +1,8 @@
 // The work behind arrays.h, with the types hidden. Each goes to the device that suits it.
 #pragma once
 
+#include <utility>
+
 #include "kernels/common/element.h"
 #include "src/arrays/storage.h"
 
@@ -12,6 +14,19 @@ using kernels::Element;
 struct Custom {
   kernels::OperatorText text;
   void (*on_cpu)(ByteView in, std::span<std::byte> out);
+};
+
+// The shape of a matrix or a batch. One that has been moved from has no values, so no shape either.
+template <class Sizes>
+struct ResetOnMove : Sizes {
+  ResetOnMove(Sizes sizes = {})
+      : Sizes(sizes) {}  // NOLINT(*-explicit-*): it stands in for its base
+  ResetOnMove(const ResetOnMove&) = default;
+  ResetOnMove(ResetOnMove&& other) noexcept : Sizes(std::exchange<Sizes>(other, {})) {}
+  ResetOnMove& operator=(ResetOnMove other) noexcept {
+    Sizes::operator=(other);
+    return *this;
+  }
 };
 
 struct Shape {

@@ -35,7 +35,8 @@ std::optional<planner::CheckedVariant> SoloPlanner::check(const planner::Problem
 
 planner::Plan SoloPlanner::plan_for(const planner::ProblemRef& ref) {
   const std::scoped_lock lock(mutex_);
-  while (!settled_.contains(ref.key)) try {
+  while (!settled_.contains(ref.key)) {
+    try {
       const planner::Tuner tuner{.identity = cpu_.identity(),
                                  .effort = planner::Effort::kQuick,
                                  .cpu = cpu_,
@@ -45,6 +46,7 @@ planner::Plan SoloPlanner::plan_for(const planner::ProblemRef& ref) {
     } catch (const planner::VariantRejected&) {
       continue;  // The next round goes on without that variant.
     }
+  }
   return settled_.at(ref.key);
 }
 

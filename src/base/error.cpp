@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "src/base/failure.h"
+#include "src/base/lists.h"
 #include "src/base/text.h"
 
 namespace ebbwork {
@@ -27,7 +28,7 @@ InputError::InputError(std::string file, std::string cause)
 bool is_transient(int code) {
   // EAGAIN is how the system refuses another process or thread.
   constexpr std::array kCodes = {ENOSPC, EDQUOT, EROFS, EIO, ENOMEM, EMFILE, ENFILE, EAGAIN};
-  return std::ranges::count(kCodes, code) > 0;
+  return contains(kCodes, code);
 }
 
 bool is_transient(const std::exception& error) {

@@ -1,8 +1,8 @@
 // The binary encoding of messages, slices and checkpoints.
 //
-// Numbers are little-endian at their own width. Strings and vectors are a 64-bit count and the
-// elements. An optional or a variant is one selector byte and the value. A struct is its fields in
-// the order in which it lists them:
+// Numbers are little-endian at their own width. Strings, vectors and maps are a 64-bit count and
+// the elements. An optional or a variant is one selector byte and the value. A struct is its
+// fields in the order in which it lists them:
 //
 //   struct Point {
 //     float x, y;
@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <cstring>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -69,6 +70,15 @@ public:
   void put(const T& values) {
     put(std::uint64_t{values.size()});
     for (const auto& value : values) put(value);
+  }
+
+  template <class Key, class Value>
+  void put(const std::map<Key, Value>& values) {
+    put(std::uint64_t{values.size()});
+    for (const auto& [key, value] : values) {
+      put(key);
+      put(value);
+    }
   }
 
   void put(const Bytes& bytes) {
@@ -132,6 +142,12 @@ public:
     values.resize(0);
     if constexpr (Number<typename T::value_type>) values.reserve(count);
     while (values.size() < count) values.push_back(next<typename T::value_type>());
+  }
+
+  template <class Key, class Value>
+  void get(std::map<Key, Value>& values) {
+    values.clear();
+    for (auto count = next<std::uint64_t>(); count > 0; --count) get(values[next<Key>()]);
   }
 
   void get(Bytes& bytes) {

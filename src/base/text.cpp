@@ -1,4 +1,5 @@
 #include "src/base/text.h"
+#include "src/base/lists.h"
 
 #include <utf8.h>
 
@@ -73,7 +74,14 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 }
 
 bool is_among(std::string_view word, std::string_view list) {
-  return std::ranges::count(split(list, " "), word) > 0;
+  return contains(split(list, " "), word);
+}
+
+std::string_view word_after(std::string_view label, std::string_view text,
+                            std::string_view separators) {
+  const std::vector<std::string_view> words = split(text, separators);
+  const auto found = std::ranges::find(words, label);
+  return words.end() - found > 1 ? found[1] : "";
 }
 
 std::string_view trim(std::string_view text) {

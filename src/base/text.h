@@ -44,6 +44,10 @@ bool is_among(std::string_view word, std::string_view list);
 
 std::string_view trim(std::string_view text);
 
+// The word that follows `label` in a text, as a flag's value does. It is empty if there is none.
+std::string_view word_after(std::string_view label, std::string_view text,
+                            std::string_view separators);
+
 // The finite number that `text` is, apart from surrounding space, in any locale.
 std::optional<double> parse_number(std::string_view text);
 

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "src/base/error.h"
+#include "src/base/lists.h"
 #include "src/cli/boinc/app_choice.h"
 #include "src/cli/boinc/changes.h"
 #include "src/cli/boinc/libraries.h"
 #include "src/cli/boinc/service.h"
-#include "src/cli/lists.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {

@@ -1,10 +1,11 @@
 #include <algorithm>
 
+#include "src/base/lists.h"
 #include "src/cli/boinc/changes.h"
 #include "src/cli/boinc/libraries.h"
 #include "src/cli/boinc/service.h"
 #include "src/cli/commands.h"
-#include "src/cli/lists.h"
+#include "src/platform/permissions.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
@@ -64,7 +65,7 @@ int detach(const Arguments& args) {
                              fs::exists(ClientService::kDropIns.front().path) &&
                              !is_used_by_another_project(project);
   if (frees_service) changes.set_drop_ins(false);
-  if (std::error_code denied; !ours.empty() && fs::exists(project.state_dir(), denied)) {
+  if (!ours.empty() && can_access(project.state_dir(), kToFind)) {
     changes.advise(fmt::format("Your rules and the wisdom stay in {}, which you may delete.",
                                project.state_dir().native()));
   }

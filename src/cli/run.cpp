@@ -3,7 +3,7 @@
 #include <set>
 #include <utility>
 
-#include "src/cli/lists.h"
+#include "src/base/lists.h"
 #include "src/cli/offline/task_summary.h"
 #include "src/cli/rules/rule_file.h"
 #include "src/gpu/gpu_list.h"
@@ -195,7 +195,7 @@ const sdk::App& app_to_run(const Arguments& args) {
 }  // namespace
 
 int run(const Arguments& args) {
-  const sdk::Options settings = parse_settings(args.settings);
+  const sdk::Options settings = protocol::parse_settings(args.settings);
   const sdk::App& app = app_to_run(args);
   // This throws for a wrong EBBWORK_SIMD, which each dispatcher would otherwise fail on.
   device::Cpu::this_machine();

@@ -2,6 +2,7 @@
 
 #include "src/cli/offline/inputs.h"
 #include "src/cli/output.h"
+#include "src/protocol/messages.h"
 #include "src/sdk/test_kit.h"
 
 namespace ebbwork::cli {
@@ -33,7 +34,8 @@ int verify(const Arguments& args) {
   Json promises = Json::array();
   std::string text;
   bool broken = false;
-  for (const auto& [name, violation] : verify_files(app, paths, parse_settings(args.settings))) {
+  for (const auto& [name, violation] :
+       verify_files(app, paths, protocol::parse_settings(args.settings))) {
     promises.push_back({{"promise", name}, {"breach", or_null(violation)}});
     text += violation ? fmt::format("BROKEN  {}: {}\n", name, printable(*violation))
                       : fmt::format("kept    {}\n", name);

@@ -1,10 +1,12 @@
 #include "src/device/cpu.h"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 #include <thread>
 
 #include "src/base/error.h"
+#include "src/base/lists.h"
 #include "src/base/text.h"
 #include "src/device/simd.h"
 #include "src/platform/cpu_quota.h"
@@ -15,12 +17,11 @@ namespace ebbwork::device {
 namespace {
 
 SimdTarget target_named(std::string_view name, const Cpu& cpu) {
-  std::string known;
   for (const SimdTarget target : cpu.targets) {
     if (to_lower(name_of(target)) == to_lower(name)) return target;
-    known.append(known.empty() ? "" : ", ").append(name_of(target));
   }
-  throw InputError("EBBWORK_SIMD", fmt::format("this CPU has no {}, only {}", name, known));
+  throw InputError("EBBWORK_SIMD", fmt::format("this CPU has no {}, only {}", name,
+                                               fmt::join(transformed(cpu.targets, name_of), ", ")));
 }
 
 }  // namespace
@@ -45,7 +46,7 @@ std::string Cpu::identity() const {
 }
 
 bool Cpu::runs(SimdTarget target) const {
-  return target == SimdTarget::kNone || std::ranges::find(targets, target) != targets.end();
+  return target == SimdTarget::kNone || contains(targets, target);
 }
 
 Cpu Cpu::up_to(SimdTarget target) const {

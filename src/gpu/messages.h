@@ -72,11 +72,7 @@ struct SliceDone {
   static auto fields(auto& self) { return std::tie(self.output, self.use, self.cpu_s, self.lanes); }
 };
 
-struct Tuned {
-  std::vector<std::string> problems;
-
-  static auto fields(auto& self) { return std::tie(self.problems); }
-};
+struct Tuned {};
 
 // Why the GPU has not done a request that another device could.
 struct ErrorReply {

@@ -77,7 +77,8 @@ Reply Process::ask(const Request& request, const planner::TrialListener& listene
 }
 
 Reply Process::await_reply(Lane& lane, const planner::TrialListener& listener) {
-  for (OnTrial on_trial;;) try {
+  for (OnTrial on_trial;;) {
+    try {
       Reply reply = lane.await().value_or(Reply());
       if (!std::holds_alternative<OnTrial>(reply)) return reply;
       on_trial = std::get<OnTrial>(reply);
@@ -90,6 +91,7 @@ Reply Process::await_reply(Lane& lane, const planner::TrialListener& listener) {
       planner::store_wisdom(state_dir_, rejected.news);
       return ErrorReply{rejected.what(), ErrorReply::Cause::kVariant};
     }
+  }
 }
 
 }  // namespace ebbwork::gpu

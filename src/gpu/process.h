@@ -34,9 +34,7 @@ public:
   // input is bad or cannot be read, and otherwise ProcessFailed. After a failure of the device or
   // of a variant, all calls fail alike.
   SliceDone run(RunSlice request, const sdk::Job& job);
-  Tuned tune(const Tune& request, const planner::TrialListener& listener) {
-    return std::get<Tuned>(ask(request, listener));
-  }
+  void tune(const Tune& request, const planner::TrialListener& listener) { ask(request, listener); }
 
   // It never waits.
   void kill() const { process_.child().kill(); }

@@ -1,4 +1,5 @@
 #include "src/planner/race.h"
+#include "src/base/lists.h"
 
 #include <algorithm>
 #include <cmath>
@@ -95,8 +96,8 @@ RaceResult race(std::size_t count, std::size_t incumbent, const RaceTerms& terms
   const std::vector<Seconds> times = times_of(samples, leader_of(remaining, samples), defeats);
   const std::size_t fastest =
       std::ranges::min(remaining, {}, [&times](std::size_t candidate) { return times[candidate]; });
-  const bool stays = std::ranges::count(remaining, incumbent) > 0 &&
-                     times[fastest] > (1 - kWinningMargin) * times[incumbent];
+  const bool stays =
+      contains(remaining, incumbent) && times[fastest] > (1 - kWinningMargin) * times[incumbent];
   return {times, stays ? incumbent : fastest};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "src/base/lists.h"
 #include "src/base/lookup.h"
 #include "src/planner/race.h"
 
@@ -20,10 +21,9 @@ double seconds_of(const Plan& plan, const std::string& name) {
 }  // namespace
 
 std::vector<std::string> contenders(const Plan& plan, int races) {
-  std::vector<std::string> names;
-  for (const auto& [name, trial] : plan.trials) {
-    if (trial.time) names.push_back(name);
-  }
+  std::vector<std::string> names =
+      filtered(std::views::keys(plan.trials),
+               [&](const std::string& name) { return plan.trials.at(name).time.has_value(); });
   if (names.empty()) return names;
   std::ranges::sort(names, {}, [&](const std::string& name) { return seconds_of(plan, name); });
   names.resize(std::min(names.size(), kMostContenders));

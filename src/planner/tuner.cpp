@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "src/base/lists.h"
 #include "src/planner/race.h"
 #include "src/planner/race_history.h"
 
@@ -79,7 +80,7 @@ public:
     const std::vector<std::string> names = contenders(plan, races);
     if (names == std::vector{plan.winner}) return;
     for (const Candidate* one : eligible_) {
-      if (std::ranges::count(names, one->name) > 0) entrants_.push_back(*one);
+      if (contains(names, one->name)) entrants_.push_back(*one);
     }
     run_race(load, kRematch, false);
 

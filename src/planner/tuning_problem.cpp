@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "src/base/lists.h"
 #include "src/base/lookup.h"
 
 namespace ebbwork::planner {
@@ -27,9 +28,7 @@ TuningProblem ProblemRef::tuning_problem() const {
 }
 
 std::vector<TuningProblem> ProblemSet::tuning_problems() const {
-  std::vector<TuningProblem> all;
-  all.reserve(problems_.size());
-  for (const auto& [key, problem] : problems_) all.push_back(problem);
+  std::vector<TuningProblem> all = transformed(std::views::values(problems_), std::identity());
   std::ranges::stable_sort(all, std::greater(), &TuningProblem::weight);
   return all;
 }

@@ -32,7 +32,8 @@ const Wisdom& TuningProcess::finish() {
 }
 
 void TuningProcess::run_until(Instant deadline) {
-  while (!ended_ && now() < deadline) try {
+  while (!ended_ && now() < deadline) {
+    try {
       if (!channel_) {
         request_.earlier = format_wisdom(earlier_);
         channel_.emplace(process_.emplace(program_, std::vector{std::string(kFlag)}))
@@ -50,6 +51,7 @@ void TuningProcess::run_until(Instant deadline) {
       if (on_trial_.variant.empty()) throw;
       learn(VariantRejected(request_.tuner.identity, on_trial_, crash.what(), earlier_).news);
     }
+  }
 }
 
 // It ends the present child. If the news is a rejection, another child has to go on with the

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/base/lists.h"
 #include "src/platform/process.h"
 
 namespace ebbwork {
@@ -20,12 +21,11 @@ bool is_bundled(std::string_view file_name) {
 }
 
 std::vector<fs::path> find_bundled(std::string_view name) {
-  std::vector<fs::path> found = entries_of(sibling_executable(""), kBundledPrefix, name);
-  std::erase_if(found, [name](const fs::path& file) {
-    const std::string whole = file.filename();
-    return !is_bundled(whole) || (!name.empty() && whole.substr(kBundledNameStart) != name);
-  });
-  return found;
+  return filtered(
+      entries_of(sibling_executable(""), kBundledPrefix, name), [name](const fs::path& file) {
+        const std::string whole = file.filename();
+        return is_bundled(whole) && (name.empty() || whole.substr(kBundledNameStart) == name);
+      });
 }
 
 }  // namespace ebbwork

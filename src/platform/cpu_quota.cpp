@@ -5,6 +5,7 @@
 #include <fstream>
 #include <string>
 
+#include "src/base/lists.h"
 #include "src/base/text.h"
 
 namespace ebbwork {
@@ -32,7 +33,7 @@ std::optional<double> cpu_quota(const fs::path& root) {
                                           std::getline(memberships, controllers, ':') &&
                                           std::getline(memberships, path);) {
     const bool version_2 = controllers.empty();
-    if (!version_2 && std::ranges::count(split(controllers, ","), "cpu") == 0) continue;
+    if (!version_2 && !contains(split(controllers, ","), "cpu")) continue;
     // Every ancestor's limit applies. A container may have its own cgroup at the mount point, and
     // none of the folders that the path names.
     fs::path cgroup = root / "sys/fs/cgroup" / controllers;

@@ -136,10 +136,6 @@ void sync(const Fd& file, std::string_view name) {
   throw_errno(fmt::format("{}: cannot write to disk", name));
 }
 
-Bytes read_file(const fs::path& path) {
-  return read_all(open_input(path), path.native());
-}
-
 Bytes read_file(const fs::path& path, std::uint64_t most_bytes) {
   const Fd file = open_input(path);
   if (size_of(file, path.native()) > most_bytes) {
@@ -156,8 +152,8 @@ Hasher hash_of(const Fd& file, std::string_view name, std::uint64_t length, Hash
   return hasher;
 }
 
-std::uint64_t hash_file(const fs::path& path, Hasher hasher) {
-  return hash_of(open_input(path), path.native(), UINT64_MAX, std::move(hasher)).value();
+std::uint64_t hash_file(const fs::path& path) {
+  return hash_of(open_input(path), path.native(), UINT64_MAX).value();
 }
 
 void rename_durably(const fs::path& from, const fs::path& to) {
@@ -208,6 +204,11 @@ std::uint64_t append_to(const fs::path& path, std::string_view text) {
 
 void discard(const fs::path& path) {
   unlink(path.c_str());
+}
+
+void discard_all(const fs::path& path) {
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
 }
 
 std::size_t longest_name_in(const fs::path& folder) {

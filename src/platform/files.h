@@ -35,14 +35,13 @@ void resize(const Fd& file, std::string_view name, std::uint64_t size);
 // After a failure, the file's next reader sees what is on the disk, and not what is in the cache.
 void sync(const Fd& file, std::string_view name);
 
-Bytes read_file(const fs::path& path);
-// Throws InputError for a longer one, unread. The limit is in whole MiB.
-Bytes read_file(const fs::path& path, std::uint64_t most_bytes);
+// Throws InputError for a file that is over the limit, without reading it. A limit is in whole MiB.
+Bytes read_file(const fs::path& path, std::uint64_t most_bytes = UINT64_MAX);
 
 // Adds a file's first `length` bytes to a hash, or all of them. A large file costs no memory.
 Hasher hash_of(const Fd& file, std::string_view name, std::uint64_t length,
                Hasher hasher = Hasher());
-std::uint64_t hash_file(const fs::path& path, Hasher hasher = Hasher());
+std::uint64_t hash_file(const fs::path& path);
 
 // Renames, and waits until the new name would survive a power cut. Between file systems it copies,
 // and `to` still appears complete or not at all.
@@ -69,6 +68,8 @@ std::uint64_t append_to(const fs::path& path, std::string_view text);
 
 // Removes a file if it can, and ignores any failure.
 void discard(const fs::path& path);
+// Likewise, but the path may also be a folder, which goes with all that is in it.
+void discard_all(const fs::path& path);
 
 // The most bytes that the name of a file in that folder may have.
 std::size_t longest_name_in(const fs::path& folder);

@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "src/base/error.h"
+#include "src/base/lists.h"
 #include "src/platform/kernel_files.h"
 #include "src/platform/posix.h"
 #include "src/platform/socket.h"
@@ -157,8 +158,7 @@ std::optional<ExitStatus> Child::wait(Instant deadline) const {
     std::this_thread::sleep_for(Seconds(0.002));
   }
   if (info.si_code == CLD_EXITED) return ExitStatus{kExited, info.si_status};
-  return ExitStatus{std::ranges::count(kCrashes, info.si_status) > 0 ? kCrashed : kKilled,
-                    info.si_status};
+  return ExitStatus{contains(kCrashes, info.si_status) ? kCrashed : kKilled, info.si_status};
 }
 
 Fd socket_to_parent(int number) {

@@ -1,3 +1,3 @@
 ebbwork_library(protocol
-  SOURCES  messages.cpp rendezvous.cpp slot_files.cpp state_dir.cpp
+  SOURCES client_state.cpp messages.cpp rendezvous.cpp slot_files.cpp state_dir.cpp
   PUBLIC ebbwork::ipc)

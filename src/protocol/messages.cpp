@@ -7,12 +7,16 @@
 
 namespace ebbwork::protocol {
 
-Option Option::parse(std::string_view text) {
-  const std::size_t equals = text.find('=');
-  if (equals == 0 || equals == std::string_view::npos) {
-    throw InputError("", fmt::format("--set is {}, expected KEY=VALUE", excerpt(text)));
+Options parse_settings(const std::vector<std::string>& settings) {
+  Options options;
+  for (const std::string& text : settings) {
+    const std::size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw InputError("", fmt::format("--set is {}, expected KEY=VALUE", excerpt(text)));
+    }
+    options[text.substr(0, equals)] = text.substr(equals + 1);
   }
-  return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
+  return options;
 }
 
 void GpuUse::add(const GpuUse& more) {
@@ -20,10 +24,7 @@ void GpuUse::add(const GpuUse& more) {
   busy_s += more.busy_s;
   planning_s += more.planning_s;
   longest_launch_s = std::max(longest_launch_s, more.longest_launch_s);
-  for (const Kernel& kernel : more.kernels) {
-    const auto known = std::ranges::find(kernels, kernel.name, &Kernel::name);
-    known != kernels.end() ? void(known->seconds += kernel.seconds) : kernels.push_back(kernel);
-  }
+  for (const auto& [name, seconds] : more.kernel_seconds) kernel_seconds[name] += seconds;
 }
 
 }  // namespace ebbwork::protocol

@@ -17,6 +17,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -29,21 +30,16 @@
 
 namespace ebbwork::protocol {
 
-struct Option {
-  std::string key;
-  std::string value;
+using Options = std::map<std::string, std::string>;
 
-  // From "KEY=VALUE". Throws InputError.
-  static Option parse(std::string_view text);
-
-  static auto fields(auto& self) { return std::tie(self.key, self.value); }
-};
+// Each setting is KEY=VALUE, and a key's last value counts. Throws InputError if one is not.
+Options parse_settings(const std::vector<std::string>& settings);
 
 struct Hello {
   // If it is empty, the app is the one that has the project's name for it, or else the default. A
   // volunteer's app_config.xml can replace the command line that names the app.
   std::string app;
-  std::vector<Option> options;
+  Options options;
   std::string project_app = {};
 
   static auto fields(auto& self) { return std::tie(self.app, self.options, self.project_app); }
@@ -119,25 +115,18 @@ struct Checkpoint {
 
 // What one GPU has done.
 struct GpuUse {
-  struct Kernel {
-    std::string name;
-    double seconds = 0;
-
-    static auto fields(auto& self) { return std::tie(self.name, self.seconds); }
-  };
-
   std::int32_t number = 0;
   std::uint64_t slices = 0;
   double busy_s = 0;
   double planning_s = 0;  // not counted in busy_s
   double longest_launch_s = 0;
-  std::vector<Kernel> kernels = {};
+  std::map<std::string, double> kernel_seconds = {};
 
   void add(const GpuUse& more);
 
   static auto fields(auto& self) {
     return std::tie(self.number, self.slices, self.busy_s, self.planning_s, self.longest_launch_s,
-                    self.kernels);
+                    self.kernel_seconds);
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include "src/base/error.h"
 #include "src/base/serial.h"
+#include "src/platform/file_stamp.h"
 #include "src/platform/permissions.h"
 #include "src/platform/process.h"
 #include "src/platform/system.h"
@@ -43,9 +44,7 @@ void sweep(const fs::path& state_dir) {
     // This socket is another host's, or this one's from before a reboot. If it is in use after all,
     // its dispatcher sends out checkpoints and makes way for a new one.
     if (!path.filename().native().starts_with(host_prefix())) {
-      std::error_code gone;
-      const fs::file_time_type made = fs::last_write_time(path, gone);
-      return !gone && made < fs::file_time_type::clock::now() - std::chrono::weeks(4);
+      return wall_time().time_since_epoch() - FileStamp::of(path).modified > std::chrono::weeks(4);
     }
     return is_dead_socket(path);
   };

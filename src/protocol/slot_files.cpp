@@ -1,14 +1,13 @@
 #include "src/protocol/slot_files.h"
+#include "src/platform/permissions.h"
 
 #include <algorithm>
 
 namespace ebbwork::protocol {
 
 bool has_checkpoint(const fs::path& slot) {
-  return std::ranges::any_of(kCheckpointFiles, [&slot](const char* name) {
-    std::error_code ignored;
-    return fs::exists(slot / name, ignored);
-  });
+  return std::ranges::any_of(
+      kCheckpointFiles, [&slot](const char* name) { return can_access(slot / name, kToFind); });
 }
 
 fs::path unfinished(const fs::path& output) {

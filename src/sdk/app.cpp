@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "src/base/error.h"
+#include "src/base/lists.h"
+#include "src/base/lookup.h"
 #include "src/platform/files.h"
 
 namespace ebbwork::sdk {
@@ -51,8 +53,7 @@ GeneratedInput App::generate(std::string_view /*size*/, std::uint64_t /*seed*/) 
 }
 
 std::string result_ending(const AppInfo& app, const std::string& output) {
-  const auto ending = app.result_endings.find(output);
-  return ending == app.result_endings.end() ? output : ending->second;
+  return lookup(app.result_endings, output).value_or(output);
 }
 
 Input take_input(const AppInfo& app, std::string name, Fd file) {
@@ -72,9 +73,7 @@ Input take_output(const AppInfo& app, std::string name, Fd file) {
 }
 
 std::vector<std::string> names_of(const Apps& apps) {
-  std::vector<std::string> names;
-  for (const App* app : apps) names.push_back(app->info().name);
-  return names;
+  return transformed(apps, [](const App* app) { return app->info().name; });
 }
 
 const App& find_app(const Apps& apps, std::string_view name) {

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "src/base/non_copyable.h"
 #include "src/base/serial.h"
 #include "src/base/text.h"
 #include "src/base/yield.h"
@@ -68,13 +69,8 @@ struct Files {
 enum class FileKind : std::uint8_t { kUnknown, kInput, kOutput };
 
 // A science application. It has no state of its own, and may be called from many threads at once.
-class App {
+class App : public Polymorphic {
 public:
-  App() = default;
-  App(const App&) = delete;
-  App& operator=(const App&) = delete;
-  virtual ~App() = default;
-
   [[nodiscard]] virtual const AppInfo& info() const = 0;
 
   // Override this if options add or drop files. Must be quick. Throws InputError for a bad option.

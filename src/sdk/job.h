@@ -3,19 +3,15 @@
 #include <cstdint>
 #include <string>
 
+#include "src/base/non_copyable.h"
 #include "src/platform/memory.h"
 #include "src/sdk/slice.h"
 
 namespace ebbwork::sdk {
 
 // A job's output files, numbered as in App::files().
-class Outputs {
+class Outputs : public Polymorphic {
 public:
-  Outputs() = default;
-  Outputs(const Outputs&) = delete;
-  Outputs& operator=(const Outputs&) = delete;
-  virtual ~Outputs() = default;
-
   virtual void append(std::size_t output, ByteView bytes) = 0;
 };
 
@@ -36,13 +32,8 @@ struct Footprint {
 
 // An app's state for one task. Its life is begin() or restore(), then a commit() for each slice in
 // step order, then finish(). An exception from any of them fails this task alone.
-class Job {
+class Job : public Polymorphic {
 public:
-  Job() = default;
-  Job(const Job&) = delete;
-  Job& operator=(const Job&) = delete;
-  virtual ~Job() = default;
-
   // These five always return the same, and may be called at any time, from any thread.
   [[nodiscard]] virtual const SharedMemory& data() const = 0;
   // An app that reads in pieces returns those of open()'s inputs that its slices read themselves.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "src/base/non_copyable.h"
 #include "src/device/opencl/mirror.h"
 #include "src/planner/opencl/planner.h"
 #include "src/sdk/app.h"
@@ -11,25 +12,15 @@
 namespace ebbwork::sdk {
 
 // A SliceRunner for one queue of a device. Commits take its outputs as they do the CPU's.
-class OpenclRunner {
+class OpenclRunner : public Polymorphic {
 public:
-  OpenclRunner() = default;
-  OpenclRunner(const OpenclRunner&) = delete;
-  OpenclRunner& operator=(const OpenclRunner&) = delete;
-  virtual ~OpenclRunner() = default;
-
   // `mirror` lives as long as the job's data is mapped, and serves all queues.
   virtual Bytes run(const JobData& data, opencl::Mirror& mirror, const Slice& slice) = 0;
 };
 
 // The OpenCL part of an App whose AppInfo says that it uses GPUs. It has no state of its own.
-class OpenclApp {
+class OpenclApp : public Polymorphic {
 public:
-  OpenclApp() = default;
-  OpenclApp(const OpenclApp&) = delete;
-  OpenclApp& operator=(const OpenclApp&) = delete;
-  virtual ~OpenclApp() = default;
-
   [[nodiscard]] virtual const App& app() const = 0;
 
   // Adds the problems to plan before a job's first slice. If a slice meets any other problem, the

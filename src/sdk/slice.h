@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "src/base/bytes.h"
+#include "src/base/non_copyable.h"
 #include "src/sdk/input.h"
 
 namespace ebbwork::sdk {
@@ -29,13 +30,8 @@ struct JobData {
 
 // Computes slices, of any of its app's jobs and in any order. One thread uses it at a time.
 // It may keep scratch memory and caches, as long as the jobs' results do not depend on them.
-class SliceRunner {
+class SliceRunner : public Polymorphic {
 public:
-  SliceRunner() = default;
-  SliceRunner(const SliceRunner&) = delete;
-  SliceRunner& operator=(const SliceRunner&) = delete;
-  virtual ~SliceRunner() = default;
-
   // Returns what Job::commit() gets.
   virtual Bytes run(const JobData& data, const Slice& slice) = 0;
 };

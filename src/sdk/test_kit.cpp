@@ -13,7 +13,7 @@ namespace ebbwork::sdk {
 namespace {
 
 // One way to run a job.
-struct Course {
+struct Schedule {
   const char* promise = "";
   std::size_t threads = 1;
   std::size_t slices = 1;  // or as many as there are steps
@@ -21,8 +21,8 @@ struct Course {
   bool references = false;
 };
 
-constexpr Course kPlainCourse{.slices = 64};
-constexpr auto kCourses = std::to_array<Course>({
+constexpr Schedule kPlainSchedule{.slices = 64};
+constexpr auto kSchedules = std::to_array<Schedule>({
     {.promise = "the same answer on 2 threads", .threads = 2, .slices = 5},
     {.promise = "the same answer on 7 threads", .threads = 7, .slices = 200},
     {.promise = "the same answer after each checkpoint", .slices = 200, .restarts = true},
@@ -38,15 +38,16 @@ std::vector<Step> random_ends(Step steps, std::size_t slices) {
   return {ends.begin(), ends.end()};
 }
 
-class Rehearsal : private Outputs {
+class TestRun : private Outputs {
 public:
-  Rehearsal(const App& app, const std::vector<Input>& inputs, const Options& options, Course course)
+  TestRun(const App& app, const std::vector<Input>& inputs, const Options& options,
+          Schedule schedule)
       : app_(app),
         inputs_(inputs),
         options_(options),
-        course_(course),
-        planner_(course.references ? planner::of_references()
-                                   : planner::Planner(device::Cpu::this_machine())) {
+        schedule_(schedule),
+        planner_(schedule.references ? planner::of_references()
+                                     : planner::Planner(device::Cpu::this_machine())) {
     for (const std::string& name : app.files(options).outputs) outputs_.push_back({name, {}});
   }
 
@@ -54,9 +55,9 @@ public:
     const planner::Scope as_in_a_commit(planner::of_references());
     open();
     job_->begin(*this);
-    ends_ = random_ends(job_->steps(), course_.slices);
+    ends_ = random_ends(job_->steps(), schedule_.slices);
     while (!ends_.empty() && run_wave()) {
-      if (!course_.restarts) continue;
+      if (!schedule_.restarts) continue;
       const Bytes state = job_->save();
       open();
       job_->restore(state);
@@ -73,7 +74,7 @@ private:
   void open() {
     runners_.clear();
     job_ = app_.open(inputs_, options_);
-    while (runners_.size() < course_.threads) runners_.push_back(app_.runner(planner_));
+    while (runners_.size() < schedule_.threads) runners_.push_back(app_.runner(planner_));
   }
 
   // A slice for each thread, all with the hints from before the first. False if the job ends early.
@@ -98,7 +99,7 @@ private:
   const App& app_;
   const std::vector<Input>& inputs_;
   const Options& options_;
-  Course course_;
+  Schedule schedule_;
   planner::Planner planner_;
   std::unique_ptr<Job> job_;
   std::vector<std::unique_ptr<SliceRunner>> runners_;
@@ -112,7 +113,8 @@ std::optional<std::string> first_faulty_variant(const App& app, const std::vecto
       planner::Tuner::for_cpu(device::Cpu::this_machine(), planner::Effort::kMeasure, {});
   planner::ProblemSet problems;
   app.list_problems(inputs, problems);
-  for (const planner::TuningProblem& problem : problems.tuning_problems()) try {
+  for (const planner::TuningProblem& problem : problems.tuning_problems()) {
+    try {
       planner::TuningProcess process({checker, problem.ref}, {});
       const auto& rejections = process.finish().rejections();
       if (rejections.empty()) continue;
@@ -122,6 +124,7 @@ std::optional<std::string> first_faulty_variant(const App& app, const std::vecto
       if (is_transient(error)) throw;
       return fmt::format("{}: {}", problem.key, error.what());
     }
+  }
   return std::nullopt;
 }
 
@@ -144,11 +147,11 @@ std::vector<Promise> verify(const App& app, const std::vector<Input>& inputs,
       {"every variant passes its checks", first_faulty_variant(app, inputs)}};
   // The runs take variants unchecked, and one that is faulty could end the process.
   if (promises.front().breach) return promises;
-  const std::vector<Input> expected = Rehearsal(app, inputs, options, kPlainCourse).run();
-  for (const Course& course : kCourses) {
-    Promise& promise = promises.emplace_back(Promise{course.promise, {}});
+  const std::vector<Input> expected = TestRun(app, inputs, options, kPlainSchedule).run();
+  for (const Schedule& schedule : kSchedules) {
+    Promise& promise = promises.emplace_back(Promise{schedule.promise, {}});
     try {
-      promise.breach = difference(app, expected, Rehearsal(app, inputs, options, course).run());
+      promise.breach = difference(app, expected, TestRun(app, inputs, options, schedule).run());
     } catch (const std::exception& error) {
       promise.breach = error.what();
     }

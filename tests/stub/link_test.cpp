@@ -25,7 +25,7 @@ protected:
   int look(int times, Seconds apart = Seconds(1)) {
     for (int number = 1; number <= times; ++number) {
       time += apart;
-      EXPECT_FALSE(link.receive());
+      EXPECT_FALSE(link.next_message());
       if (link.watch(time)) return number;
     }
     return 0;

@@ -13,7 +13,7 @@ TEST_F(StubLoopStart, greets_and_then_hands_over_the_grant_and_the_files) {
   launch();
   const auto hello = dispatcher.take_one<protocol::Hello>();
   EXPECT_EQ(hello.app, "counting");
-  EXPECT_EQ(hello.options.at(0).value, "value");
+  EXPECT_EQ(hello.options.at("key"), "value");
   run_for(1);
   dispatcher.read();
   EXPECT_TRUE(dispatcher.messages.empty()) << "nothing more is said before the welcome";

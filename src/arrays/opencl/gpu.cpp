@@ -1,6 +1,7 @@
 #include "src/arrays/gpu.h"
 
 #include "src/arrays/opencl/backend.h"
+#include "src/base/lists.h"
 #include "src/gpu/gpu_list.h"
 
 namespace ebbwork::arrays {
@@ -8,9 +9,8 @@ namespace {
 
 std::optional<opencl::Device> choose_device(std::optional<int> number) {
   const opencl::Discovery found = opencl::discover();
-  gpu::Listing listing{{}, found.errors};
-  for (const opencl::Device& device : found.devices) listing.devices.push_back(device.gpu);
-  const gpu::GpuList gpu_list(find_gpus("/sys"), std::move(listing));
+  const gpu::GpuList gpu_list(find_gpus("/sys"),
+                              {transformed(found.devices, &opencl::Device::gpu), found.errors});
 
   std::optional<device::Gpu> chosen;
   if (number) {

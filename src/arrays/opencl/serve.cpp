@@ -4,6 +4,7 @@
 
 #include "src/arrays/opencl/backend.h"
 #include "src/arrays/opencl/serve.h"
+#include "src/base/lists.h"
 #include "src/gpu/opencl/server.h"
 #include "src/planner/scope.h"
 
@@ -58,9 +59,8 @@ private:
 
 void serve_gpu(const std::vector<AppOnGpu>& apps, int argc, char** argv) {
   const std::list<AppWithArrays> wrapped(apps.begin(), apps.end());
-  sdk::OpenclApps served;
-  for (const AppWithArrays& app : wrapped) served.push_back(&app);
-  gpu::serve(served, argc, argv);
+  const auto address_of = [](const sdk::OpenclApp& app) { return &app; };
+  gpu::serve(transformed(wrapped, address_of), argc, argv);
 }
 
 }  // namespace ebbwork::arrays

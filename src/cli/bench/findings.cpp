@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "src/cli/lists.h"
+#include "src/base/lists.h"
 #include "src/planner/race.h"
 #include "src/planner/tuner.h"
 

@@ -1,7 +1,7 @@
 #include "src/cli/bench/gpu.h"
 
+#include "src/base/lists.h"
 #include "src/base/text.h"
-#include "src/cli/lists.h"
 #include "src/cli/offline/inputs.h"
 #include "src/gpu/process.h"
 #include "src/protocol/rendezvous.h"

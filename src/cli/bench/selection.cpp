@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "src/cli/lists.h"
+#include "src/base/lists.h"
 #include "src/cli/offline/inputs.h"
 #include "src/device/topology.h"
 #include "src/gpu/gpu_list.h"

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "src/base/lists.h"
 #include "src/base/text.h"
 #include "src/cli/boinc/project.h"
-#include "src/cli/lists.h"
 
 namespace ebbwork::cli {
 namespace {

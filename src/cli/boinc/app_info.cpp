@@ -7,8 +7,8 @@
 #include <span>
 
 #include "src/base/error.h"
+#include "src/base/lists.h"
 #include "src/base/text.h"
-#include "src/cli/lists.h"
 #include "src/gpu/gpu_list.h"
 #include "src/platform/bundled_files.h"
 #include "src/protocol/rendezvous.h"
@@ -144,10 +144,8 @@ std::vector<AttachedApp> attached_apps(const XmlFile& app_info) {
     const std::string name = (*entry)["app_name"];
     auto app = std::ranges::find(apps, name, &AttachedApp::project_app);
     if (app == apps.end()) app = apps.insert(app, {name, name, {}});
-    const std::string command_line = (*entry)["cmdline"];
-    const std::vector<std::string_view> words = split(command_line, " =\t\r\n");
-    const auto flag = std::ranges::find(words, "--app");
-    if (words.end() - flag > 1) app->app = flag[1];
+    const std::string named(word_after("--app", (*entry)["cmdline"], " =\t\r\n"));
+    if (!named.empty()) app->app = named;
     const std::vector<const XmlNode*> gpus = entry->all("coproc");
     app->versions.push_back({(*entry)["plan_class"],
                              parse_number((*entry)["avg_ncpus"]).value_or(1),

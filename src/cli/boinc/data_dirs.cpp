@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "rules/sensors/process.h"
+#include "src/base/lists.h"
 #include "src/base/text.h"
-#include "src/cli/lists.h"
 #include "src/platform/kernel_files.h"
 #include "src/protocol/state_dir.h"
 
@@ -23,11 +23,8 @@ bool works_in(const fs::path& process, const fs::path& data_dir) {
   std::error_code hidden;
   const bool same = fs::equivalent(process / "cwd", data_dir, hidden);
   if (!hidden) return same;
-  const std::string command_line = read_text(process / "cmdline");
-  const std::vector<std::string_view> words = split(command_line, {"\0", 1});
-  const auto flag = std::ranges::find(words, "--dir");
-  return words.end() - flag > 1 && flag[1].starts_with('/') &&
-         fs::equivalent(flag[1], data_dir, hidden);
+  const fs::path named = word_after("--dir", read_text(process / "cmdline"), {"\0", 1});
+  return named.is_absolute() && fs::equivalent(named, data_dir, hidden);
 }
 
 }  // namespace

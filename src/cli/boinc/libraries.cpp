@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "src/base/lists.h"
 #include "src/base/text.h"
 #include "src/cli/boinc/data_dirs.h"
-#include "src/cli/lists.h"
 #include "src/protocol/state_dir.h"
 
 namespace ebbwork::cli {

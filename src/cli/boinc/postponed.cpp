@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <fstream>
 
+#include "src/platform/file_stamp.h"
+#include "src/platform/permissions.h"
 #include "src/protocol/slot_files.h"
 
 namespace ebbwork::cli {
@@ -14,14 +16,12 @@ std::vector<PostponedTask> postponed_tasks(const Project& project, WallTime time
     // The BOINC API writes the delay and the reason there, and the client deletes the file when it
     // starts the task again.
     const fs::path request = slot / "boinc_temporary_exit";
-    std::error_code absent;
-    const fs::file_time_type written = fs::last_write_time(request, absent);
-    if (absent || !fs::exists(slot / protocol::kTimeLimitFile, absent)) continue;
+    if (!can_access(slot / protocol::kTimeLimitFile, kToFind)) continue;
     std::ifstream file(request);
     double delay_s = 0;
     std::string reason;
     if (!std::getline(file >> delay_s >> std::ws, reason)) continue;
-    const Seconds left = std::chrono::file_clock::to_sys(written) + Seconds(delay_s) - time;
+    const Seconds left = WallTime(FileStamp::of(request).modified) + Seconds(delay_s) - time;
     tasks.push_back({name, reason, std::max(left, Seconds())});
   }
   if (!tasks.empty() && !project.client_running()) tasks.clear();

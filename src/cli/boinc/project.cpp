@@ -7,8 +7,9 @@
 #include <optional>
 
 #include "src/base/error.h"
+#include "src/base/lists.h"
 #include "src/base/text.h"
-#include "src/cli/lists.h"
+#include "src/protocol/client_state.h"
 #include "src/protocol/rendezvous.h"
 #include "src/protocol/state_dir.h"
 
@@ -56,37 +57,24 @@ fs::path find_data_dir(const std::string& name, const fs::path& state_dir) {
                                                    known.front().native(), name));
 }
 
-// Splits "<tag>text</tag>" into "<tag>" and the text. A lone tag has no text.
-std::pair<std::string_view, std::string_view> split_field(std::string_view line) {
-  const std::size_t end = line.find('>') + 1;
-  return {line.substr(0, end), line.substr(end, line.rfind('<') - end)};
-}
-
-// The client writes one field on each line, and what lies between them is not always well formed,
-// so this is no job for an XML parser.
-ClientState parse_client_state(const std::string& text, const std::string& project) {
+ClientState state_of_project(const fs::path& data_dir, const std::string& project) {
   ClientState client;
-  std::map<std::string_view, std::string> record;  // the fields so far, by their tags
   std::map<std::string, std::string> app_of_unit;
-  const auto version_of = [&record](const std::string& app) {
-    return VersionKey{app, record["<version_num>"], record["<plan_class>"]};
-  };
-  for (bool ours = false; const std::string_view line : split(text, "\n")) {
-    const auto [tag, value] = split_field(trim(line));
+  bool ours = false;
+  protocol::read_client_state(data_dir, [&](auto tag, auto text, protocol::ClientRecord& record) {
     if (is_among(tag, "<master_url> <project_master_url>"))
-      ours = project_folder_name(value) == project;
-    if (!ours) continue;
-    // An <active_task> names its project only after it has begun.
-    if (is_among(tag, "<app> <app_version> <workunit> <result> <project_master_url>"))
-      record.clear();
-    record.emplace(tag, value);
-    client.has_stub |= tag == "<file_name>" && value == protocol::kStubName;
+      ours = project_folder_name(text) == project;
+    if (!ours) return;
+    const auto version_of = [&record](const std::string& app) {
+      return VersionKey{app, record["<version_num>"], record["<plan_class>"]};
+    };
+    client.has_stub |= tag == "<file_name>" && text == protocol::kStubName;
     if (tag == "</app>") client.apps.push_back(record["<name>"]);
     if (tag == "</app_version>") client.versions.push_back(version_of(record["<app_name>"]));
     if (tag == "</workunit>") app_of_unit[record["<name>"]] = record["<app_name>"];
     if (tag == "</result>") client.tasks.push_back(version_of(app_of_unit[record["<wu_name>"]]));
     if (tag == "</active_task>") client.slots[record["<result_name>"]] = record["<slot>"];
-  }
+  });
   return client;
 }
 
@@ -136,9 +124,8 @@ XmlFile Project::read_xml(std::string_view root) const {
 }
 
 ClientState Project::client_state() const {
-  const fs::path path = data_dir_ / "client_state.xml";
-  const std::error_code obstacle = obstacle_to(path, kToRead);
-  if (!obstacle) return parse_client_state(decode_text(read_file(path)), name_);
+  const std::error_code obstacle = obstacle_to(data_dir_ / "client_state.xml", kToRead);
+  if (!obstacle) return state_of_project(data_dir_, name_);
   return {.unreadable = obstacle != std::errc::no_such_file_or_directory};
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "src/base/error.h"
+#include "src/base/lists.h"
 #include "src/base/text.h"
 
 namespace ebbwork::cli {

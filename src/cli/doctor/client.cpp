@@ -1,12 +1,12 @@
 
 #include <algorithm>
 
+#include "src/base/lists.h"
 #include "src/cli/boinc/app_choice.h"
 #include "src/cli/boinc/libraries.h"
 #include "src/cli/boinc/project.h"
 #include "src/cli/boinc/service.h"
 #include "src/cli/doctor/checks.h"
-#include "src/cli/lists.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {

@@ -2,9 +2,9 @@
 #include <array>
 #include <functional>
 
+#include "src/base/lists.h"
 #include "src/base/text.h"
 #include "src/cli/doctor/checks.h"
-#include "src/cli/lists.h"
 #include "src/cli/output.h"
 #include "src/cli/places.h"
 

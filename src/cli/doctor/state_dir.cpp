@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "rules/rulebook.h"
+#include "src/base/lists.h"
 #include "src/cli/doctor/checks.h"
-#include "src/cli/lists.h"
 #include "src/device/topology.h"
 #include "src/planner/wisdom_file.h"
 #include "src/platform/bundled_files.h"

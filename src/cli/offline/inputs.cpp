@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "src/base/lists.h"
 #include "src/base/text.h"
-#include "src/cli/lists.h"
 #include "src/platform/permissions.h"
 #include "src/protocol/messages.h"
 
@@ -214,15 +214,6 @@ Diagnostic with_users_path(Diagnostic diagnostic, const sdk::Files& files,
   const auto named = std::ranges::find(files.inputs, diagnostic.file);
   if (named != files.inputs.end()) diagnostic.file = paths.at(named - files.inputs.begin());
   return diagnostic;
-}
-
-sdk::Options parse_settings(const std::vector<std::string>& settings) {
-  sdk::Options options;
-  for (const std::string& setting : settings) {
-    const auto [key, value] = protocol::Option::parse(setting);
-    options[key] = value;
-  }
-  return options;
 }
 
 sdk::Input read_input(const fs::path& path, const sdk::App& app) {

@@ -39,9 +39,6 @@ std::vector<fs::path> list_results(const std::vector<std::string>& arguments, co
 Diagnostic with_users_path(Diagnostic diagnostic, const sdk::Files& files,
                            const std::vector<fs::path>& paths);
 
-// Each setting is KEY=VALUE. Throws InputError if one is not.
-sdk::Options parse_settings(const std::vector<std::string>& settings);
-
 // These are for a command that calls the app in its own process. They throw InputError.
 sdk::Input read_input(const fs::path& path, const sdk::App& app);
 sdk::Input read_result(const fs::path& path, const sdk::App& app);

@@ -1,6 +1,6 @@
 #include "src/cli/offline/task.h"
 
-#include "src/cli/lists.h"
+#include "src/base/lists.h"
 #include "src/cli/offline/receipts.h"
 #include "src/protocol/rendezvous.h"
 #include "src/protocol/slot_files.h"
@@ -85,8 +85,7 @@ bool OfflineTask::inputs_have_changed() const {
 
 void OfflineTask::hash_inputs() {
   input_stamps_ = transformed(info_.input.paths, FileStamp::of);
-  input_hashes_ =
-      transformed(info_.input.paths, [](const fs::path& path) { return hash_file(path); });
+  input_hashes_ = transformed(info_.input.paths, hash_file);
 }
 
 void OfflineTask::start(const protocol::Grant& grant) {
@@ -137,10 +136,9 @@ bool OfflineTask::lock_slot() {
 // A run that was killed while it cleared up has left its slot behind. A slot with an unfinished
 // output belongs to other work, and stays.
 void OfflineTask::remove_spent_slot() {
-  std::error_code ignored;
   const fs::path output = protocol::unfinished(context_->files.outputs.front());
-  if (can_access(slot_, kToWrite) && !fs::exists(slot_ / output, ignored) && lock_slot()) {
-    fs::remove_all(slot_, ignored);
+  if (can_access(slot_, kToWrite) && !can_access(slot_ / output, kToFind) && lock_slot()) {
+    discard_all(slot_);
   }
   slot_lock_ = Fd();
 }
@@ -203,10 +201,9 @@ void OfflineTask::publish_results() {
 void OfflineTask::conclude(State state) {
   if (state == State::kDone) publish_results();
   if (stub_) info_.elapsed = now() - started_;
-  std::error_code ignored;
   const bool holds_work = protocol::has_checkpoint(slot_) ||
-                          fs::exists(slot_ / context_->files.outputs.front(), ignored);
-  if (stub_ && (state == State::kDone || !holds_work)) fs::remove_all(slot_, ignored);
+                          can_access(slot_ / context_->files.outputs.front(), kToFind);
+  if (stub_ && (state == State::kDone || !holds_work)) discard_all(slot_);
   stub_.reset();
   connection_ = protocol::Connection();
   slot_lock_ = Fd();

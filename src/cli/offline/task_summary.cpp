@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "src/cli/lists.h"
+#include "src/base/lists.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -23,10 +23,11 @@ std::string format_profile(const protocol::Progress& progress, Seconds elapsed) 
   std::string text =
       fmt::format("CPU: {:.2f} s, which is {:.1f}% of a core; {} slices\n", progress.cpu_s,
                   100 * progress.cpu_s / elapsed.count(), progress.cpu_slices);
-  for (protocol::GpuUse gpu : progress.gpus) {
-    std::ranges::sort(gpu.kernels, std::greater(), &protocol::GpuUse::Kernel::seconds);
+  for (const protocol::GpuUse& gpu : progress.gpus) {
     sdk::Summary table{.columns = {{"kernel"}, {"seconds", 3}}, .rows = {}};
-    for (const auto& [name, seconds] : gpu.kernels) table.rows.push_back({name, seconds});
+    for (const auto& [name, seconds] : gpu.kernel_seconds) table.rows.push_back({name, seconds});
+    std::ranges::sort(table.rows, std::greater(),
+                      [](const auto& row) { return std::get<double>(row.back()); });
     text += fmt::format(
         "GPU {}: {:.2f} s, and {:.2f} s of planning; {} slices; longest launch {:.1f} ms\n{}",
         gpu.number, gpu.busy_s, gpu.planning_s, gpu.slices, 1e3 * gpu.longest_launch_s,
@@ -36,14 +37,12 @@ std::string format_profile(const protocol::Progress& progress, Seconds elapsed) 
 }
 
 Json gpu_use_json(const protocol::GpuUse& gpu) {
-  Json kernels = Json::object();
-  for (const auto& [name, seconds] : gpu.kernels) kernels[name] = seconds;
   return {{"number", gpu.number},
           {"slices", gpu.slices},
           {"busy_s", gpu.busy_s},
           {"planning_s", gpu.planning_s},
           {"longest_launch_s", gpu.longest_launch_s},
-          {"kernels_s", kernels}};
+          {"kernels_s", gpu.kernel_seconds}};
 }
 
 }  // namespace

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "src/base/error.h"
+#include "src/base/lists.h"
 #include "src/base/text.h"
 #include "src/base/version.h"
-#include "src/cli/lists.h"
 #include "src/cli/output.h"
 #include "src/platform/files.h"
 

@@ -1,5 +1,5 @@
 #include "src/cli/page/plot.h"
-#include "src/cli/lists.h"
+#include "src/base/lists.h"
 
 #include <fmt/core.h>
 

@@ -3,8 +3,8 @@
 
 #include "rules/heavy_programs.h"
 #include "rules/language/values.h"
+#include "src/base/lists.h"
 #include "src/cli/commands.h"
-#include "src/cli/lists.h"
 #include "src/cli/output.h"
 #include "src/platform/signals.h"
 

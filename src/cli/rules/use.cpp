@@ -1,9 +1,9 @@
 #include <ranges>
 
+#include "src/base/lists.h"
 #include "src/base/text.h"
 #include "src/cli/backup.h"
 #include "src/cli/commands.h"
-#include "src/cli/lists.h"
 #include "src/cli/output.h"
 #include "src/cli/places.h"
 #include "src/cli/rules/rule_file.h"

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "src/base/text.h"
+#include "src/platform/file_stamp.h"
 #include "src/platform/system.h"
 
 namespace ebbwork::opencl {
@@ -12,27 +13,23 @@ namespace {
 
 // Every new driver and build adds programs. Those that were stored last stay.
 void trim_cache(const fs::path& folder) {
-  constexpr std::uintmax_t kMostBytes = std::uintmax_t{256} << 20;
-  std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
-  std::error_code error;
+  constexpr std::int64_t kMostBytes = std::int64_t{256} << 20;
+  std::multimap<std::chrono::nanoseconds, fs::path, std::greater<>> newest_first;
   for (const fs::path& file : entries_of(folder))
-    newest_first.emplace(fs::last_write_time(file, error), file);
-  for (std::uintmax_t kept = 0; const auto& [time, path] : newest_first) {
-    const std::uintmax_t size = fs::file_size(path, error);
-    if (error) continue;
-    kept += size;
-    if (kept > kMostBytes || is_abandoned_temporary(path)) fs::remove(path, error);
+    newest_first.emplace(FileStamp::of(file).modified, file);
+  for (std::int64_t kept = 0; const auto& [time, path] : newest_first) {
+    kept += FileStamp::of(path).size;
+    if (kept > kMostBytes || is_abandoned_temporary(path)) discard(path);
   }
 }
 
 // Each folder is named after the id of its process. A GPU's process ends by being killed, so it
 // cannot remove its own folder.
 void remove_abandoned_folders(const fs::path& parent) {
-  std::error_code error;
   for (const fs::path& folder : entries_of(parent)) {
     if (!process_exists(
             static_cast<ProcessId>(parse_number(folder.filename().native()).value_or(0))))
-      fs::remove_all(folder, error);
+      discard_all(folder);
   }
 }
 

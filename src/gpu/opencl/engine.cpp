@@ -3,6 +3,7 @@
 #include <array>
 #include <future>
 
+#include "src/base/lists.h"
 #include "src/base/lookup.h"
 #include "src/planner/race.h"
 #include "src/planner/scope.h"
@@ -19,12 +20,9 @@ constexpr const char* kLanesProblem = "queues";
 // With no `families`, it returns all the problems.
 std::vector<opencl::TuningProblem> problems_in(const opencl::ProblemSet& set,
                                                const std::vector<std::string>& families = {}) {
-  std::vector<opencl::TuningProblem> problems;
-  for (const auto& [key, problem] : set.problems()) {
-    if (families.empty() || std::ranges::count(families, planner::family_of(key)) > 0)
-      problems.push_back(problem);
-  }
-  return problems;
+  return filtered(std::views::values(set.problems()), [&](const opencl::TuningProblem& problem) {
+    return families.empty() || contains(families, planner::family_of(problem.key));
+  });
 }
 
 void require_variants(const opencl::TuningProblem& problem) {
@@ -47,8 +45,7 @@ auto call_app(const Call& call) try {
 
 protocol::GpuUse use_of(const opencl::Timings& timings) {
   protocol::GpuUse use{.slices = 1, .longest_launch_s = timings.longest_launch.count()};
-  for (const auto& [name, time] : timings.kernels)
-    use.kernels.push_back({std::string(name), time.count()});
+  for (const auto& [name, time] : timings.kernels) use.kernel_seconds.emplace(name, time.count());
   return use;
 }
 
@@ -91,7 +88,8 @@ SliceDone Engine::run(const RunSlice& request, Lane& lane, const planner::TrialL
     lane.queue->take_timings();
     lane.runners.erase(job->app);
   };
-  for (Seconds planning = run_exclusively(plan_job, [&] { return !job->planned; });;) try {
+  for (Seconds planning = run_exclusively(plan_job, [&] { return !job->planned; });;) {
+    try {
       SliceDone done = run_planned(lane, *job, request.slice);
       done.use.planning_s += planning.count();
       return done;
@@ -103,6 +101,7 @@ SliceDone Engine::run(const RunSlice& request, Lane& lane, const planner::TrialL
       require_variants(missing.problem());
       planning += run_exclusively([&] { plan({missing.problem()}, listener); });
     }
+  }
 }
 
 SliceDone Engine::run_planned(Lane& lane, Job& job, const sdk::Slice& slice) {
@@ -158,9 +157,7 @@ Tuned Engine::tune(const Tune& request, const planner::TrialListener& listener) 
   });
   const std::vector<opencl::TuningProblem> problems = problems_in(listed, request.families);
   run_exclusively([&] { plan(problems, listener, request.effort, request.again); });
-  Tuned tuned;
-  for (const opencl::TuningProblem& problem : problems) tuned.problems.push_back(problem.key);
-  return tuned;
+  return {};
 }
 
 Seconds Engine::run_exclusively(const std::function<void()>& work,

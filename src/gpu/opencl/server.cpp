@@ -5,6 +5,7 @@
 #include <future>
 #include <thread>
 
+#include "src/base/lists.h"
 #include "src/base/version.h"
 #include "src/gpu/opencl/engine.h"
 #include "src/platform/priority.h"
@@ -17,9 +18,8 @@ namespace {
 void send_listing() {
   Listing listing;
   try {
-    opencl::Discovery found = opencl::discover();
-    for (opencl::Device& device : found.devices) listing.devices.push_back(std::move(device.gpu));
-    listing.errors = std::move(found.errors);
+    const opencl::Discovery found = opencl::discover();
+    listing = {transformed(found.devices, &opencl::Device::gpu), found.errors};
   } catch (const Error& error) {
     listing.errors.emplace_back(error.what());
   }

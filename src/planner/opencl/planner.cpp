@@ -63,7 +63,8 @@ planner::Plan Planner::plan(const TuningProblem& problem, planner::Effort effort
       .identity = context_->gpu().identity(), .effort = effort, .tries_all = true};
   std::optional<Queue> race_queue;
   const planner::TuningProblem bound = on_device(problem, *context_, race_queue);
-  while (!tuner.eligible(bound, *cache.known()).empty()) try {
+  while (!tuner.eligible(bound, *cache.known()).empty()) {
+    try {
       planner::Plan plan = tuner.settle(bound, cache, again, listener);
       cache.save(planner::IfBusy::kWait);
       if (std::exchange(winners_[problem.key], plan.winner) != plan.winner) ++edition_;
@@ -79,6 +80,7 @@ planner::Plan Planner::plan(const TuningProblem& problem, planner::Effort effort
         throw ContextCorrupted(rejected.what());
       }
     }
+  }
   give_up(tuner.identity, problem.key, cache);
 }
 

@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <vector>
 
-namespace ebbwork::cli {
+namespace ebbwork {
 
 // A vector with the result of `function` for each element.
 template <class Range, class Function>
@@ -32,4 +32,4 @@ bool contains(Range&& range, const Value& value, Projection projection = {}) {
   return std::ranges::find(range, value, projection) != std::ranges::end(range);
 }
 
-}  // namespace ebbwork::cli
+}  // namespace ebbwork

@@ -71,21 +71,23 @@ Allocation own_grants(const ResourcesByTask& resources, const rules::Limits& lim
   return allocation;
 }
 
-bool is_stranded(const TaskResources& task, const rules::Limits& limits) {
+// A GPU that has failed is not among the task's GPUs, so this holds for it as for an excluded one.
+bool has_lost_its_device(const TaskResources& task, const rules::Limits& limits) {
   const auto excluded = [&limits](const auto& gpu) {
     return limits.of_gpu(gpu.first).excluded.value;
   };
   return task.holds_gpu && task.cpus <= 0 && std::ranges::all_of(task.gpus, excluded);
 }
 
-// A stranded task has lost its only GPU, and has no CPU. It gets as much as one more task would,
-// spread evenly over all the devices.
-void share_with_the_stranded(const ResourcesByTask& resources, const rules::Limits& limits,
-                             Allocation& allocation) {
+// A task that has lost its only GPU, and has no CPU, gets as much as one more task would, spread
+// evenly over all the devices.
+void replace_lost_gpus(const ResourcesByTask& resources, const rules::Limits& limits,
+                       Allocation& allocation) {
   for (auto& [device, shares] : allocation.devices) {
     Shares newcomers;
     for (const auto& [id, task] : resources) {
-      const double throttle = is_stranded(task, limits) ? throttle_on(device, task, limits) : 0;
+      const double throttle =
+          has_lost_its_device(task, limits) ? throttle_on(device, task, limits) : 0;
       if (throttle > 0) newcomers[id] = {0, throttle, task.app};
     }
     const double part =
@@ -136,7 +138,7 @@ bool Allocation::gives_time_to(TaskId task) const {
 
 Allocation allocate(const ResourcesByTask& resources, const rules::Limits& limits) {
   Allocation allocation = own_grants(resources, limits);
-  share_with_the_stranded(resources, limits, allocation);
+  replace_lost_gpus(resources, limits, allocation);
   admit_guests(resources, limits, allocation);
   if (limits.placement.value == rules::Placement::kPooled) pool_devices(resources, allocation);
   return allocation;

@@ -34,7 +34,7 @@ def stow_tuning(ebbwork: Path, state_dir: Path, folder: Path, scratch: Path) -> 
 
 
 def lay_out_app_version(programs: Path, folder: Path) -> None:
-    """A server never lets a file of one name change, so the executables are named like bundled files."""
+    """A server never lets a named file change, so the executables are named like bundled files."""
     folder.mkdir()
     entries = []
     for file in sorted(programs.iterdir()):

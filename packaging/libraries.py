@@ -60,7 +60,8 @@ class Libraries:
             output_of("patchelf", "--clear-symbol-version", symbol, file)
         for name in output_of("patchelf", "--print-needed", file).split():
             if not HOSTS_OWN.match(name):
-                output_of("patchelf", "--replace-needed", name, self.bundled_copy_of(name).name, file)
+                copy = self.bundled_copy_of(name)
+                output_of("patchelf", "--replace-needed", name, copy.name, file)
         output_of("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", file)
 
     def bundled_copy_of(self, name: str) -> Path:

@@ -128,7 +128,8 @@ void StubLoop::reconnect() {
         fmt::format("the task crashed its dispatcher ({})", describe_crash(static_cast<int>(code)));
     if (crash_policy_.always_crashes()) throw Error(crash + ", and does so every time");
     notice(crash);
-  } else if (!(suspended_ || stopped_by_rules_) || dispatcher_.age(system_.now()) < Seconds(1)) {
+  } else if (!(suspended_ || stopped_by_dispatcher_) ||
+             dispatcher_.age(system_.now()) < Seconds(1)) {
     // A loss is forgotten only when the task makes progress, which a stopped task cannot. So for
     // such a task, only a dispatcher that dies at once counts.
     crash_policy_.note_loss();
@@ -145,8 +146,8 @@ void StubLoop::reconnect() {
   slot_.reset();
   unclaimed_.reset();
   awaiting_checkpoint_ = false;
-  // The next dispatcher will say so if the rules still stop the task, and nothing if they do not.
-  stopped_by_rules_ = false;
+  // The next dispatcher will say so if the task is still stopped, and nothing if it is not.
+  stopped_by_dispatcher_ = false;
   system_.sleep(crash_policy_.delay());
   connect();
 }
@@ -223,7 +224,7 @@ void StubLoop::handle_dispatcher(protocol::Message message) {
 void StubLoop::handle_limit_state(const protocol::LimitState& limit_state) {
   using enum protocol::LimitState::Degree;
   const bool stopped = limit_state.degree >= kStopped;
-  const bool news = std::exchange(stopped_by_rules_, stopped) != stopped;
+  const bool news = std::exchange(stopped_by_dispatcher_, stopped) != stopped;
   if (limit_state.degree == kStranded) {
     if (quit_deadline_ == kNever && guard_) client_.note(limit_state.rule);
     begin_temporary_exit({Seconds(limit_state.return_after_s), limit_state.rule});
@@ -231,7 +232,8 @@ void StubLoop::handle_limit_state(const protocol::LimitState& limit_state) {
   }
   // Under a client, the notices go to the project, so they must not name the volunteer's rules.
   if (!guard_) {
-    if (news) notice(stopped ? "waiting: " + limit_state.rule : "going on");
+    if (news && quit_deadline_ == kNever)
+      notice(stopped ? "waiting: " + limit_state.rule : "going on");
     return;
   }
   if (limit_state.degree != kNone) guard_->note_held_back();

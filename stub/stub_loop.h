@@ -81,7 +81,7 @@ private:
   std::optional<TimeLimitGuard> guard_;          // only under a client
   std::optional<TemporaryExit> temporary_exit_;  // set if that is why it is quitting
   Instant last_poll_ = system_.now();
-  bool stopped_by_rules_ = false;
+  bool stopped_by_dispatcher_ = false;  // because of a rule, or of a GPU's fault
 
   Report report_;
   Instant next_report_;

@@ -172,7 +172,8 @@ std::string format_value(double value, Type type) {
     case Type::kDuration:
       return format_span(value);
     case Type::kSize:
-      return fmt::format("{:.2f}GB", value / 1e9);
+      return value < 1e7 ? fmt::format("{:.3g}MB", value / 1e6)
+                         : fmt::format("{:.2f}GB", value / 1e9);
     case Type::kTime:
       return fmt::format("{}:{:02}", std::floor(value / 3600), static_cast<int>(value / 60) % 60);
     case Type::kDay:

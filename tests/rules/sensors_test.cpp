@@ -185,6 +185,8 @@ TEST_F(SensorTest, free_memory_is_what_the_kernel_calls_available) {
   root.put("proc",
            {{"meminfo", "MemTotal:  8000 kB\nMemFree:   100 kB\nMemAvailable:    3000 kB"}});
   EXPECT_EQ(read("freeMemory"), 3000 * 1024);
+  EXPECT_EQ(format_value(read("freeMemory"), Type::kSize), "3.07MB");
+  EXPECT_EQ(format_value(1000 * read("freeMemory"), Type::kSize), "3.07GB");
 }
 
 TEST_F(SensorTest, idle_time_comes_from_a_live_daemon_or_from_a_headless_machines_terminals) {

@@ -70,6 +70,15 @@ TEST_F(StubLoopLimits, without_a_client_a_stranded_task_exits_to_be_resumed) {
   EXPECT_TRUE(fs::exists("out.part"));
 }
 
+TEST_F(StubLoopLimits, a_task_that_is_about_to_exit_does_not_say_that_it_goes_on) {
+  remove_client();
+  start_task();
+  strand();
+  send(protocol::LimitState{Degree::kNone});
+  send_checkpoint("state");
+  EXPECT_EQ(client.standard_error, "GPU 0 has failed; run again to resume\n");
+}
+
 TEST_F(StubLoopLimits, a_quit_that_came_first_stays_a_quit) {
   start_task();
   order(Client::Order::kQuit);

@@ -124,7 +124,7 @@ Lexer::Lexer(const Source& source) : source_(source) {
 }
 
 Token Lexer::take(Expect next) {
-  Token taken = std::move(token_);
+  Token taken = std::exchange(token_, {});
   last_ = taken.span;
   scan(next);
   return taken;

@@ -73,7 +73,7 @@ Seconds time_together(std::span<Stopwatch> watches, Seconds length, std::size_t 
 Timer cpu_timer(std::function<Benchmark()> build) {
   return [build = std::move(build),
           watches = std::vector<Stopwatch>()](const Sample& sample) mutable {
-    thread_local std::minstd_rand random(std::random_device{}());
+    static thread_local std::minstd_rand random(std::random_device{}());
     // Each new kernel is built while the old one still holds its pages, so that it gets others.
     for (Stopwatch& watch : std::span(watches).first(sample.renew ? watches.size() : 0))
       watch = Stopwatch(build());

@@ -114,16 +114,17 @@ std::vector<fs::path> list_folder(const fs::path& folder, std::string_view suffi
 // When root does it, symbolic links are not followed.
 bool make_shared_folders(const fs::path& base, const fs::path& relative) {
   const struct stat model = status_at(base);
-  Fd parent(open(base.c_str(), O_PATH | O_CLOEXEC));
+  Fd parent = Fd::checked(open(base.c_str(), O_PATH | O_CLOEXEC), base.string() + ": cannot open");
+  const int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC | (is_root() ? O_NOFOLLOW : 0);
   for (fs::path folder = base; const fs::path& name : relative) {
+    const bool is_first = std::exchange(folder, folder / name) == base;
     const bool made = mkdirat(parent.get(), name.c_str(), S_IRWXU) == 0 || errno == EEXIST;
-    if (!made && errno == EACCES && folder == base && (model.st_mode & S_IWGRP) == 0) return false;
-    folder /= name;
-    parent = Fd(made ? openat(parent.get(), name.c_str(),
-                              O_RDONLY | O_DIRECTORY | O_CLOEXEC | (is_root() ? O_NOFOLLOW : 0))
-                     : -1);
-    if (!parent && errno == EACCES) throw Error(explain_denial(folder));
-    if (!parent) throw_errno(folder.string() + ": cannot create the folder");
+    const int opened = made ? openat(parent.get(), name.c_str(), flags) : -1;
+    if (opened < 0 && errno == EACCES) {
+      if (!made && is_first && (model.st_mode & S_IWGRP) == 0) return false;
+      throw Error(explain_denial(folder));
+    }
+    parent = Fd::checked(opened, folder.string() + ": cannot create the folder");
     // If the user is not in that group, the folder stays their own.
     if (take_owner_and_group(parent, model)) fchmod(parent.get(), S_ISGID | S_IRWXU | S_IRWXG);
   }

@@ -87,7 +87,7 @@ Connection Rendezvous::connect_or_start() const {
   if (!connection) throw Error(socket_.string() + ": the socket has vanished");
   if (!peer_of(*connection).same_user)
     throw Error(socket_.string() + ": it belongs to another user");
-  return Connection(std::move(*connection));
+  return Connection{std::move(*connection)};
 }
 
 void Rendezvous::start_dispatcher() const {

@@ -380,7 +380,7 @@ TEST(LinalgChecks, every_variant_passes) {
       for (const planner::CheckResults& results : candidate.run_checks()) {
         EXPECT_NO_THROW(compare(results, expected));
       }
-      planner::Timer timer = candidate.timer;
+      const planner::Timer timer = candidate.timer;
       EXPECT_GT(timer({}), Seconds());
     }
   }

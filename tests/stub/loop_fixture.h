@@ -86,7 +86,7 @@ public:
     sockets.push_back(rendezvous.socket());
     auto [stubs_end, dispatchers_end] = dispatcher_process.connect();
     dispatcher = test::RemoteEnd(std::move(dispatchers_end));
-    return protocol::Connection(std::move(stubs_end));
+    return protocol::Connection{std::move(stubs_end)};
   }
 
   Instant time{Seconds(1000)};

@@ -163,12 +163,13 @@ Unit parse_unit(const sdk::Input& input) {
   return unit;
 }
 
+// It does not use fmt::join for numbers. That would make the GPU's executable export some of fmt's
+// symbols, which a driver could then take for its own.
 std::string format_unit(const Unit& unit) {
   std::string text;
   const auto add = [&text](std::string_view comment, const auto&... numbers) {
-    text += fmt::format(
-        "{:<32} {}\n",
-        fmt::format("{}", fmt::join(std::array{static_cast<double>(numbers)...}, " ")), comment);
+    text += fmt::format("{:<33}{}\n", (fmt::format("{} ", static_cast<double>(numbers)) + ...),
+                        comment);
   };
   add("first period (h), step factor, last period (h), fitted", unit.first_period_h,
       unit.step_factor, unit.last_period_h, unit.period_fitted);
@@ -189,8 +190,10 @@ std::string format_unit(const Unit& unit) {
   for (const LightCurve& curve : unit.curves) {
     text += fmt::format("{} {:d}\n", curve.points.size(), curve.absolute);
     for (const Point& point : curve.points) {
-      text += fmt::format("{:.6f} {:.6e} {:.6e} {:.6e}\n", point.day, point.brightness,
-                          fmt::join(point.sun, " "), fmt::join(point.observer, " "));
+      text += fmt::format("{:.6f} {:.6e}", point.day, point.brightness);
+      for (const auto& [x, y, z] : {point.sun, point.observer})
+        text += fmt::format(" {:.6e} {:.6e} {:.6e}", x, y, z);
+      text += '\n';
     }
   }
   for (std::size_t number = 1; const LightCurve& curve : unit.curves) {

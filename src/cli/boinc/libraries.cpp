@@ -8,6 +8,8 @@
 #include "src/base/lists.h"
 #include "src/base/text.h"
 #include "src/cli/boinc/data_dirs.h"
+#include "src/platform/bundled_files.h"
+#include "src/platform/process.h"
 #include "src/protocol/state_dir.h"
 
 namespace ebbwork::cli {

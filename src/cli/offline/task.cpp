@@ -1,5 +1,7 @@
 #include "src/cli/offline/task.h"
 
+#include <fmt/format.h>
+
 #include "src/base/lists.h"
 #include "src/cli/offline/receipts.h"
 #include "src/protocol/rendezvous.h"

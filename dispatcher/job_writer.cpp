@@ -106,11 +106,11 @@ double JobWriter::fraction_done() const {
   return (job_->cost_before(next_step_) - start) / (job_->cost_before(end) - start);
 }
 
-bool JobWriter::commit(sdk::Step end, ByteView slice_output, bool verified) {
+bool JobWriter::commit(sdk::Step end, ByteView slice_output, bool from_cpu) {
   if (finished_) return true;
   const sdk::AfterCommit after =
-      verified ? job_->commit(slice_output, *this) : job_->commit_unverified(slice_output, *this);
-  if (!verified && after == sdk::AfterCommit::kRefuted) return false;
+      from_cpu ? job_->commit(slice_output, *this) : job_->commit_unverified(slice_output, *this);
+  if (!from_cpu && after == sdk::AfterCommit::kRefuted) return false;
   require_same_inputs();
   next_step_ = end;
   if (after == sdk::AfterCommit::kEndJob || next_step_ == job_->steps()) finish();

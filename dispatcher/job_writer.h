@@ -43,9 +43,9 @@ public:
   // Throws TransientError if an input has changed, so no checkpoint ever holds work on another
   // input.
   //
-  // Output that is not `verified` came from a GPU. If the job finds it false, this returns false
-  // and has done nothing.
-  bool commit(sdk::Step end, ByteView slice_output, bool verified = true);
+  // A spot check is only a sample, so the job may test a GPU's output once more. If it finds that
+  // output false, this returns false and has done nothing.
+  bool commit(sdk::Step end, ByteView slice_output, bool from_cpu = true);
 
   // The job must not have finished.
   [[nodiscard]] Bytes checkpoint() const;

@@ -168,12 +168,8 @@ Operand parse_sensor(Parser& parser, const Token& name, const SensorInfo& sensor
         is_gpu_number(gpu) ? std::optional(static_cast<int>(gpu)) : std::nullopt;
     evaluation.push(number || gpu == kEvery ? evaluation.sense(origin, sensor, number) : kUnknown);
   });
-  if (sensor.name == "gpuLoad" && !parser.state.in_keep_below) {
-    parser.warn(
-        name.span,
-        "gpuLoad includes ebbwork's own work, so on a GPU that ebbwork uses this rule can set "
-        "itself off; to yield to another program, use isRunning");
-  }
+  if (!sensor.feedback_warning.empty() && !parser.state.in_keep_below)
+    parser.warn(name.span, std::string(sensor.feedback_warning));
   Operand reading{sensor.type, name.span};
   if (sensor.name == "granted") reading.with_one_cpu = 1;
   if (sensor.name == "cores") reading.with_one_cpu = online_cores();

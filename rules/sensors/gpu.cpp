@@ -138,7 +138,13 @@ extern SensorList gpu_sensors() {
        .read = read_gpus<GpuQuantity::kPower>,
        .thread = "gpu",
        .per_gpu = true},
-      {.name = "gpuLoad", .read = read_gpus<GpuQuantity::kLoad>, .thread = "gpu", .per_gpu = true},
+      {.name = "gpuLoad",
+       .read = read_gpus<GpuQuantity::kLoad>,
+       .thread = "gpu",
+       .per_gpu = true,
+       .feedback_warning =
+           "gpuLoad includes ebbwork's own work, so on a GPU that ebbwork uses this rule can set "
+           "itself off; to yield to another program, use isRunning"},
   };
 }
 

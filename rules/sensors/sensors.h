@@ -57,6 +57,10 @@ struct SensorInfo {
 
   // What a volunteer can provide if the sensor is unknown. `ebbwork rules check` shows this.
   std::string_view needs = {};
+
+  // For a reading that ebbwork's own work raises, so that a rule on it could set itself off. Each
+  // use outside keepBelow() gets this warning.
+  std::string_view feedback_warning = {};
 };
 
 using SensorList = std::vector<SensorInfo>;

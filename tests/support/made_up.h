@@ -50,7 +50,7 @@ public:
     int reaped_ticks = 0;
   };
 
-  // It starts with the processes 1 and 2.
+  // It starts with the processes 1 and 2, and a proc/loadavg that names the last of them.
   MadeUpRoot();
 
   [[nodiscard]] fs::path operator/(std::string_view name) const { return scratch_ / name; }

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "src/platform/event.h"
 #include "tests/support/doubling.h"
 #include "tests/support/resource_limit.h"
 
@@ -26,6 +27,8 @@ TEST(SoloPlanner, falls_back_on_the_reference_and_rejects_nothing_while_resource
 TEST(SoloPlanner, rejects_a_variant_only_while_resources_are_to_spare) {
   SoloPlanner solo(fs::path{});
   planner::register_only_starved_doubler([] { throw Error("a library has failed"); });
+  // UndefinedBehaviorSanitizer needs a pipe when it first checks a type, so it meets this one now.
+  Event::create();
   {
     const test::ResourceLimit limit = test::ResourceLimit::spare_descriptors(2);
     EXPECT_EQ(choice_of(solo), "reference");

@@ -89,7 +89,7 @@ void JobWriter::resume(const Checkpoint& checkpoint, std::uint64_t input_hash) {
       throw Error(fmt::format("the unfinished {} has been changed or lost", output.name));
     if (checkpoint.algorithm != Hasher::Algorithm::kXxh3)
       hasher = hash_of(*output.file, output.name, length);
-    kept.push_back({output.name, output.file, length, hasher});
+    kept.push_back({output.name, output.file, length, std::move(hasher)});
   }
 
   job_->restore(checkpoint.job_state);

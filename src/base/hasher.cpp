@@ -9,7 +9,8 @@ namespace ebbwork {
 struct Hasher::Xxh3 : XXH3_state_t {};
 
 Hasher::Hasher(Algorithm algorithm)
-    : xxh3_(algorithm == Algorithm::kXxh3 ? std::make_shared<Xxh3>() : nullptr) {
+    : xxh3_(algorithm == Algorithm::kXxh3 ? new Xxh3() : nullptr,
+            [](Xxh3* state) { delete state; }) {
   if (xxh3_) XXH3_64bits_reset(xxh3_.get());
 }
 

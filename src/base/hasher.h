@@ -23,7 +23,7 @@ public:
 private:
   struct Xxh3;
 
-  std::shared_ptr<Xxh3> xxh3_;  // null for kFnv; copies share it
+  std::unique_ptr<Xxh3, void (*)(Xxh3*)> xxh3_;  // null for kFnv
   Hash fnv_;
 };
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "rules/language/expressions.h"
-#include "rules/sensors/program_names.h"
+#include "src/platform/wildcards.h"
 
 namespace ebbwork::rules {
 namespace {
@@ -76,7 +76,7 @@ Targets parse_apps(Parser& parser) {
   const Names apps(parser.state.program.apps.begin(), parser.state.program.apps.end());
   Targets numbers;
   for (std::size_t i = 0; i < apps.size(); ++i) {
-    if (matches_glob(to_lower(pattern), to_lower(apps[i]))) {
+    if (matches_wildcards(to_lower(pattern), to_lower(apps[i]))) {
       parser.emit_constant(numbers.emplace_back(static_cast<double>(i)));
     }
   }

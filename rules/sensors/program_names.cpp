@@ -67,10 +67,6 @@ std::optional<std::string_view> script_among(std::span<const std::string_view> a
 
 }  // namespace
 
-bool matches_glob(const std::string& pattern, const std::string& text) {
-  return pattern == text || matches_wildcards(pattern, text);
-}
-
 std::string normalised_pattern(std::string_view pattern) {
   std::string text = normalised(pattern);
   if (text.ends_with('/')) text += '*';
@@ -121,7 +117,7 @@ void ProgramNames::add(std::string_view path) {
 bool ProgramNames::match(const std::string& pattern) const {
   const bool is_path = pattern.find('/') != std::string::npos;
   return std::ranges::any_of(is_path ? paths_ : names_,
-                             std::bind_front(matches_glob, std::cref(pattern))) ||
+                             std::bind_front(matches_wildcards, std::cref(pattern))) ||
          (!is_path && !truncated_.empty() && pattern.starts_with(truncated_));
 }
 

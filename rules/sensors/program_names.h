@@ -7,9 +7,6 @@
 
 namespace ebbwork::rules {
 
-// The pattern may have `*`, `?` and `[...]`. A text always matches itself, whatever is in it.
-bool matches_glob(const std::string& pattern, const std::string& text);
-
 // Brings a pattern into the form in which ProgramNames keeps names. A path gets a wildcard in front
 // if it is not absolute, such as ~/games/chess, and at the end if it ends in a slash.
 std::string normalised_pattern(std::string_view pattern);

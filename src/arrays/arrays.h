@@ -30,8 +30,7 @@ public:
   Array() = default;
   // It is filled with zeros.
   explicit Array(std::size_t size) : storage_(Bytes(detail::Shape{size, 1}.bytes(kElement))) {}
-  explicit Array(std::span<const T> values)
-      : storage_(Bytes(std::as_bytes(values).begin(), std::as_bytes(values).end())) {}
+  explicit Array(std::span<const T> values) : storage_(copy_of(std::as_bytes(values))) {}
   Array(std::initializer_list<T> values) : Array(std::span(values)) {}
 
   [[nodiscard]] std::size_t size() const { return storage_.size() / sizeof(T); }

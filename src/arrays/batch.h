@@ -29,8 +29,7 @@ public:
   }
   // Throws Error unless there are as many values as elements.
   Batch(std::size_t count, std::size_t rows, std::size_t columns, std::span<const T> values)
-      : raw_{detail::BatchShape{count, rows, columns},
-             Storage(Bytes(std::as_bytes(values).begin(), std::as_bytes(values).end()))} {
+      : raw_{detail::BatchShape{count, rows, columns}, Storage(copy_of(std::as_bytes(values)))} {
     if (raw_.shape.bytes(kComplex) == values.size_bytes()) return;
     throw Error(fmt::format("{} matrices of {} by {} cannot be made from {} values", count, rows,
                             columns, values.size()));

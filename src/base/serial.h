@@ -83,7 +83,7 @@ public:
 
   void put(const Bytes& bytes) {
     put(std::uint64_t{bytes.size()});
-    bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
+    append(bytes_, bytes);
   }
 
   template <class T>

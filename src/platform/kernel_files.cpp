@@ -15,7 +15,7 @@ std::string read_text(const std::string& path, std::size_t most_bytes) {
   const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!file) return {};
   const auto buffer = std::make_unique_for_overwrite<char[]>(most_bytes);  // NOLINT(*-c-arrays)
-  const ssize_t count = read(file.get(), buffer.get(), most_bytes);
+  const ssize_t count = pread(file.get(), buffer.get(), most_bytes, 0);
   return {buffer.get(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
 }
 

@@ -1,4 +1,5 @@
-// Reading /proc and /sys, where a file that is missing, forbidden or failing is an everyday thing.
+// Reading where a file that is missing, forbidden or failing is an everyday thing, as in /proc and
+// /sys.
 #pragma once
 
 #include <string>
@@ -8,7 +9,8 @@
 
 namespace ebbwork {
 
-// What one read gives; empty if the file cannot be read.
+// What one read gives from the start of a file. It is empty if the file cannot be read, and takes
+// nothing out of a pipe.
 std::string read_text(const std::string& path, std::size_t most_bytes = 4096);
 
 // The same, without the line end.

@@ -7,6 +7,7 @@
 
 #include "src/base/lists.h"
 #include "src/base/text.h"
+#include "src/platform/kernel_files.h"
 #include "src/platform/permissions.h"
 #include "src/protocol/messages.h"
 
@@ -37,12 +38,8 @@ std::string task_name(const fs::path& path, const sdk::App& app) {
 }
 
 // It is empty for a file that cannot be read. The command that needs the file then says why.
-Bytes start_of(const fs::path& file) try {
-  Bytes start(16 << 10);
-  start.resize(read_at(open_input(file), file.native(), 0, start).size());
-  return start;
-} catch (const InputError&) {
-  return {};
+Bytes start_of(const fs::path& file) {
+  return copy_of(bytes_of(read_text(file, 16 << 10)));
 }
 
 // BOINC's files have no extension, though their names may end like "10.37.208" or "37.208.vlar".

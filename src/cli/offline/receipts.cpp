@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "src/base/error.h"
+#include "src/platform/kernel_files.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -20,12 +20,8 @@ std::string receipt_line(std::uint64_t receipt) {
 
 bool has_receipt(const fs::path& state_dir, std::uint64_t receipt) {
   return std::ranges::any_of(kReceiptFiles, [&](const char* name) {
-    try {
-      const Bytes lines = read_file(state_dir / name, 2 * kFullReceiptFile);
-      return text_of(lines).find(receipt_line(receipt)) != std::string_view::npos;
-    } catch (const InputError&) {
-      return false;
-    }
+    return read_text(state_dir / name, 2 * kFullReceiptFile).find(receipt_line(receipt)) !=
+           std::string::npos;
   });
 }
 

@@ -34,9 +34,7 @@ RuleFile::RuleFile(const Arguments& args) : path(args.rules) {
     }
     profile = &rules::profile_named(name);
     path = profile->name;
-    reader = [bytes = bytes_of(profile->text)](const fs::path&) {
-      return Bytes(bytes.begin(), bytes.end());
-    };
+    reader = [bytes = bytes_of(profile->text)](const fs::path&) { return copy_of(bytes); };
   }
   compiled = rules::compile(path, sdk::names_of(args.apps), bundle.recorder(reader));
 }

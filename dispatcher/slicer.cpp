@@ -58,8 +58,8 @@ Slicer::Ticket Slicer::cut(DeviceId device, Seconds slice_time, Instant time) {
 
   // The first slice has one step. Later ones grow with the measured speed, to at most four times
   // the work that has been measured.
-  const Average& recent = paces_[device].recent;
-  const double budget = recent.cost * slice_time / std::max(recent.time, slice_time / 4);
+  const RecentWork& recent = paces_[device].recent;
+  const double budget = recent.amount * slice_time / std::max(recent.time, slice_time / 4);
   sdk::Step end = first + 1;
   const std::uint64_t most_bytes = device == kCpu ? kCpuSliceBytes : kGpuSliceBytes;
   const sdk::Step room = step_bytes_ > 0 ? most_bytes / step_bytes_ : limit;
@@ -162,7 +162,7 @@ std::map<DeviceId, double> Slicer::speeds(Instant time) const {
   std::map<DeviceId, double> speeds;
   for (const auto& [device, pace] : paces_) {
     if (pace.lasting.time < kLeastEvidence || time - pace.last_slice > kStale) continue;
-    if (pace.lasting.cost > 0) speeds[device] = pace.lasting.cost / pace.lasting.time.count();
+    if (pace.lasting.amount > 0) speeds[device] = pace.lasting.amount / pace.lasting.time.count();
   }
   return speeds;
 }

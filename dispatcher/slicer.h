@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "dispatcher/allocation.h"
+#include "dispatcher/pace.h"
 #include "src/base/lookup.h"
 
 namespace ebbwork::dispatcher {
@@ -84,18 +85,9 @@ private:
   };
   using Entries = std::map<sdk::Step, Entry>;
 
-  // Sums in which older slices count less.
-  struct Average {
-    double cost = 0;
-    Seconds time{};
-
-    void add(double kept, double more_cost, Seconds more_time) {
-      *this = {kept * cost + more_cost, kept * time + more_time};
-    }
-  };
   struct DevicePace {
-    Average recent;  // decides the size of slices
-    Average lasting;
+    RecentWork recent;  // decides the size of slices
+    RecentWork lasting;
     Instant last_slice;
   };
 

@@ -18,6 +18,7 @@
 #include "src/platform/listener.h"
 #include "src/platform/signals.h"
 #include "src/platform/system.h"
+#include "src/protocol/manual_start.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::dispatcher {
@@ -223,21 +224,14 @@ int run_server(const sdk::Apps& apps, const fs::path& socket, const fs::path& ru
 
 void serve(const sdk::Apps& apps, int argc, char** argv) {
   const std::vector<std::string_view> arguments(argv + 1, argv + argc);
-  int status = kExitDone;
   const bool has_rules = arguments.size() == 4 && arguments[2] == "--rules";
   if ((arguments.size() == 2 || has_rules) && arguments[0] == "--socket") {
-    status = run_server(apps, arguments[1], has_rules ? arguments[3] : "");
-
-  } else if (arguments.size() == 1 && arguments[0] == "--version") {
-    fmt::print("{} {}\n", protocol::kDispatcherName, version());
-  } else {
-    fmt::print(stderr, "{} is started by {}. To analyse a work unit, use `ebbwork run`.\n",
-               protocol::kDispatcherName, protocol::kStubName);
-    status = kExitBadInput;
+    // Workers may still be in a work item, so nothing that they use may be destroyed.
+    std::quick_exit(run_server(apps, arguments[1], has_rules ? arguments[3] : ""));
   }
-  // Workers may still be in a work item, so nothing that they use may be destroyed.
-  (void)std::fflush(stdout);
-  std::quick_exit(status);
+  std::quick_exit(protocol::answer_manual_start(protocol::kDispatcherName, arguments,
+                                                protocol::kStubName,
+                                                "To analyse a work unit, use `ebbwork run`"));
 }
 
 }  // namespace ebbwork::dispatcher

@@ -145,7 +145,7 @@ Bytes Engine::run_on(Lane& lane, Job& job, const sdk::Slice& slice) {
       [&] { return runner->run({job.id, job.data.bytes(), job.inputs}, job.mirror, slice); });
 }
 
-Tuned Engine::tune(const Tune& request, const planner::TrialListener& listener) {
+void Engine::tune(const Tune& request, const planner::TrialListener& listener) {
   std::vector<sdk::Input> inputs;
   const sdk::OpenclApp& app = app_named(request.app);
   opencl::ProblemSet listed(context_.gpu());
@@ -157,7 +157,6 @@ Tuned Engine::tune(const Tune& request, const planner::TrialListener& listener) 
   });
   const std::vector<opencl::TuningProblem> problems = problems_in(listed, request.families);
   run_exclusively([&] { plan(problems, listener, request.effort, request.again); });
-  return {};
 }
 
 Seconds Engine::run_exclusively(const std::function<void()>& work,

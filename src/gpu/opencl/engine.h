@@ -39,7 +39,7 @@ public:
 
   // After either has thrown anything but a JobError, the engine is of no further use.
   SliceDone run(const RunSlice& request, Lane& lane, const planner::TrialListener& listener);
-  Tuned tune(const Tune& request, const planner::TrialListener& listener);
+  void tune(const Tune& request, const planner::TrialListener& listener);
 
 private:
   struct Job {

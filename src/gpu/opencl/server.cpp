@@ -6,10 +6,10 @@
 #include <thread>
 
 #include "src/base/lists.h"
-#include "src/base/version.h"
 #include "src/gpu/opencl/engine.h"
 #include "src/platform/priority.h"
 #include "src/platform/system.h"
+#include "src/protocol/manual_start.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::gpu {
@@ -41,7 +41,8 @@ Reply reply_to(const Request& request, const OpenedEngine& engine, Engine::Lane&
                const planner::TrialListener& listener) try {
   if (const auto* const slice = std::get_if<RunSlice>(&request))
     return engine.get()->run(*slice, lane, listener);
-  return engine.get()->tune(std::get<Tune>(request), listener);
+  engine.get()->tune(std::get<Tune>(request), listener);
+  return Tuned();
 } catch (const JobError& error) {
   return error.reply;
 } catch (const opencl::ContextCorrupted& error) {
@@ -88,15 +89,13 @@ void serve(const sdk::OpenclApps& apps, int argc, char** argv) {
     serve_device(apps, std::span(arguments).subspan(1));
   } else if (arguments.size() == 1 && arguments[0] == kListFlag) {
     send_listing();
-  } else if (arguments.size() == 1 && arguments[0] == "--version") {
-    fmt::print("{} {}\n", protocol::kGpuProcessName, version());
   } else {
-    fmt::print(stderr, "{} is started by {}. To list the GPUs, use `ebbwork devices`.\n",
-               protocol::kGpuProcessName, protocol::kDispatcherName);
-    status = kExitBadInput;
+    status = protocol::answer_manual_start(protocol::kGpuProcessName, arguments,
+                                           protocol::kDispatcherName,
+                                           "To list the GPUs, use `ebbwork devices`");
   }
   // Drivers hang and crash in their own clean-up.
-  (void)std::fflush(stdout);
+
   std::_Exit(status);
 }
 

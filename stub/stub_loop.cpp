@@ -308,7 +308,9 @@ void StubLoop::quit() {
     notice("no new checkpoint came in time; the one before it stands");
   }
   // Without a client, nobody would start the task again, so the user has to be told.
-  if (temporary_exit_ && !guard_) throw Error(temporary_exit_->reason + "; run again to resume");
+  if (temporary_exit_ && !guard_) {
+    throw Error(temporary_exit_->reason + "; run again later to resume");
+  }
   if (!temporary_exit_ || !guard_) client_.exit({kQuit, report_});
   guard_->note_exit(temporary_exit_->waited_s);
   client_.exit({.kind = kComeBack,

@@ -66,7 +66,7 @@ TEST_F(StubLoopLimits, without_a_client_a_stranded_task_exits_to_be_resumed) {
   strand();
   send_checkpoint("state");
   EXPECT_EQ(outcome, "finished with 1");
-  EXPECT_EQ(client.standard_error, "GPU 0 has failed; run again to resume\n");
+  EXPECT_EQ(client.standard_error, "GPU 0 has failed; run again later to resume\n");
   EXPECT_TRUE(fs::exists("out.part"));
 }
 
@@ -76,7 +76,7 @@ TEST_F(StubLoopLimits, a_task_that_is_about_to_exit_does_not_say_that_it_goes_on
   strand();
   send(protocol::LimitState{Degree::kNone});
   send_checkpoint("state");
-  EXPECT_EQ(client.standard_error, "GPU 0 has failed; run again to resume\n");
+  EXPECT_EQ(client.standard_error, "GPU 0 has failed; run again later to resume\n");
 }
 
 TEST_F(StubLoopLimits, a_quit_that_came_first_stays_a_quit) {

@@ -13,6 +13,7 @@ import subprocess
 import tempfile
 
 from against_stock import ROOT, cpu_name, output_of
+from workloads import let_openblas_choose
 
 PARTS = ["batches", "triangles", "million", "stream"]
 
@@ -33,8 +34,7 @@ def main() -> None:
     output_of("cmake", ROOT / "build")
     output_of(ROOT / "scripts/build", "linalg-speed")
     print(cpu_name(), flush=True)
-    for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
-        os.environ.pop(variable, None)
+    let_openblas_choose()
     with tempfile.TemporaryDirectory() as state:
         os.environ["XDG_STATE_HOME"] = state
         for part in arguments.only or PARTS:

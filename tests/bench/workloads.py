@@ -1,6 +1,7 @@
 """What the benchmarks run, and where."""
 
 import contextlib
+import os
 import re
 import shutil
 import sys
@@ -30,6 +31,12 @@ def settle_plans(state: Path) -> None:
     """Passes the plans off as the best there can be, so that no trial runs in the background."""
     wisdom = state / "wisdom.json"
     wisdom.write_text(re.sub(r'"effort":"\w+"', '"effort":"patient"', wisdom.read_text()))
+
+
+def let_openblas_choose() -> None:
+    """These variables can hold OpenBLAS to an older CPU's code, which would be unfair to it."""
+    for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+        os.environ.pop(variable, None)
 
 
 def copy_of_state(place: Workplace, name: str) -> Path:

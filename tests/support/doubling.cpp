@@ -15,7 +15,7 @@ template <std::size_t Shortage>
 struct Starved : Doubler<1, 8> {
   explicit Starved(const DoublingProblem& problem) : Doubler(problem) {
     if (Shortage >= shortages().size()) std::abort();
-    shortages()[Shortage]();
+    shortages().at(Shortage)();
   }
 };
 

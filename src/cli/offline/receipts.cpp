@@ -1,5 +1,7 @@
 #include "src/cli/offline/receipts.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 

@@ -24,6 +24,14 @@ SHORT_UNITS = {"PG0009": 5800, "PG0395": 6800, "PG0444": 6400, "PG1327": 5300}
 # For the full-length units, stock took about 16 yardsticks for each second of its published run.
 PUBLISHED_S = {"07mr07ai": 5660, "16dc18ab": 7471, "blc04_KIC8462852": 4892, "blc13_GJ687": 3335}
 STOCK_YARDSTICKS = SHORT_UNITS | {name: 16 * seconds for name, seconds in PUBLISHED_S.items()}
+# A client tells stock how much memory the host has. Without that, stock takes it for none, and
+# neither measures its FFTs nor transposes its data, which makes it much slower.
+HOST_WITH_MEMORY = """<app_init_data>
+<host_info>
+<m_nbytes>8e9</m_nbytes>
+</host_info>
+</app_init_data>
+"""
 
 
 def output_of(*command: object, **options: Any) -> str:
@@ -59,6 +67,7 @@ def time_peer(unit: Path, peer: Path, ebbwork: Path, slot: Path) -> float:
         if file.name != "wisdom.sah":
             file.unlink()
     shutil.copyfile(unit, slot / "work_unit.sah")
+    (slot / "init_data.xml").write_text(HOST_WITH_MEMORY)
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     output_of(peer.resolve(), "-standalone", cwd=slot)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)

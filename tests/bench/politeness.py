@@ -148,7 +148,8 @@ def print_ripple(label: str, pid: int, threads: int, percent: int, length_s: flo
 
 def throttle() -> None:
     print_ripple_heading()
-    units = (("PG0395", CORES), ("PG0009", 1))
+    # Full-length units, since a fast machine finishes a short one before the measurement ends.
+    units = (("16dc18ab", CORES), ("07mr07ai", 1))
     for checked, (name, threads), percent in product((True, False), units, THROTTLES):
         with workplace() as place:
             if checked:

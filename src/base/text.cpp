@@ -44,11 +44,14 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
     result.append(text.substr(0, at)).append(to);
     text.remove_prefix(at + from.size());
   }
-  return result.append(text);
+  result.append(text);
+  return result;
 }
 
 std::string with_unix_line_ends(std::string_view text) {
-  return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+  std::string result = replace_all(text, "\r\n", "\n");
+  std::ranges::replace(result, '\r', '\n');
+  return result;
 }
 
 std::string to_lower(std::string_view text) {

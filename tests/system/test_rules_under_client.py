@@ -89,7 +89,8 @@ def test_a_volunteer_steers_another_users_client_and_tasks_survive_a_long_pause(
 
 def test_tasks_outlast_the_cap_on_exits_and_a_throttle_that_would_break_their_time_limit(place):
     """The two are slow and use little CPU, so they share a client, as two projects."""
-    unit = place.generate_steady("a.wu", 40)
+    # Even a fast CPU must not finish this at 1% while the other task makes its exits.
+    unit = place.generate_steady("a.wu", 120)
     stopped = Project(place, [unit], app="stopped")
     slowed = Project(place, [unit], "--fpops-bound", FPOPS_BOUND, app="slowed")
     client = Client(place, stopped, slowed)

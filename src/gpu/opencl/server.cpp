@@ -95,7 +95,6 @@ void serve(const sdk::OpenclApps& apps, int argc, char** argv) {
                                            "To list the GPUs, use `ebbwork devices`");
   }
   // Drivers hang and crash in their own clean-up.
-
   std::_Exit(status);
 }
 

@@ -1,6 +1,6 @@
 ebbwork_library(dispatcher
   SOURCES
-    allocation.cpp checkpoint.cpp core.cpp executor.cpp governor.cpp input_watch.cpp job_writer.cpp
+    allocation.cpp checkpoint.cpp core.cpp executor.cpp input_watch.cpp job_writer.cpp
     limit_states.cpp peer.cpp placement.cpp scheduler.cpp server.cpp session.cpp slicer.cpp
     starvation.cpp task.cpp work_item.cpp worker_pool.cpp
     gpu/gpu_manager.cpp gpu/gpu_monitor.cpp

@@ -46,9 +46,29 @@ double throttle_on(DeviceId device, const TaskResources& task, const rules::Limi
   return gpu.throttle_percent.value.value_or(app.throttle_percent.value) / 100;
 }
 
-void cap(Shares& shares, double most) {
+double threads_of(const Shares& shares) {
   double threads = 0;
   for (const auto& [id, share] : shares) threads += share.threads;
+  return threads;
+}
+
+// Under a governor, the tasks of other projects share the limit.
+double own_part_of_numthreads(const Shares& shares, const rules::Limits& limits) {
+  const double own = threads_of(shares);
+  return limits.threads.value.value_or(kNoLimit) * own / std::max(own, limits.machine.working_cpus);
+}
+
+// While the client lets a task run for only a part of the time, it has been limited that much
+// already.
+void allow_for_client(Share& share, double granted, double part_of_time) {
+  if (part_of_time <= 0 || part_of_time >= 1) return;
+  const double cpus = share.cpus() / part_of_time;
+  share.throttle = std::min(share.throttle / part_of_time, 1.0);
+  share.threads = std::min(cpus / share.throttle, granted);
+}
+
+void cap(Shares& shares, double most) {
+  const double threads = threads_of(shares);
   if (threads <= most) return;
   for (auto& [id, share] : shares) share.threads *= most / threads;
 }
@@ -65,9 +85,16 @@ Allocation own_grants(const ResourcesByTask& resources, const rules::Limits& lim
     grant(kCpu, task.cpus);
     for (const auto& [gpu, share] : task.gpus) grant(gpu, share);
   }
-  const double threads =
-      std::min(limits.threads.value.value_or(kNoLimit), room_for_workers(resources));
-  for (auto& [device, shares] : allocation.devices) cap(shares, device == kCpu ? threads : 1);
+  for (auto& [device, shares] : allocation.devices) {
+    const bool is_cpu = device == kCpu;
+    if (is_cpu) cap(shares, own_part_of_numthreads(shares, limits));
+    for (auto& [id, share] : shares) {
+      const TaskResources& task = resources.at(id);
+      allow_for_client(share, is_cpu ? task.cpus : task.gpus.at(device),
+                       task.holds_gpu ? limits.machine.gpu_time : limits.machine.cpu_time);
+    }
+    cap(shares, is_cpu ? room_for_workers(resources) : 1);
+  }
   return allocation;
 }
 

@@ -65,7 +65,8 @@ protocol::LimitState LimitStates::state_of(TaskId id, const TaskResources& task,
     return {task.outage->return_after ? kStranded : kStopped, task.outage->reason,
             task.outage->return_after.value_or(Seconds()).count()};
   }
-  return {is_slowed(id, task, allocation) ? kSlowed : kNone};
+  return {is_slowed(id, task, allocation) || limits.cores.value != rules::Cores::kAll ? kSlowed
+                                                                                      : kNone};
 }
 
 }  // namespace ebbwork::dispatcher

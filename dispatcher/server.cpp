@@ -5,12 +5,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <list>
+#include <set>
 
-#include "dispatcher/governor.h"
 #include "dispatcher/gpu/gpu_manager.h"
 #include "dispatcher/peer.h"
 #include "dispatcher/serve.h"
 #include "dispatcher/worker_pool.h"
+#include "rules/rule_thread.h"
 #include "src/base/log.h"
 #include "src/base/version.h"
 #include "src/device/topology.h"
@@ -33,15 +34,28 @@ constexpr Seconds kLongestDecision{5};
 // The most connections that have brought no task.
 constexpr std::ptrdiff_t kMostWithoutTask = 256;
 
+// Gives the dispatcher's session the priority that the rules ask for.
+struct SessionPriority {
+  Priority present = Priority::kIdle;
+
+  void operator()(const rules::Limits& limits) {
+    if (std::exchange(present, limits.priority.value) != limits.priority.value)
+      set_session_priority(present);
+  }
+};
+
 // The event loop. It connects the Core to the stubs, the workers, the rules and the clock.
 class Server {
 public:
   Server(const sdk::Apps& apps, const fs::path& socket, const fs::path& rule_file,
-         std::vector<device::Cpu> kinds)
+         std::vector<device::Cpu> kinds, std::vector<int> efficiency_cores)
       : apps_(apps),
         listener_(socket),
-        governor_(socket.parent_path(), rule_file, sdk::names_of(apps)),
-        pool_(core_, std::make_shared<Planning>(socket.parent_path(), std::move(kinds))),
+        rules_(
+            std::make_unique<rules::Rulebook>(socket.parent_path(), rule_file, sdk::names_of(apps)),
+            SessionPriority()),
+        pool_(core_, std::make_shared<Planning>(socket.parent_path(), std::move(kinds)),
+              std::move(efficiency_cores)),
         gpus_(core_, socket.parent_path()) {}
 
   void run() {
@@ -58,7 +72,7 @@ public:
       }
       // Only stubs notice a frozen dispatcher. One that is suspended after its last stub has left
       // would otherwise keep its memory for ever.
-      resume_within_a_minute();
+      resume_within(std::chrono::minutes(1));
       const bool was_idle = idle();
       serve_until(std::min(wake, was_idle ? leave : kNever));
       if (!was_idle || !idle()) {
@@ -76,13 +90,13 @@ private:
 
   // Waits for one round of events, and acts on them.
   void serve_until(Instant deadline) {
-    enum Source : std::uint8_t { kSignals, kListener, kWorkers, kGovernor, kGpus, kFirstPeer };
+    enum Source : std::uint8_t { kSignals, kListener, kWorkers, kRules, kGpus, kFirstPeer };
     std::vector events = {signals_.waitable(), listener_.waitable(), pool_.waitable(),
-                          governor_.waitable(), gpus_.waitable()};
+                          rules_.waitable(), gpus_.waitable()};
     for (const Peer& peer : peers_) events.push_back(peer.waitable());
     wait_for_any(events, std::min(deadline, listener_.next_wake()));
 
-    if (events[kGovernor].ready) decision_ = governor_.latest();
+    if (events[kRules].ready) decision_ = rules_.latest();
     if (events[kGpus].ready) gpus_.collect();
     core_.advance(now());
     pool_.collect();
@@ -106,20 +120,22 @@ private:
   Instant give_out_work() {
     Tasks tasks;
     ResourcesByTask resources;
+    std::set<rules::App> apps;
     for (const Peer& peer : peers_) {
       if (!peer.task()) continue;
       tasks[peer.id()] = peer.task();
+      if (const rules::App app = peer.app_names(); !app.boinc_name.empty()) apps.insert(app);
       TaskResources& task = resources[peer.id()] =
           stopping_ ? TaskResources{peer.resources().app} : peer.resources();
       // No GPU is opened before the rules have been evaluated.
       if (decision_) gpus_.add_shares(peer.id(), peer.grant(), peer.gpu_program(), task);
     }
-    const double pool = pool_of(resources);
-    governor_.set_pool(pool);
+    const rules::RuleThread::Pool pool{pool_of(resources), {apps.begin(), apps.end()}};
+    rules_.set_pool(pool);
 
     // Limits that were made for a pool of another size are about to be replaced, so they are not
     // final. The wait for new ones is bounded, because a sensor may be stuck.
-    const bool current = decision_ && decision_->pool_cpus == pool;
+    const bool current = decision_ && decision_->pool == pool;
     awaited_until_ = current ? kNever : std::min(awaited_until_, now() + kLongestDecision);
     const bool final = !stopping_ && (current || now() >= awaited_until_);
     core_.update(std::move(tasks), std::move(resources),
@@ -150,7 +166,7 @@ private:
     protocol::Status status{
         this_process(), 0, static_cast<std::uint32_t>(pool_.size(kCpu)), {}, {}};
     // The sensors' readings can change while the limits do not.
-    decision_ = governor_.latest();
+    decision_ = rules_.latest();
     if (decision_) status.rule_result = encode(decision_->rule_result);
     const Allocation& allocation = core_.allocation();
     for (const Peer& peer : peers_) {
@@ -176,8 +192,8 @@ private:
   const sdk::Apps& apps_;
   StopSignals signals_;  // it must be made before any thread starts
   Listener listener_;
-  Governor governor_;
-  std::shared_ptr<const Governor::Decision> decision_;
+  rules::RuleThread rules_;
+  std::shared_ptr<const rules::RuleThread::Decision> decision_;
   Instant awaited_until_ = kNever;  // the end of the wait for a decision on the present pool
   bool stopping_ = false;
   Core core_;
@@ -212,7 +228,7 @@ int run_server(const sdk::Apps& apps, const fs::path& socket, const fs::path& ru
   // The client goes by this name, and a project's copy of the executable may have any other.
   name_this_thread(std::string(protocol::kDispatcherName).c_str());
   set_session_priority(Priority::kIdle);
-  Server(apps, socket, rule_file, device::core_kinds()).run();
+  Server(apps, socket, rule_file, device::core_kinds(), device::efficiency_cores()).run();
   log::info("leaving");
   return kExitDone;
 } catch (const std::exception& error) {

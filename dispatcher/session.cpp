@@ -35,6 +35,7 @@ void Session::greet(const protocol::Hello& hello) {
   if (app_ != nullptr) throw Error("a connection carries only one task");
   const bool by_project = hello.app.empty() && contains(sdk::names_of(*apps_), hello.project_app);
   app_ = &sdk::find_app(*apps_, by_project ? hello.project_app : hello.app);
+  project_app_ = hello.project_app;
   options_ = hello.options;
   const sdk::Files names = app_->files(options_);
   post(protocol::Welcome{names.inputs, names.outputs});

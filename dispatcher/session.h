@@ -32,6 +32,10 @@ public:
     return {name_, app_->info().name, grant_, task_->progress(), pace_.fraction_per_s()};
   }
 
+  [[nodiscard]] rules::App app_names() const {
+    return {.name = app_->info().name, .boinc_name = project_app_};
+  }
+
   // The result has no shares of GPUs yet, and no speeds.
   [[nodiscard]] TaskResources resources() const;
 
@@ -58,6 +62,7 @@ private:
   TaskId id_;
   const sdk::Apps* apps_;
   const sdk::App* app_ = nullptr;
+  std::string project_app_;
   sdk::Options options_;
   std::string name_;
   protocol::Grant grant_;

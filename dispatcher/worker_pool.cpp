@@ -9,6 +9,7 @@
 
 #include "src/base/log.h"
 #include "src/base/yield.h"
+#include "src/platform/system.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -150,12 +151,15 @@ void WorkerPool::resize(DeviceId device, std::size_t wanted) {
   const Priority priority =
       std::max(core_.limits().priority.value, device == kCpu ? Priority::kIdle : Priority::kLow);
 
+  const rules::Cores cores = core_.limits().cores.value;
+
   // A thread cannot take back a priority that it gave up, so a change of priority takes new ones.
+  // So does a change of cores.
   std::size_t count = size(device);
   for (std::size_t i = workers_.size(); i-- > 0;) {
     const Worker& worker = workers_[i];
     if (worker.device != device || worker.has_work_item ||
-        (count <= wanted && worker.priority == priority))
+        (count <= wanted && worker.priority == priority && worker.cores == cores))
       continue;
     worker.mailbox->dismiss();
     workers_.erase(workers_.begin() + static_cast<std::ptrdiff_t>(i));
@@ -164,12 +168,16 @@ void WorkerPool::resize(DeviceId device, std::size_t wanted) {
   try {
     for (; count < wanted && now() >= next_start_; ++count) {
       auto mailbox = std::make_shared<Mailbox>(turn_ended_);
-      std::thread thread([mailbox, device, priority, planning = planning_] {
-        name_this_thread(thread_name(device));
-        set_thread_priority(priority);
-        mailbox->work(planning);
-      });
-      workers_.push_back({std::move(mailbox), DetachedThread(std::move(thread)), device, priority});
+      std::thread thread(
+          [mailbox, device, priority, planning = planning_,
+           allowed = cores == rules::Cores::kAll ? std::vector<int>() : efficiency_cores_] {
+            confine_to(allowed);
+            name_this_thread(thread_name(device));
+            set_thread_priority(priority);
+            mailbox->work(planning);
+          });
+      workers_.push_back(
+          {std::move(mailbox), DetachedThread(std::move(thread)), device, priority, cores});
     }
   } catch (const std::exception& error) {
     log::warning("making do with {} workers: {}", count, error.what());

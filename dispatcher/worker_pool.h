@@ -15,8 +15,10 @@ namespace ebbwork::dispatcher {
 class WorkerPool : NonCopyable {
 public:
   // The core must outlive it.
-  WorkerPool(Core& core, std::shared_ptr<Planning> planning)
-      : core_(core), planning_(std::move(planning)) {}
+  WorkerPool(Core& core, std::shared_ptr<Planning> planning, std::vector<int> efficiency_cores = {})
+      : core_(core),
+        planning_(std::move(planning)),
+        efficiency_cores_(std::move(efficiency_cores)) {}
   ~WorkerPool();
 
   // It is ready when a worker's turn has ended. collect() tells the core of such turns, and of the
@@ -46,6 +48,7 @@ private:
     DetachedThread thread;
     DeviceId device = kCpu;
     Priority priority{};
+    rules::Cores cores{};
     bool has_work_item = false;
     TaskId task = 0;  // of the work item, which for a spot check may not be that of the turn
     bool may_be_held = false;
@@ -66,6 +69,7 @@ private:
 
   Core& core_;
   std::shared_ptr<Planning> planning_;
+  std::vector<int> efficiency_cores_;
   Event turn_ended_ = Event::create();
   std::vector<Worker> workers_;
   std::uint64_t turns_ = 0;

@@ -1,14 +1,15 @@
 # What a volunteer installs, as the component "product", and the Debian package of that.
-set(executables ebbwork ebbwork-stub boinc-ebbwork boinc-ebbwork-gpu)
+set(executables ebbwork ebbwork-stub boinc-ebbwork boinc-ebbwork-gpu boinc-ebbwork-governor)
 
 # They find each other in one folder. The stub is installed there with the SDK's targets.
-install(TARGETS ebbwork boinc-ebbwork boinc-ebbwork-gpu
+install(TARGETS ebbwork boinc-ebbwork boinc-ebbwork-gpu boinc-ebbwork-governor
   DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/ebbwork COMPONENT product)
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_LIBEXECDIR BASE_DIRECTORY ${CMAKE_INSTALL_BINDIR}
   OUTPUT_VARIABLE way)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/link)
 file(CREATE_LINK ${way}/ebbwork/ebbwork ${CMAKE_CURRENT_BINARY_DIR}/link/ebbwork SYMBOLIC)
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/link/ TYPE BIN COMPONENT product)
+install(FILES ebbwork-govern.service DESTINATION lib/systemd/system COMPONENT product)
 
 # The rest is the component "manual", which the archive has too.
 function(install_manual folder)
@@ -68,7 +69,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "It runs all its tasks in one dispatcher, with kernels chosen by measurement
 and within the volunteer's rules. Its apps analyse the light curves of
 Asteroids@home, SETI@home MultiBeam work units and batches of matrices, under
-BOINC or offline.")
+BOINC or offline. Its optional service applies the same rules to the tasks of
+every other BOINC project.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
@@ -76,6 +78,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 string(REPLACE ".so." "" CPACK_DEBIAN_PACKAGE_DEPENDS ${ZIP_SONAME})
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "boinc-client, opencl-icd")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
+  ${CMAKE_CURRENT_SOURCE_DIR}/postinst
   ${CMAKE_CURRENT_SOURCE_DIR}/prerm ${CMAKE_CURRENT_SOURCE_DIR}/postrm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)

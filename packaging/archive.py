@@ -16,6 +16,8 @@ from libraries import Libraries, oldest_glibc, output_of, stow
 
 STUB = "ebbwork-stub"
 PROGRAMS = [STUB, "boinc-ebbwork", "boinc-ebbwork-gpu"]
+# A project does not send these to its volunteers.
+TOOLS = ["ebbwork", "boinc-ebbwork-governor"]
 PLATFORMS = {"x86_64": "x86_64-pc-linux-gnu", "aarch64": "aarch64-unknown-linux-gnu"}
 # Their code is in the executables.
 BUILT_IN = [
@@ -44,7 +46,7 @@ def lay_out_app_version(programs: Path, folder: Path) -> None:
             (folder / name).unlink()
             logical_name = f"<logical_name>{file.name}</logical_name>"
             role = "    <main_program/>\n" if file.name == STUB else f"    {logical_name}\n"
-        elif name == "ebbwork":
+        elif name in TOOLS:
             continue
         os.link(file, folder / name)
         entries.append(f"  <file>\n    <physical_name>{name}</physical_name>\n{role}  </file>\n")
@@ -88,7 +90,7 @@ def pack(build: Path, destination: Path, tuning: Path | None, scratch: Path) -> 
     programs.mkdir(parents=True)
     if tuning:
         stow_tuning(build / "bin/ebbwork", tuning, programs, scratch)
-    executables = [build / "portable" / name for name in ("ebbwork", *PROGRAMS)]
+    executables = [build / "portable" / name for name in (*TOOLS, *PROGRAMS)]
     libraries = Libraries(executables, programs, scratch)
     for executable in executables:
         libraries.bind(Path(shutil.copy(executable, programs)))

@@ -20,14 +20,16 @@ std::vector<SensorList> sensors_by_file() { return {@sensor_calls@}; }
 
 ebbwork_library(rules
   SOURCES
-    limits.cpp profiles.cpp heavy_programs.cpp rulebook.cpp stored.cpp
+    governor_note.cpp heavy_programs.cpp limits.cpp profiles.cpp rule_thread.cpp rulebook.cpp
+    stored.cpp
     language/actions.cpp language/calls.cpp language/compiler.cpp language/diagnostic.cpp
+    language/apps.cpp language/during.cpp
     language/parser.cpp language/expressions.cpp language/interpreter.cpp
     language/lexer.cpp language/steadiness.cpp language/values.cpp
     sensors/assumptions.cpp sensors/hwmon.cpp sensors/machine.cpp sensors/process.cpp
     sensors/process_table.cpp sensors/program_names.cpp sensors/sensor_thread.cpp
-    sensors/sensors.cpp ${sensor_sources}
-  PUBLIC ebbwork::platform)
+    sensors/gpu_use.cpp sensors/sensors.cpp ${sensor_sources}
+  PUBLIC ebbwork::protocol)
 
 # The profiles are built in, since a project ships nothing but the executables.
 set(texts "")

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "rules/language/values.h"
+#include "rules/sensors/gpu_use.h"
 #include "src/base/lists.h"
 #include "src/base/text.h"
-#include "src/platform/kernel_files.h"
 #include "src/platform/system.h"
 
 namespace ebbwork::rules {
@@ -37,6 +36,15 @@ bool is_always_running(const HeavyProgram& program) {
   return is_among(to_lower(program.name), kNames);
 }
 
+std::string describe_use(const HeavyProgram& program) {
+  return fmt::format(
+      "{:.1f} CPUs{}{}", program.cpus,
+      program.gpu_percent >= 1 ? fmt::format(", {:.0f}% of a GPU", program.gpu_percent) : "",
+      program.has_nvidia_gpu ? ", and it has an NVIDIA GPU open" : "");
+}
+
+}  // namespace
+
 // A character that could end the quotes or act as a wildcard becomes `?`, which matches one byte.
 std::string quoted_pattern(std::string name) {
   constexpr std::size_t kLongest = 200;
@@ -50,39 +58,6 @@ std::string quoted_pattern(std::string name) {
   return fmt::format("\"{}{}\"", name.substr(0, kLongest), name.size() > kLongest ? "*" : "");
 }
 
-std::string describe_use(const HeavyProgram& program) {
-  return fmt::format(
-      "{:.1f} CPUs{}{}", program.cpus,
-      program.gpu_percent >= 1 ? fmt::format(", {:.0f}% of a GPU", program.gpu_percent) : "",
-      program.has_nvidia_gpu ? ", and it has an NVIDIA GPU open" : "");
-}
-
-}  // namespace
-
-// See the kernel's gpu/drm-usage-stats.rst.
-void HeavyProgramWatch::add_gpu_use(ProcessId pid, Usage& usage) const {
-  const fs::path folder = fs::path(proc_) / std::to_string(pid);
-  std::set<std::string> clients;
-  for (const fs::path& descriptor : entries_of(folder / "fd")) {
-    std::error_code gone;
-    const std::string device = fs::read_symlink(descriptor, gone);
-    usage.has_nvidia_gpu |=
-        device.starts_with("/dev/nvidia") && device.find_first_of("0123456789") == 11;
-    if (!device.starts_with("/dev/dri/")) continue;
-    const std::string info = read_text(folder / "fdinfo" / descriptor.filename());
-    std::string client = device;
-    double busiest_ns = 0;
-    for (const std::string_view line : split(info, "\n")) {
-      const std::vector<std::string_view> words = split(line, " \t");
-      if (line.starts_with("drm-client-id:")) client += line;
-      if (line.starts_with("drm-engine-") && words.size() == 3 && words[2] == "ns") {
-        busiest_ns = highest(busiest_ns, to_number(words[1]));
-      }
-    }
-    if (clients.insert(client).second) usage.gpu += Seconds(busiest_ns / 1e9);
-  }
-}
-
 void HeavyProgramWatch::sample(Instant time) {
   Sample latest{time, recent_.empty() ? std::map<std::string, Usage>() : recent_.back().totals};
   decltype(processes_) alive;
@@ -91,7 +66,9 @@ void HeavyProgramWatch::sample(Instant time) {
     if (stat.is_no_program || is_background_work(stat, all) || pid == this_process()) continue;
     Usage& usage = alive[{pid, stat.start_ticks}];
     usage.cpu = stat.cpu_time;
-    add_gpu_use(pid, usage);
+    const GpuFiles gpus(proc_, pid);
+    usage.has_nvidia_gpu = gpus.has_nvidia_gpu;
+    for (const auto& [address, busy] : gpus.busy_times()) usage.gpu += busy;
     // A process that is new since the last sample starts from zero.
     const Usage before = processes_[{pid, stat.start_ticks}];
     // A GPU's counter may dip, and then catches up.
@@ -130,13 +107,14 @@ std::vector<HeavyProgram> HeavyProgramWatch::heavy_programs() const {
   return found;
 }
 
-std::string rules_for(const std::vector<HeavyProgram>& heavy_programs, Seconds watched) {
+std::string rules_for(const std::vector<HeavyProgram>& heavy_programs, Seconds watched,
+                      std::string_view first_rules) {
   std::string text = fmt::format(
       "# Suggested after watching this machine for {}. Delete the rule for any program that you\n"
       "# leave open all day. Then save this as mine.rules, and run `ebbwork rules use "
       "mine.rules`.\n"
-      "version = 1\n",
-      format_value(std::round(watched.count()), Type::kDuration));
+      "version = 1\n{}",
+      format_value(std::round(watched.count()), Type::kDuration), first_rules);
   for (const HeavyProgram& program : heavy_programs) {
     const std::string name = quoted_pattern(program.name);
     text += fmt::format("\n# {} used {}.\n", name, describe_use(program));

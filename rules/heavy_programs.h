@@ -39,15 +39,17 @@ private:
     std::map<std::string, Usage> totals;  // by name, since the first sample
   };
 
-  void add_gpu_use(ProcessId pid, Usage& usage) const;
-
   std::string proc_;
   std::map<std::pair<ProcessId, std::int64_t>, Usage> processes_;  // by pid and start
   std::vector<Sample> recent_;
   std::map<std::string, HeavyProgram> peaks_;
 };
 
+// A program's name as a rule file can write it, in quotes.
+std::string quoted_pattern(std::string name);
+
 // Writes a rule file, with comments, that makes room for those programs.
-std::string rules_for(const std::vector<HeavyProgram>& heavy_programs, Seconds watched);
+std::string rules_for(const std::vector<HeavyProgram>& heavy_programs, Seconds watched,
+                      std::string_view first_rules = "");
 
 }  // namespace ebbwork::rules

@@ -17,10 +17,14 @@ std::string Origin::describe() const {
          (condition.empty() ? "" : fmt::format(" ({})", condition));
 }
 
-const AppLimits& Limits::of_app(std::string_view app) const {
+const AppLimits& Limits::of_app(std::string_view app, std::string_view project) const {
   static const AppLimits unlimited;
-  const auto found = std::ranges::find(apps, app, &AppLimits::app);
-  return found != apps.end() ? *found : unlimited;
+  const AppLimits* others = &unlimited;
+  for (const AppLimits& one : apps) {
+    if (one.app == app && (project.empty() || one.project == project)) return one;
+    if (one.app.empty()) others = &one;
+  }
+  return *others;
 }
 
 const GpuLimits& Limits::of_gpu(int gpu) const {
@@ -35,8 +39,8 @@ GpuLimits& Limits::single_out(int gpu) {
   return *place;
 }
 
-const Origin* Limits::stopper_of(std::string_view app) const {
-  const AppLimits& own = of_app(app);
+const Origin* Limits::stopper_of(std::string_view app, std::string_view project) const {
+  const AppLimits& own = of_app(app, project);
   if (own.paused.value && own.paused.origin) return &*own.paused.origin;
   if (own.throttle_percent.value == 0 && own.throttle_percent.origin) {
     return &*own.throttle_percent.origin;
@@ -51,8 +55,9 @@ std::vector<LimitLine> list_limits(const Limits& limits) {
   };
   const auto number = [](double value) { return format_value(value, Type::kNumber); };
   for (const AppLimits& app : limits.apps) {
-    add_if_set(app.paused, app.app, "paused");
-    lines.push_back({app.app + " throttle", number(app.throttle_percent.value) + '%',
+    const std::string name = app.app.empty() ? "every other app" : printable(app.app);
+    add_if_set(app.paused, name, "paused");
+    lines.push_back({name + " throttle", number(app.throttle_percent.value) + '%',
                      app.throttle_percent.origin});
   }
   lines.push_back({"numthreads",
@@ -68,6 +73,7 @@ std::vector<LimitLine> list_limits(const Limits& limits) {
   lines.push_back(
       {"priority", std::string(name_of(limits.priority.value)), limits.priority.origin});
   add_if_set(limits.placement, "placement", std::string(name_of(limits.placement.value)));
+  add_if_set(limits.cores, "cores", std::string(name_of(limits.cores.value)));
   add_if_set(limits.hand_back_after_s, "handBackAfter",
              format_value(limits.hand_back_after_s.value, Type::kDuration));
   add_if_set(limits.return_after_s, "returnAfter",

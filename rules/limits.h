@@ -39,6 +39,7 @@ struct Limit {
 };
 
 enum class Placement : std::uint8_t { kOwn, kPooled };
+enum class Cores : std::uint8_t { kAll, kEfficiency };
 
 // The words of the language for each value of an enumeration, in order.
 inline std::vector<std::string_view> names_of(Priority /*any*/) {
@@ -47,19 +48,36 @@ inline std::vector<std::string_view> names_of(Priority /*any*/) {
 inline std::vector<std::string_view> names_of(Placement /*any*/) {
   return {"own", "pooled"};
 }
+inline std::vector<std::string_view> names_of(Cores /*any*/) {
+  return {"all", "efficiency"};
+}
 
 template <class Choice>
 std::string_view name_of(Choice choice) {
   return names_of(choice)[static_cast<std::size_t>(choice)];
 }
 
+// An app, with the names by which rules can address it. One without any stands for all the apps
+// that no rule singles out.
+struct App {
+  std::string name;
+  std::string project = {};       // the name of its folder; empty without a BOINC client
+  std::string project_name = {};  // such as "Asteroids@home"
+  std::string boinc_name = {};    // for one of ebbwork's own apps, what the project calls it
+
+  auto operator<=>(const App&) const = default;
+};
+
 struct AppLimits {
   std::string app;
   Limit<double> throttle_percent{100};
   Limit<bool> paused{};
+  std::string project = {};
 
   bool operator==(const AppLimits&) const = default;
-  static auto fields(auto& self) { return std::tie(self.app, self.throttle_percent, self.paused); }
+  static auto fields(auto& self) {
+    return std::tie(self.app, self.throttle_percent, self.paused, self.project);
+  }
 };
 
 struct GpuLimits {
@@ -73,6 +91,21 @@ struct GpuLimits {
   }
 };
 
+// What a dispatcher must know of the governor's work, so that the two keep one limit between them.
+struct MachineShare {
+  double working_cpus = 0;  // of the tasks that share `numthreads`, and that no rule has stopped
+
+  // While the governor throttles through the client, the shares of the time in which the client
+  // lets tasks run on CPUs and on GPUs.
+  double cpu_time = 1;
+  double gpu_time = 1;
+
+  bool operator==(const MachineShare&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.working_cpus, self.cpu_time, self.gpu_time);
+  }
+};
+
 // A default-constructed Limits holds the defaults, which limit nothing.
 struct Limits {
   std::vector<AppLimits> apps;
@@ -81,25 +114,30 @@ struct Limits {
   GpuLimits other_gpus;
   Limit<Priority> priority;
   Limit<Placement> placement;
+  Limit<Cores> cores;
 
   // A task that gets no time for the first of these durations returns its grant to the client, and
   // stays away for the second. The client itself looks for tasks to start only once a minute.
   Limit<double> hand_back_after_s{60};
   Limit<double> return_after_s{30};
 
-  [[nodiscard]] const AppLimits& of_app(std::string_view app) const;
+  MachineShare machine;  // no rule sets this
+
+  // An empty `project` means any.
+  [[nodiscard]] const AppLimits& of_app(std::string_view app, std::string_view project = "") const;
   [[nodiscard]] const GpuLimits& of_gpu(int gpu) const;
 
   // Gives the GPU an entry of its own, if it has none.
   GpuLimits& single_out(int gpu);
 
   // Returns the rule that leaves an app no CPU time at all, or null if there is none.
-  [[nodiscard]] const Origin* stopper_of(std::string_view app) const;
+  [[nodiscard]] const Origin* stopper_of(std::string_view app, std::string_view project = "") const;
 
   bool operator==(const Limits&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.apps, self.threads, self.gpus, self.other_gpus, self.priority,
-                    self.placement, self.hand_back_after_s, self.return_after_s);
+                    self.placement, self.cores, self.hand_back_after_s, self.return_after_s,
+                    self.machine);
   }
 };
 

@@ -3,6 +3,9 @@
 #include <thread>
 
 #include "rules/profiles.h"
+#include "src/base/lists.h"
+#include "src/protocol/client_state.h"
+#include "src/protocol/state_dir.h"
 
 namespace ebbwork::rules {
 namespace {
@@ -27,15 +30,58 @@ RuleResult evaluate_now(Interpreter& interpreter, Machine& machine, Sensors& sen
   return interpreter.evaluate(sensors, moment.time);
 }
 
-Rulebook::Rulebook(fs::path state_dir, const fs::path& file, std::vector<std::string> apps)
+void add_apps(std::vector<App>& own, const std::vector<App>& more) {
+  for (const App& app : more) {
+    const auto same = std::ranges::find(own, app.name, &App::name);
+    if (same != own.end() && !app.boinc_name.empty()) {
+      same->boinc_name = app.boinc_name;
+    } else if (same != own.end() && same->project.empty()) {
+      *same = app;
+    } else {
+      own.push_back(app);
+    }
+  }
+}
+
+void ClientApps::add_those_of(const fs::path& data_dir) {
+  for (const protocol::ClientApp& app : protocol::client_apps(data_dir)) {
+    known.push_back({app.name, app.project, app.project_name});
+    if (app.has_tasks) with_tasks.push_back(known.back());
+  }
+}
+
+Rulebook::Rulebook(fs::path state_dir, fs::path file, std::vector<std::string> apps,
+                   const fs::path& data_dir)
     : state_dir_(std::move(state_dir)),
-      is_active_(file.empty()),
-      file_(is_active_ ? state_dir_ / kActiveRules : file),
+      named_file_(std::move(file)),
       apps_(std::move(apps)),
-      interpreter_(Program{apps_}) {
+      data_dir_(data_dir.empty() ? protocol::data_dir_of(state_dir_) : data_dir) {
+  if (data_dir_ && state_dir_.parent_path() == protocol::machine_state_dir(*data_dir_))
+    project_ = state_dir_.filename();
+  move_to(locate());
+}
+
+std::vector<fs::path> Rulebook::folders() const {
+  return project_.empty() ? std::vector{state_dir_}
+                          : std::vector{state_dir_, state_dir_.parent_path()};
+}
+
+Rulebook::Location Rulebook::locate() {
+  const fs::path machine = data_dir_ ? protocol::machine_state_dir(*data_dir_) : fs::path();
+  governor_ = data_dir_ ? governor_watch_.look(*data_dir_) : nullptr;
+  if (!named_file_.empty()) return {named_file_, machine};
+  if (state_dir_ != machine && (project_.empty() || has_own_rules(state_dir_)))
+    return {state_dir_ / kActiveRules, state_dir_, true};
+  if (governor_ != nullptr && governor_->rules)
+    return {governor_->rule_file, machine, false, true, governor_->rules};
+  return {machine / kActiveRules, machine, true, true};
+}
+
+void Rulebook::move_to(Location location) {
+  location_ = std::move(location);
   load();
   const std::optional<Bundle> earlier =
-      error_ && is_active_ ? load_last_good(state_dir_) : std::nullopt;
+      error_ && location_.is_active ? load_last_good(location_.state_dir) : std::nullopt;
   try {
     if (earlier) adopt(earlier->player());
   } catch (const InputError& error) {
@@ -62,24 +108,26 @@ Rulebook::Snapshot Rulebook::read_again() const {
 }
 
 bool Rulebook::refresh() {
+  const Location location = locate();
   const Snapshot changed = read_again();
-  if (changed == seen_) return false;
+  if (location == location_ && changed == seen_) return false;
   std::this_thread::sleep_for(kSettlingTime);
-  if (read_again() != changed) return false;
-  load();
+  if (locate() != location || read_again() != changed) return false;
+  location == location_ ? load() : move_to(location);
   return true;
 }
 
 void Rulebook::load() {
-  seen_ = {{file_, contents_of(file_)}};
+  seen_.clear();
   error_.reset();
-  if (is_active_ && std::holds_alternative<std::monostate>(seen_[file_])) {
-    interpreter_ = Interpreter(Program{apps_});
+  if (!location_.copy) seen_[location_.file] = contents_of(location_.file);
+  if (location_.is_active && std::holds_alternative<std::monostate>(seen_[location_.file])) {
+    interpreter_ = Interpreter(Program());
     good_.reset();
     return;
   }
   try {
-    adopt([this](const fs::path& path) {
+    adopt(location_.copy ? location_.copy->player() : [this](const fs::path& path) {
       const Contents& contents = seen_.try_emplace(path, contents_of(path)).first->second;
       const Bytes* const bytes = std::get_if<Bytes>(&contents);
       return bytes != nullptr ? *bytes : read_rule_file(path);
@@ -90,27 +138,66 @@ void Rulebook::load() {
 }
 
 void Rulebook::adopt(const FileReader& reader) {
+  ClientApps client;
+  if (data_dir_) client.add_those_of(*data_dir_);
+  for (const App& app : client.known) {
+    if (app.project == project_) project_name_ = app.project_name;
+  }
   Bundle bundle;
-  Compiled compiled = compile(file_, apps_, bundle.recorder(reader));
+  Compiled compiled = compile(location_.file, apps_, bundle.recorder(reader), client.known);
+  Latches latches = std::move(interpreter_.latches());
   interpreter_ = Interpreter(std::move(compiled.program));
+  interpreter_.latches() = std::move(latches);
   warnings_ = headlines_of(compiled.warnings);
   good_ = std::move(bundle);
 }
 
 void Rulebook::remember() const {
-  if (is_active_ && !error_) save_last_good(state_dir_, good_);
+  if (location_.is_active && !error_) save_last_good(location_.state_dir, good_);
 }
 
-RuleResult Rulebook::evaluate(Machine& machine, Sensors& sensors, const Moment& moment) {
+void Rulebook::remember_latches() {
+  if (location_.state_dir.empty() || interpreter_.latches() == stored_latches_) return;
+  save_latches(location_.state_dir, interpreter_.latches());
+  stored_latches_ = interpreter_.latches();
+}
+
+std::optional<WallTime> Rulebook::end_of_pause(WallTime time) const {
+  std::optional<WallTime> end = load_pause(state_dir_, time);
+  const fs::path machine = data_dir_ ? protocol::machine_state_dir(*data_dir_) : state_dir_;
+  if (machine != state_dir_) end = std::max(end, load_pause(machine, time));
+  if (governor_ != nullptr && governor_->state_dir != machine)
+    end = std::max(end, load_pause(governor_->state_dir, time));
+  return end;
+}
+
+RuleResult Rulebook::evaluate(Machine& machine, Sensors& sensors, Moment moment,
+                              const std::vector<App>& running) {
+  // The governor and the dispatchers share the latches, so that one which was away misses nothing.
+  if (interpreter_.has_latches() && !location_.state_dir.empty()) {
+    const Latches stored = load_latches(location_.state_dir);
+    if (std::exchange(stored_latches_, stored) != stored) interpreter_.latches() = stored;
+  }
+  MachineShare share = governor_ != nullptr ? governor_->share : MachineShare();
+  if (governor_ != nullptr && location_.is_machines) {
+    moment.granted_cpus = std::max(moment.granted_cpus, governor_->granted_cpus);
+  } else {
+    share.working_cpus = 0;
+  }
+  std::vector<App> apps = transformed(
+      apps_, [this](const std::string& name) { return App{name, project_, project_name_}; });
+  add_apps(apps, running);
+  interpreter_.set_apps(std::move(apps));
   RuleResult result = evaluate_now(interpreter_, machine, sensors, moment);
+  result.limits.machine = share;
   result.error = error_;
   if (good_) {
-    result.file = file_;
+    result.file = location_.file;
     result.warnings = warnings_;
     if (const Profile* const profile = profile_with(text_of(good_->files.front().bytes)))
       result.profile = profile->name;
   }
-  if (const std::optional<WallTime> end = load_pause(state_dir_, moment.wall)) {
+  if (const std::optional<WallTime> end = end_of_pause(moment.wall)) {
     const Origin by_hand{"", 0, 0, "ebbwork pause", describe_pause(*end, moment.wall)};
     for (AppLimits& app : result.limits.apps) app.paused = {true, by_hand};
   }

@@ -20,6 +20,13 @@ constexpr std::string_view kLastGoodHeader = "ebbwork last good rules 1\n";
 constexpr std::string_view kPauseFile = "pause";
 constexpr std::string_view kPauseHeader = "ebbwork pause 1\nuntil ";
 
+constexpr std::string_view kLatchesFile = "latches";
+constexpr std::string_view kLatchesHeader = "ebbwork latches 1\n";
+
+fs::path machines_file(const fs::path& file) {
+  return ".." / file.filename();
+}
+
 void remove_if_present(const fs::path& path) {
   std::error_code error;
   if (!fs::remove(path, error) && error) {
@@ -63,6 +70,37 @@ void save_last_good(const fs::path& state_dir, const std::optional<Bundle>& bund
     write_shared(state_dir / kLastGoodFile,
                  bytes_of(fmt::format("{}{}", kLastGoodHeader, text_of(encode(bundle->files)))));
   }
+}
+
+bool has_own_rules(const fs::path& state_dir) {
+  const fs::path file = state_dir / kActiveRules;
+  std::error_code error;
+  return fs::read_symlink(file, error) != machines_file(file) &&
+         error != std::errc::no_such_file_or_directory;
+}
+
+// A reader always finds a file, since the link is made under another name first.
+void link_to_machine(const fs::path& file) {
+  const fs::path link = file.native() + ".link";
+  discard(link);
+  std::error_code error;
+  fs::create_symlink(machines_file(file), link, error);
+  if (error) throw Error(fmt::format("{}: cannot make a link: {}", file.native(), error.message()));
+  rename_durably(link, file);
+}
+
+Latches load_latches(const fs::path& state_dir) {
+  const std::string text = read_text(state_dir / kLatchesFile, kMostBytes);
+  if (!text.starts_with(kLatchesHeader)) return {};
+  const Names keys = split(std::string_view(text).substr(kLatchesHeader.size()), "\n");
+  Latches latches;
+  for (const std::string_view key : keys) latches.emplace(key);
+  return latches;
+}
+
+void save_latches(const fs::path& state_dir, const Latches& latches) {
+  write_shared(state_dir / kLatchesFile,
+               bytes_of(fmt::format("{}{}\n", kLatchesHeader, fmt::join(latches, "\n"))));
 }
 
 // The file shows that someone wanted a pause, so a damaged one means a pause without an end.

@@ -25,6 +25,7 @@ struct Bundle {
   std::vector<File> files;
 
   bool operator==(const Bundle&) const = default;
+  static auto fields(auto& self) { return std::tie(self.files); }
 
   // The first of these readers adds each file that it reads to the bundle, and the second reads
   // from the bundle. The bundle must outlive them.
@@ -35,6 +36,16 @@ struct Bundle {
 // The last active.rules that compiled. A dispatcher that starts with a broken one uses this.
 std::optional<Bundle> load_last_good(const fs::path& state_dir);
 void save_last_good(const fs::path& state_dir, const std::optional<Bundle>& bundle);
+
+// Whether a project's state directory has rules of its own, and not a link to the machine's.
+bool has_own_rules(const fs::path& state_dir);
+
+// Makes a file in a project's state directory a link to the machine's file of that name.
+void link_to_machine(const fs::path& file);
+
+// The state of the calls to latch(), for whichever process evaluates the same rules next.
+Latches load_latches(const fs::path& state_dir);
+void save_latches(const fs::path& state_dir, const Latches& latches);
 
 inline constexpr WallTime kUntilResumed = WallTime::max();
 

@@ -3,23 +3,28 @@
 #include <array>
 
 #include "rules/language/expressions.h"
-#include "src/platform/wildcards.h"
 
 namespace ebbwork::rules {
 namespace {
 
 // What a statement does to one of its targets when it runs.
 struct Change {
+  const Program& program;
   Limits& limits;
-  double target;  // an app's number, a GPU's number, or kEvery
+  double target;  // the number of an AppPattern or of a GPU, or kEvery
   double value;
   const Origin& origin;
 
   [[nodiscard]] double percent() const { return std::clamp(value, 0.0, 100.0); }
 
-  [[nodiscard]] std::span<AppLimits> apps() const {
-    const std::span all(limits.apps);
-    return target == kEvery ? all : all.subspan(static_cast<std::size_t>(target), 1);
+  [[nodiscard]] std::vector<AppLimits*> apps() const {
+    std::vector<AppLimits*> named;
+    for (std::size_t i = 0; i < program.apps.size(); ++i) {
+      if (target == kEvery ||
+          program.app_patterns[static_cast<std::size_t>(target)].matches(program.apps[i]))
+        named.push_back(&limits.apps[i]);
+    }
+    return named;
   }
 
   void set_for_gpus(auto limit, auto new_value) const {
@@ -33,7 +38,6 @@ struct Change {
 };
 
 using Effect = void (*)(const Change&);
-using Targets = std::vector<double>;
 
 // The instruction pops a value, and then that many targets.
 void emit_change(const Parser& parser, const Token& name, std::size_t targets, Effect effect) {
@@ -46,46 +50,11 @@ void emit_change(const Parser& parser, const Token& name, std::size_t targets, E
   parser.emit([targets, effect, origin](Evaluation& evaluation) {
     const double value = evaluation.pop();
     for (std::size_t i = 0; i < targets; ++i) {
-      const Change change{evaluation.result.limits, evaluation.pop(), value, origin};
+      const Change change{evaluation.program, evaluation.result.limits, evaluation.pop(), value,
+                          origin};
       if (evaluation.live() && known(value)) effect(change);
     }
   });
-}
-
-// One file may serve dispatchers with different apps, so an app that this one lacks is no error,
-// unless its name looks like a typing mistake.
-Targets parse_apps(Parser& parser) {
-  if (parser.at(")") || parser.accept("all")) {
-    parser.emit_constant(kEvery);
-    return {kEvery};
-  }
-  const Token name = parser.peek();
-  std::string pattern(name.text);
-  if (const Variable* variable = parser.use_variable(name)) {
-    const Operand& value = variable->last_value;
-    pattern = value.type == Type::kName && value.constant && !variable->is_conditional
-                  ? parser.state.program.names[static_cast<std::size_t>(*value.constant)]
-                  : "";
-  }
-  const bool bare = name.kind == Token::Kind::kWord;
-  if (pattern.empty() ||
-      (bare ? !is_letter(pattern[0]) && pattern[0] != '*' : name.kind != Token::Kind::kQuoted)) {
-    parser.fail(name.span, "expected an app's name, or all, as in setThrottle(all, 50%)");
-  }
-  parser.take();
-  const Names apps(parser.state.program.apps.begin(), parser.state.program.apps.end());
-  Targets numbers;
-  for (std::size_t i = 0; i < apps.size(); ++i) {
-    if (matches_wildcards(to_lower(pattern), to_lower(apps[i]))) {
-      parser.emit_constant(numbers.emplace_back(static_cast<double>(i)));
-    }
-  }
-  if (!numbers.empty()) return numbers;
-  const std::string cause = fmt::format("there is no app {}", excerpt(pattern));
-  if (bare && closest(pattern, apps)) parser.fail(name.span, cause + did_you_mean(pattern, apps));
-  parser.warn(name.span,
-              fmt::format("{} here, so this does nothing; write all, or {}", cause, one_of(apps)));
-  return {};
 }
 
 // Parses the second argument of an action that sets a throttle, and returns it if it is constant.
@@ -104,6 +73,22 @@ std::optional<double> parse_percent(Parser& parser) {
   return value.constant;
 }
 
+// `hint` is what to say about a word that resembles none of the names.
+void parse_choice(Parser& parser, const Names& names, std::string_view what,
+                  std::string_view hint = "") {
+  const std::string_view word = parser.peek().text;
+  const auto found = std::ranges::find(names, to_lower(word));
+  if (found == names.end() && (word.empty() || parser.peek().starts_line || parser.at(")"))) {
+    parser.fail_expecting(one_of(names));
+  }
+  if (found == names.end()) {
+    parser.fail_here(fmt::format("the {} is {}, expected {}{}", what, excerpt(word), one_of(names),
+                                 did_you_mean(word, names, hint)));
+  }
+  parser.take();
+  parser.emit_constant(static_cast<double>(found - names.begin()));
+}
+
 // Returns a throttle that is set on the way here and that a setThrottle could raise, or null.
 const EarlierThrottle* find_raised(const Parser& parser, const Targets& apps, double percent) {
   for (const double app : apps) {
@@ -118,7 +103,7 @@ const EarlierThrottle* find_raised(const Parser& parser, const Targets& apps, do
   return nullptr;
 }
 
-// The next four functions parse an action's arguments. They push its targets and then its value,
+// The next five functions parse an action's arguments. They push its targets and then its value,
 // and return the number of targets.
 
 std::size_t parse_app_throttle(Parser& parser, const Token& name) {
@@ -141,7 +126,7 @@ std::size_t parse_app_throttle(Parser& parser, const Token& name) {
           {app, percent.value_or(0), lowers, &parser.source(), name.span.line});
     }
   }
-  return apps.size();
+  return 1;
 }
 
 std::size_t parse_gpu_throttle(Parser& parser, const Token& /*name*/) {
@@ -159,24 +144,30 @@ std::size_t parse_gpu_list(Parser& parser, const Token& name) {
 
 std::size_t parse_pause(Parser& parser, const Token& /*name*/) {
   const bool has_duration = parser.at(Token::Kind::kWord) && is_digit(parser.peek().text.front());
-  const std::size_t count = has_duration ? 0 : parse_apps(parser).size();
+  if (!has_duration) parse_apps(parser);
   if (has_duration || parser.at(",")) {
     parser.fail_here(
         "pause takes one app's name at most, and lasts as long as its condition; for a "
         "duration, write if linger(CONDITION, 10min), or run `ebbwork pause 10min`");
   }
   parser.emit_constant(1);
-  return count;
+  return 1;
+}
+
+std::size_t parse_cores(Parser& parser, const Token& /*name*/) {
+  parser.emit_constant(kEvery);
+  parse_choice(parser, names_of(Cores()), "kind of core");
+  return 1;
 }
 
 void set_throttle(const Change& change) {
-  for (AppLimits& app : change.apps()) app.throttle_percent = {change.percent(), change.origin};
+  for (AppLimits* app : change.apps()) app->throttle_percent = {change.percent(), change.origin};
 }
 
 void lower_throttle(const Change& change) {
-  for (AppLimits& app : change.apps()) {
-    if (change.percent() < app.throttle_percent.value)
-      app.throttle_percent = {change.percent(), change.origin};
+  for (AppLimits* app : change.apps()) {
+    if (change.percent() < app->throttle_percent.value)
+      app->throttle_percent = {change.percent(), change.origin};
   }
 }
 
@@ -189,7 +180,11 @@ void set_gpu_exclusion(const Change& change) {
 }
 
 void pause_apps(const Change& change) {
-  for (AppLimits& app : change.apps()) app.paused = {true, change.origin};
+  for (AppLimits* app : change.apps()) app->paused = {true, change.origin};
+}
+
+void use_cores(const Change& change) {
+  change.limits.cores = {static_cast<Cores>(change.value), change.origin};
 }
 
 struct Action {
@@ -206,6 +201,7 @@ constexpr auto kActions = std::to_array<Action>({
     {"excludeGPU", Expect::kCode, parse_gpu_list, set_gpu_exclusion},
     {"includeGPU", Expect::kCode, parse_gpu_list, set_gpu_exclusion},
     {"pause", Expect::kName, parse_pause, pause_apps},
+    {"useCores", Expect::kCode, parse_cores, use_cores},
 });
 
 struct Setting {
@@ -222,18 +218,7 @@ struct Setting {
 
 template <class Choice>
 void parse_choice(Parser& parser, const Setting& setting) {
-  const Names names = names_of(Choice());
-  const std::string_view word = parser.peek().text;
-  const auto found = std::ranges::find(names, to_lower(word));
-  if (found == names.end() && (word.empty() || parser.peek().starts_line)) {
-    parser.fail_expecting(one_of(names));
-  }
-  if (found == names.end()) {
-    parser.fail_here(fmt::format("the {} is {}, expected {}{}", setting.name, excerpt(word),
-                                 one_of(names), did_you_mean(word, names, setting.hint)));
-  }
-  parser.take();
-  parser.emit_constant(static_cast<double>(found - names.begin()));
+  parse_choice(parser, names_of(Choice()), setting.name, setting.hint);
 }
 
 Operand parse_amount(Parser& parser, const Setting& setting, Type type) {
@@ -278,8 +263,7 @@ constexpr auto kSettings = std::to_array<Setting>({
      [](const Change& change) {
        change.limits.placement = {static_cast<Placement>(change.value), change.origin};
      },
-     "; no rule chooses cores, but ebbwork keeps to those that taskset, or CPUAffinity= in the "
-     "client's systemd unit, allows"},
+     "; to keep to the efficiency cores, write useCores(efficiency)"},
     {"handBackAfter", parse_duration,
      [](const Change& change) {
        change.limits.hand_back_after_s = {std::max(change.value, 0.0), change.origin};

@@ -10,6 +10,11 @@ namespace ebbwork::rules {
 bool parse_action(Parser& parser, const Token& name);
 bool parse_setting(Parser& parser, const Token& name);
 
+// Compiles the argument APP, and pushes one target. To allow for warnings, it returns the places of
+// the known apps that the argument names, or kEvery.
+using Targets = std::vector<double>;
+Targets parse_apps(Parser& parser);
+
 Names action_names();
 Names setting_names();
 

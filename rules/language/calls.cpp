@@ -1,7 +1,6 @@
 // The functions that expressions can call.
 
 #include <array>
-#include <bitset>
 
 #include "rules/language/expressions.h"
 #include "src/platform/system.h"
@@ -34,81 +33,6 @@ Operand parse_is_running(Parser& parser, const Token& /*name*/) {
   return {Type::kTruth};
 }
 
-using Weekdays = std::bitset<7>;  // Monday is first
-
-std::size_t parse_day(Parser& parser) {
-  const std::optional<Literal> day = word_literal(parser.peek().key);
-  if (!day || day->type != Type::kDay) parser.fail_expecting(describe(Type::kDay));
-  parser.take();
-  return static_cast<std::size_t>(day->value);
-}
-
-// Parses a day or a range of days, and adds it to `days`.
-void parse_days(Parser& parser, Weekdays& days) {
-  std::size_t day = parse_day(parser);
-  const std::size_t last = parser.accept("-") || parser.accept("to") ? parse_day(parser) : day;
-  for (days.set(last); day != last; day = (day + 1) % 7) days.set(day);
-}
-
-void parse_hours(Parser& parser) {
-  constexpr double kHour = 3600;
-  const Operand from = parse_primary(parser);
-  require_type(parser, from, Type::kTime);
-  if (!parser.accept("to")) parser.require("-");
-  const std::string end = to_lower(parser.peek().text);
-  const Operand until = parse_primary(parser);
-  require_type(parser, until, Type::kTime);
-  if (!from.constant || !until.constant || end.starts_with('0') || end.ends_with('m')) return;
-  // Someone who uses a 12-hour clock may write 9:00-5:00 for a working day.
-  const double afternoon = *until.constant + 12 * kHour;
-  if (*until.constant >= kHour && *until.constant < *from.constant && *from.constant < 13 * kHour &&
-      afternoon < kSecondsPerDay) {
-    parser.warn(
-        until.span,
-        fmt::format("this is {0} on the next morning; did you mean {1}? If not, write {0}am",
-                    format_value(*until.constant, Type::kTime),
-                    format_value(afternoon, Type::kTime)));
-  }
-}
-
-// Hours that cross midnight belong to the day on which they start.
-double is_during(Evaluation& evaluation, const Origin& origin, Weekdays days, double from,
-                 double until) {
-  const double day = evaluation.sense(origin, *find_sensor("weekday"));
-  const double time = evaluation.sense(origin, *find_sensor("time"));
-  if (!known(day) || !known(time) || !known(from) || !known(until)) return kUnknown;
-  const auto today = static_cast<std::size_t>(day);
-  if (from < until) return truth(days[today] && time >= from && time < until);
-  return truth((days[today] && time >= from) || (days[(today + 6) % 7] && time < until));
-}
-
-// The arguments are any days, followed by any ranges of hours.
-Operand parse_during(Parser& parser, const Token& name) {
-  Weekdays days;
-  bool more = true;
-  for (; more && word_literal(parser.peek().key) &&
-         !parser.state.variables.contains(parser.peek().key);
-       more = parser.accept(",")) {
-    parse_days(parser, days);
-  }
-  if (days.none()) days.set();
-
-  parser.emit_constant(0);
-  do {
-    if (more) {
-      parse_hours(parser);
-    } else {
-      parser.emit_constant(0);
-      parser.emit_constant(kSecondsPerDay);
-    }
-    parser.emit_binary([days, origin = parser.origin_of(name.span)](Evaluation& evaluation,
-                                                                    double from, double until) {
-      return logical_or(evaluation.pop(), is_during(evaluation, origin, days, from, until));
-    });
-  } while (parser.accept(","));
-  return {Type::kTruth};
-}
-
 // `Choose` is std::ranges::min or max.
 template <const auto& Choose>
 Operand parse_extreme(Parser& parser, const Token& /*name*/) {
@@ -132,6 +56,7 @@ constexpr auto kFunctions = std::to_array<BuiltInFunction>({
     {"during", parse_during},
     {"held", parse_held},
     {"linger", parse_linger},
+    {"latch", parse_latch},
     {"keepBelow", parse_keep_below},
     {"min", parse_extreme<std::ranges::min>},
     {"max", parse_extreme<std::ranges::max>},

@@ -196,7 +196,10 @@ void parse_block(Parser& parser) {
 void check_unused_variables(Compilation& state) {
   for (const auto& [key, variable] : state.variables) {
     if (variable.used) continue;
-    const std::string hint = did_you_mean(key, setting_names(), did_you_mean(key, action_names()));
+    Names actions = action_names();
+    // Files that are older than this action may have an unused variable with a similar name.
+    std::erase(actions, "useCores");
+    const std::string hint = did_you_mean(key, setting_names(), did_you_mean(key, actions));
     const std::string cause = fmt::format("{} is not a setting, and is never used as a variable{}",
                                           excerpt(variable.name.text), hint);
     if (!hint.empty())
@@ -216,8 +219,10 @@ Bytes read_rule_file(const fs::path& path) {
 }
 
 Compiled compile(const fs::path& file, const std::vector<std::string>& apps,
-                 const FileReader& reader) {
-  Compilation state{{Program{apps}, {}}, reader};
+                 const FileReader& reader, const std::vector<App>& known_apps) {
+  const std::vector<App> own = transformed(apps, [](const std::string& name) { return App{name}; });
+  Compilation state{{Program{own}, {}}, reader, own};
+  std::ranges::copy(known_apps, std::back_inserter(state.known_apps));
   parse_file(state, file, reader(file));
   check_unused_variables(state);
   state.program.variables = state.variables.size();

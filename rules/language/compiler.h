@@ -35,9 +35,11 @@ struct Compiled {
   std::vector<SourceDiagnostic> warnings;
 };
 
-// `apps` are the names that the rules may address. Throws RuleError for the first mistake, or
-// InputError if `file` cannot be read.
+// `apps` are ebbwork's own, to which the program gives limits unless it is told of others. A rule
+// that names neither one of them nor one of `known_apps` gets a warning. Throws RuleError for the
+// first mistake, or InputError if `file` cannot be read.
 Compiled compile(const std::filesystem::path& file, const std::vector<std::string>& apps,
-                 const FileReader& reader = read_rule_file);
+                 const FileReader& reader = read_rule_file,
+                 const std::vector<App>& known_apps = {});
 
 }  // namespace ebbwork::rules

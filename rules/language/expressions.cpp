@@ -171,6 +171,8 @@ void parse_gpu(Parser& parser) {
 void require_type(const Parser& parser, const Operand& operand, Type expected) {
   if (operand.type == expected) return;
   if (operand.type == Type::kNumber) parser.fail_at_decimal_comma();
+  if (expected == Type::kDate)
+    parser.fail(operand.span, "write dates as in during(jul 1 - jul 14)");
   parser.fail(operand.span,
               fmt::format("this is {}, expected {}", describe(operand.type), describe(expected)));
 }

@@ -50,9 +50,14 @@ Names function_names();
 Operand parse_call(Parser& parser, const Token& name);
 Operand parse_sensor(Parser& parser, const Token& name, const SensorInfo& sensor, bool names_gpu);
 
-// These are in steadiness.cpp, and parse the arguments of held(), linger() and keepBelow().
+// This is in during.cpp, and parses the arguments of during().
+Operand parse_during(Parser& parser, const Token& name);
+
+// These are in steadiness.cpp, and parse the arguments of held(), linger(), latch() and
+// keepBelow().
 Operand parse_held(Parser& parser, const Token& name);
 Operand parse_linger(Parser& parser, const Token& name);
+Operand parse_latch(Parser& parser, const Token& name);
 Operand parse_keep_below(Parser& parser, const Token& name);
 
 }  // namespace ebbwork::rules

@@ -2,11 +2,28 @@
 
 #include <fmt/core.h>
 
+#include "src/platform/wildcards.h"
+
 namespace ebbwork::rules {
 
-Evaluation::Evaluation(const Program& code, Sensors& source, Instant when)
-    : program(code), sensors(source), time(when), variables_(code.variables, kUnknown) {
-  for (const std::string& app : program.apps) result.limits.apps.push_back({app});
+// A project goes by its name, by its host, or by its whole address.
+bool AppPattern::matches(const App& app) const {
+  const auto fits = [this](std::string_view name) {
+    return text == "*" || (!name.empty() && matches_wildcards(text, to_lower(name)));
+  };
+  if (!names_project) return fits(app.name) || fits(app.boinc_name);
+  return fits(app.project_name) || fits(app.project) ||
+         fits(app.project.substr(0, app.project.find('_')));
+}
+
+Evaluation::Evaluation(const Program& code, Sensors& source, Instant when, Latches earlier)
+    : program(code),
+      sensors(source),
+      time(when),
+      earlier_latches(std::move(earlier)),
+      variables_(code.variables, kUnknown) {
+  for (const App& app : program.apps)
+    result.limits.apps.push_back({.app = app.name, .project = app.project});
 }
 
 double Evaluation::pop() {
@@ -55,8 +72,9 @@ void Evaluation::store(std::size_t variable) {
 
 RuleResult Interpreter::evaluate(Sensors& sensors, Instant time) {
   has_run_ = true;
-  Evaluation evaluation(program_, sensors, time);
+  Evaluation evaluation(program_, sensors, time, latches_);
   for (const Instruction& instruction : program_.code) instruction(evaluation);
+  latches_ = std::move(evaluation.latches);
   return std::move(evaluation.result);
 }
 

@@ -32,8 +32,8 @@ Variable* Parser::use_variable(const Token& name) const {
 void Parser::warn_of_forgetting(Variable& variable, const Token& name) const {
   if (std::exchange(variable.warned_of_forgetting, true)) return;
   warn(name.span,
-       fmt::format("{} does not keep its value from one evaluation to the next, so it cannot last "
-                   "from one condition until another; linger() makes a condition last for a time",
+       fmt::format("{} does not keep its value from one evaluation to the next; for a state that "
+                   "lasts from one condition until another, write latch(START, END)",
                    excerpt(name.text)));
 }
 

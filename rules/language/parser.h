@@ -46,7 +46,7 @@ struct Variable {
 // A throttle that a later setThrottle is probably not meant to replace: one from a lowerThrottle,
 // or from an included file.
 struct EarlierThrottle {
-  double app = 0;  // its number, or kEvery
+  double app = 0;  // its place among the known apps, or kEvery
   double least_percent = 0;
   bool is_lowering = false;
   const Source* source = nullptr;
@@ -66,12 +66,14 @@ struct Block {
 // What a rule file has in common with the files that it includes.
 struct Compilation : Compiled {
   FileReader reader;
+  std::vector<App> known_apps;  // ebbwork's own come first
 
   std::deque<Source> sources = {};
   std::vector<std::string> open_files = {};        // the includes that lead to the current file
   std::vector<Block> open_blocks = {Block()};      // the innermost is last
   std::map<std::string, Variable> variables = {};  // by name in lower case
   std::set<std::string> bare_programs = {};  // in lower case: words that isRunning took for names
+  std::map<std::string, int> latch_calls = {};  // how often each text has come up
   bool in_keep_below = false;
   std::size_t bytes = 0;
   std::size_t actions = 0;  // counted once for each target

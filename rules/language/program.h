@@ -19,17 +19,30 @@ class Evaluation;
 // also hold state, which lasts from one evaluation to the next.
 using Instruction = std::function<void(Evaluation&)>;
 
+// What a rule names in place of APP.
+struct AppPattern {
+  std::string text;  // in lower case, and perhaps with wildcards
+  bool names_project = false;
+
+  [[nodiscard]] bool matches(const App& app) const;
+};
+
+// The keys of the calls to latch() that are true.
+using Latches = std::set<std::string>;
+
 struct Program {
-  std::vector<std::string> apps;
+  std::vector<App> apps;  // those that are given limits
   std::vector<Instruction> code = {};
   std::vector<std::string> names = {};  // a value of Type::kName is an index into these
+  std::vector<AppPattern> app_patterns = {};
   std::size_t variables = 0;
+  std::size_t latches = 0;
 };
 
 // The state of the machine during one pass through a program.
 class Evaluation {
 public:
-  Evaluation(const Program& code, Sensors& source, Instant when);
+  Evaluation(const Program& code, Sensors& source, Instant when, Latches earlier);
 
   void push(double value) { stack_.push_back(value); }
   double pop();
@@ -54,6 +67,8 @@ public:
   Sensors& sensors;
   Instant time;
   RuleResult result;
+  Latches earlier_latches;
+  Latches latches;
 
 private:
   struct Branch {

@@ -1,8 +1,10 @@
-// held(), linger() and keepBelow(): the functions that remember something between evaluations.
+// held(), linger(), latch() and keepBelow(): the functions that remember something between
+// evaluations.
 
 #include <utility>
 
 #include "rules/language/expressions.h"
+#include "src/base/hasher.h"
 
 namespace ebbwork::rules {
 namespace {
@@ -70,6 +72,24 @@ Operand parse_linger(Parser& parser, const Token& /*name*/) {
                        if (condition == 1) last_true = evaluation.time;
                        return (evaluation.time - last_true).count() < duration_s ? 1 : condition;
                      });
+}
+
+// A latch goes by its text, so it keeps its state when other lines of the file change.
+Operand parse_latch(Parser& parser, const Token& name) {
+  parse_expression(parser, Type::kTruth);
+  parser.require(",");
+  parse_expression(parser, Type::kTruth);
+  const Span span = parser.since(name.span);
+  const std::string text = parser.source().text.substr(span.begin, span.end - span.begin);
+  const std::string key =
+      fmt::format("{:016x}-{}", hash_of(bytes_of(text)), ++parser.state.latch_calls[text]);
+  ++parser.state.program.latches;
+  parser.emit_binary([key](Evaluation& evaluation, double start, double end) {
+    const bool is_set = start == 1 || (evaluation.earlier_latches.contains(key) && end != 1);
+    if (is_set) evaluation.latches.insert(key);
+    return is_set ? 1 : start;
+  });
+  return {Type::kTruth};
 }
 
 Operand parse_keep_below(Parser& parser, const Token& /*name*/) {

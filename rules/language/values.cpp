@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <chrono>
 #include <utility>
 
 #include "src/base/error.h"
@@ -109,7 +110,35 @@ std::string format_span(double seconds) {
   return part(whole / 3600, "h") + part(whole / 60 % 60, "min") + part(whole % 60, "s");
 }
 
+std::chrono::year_month_day calendar_date(int date) {
+  return std::chrono::year(date / kDateUnitsPerYear) / (date / 100 % 100) / (date % 100);
+}
+
+// Recognises a text such as 2027-07-01.
+std::optional<Literal> date_literal(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, "-");
+  if (text.size() > 10 || parts.size() != 3 || parts[0].size() != 4 ||
+      !std::ranges::all_of(parts, is_whole_number))
+    return std::nullopt;
+  const auto part = [&parts](std::size_t i) { return std::stoi(std::string(parts[i])); };
+  const std::optional<int> date = date_value(part(0), part(1), part(2));
+  return date ? std::optional(Literal{Type::kDate, static_cast<double>(*date), text.size()})
+              : std::nullopt;
+}
+
 }  // namespace
+
+std::optional<int> date_value(int year, int month, int day) {
+  const int date = kDateUnitsPerYear * year + 100 * month + day;
+  return month <= 12 && day <= 31 && calendar_date(date).ok() ? std::optional(date) : std::nullopt;
+}
+
+int earlier_date(int date, int days) {
+  const std::chrono::year_month_day then =
+      std::chrono::sys_days(calendar_date(date)) - std::chrono::days(days);
+  return kDateUnitsPerYear * int{then.year()} +
+         static_cast<int>(100 * unsigned{then.month()} + unsigned{then.day()});
+}
 
 std::string_view leading(std::string_view text, std::span<const std::string_view> prefixes) {
   for (const std::string_view prefix : prefixes) {
@@ -155,7 +184,8 @@ std::optional<Literal> word_literal(std::string_view word) {
 double parse_value(std::string_view text, Type type, std::string_view what) {
   std::optional<Literal> literal = word_literal(text);
   try {
-    if (starts_with_digit(text)) literal = scan_literal(text);
+    if (starts_with_digit(text))
+      literal = type == Type::kDate ? date_literal(text) : scan_literal(text);
   } catch (const Error& error) {
     throw InputError("", fmt::format("{} is {}: {}", what, excerpt(text), error.what()));
   }
@@ -178,19 +208,24 @@ std::string format_value(double value, Type type) {
       return fmt::format("{}:{:02}", std::floor(value / 3600), static_cast<int>(value / 60) % 60);
     case Type::kDay:
       return std::string(kDayNames[static_cast<std::size_t>(value)]);
+    case Type::kDate: {
+      const int date = static_cast<int>(value);
+      return fmt::format("{}-{:02}-{:02}", date / kDateUnitsPerYear, date / 100 % 100, date % 100);
+    }
     default:
       return fmt::format("{:g}", std::round(100 * value) / 100);
   }
 }
 
 std::string_view describe(Type type) {
-  constexpr std::array<std::string_view, 7> kDescriptions = {"a number",
+  constexpr std::array<std::string_view, 8> kDescriptions = {"a number",
                                                              "a condition (true or false)",
                                                              "a duration (such as 30s or 5min)",
                                                              "a size (such as 500MB or 2GB)",
                                                              "a time of day (such as 22:30)",
                                                              "a day (such as monday)",
-                                                             "a name in quotes"};
+                                                             "a name in quotes",
+                                                             "a date (such as 2027-07-01)"};
   return kDescriptions[static_cast<std::size_t>(type)];
 }
 

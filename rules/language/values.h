@@ -26,6 +26,7 @@ enum class Type : std::uint8_t {
   kTime,      // seconds since midnight
   kDay,       // 0 for Monday
   kName,      // an index into Program::names
+  kDate,      // 20270701 for the first of July 2027
 };
 
 inline constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
@@ -83,6 +84,12 @@ Literal scan_literal(std::string_view text);
 
 // Recognises true, false, and the days of the week with their short forms.
 std::optional<Literal> word_literal(std::string_view word);
+
+inline constexpr int kDateUnitsPerYear = 10000;
+
+// Gives nothing if there is no such date. The year 0 has a 29th of February.
+std::optional<int> date_value(int year, int month, int day);
+int earlier_date(int date, int days);
 
 // Reads a value from the command line, where it is written as in a rule file. Throws InputError,
 // whose message calls the value `what`.

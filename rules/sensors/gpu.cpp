@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "rules/sensors/gpu_use.h"
 #include "rules/sensors/hwmon.h"
 #include "src/platform/kernel_files.h"
 #include "src/platform/library.h"
@@ -35,6 +36,33 @@ double read_nvml(const Library& nvml, const PciGpu& gpu, const char* function, a
   return answered ? figures[0] : kUnknown;
 }
 
+// The load of the programs that are not background work, on the GPU's busiest kind of engine.
+double others_load_by_nvml(const Library& nvml, const PciGpu& gpu, const GpuUse& use) {
+  // NVML's nvmlProcessUtilizationSample_t. It has one for each process that has used the GPU.
+  struct Sample {
+    unsigned pid;
+    unsigned long long time_us;
+    unsigned cores, memory, encoder, decoder;
+  };
+  constexpr int kNoSamples = 6;
+  std::vector<Sample> samples(256);
+  auto count = static_cast<unsigned>(samples.size());
+  const auto since_us =
+      static_cast<unsigned long long>(1e6 * (wall_time() - Seconds(1)).time_since_epoch().count());
+  void* handle = nullptr;
+  if (nvml.call("nvmlDeviceGetHandleByPciBusId_v2", gpu.address().c_str(), &handle) != 0)
+    return kUnknown;
+  const std::optional<int> status =
+      nvml.call("nvmlDeviceGetProcessUtilization", handle, samples.data(), &count, since_us);
+  if (status != 0) return status == kNoSamples ? 0 : kUnknown;
+  double load = 0;
+  for (const Sample& sample : std::span(samples).first(count)) {
+    if (!use.is_background(static_cast<ProcessId>(sample.pid)))
+      load += std::max({sample.cores, sample.encoder, sample.decoder});
+  }
+  return load;
+}
+
 enum class GpuQuantity : std::uint8_t { kLoad, kTemperature, kPower, kFanSpeed };
 
 // Reads one GPU without waking it or keeping it awake.
@@ -60,6 +88,14 @@ public:
       if (!busy) nvml_.reset();
     }
     return readings_.at(quantity);
+  }
+
+  // Another user's processes are hidden, so they show only in what is left of the total.
+  double others_load(const GpuUse& use, Instant time) {
+    const double all = read(kLoad, time);
+    if (nvml_) return std::min(others_load_by_nvml(*nvml_, gpu_, use), 100.0);
+    const GpuUse::Load seen = use.load_on(gpu_.address());
+    return std::clamp(highest(all - or_else(seen.background, 0), seen.others), 0.0, 100.0);
   }
 
 private:
@@ -103,13 +139,27 @@ private:
   Instant next_readings_ = Instant::min();
 };
 
-template <GpuQuantity Quantity>
-double read_gpus(const Query& query) {
+// The highest reading of the GPUs that the query asks for.
+double highest_of_gpus(const Query& query, const auto& read) {
   const std::vector<PciGpu>& gpus = recently_found<find_gpus>(query);
   auto& readers = query.kept<std::map<fs::path, GpuReader>>();
   return highest_of(gpus, [&](const PciGpu& gpu) {
     if (query.gpu && *query.gpu != &gpu - gpus.data()) return kUnknown;
-    return readers.try_emplace(gpu.folder, gpu).first->second.read(Quantity, query.moment.time);
+    return read(readers.try_emplace(gpu.folder, gpu).first->second);
+  });
+}
+
+template <GpuQuantity Quantity>
+double read_gpus(const Query& query) {
+  return highest_of_gpus(query,
+                         [&](GpuReader& gpu) { return gpu.read(Quantity, query.moment.time); });
+}
+
+double others_load_percent(const Query& query) {
+  return highest_of_gpus(query, [&](GpuReader& gpu) {
+    auto& use = query.kept<GpuUse>(query.root / "proc");
+    use.update(query.moment.time);
+    return gpu.others_load(use, query.moment.time);
   });
 }
 
@@ -142,9 +192,13 @@ extern SensorList gpu_sensors() {
        .read = read_gpus<GpuQuantity::kLoad>,
        .thread = "gpu",
        .per_gpu = true,
-       .feedback_warning =
-           "gpuLoad includes ebbwork's own work, so on a GPU that ebbwork uses this rule can set "
-           "itself off; to yield to another program, use isRunning"},
+       .feedback_warning = "gpuLoad includes the tasks' own work, so this rule can set itself off; "
+                           "to yield to another program, use otherGpuLoad"},
+      {.name = "otherGpuLoad",
+       .read = others_load_percent,
+       .thread = "gpu",
+       .is_rate = true,
+       .per_gpu = true},
   };
 }
 

@@ -38,6 +38,11 @@ std::set<ProcessId> list_pids(const std::string& proc) {
   return pids;
 }
 
+ProcessId last_pid(const std::string& proc) {
+  const std::string text = read_text(proc + "/loadavg");
+  return static_cast<ProcessId>(parse_number(text.substr(text.rfind(' ') + 1)).value_or(0));
+}
+
 std::optional<ProcessStat> read_stat(const std::string& proc, ProcessId pid) {
   const std::string text = read_text(fmt::format("{}/{}/stat", proc, pid));
   // The name may hold brackets and spaces itself.

@@ -48,6 +48,9 @@ bool is_background_work(const ProcessStat& stat, const auto& processes) {
 // `proc` is the path of /proc, here and below.
 std::set<ProcessId> list_pids(const std::string& proc);
 
+// The pid that was handed out last, to a process or a thread. In some containers it never changes.
+ProcessId last_pid(const std::string& proc);
+
 // Returns nothing if there is no such process, or it is hidden.
 std::optional<ProcessStat> read_stat(const std::string& proc, ProcessId pid);
 

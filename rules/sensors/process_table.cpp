@@ -37,13 +37,8 @@ void ProcessTable::refresh(Instant time) {
   }
 }
 
-ProcessId ProcessTable::last_pid() const {
-  const std::string text = read_line(proc_ + "/loadavg");
-  return static_cast<ProcessId>(parse_number(text.substr(text.rfind(' ') + 1)).value_or(0));
-}
-
 void ProcessTable::discover() {
-  const ProcessId last = last_pid();
+  const ProcessId last = last_pid(proc_);
   // A pid is handed out before its process appears, so each is tried twice.
   const ProcessId tried = std::exchange(earlier_last_pid_, std::exchange(last_pid_, last));
   const bool few = tried > 0 && last >= tried && last - tried <= kMostPidsTried;
@@ -54,7 +49,7 @@ void ProcessTable::discover() {
     if (time_ < next_listing_) return;
   }
   // In some containers the last pid never changes, so /proc has to be listed every time.
-  if (list_all() && last == tried && last_pid() == last) last_pid_is_sound_ = false;
+  if (list_all() && last == tried && last_pid(proc_) == last) last_pid_is_sound_ = false;
   if (earlier_last_pid_ == 0) earlier_last_pid_ = last;
 }
 
@@ -81,10 +76,12 @@ void ProcessTable::visit(ProcessId pid) {
   Process& process = entry->second;
   if (is_new) process.born = birth_of_new_;
   const auto before = std::exchange<ProcessStat>(process, *stat);
+  // The file rounds down what read_clock_of() may have counted.
+  process.cpu_time = std::max(process.cpu_time, before.cpu_time);
   process.visited = time_;
   process.counts_as_background = !stat->is_thread && is_background_work(*stat, processes_);
   if (process.counts_as_background) {
-    background_cpu_time_ += stat->cpu_time - before.cpu_time;
+    background_cpu_time_ += process.cpu_time - before.cpu_time;
     uncounted_cpu_time_ += stat->reaped_cpu_time - before.reaped_cpu_time;
   }
   // Reading a command line may have to fetch it from swap, so a process at rest is left alone.
@@ -135,11 +132,26 @@ double ProcessTable::running(const std::string& pattern) {
   return others_hidden_ ? kUnknown : 0;
 }
 
+// A process's clock costs a tenth as much to read as its stat file, but it leaves out children that
+// have ended. So this returns false for a process that has had some, and for one that has gone.
+bool ProcessTable::read_clock_of(ProcessId pid, Process& process) {
+  if (proc_ != "/proc" || process.reaped_cpu_time > Seconds() || process.names.is_interpreter())
+    return false;
+  const Seconds cpu_time = cpu_time_of(pid);
+  if (cpu_time <= Seconds() || cpu_time < process.cpu_time) return false;
+  background_cpu_time_ += cpu_time - std::exchange(process.cpu_time, cpu_time);
+  return true;
+}
+
 Seconds ProcessTable::background_cpu_time() {
-  // A visit may remove the process from the table.
-  for (auto entry = processes_.begin(); entry != processes_.end();) {
-    const auto& [pid, process] = *entry++;
-    if (process.counts_as_background) visit(pid);
+  std::vector<ProcessId> unread;
+  for (auto& [pid, process] : processes_) {
+    if (process.counts_as_background && !read_clock_of(pid, process)) unread.push_back(pid);
+  }
+  for (const ProcessId pid : unread) {
+    const ProcessId parent = processes_.contains(pid) ? processes_.at(pid).parent : 0;
+    visit(pid);
+    if (!processes_.contains(pid) && is_background(parent)) visit(parent);
   }
   background_cpu_time_ += std::max(std::exchange(uncounted_cpu_time_, {}), Seconds());
   return background_cpu_time_;

@@ -29,6 +29,17 @@ public:
   // The total CPU time that background work has used. It never decreases.
   Seconds background_cpu_time();
 
+  [[nodiscard]] bool is_background(ProcessId pid) const {
+    return processes_.contains(pid) && processes_.at(pid).counts_as_background;
+  }
+
+  // Calls `use` with each program's pid and ProcessStat, and whether it is background work.
+  void for_each_program(const auto& use) const {
+    for (const auto& [pid, process] : processes_) {
+      if (!process.is_no_program) use(pid, process, process.counts_as_background);
+    }
+  }
+
 private:
   struct Process : ProcessStat {
     ProgramNames names;
@@ -39,7 +50,6 @@ private:
   };
   using Queue = std::set<std::pair<Instant, ProcessId>>;  // by when each is due to be read again
 
-  [[nodiscard]] ProcessId last_pid() const;
   void discover();
   bool list_all();
 
@@ -47,6 +57,7 @@ private:
   void rename(ProcessId pid, Process& process);
   void schedule(ProcessId pid, Process& process);
   void forget(ProcessId pid);
+  bool read_clock_of(ProcessId pid, Process& process);
 
   std::string proc_;
   Instant time_ = Instant::min();

@@ -40,9 +40,13 @@ SensorThread::~SensorThread() {
 }
 
 std::future<double> SensorThread::post(Request request) {
-  const std::scoped_lock lock(queue_->mutex);
+  std::future<double> answer = request.get_future();
+  {
+    const std::scoped_lock lock(queue_->mutex);
+    queue_->requests.push_back(std::move(request));
+  }
   queue_->changed.notify_one();
-  return queue_->requests.emplace_back(std::move(request)).get_future();
+  return answer;
 }
 
 }  // namespace ebbwork::rules

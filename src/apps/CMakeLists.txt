@@ -17,7 +17,7 @@ set(app_libraries ${app_libraries} PARENT_SCOPE)
 
 list(TRANSFORM apps PREPEND ebbwork::)
 ebbwork_add_executables(FOLDER ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} APPS ${apps})
-add_dependencies(ebbwork ebbwork-stub)
+add_dependencies(ebbwork ebbwork-stub boinc-ebbwork-governor)
 
 # The generated sources include the SDK's headers by the names that they have when installed.
 set_property(TARGET ebbwork boinc-ebbwork boinc-ebbwork-gpu

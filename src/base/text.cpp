@@ -4,6 +4,7 @@
 #include <utf8.h>
 
 #include <algorithm>
+#include <bitset>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -68,10 +69,14 @@ bool is_whole_number(std::string_view text) {
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
-  for (std::size_t begin = text.find_first_not_of(separators); begin < text.size();) {
-    const std::size_t end = text.find_first_of(separators, begin);
-    pieces.push_back(text.substr(begin, end - begin));
-    begin = text.find_first_not_of(separators, end);
+  // The text's own searches call a function for each character, and /proc is read with this often.
+  std::bitset<256> table;
+  for (const unsigned char c : separators) table.set(c);
+  const auto separates = [&table](unsigned char c) { return table[c]; };
+  for (std::string_view::iterator begin{}, end = text.begin();
+       (begin = std::find_if_not(end, text.end(), separates)) != text.end();) {
+    end = std::find_if(begin, text.end(), separates);
+    pieces.emplace_back(begin, end);
   }
   return pieces;
 }
@@ -88,10 +93,10 @@ std::string_view word_after(std::string_view label, std::string_view text,
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(kSpace);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kSpace) + 1 - first);
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -1,16 +1,18 @@
 ebbwork_library(cli
   SOURCES
     attach.cpp backup.cpp command_line.cpp command_table.cpp compare.cpp detach.cpp devices.cpp
-    generate.cpp output.cpp pause.cpp places.cpp report.cpp run.cpp status.cpp verify.cpp
+    generate.cpp govern.cpp governor_status.cpp output.cpp pause.cpp places.cpp
+    report.cpp run.cpp status.cpp verify.cpp
     bench/bench.cpp bench/findings.cpp bench/gpu.cpp bench/page.cpp bench/selection.cpp
     boinc/app_info.cpp boinc/changes.cpp boinc/data_dirs.cpp boinc/project.cpp boinc/xml_file.cpp
-    boinc/app_choice.cpp boinc/libraries.cpp boinc/postponed.cpp boinc/service.cpp
-    doctor/client.cpp doctor/doctor.cpp doctor/machine.cpp doctor/state_dir.cpp
+    boinc/app_choice.cpp boinc/libraries.cpp boinc/postponed.cpp boinc/preferences.cpp
+    boinc/service.cpp
+    doctor/client.cpp doctor/doctor.cpp doctor/governor.cpp doctor/machine.cpp doctor/state_dir.cpp
     offline/inputs.cpp offline/progress.cpp offline/receipts.cpp offline/task.cpp
     offline/task_summary.cpp
     page/html.cpp page/plot.cpp
     rules/check.cpp rules/explain.cpp rules/list.cpp rules/rule_file.cpp rules/rule_result.cpp
-    rules/suggest.cpp rules/use.cpp
+    rules/preference_rules.cpp rules/suggest.cpp rules/use.cpp
   PUBLIC ebbwork::gpu ebbwork::rules ${json}
   PRIVATE EXPAT::EXPAT ${cli11})
 

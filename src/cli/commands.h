@@ -49,6 +49,9 @@ struct Arguments {
   std::optional<int> version_num;
   std::vector<int> thread_counts;
 
+  // govern
+  int gui_rpc_port = 31416;
+
   // status
   bool watch = false;
 
@@ -77,6 +80,7 @@ int report(const Arguments& args);
 int verify(const Arguments& args);
 int attach(const Arguments& args);
 int detach(const Arguments& args);
+int govern(const Arguments& args);
 int status(const Arguments& args);
 int bench(const Arguments& args);
 int list_rules(const Arguments& args);

@@ -10,7 +10,7 @@ namespace {
 
 int set_pause(std::optional<WallTime> end, const Arguments& args) {
   std::string text;
-  Visits visits = for_each_state_dir(args, true, [&](const fs::path& dir) {
+  Visits visits = for_each_rules_dir(args, true, [&](const fs::path& dir) {
     std::string state = rules::load_pause(dir, wall_time()) ? "resumed, as far as the rules allow"
                                                             : "was not paused by hand";
     rules::save_pause(dir, end);
@@ -18,7 +18,8 @@ int set_pause(std::optional<WallTime> end, const Arguments& args) {
       state =
           "paused " + rules::describe_pause(rules::load_pause(dir, {}).value_or(*end), wall_time());
     }
-    text += fmt::format("{}: {}\n", printable(dir.native()), state);
+    if (!protocol::is_machine_state_dir(dir.parent_path()) || dir == args.offline_state_dir())
+      text += fmt::format("{}: {}\n", printable(dir.native()), state);
   });
   print_either(args,
                {{"state_dirs", visits.succeeded},

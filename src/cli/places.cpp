@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "rules/stored.h"
 #include "src/cli/boinc/data_dirs.h"
 #include "src/protocol/rendezvous.h"
 
@@ -16,21 +17,8 @@ void make_state_dirs(const fs::path& data_dir) {
   }
 }
 
-}  // namespace
-
-std::vector<fs::path> chosen_data_dirs(const Arguments& args) {
-  if (args.boinc_dir.empty()) {
-    return args.state_dir.empty() ? known_data_dirs(args.offline_state_dir())
-                                  : std::vector<fs::path>();
-  }
-  if (std::error_code denied; !fs::exists(args.boinc_dir, denied) && !denied) {
-    throw InputError(args.boinc_dir, "there is no such folder");
-  }
-  return {fs::absolute(args.boinc_dir)};
-}
-
-Visits for_each_state_dir(const Arguments& args, bool writing,
-                          const std::function<void(const fs::path&)>& action) {
+Visits visit_dirs(const Arguments& args, bool writing, bool with_machines,
+                  const std::function<void(const fs::path&)>& action) {
   const std::vector<fs::path> data_dirs = chosen_data_dirs(args);
   Visits visits;
   const auto visit = [&](const fs::path& state_dir) {
@@ -53,14 +41,48 @@ Visits for_each_state_dir(const Arguments& args, bool writing,
       if (writing) make_state_dirs(data_dir);
       const std::vector<fs::path> state_dirs = protocol::client_state_dirs(data_dir);
       if (writing && state_dirs.empty() && !args.boinc_dir.empty()) {
-        throw Error(data_dir.string() + ": no project there has ebbwork; see `ebbwork attach`");
+        if (!with_machines)
+          throw Error(data_dir.string() + ": no project there has ebbwork; see `ebbwork attach`");
+        if (!protocol::is_data_dir(data_dir))
+          throw Error(data_dir.string() + ": it is no BOINC client's data directory");
+        protocol::make_machine_state_dir(data_dir);
       }
+      const fs::path machine_dir = protocol::machine_state_dir(data_dir);
+      if (with_machines && can_access(machine_dir, kToFind)) visit(machine_dir);
       std::ranges::for_each(state_dirs, visit);
     } catch (const Error& error) {
       visits.failures.emplace_back(error.what());
     }
   }
   return visits;
+}
+
+}  // namespace
+
+std::vector<fs::path> chosen_data_dirs(const Arguments& args) {
+  if (args.boinc_dir.empty()) {
+    return args.state_dir.empty() ? known_data_dirs(args.offline_state_dir())
+                                  : std::vector<fs::path>();
+  }
+  if (std::error_code denied; !fs::exists(args.boinc_dir, denied) && !denied) {
+    throw InputError(args.boinc_dir, "there is no such folder");
+  }
+  return {fs::absolute(args.boinc_dir)};
+}
+
+bool follows_machine(const fs::path& state_dir) {
+  return protocol::is_machine_state_dir(state_dir.parent_path()) &&
+         !rules::has_own_rules(state_dir);
+}
+
+Visits for_each_state_dir(const Arguments& args, bool writing,
+                          const std::function<void(const fs::path&)>& action) {
+  return visit_dirs(args, writing, false, action);
+}
+
+Visits for_each_rules_dir(const Arguments& args, bool writing,
+                          const std::function<void(const fs::path&)>& action) {
+  return visit_dirs(args, writing, true, action);
 }
 
 int Visits::report() const {

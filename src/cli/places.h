@@ -16,6 +16,9 @@ inline bool is_meant_offline(const Arguments& args) {
   return args.boinc_dir.empty() || !args.state_dir.empty();
 }
 
+// Whether it is a project's state directory, and has no rules of its own.
+bool follows_machine(const fs::path& state_dir);
+
 struct Visits {
   std::vector<fs::path> succeeded;
   std::vector<std::string> failures;
@@ -31,6 +34,11 @@ struct Visits {
 // each project which has ebbwork. With `writing`, they are created first; without, missing ones are
 // skipped. An Error in one of them does not keep the others from being visited.
 Visits for_each_state_dir(const Arguments& args, bool writing,
+                          const std::function<void(const fs::path&)>& action);
+
+// The same for the commands about rules. It also visits each client's machine state directory, just
+// before those of its projects. That is created only for a client that --boinc-dir names.
+Visits for_each_rules_dir(const Arguments& args, bool writing,
                           const std::function<void(const fs::path&)>& action);
 
 }  // namespace ebbwork::cli

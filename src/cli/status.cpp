@@ -2,8 +2,10 @@
 
 #include <array>
 #include <map>
+#include <set>
 
 #include "src/cli/boinc/postponed.h"
+#include "src/cli/governor_status.h"
 #include "src/cli/places.h"
 #include "src/cli/rules/rule_file.h"
 #include "src/cli/rules/rule_result.h"
@@ -110,10 +112,11 @@ public:
   // Prints it, and returns the exit status.
   int show(const Arguments& args) {
     const std::vector<fs::path> data_dirs = chosen_data_dirs(args);
-    Visits visits = for_each_state_dir(args, false, [&](const fs::path& state_dir) {
+    Visits visits = for_each_rules_dir(args, false, [&](const fs::path& state_dir) {
+      const bool has_governor = add_governor(state_dir);
       const bool has_dispatcher = add_dispatchers(state_dir);
       for (const fs::path& data_dir : data_dirs) add_postponed(state_dir, data_dir);
-      if (!has_dispatcher) add_dormant(state_dir, args);
+      if (!has_governor && !has_dispatcher) add_dormant(state_dir, args);
     });
     visits.failures.insert(visits.failures.begin(), failures_.begin(), failures_.end());
 
@@ -126,6 +129,17 @@ public:
   }
 
 private:
+  // A governor with a state directory of its own answers in two.
+  bool add_governor(const fs::path& state_dir) {
+    const std::optional<governor::Status> status = ask_governor(state_dir);
+    if (status && governors_.insert(status->pid).second) {
+      texts_.push_back(format_governor(*status));
+      json_["governors"].push_back(governor_json(*status));
+    }
+    if (status) with_rules_shown_.insert(state_dir);
+    return status.has_value();
+  }
+
   // Returns whether any has answered. Each build has its own, and one that fails must not hide the
   // others.
   bool add_dispatchers(const fs::path& state_dir) {
@@ -191,17 +205,26 @@ private:
   void add_dormant(const fs::path& state_dir, const Arguments& args) {
     if (!fs::exists(state_dir / rules::kActiveRules) && !rules::load_pause(state_dir, wall_time()))
       return;
+    // The machine's rules are shown with its projects, if it has any.
+    if (protocol::is_machine_state_dir(state_dir) &&
+        !protocol::client_state_dirs(state_dir.parent_path()).empty())
+      return;
     const rules::RuleResult result = evaluate_active_rules(args, state_dir);
+    json_["dormant"].push_back({{"state_dir", state_dir}, {"rules", rule_result_json(result)}});
+    if (with_rules_shown_.contains(state_dir.parent_path()) && follows_machine(state_dir)) return;
     texts_by_dir_.try_emplace(state_dir,
                               "No tasks are running in " + printable(state_dir.native()) + '\n');
     texts_by_dir_[state_dir] += format_rule_result(result);
-    json_["dormant"].push_back({{"state_dir", state_dir}, {"rules", rule_result_json(result)}});
   }
 
-  std::vector<std::string> texts_;                // of the dispatchers
+  std::vector<std::string> texts_;                // of the governors and the dispatchers
   std::map<fs::path, std::string> texts_by_dir_;  // of everything else
-  Json json_ = {
-      {"dispatchers", Json::array()}, {"dormant", Json::array()}, {"postponed", Json::array()}};
+  Json json_ = {{"dispatchers", Json::array()},
+                {"dormant", Json::array()},
+                {"postponed", Json::array()},
+                {"governors", Json::array()}};
+  std::set<ProcessId> governors_;
+  std::set<fs::path> with_rules_shown_;
   std::vector<std::string> failures_;
 };
 

@@ -1,4 +1,5 @@
 #include "src/device/topology.h"
+#include "src/base/lists.h"
 #include "src/platform/system.h"
 
 #include <hwloc.h>
@@ -41,6 +42,22 @@ std::map<int, std::string> designs_in(hwloc_topology* topology) {
   return designs;
 }
 
+using Topology = std::unique_ptr<hwloc_topology, void (*)(hwloc_topology*)>;
+
+// Null if it cannot be found out.
+Topology load_topology() {
+  // Its plug-ins would load GPU drivers into this process.
+  set_environment_variable("HWLOC_PLUGINS_PATH", "");
+  hwloc_topology* topology = nullptr;
+  Topology owner(hwloc_topology_init(&topology) == 0 ? topology : nullptr, hwloc_topology_destroy);
+  if (!owner) return owner;
+  hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
+  // So that a kind has the same name whatever the cpuset leaves of the others.
+  hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+  if (hwloc_topology_load(topology) != 0) owner.reset();
+  return owner;
+}
+
 }  // namespace
 
 std::vector<Cpu> core_kinds(const Cpu& machine, hwloc_topology* topology,
@@ -60,17 +77,21 @@ std::vector<Cpu> core_kinds(const Cpu& machine, hwloc_topology* topology,
 
 std::vector<Cpu> core_kinds() {
   const Cpu machine = Cpu::this_machine();
-  // Its plug-ins would load GPU drivers into this process.
-  set_environment_variable("HWLOC_PLUGINS_PATH", "");
-  hwloc_topology* topology = nullptr;
-  if (hwloc_topology_init(&topology) != 0) return {machine};
-  const std::unique_ptr<hwloc_topology, void (*)(hwloc_topology*)> owner(topology,
-                                                                         hwloc_topology_destroy);
-  hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
-  // So that a kind has the same name whatever the cpuset leaves of the others.
-  hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-  if (hwloc_topology_load(topology) != 0) return {machine};
-  return core_kinds(machine, topology, machine.cores);
+  const Topology topology = load_topology();
+  return topology ? core_kinds(machine, topology.get(), machine.cores) : std::vector{machine};
+}
+
+// hwloc lists the kinds from the most frugal to the fastest.
+std::vector<int> efficiency_cores(hwloc_topology* topology, std::span<const int> mask) {
+  const std::map<int, std::string> designs = designs_in(topology);
+  return filtered(mask, [&](int core) {
+    return designs.contains(core) && designs.at(core) == design_of(topology, 0);
+  });
+}
+
+std::vector<int> efficiency_cores() {
+  const Topology topology = load_topology();
+  return topology ? efficiency_cores(topology.get(), allowed_cores()) : std::vector<int>();
 }
 
 const Cpu& current_kind(std::span<const Cpu> kinds) {

@@ -17,6 +17,11 @@ std::vector<Cpu> core_kinds();
 std::vector<Cpu> core_kinds(const Cpu& machine, hwloc_topology* topology,
                             std::span<const int> mask);
 
+// Those of the allowed cores that are of the CPU's most frugal design; none if all are of one
+// design. Call it, too, before any thread starts.
+std::vector<int> efficiency_cores();
+std::vector<int> efficiency_cores(hwloc_topology* topology, std::span<const int> mask);
+
 // The kind that the calling thread is running on, or else the first.
 const Cpu& current_kind(std::span<const Cpu> kinds);
 

@@ -7,8 +7,10 @@
 
 namespace ebbwork {
 
-FolderWatch::FolderWatch(const fs::path& folder) : fd_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK)) {
-  inotify_add_watch(fd_.get(), folder.c_str(), IN_CLOSE_WRITE | IN_MOVED_TO | IN_DELETE);
+FolderWatch::FolderWatch(const std::vector<fs::path>& folders)
+    : fd_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK)) {
+  for (const fs::path& folder : folders)
+    inotify_add_watch(fd_.get(), folder.c_str(), IN_CLOSE_WRITE | IN_MOVED_TO | IN_DELETE);
 }
 
 void FolderWatch::clear() const {

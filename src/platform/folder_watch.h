@@ -4,11 +4,12 @@
 
 namespace ebbwork {
 
-// Wakes a thread when a file in a folder has been saved or removed. It never does if the system
-// refuses the watch or the change comes from another host, so the thread must also look by itself.
+// Wakes a thread when a file in one of some folders has been saved or removed. It never does if the
+// system refuses the watch or the change comes from another host, so the thread must also look by
+// itself.
 class FolderWatch {
 public:
-  explicit FolderWatch(const fs::path& folder);
+  explicit FolderWatch(const std::vector<fs::path>& folders);
 
   // It is ready from a change until clear().
   [[nodiscard]] Waitable waitable() const { return {&fd_}; }

@@ -7,11 +7,20 @@
 
 #include "src/base/error.h"
 #include "src/platform/process.h"
+#include "src/platform/socket.h"
 
 namespace ebbwork {
 
 Listener::Listener(fs::path path) : socket_(socket_to_parent()), path_(std::move(path)) {
   if (fcntl(socket_.get(), F_SETFL, O_NONBLOCK) != 0) throw_errno("there is no socket to serve");
+}
+
+Listener::Listener(fs::path path, bool shared) : path_(std::move(path)) {
+  discard(path_);
+  socket_ = bind_socket(path_, shared);
+  own_ = FileStamp::of(path_);
+  if (listen(socket_.get(), SOMAXCONN) != 0 || fcntl(socket_.get(), F_SETFL, O_NONBLOCK) != 0)
+    throw_errno(path_.native() + ": cannot listen");
 }
 
 std::vector<Fd> Listener::accept() {

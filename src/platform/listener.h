@@ -6,10 +6,14 @@
 
 namespace ebbwork {
 
-// In a program of start_server(): the socket at which it accepts connections.
+// The socket at which a server accepts connections.
 class Listener {
 public:
+  // In a program of start_server(), this takes the socket that was made for it.
   explicit Listener(fs::path path);
+
+  // This makes a socket in place of any that is there. `shared` is as for start_server().
+  Listener(fs::path path, bool shared);
 
   // What to wait for, and until when at the latest.
   [[nodiscard]] Waitable waitable() const { return {now() >= next_accept_ ? &socket_ : nullptr}; }

@@ -170,6 +170,14 @@ void start_server(const Command& command, const fs::path& socket, bool shared) {
   reap(Launch(command, {{kFirstSocket, listener.get()}}).start(true));
 }
 
+void replace_this_process(const fs::path& program, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), program);
+  std::vector<char*> argv = transformed(arguments, [](std::string& word) { return word.data(); });
+  argv.push_back(nullptr);
+  execv(argv.front(), argv.data());
+  throw_errno("cannot start " + program.native());
+}
+
 std::optional<std::string> output_of(std::vector<std::string> command_line) {
   const Fd output = Fd::checked(memfd_create("output", MFD_CLOEXEC), "cannot create a file");
   const Command command{"/usr/bin/env", std::move(command_line)};

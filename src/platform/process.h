@@ -74,6 +74,10 @@ Fd socket_to_parent(int number = 0);
 // the folder's group may connect too.
 void start_server(const Command& command, const std::filesystem::path& socket, bool shared);
 
+// Turns this process into another program, with the same standard streams. Throws Error.
+[[noreturn]] void replace_this_process(const std::filesystem::path& program,
+                                       std::vector<std::string> arguments);
+
 // Runs a program from the PATH, and returns its standard output; nothing if it is missing or fails.
 std::optional<std::string> output_of(std::vector<std::string> command_line);
 

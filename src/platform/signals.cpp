@@ -39,7 +39,11 @@ void prepare_signals() {
   mask_signals(SIG_BLOCK, {SIGALRM});
 }
 
-void resume_within_a_minute() {
+void ignore_broken_pipes() {
+  (void)std::signal(SIGPIPE, SIG_IGN);
+}
+
+void resume_within(std::chrono::seconds time) {
   static const timer_t timer = [] {
     sigevent event{};
     event.sigev_notify = SIGEV_SIGNAL;
@@ -51,8 +55,8 @@ void resume_within_a_minute() {
   static Instant next_reset;
   if (now() < next_reset) return;
   next_reset = now() + Seconds(1);
-  constexpr itimerspec kEveryMinute{{60, 0}, {60, 0}};
-  timer_settime(timer, 0, &kEveryMinute, nullptr);
+  const itimerspec repeating{{time.count(), 0}, {time.count(), 0}};
+  timer_settime(timer, 0, &repeating, nullptr);
 }
 
 StopSignals::StopSignals()

@@ -8,9 +8,12 @@ namespace ebbwork {
 // file's size then fails like any other, and the BOINC API's alarm interrupts no wait.
 void prepare_signals();
 
-// Lets this process go on if it is suspended and has not called this for a minute. It costs a
+// Makes a write to a closed pipe fail instead of ending the process.
+void ignore_broken_pipes();
+
+// Lets this process go on if it is suspended and has not called this for that long. It costs a
 // system call at most once a second, and does nothing to a process that a debugger holds.
-void resume_within_a_minute();
+void resume_within(std::chrono::seconds time);
 
 // Turns the requests to end this process, such as Ctrl-C, into events for the rest of its life.
 // Make it before any thread starts.

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/sockios.h>
+#include <netinet/in.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -64,6 +65,19 @@ std::optional<Fd> connect_to(const fs::path& socket) {
   if (errno == ENOENT || errno == ECONNREFUSED) return std::nullopt;
   if (errno == EACCES) throw Error(explain_denial(socket));
   throw_errno(fmt::format("{}: cannot reach the dispatcher", socket.native()));
+}
+
+std::optional<Fd> connect_to_port(std::uint16_t port) {
+  Fd end = Fd::checked(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "cannot create a socket");
+  constexpr timeval kTimeout{.tv_sec = 2, .tv_usec = 0};
+  setsockopt(end.get(), SOL_SOCKET, SO_SNDTIMEO, &kTimeout, sizeof kTimeout);
+  const sockaddr_in address{.sin_family = AF_INET,
+                            .sin_port = htons(port),
+                            .sin_addr = {htonl(INADDR_LOOPBACK)},
+                            .sin_zero = {}};
+  if (connect(end.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+    return std::nullopt;
+  return end;
 }
 
 bool is_dead_socket(const fs::path& socket) {

@@ -1,6 +1,7 @@
 // Sockets between the processes of one machine. They carry a stream of bytes, and open files.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -20,10 +21,13 @@ std::pair<Fd, Fd> socket_pair();
 // with a remedy, if the user is kept out.
 std::optional<Fd> connect_to(const fs::path& socket);
 
+// Connects to a TCP port of this machine. It gives nothing if that fails or takes two seconds.
+std::optional<Fd> connect_to_port(std::uint16_t port);
+
 // Whether the program that was there has ended without removing its socket.
 bool is_dead_socket(const fs::path& socket);
 
-// For start_server().
+// For start_server() and Listener.
 Fd bind_socket(const fs::path& socket, bool shared);
 
 // Sends as much as the socket takes without waiting, and returns how much that was. Unless it was

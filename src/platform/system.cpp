@@ -74,10 +74,10 @@ Seconds clock_tick() {
   return Seconds(1) / sysconf(_SC_CLK_TCK);
 }
 
-std::vector<int> allowed_cores() {
+std::vector<int> allowed_cores(ProcessId thread) {
   std::vector<int> cores;
   cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof mask, &mask) != 0) return cores;
+  if (sched_getaffinity(thread, sizeof mask, &mask) != 0) return cores;
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     if (CPU_ISSET(core, &mask)) cores.push_back(core);
   }
@@ -88,10 +88,10 @@ int current_core() {
   return sched_getcpu();
 }
 
-void confine_to(std::span<const int> cores) {
+void confine_to(std::span<const int> cores, ProcessId thread) {
   cpu_set_t mask{};
   for (const int core : cores) CPU_SET(core, &mask);
-  if (!cores.empty()) sched_setaffinity(0, sizeof mask, &mask);
+  if (!cores.empty()) sched_setaffinity(thread, sizeof mask, &mask);
 }
 
 ProcessId this_process() {

@@ -27,12 +27,12 @@ int online_cores();
 // The unit of the CPU times in /proc.
 Seconds clock_tick();
 
-// The cores that the calling thread may use, by the system's numbers, and the one that it is on.
-std::vector<int> allowed_cores();
+// The cores that a thread may use, by the system's numbers. The thread 0 is the calling one.
+std::vector<int> allowed_cores(ProcessId thread = 0);
 int current_core();
 
-// Keeps the calling thread, and those that it starts, on those cores. With none, it does nothing.
-void confine_to(std::span<const int> cores);
+// Keeps a thread, and those that it starts, on those cores. With none, it does nothing.
+void confine_to(std::span<const int> cores, ProcessId thread = 0);
 
 ProcessId this_process();
 ProcessId parent_process();

@@ -1,6 +1,7 @@
 // The state directory holds a dispatcher's socket, rules and log.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "src/platform/permissions.h"
@@ -11,10 +12,21 @@ namespace ebbwork::protocol {
 // That lies where the client's service may write, and outlasts a reset of the project.
 fs::path client_state_dir(const fs::path& data_dir, const fs::path& project);
 
-// Creates that, open to the group that owns DATA, and closed to everyone else.
-fs::path make_client_state_dir(const fs::path& data_dir, const fs::path& project);
+// DATA/ebbwork, which holds the rules and the pause for all projects of that client.
+fs::path machine_state_dir(const fs::path& data_dir);
 
-// Those that exist. Throws Error, with a remedy, if the user may not look.
+// These create them, open to the group that owns DATA, and closed to everyone else.
+fs::path make_client_state_dir(const fs::path& data_dir, const fs::path& project);
+fs::path make_machine_state_dir(const fs::path& data_dir);
+
+// Those of the projects that exist. Throws Error, with a remedy, if the user may not look.
 std::vector<fs::path> client_state_dirs(const fs::path& data_dir);
+
+// Whether a BOINC client has been set up in that folder.
+bool is_data_dir(const fs::path& folder);
+
+// The data directory of the client that a state directory of either kind belongs to, if any.
+std::optional<fs::path> data_dir_of(const fs::path& state_dir);
+bool is_machine_state_dir(const fs::path& state_dir);
 
 }  // namespace ebbwork::protocol

@@ -17,7 +17,7 @@ bool has_woken(const FolderWatch& watch) {
 
 TEST(FolderWatch, wakes_for_each_way_of_saving_and_for_a_removal_but_not_for_reading) {
   const test::Scratch folder;
-  const FolderWatch watch(folder / "");
+  const FolderWatch watch({folder / ""});
   EXPECT_FALSE(has_woken(watch));
   write_atomically(folder / "a", bytes_of("x"));
   EXPECT_TRUE(has_woken(watch));
@@ -31,7 +31,7 @@ TEST(FolderWatch, wakes_for_each_way_of_saving_and_for_a_removal_but_not_for_rea
 
 TEST(FolderWatch, sleeps_if_the_folder_cannot_be_watched) {
   const test::Scratch folder;
-  EXPECT_FALSE(has_woken(FolderWatch(folder / "absent")));
+  EXPECT_FALSE(has_woken(FolderWatch({folder / "absent"})));
 }
 
 }  // namespace

@@ -5,6 +5,11 @@ target_link_libraries(doubling-dispatcher PRIVATE ebbwork::test_support)
 set_target_properties(slice-host doubling-dispatcher
   PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
 
+add_executable(plain-app plain_app.cpp)
+target_compile_definitions(plain-app PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_link_libraries(plain-app PRIVATE boinc::api OpenCL::OpenCL)
+set_target_properties(plain-app PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
+
 # It has the real library's name, so that once a test has loaded it, the sensors find it.
 add_library(mock-nvml SHARED mock_nvml.cpp)
 set_target_properties(mock-nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)

@@ -150,6 +150,10 @@ class Client:
         self.command("--quit")
         assert self.process.wait(timeout=PATIENCE_S) == 0
 
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
     def slot_of(self, task):
         (slot,) = (
             path.parent

@@ -5,6 +5,7 @@
 #include "src/base/lists.h"
 #include "src/base/text.h"
 #include "src/cli/boinc/project.h"
+#include "src/protocol/client_state.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -23,8 +24,8 @@ std::string checked_app_name(const std::string& name) {
 
 // The client gives a project one folder, whether its address begins with http or https.
 bool is_for(const sdk::AppInfo& app, std::string_view url) {
-  return !app.project_url.empty() &&
-         to_lower(project_folder_name(app.project_url)) == to_lower(project_folder_name(url));
+  return !app.project_url.empty() && to_lower(protocol::project_folder_name(app.project_url)) ==
+                                         to_lower(protocol::project_folder_name(url));
 }
 
 const sdk::AppInfo& default_app(const Arguments& args) {

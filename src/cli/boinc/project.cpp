@@ -63,7 +63,7 @@ ClientState state_of_project(const fs::path& data_dir, const std::string& projec
   bool ours = false;
   protocol::read_client_state(data_dir, [&](auto tag, auto text, protocol::ClientRecord& record) {
     if (is_among(tag, "<master_url> <project_master_url>"))
-      ours = project_folder_name(text) == project;
+      ours = protocol::project_folder_name(text) == project;
     if (!ours) return;
     const auto version_of = [&record](const std::string& app) {
       return VersionKey{app, record["<version_num>"], record["<plan_class>"]};
@@ -80,21 +80,8 @@ ClientState state_of_project(const fs::path& data_dir, const std::string& projec
 
 }  // namespace
 
-std::string project_folder_name(std::string_view url) {
-  url = trim(url);
-  if (const std::size_t scheme = url.find("://"); scheme != std::string_view::npos) {
-    url.remove_prefix(scheme + 3);
-  }
-  // Repeated slashes count as one, and those at the end are dropped.
-  std::string name =
-      fmt::format("{}{}", url.starts_with('/') ? "/" : "", fmt::join(split(url, "/"), "/"));
-  std::ranges::replace_if(
-      name, [](char c) { return !is_letter(c) && !is_digit(c) && c != '.' && c != '-'; }, '_');
-  return name;
-}
-
 Project::Project(const std::string& url, fs::path data_dir, const fs::path& state_dir)
-    : name_(project_folder_name(url)), data_dir_(std::move(data_dir)) {
+    : name_(protocol::project_folder_name(url)), data_dir_(std::move(data_dir)) {
   if (name_.find_first_not_of("._") == std::string::npos) {
     throw InputError("", fmt::format("--project is {}, expected the project's URL", excerpt(url)));
   }

@@ -11,9 +11,6 @@
 
 namespace ebbwork::cli {
 
-// The name that the client gives a project's folder: "https://a.org/b/" becomes "a.org_b".
-std::string project_folder_name(std::string_view url);
-
 // What a client's state file says of one project.
 struct ClientState {
   bool unreadable = false;

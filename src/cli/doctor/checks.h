@@ -30,6 +30,13 @@ void check_opencl(const gpu::GpuList& gpu_list, Checks& checks);
 bool check_client(const sdk::Apps& apps, const fs::path& data_dir, const gpu::GpuList& gpu_list,
                   Checks& checks);
 
+// Checks whether the tasks of all that client's projects are governed. Returns whether a governor
+// is running or is meant to be.
+bool check_governor(const sdk::Apps& apps, const fs::path& data_dir, Checks& checks);
+
+// Checks a state directory's rules, and any pause.
+void check_active_rules(const sdk::Apps& apps, const fs::path& state_dir, Checks& checks);
+
 // Checks a state directory's permissions, rules and wisdom. It need not exist yet.
 void check_state_dir(const sdk::Apps& apps, const fs::path& state_dir, Checks& checks);
 

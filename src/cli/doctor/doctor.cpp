@@ -40,6 +40,7 @@ Checks run_checks(const Arguments& args) {
         check_state_dir(args.apps, state_dir, checks);
       }
     });
+    attempt("governor", [&] { seen |= check_governor(args.apps, data_dir, checks); });
     seen_anywhere |= seen;
     for (std::size_t i = first; i < checks.size() && !seen; ++i) of_other_clients.push_back(i);
   }

@@ -24,23 +24,6 @@ Check check_access(const fs::path& state_dir) {
           "It has to be a folder on a disk that can be written."};
 }
 
-void check_active_rules(const sdk::Apps& apps, const fs::path& state_dir, Checks& checks) {
-  const fs::path file = state_dir / rules::kActiveRules;
-  const rules::Rulebook rulebook(state_dir, {}, sdk::names_of(apps));
-  if (const std::optional<std::string>& error = rulebook.error()) {
-    checks.push_back(
-        {"rules", Check::kFault, *error, "Mend that, or choose others with `ebbwork rules use`."});
-  } else {
-    checks.push_back({"rules", Check::kOk,
-                      fs::exists(file) ? "active.rules has no mistake" : "none are in use"});
-  }
-  if (const std::optional<WallTime> end = rules::load_pause(state_dir, wall_time())) {
-    checks.push_back({"rules", Check::kNote,
-                      "work is paused " + rules::describe_pause(*end, wall_time()),
-                      "`ebbwork resume` ends that."});
-  }
-}
-
 void check_wisdom(const fs::path& state_dir, Checks& checks) {
   // This does not use load_wisdom(), which would rename a damaged file.
   std::vector<fs::path> files = find_bundled(planner::kWisdomFile);
@@ -77,6 +60,22 @@ void check_wisdom(const fs::path& state_dir, Checks& checks) {
 }
 
 }  // namespace
+
+void check_active_rules(const sdk::Apps& apps, const fs::path& state_dir, Checks& checks) {
+  const rules::Rulebook rulebook(state_dir, {}, sdk::names_of(apps));
+  if (const std::optional<std::string>& error = rulebook.error()) {
+    checks.push_back(
+        {"rules", Check::kFault, *error, "Mend that, or choose others with `ebbwork rules use`."});
+  } else {
+    checks.push_back({"rules", Check::kOk,
+                      rulebook.files() ? "active.rules has no mistake" : "none are in use"});
+  }
+  if (const std::optional<WallTime> end = rules::load_pause(state_dir, wall_time())) {
+    checks.push_back({"rules", Check::kNote,
+                      "work is paused " + rules::describe_pause(*end, wall_time()),
+                      "`ebbwork resume` ends that."});
+  }
+}
 
 void check_state_dir(const sdk::Apps& apps, const fs::path& state_dir, Checks& checks) {
   checks.push_back(check_access(state_dir));

@@ -1,3 +1,4 @@
+#include "governor/status.h"
 #include "src/cli/places.h"
 #include "src/cli/rules/rule_file.h"
 #include "src/cli/rules/rule_result.h"
@@ -8,8 +9,10 @@ namespace {
 // The last state directory that has rules, or else the last of all. The clients' ones come last.
 fs::path likeliest_state_dir(const Arguments& args) {
   std::optional<fs::path> with_rules;
-  const Visits visits = for_each_state_dir(args, false, [&](const fs::path& dir) {
-    if (fs::exists(dir / rules::kActiveRules)) with_rules = dir;
+  const Visits visits = for_each_rules_dir(args, false, [&](const fs::path& dir) {
+    if (!follows_machine(dir) &&
+        (fs::exists(dir / rules::kActiveRules) || fs::exists(dir / governor::kSocketName)))
+      with_rules = dir;
   });
   if (with_rules) return *with_rules;
   if (!visits.failures.empty()) throw Error(visits.failures.front());

@@ -16,12 +16,13 @@ int list_rules(const Arguments& args) {
   }
   std::string text = "Profiles:\n" + format_table(shipped);
   Json in_use = Json::array();
-  const Visits visits = for_each_state_dir(args, false, [&](const fs::path& dir) {
+  const Visits visits = for_each_rules_dir(args, false, [&](const fs::path& dir) {
     const fs::path file = dir / rules::kActiveRules;
     if (!fs::exists(file)) return;
     const rules::Profile* const profile = rules::profile_with(text_of(rules::read_rule_file(file)));
     in_use.push_back(
         {{"file", file}, {"profile", profile != nullptr ? Json(profile->name) : Json()}});
+    if (follows_machine(dir)) return;
     text +=
         fmt::format("In use: {}, in {}\n", profile != nullptr ? profile->name : "your own rules",
                     printable(file.native()));

@@ -2,8 +2,8 @@
 
 #include <cstdio>
 
-#include "rules/rulebook.h"
 #include "rules/sensors/assumptions.h"
+#include "src/cli/places.h"
 
 namespace ebbwork::cli {
 
@@ -36,7 +36,9 @@ RuleFile::RuleFile(const Arguments& args) : path(args.rules) {
     path = profile->name;
     reader = [bytes = bytes_of(profile->text)](const fs::path&) { return copy_of(bytes); };
   }
-  compiled = rules::compile(path, sdk::names_of(args.apps), bundle.recorder(reader));
+  for (const fs::path& data_dir : chosen_data_dirs(args)) client_apps.add_those_of(data_dir);
+  compiled =
+      rules::compile(path, sdk::names_of(args.apps), bundle.recorder(reader), client_apps.known);
 }
 
 void RuleFile::print_warnings() const {
@@ -54,6 +56,7 @@ void RuleFile::note_if_empty() const {
 
 rules::RuleResult RuleFile::evaluate(const Arguments& args) {
   Conditions here(args);
+  rules::add_apps(compiled.program.apps, client_apps.with_tasks);
   rules::Interpreter interpreter(std::move(compiled.program));
   rules::RuleResult result =
       rules::evaluate_now(interpreter, here.machine, here.sensors, here.moment);
@@ -64,8 +67,10 @@ rules::RuleResult RuleFile::evaluate(const Arguments& args) {
 
 rules::RuleResult evaluate_active_rules(const Arguments& args, const fs::path& state_dir) {
   Conditions here(args);
+  rules::ClientApps client;
+  if (protocol::is_machine_state_dir(state_dir)) client.add_those_of(state_dir.parent_path());
   return rules::Rulebook(state_dir, {}, sdk::names_of(args.apps))
-      .evaluate(here.machine, here.sensors, here.moment);
+      .evaluate(here.machine, here.sensors, here.moment, client.with_tasks);
 }
 
 fs::path rules_for_run(const Arguments& args) {

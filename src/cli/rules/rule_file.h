@@ -4,7 +4,7 @@
 
 #include "rules/limits.h"
 #include "rules/profiles.h"
-#include "rules/stored.h"
+#include "rules/rulebook.h"
 #include "src/cli/commands.h"
 
 namespace ebbwork::cli {
@@ -14,6 +14,7 @@ struct RuleFile {
   fs::path path;                            // for a profile, its name
   const rules::Profile* profile = nullptr;  // null for a file
   rules::Bundle bundle;
+  rules::ClientApps client_apps;  // of the clients that the command is meant for
   rules::Compiled compiled;
 
   // The name means a file if it looks like a path, or if there is a file of that name. Throws
@@ -31,8 +32,8 @@ struct RuleFile {
 // The limits that a state directory's rules and pause set at this moment.
 rules::RuleResult evaluate_active_rules(const Arguments& args, const fs::path& state_dir);
 
-// Checks the rules that `ebbwork run` is to follow, and returns the file to tell its stubs of. That
-// is empty without --rules, since the stubs then follow the state directory's own rules.
+// Checks the rules that `run` or `govern` is to follow, and returns the file to pass on. That
+// is empty without --rules, since the tasks then follow the state directory's own rules.
 fs::path rules_for_run(const Arguments& args);
 
 }  // namespace ebbwork::cli

@@ -17,16 +17,19 @@ Json origins_json(const rules::Limits& limits) {
   Json list = Json::array();
   for (const auto& [name, value, origin] : rules::list_limits(limits)) {
     if (!origin) continue;
-    list.push_back({{"limit", name},
-                    {"file", text_json(origin->file)},
-                    {"line", origin->file.empty() ? Json() : Json(origin->line)},
-                    {"text", origin->text},
-                    {"condition", text_json(origin->condition)}});
+    list.emplace_back(Json{{"limit", name}}).update(origin_json(*origin));
   }
   return list;
 }
 
 }  // namespace
+
+Json origin_json(const rules::Origin& origin) {
+  return {{"file", text_json(origin.file)},
+          {"line", origin.file.empty() ? Json() : Json(origin.line)},
+          {"text", origin.text},
+          {"condition", text_json(origin.condition)}};
+}
 
 std::string explain_unknown(const rules::Reading& reading) {
   const rules::SensorInfo* const info = rules::find_sensor(reading.origin.text);
@@ -83,11 +86,13 @@ Json rule_result_json(const rules::RuleResult& result) {
                  {"throttle", number_json(limits.other_gpus.throttle_percent.value)}}},
                {"priority", rules::name_of(limits.priority.value)},
                {"placement", rules::name_of(limits.placement.value)},
+               {"cores", rules::name_of(limits.cores.value)},
                {"hand_back_after_s", number_json(limits.hand_back_after_s.value)},
                {"return_after_s", number_json(limits.return_after_s.value)},
                {"set_by", origins_json(result.limits)},
                {"sensors", Json::object()}};
   for (const rules::AppLimits& app : limits.apps) {
+    if (app.app.empty()) continue;
     json["throttle"][app.app] = number_json(app.throttle_percent.value);
     json["paused"][app.app] = app.paused.value;
   }

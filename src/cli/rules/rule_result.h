@@ -14,6 +14,7 @@ std::string format_rule_result(const rules::RuleResult& result);
 // Says what an unknown reading means for the rules, and what the sensor would need to give one.
 std::string explain_unknown(const rules::Reading& reading);
 
+Json origin_json(const rules::Origin& origin);
 Json rule_result_json(const rules::RuleResult& result);
 
 }  // namespace ebbwork::cli

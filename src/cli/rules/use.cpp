@@ -1,5 +1,6 @@
 #include <ranges>
 
+#include "rules/governor_note.h"
 #include "src/base/lists.h"
 #include "src/base/text.h"
 #include "src/cli/backup.h"
@@ -27,9 +28,18 @@ std::optional<fs::path> back_up(const fs::path& file, ByteView replacement) {
   return backup;
 }
 
+std::string note_on_governor(const fs::path& data_dir) {
+  rules::GovernorWatch watch;
+  const rules::GovernorNote* const note = watch.look(data_dir);
+  if (note == nullptr || !note->rules) return "";
+  return fmt::format("The running governor follows {}, which applies until that ends.\n",
+                     printable(note->rule_file));
+}
+
 }  // namespace
 
-// The client's user cannot see into a home folder, so it gets copies.
+// The client's user cannot see into a home folder, so the machine's state directory gets copies. A
+// project's gets links to those, which a dispatcher of an earlier release can follow too.
 int use_rules(const Arguments& args) {
   RuleFile source(args);
   source.print_warnings();
@@ -45,7 +55,9 @@ int use_rules(const Arguments& args) {
   Json backups = Json::array();
   std::string text;
   std::string success;
-  Visits visits = for_each_state_dir(args, true, [&](const fs::path& dir) {
+  fs::path previous_machine;
+  Visits visits = for_each_rules_dir(args, true, [&](const fs::path& dir) {
+    const bool links = dir.parent_path() == previous_machine;
     // The files that it includes have to be there before it is.
     for (const auto& [name, bytes] : std::views::reverse(files)) {
       if (const std::optional<fs::path> backup = back_up(dir / name, bytes)) {
@@ -53,10 +65,15 @@ int use_rules(const Arguments& args) {
         text +=
             fmt::format("The old {} is kept as {}\n", printable(name), printable(backup->native()));
       }
-      write_shared(dir / name, bytes);
+      links ? rules::link_to_machine(dir / name) : write_shared(dir / name, bytes);
       written.push_back(dir / name);
     }
     rules::save_last_good(dir, source.bundle);
+    if (links) return;
+    if (protocol::is_machine_state_dir(dir)) {
+      previous_machine = dir;
+      text += note_on_governor(dir.parent_path());
+    }
     success += fmt::format("Using {} as {}\n", printable(source.path.native()),
                            printable((dir / rules::kActiveRules).native()));
   });

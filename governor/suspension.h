@@ -1,0 +1,45 @@
+// When to suspend work through the client, which can only suspend all work, or all work on GPUs.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "governor/client_task.h"
+#include "governor/status.h"
+
+namespace ebbwork::governor {
+
+// A task that is to run, with what the rules allow it.
+struct LimitedTask {
+  const ClientTask* task = nullptr;
+  TaskLimit limit;
+  bool others_could_run = false;  // it is stopped, but another app in its place would not be
+};
+
+// Decides for one of those two kinds of work. There are two reasons to suspend it: all its tasks
+// have been stopped for a long time, or one of them can be limited in no other way.
+class SuspensionPolicy {
+public:
+  // `tasks` are those of that kind. `share` is the part of the time in which the client may let
+  // them run, and `patience` is how long they must all have been stopped.
+  bool should_suspend(std::span<const LimitedTask> tasks, double share, Seconds patience,
+                      Instant time);
+
+private:
+  bool is_long_pause(std::span<const LimitedTask> tasks, Seconds patience, Instant time);
+  bool is_rest_of_throttle(std::span<const LimitedTask> tasks, double share, Instant time);
+  [[nodiscard]] bool would_lose_work(const LimitedTask& limited) const;
+
+  Instant stopped_since_ = kNever;
+
+  // A throttle alternates between work and rest.
+  bool is_throttling_ = false;
+  bool is_resting_ = false;
+  Instant time_;
+  Instant work_start_;
+  Seconds excess_work_{};
+  std::map<std::string, Seconds> checkpoints_;  // the tasks' last ones, when the work started
+};
+
+}  // namespace ebbwork::governor

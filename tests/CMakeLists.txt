@@ -44,6 +44,8 @@ add_executable(unit-tests
   dispatcher/slicer_test.cpp dispatcher/starvation_test.cpp dispatcher/task_test.cpp
   dispatcher/online_tuner_test.cpp
   fuzz/replay_test.cpp
+  governor/duty_cycle_test.cpp governor/lease_test.cpp governor/policy_test.cpp
+  governor/task_processes_test.cpp
   gpu/gpu_list_test.cpp
   kernels/conformance_test.cpp kernels/exact_test.cpp kernels/sieve_test.cpp
   multibeam/unverified_test.cpp multibeam/marginal_test.cpp multibeam/pair_table_test.cpp
@@ -59,7 +61,8 @@ add_executable(unit-tests
   stub/loop_supervisor_test.cpp stub/loop_test.cpp stub/time_limit_guard_test.cpp)
 target_compile_options(unit-tests PRIVATE -O0)
 target_link_libraries(unit-tests PRIVATE
-  ebbwork::fuzz ebbwork::simulation ebbwork::multibeam ebbwork::stub GTest::gtest_main hwloc::hwloc)
+  ebbwork::fuzz ebbwork::simulation ebbwork::governor ebbwork::multibeam ebbwork::stub
+  GTest::gtest_main hwloc::hwloc)
 target_compile_definitions(unit-tests PRIVATE EBBWORK_MOCK_NVML="$<TARGET_FILE:mock-nvml>")
 set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(unit-tests mock-nvml slice-host)

@@ -39,6 +39,12 @@ protected:
     return found;
   }
 
+  std::vector<int> frugal(const std::vector<int>& mask) {
+    // This has hwloc rank the kinds, as loading a real topology does.
+    hwloc_topology_refresh(topology_);
+    return efficiency_cores(topology_, mask);
+  }
+
 private:
   static std::shared_ptr<hwloc_bitmap_s> set_of(const char* cores) {
     std::shared_ptr<hwloc_bitmap_s> set(hwloc_bitmap_alloc(), hwloc_bitmap_free);
@@ -55,6 +61,13 @@ TEST_F(TopologyTest, cores_that_differ_only_in_frequency_are_one_kind) {
   add_kind("0-1", "FrequencyMaxMHz", "5200");
   add_kind("2-7", "FrequencyMaxMHz", "5000");
   EXPECT_EQ(kinds(), one);
+}
+
+TEST_F(TopologyTest, the_efficiency_cores_are_those_of_the_most_frugal_design) {
+  EXPECT_TRUE(frugal({0, 1, 4}).empty());
+  add_kind("0-3", "CoreType", "IntelCore");
+  add_kind("4-7", "CoreType", "IntelAtom");
+  EXPECT_EQ(frugal({0, 1, 4, 6}), (std::vector{4, 6}));
 }
 
 TEST_F(TopologyTest, performance_and_efficiency_cores_are_two_kinds) {

@@ -19,6 +19,21 @@ Allocation under(const ResourcesByTask& resources, const char* rules) {
   return allocate(resources, test::Trial(rules).limits());
 }
 
+TEST(Allocation, a_task_is_not_limited_again_for_what_the_governor_has_taken) {
+  const auto cpus = [](const char* text, const rules::MachineShare& machine) {
+    rules::Limits limits = test::Trial(text).limits();
+    limits.machine = machine;
+    return allocate({{0, on_cpus(2)}}, limits).of(kCpu, 0).cpus();
+  };
+  EXPECT_EQ(cpus("", {.working_cpus = 8}), 2);
+  EXPECT_EQ(cpus("numthreads = 2", {.working_cpus = 8}), 0.5);
+  EXPECT_EQ(cpus("numthreads = 1", {.working_cpus = 1}), 1)
+      << "the governor has yet to see the task";
+  EXPECT_EQ(cpus("setThrottle(all, 25)", {.cpu_time = 0.5}), 1);
+  EXPECT_EQ(cpus("numthreads = 2", {.working_cpus = 8, .cpu_time = 0.25}), 2);
+  EXPECT_EQ(cpus("", {.cpu_time = 0.25}), 2);
+}
+
 TEST(Allocation, a_gpu_is_excluded_included_and_throttled_by_itself) {
   const ResourcesByTask resources = {{0, on_gpu(0, 1, 1)}, {1, on_gpu(1, 0.5, 1)}, {2, on_cpus(1)}};
   const auto gpus = [&](const char* rules) {

@@ -59,6 +59,52 @@ int truth_of(const std::string& condition, std::string_view assumptions = "") {
   return static_cast<int>(throttle) - 10;
 }
 
+TEST(Rules, a_latch_lasts_from_one_condition_until_another) {
+  Trial trial("if latch(batteryCharge < 30, batteryCharge > 70) then setThrottle(all, 0) endif");
+  for (const auto& [charge, throttle] :
+       std::vector<std::pair<std::string, double>>{{"unknown", 100},
+                                                   {"50", 100},
+                                                   {"25", 0},
+                                                   {"35", 0},
+                                                   {"unknown", 0},
+                                                   {"70", 0},
+                                                   {"71", 100},
+                                                   {"35", 100}}) {
+    EXPECT_EQ(trial.throttle("batteryCharge=" + charge), throttle) << charge;
+  }
+  EXPECT_EQ(truth_of("latch(true, true)"), 1);
+}
+
+TEST(Rules, dates_include_both_ends_and_hours_belong_to_the_day_on_which_they_start) {
+  const auto on = [](const std::string& days, const std::string& date,
+                     const std::string& time = "12:00") {
+    return truth_of("during(" + days + ")", "weekday=fri date=" + date + " time=" + time);
+  };
+  for (const char* const date : {"2026-12-24", "2027-01-01", "2027-01-06"})
+    EXPECT_EQ(on("Dec 24 - January 6", date), 1);
+  for (const char* const date : {"2026-12-23", "2027-01-07"})
+    EXPECT_EQ(on("dec 24-jan 6", date), 0);
+  EXPECT_EQ(on("jun-aug", "2027-08-31"), 1);
+  EXPECT_EQ(on("may 1, jun-aug", "2027-05-02"), 0);
+  EXPECT_EQ(on("feb 29", "2028-02-29"), 1);
+  EXPECT_EQ(on("2027-07-01 to 2027-07-14", "2027-07-14"), 1);
+  EXPECT_EQ(on("2027-07-01 - 2027-07-14", "2028-07-02"), 0);
+  EXPECT_EQ(on("jul, fri", "2027-07-02"), 1);
+  EXPECT_EQ(on("sat, jul", "2027-07-02"), 0);
+  EXPECT_EQ(on("dec 31, 22:00-6:00", "2027-01-01", "5:00"), 1);
+  EXPECT_EQ(on("dec 31, 22:00-6:00", "2026-12-31", "5:00"), 0);
+  EXPECT_EQ(on("jul", "unknown"), -1);
+}
+
+TEST(Rules, the_names_of_new_functions_and_of_months_can_still_be_variables) {
+  EXPECT_EQ(
+      Trial(
+          "latch = 5; date = 6; project = \"multi*\"; may = 9:00; useCores = 1; cores = useCores\n"
+          "if during(may-10:00) then setThrottle(project, latch + date + cores) endif")
+          .throttle("weekday=mon time=9:30"),
+      12);
+}
+
 TEST(Rules, a_file_means_the_same_however_it_is_laid_out_or_saved) {
   const std::string crlf = with_every(kExample, "\n", "\r\n");
   for (const std::string& text :

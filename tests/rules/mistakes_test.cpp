@@ -70,7 +70,14 @@ TEST(RuleMistakes, each_gets_its_place_and_its_cause) {
       {"if batteryLevel > 5 then endif", "1:4", "did you mean batteryCharge?"},
       {"pause(10min)", "1:7", "linger(CONDITION, 10min)"},
       {"pause(all, 10min)", "1:10", "linger(CONDITION, 10min)"},
-      {"placement = efficiency", "1:13", "CPUAffinity="},
+      {"placement = efficiency", "1:13", "useCores(efficiency)"},
+      {"useCores(eficiency)", "1:10", "did you mean efficiency"},
+      {"pause(project(a b))", "1:15", "put quotes around"},
+      {"x = during(feb 30)", "1:12", "no such date"},
+      {"x = during(2027-02-29)", "1:12", "no such date"},
+      {"x = during(2027-07-01 to aug 1)", "1:12", "both dates a year"},
+      {"x = during(2027-07-02 to 2027-07-01)", "1:12", "ends before it starts"},
+      {"x = date > 2027-07-01", "1:12", "write dates as in during"},
       {"if true then else else endif", "1:19", "else comes last"},
       {"endif", "1:1", "belongs to no if"},
       {"while true", "1:1", "is not an action"},
@@ -100,6 +107,7 @@ TEST(RuleMistakes, what_is_legal_but_unlikely_gets_a_warning) {
            {"setThrottle(all, 0.5)", "did you mean 50%?"},
            {"numthreads = granted * 50%", "multiply by 0.5"},
            {"pause(astropulse)", "there is no app"},
+           {"pause(project(nobody))", "has an app of a project"},
            {"if time > 22:00 and time < 6:00 then endif", "never true"},
            {"spare = 1", "never used"},
            {"place = 1", "never used"},
@@ -114,16 +122,16 @@ TEST(RuleMistakes, what_is_legal_but_unlikely_gets_a_warning) {
            {"include laptop; if onBattery then setThrottle(primes, 80) endif", "from laptop:"},
            {"include slow.rules; setThrottle(all, 100%)", "from slow.rules:1"},
            {"lowerThrottle(primes, 10); setThrottle(all, 20)", "write lowerThrottle"},
-           {"if gpuLoad > 20% then excludeGPU(all) endif", "ebbwork's own work"},
+           {"if gpuLoad > 20% then excludeGPU(all) endif", "use otherGpuLoad"},
            {"if batteryCharge < 30 then low = true elseif batteryCharge > 70 then low = false "
             "endif; if low then pause() endif",
-            "does not keep its value"},
+            "write latch(START, END)"},
            {"low = false; if batteryCharge < 30 then low = true elseif batteryCharge > 70 then low "
             "= false endif; if low then pause() endif",
-            "does not keep its value"},
+            "write latch(START, END)"},
            {"if fanSpeed > 9 then n = 1 endif; if fanSpeed < 3 then n = 8 endif; numthreads = n; "
             "numthreads = n",
-            "does not keep its value"}}) {
+            "write latch(START, END)"}}) {
     const std::vector<SourceDiagnostic> warnings =
         test::compile_text(text, {{"slow.rules", "setThrottle(all, 30)"}}).warnings;
     ASSERT_EQ(warnings.size(), 1) << text;

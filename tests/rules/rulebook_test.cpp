@@ -71,6 +71,55 @@ TEST_F(RulebookTest, a_named_file_that_goes_missing_or_grows_huge_is_a_mistake) 
   EXPECT_EQ(threads(rulebook), 3);
 }
 
+TEST_F(RulebookTest, a_latch_outlasts_a_restart_and_a_change_to_other_lines) {
+  const std::string rule = "if latch(granted > 5, granted < 1) then numthreads = 1 endif\n";
+  test::write_text(active, rule);
+  Rulebook first = open();
+  first.evaluate(machine, machine, {6});
+  first.remember_latches();
+  test::write_text(active, "priority = low\n" + rule);
+  Rulebook second = open();
+  EXPECT_EQ(threads(second), 1);
+  first.evaluate(machine, machine, {0});
+  first.remember_latches();
+  EXPECT_EQ(threads(second), std::nullopt);
+}
+
+TEST_F(RulebookTest, a_project_follows_the_machines_rules_unless_it_has_its_own) {
+  root.put("projects", {});
+  root.put("ebbwork/a.org", {});
+  root.put("ebbwork", {{"active.rules", "include more.rules"}, {"more.rules", "numthreads = 3"}});
+  const fs::path own = root / "ebbwork/a.org/active.rules";
+  Rulebook rulebook(own.parent_path(), {}, {"multibeam"});
+  EXPECT_EQ(threads(rulebook), 3);
+  test::write_text(own, "numthreads = 5");
+  EXPECT_EQ(threads(rulebook), 5);
+  save_pause(root / "ebbwork", kUntilResumed);
+  EXPECT_TRUE(consult(rulebook).limits.apps[0].paused.value);
+  link_to_machine(own);
+  EXPECT_EQ(threads(rulebook), 3);
+}
+
+TEST_F(RulebookTest, an_app_goes_by_boincs_name_and_a_project_by_its_name_host_or_address) {
+  const std::vector<App> running = {{.name = "multibeam", .boinc_name = "setiathome_v8"},
+                                    {"O3AS", "e.org_boinc", "Einstein@Home"},
+                                    {"O3AS", "p.org", "Primes"},
+                                    {}};
+  const auto paused = [&](const std::string& app) {
+    test::write_text(active, "pause(" + app + ")");
+    std::string flags;
+    const RuleResult result = open().evaluate(machine, machine, {}, running);
+    for (const AppLimits& one : result.limits.apps) flags += one.paused.value ? 'x' : '-';
+    return flags;
+  };
+  EXPECT_EQ(paused("all"), "xxxx");
+  EXPECT_EQ(paused("setiathome*"), "x---");
+  EXPECT_EQ(paused("o3as"), "-xx-");
+  for (const std::string project : {"einstein@home", "Ein*", "e.org", "\"https://e.org/boinc/\""}) {
+    EXPECT_EQ(paused("project(" + project + ")"), "-x--") << project;
+  }
+}
+
 TEST_F(RulebookTest, a_pause_by_hand_ends_on_time_or_on_request) {
   Rulebook rulebook = open();
   const auto paused = [&](double unix_time) {

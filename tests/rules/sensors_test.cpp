@@ -57,11 +57,44 @@ protected:
 TEST_F(SensorTest, all_that_a_bare_machine_lacks_are_unknown) {
   ASSERT_FALSE(all_sensors().empty());
   for (const SensorInfo& info : all_sensors()) {
-    const bool always = is_among(info.name, "granted cores time weekday");
+    const bool always = is_among(info.name, "granted cores time weekday date");
     read(info.name);
     EXPECT_EQ(known(read(info.name)), always) << info.name;
     EXPECT_EQ(find_sensor(info.name), &info) << "two sensors have the name " << info.name;
   }
+}
+
+TEST_F(SensorTest, other_programs_load_on_a_gpu_leaves_out_the_clients_tasks) {
+  add_gpu("0000:03:00.0", "0x1002");
+  add_gpu("0000:04:00.0", "0x8086");
+  root.put("sys/bus/pci/devices/0000:03:00.0", {{"gpu_busy_percent", "90"}});
+  root.run(7, {.comm = "boinc"});
+  root.run(8, {.comm = "task", .parent = 7});
+  root.run(9, {.comm = "player"});
+  const auto set_busy = [this](int pid, const char* address, double seconds) {
+    const std::string folder = fmt::format("proc/{}/", pid);
+    root.put(folder + "fdinfo",
+             {{"5", fmt::format("drm-pdev:\t{}\ndrm-client-id:\t{}\ndrm-engine-gfx:\t{:.0f} ns",
+                                address, pid, 1e9 * seconds)}});
+    root.put(folder + "fd", {});
+    if (!fs::is_symlink(root / folder / "fd/5"))
+      fs::create_symlink("/dev/dri/renderD128", root / folder / "fd/5");
+  };
+  for (const double seconds : {0, 2}) {
+    set_busy(8, "0000:03:00.0", 0.6 * seconds);
+    set_busy(9, "0000:04:00.0", 0.25 * seconds);
+    read_after(Seconds(2), "otherGpuLoad", 0);
+  }
+  EXPECT_NEAR(read_after(Seconds(0), "otherGpuLoad", 0), 30, 1e-6);
+  EXPECT_NEAR(read_after(Seconds(0), "otherGpuLoad", 1), 25, 1e-6);
+}
+
+TEST_F(SensorTest, nvidias_driver_tells_other_programs_load_by_process) {
+  load_mock_nvml();
+  add_gpu("0000:01:00.0", "0x10de");
+  root.run(7, {.comm = "boinc"});
+  root.run(8, {.comm = "task", .parent = 7});
+  EXPECT_EQ(read("otherGpuLoad"), 12);
 }
 
 TEST_F(SensorTest, the_time_and_the_day_follow_the_time_zone) {
@@ -72,6 +105,7 @@ TEST_F(SensorTest, the_time_and_the_day_follow_the_time_zone) {
   setenv("TZ", "XXX9:30", 1);
   EXPECT_EQ(format_value(read("time"), Type::kTime), "22:30");
   EXPECT_EQ(format_value(read("weekday"), Type::kDay), "thursday");
+  EXPECT_EQ(format_value(read("date"), Type::kDate), "2027-01-14");
   unsetenv("TZ");
   // NOLINTEND(concurrency-mt-unsafe)
 }

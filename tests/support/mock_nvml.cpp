@@ -2,6 +2,8 @@
 
 #include "mock_nvml.h"
 
+#include <array>
+#include <cstring>
 #include <string_view>
 #include <thread>
 
@@ -47,6 +49,19 @@ int nvmlDeviceGetTemperature(void* gpu, int sensor, unsigned* celsius) {
 
 int nvmlDeviceGetPowerUsage(void* gpu, unsigned* milliwatts) {
   return answer(gpu, milliwatts, 180500);
+}
+
+// Process 8 computes, and process 9 decodes a video.
+int nvmlDeviceGetProcessUtilization(void* gpu, void* room, unsigned* count,
+                                    unsigned long long /*since*/) {
+  struct Sample {
+    unsigned pid;
+    unsigned long long time;
+    unsigned cores, memory, encoder, decoder;
+  };
+  constexpr std::array kSamples = {Sample{8, 1, 60, 9, 0, 0}, Sample{9, 1, 4, 1, 0, 12}};
+  std::memcpy(room, kSamples.data(), sizeof kSamples);
+  return answer(gpu, count, kSamples.size());
 }
 
 int nvmlDeviceGetUtilizationRates(void* gpu, unsigned* percents) {

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <csignal>
 #include <cstdint>
@@ -26,8 +27,6 @@
 #include <thread>
 
 namespace {
-
-constexpr std::uint64_t kStepsAtOnce = 20;
 
 constexpr const char* kKernel = R"(kernel void run(global ulong* x) {
   ulong value = *x;
@@ -93,16 +92,17 @@ struct Progress {
   }
 
   void advance(const Step& step, bool on_two_threads) {
-    const auto add_up = [&](std::uint64_t first, std::uint64_t count) {
+    const std::uint64_t end = done + (on_two_threads ? 500 : 20);
+    std::atomic<std::uint64_t> next = done;
+    const auto add_up = [&] {
       std::uint64_t part = 0;
-      for (std::uint64_t i = first; i < first + count; ++i) part += step(i) != i ? i : 0;
+      for (std::uint64_t i = next++; i < end; i = next++) part += step(i) != i ? i : 0;
       return part;
     };
-    const std::uint64_t shared = on_two_threads ? kStepsAtOnce / 2 : 0;
-    std::future<std::uint64_t> other = std::async(
-        on_two_threads ? std::launch::async : std::launch::deferred, add_up, done, shared);
-    sum += add_up(done + shared, kStepsAtOnce - shared) + other.get();
-    done += kStepsAtOnce;
+    auto other = std::async(on_two_threads ? std::launch::async : std::launch::deferred, add_up);
+    sum += add_up();
+    sum += other.get();
+    done = end;
   }
 };
 

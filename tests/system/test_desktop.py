@@ -12,6 +12,7 @@ import pytest
 from asteroids_harness import FILE_NAMES
 from boinc_harness import ACCOUNT_KEY, DATA_DIR_MODE, PROJECTS_MODE
 from desktop_harness import IMAGE, Desktop
+from governor_harness import ENDLESS_STEPS, PLAIN_APP, app_info_for
 from harness import Workplace
 
 URL = "http://asteroidsathome.net/boinc/"
@@ -238,7 +239,62 @@ def test_detach_frees_the_service_after_the_project_has_been_removed_in_boinc(ho
     host.as_root(f"cd {DATA} && boinccmd --project_attach {URL} {ACCOUNT_KEY}")
 
 
+def add_other_project(host):
+    """With an app that knows nothing of ebbwork."""
+    folder = f"{DATA}/projects/127.0.0.1_81"
+    host.as_root(
+        f"mkdir {folder} && echo {ENDLESS_STEPS} > /opt/steps && systemd-run --unit other python3 "
+        "/opt/loopback_project.py --port 81 --app wrapper --input-name in --output-name out "
+        "--uploads /opt/uploads /opt/steps"
+    )
+    host.write(f"{folder}/plain-app", PLAIN_APP.read_bytes())
+    host.write(f"{folder}/app_info.xml", app_info_for("wrapper").encode())
+    host.as_root(f"chmod +x {folder}/plain-app && chown -R boinc: {folder}")
+    host.wait_until(lambda: host.as_root(": < /dev/tcp/127.0.0.1/81", None).status == 0, "a server")
+    host.as_root(f"cd {DATA} && boinccmd --project_attach http://127.0.0.1:81/ {ACCOUNT_KEY}")
+    host.as_root("systemctl restart boinc-client")
+
+
+def test_the_governors_service_binds_another_project_by_the_documented_steps(host):
+    def limits():
+        found = json.loads(host.as_volunteer("ebbwork status --json").output)["governors"]
+        return [(t["app"], t["limit_percent"], t["limited_by"]) for g in found for t in g["tasks"]]
+
+    def stopped():
+        return host.as_root("ps -C plain-app -o state=", None).output.split().count("T")
+
+    def main_pid():
+        return int(host.as_root("systemctl show --value -p MainPID ebbwork-govern").output)
+
+    add_other_project(host)
+    assert "enable --now ebbwork-govern" in host.as_volunteer("ebbwork doctor", None).output
+    host.follow("govern.md", "Turn it on")
+    host.wait_until(limits, "the governor to see the task")
+    host.follow("govern.md", "Choose rules")
+    ((app, percent, method),) = limits()
+    assert (app, method) == ("wrapper", "signals") and 0 < percent <= 50
+    assert faults(host) == []
+    assert host.as_root(f"ps -o user= -p {main_pid()}").output.strip() == "boinc"
+
+    host.as_volunteer("ebbwork pause")
+    host.wait_until(lambda: stopped() == 2, "the task and its child to stop")
+    host.wait_until(lambda: "suspended through" in host.as_volunteer("ebbwork status").output, "it")
+    first = main_pid()
+    host.as_root(f"kill -9 {first}")
+    host.wait_until(lambda: main_pid() not in (0, first), "systemd to start it again")
+    host.as_root("systemctl stop ebbwork-govern")
+    (fault,) = faults(host)
+    assert "enabled, but is not running" in fault
+    host.as_root("systemctl start ebbwork-govern")
+    host.wait_until(lambda: stopped() == 2, "the pause to hold again")
+
+    host.follow("govern.md", "Turn it off")
+    host.wait_until(lambda: stopped() == 0, "the task to go on")
+    assert system_files(host) == host.files_before
+
+
 def test_removing_the_package_undoes_it_too(host):
+    host.follow("govern.md", "Turn it on")
     host.follow("volunteers.md", "Attach")
     assert system_files(host) != host.files_before
     host.as_volunteer("sudo apt purge --yes ebbwork")

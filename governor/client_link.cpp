@@ -98,7 +98,7 @@ private:
   void follow(GuiRpc::Work work, Lease& lease, bool wanted) {
     const ClientMode mode = wanted || lease.is_held() ? client_->mode(work) : ClientMode();
     const Lease::Step step = lease.next(wanted, mode, now(), wall_time());
-    if (step == Lease::Step::kRenew) client_->set_mode(work, ClientMode::kNever, Lease::kLength);
+    if (step == Lease::Step::kRenew) client_->set_mode(work, ClientMode::kRunNever, Lease::kLength);
     // The request "restore" can change the permanent setting, so the lease is replaced by one that
     // ends at once. The client also stores the setting before the last, hence the second time.
     for (int i = 0; i < 2 && step == Lease::Step::kEnd; ++i)

@@ -130,11 +130,12 @@ ClientMode GuiRpc::mode(Work work) {
 }
 
 void GuiRpc::set_mode(Work work, ClientMode::Setting setting, Seconds duration) {
-  static_assert(ClientMode::kAlways == RUN_MODE_ALWAYS && ClientMode::kNever == RUN_MODE_NEVER);
+  static_assert(ClientMode::kRunAlways == RUN_MODE_ALWAYS &&
+                ClientMode::kRunNever == RUN_MODE_NEVER);
   constexpr std::array kNames = {"always", "auto", "never"};
   const std::string request =
       fmt::format("<set_{0}_mode>\n<{1}/>\n<duration>{2:f}</duration>\n</set_{0}_mode>",
-                  work == Work::kAll ? "run" : "gpu", kNames.at(setting - ClientMode::kAlways),
+                  work == Work::kAll ? "run" : "gpu", kNames.at(setting - ClientMode::kRunAlways),
                   duration.count());
   if (call(request).find("<success/>") == std::string_view::npos)
     throw Error("the client refuses to change its run mode");

@@ -9,7 +9,7 @@ Lease::Step Lease::next(bool wanted, const ClientMode& mode, Instant time, WallT
   // The client reads its clock only now and then.
   constexpr Seconds kTolerance{1.5};
   const bool was_held = std::exchange(held_, false);
-  const bool is_suspended = mode.current == ClientMode::kNever;
+  const bool is_suspended = mode.current == ClientMode::kRunNever;
   const bool is_temporary = mode.remaining > Seconds(0.1);
   const bool is_ours = was_held && is_suspended && is_temporary &&
                        std::chrono::abs(mode.remaining - (wall_end_ - wall)) < kTolerance;

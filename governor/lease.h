@@ -10,10 +10,10 @@ namespace ebbwork::governor {
 // The client's run mode or its GPU mode. Each has a permanent setting, and one temporary setting
 // that ends by itself, which BOINC Manager's "Snooze" also uses.
 struct ClientMode {
-  enum Setting : std::uint8_t { kAlways = 1, kByPreferences, kNever };
+  enum Setting : std::uint8_t { kRunAlways = 1, kRunByPreferences, kRunNever };
 
-  Setting current = kByPreferences;
-  Setting permanent = kByPreferences;
+  Setting current = kRunByPreferences;
+  Setting permanent = kRunByPreferences;
   Seconds remaining{};  // of the temporary setting
 };
 

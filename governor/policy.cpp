@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "src/base/lists.h"
 
@@ -26,9 +27,8 @@ bool shares_numthreads(const ClientTask& task) {
 // The client counts the time in which we keep a task suspended. A task is taken to need less than
 // three quarters of its limit for all its work. The fraction done counts for only a part, since the
 // client makes one up for an app that reports none.
-bool is_short_of_time(const ClientTask& task) {
-  return task.elapsed / task.facts->time_limit >
-         1.0 / 4 + std::clamp(task.fraction_done, 0.0, 1.0) / 3;
+bool is_short_of_time(const ClientTask& task, Seconds limit) {
+  return task.elapsed / limit > 1.0 / 4 + std::clamp(task.fraction_done, 0.0, 1.0) / 3;
 }
 
 TaskLimit limit_on_gpu(const rules::AppLimits& app, const rules::GpuLimits& gpu) {
@@ -60,12 +60,23 @@ TaskLimit limit_of(const TaskFacts& task, const rules::AppLimits& app, const rul
   return {throttle * part, part < throttle ? limits.threads.origin : app.throttle_percent.origin};
 }
 
-// The lowest share of the tasks, on CPUs or on GPUs, that only the client can limit.
-double share_through_client(const std::vector<LimitedTask>& tasks, bool on_gpus) {
+bool is_on_gpu(const LimitedTask& limited) {
+  return limited.task->facts->uses_gpu;
+}
+
+double highest_share(const std::vector<LimitedTask>& tasks) {
+  double share = 0;
+  for (const LimitedTask& one : tasks) share = std::max(share, one.limit.share);
+  return share;
+}
+
+// The part of the time in which the client may let those tasks run. One that is short of time gets
+// at least `least`. It would otherwise hold back the work that the rules allow, perhaps for ever.
+double share_through_client(const std::vector<LimitedTask>& tasks, double least) {
   double share = 1;
   for (const auto& [task, limit, others_could_run] : tasks) {
-    if (limit.is_through_client() && task->facts->uses_gpu == on_gpus)
-      share = std::min(share, limit.share);
+    if (limit.method == Method::kClientOutOfReach) share = std::min(share, limit.share);
+    if (limit.method == Method::kClientForTimeLimit) share = std::min(share, least);
   }
   return share;
 }
@@ -95,17 +106,15 @@ Plan Policy::decide(const ClientLink::Report& report, const std::set<std::string
   }
 
   const std::vector<LimitedTask> all = transformed(report.tasks, [&](const ClientTask& task) {
-    const auto limit_as = [&](const rules::App& app) {
-      return limit_of(*task.facts, limits.of_app(app.name, app.project), limits,
-                      plan.machine.working_cpus);
-    };
-    LimitedTask limited{&task, limit_as(task.facts->app)};
+    const rules::App& app = task.facts->app;
+    LimitedTask limited{&task, limit_of(*task.facts, limits.of_app(app.name, app.project), limits,
+                                        plan.machine.working_cpus)};
     limited.limit.method = method_for(task, out_of_reach);
-    limited.others_could_run = limited.limit.share == 0 && limit_as({}).share > 0;
+    limited.others_could_run = limited.limit.share == 0 && allows_others(*task.facts, limits);
     return limited;
   });
   plan.tasks = filtered(all, [&](const LimitedTask& one) { return is_wanted(*one.task, time); });
-  if (report.problem.empty()) plan_suspensions(plan, Seconds(limits.hand_back_after_s.value), time);
+  if (report.problem.empty()) plan_suspensions(plan, report, limits, time);
   gpu_work_is_suspended_ =
       plan.suspend_gpu_work || (plan.suspend_all_work && gpu_work_is_suspended_);
 
@@ -130,7 +139,10 @@ void Policy::update_histories(const std::vector<ClientTask>& tasks, Instant time
     history.suspended_since = task.state == ClientTask::State::kSuspended
                                   ? std::min(history.suspended_since, time)
                                   : kNever;
-    history.is_short_of_time |= is_short_of_time(task);
+    // The client keeps to the limit that it worked out first, even if it later revises the speed.
+    history.time_limit = std::min(history.time_limit, task.facts->time_limit);
+    history.is_short_of_time |= is_short_of_time(task, history.time_limit);
+    if (task.facts->gpu) gpus_seen_.insert(*task.facts->gpu);
   }
   histories_ = std::move(current);
 }
@@ -149,23 +161,45 @@ Method Policy::method_for(const ClientTask& task, const std::set<std::string>& o
   return histories_.at(task.id).is_short_of_time ? Method::kClientForTimeLimit : Method::kSignals;
 }
 
-void Policy::plan_suspensions(Plan& plan, Seconds patience, Instant time) {
-  const std::vector<LimitedTask> tasks = filtered(
+// Whether the rules would let some other app run, on the CPUs or on a GPU as the task does.
+bool Policy::allows_others(const TaskFacts& task, const rules::Limits& limits) const {
+  const rules::AppLimits& others = limits.of_app("");
+  if (!task.uses_gpu || others.paused.value)
+    return !others.paused.value && others.throttle_percent.value > 0;
+  return limit_of(task, others, limits, 0).share > 0 ||
+         std::ranges::any_of(gpus_seen_, [&](int gpu) {
+           return limit_on_gpu(others, limits.of_gpu(gpu)).share > 0;
+         });
+}
+
+void Policy::plan_suspensions(Plan& plan, const ClientLink::Report& report,
+                              const rules::Limits& limits, Instant time) {
+  const Seconds patience(limits.hand_back_after_s.value);
+  std::vector<LimitedTask> tasks = filtered(
       plan.tasks, [](const LimitedTask& one) { return one.limit.method != Method::kNone; });
-  const std::vector<LimitedTask> on_gpus =
-      filtered(tasks, [](const LimitedTask& one) { return one.task->facts->uses_gpu; });
-  const double cpu_time = plan.machine.cpu_time = share_through_client(tasks, false);
-  const double gpu_time = plan.machine.gpu_time =
-      std::min(share_through_client(tasks, true), cpu_time);
+  const std::vector<LimitedTask> on_cpus = filtered(tasks, std::not_fn(is_on_gpu));
+  const std::vector<LimitedTask> on_gpus = filtered(tasks, is_on_gpu);
+  const double cpu_time =
+      share_through_client(on_cpus, highest_share(highest_share(on_cpus) > 0 ? on_cpus : tasks));
+  const double gpu_time = std::min(share_through_client(on_gpus, highest_share(on_gpus)), cpu_time);
+
+  // The client must stay free to fetch and start tasks for CPUs that have none.
+  if (on_cpus.empty() && limits.stopper_of("") == nullptr) tasks.clear();
   plan.suspend_all_work = all_work_.should_suspend(tasks, cpu_time, patience, time);
 
   // The dispatcher frees a GPU by itself, and moves its tasks to other devices.
   const bool has_foreign = std::ranges::any_of(
       on_gpus, [](const LimitedTask& one) { return !one.task->facts->is_ebbworks; });
-  const bool gpus_need_more =
-      gpu_work_.should_suspend(on_gpus, cpu_time > 0 ? gpu_time / cpu_time : 1, patience, time);
-  plan.suspend_gpu_work =
-      has_foreign && gpus_need_more && (!plan.suspend_all_work || gpu_work_is_suspended_);
+  const double further_share = cpu_time > 0 ? gpu_time / cpu_time : 1;
+  plan.suspend_gpu_work = gpu_work_.should_suspend(on_gpus, further_share, patience, time) &&
+                          has_foreign && (!plan.suspend_all_work || gpu_work_is_suspended_);
+
+  // The other tasks count on the client's throttle only while that is working.
+  if (!all_work_.is_overdue() && report.all_work != Suspension::kOverridden)
+    plan.machine.cpu_time = cpu_time;
+  plan.machine.gpu_time = plan.machine.cpu_time;
+  if (!gpu_work_.is_overdue() && report.gpu_work != Suspension::kOverridden)
+    plan.machine.gpu_time *= further_share;
 }
 
 TaskControl Policy::control_for(const LimitedTask& limited, const Plan& plan,

@@ -46,6 +46,7 @@ private:
     Instant last_wanted = Instant::min();
     Instant suspended_since = kNever;
     bool was_limited = false;  // by signals, since the client last let it run
+    Seconds time_limit = Seconds::max();
     bool is_short_of_time = false;
   };
 
@@ -53,11 +54,14 @@ private:
   [[nodiscard]] bool is_wanted(const ClientTask& task, Instant time) const;
   [[nodiscard]] Method method_for(const ClientTask& task,
                                   const std::set<std::string>& out_of_reach) const;
-  void plan_suspensions(Plan& plan, Seconds patience, Instant time);
+  [[nodiscard]] bool allows_others(const TaskFacts& task, const rules::Limits& limits) const;
+  void plan_suspensions(Plan& plan, const ClientLink::Report& report, const rules::Limits& limits,
+                        Instant time);
   TaskControl control_for(const LimitedTask& limited, const Plan& plan,
                           const ClientLink::Report& report, Instant time);
 
   std::map<std::string, History> histories_;  // by the task's id
+  std::set<int> gpus_seen_;
   SuspensionPolicy all_work_;
   SuspensionPolicy gpu_work_;
   bool gpu_work_is_suspended_ = false;

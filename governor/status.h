@@ -35,10 +35,6 @@ struct TaskLimit {
   std::optional<rules::Origin> rule = std::nullopt;
   Method method = Method::kSignals;
 
-  [[nodiscard]] bool is_through_client() const {
-    return method == Method::kClientOutOfReach || method == Method::kClientForTimeLimit;
-  }
-
   static auto fields(auto& self) { return std::tie(self.share, self.rule, self.method); }
 };
 

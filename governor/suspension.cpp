@@ -11,8 +11,10 @@ namespace {
 
 constexpr Seconds kShortestWork{10};
 constexpr Seconds kLongestRest = std::chrono::hours(1);
+constexpr Seconds kOverdueWork = std::chrono::minutes(2);
 
-// A suspended client starts no task. If another app's might run, it gets a moment now and then.
+// A suspended client starts no task. If it might have one that the rules allow, it gets a moment
+// now and then.
 constexpr Seconds kLongestPartialPause = std::chrono::minutes(10);
 constexpr Seconds kTimeToSchedule{10};
 
@@ -20,50 +22,45 @@ constexpr Seconds kTimeToSchedule{10};
 
 bool SuspensionPolicy::should_suspend(std::span<const LimitedTask> tasks, double share,
                                       Seconds patience, Instant time) {
-  const bool is_resting = is_rest_of_throttle(tasks, share, time);
-  return is_long_pause(tasks, patience, time) || is_resting;
-}
-
-bool SuspensionPolicy::is_long_pause(std::span<const LimitedTask> tasks, Seconds patience,
-                                     Instant time) {
+  alternate(tasks, share, std::max(time - std::exchange(time_, time), Seconds()));
   const bool all_stopped = !tasks.empty() && std::ranges::all_of(tasks, [](const LimitedTask& one) {
     return one.limit.share == 0;
   });
   stopped_since_ = all_stopped ? std::min(stopped_since_, time) : kNever;
-  if (!all_stopped || time < stopped_since_ + patience) return false;
-  if (std::ranges::none_of(tasks, &LimitedTask::others_could_run)) return true;
-  const Seconds suspended = time - stopped_since_ - patience;
-  return std::fmod(suspended.count(), (kLongestPartialPause + kTimeToSchedule).count()) <
-         kLongestPartialPause.count();
+  return all_stopped ? is_long_pause(tasks, share > 0 ? patience : Seconds()) : is_resting_;
+}
+
+bool SuspensionPolicy::is_overdue() const {
+  return !is_resting_ && excess_work_ > kOverdueWork;
+}
+
+bool SuspensionPolicy::is_long_pause(std::span<const LimitedTask> tasks, Seconds patience) const {
+  const Seconds suspended = time_ - stopped_since_ - patience;
+  const Seconds into_period(
+      std::fmod(suspended.count(), (kLongestPartialPause + kTimeToSchedule).count()));
+  return suspended >= Seconds() && (into_period < kLongestPartialPause ||
+                                    std::ranges::none_of(tasks, &LimitedTask::others_could_run));
 }
 
 // Work goes on until the tasks have saved some of it. Otherwise they might never get any further.
-bool SuspensionPolicy::is_rest_of_throttle(std::span<const LimitedTask> tasks, double share,
-                                           Instant time) {
-  const Seconds elapsed = time - std::exchange(time_, time);
-  if (share >= 1) return is_throttling_ = false;
-  if (!std::exchange(is_throttling_, true)) {
-    is_resting_ = true;
-    excess_work_ = (1 - share) * kShortestWork;
-  } else {
-    excess_work_ += ((is_resting_ ? 0 : 1) - share) * elapsed;
-  }
-  excess_work_ = std::min(excess_work_, share * kLongestRest);
-
+void SuspensionPolicy::alternate(std::span<const LimitedTask> tasks, double share,
+                                 Seconds elapsed) {
+  excess_work_ += ((is_resting_ ? 0 : 1) - share) * elapsed;
   if (share <= 0) {
     is_resting_ = true;
+    excess_work_ = {};
   } else if (!is_resting_) {
-    is_resting_ = time >= work_start_ + kShortestWork &&
+    is_resting_ = share < 1 && excess_work_ >= (1 - share) * kShortestWork &&
                   std::ranges::none_of(
                       tasks, [this](const LimitedTask& one) { return would_lose_work(one); });
-  } else if (excess_work_ <= Seconds()) {
+    if (is_resting_) excess_work_ = std::min(excess_work_, share * kLongestRest);
+  } else if (share >= 1 || excess_work_ <= Seconds()) {
     is_resting_ = false;
-    work_start_ = time;
+    excess_work_ = std::min(excess_work_, Seconds());
     checkpoints_.clear();
     for (const LimitedTask& one : tasks)
       checkpoints_[one.task->id] = one.task->cpu_time_at_checkpoint;
   }
-  return is_resting_;
 }
 
 bool SuspensionPolicy::would_lose_work(const LimitedTask& limited) const {

@@ -58,29 +58,36 @@ bool TaskProcesses::add(ProcessId pid, const rules::ProcessStat& stat) {
 
 // A parent is suspended before its children, and resumed after them. So it cannot suspend a child
 // while we hold that, and it finds them all running.
-void TaskProcesses::set_running(bool running, bool spares_main) {
+bool TaskProcesses::set_running(bool running, bool spares_main) {
   const auto should_run = [&](const Member& member) {
     return running || (spares_main && &member == &members_.front());
   };
+  // While the first process runs, it may resume a child behind our back.
+  const bool main_has_run = has_main() && !members_.front().is_suspended;
+  bool has_news = false;
   for (Member& member : members_) {
-    if (!member.is_suspended && !should_run(member)) suspend(member);
+    if (!should_run(member) && (!member.is_suspended || main_has_run)) has_news |= suspend(member);
   }
   for (Member& member : std::views::reverse(members_)) {
     if (should_run(member) && std::exchange(member.is_suspended, false) &&
         !member.was_suspended_by_others)
       member.process.resume();
   }
+  return has_news;
 }
 
 // When the client suspends a wrapper, that suspends its children, which must then stay so.
-void TaskProcesses::suspend(Member& member) {
-  member.is_suspended = true;
-  member.was_suspended_by_others = &member != &members_.front() && member.process.is_suspended();
+bool TaskProcesses::suspend(Member& member) {
+  const bool before = member.was_suspended_by_others;
+  const bool is_ours = std::exchange(member.is_suspended, true) && !member.was_suspended_by_others;
+  member.was_suspended_by_others =
+      !is_ours && &member != &members_.front() && member.process.is_suspended();
   if (member.was_suspended_by_others) {
     member.process.forget();
   } else {
     member.process.suspend();
   }
+  return member.was_suspended_by_others != before;
 }
 
 void TaskProcesses::set_confined(bool confined, const CoreSets& cores) {

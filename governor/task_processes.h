@@ -51,8 +51,10 @@ public:
   [[nodiscard]] bool has_main() const { return !members_.empty(); }
   [[nodiscard]] bool is_out_of_reach() const { return is_out_of_reach_; }
 
-  // With `spares_main`, the first process runs either way.
-  void set_running(bool running, bool spares_main);
+  // With `spares_main`, the first process runs either way. It returns whether list_changes() would
+  // now
+  // say something else.
+  bool set_running(bool running, bool spares_main);
   void set_confined(bool confined, const CoreSets& cores);
 
   // Lets them all run on their usual cores, until they are next suspended or confined.
@@ -69,7 +71,7 @@ private:
   };
 
   bool add(ProcessId pid, const rules::ProcessStat& stat);
-  void suspend(Member& member);
+  bool suspend(Member& member);
 
   std::list<Member> members_;  // each comes after its parent
   std::optional<CoreSets> confinement_;

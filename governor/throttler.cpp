@@ -52,8 +52,12 @@ void Throttler::set_controls(const std::vector<TaskControl>& controls, Instant t
 void Throttler::update(Entry& entry, const TaskControl& control, Instant time) {
   if (entry.task.facts != control.task->facts) entry.task = *control.task;
   const bool had_main = entry.processes.has_main();
-  if (entry.processes.find_main(entry.task) ? entry.processes.is_out_of_reach()
-                                            : time > entry.first_seen + kTimeToFindTask) {
+  if (entry.processes.find_main(entry.task)) {
+    if (not_found_.erase(entry.task.id) > 0) out_of_reach_.erase(entry.task.id);
+    if (entry.processes.is_out_of_reach()) out_of_reach_.insert(entry.task.id);
+  } else if (control.task->state == ClientTask::State::kExecuting &&
+             time > entry.first_seen + kTimeToFindTask) {
+    not_found_.insert(entry.task.id);
     out_of_reach_.insert(entry.task.id);
   }
 
@@ -83,7 +87,7 @@ Instant Throttler::step(Instant time) {
   for (const bool running : {false, true}) {
     for (auto& [key, entry] : entries_) {
       if (entry.next_change > soon || entry.cycle.runs_at(soon) != running) continue;
-      entry.processes.set_running(running, entry.spares_main);
+      watchdog_is_behind_ |= entry.processes.set_running(running, entry.spares_main);
       entry.next_change = entry.cycle.next_change(soon);
     }
   }
@@ -120,8 +124,11 @@ void Throttler::tell_watchdog() {
 }
 
 const std::set<std::string>& Throttler::out_of_reach(const std::vector<ClientTask>& tasks) {
-  std::erase_if(out_of_reach_,
-                [&tasks](const std::string& id) { return !contains(tasks, id, &ClientTask::id); });
+  const auto is_gone = [&tasks](const std::string& id) {
+    return !contains(tasks, id, &ClientTask::id);
+  };
+  std::erase_if(out_of_reach_, is_gone);
+  std::erase_if(not_found_, is_gone);
   return out_of_reach_;
 }
 

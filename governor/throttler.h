@@ -51,6 +51,7 @@ private:
   Watchdog watchdog_;                                   // it must outlast the entries
   std::map<std::pair<int, ProcessId>, Entry> entries_;  // by slot and first process
   std::set<std::string> out_of_reach_;
+  std::set<std::string> not_found_;  // those of them whose first process has not been found
   NewProcesses new_processes_;
   Instant next_search_ = kNever;
   bool watchdog_is_behind_ = false;

@@ -7,7 +7,7 @@ namespace ebbwork::rules {
 namespace {
 
 // A name may be given by a variable, if that holds the same one in every evaluation.
-std::string parse_pattern(Parser& parser, const Token& name, std::string_view expected) {
+std::string pattern_of(const Parser& parser, const Token& name, std::string_view expected) {
   std::string pattern(name.text);
   if (const Variable* variable = parser.use_variable(name)) {
     const Operand& value = variable->last_value;
@@ -37,9 +37,10 @@ Targets emit_pattern(const Parser& parser, const AppPattern& pattern) {
 
 // Parses what follows "project(".
 Targets parse_project(Parser& parser) {
-  const Token name = parser.take();
+  const Token name = parser.peek();
   const std::string text =
-      parse_pattern(parser, name, R"(a project's name or address, as in project("Einstein@Home"))");
+      pattern_of(parser, name, R"(a project's name or address, as in project("Einstein@Home"))");
+  parser.take();
   if (!parser.at(")"))
     parser.fail(name.span, "put quotes around an address, or a name with a space");
   parser.take();
@@ -65,10 +66,11 @@ Targets parse_apps(Parser& parser) {
     parser.emit_constant(kEvery);
     return {kEvery};
   }
-  const Token name = parser.take();
-  if (name.key == "project" && parser.accept("(", Expect::kName)) return parse_project(parser);
+  const Token name = parser.peek();
   const std::string pattern =
-      parse_pattern(parser, name, "an app's name, or all, as in setThrottle(all, 50%)");
+      pattern_of(parser, name, "an app's name, or all, as in setThrottle(all, 50%)");
+  parser.take();
+  if (name.key == "project" && parser.accept("(", Expect::kName)) return parse_project(parser);
   if (Targets known = emit_pattern(parser, {to_lower(pattern)}); !known.empty()) return known;
 
   const Names own = names_in(parser.state.program.apps);

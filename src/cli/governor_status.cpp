@@ -25,8 +25,8 @@ const char* remark_on(const governor::TaskStatus& task) {
            "the client, which suspends other tasks with it";
   }
   if (task.limit.method == kClientForTimeLimit && task.limit.share < 1) {
-    return "has used much of its time limit, so it is limited through the client, which suspends "
-           "other tasks with it";
+    return "has used much of its time limit, so it is limited only through the client, and no "
+           "further than the other tasks";
   }
   return task.limit.method == kNone ? "is not CPU intensive, so it is left alone" : nullptr;
 }

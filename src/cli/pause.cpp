@@ -14,11 +14,16 @@ int set_pause(std::optional<WallTime> end, const Arguments& args) {
     std::string state = rules::load_pause(dir, wall_time()) ? "resumed, as far as the rules allow"
                                                             : "was not paused by hand";
     rules::save_pause(dir, end);
+    const bool is_projects = protocol::is_machine_state_dir(dir.parent_path());
+    if (!end && is_projects && rules::load_pause(dir.parent_path(), wall_time())) {
+      throw Error(dir.native() +
+                  ": all that client's projects are paused; resume them with --boinc-dir");
+    }
     if (end) {
       state =
           "paused " + rules::describe_pause(rules::load_pause(dir, {}).value_or(*end), wall_time());
     }
-    if (!protocol::is_machine_state_dir(dir.parent_path()) || dir == args.offline_state_dir())
+    if (!is_projects || dir == args.offline_state_dir())
       text += fmt::format("{}: {}\n", printable(dir.native()), state);
   });
   print_either(args,

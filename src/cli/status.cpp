@@ -203,7 +203,11 @@ private:
 
   // A state directory without a dispatcher is shown if it has rules or a pause.
   void add_dormant(const fs::path& state_dir, const Arguments& args) {
-    if (!fs::exists(state_dir / rules::kActiveRules) && !rules::load_pause(state_dir, wall_time()))
+    const auto has_limits = [](const fs::path& dir) {
+      return fs::exists(dir / rules::kActiveRules) || rules::load_pause(dir, wall_time());
+    };
+    if (!has_limits(state_dir) &&
+        !(follows_machine(state_dir) && has_limits(state_dir.parent_path())))
       return;
     // The machine's rules are shown with its projects, if it has any.
     if (protocol::is_machine_state_dir(state_dir) &&

@@ -39,7 +39,8 @@ struct ClientApp {
   std::string project_name;  // such as "Asteroids@home"
   bool has_tasks = false;
   bool is_cpu_intensive = true;  // the client neither throttles nor times one that is not
-                                 // The speed of each version, by its number and its plan class.
+
+  // The speed of each version, by its number and its plan class.
   std::map<std::pair<std::string, std::string>, double> flops = {};
 };
 

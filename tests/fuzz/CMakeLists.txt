@@ -2,8 +2,8 @@ ebbwork_library(fuzz
   SOURCES boinc_files.cpp targets.cpp
   PUBLIC ebbwork::test_support
   PRIVATE
-    ebbwork::cli ebbwork::linalg ebbwork::multibeam ebbwork::period_search ebbwork::stub
-    ${ZIP_LIBRARY})
+    ebbwork::cli ebbwork::governor ebbwork::linalg ebbwork::multibeam ebbwork::period_search
+    ebbwork::stub ${ZIP_LIBRARY})
 target_compile_options(ebbwork_fuzz PRIVATE -O0)
 
 # In other builds it is named only for the linter.

@@ -3,9 +3,11 @@
 #include <fstream>
 #include <stdexcept>
 
+#include "governor/gui_rpc.h"
 #include "src/base/error.h"
 #include "src/base/text.h"
 #include "src/cli/boinc/project.h"
+#include "src/protocol/client_state.h"
 #include "stub/time_limit.h"
 #include "tests/support/scratch.h"
 
@@ -28,6 +30,8 @@ void read_as_client_state(ByteView input) {
   task.version = 100;
   task.grant.cpus = 1;
   stub::find_time_limit(task);
+  protocol::client_apps(data_dir / "");
+  governor::parse_results(text_of(input));
 }
 
 }  // namespace

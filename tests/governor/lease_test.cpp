@@ -16,7 +16,7 @@ protected:
     return lease.next(wanted, mode, time, wall);
   }
 
-  static constexpr ClientMode kOurs{kNever, kByPreferences, Seconds(4)};
+  static constexpr ClientMode kOurs{kRunNever, kRunByPreferences, Seconds(4)};
   Lease lease;
   Instant time;
   WallTime wall;
@@ -30,8 +30,8 @@ TEST_F(LeaseTest, is_renewed_while_wanted_and_ended_once) {
 }
 
 TEST_F(LeaseTest, neither_shortens_nor_ends_the_volunteers_suspension) {
-  for (const ClientMode& theirs :
-       {ClientMode{kNever, kByPreferences, Seconds(3600)}, ClientMode{kNever, kNever}}) {
+  for (const ClientMode& theirs : {ClientMode{kRunNever, kRunByPreferences, Seconds(3600)},
+                                   ClientMode{kRunNever, kRunNever}}) {
     for (const bool wanted : {true, false}) {
       ASSERT_EQ(after(1, true, {}), kRenew);
       EXPECT_EQ(after(1, wanted, theirs), kNothing);
@@ -41,11 +41,11 @@ TEST_F(LeaseTest, neither_shortens_nor_ends_the_volunteers_suspension) {
 
 TEST_F(LeaseTest, gives_way_for_the_rest_of_a_pause_if_the_volunteer_resumes) {
   ASSERT_EQ(after(1, true, {}), kRenew);
-  EXPECT_EQ(after(1, true, {kAlways, kAlways}), kNothing);
-  EXPECT_EQ(after(100, true, {kAlways, kAlways}), kNothing);
+  EXPECT_EQ(after(1, true, {kRunAlways, kRunAlways}), kNothing);
+  EXPECT_EQ(after(100, true, {kRunAlways, kRunAlways}), kNothing);
   EXPECT_EQ(lease.suspension(), Suspension::kOverridden);
   after(1, false, {});
-  EXPECT_EQ(after(1, true, {kAlways, kAlways}), kRenew);
+  EXPECT_EQ(after(1, true, {kRunAlways, kRunAlways}), kRenew);
 }
 
 TEST_F(LeaseTest, one_that_has_run_out_is_not_taken_for_the_volunteers_wish) {
@@ -60,7 +60,7 @@ TEST_F(LeaseTest, one_that_has_run_out_is_not_taken_for_the_volunteers_wish) {
 TEST_F(LeaseTest, is_still_recognised_after_the_clock_is_set_back) {
   ASSERT_EQ(after(1, true, {}), kRenew);
   wall -= Seconds(3600);
-  EXPECT_EQ(after(1, false, {kNever, kByPreferences, Seconds(3604)}), kEnd);
+  EXPECT_EQ(after(1, false, {kRunNever, kRunByPreferences, Seconds(3604)}), kEnd);
 }
 
 }  // namespace

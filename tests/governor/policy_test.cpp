@@ -114,10 +114,15 @@ TEST_F(PolicyTest, a_throttle_through_the_client_waits_for_checkpoints) {
   ClientTask& task = add({.app = beam, .is_in_machine_or_container = true});
   task.cpu_time_at_checkpoint = Seconds(1);
   use("setThrottle(all, 50)");
-  EXPECT_EQ(run(10), 10);
+  EXPECT_EQ(run(25), 10);
+  // A throttle that comes and goes must not cost the work either.
+  use("");
+  run();
+  use("setThrottle(all, 50)");
   EXPECT_EQ(run(300), 0);
+  EXPECT_EQ(plan.machine.cpu_time, 1) << "other tasks have to be throttled by themselves meanwhile";
   task.cpu_time_at_checkpoint = Seconds(2);
-  EXPECT_NEAR(run(400), 300, 2);
+  EXPECT_NEAR(run(400), 305, 2);
 }
 
 TEST_F(PolicyTest, a_task_that_is_short_of_time_is_no_longer_held_by_signals) {
@@ -128,9 +133,26 @@ TEST_F(PolicyTest, a_task_that_is_short_of_time_is_no_longer_held_by_signals) {
   EXPECT_EQ(shares(), Shares{0.1});
   task.elapsed = Seconds(501);
   EXPECT_EQ(shares(), Shares{1});
-  EXPECT_TRUE(plan.suspend_all_work);
+  EXPECT_NEAR(run(1000), 900, 15);
   report.problem = "the password is refused";
   EXPECT_EQ(shares(), Shares{1});
+}
+
+TEST_F(PolicyTest, a_paused_task_that_is_short_of_time_does_not_stop_the_others) {
+  add({.app = beam});
+  add({.app = primes, .time_limit = Seconds(1200)}).elapsed = Seconds(1000);
+  use("pause(primes)");
+  EXPECT_EQ(run(100), 0);
+  EXPECT_EQ(shares(), (Shares{1, 1}));
+  use("pause()");
+  EXPECT_EQ(run(100), 100);
+}
+
+TEST_F(PolicyTest, excluding_the_gpus_leaves_the_client_free_to_start_tasks_on_cpus) {
+  add({.app = beam, .uses_gpu = true, .gpu = 0});
+  use("excludeGPU(all)");
+  EXPECT_EQ(run(100), 0);
+  EXPECT_TRUE(plan.suspend_gpu_work);
 }
 
 TEST_F(PolicyTest, a_paused_task_runs_to_read_what_the_client_tells_it) {

@@ -68,6 +68,12 @@ TEST_F(TaskProcessesTest, a_child_that_its_parent_has_suspended_stays_so) {
   processes.set_running(false, false);
   processes.release();
   EXPECT_EQ(activities_of(elsewhere.pid()).front(), Activity::kSuspended);
+
+  // If the parent then resumes it during a pause, it is suspended again.
+  processes.set_running(false, true);
+  elsewhere.resume();
+  processes.set_running(false, false);
+  await(elsewhere, Activity::kSuspended);
 }
 
 }  // namespace

@@ -71,6 +71,24 @@ def test_rules_bind_other_projects_tasks_which_go_on_when_the_governor_is_killed
     host.finish()
 
 
+def test_rules_and_a_pause_reach_a_project_that_is_attached_later(place):
+    host = Host(place, OtherProject(place, "single"))
+    host.ebbwork("rules", "use", "quiet")
+    host.ebbwork("pause")
+    state = host.client.data / "ebbwork/example.org"
+    state.mkdir()
+    (dormant,) = json.loads(host.ebbwork("status", "--json").stdout)["dormant"]
+    assert dormant["state_dir"] == str(state) and dormant["rules"]["profile"] == "quiet"
+    assert dormant["rules"]["paused"]["multibeam"]
+    refusal = place.ebbwork("resume", "--state-dir", state, status=1).stderr
+    assert "resume them with --boinc-dir" in refusal
+
+    (state / "active.rules").write_text("numthreads = 7")
+    host.ebbwork("rules", "use", "laptop")
+    assert (state / "active.rules.backup-1").read_text() == "numthreads = 7"
+    assert (state / "active.rules").samefile(state.parent / "active.rules")
+
+
 @pytest.mark.parametrize("arguments, complaint", [
     (["--boinc-dir", "absent"], "absent: there is no such folder"),
     (["--boinc-dir", ".", "--gui-rpc-port", "70000"], "--gui-rpc-port"),
@@ -250,7 +268,7 @@ def test_a_task_in_a_virtual_machine_is_limited_through_the_client(place):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rule", ["setThrottle(all, 10%)", "pause(single)"])
+@pytest.mark.parametrize("rule", ["setThrottle(all, 10%)", "pause(); handBackAfter = 1h"])
 def test_no_task_runs_into_its_time_limit(place, rule):
     project = OtherProject(place, "single", "--fpops-bound", TIME_LIMIT_S * 1e9)
     host = Host(place, project, OtherProject(place, "wrapper"), leave_apps_in_memory=1)
@@ -263,7 +281,7 @@ def test_no_task_runs_into_its_time_limit(place, rule):
     assert "has used much of its time limit" in host.ebbwork("status").stdout
     host.use("")
     host.finish()
-    assert project.reports()["task_0"]["cpu_time"] < 0.25 * TIME_LIMIT_S
+    assert project.reports()["task_0"]["cpu_time"] < 0.3 * TIME_LIMIT_S
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from governor_harness import Host, OtherProject, is_stopped
-from harness import Workplace, has_ended, stat_fields, wait_for
+from harness import Workplace, send_signal, stat_fields, wait_for
 
 SEEDS = range(4)
 FAULTS_FOR_EACH_SEED = int(os.environ.get("EBBWORK_FAULTS", 50))
@@ -95,7 +95,12 @@ class Trial:
             client.quit()
         else:
             client.kill()
-        wait_for(lambda: all(map(has_ended, pids)), "the tasks to end with their client")
+        mains = [pid for pid in pids if "".join(stat_fields(pid)[1:2]) not in map(str, pids)]
+        wait_for(lambda: not any(map(is_stopped, mains)), "the tasks to be let go", LONGEST_STOP_S)
+        # As systemd does. With BOINC's API, a task that the client has suspended may never exit.
+        for pid in self.host.pids():
+            send_signal(pid, signal.SIGKILL)
+        wait_for(lambda: not self.host.pids(), "the tasks to end")
         client.start()
         wait_for(self.host.modes, "the client to answer")
 

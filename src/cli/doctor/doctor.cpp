@@ -40,7 +40,9 @@ Checks run_checks(const Arguments& args) {
         check_state_dir(args.apps, state_dir, checks);
       }
     });
-    attempt("governor", [&] { seen |= check_governor(args.apps, data_dir, checks); });
+    // A user who may not look has been told so above.
+    if (obstacle_to(protocol::machine_state_dir(data_dir), kToRun) != std::errc::permission_denied)
+      attempt("governor", [&] { seen |= check_governor(args.apps, data_dir, checks); });
     seen_anywhere |= seen;
     for (std::size_t i = first; i < checks.size() && !seen; ++i) of_other_clients.push_back(i);
   }

@@ -34,6 +34,13 @@ void check_limits(const governor::Status& status, const fs::path& data_dir, Chec
     checks.push_back({"governor", Check::kNote, "it has no rules to follow",
                       "Choose some with `ebbwork rules use`."});
   }
+  for (const governor::TaskStatus& task : status.tasks) {
+    if (task.limit.method != governor::Method::kClientOutOfReach || task.limit.share >= 1) continue;
+    checks.push_back(
+        {"governor", Check::kNote,
+         task.name + " is out of its reach, so that task's limit holds back the others too",
+         "To let them run, suspend that task in BOINC Manager."});
+  }
   for (const fs::path& state_dir : protocol::client_state_dirs(data_dir)) {
     if (!rules::has_own_rules(state_dir)) continue;
     checks.push_back({"governor", Check::kNote,

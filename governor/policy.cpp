@@ -142,7 +142,7 @@ void Policy::update_histories(const std::vector<ClientTask>& tasks, Instant time
     // The client keeps to the limit that it worked out first, even if it later revises the speed.
     history.time_limit = std::min(history.time_limit, task.facts->time_limit);
     history.is_short_of_time |= is_short_of_time(task, history.time_limit);
-    if (task.facts->gpu) gpus_seen_.insert(*task.facts->gpu);
+    if (const std::optional<int> gpu = task.facts->gpu) gpus_seen_.insert(*gpu);
   }
   histories_ = std::move(current);
 }
@@ -210,7 +210,7 @@ TaskControl Policy::control_for(const LimitedTask& limited, const Plan& plan,
                              (task.facts->uses_gpu && report.gpu_work == Suspension::kOverridden);
   TaskControl control{&task};
   if (limited.limit.method == Method::kSignals && task.state != ClientTask::State::kEnding &&
-      !(is_overridden && limited.limit.share == 0)) {
+      (limited.limit.share > 0 || !is_overridden)) {
     // What the client takes away need not be taken again.
     const double part_of_time =
         task.facts->uses_gpu ? plan.machine.gpu_time : plan.machine.cpu_time;

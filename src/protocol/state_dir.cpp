@@ -53,9 +53,8 @@ bool is_data_dir(const fs::path& folder) {
 std::optional<fs::path> data_dir_of(const fs::path& state_dir) {
   const fs::path own = (state_dir / "").parent_path();
   for (const fs::path& folder : {own, own.parent_path()}) {
-    const fs::path data_dir = folder.parent_path();
-    if (folder.filename() == kClientStateFolder && is_data_dir(data_dir)) {
-      return data_dir;
+    if (folder.filename() == kClientStateFolder && is_data_dir(folder.parent_path())) {
+      return folder.parent_path();
     }
   }
   return std::nullopt;

@@ -65,7 +65,7 @@ def sample(meters: dict[str, Meter], length_s: float) -> tuple[list[float], dict
     return times, used
 
 
-def print_ripple(label: str, percent: int, times: list[float], used: list[float], cpus: int) -> None:
+def print_row(label: str, percent: int, times: list[float], used: list[float], cpus: int) -> None:
     def loads(window_s: float) -> list[float]:
         ends = ((i, bisect_left(times, start + window_s)) for i, start in enumerate(times))
         spans = ((used[j] - used[i], times[j] - times[i]) for i, j in ends if j < len(times))
@@ -81,10 +81,10 @@ def measure_together(host: MixedHost, apps: Sequence[str], percent: int, length_
     host.run_only(apps, percent)
     times, used = sample({app: host.meters[app] for app in apps}, length_s)
     for app in apps:
-        print_ripple(f"{app}, one of {len(apps)}", percent, times, used[app], CPUS[app])
+        print_row(f"{app}, one of {len(apps)}", percent, times, used[app], CPUS[app])
     if len(apps) > 2:
-        total = list(map(sum, zip(*used.values())))
-        print_ripple("  all together", percent, times, total, sum(CPUS[app] for app in apps))
+        total = [sum(readings) for readings in zip(*used.values())]
+        print_row("  all together", percent, times, total, sum(CPUS[app] for app in apps))
 
 
 def ripple(host: MixedHost) -> None:
@@ -124,7 +124,7 @@ def mixed() -> None:
         host.use("")
         host.finish()
         (report,) = host.own.wait_for_reports(900).values()
-        print(f"The other projects' results are valid; ebbwork's status is {report['exit_status']}.")
+        print(f"Other projects' results are valid; ebbwork's status is {report['exit_status']}.")
 
 
 def clients_own() -> None:
@@ -137,7 +137,7 @@ def clients_own() -> None:
             host.client.change_preferences(leave_apps_in_memory=1, cpu_usage_limit=percent)
             time.sleep(10)
             times, used = sample({"": meter}, 20)
-            print_ripple("single", percent, times, used[""], 1)
+            print_row("single", percent, times, used[""], 1)
 
 
 def cost() -> None:
@@ -151,7 +151,7 @@ def cost() -> None:
             for rules in ("", "setThrottle(all, 37%)", "include gaming; lowerThrottle(all, 37%)"):
                 host.use(rules)
                 time.sleep(45 if not rules else 5)
-                pids = [host.governor.pid, host.watchdog()]
+                pids = [host.status()["pid"], host.watchdog()]
                 load = 100 * load_of(pids, 30)
                 resident = sum(memory_kib(pid, "VmHWM") for pid in pids) * 1024 / 1e6
                 print(f"{kind:10}{rules or 'no rules':66}{load:11.2f}{resident:13.1f}", flush=True)

@@ -6,7 +6,7 @@ set_target_properties(slice-host doubling-dispatcher
   PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
 
 add_executable(plain-app plain_app.cpp)
-target_compile_definitions(plain-app PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_compile_definitions(plain-app PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(plain-app PRIVATE boinc::api OpenCL::OpenCL)
 set_target_properties(plain-app PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
 

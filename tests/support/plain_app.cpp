@@ -48,7 +48,7 @@ Step step_on_gpu(int index) {
   clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), nullptr);
   cl_device_id device = devices.at(index);
   cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
-  cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, nullptr, nullptr);
+  cl_command_queue queue = clCreateCommandQueue(context, device, 0, nullptr);
   const char* source = kKernel;
   cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
   if (clBuildProgram(program, 1, &device, "", nullptr, nullptr) != CL_SUCCESS) boinc_finish(1);

@@ -7,7 +7,8 @@
 namespace ebbwork::governor {
 namespace {
 
-// A task's children are looked for when the governor is awake anyway, or else at the later time.
+// New children are looked for whenever a task is to stop. Failing that, it is done when the
+// governor is next awake after the first of these times, or else at the second.
 constexpr Seconds kEarliestSearch{0.2};
 constexpr Seconds kLatestSearch{0.3};
 
@@ -46,6 +47,7 @@ void Throttler::set_controls(const std::vector<TaskControl>& controls, Instant t
     any_limited |= entry.is_limited;
   }
   next_search_ = any_limited ? std::min(next_search_, time + kEarliestSearch) : kNever;
+  // This also shows the watchdog that the governor is alive.
   watchdog_is_behind_ = true;
 }
 
@@ -80,13 +82,18 @@ void Throttler::update(Entry& entry, const TaskControl& control, Instant time) {
 }
 
 Instant Throttler::step(Instant time) {
-  if (time >= next_search_) find_processes(time);
-  Instant wake = next_search_ == kNever ? kNever : next_search_ + (kLatestSearch - kEarliestSearch);
   const Instant soon = time + kTimerSlack;
+  const auto is_due = [soon](const Entry& entry, bool running) {
+    return entry.next_change <= soon && entry.cycle.runs_at(soon) == running;
+  };
+  if (time >= next_search_ ||
+      std::ranges::any_of(entries_, [&](const auto& one) { return is_due(one.second, false); }))
+    find_processes(time);
+  Instant wake = next_search_ == kNever ? kNever : next_search_ + (kLatestSearch - kEarliestSearch);
   // Suspending comes first, so that a task does not start before the one whose turn has ended.
   for (const bool running : {false, true}) {
     for (auto& [key, entry] : entries_) {
-      if (entry.next_change > soon || entry.cycle.runs_at(soon) != running) continue;
+      if (!is_due(entry, running)) continue;
       watchdog_is_behind_ |= entry.processes.set_running(running, entry.spares_main);
       entry.next_change = entry.cycle.next_change(soon);
     }

@@ -131,8 +131,8 @@ Plan Policy::decide(const ClientLink::Report& report, const std::set<std::string
 void Policy::update_histories(const std::vector<ClientTask>& tasks, Instant time) {
   decltype(histories_) current;
   for (const ClientTask& task : tasks) {
-    auto known = histories_.extract(task.id);
-    History& history = known ? current.insert(std::move(known)).position->second : current[task.id];
+    current.insert(histories_.extract(task.id));
+    History& history = current[task.id];
     if (task.is_scheduled ||
         (gpu_work_is_suspended_ && time < history.last_wanted + kTimeToReschedule))
       history.last_wanted = time;

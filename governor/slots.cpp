@@ -19,9 +19,6 @@ constexpr Seconds kAppsLifetime = std::chrono::minutes(10);
 // The client writes its state file a little after it has learnt of an app.
 constexpr Seconds kRetryInterval{3};
 
-// The client never enforces a shorter limit than this.
-constexpr Seconds kShortestTimeLimit{120};
-
 // A slot's init_data.xml. It also holds the account key, so only the fields below are kept.
 class InitData {
 public:
@@ -85,8 +82,8 @@ std::optional<int> number_of_gpu(const InitData& init, const gpu::GpuList& list)
 void Slots::add_facts(std::vector<ClientTask>& tasks, Instant time) {
   decltype(entries_) current;
   for (ClientTask& task : tasks) {
-    auto known = entries_.extract(task.id);
-    Entry& entry = known ? current.insert(std::move(known)).position->second : current[task.id];
+    current.insert(entries_.extract(task.id));
+    Entry& entry = current[task.id];
     if (!entry.facts || entry.pid != task.pid || time >= entry.expiry) {
       // The client may be writing the file again just now, so a failure keeps what is known.
       if (Entry latest = read(task, time); latest.facts) entry = std::move(latest);
@@ -120,9 +117,9 @@ Slots::Entry Slots::read(const ClientTask& task, Instant time) {
   if (app != nullptr) {
     facts.app.project_name = app->project_name;
     facts.is_cpu_intensive = app->is_cpu_intensive;
-    const double flops = std::max(app->flops.at({task.version, task.plan_class}), 1.0);
     facts.time_limit =
-        std::max(Seconds(init.number("<rsc_fpops_bound>") / flops), kShortestTimeLimit);
+        protocol::time_limit_of(init.number("<rsc_fpops_bound>"),
+                                std::max(app->flops.at({task.version, task.plan_class}), 1.0));
   }
   const bool is_complete = app != nullptr && (gpus != nullptr || !facts.uses_gpu);
   return {task.pid, std::make_shared<TaskFacts>(std::move(facts)),

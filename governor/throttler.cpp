@@ -26,7 +26,7 @@ void Throttler::set_controls(const std::vector<TaskControl>& controls, Instant t
   for (const TaskControl& control : controls) {
     const ClientTask& task = *control.task;
     const std::pair key(task.slot, task.pid);
-    if (auto known = entries_.extract(key)) current.insert(std::move(known));
+    current.insert(entries_.extract(key));
     const auto [place, is_new] = current.try_emplace(key);
     Entry& entry = place->second;
     if (is_new) entry.first_seen = time;

@@ -18,7 +18,7 @@ public:
   explicit Throttler(std::vector<int> efficiency_cores)
       : efficiency_cores_(std::move(efficiency_cores)) {}
 
-  // Call it at least once a second. A task that is not among `controls` is released.
+  // Call it at least every two seconds. A task that is not among `controls` is released.
   void set_controls(const std::vector<TaskControl>& controls, Instant time);
 
   // Suspends and resumes what is due, and returns when to call again at the latest.

@@ -9,9 +9,6 @@
 namespace ebbwork::stub {
 namespace {
 
-// The client never enforces a shorter limit than this.
-constexpr Seconds kShortestLimit{120};
-
 // Returns the speed in an <app_version> element, or 0 if that version cannot be the task's.
 double flops_of(protocol::ClientRecord& version, const Assignment& assignment) {
   const auto number = [&version](const char* tag) {
@@ -32,7 +29,7 @@ Seconds find_time_limit(const Assignment& assignment) {
     if (tag == "</app_version>") flops = std::max(flops, flops_of(record, assignment));
   });
   if (flops <= 0) flops = std::max(assignment.cpu_flops * assignment.grant.cpus, 1.0);
-  return std::max(Seconds(assignment.fpops_bound / flops), kShortestLimit);
+  return protocol::time_limit_of(assignment.fpops_bound, flops);
 }
 
 }  // namespace ebbwork::stub

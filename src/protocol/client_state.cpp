@@ -46,6 +46,12 @@ std::string project_folder_name(std::string_view url) {
   return name;
 }
 
+Seconds time_limit_of(double fpops_bound, double flops) {
+  // The client never enforces a shorter limit than this.
+  constexpr Seconds kShortestLimit{120};
+  return std::max(Seconds(fpops_bound / flops), kShortestLimit);
+}
+
 // Each project is followed by its apps, their versions and their work units.
 std::vector<ClientApp> client_apps(const fs::path& data_dir) {
   std::vector<ClientApp> apps;

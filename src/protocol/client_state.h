@@ -32,6 +32,9 @@ void read_client_state(
 // The name that the client gives a project's folder: "https://a.org/b/" becomes "a.org_b".
 std::string project_folder_name(std::string_view url);
 
+// The elapsed time at which the client fails a task, given its bound and its app version's speed.
+Seconds time_limit_of(double fpops_bound, double flops);
+
 // An app of one of the client's projects.
 struct ClientApp {
   std::string name;

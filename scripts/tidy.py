@@ -2,8 +2,9 @@
 """Runs clang-tidy on the sources of a build, or on those whose paths match a pattern.
 
 Nearly all its time goes on library headers, so the sources are joined into a few large files.
-A source that has passed is not checked again until it, a header that it includes, its flags, the
-checks or clang-tidy itself change.
+A file that has passed is not checked again until one of its sources, their headers or flags, the
+checks or clang-tidy itself change. It is then checked whole, since a finding can depend on two
+sources, as when an exception leaves one through the other.
 """
 
 import functools
@@ -44,10 +45,6 @@ RENAMED = ["main", "add_variants"]
 # The analyser would spend minutes on the paths through tests' macros.
 SHALLOW = ["-Xclang", "-analyzer-config", "-Xclang", "mode=shallow,max-nodes=10000"]
 
-# clang-tidy will not run without a check, so this is one that costs next to nothing. Without
-# the analyser it obeys -Werror, and would fail on warnings that the full check leaves out.
-ONLY_COMPILE = ["--checks=-*,misc-unused-alias-decls", "--extra-arg=-w"]
-
 # The compiler's command line, by source.
 Commands = dict[str, str]
 
@@ -71,7 +68,7 @@ def fingerprints(database: Path, commands: Commands) -> dict[str, str]:
     return found
 
 
-def run_joined(file: Path, commands: Commands, *options: str) -> str:
+def run_joined(file: Path, commands: Commands) -> str:
     """Returns the findings."""
     lines = []
     for number, source in enumerate(commands):
@@ -80,7 +77,7 @@ def run_joined(file: Path, commands: Commands, *options: str) -> str:
     file.write_text("\n".join(lines) + "\n")
     words = shlex.split(" ".join(commands.values()).replace("-isystem ", "-isystem"))
     flags = dict.fromkeys(word for word in words if re.match(r"-(I|D|W|isystem|std=)", word))
-    command = [CLANG_TIDY, "--quiet", f"--config-file={CONFIG}", *options, str(file), "--"]
+    command = [CLANG_TIDY, "--quiet", f"--config-file={CONFIG}", str(file), "--"]
     command += [*flags, "-DHWY_COMPILE_ONLY_STATIC", *SHALLOW]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     return "" if done.returncode == 0 else done.stdout + done.stderr or f"{file}: no answer\n"
@@ -92,54 +89,48 @@ class Linter:
         entries = json.loads(self.database.read_text())
         self.commands = {entry["file"]: entry["command"] for entry in entries}
         self.build = build
-        self.passed = build / "passed"  # holds an empty file for each fingerprint
+        self.passed = build / "passed"  # holds an empty file for each joined file that has passed
         self.passed.mkdir(exist_ok=True)
         self.fingerprints = fingerprints(self.database, self.commands)
         self.groups: dict[str, Commands] = {name: {} for name in SLOWEST_FIRST}
-        self.chosen = set()
         self.clean: list[str] = []
         for source, command in self.commands.items():
             path = os.path.relpath(Path(source).resolve(), ROOT)
             name = next(name for name, pattern in GROUPS.items() if re.search(pattern, path))
-            self.groups[name][source] = command
             if not patterns or any(re.search(pattern, path) for pattern in patterns):
-                self.chosen.add(source)
-        self.due = {source for source in self.chosen if not self.record_of(source).exists()}
+                self.groups[name][source] = command
 
-    def record_of(self, source: str) -> Path:
-        return self.passed / self.fingerprints[source]
+    def record_of(self, name: str, hashes: dict[str, str]) -> Path:
+        joined = "".join(hashes[source] for source in self.groups[name])
+        return self.passed / hashlib.sha256(joined.encode()).hexdigest()
+
+    def due(self) -> list[str]:
+        chosen = (name for name, group in self.groups.items() if group)
+        return [name for name in chosen if not self.record_of(name, self.fingerprints).exists()]
 
     def check(self, name: str) -> str:
-        group = self.groups[name]
-        due = {source: command for source, command in group.items() if source in self.due}
-        if not due:
-            return ""
         # Clang's analyser follows included sources only under this name.
-        file = self.build / f"UnifiedSource-{name}.cpp"
-        findings = run_joined(file, due)
-        # Otherwise a name that clashes with an unchanged source would show only in a new clone.
-        if not findings and due != group:
-            findings = run_joined(file, group, *ONLY_COMPILE)
+        findings = run_joined(self.build / f"UnifiedSource-{name}.cpp", self.groups[name])
         if not findings:
-            self.clean += due
+            self.clean.append(name)
         return findings
 
     def record(self) -> None:
         """Of a source that has been edited meanwhile, it is not known which text has passed."""
         present = fingerprints(self.database, self.commands) if self.clean else {}
-        for source in self.clean:
-            if present[source] == self.fingerprints[source]:
-                self.record_of(source).touch()
+        for name in self.clean:
+            if self.record_of(name, present) == self.record_of(name, self.fingerprints):
+                self.record_of(name, present).touch()
 
 
 def main() -> None:
     linter = Linter(Path(sys.argv[1]), sys.argv[2:])
-    if not linter.chosen:
+    if not any(linter.groups.values()):
         sys.exit("no source matches")
-    unchanged = len(linter.chosen) - len(linter.due)
-    print(f"clang-tidy checks {len(linter.due)} sources; {unchanged} are unchanged.", flush=True)
+    due = linter.due()
+    print(f"clang-tidy checks {sum(len(linter.groups[name]) for name in due)} sources.", flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        findings = "".join(pool.map(linter.check, linter.groups))
+        findings = "".join(pool.map(linter.check, due))
     linter.record()
     sys.exit(findings or 0)
 

@@ -1,5 +1,6 @@
 #include "governor/client_link.h"
 
+#include <future>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -40,12 +41,12 @@ public:
       save_note(current.note);
       if (!is_last && wait_for(wake.waitable(), now() + kPollInterval)) wake.take();
     }
-    stopped.signal();
+    stopped.set_value();
   }
 
   Event wake = Event::create();
   Event reported = Event::create();
-  Event stopped = Event::create();
+  std::promise<void> stopped;
   std::mutex mutex;
   Request request;
   Instant request_expiry;
@@ -139,7 +140,7 @@ ClientLink::~ClientLink() {
     worker_->stopping = true;
   }
   ask_now();
-  wait_for(worker_->stopped.waitable(), now() + kLongestFarewell);
+  worker_->stopped.get_future().wait_for(kLongestFarewell);
 }
 
 void ClientLink::set_request(const Request& request) {

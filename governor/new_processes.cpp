@@ -2,22 +2,15 @@
 
 #include <algorithm>
 #include <iterator>
-#include <numeric>
 
 namespace ebbwork::governor {
 
 std::vector<std::pair<ProcessId, rules::ProcessStat>> NewProcesses::look(Instant time) {
-  constexpr ProcessId kMostPidsTried = 128;
   constexpr Seconds kListingInterval{10};
 
-  // An id is handed out before its process appears, so each is tried twice.
-  const ProcessId last = rules::last_pid("/proc");
-  const ProcessId tried = std::exchange(earlier_last_pid_, last_pid_ > 0 ? last_pid_ : last);
-  last_pid_ = last;
-  const bool few = tried > 0 && last >= tried && last - tried <= kMostPidsTried;
-  std::vector<ProcessId> pids(few ? last - tried : 0);
-  std::iota(pids.begin(), pids.end(), tried + 1);
-  if (!few || time >= next_listing_) {
+  const std::optional<std::vector<ProcessId>> recent = recent_pids_.take("/proc");
+  std::vector<ProcessId> pids = recent.value_or(std::vector<ProcessId>());
+  if (!recent || time >= next_listing_) {
     std::set<ProcessId> present = rules::list_pids("/proc");
     std::ranges::set_difference(present, listed_, std::back_inserter(pids));
     listed_ = std::move(present);

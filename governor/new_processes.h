@@ -20,8 +20,7 @@ public:
   void forget() { *this = {}; }
 
 private:
-  ProcessId last_pid_ = 0;
-  ProcessId earlier_last_pid_ = 0;
+  rules::RecentPids recent_pids_;
   std::set<ProcessId> listed_;
   Instant next_listing_ = Instant::min();
 };

@@ -5,6 +5,9 @@
 #include "src/base/text.h"
 #include "src/platform/kernel_files.h"
 
+#include <numeric>
+#include <utility>
+
 namespace ebbwork::rules {
 namespace {
 
@@ -27,6 +30,11 @@ enum StatField : std::uint8_t {
 constexpr std::uint64_t kKernelThreadFlag = 0x00200000;
 constexpr int kIdlePolicy = 5;  // SCHED_IDLE
 
+ProcessId last_pid(const std::string& proc) {
+  const std::string text = read_text(proc + "/loadavg");
+  return static_cast<ProcessId>(parse_number(text.substr(text.rfind(' ') + 1)).value_or(0));
+}
+
 }  // namespace
 
 std::set<ProcessId> list_pids(const std::string& proc) {
@@ -38,9 +46,19 @@ std::set<ProcessId> list_pids(const std::string& proc) {
   return pids;
 }
 
-ProcessId last_pid(const std::string& proc) {
-  const std::string text = read_text(proc + "/loadavg");
-  return static_cast<ProcessId>(parse_number(text.substr(text.rfind(' ') + 1)).value_or(0));
+std::optional<std::vector<ProcessId>> RecentPids::take(const std::string& proc) {
+  constexpr ProcessId kMostPids = 128;
+  const ProcessId last = last_pid(proc);
+  const ProcessId tried = std::exchange(earlier_last_, last_ > 0 ? last_ : last);
+  last_ = last;
+  if (tried == 0 || last < tried || last - tried > kMostPids) return std::nullopt;
+  std::vector<ProcessId> pids(last - tried);
+  std::iota(pids.begin(), pids.end(), tried + 1);
+  return pids;
+}
+
+bool RecentPids::any_since_taken(const std::string& proc) const {
+  return last_pid(proc) != last_;
 }
 
 std::optional<ProcessStat> read_stat(const std::string& proc, ProcessId pid) {

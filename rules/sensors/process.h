@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "rules/sensors/program_names.h"
 #include "src/platform/clock.h"
@@ -48,8 +49,20 @@ bool is_background_work(const ProcessStat& stat, const auto& processes) {
 // `proc` is the path of /proc, here and below.
 std::set<ProcessId> list_pids(const std::string& proc);
 
-// The pid that was handed out last, to a process or a thread. In some containers it never changes.
-ProcessId last_pid(const std::string& proc);
+// The pids that have been handed out lately, to processes or threads. Trying each of them costs
+// much less than listing /proc. In some containers none ever shows.
+class RecentPids {
+public:
+  // A pid is handed out before its process appears, so each comes up in two calls. Returns nothing
+  // at the first call, and when there are too many.
+  std::optional<std::vector<ProcessId>> take(const std::string& proc);
+
+  [[nodiscard]] bool any_since_taken(const std::string& proc) const;
+
+private:
+  ProcessId last_ = 0;
+  ProcessId earlier_last_ = 0;
+};
 
 // Returns nothing if there is no such process, or it is hidden.
 std::optional<ProcessStat> read_stat(const std::string& proc, ProcessId pid);

@@ -12,7 +12,6 @@ namespace ebbwork::rules {
 namespace {
 
 constexpr Seconds kListingInterval{10};
-constexpr ProcessId kMostPidsTried = 128;
 
 // A process may go unread for a quarter of its age, but no longer than these.
 constexpr Seconds kInterpreterInterval{0.4};
@@ -38,19 +37,16 @@ void ProcessTable::refresh(Instant time) {
 }
 
 void ProcessTable::discover() {
-  const ProcessId last = last_pid(proc_);
-  // A pid is handed out before its process appears, so each is tried twice.
-  const ProcessId tried = std::exchange(earlier_last_pid_, std::exchange(last_pid_, last));
-  const bool few = tried > 0 && last >= tried && last - tried <= kMostPidsTried;
-  if (few && last_pid_is_sound_) {
-    for (ProcessId pid = tried + 1; pid <= last; ++pid) {
+  const std::optional<std::vector<ProcessId>> recent = recent_pids_.take(proc_);
+  if (recent && recent_pids_are_shown_) {
+    for (const ProcessId pid : *recent) {
       if (!processes_.contains(pid)) visit(pid);
     }
     if (time_ < next_listing_) return;
   }
-  // In some containers the last pid never changes, so /proc has to be listed every time.
-  if (list_all() && last == tried && last_pid(proc_) == last) last_pid_is_sound_ = false;
-  if (earlier_last_pid_ == 0) earlier_last_pid_ = last;
+  // If a process has come without a new pid, /proc has to be listed every time.
+  if (list_all() && recent && recent->empty() && !recent_pids_.any_since_taken(proc_))
+    recent_pids_are_shown_ = false;
 }
 
 // Returns whether it found a new process.

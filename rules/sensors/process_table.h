@@ -72,9 +72,8 @@ private:
   Seconds uncounted_cpu_time_{};
 
   Instant next_listing_ = Instant::min();
-  ProcessId last_pid_ = 0;
-  ProcessId earlier_last_pid_ = 0;
-  bool last_pid_is_sound_ = true;
+  RecentPids recent_pids_;
+  bool recent_pids_are_shown_ = true;
   bool others_hidden_ = false;
 };
 

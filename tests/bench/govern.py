@@ -15,7 +15,7 @@ from workloads import workplace
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 from against_stock import cpu_name  # noqa: E402
-from boinc_harness import Project  # noqa: E402
+from boinc_harness import Project, assert_valid  # noqa: E402
 from governor_harness import Host, OtherProject, exact_cpu_s, is_stopped, load_of  # noqa: E402
 from gpu_harness import Gpus  # noqa: E402
 from harness import PROGRAM, Workplace, memory_kib, wait_for, worker_threads  # noqa: E402
@@ -123,8 +123,9 @@ def mixed() -> None:
         reaction(host)
         host.use("")
         host.finish()
-        (report,) = host.own.wait_for_reports(900).values()
-        print(f"Other projects' results are valid; ebbwork's status is {report['exit_status']}.")
+        host.own.wait_for_reports(900)
+        assert_valid(place, host.own, 0)
+        print("All five results are valid.")
 
 
 def clients_own() -> None:

@@ -111,6 +111,8 @@ class Host:
             self.governor = self.place.start(*command, stdout=log, stderr=log, **options)
 
     def stop_governor(self):
+        # One that is still being loaded would simply die of the signal.
+        wait_for(self.status, "the governor to answer")
         self.governor.send_signal(signal.SIGTERM)
         assert self.governor.wait() == 0
 

@@ -21,7 +21,8 @@ constexpr Seconds kLongestSilence{4};
 constexpr Seconds kTimeToReschedule{10};
 
 bool shares_numthreads(const ClientTask& task) {
-  return !task.facts->uses_gpu && !task.facts->has_own_rules && task.facts->is_cpu_intensive;
+  return task.is_scheduled && !task.is_suspended_by_user && !task.facts->uses_gpu &&
+         !task.facts->has_own_rules && task.facts->is_cpu_intensive;
 }
 
 // The client counts the time in which we keep a task suspended. A task is taken to need less than
@@ -87,8 +88,7 @@ rules::RuleThread::Pool pool_of(const std::vector<ClientTask>& tasks) {
   double cpus = 0;
   std::set<rules::App> apps = {rules::App()};
   for (const ClientTask& task : tasks) {
-    if (task.is_scheduled && !task.is_suspended_by_user && shares_numthreads(task))
-      cpus += task.facts->cpus;
+    if (shares_numthreads(task)) cpus += task.facts->cpus;
     apps.insert(task.facts->app);
   }
   return {cpus, {apps.begin(), apps.end()}};
@@ -99,7 +99,7 @@ Plan Policy::decide(const ClientLink::Report& report, const std::set<std::string
   update_histories(report.tasks, time);
   Plan plan;
   for (const ClientTask& task : report.tasks) {
-    if (!is_wanted(task, time) || !shares_numthreads(task)) continue;
+    if (!shares_numthreads(task)) continue;
     plan.granted_cpus += task.facts->cpus;
     if (limits.stopper_of(task.facts->app.name, task.facts->app.project) == nullptr)
       plan.machine.working_cpus += task.facts->cpus;

@@ -31,9 +31,14 @@ const char* remark_on(const governor::TaskStatus& task) {
   return task.limit.method == kNone ? "is not CPU intensive, so it is left alone" : nullptr;
 }
 
+// Null unless a rule holds the task back.
+const rules::Origin* binding_rule(const governor::TaskLimit& limit) {
+  return limit.rule && limit.share < 1 ? &*limit.rule : nullptr;
+}
+
 std::string describe_device(const governor::TaskStatus& task) {
   if (task.uses_gpu) return task.gpu ? fmt::format("GPU {}", *task.gpu) : "a GPU";
-  return fmt::format("{:.4g} CPU{}", task.cpus, task.cpus == 1 ? "" : "s");
+  return format_cpus(task.cpus);
 }
 
 std::string describe_limit(const governor::TaskLimit& limit) {
@@ -51,19 +56,19 @@ std::string describe_suspension(std::string_view work, governor::Suspension susp
 
 Json task_json(const governor::TaskStatus& task) {
   const char* const remark = remark_on(task);
-  return {
-      {"name", task.name},
-      {"app", task.app},
-      {"project", task.project},
-      {"pid", task.pid != 0 ? Json(task.pid) : Json()},
-      {"fraction_done", task.fraction_done},
-      {"granted_cpus", task.cpus},
-      {"uses_gpu", task.uses_gpu},
-      {"gpu", or_null(task.gpu)},
-      {"limit_percent", number_json(100 * task.limit.share)},
-      {"set_by", task.limit.rule && task.limit.share < 1 ? origin_json(*task.limit.rule) : Json()},
-      {"limited_by", method_of(task)},
-      {"remark", remark != nullptr ? Json(remark) : Json()}};
+  const rules::Origin* const rule = binding_rule(task.limit);
+  return {{"name", task.name},
+          {"app", task.app},
+          {"project", task.project},
+          {"pid", task.pid != 0 ? Json(task.pid) : Json()},
+          {"fraction_done", task.fraction_done},
+          {"granted_cpus", task.cpus},
+          {"uses_gpu", task.uses_gpu},
+          {"gpu", or_null(task.gpu)},
+          {"limit_percent", number_json(100 * task.limit.share)},
+          {"set_by", rule != nullptr ? origin_json(*rule) : Json()},
+          {"limited_by", method_of(task)},
+          {"remark", remark != nullptr ? Json(remark) : Json()}};
 }
 
 }  // namespace
@@ -99,10 +104,10 @@ std::string format_governor(const governor::Status& status) {
       .rows = {}};
   std::string remarks;
   for (const governor::TaskStatus& task : status.tasks) {
-    table.rows.push_back(
-        {task.name, task.project, task.app, 100 * task.fraction_done, describe_device(task),
-         describe_limit(task.limit),
-         task.limit.rule && task.limit.share < 1 ? task.limit.rule->describe() : "-"});
+    const rules::Origin* const rule = binding_rule(task.limit);
+    table.rows.push_back({task.name, task.project, task.app, 100 * task.fraction_done,
+                          describe_device(task), describe_limit(task.limit),
+                          rule != nullptr ? rule->describe() : "-"});
     if (const char* const remark = remark_on(task))
       remarks += fmt::format("{} {}.\n", printable(task.name), remark);
   }

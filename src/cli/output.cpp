@@ -75,6 +75,10 @@ std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string format_cpus(double cpus) {
+  return fmt::format("{:.4g} CPU{}", cpus, cpus == 1 ? "" : "s");
+}
+
 std::string format_duration(Seconds duration) {
   const auto seconds = static_cast<std::int64_t>(std::clamp(duration.count(), 0.0, 1e9) + 0.999);
   if (seconds < 3600) return fmt::format("{}:{:02}", seconds / 60, seconds % 60);

@@ -35,6 +35,9 @@ Json or_null(const std::optional<T>& value) {
 // "1 task" or "2 tasks".
 std::string count_of(std::size_t count, std::string_view noun);
 
+// "1 CPU" or "0.25 CPUs".
+std::string format_cpus(double cpus);
+
 // "0:07", "12:34" or "1:02:03".
 std::string format_duration(Seconds duration);
 

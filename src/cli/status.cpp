@@ -37,10 +37,6 @@ std::optional<protocol::Status> ask_status(const fs::path& socket) {
   }
 }
 
-std::string format_cpus(double cpus) {
-  return fmt::format("{:.4g} CPU{}", cpus, cpus == 1 ? "" : "s");
-}
-
 // Adds the task's row to `table`, and returns its JSON.
 Json describe_task(const protocol::TaskStatus& task, sdk::Summary& table) {
   const protocol::Grant& grant = task.grant;

@@ -16,9 +16,8 @@ struct TaskFacts {
   rules::App app;
   double cpus = 1;
   bool uses_gpu = false;
-  std::optional<int> gpu =
-      std::nullopt;                     // nothing if it is not known which, or if there are several
-  Seconds time_limit = Seconds::max();  // the elapsed time at which the client fails it
+  std::optional<int> gpu = std::nullopt;  // nothing if it is unknown, or there are several
+  Seconds time_limit = Seconds::max();    // the elapsed time at which the client fails it
 
   bool is_ebbworks = false;
   bool has_own_rules = false;  // it is ebbwork's, and its project has its own rule file

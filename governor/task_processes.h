@@ -52,8 +52,7 @@ public:
   [[nodiscard]] bool is_out_of_reach() const { return is_out_of_reach_; }
 
   // With `spares_main`, the first process runs either way. It returns whether list_changes() would
-  // now
-  // say something else.
+  // now say something else.
   bool set_running(bool running, bool spares_main);
   void set_confined(bool confined, const CoreSets& cores);
 

@@ -42,8 +42,8 @@ private:
   struct User {
     GpuFiles files;
     Instant first_seen;
-    Instant next_look =
-        Instant::min();  // at its open files, which costs far more than reading the known ones
+    // Listing its open files costs far more than reading the known ones.
+    Instant next_look = Instant::min();
     std::map<std::string, Seconds> busy_times = {};
   };
 

@@ -1,11 +1,9 @@
 // Every OpenCL variant sits its family's checks, on the first device that there is. The shapes are
 // more awkward than those that get plans.
 //
-// Under Oclgrind, which is slow and has a bounds check of its own, only Small is run, unguarded.
+// Under Oclgrind, which is slow, only Small is run.
 
 #include <gtest/gtest.h>
-
-#include <cstdlib>
 
 #include "kernels/autocorr/opencl.h"
 #include "kernels/fold/opencl.h"
@@ -16,27 +14,26 @@
 #include "kernels/spectrum/opencl.h"
 #include "kernels/spike/opencl.h"
 #include "kernels/triplet/opencl.h"
+#include "tests/support/opencl_device.h"
 
 namespace ebbwork::kernels {
 namespace {
 
-opencl::Context& context() {
-  static auto* const instance = new opencl::Context(opencl::discover().devices.at(0), {});
-  return *instance;
+);
+return *instance;
 }
 
 template <opencl::Family F>
 void expect_conformance(const std::vector<typename F::Problem>& problems) {
-  const bool simulated = context().gpu().name.starts_with("Oclgrind");
+  const device::Gpu& gpu = test::opencl_device().gpu();
   for (const typename F::Problem& problem : problems) {
-    const auto tuning_problem = opencl::TuningProblem::of<F>(context().gpu(), problem, problem);
+    const auto tuning_problem = opencl::TuningProblem::of<F>(gpu, problem, problem);
     const planner::CheckResults expected = tuning_problem.expected();
     EXPECT_FALSE(tuning_problem.candidates.empty()) << problem.describe();
     for (const opencl::Candidate& candidate : tuning_problem.candidates) {
-      if (simulated && candidate.name == "clfft") continue;
+      if (test::is_simulated() && candidate.name == "clfft") continue;
       SCOPED_TRACE(problem.describe() + ", " + candidate.name);
-      opencl::Queue queue(context(),
-                          simulated ? opencl::Queue::Guards::kOff : opencl::Queue::Guards::kOn);
+      opencl::Queue queue = test::guarded_queue();
       EXPECT_NO_THROW(compare(candidate.run_checks(queue), expected));
       EXPECT_NO_THROW(queue.verify_guards());
     }
@@ -83,8 +80,13 @@ TEST(Small, arrays) {
 
 TEST(Large, arrays) {
   using enum Element;
-  for (const Element element : {kInt, kUint, kLong, kUlong, kDouble})
-    expect_conformance_of_arrays(element);
+  for (const Element element : {kInt, kUint, kLong, kUlong}) expect_conformance_of_arrays(element);
+}
+
+TEST(Large, arrays_of_doubles) {
+  const device::Gpu& gpu = test::opencl_device().gpu();
+  if (!gpu.has_doubles()) GTEST_SKIP() << gpu.lack_of_doubles();
+  expect_conformance_of_arrays(Element::kDouble);
 }
 
 TEST(Large, spectrum) {

@@ -8,6 +8,7 @@
 #include "kernels/linalg/opencl.h"
 #include "kernels/linalg/residuals.h"
 #include "src/planner/tuning_problem.h"
+#include "tests/support/opencl_device.h"
 #include "zoo.h"
 
 namespace ebbwork::kernels::linalg {
@@ -24,9 +25,8 @@ void PrintTo(const Trial& trial, std::ostream* out) {  // NOLINT(readability-ide
   *out << (trial.on_device ? "opencl" : "cpu");
 }
 
-opencl::Context& linalg_device() {
-  static auto* const instance = new opencl::Context(opencl::discover().devices.at(0), {});
-  return *instance;
+);
+return *instance;
 }
 
 // Real and complex.
@@ -108,11 +108,9 @@ protected:
               [&](const Operands& all) { variant.build(problem)->run(problem, all); });
     }
     for (const auto& variant : LinalgOnGpu::variants()) {
-      if (!GetParam().on_device || !variant.estimate(linalg_device().gpu(), problem)) continue;
-      // Oclgrind has a bounds check of its own.
-      using enum opencl::Queue::Guards;
-      opencl::Queue queue(linalg_device(),
-                          linalg_device().gpu().name.starts_with("Oclgrind") ? kOff : kOn);
+      if (!GetParam().on_device || !variant.estimate(test::opencl_device().gpu(), problem))
+        continue;
+      opencl::Queue queue = test::guarded_queue();
       try_out(variant.name, [&](const Operands& all) {
         variant.build(queue, problem)->run_round_trip(problem, all, queue);
         queue.verify_guards();
@@ -400,7 +398,7 @@ TEST(LinalgChecks, an_error_in_the_tenth_digit_fails) {
 }
 
 TEST(SlowOpenclChecks, every_variant_passes) {
-  opencl::Context& context = linalg_device();
+  opencl::Context& context = test::opencl_device();
   for (const LinalgProblem& problem : one_of_each_kind()) {
     const auto tuning_problem =
         opencl::TuningProblem::of<LinalgOnGpu>(context.gpu(), problem, problem);
@@ -408,7 +406,7 @@ TEST(SlowOpenclChecks, every_variant_passes) {
     EXPECT_FALSE(tuning_problem.candidates.empty()) << tuning_problem.key;
     for (const opencl::Candidate& candidate : tuning_problem.candidates) {
       SCOPED_TRACE(tuning_problem.key + ", " + candidate.name);
-      opencl::Queue queue(context, opencl::Queue::Guards::kOn);
+      opencl::Queue queue = test::guarded_queue();
       EXPECT_NO_THROW(compare(candidate.run_checks(queue), expected));
       EXPECT_NO_THROW(queue.verify_guards());
     }

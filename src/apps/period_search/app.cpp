@@ -7,6 +7,8 @@
 #include "src/apps/period_search/generator.h"
 #include "src/apps/period_search/job.h"
 #include "src/apps/period_search/report.h"
+#include "src/apps/period_search/slices.h"
+#include "src/apps/period_search/spot_check.h"
 #include "src/apps/period_search/validator.h"
 
 namespace ebbwork::period_search {
@@ -36,8 +38,13 @@ public:
 
   void list_problems(const std::vector<sdk::Input>& inputs,
                      planner::ProblemSet& problems) const override {
-    problems.add(FitProblem{inputs.empty() ? Resolution() : parse_unit(inputs.front()).resolution},
-                 1);
+    problems.add(problem_of(inputs), 1);
+  }
+
+  [[nodiscard]] std::optional<std::string> spot_check(const sdk::JobData& data, sdk::Step step,
+                                                      sdk::SliceRunner& suspect,
+                                                      sdk::SliceRunner& trusted) const override {
+    return check_fit(data, step, suspect, trusted);
   }
 
   [[nodiscard]] sdk::FileKind recognise(ByteView start) const override {
@@ -82,6 +89,8 @@ private:
                      .outputs = {"period_search_out"},
                      .input_extension = ".in",
                      .largest_input_bytes = std::uint64_t{64} << 20,
+                     .uses_gpus = true,
+                     .needs_doubles = true,
                      .result_endings = {{"period_search_out", "result.txt"}},
                      .project_url = "https://asteroidsathome.net/boinc/",
                      .project_version = 10222};

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/apps/period_search/search.h"
+#include "src/apps/period_search/slices.h"
 
 namespace ebbwork::period_search {
 namespace {
@@ -12,36 +12,6 @@ constexpr std::size_t kTuningPeriods = 10;
 constexpr double kLargestMeanDarkPercent = 1;
 // A weight of this or more is accepted without another round of tuning.
 constexpr double kFinalWeight = 10;
-
-// What a slice needs to know of the tuning. These are the job's hints.
-struct Round {
-  sdk::Step first_step = 0;  // the one for the first pole of the first period
-  double weight = 0;
-
-  static auto fields(auto& self) { return std::tie(self.first_step, self.weight); }
-};
-
-class Runner : public sdk::SliceRunner {
-public:
-  explicit Runner(const planner::Planner& planner) : plans_(planner) {}
-
-  Bytes run(const sdk::JobData& data, const sdk::Slice& slice) override {
-    const Search search(data.bytes);
-    const auto round = decode<Round>(slice.hints);
-    planner::Planned<FitProblem>& fit = plans_[search.problem()];
-    solutions_.clear();
-    for (sdk::Step step = slice.first; step < slice.end; ++step) {
-      const sdk::Step index = step - round.first_step;
-      const FitSettings settings = search.settings(index / kPoles, index % kPoles, round.weight);
-      solutions_.push_back(search.solution_of(fit.run(search.observations(), settings)));
-    }
-    return encode(solutions_);
-  }
-
-private:
-  planner::Plans<FitProblem> plans_;
-  std::vector<Solution> solutions_;
-};
 
 class SearchJob : public sdk::Job {
 public:
@@ -77,7 +47,7 @@ public:
     return state_.tuned ? ready_steps() : steps();
   }
 
-  [[nodiscard]] Bytes hints() const override { return encode(state_.round); }
+  [[nodiscard]] Bytes hints() const override { return encode(Hints{state_.round}); }
 
   sdk::AfterCommit commit(ByteView slice_output, sdk::Outputs& outputs) override {
     for (const Solution& solution : decode<std::vector<Solution>>(slice_output)) take(solution);
@@ -160,10 +130,6 @@ private:
 
 std::unique_ptr<sdk::Job> make_job(const sdk::Input& unit) {
   return std::make_unique<SearchJob>(Search::prepare(parse_unit(unit), unit.name));
-}
-
-std::unique_ptr<sdk::SliceRunner> make_runner(const planner::Planner& planner) {
-  return std::make_unique<Runner>(planner);
 }
 
 }  // namespace ebbwork::period_search

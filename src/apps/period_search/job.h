@@ -14,6 +14,4 @@ namespace ebbwork::period_search {
 // Throws InputError.
 std::unique_ptr<sdk::Job> make_job(const sdk::Input& unit);
 
-std::unique_ptr<sdk::SliceRunner> make_runner(const planner::Planner& planner);
-
 }  // namespace ebbwork::period_search

@@ -23,6 +23,15 @@ std::size_t fewest_groups(const device::Gpu& gpu) {
   return std::max(gpu.compute_units / (small_units ? 8 : 1), 1U);
 }
 
+// A compute unit with two lanes for doubles, as on most NVIDIA cards, does about this many
+// operations in kLaunchTime.
+constexpr std::size_t kOperationsPerUnit = std::size_t{1} << 24;
+
+std::size_t most_groups_of(std::size_t operations, const device::Gpu& gpu) {
+  if (operations == 0) return SIZE_MAX;
+  return std::max(gpu.compute_units * kOperationsPerUnit / operations, fewest_groups(gpu));
+}
+
 bool has_ended(cl_event event) {
   const auto status = info<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
   check(std::min(status, CL_SUCCESS), "a kernel has failed");
@@ -118,7 +127,8 @@ void Queue::enqueue(Kernel& kernel, std::size_t groups) {
   for (std::size_t first = 0; first < groups;) {
     const bool untried = most == 0;
     if (untried) most = fewest_groups(gpu());
-    const std::size_t count = std::min(groups - first, most);
+    const std::size_t count =
+        std::min({groups - first, most, most_groups_of(kernel.operations_per_group_, gpu())});
     const std::size_t offset = first * kernel.items_;
     const std::size_t items = count * kernel.items_;
     cl_event event = nullptr;

@@ -47,6 +47,10 @@ public:
     return (count + items_ - 1) / items_;
   }
 
+  // A queue sizes launches by the times of earlier ones. Those mislead if work-groups often have
+  // nothing to do, so such a kernel must state the most arithmetic operations that one may take.
+  void set_operations_per_group(std::size_t operations) { operations_per_group_ = operations; }
+
 private:
   friend class Queue;
 
@@ -76,6 +80,7 @@ private:
   Handle<cl_kernel, clReleaseKernel> kernel_;
   const char* name_;
   std::size_t items_;
+  std::size_t operations_per_group_ = 0;
   // The most work-groups that fit into one launch, or 0 before the first. Launches under way share
   // it.
   std::shared_ptr<std::size_t> most_groups_ = std::make_shared<std::size_t>(0);

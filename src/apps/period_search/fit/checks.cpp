@@ -1,9 +1,7 @@
-// How the variants of `fit` are checked and timed.
+#include "src/apps/period_search/fit/checks.h"
 
 #include <cmath>
 #include <random>
-
-#include "src/apps/period_search/fit/fit.h"
 
 namespace ebbwork::period_search {
 namespace {
@@ -27,6 +25,11 @@ LightCurve random_curve(std::size_t points, bool absolute, std::mt19937& random)
     curve.points.push_back({day, brightness, sun, near(sun, 0.2)});
   }
   return curve;
+}
+
+BatchedCurves one_random_curve(std::size_t points) {
+  std::mt19937 random(1);
+  return {std::vector{random_curve(points, false, random)}, 0};
 }
 
 // The free parameters are either those of a real unit, or all of them.
@@ -59,10 +62,9 @@ std::string FitProblem::describe() const {
                      resolution.rows);
 }
 
-// The planner's own comparison is made for floats, so this function compares a variant with the
-// reference itself, in double precision.
-planner::CheckResults FitProblem::run_checks(Kernel& kernel) const {
-  const std::unique_ptr<Kernel> reference = variants().front().build(*this);
+planner::CheckResults check_fits(const FitProblem& problem, const FitFunction& fit) {
+  const std::unique_ptr<FitProblem::Kernel> reference =
+      FitProblem::variants().front().build(problem);
   std::mt19937 random(1);
   planner::CheckResults results;
   for (const bool absolute : {false, true}) {
@@ -70,9 +72,9 @@ planner::CheckResults FitProblem::run_checks(Kernel& kernel) const {
                                 random_curve(32, false, random),
                                 random_curve(43, absolute, random)};
     const BatchedCurves batched(curves, 0);
-    const FitSettings settings = lopsided_start(resolution, absolute, 3);
+    const FitSettings settings = lopsided_start(problem.resolution, absolute, 3);
     const FitResult expected = reference->run({batched.curves, batched.batches}, settings);
-    const FitResult actual = kernel.run({batched.curves, batched.batches}, settings);
+    const FitResult actual = fit({batched.curves, batched.batches}, settings);
     const std::string input = absolute ? "an absolute curve" : "relative curves";
     require_close(actual.deviation, expected.deviation, expected.deviation, "the rms of " + input);
     require_close(actual.dark_percent, expected.dark_percent, 100, "the dark area of " + input);
@@ -86,13 +88,16 @@ planner::CheckResults FitProblem::run_checks(Kernel& kernel) const {
   return results;
 }
 
+planner::CheckResults FitProblem::run_checks(Kernel& kernel) const {
+  return check_fits(*this, std::bind_front(&Kernel::run, &kernel));
+}
+
+TypicalFit::TypicalFit(const FitProblem& problem)
+    : batched(one_random_curve(problem.trial_points)),
+      settings(lopsided_start(problem.resolution, false, 2)) {}
+
 planner::Benchmark FitProblem::benchmark(Kernel& kernel) const {
-  std::mt19937 random(1);
-  const std::vector curves = {random_curve(trial_points, false, random)};
-  return [&kernel, batched = BatchedCurves(curves, 0),
-          settings = lopsided_start(resolution, false, 2)] {
-    kernel.run({batched.curves, batched.batches}, settings);
-  };
+  return [&kernel, fit = TypicalFit(*this)] { kernel.run(fit.observations(), fit.settings); };
 }
 
 }  // namespace ebbwork::period_search

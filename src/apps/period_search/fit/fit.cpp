@@ -5,6 +5,10 @@
 namespace ebbwork::period_search {
 namespace {
 
+double deviation_of(const Evaluation& at, std::size_t points) {
+  return std::sqrt(at.squared_residuals / static_cast<double>(points));
+}
+
 // Counts a fit's steps against its rule.
 class StepCounter {
 public:
@@ -24,27 +28,29 @@ public:
 private:
   StopRule rule_;
   std::size_t steps_ = 0;
-  double record_ = 1e30;
-  double gain_ = 1e40;
+  double record_ = kFirstRecord;
+  double gain_ = kFirstGain;
 };
 
 }  // namespace
+
+FitResult FitResult::of(const Parameters& parameters, const Evaluation& there, double total_area,
+                        std::size_t points) {
+  return {parameters, deviation_of(there, points), 100 * length(there.gap) / total_area};
+}
 
 FitResult FitProblem::Kernel::run(const Observations& observations, const FitSettings& settings) {
   const auto chi_square = [&settings](const Evaluation& at) {
     return at.squared_residuals + settings.gap_scale * settings.gap_scale * dot(at.gap, at.gap);
   };
-  const auto deviation = [points =
-                              static_cast<double>(observations.points())](const Evaluation& at) {
-    return std::sqrt(at.squared_residuals / points);
-  };
+  const std::size_t points = observations.points();
   Parameters parameters = settings.start;
   Evaluation current = evaluate(observations, settings, parameters);
   Evaluation latest = current;
   double damping = settings.first_damping;
   bool moved = true;
   StepCounter counter(settings.stop);
-  for (; counter.goes_on(); counter.count(deviation(current))) {
+  for (; counter.goes_on(); counter.count(deviation_of(current, points))) {
     yield();
     // Half of all steps are rejected, and those need no derivatives.
     if (moved) linearise(observations, settings, parameters);
@@ -64,7 +70,7 @@ FitResult FitProblem::Kernel::run(const Observations& observations, const FitSet
   // The project's own application takes the area of the last trial, even of a rejected one.
   const bool single_step = counter.steps() == 1 && !counter.goes_on();
   const double area = (single_step ? current : latest).total_area;
-  return {parameters, deviation(current), 100 * length(current.gap) / area};
+  return FitResult::of(parameters, current, area, points);
 }
 
 }  // namespace ebbwork::period_search

@@ -34,6 +34,10 @@ struct StopRule {
   double least_gain = 0;
 };
 
+// Before its first step, a fit counts as having had this deviation, after a fall of this much.
+inline constexpr double kFirstRecord = 1e30;
+inline constexpr double kFirstGain = 1e40;
+
 struct FitSettings {
   Parameters start = {};
   FreeParameters free;
@@ -46,17 +50,21 @@ struct FitSettings {
   StopRule stop;
 };
 
-struct FitResult {
-  Parameters parameters = {};
-  double deviation = 0;     // the root mean square of the points' residuals
-  double dark_percent = 0;  // the gap, as a share of the whole area
-};
-
 // How well one set of parameters fits.
 struct Evaluation {
   double squared_residuals = 0;  // of the points
   Vector3 gap = {};
   double total_area = 0;
+};
+
+struct FitResult {
+  Parameters parameters = {};
+  double deviation = 0;     // the root mean square of the points' residuals
+  double dark_percent = 0;  // the gap, as a share of the whole area
+
+  // The result of a fit to that many points which has ended at `parameters`.
+  static FitResult of(const Parameters& parameters, const Evaluation& there, double total_area,
+                      std::size_t points);
 };
 
 struct FitProblem {

@@ -55,6 +55,7 @@ void Scheduler::update(const Shares& shares) {
     Team& team = teams_[member.team];
     team.threads += share.threads;
     team.throttle = share.throttle;
+    team.slice_time = slice_time_;
     threads += share.threads;
   }
   workers_ = workers_for(threads) * depth_;
@@ -97,7 +98,7 @@ Turn Scheduler::begin_turn(TaskId task) {
   ++member.turns;
   ++team.turns;
   if (team.rests()) team.balance -= team.turn_length();
-  return {task, team.rests() ? team.turn_length() : slice_time_, member.team};
+  return {task, team.turn_length(), member.team};
 }
 
 void Scheduler::end_turn(const Turn& turn, Seconds cpu_time) {

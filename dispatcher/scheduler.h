@@ -14,7 +14,7 @@ namespace ebbwork::dispatcher {
 // The time that a slice should take. The promise is 50 ms, and estimates can be off by a factor of
 // two.
 inline constexpr Seconds kSliceTime{0.02};
-inline constexpr Seconds kThrottledSliceTime{0.01};
+
 // A GPU's slices are longer, because each costs the host a fixed time and their lengths are easier
 // to predict.
 inline constexpr Seconds kGpuSliceTime{0.04};
@@ -69,13 +69,13 @@ private:
   struct Team {
     double threads = 0;
     double throttle = 1;
+    Seconds slice_time{};
     std::size_t turns = 0;  // under way
     Seconds balance{};      // earned, less spent; turns under way count at their planned length
 
     [[nodiscard]] double rate() const { return threads * throttle; }
-    [[nodiscard]] Seconds turn_length() const {
-      return throttle < 1 ? kThrottledSliceTime : kSliceTime;
-    }
+    // Shorter turns make a throttle smoother.
+    [[nodiscard]] Seconds turn_length() const { return throttle < 1 ? slice_time / 2 : slice_time; }
     [[nodiscard]] bool rests() const;
     [[nodiscard]] bool ready(std::size_t depth) const;
     void limit_savings();

@@ -103,9 +103,9 @@ target_compile_options(ebbwork_linalg_kernels PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-fcx-fortran-rules> -ffp-contract=off)
 
 ebbwork_opencl_part(linalg_kernels
-  SOURCES linalg/opencl.cpp
+  SOURCES linalg/opencl.cpp linalg/team_program.cpp
   KERNELS
-    linalg/elimination.cl linalg/team.cl linalg/triangular.cl
+    linalg/conclusion.cl linalg/elimination.cl linalg/team.cl linalg/triangular.cl
     linalg/eigen/reduction.cl linalg/eigen/results.cl linalg/eigen/schur.cl linalg/eigen/sheet.cl
     linalg/eigen/tridiagonal.cl
   PUBLIC ebbwork::planner_opencl)

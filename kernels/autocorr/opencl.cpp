@@ -10,6 +10,8 @@ namespace {
 
 class FftAutocorr : public AutocorrGpuKernel {
 public:
+  static constexpr int kRevision = 2;
+
   static std::optional<double> estimate(const device::Gpu& gpu, const AutocorrProblem& problem,
                                         std::size_t items) {
     return FftPasses::estimate(gpu, problem.length, items);

@@ -19,7 +19,7 @@ FftPasses::FftPasses(opencl::Queue& queue, std::size_t length, std::size_t items
                      std::string_view source, const char* first, const char* second)
     : queue_(&queue),
       length_bits_(std::countr_zero(length)),
-      first_bits_(length <= kPointsPerItem * items ? length_bits_ : length_bits_ / 2),
+      first_bits_(length <= kPointsPerItem * items ? length_bits_ : (length_bits_ + 1) / 2),
       program_(program_for(queue, items, {cl::kPhasor, cl::kDechirp, cl::kFft, source})),
       first_(program_, first, items),
       second_(program_, second, items) {}

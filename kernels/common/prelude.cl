@@ -7,7 +7,8 @@
 
 // One call may be cut into several launches, each with its own offset.
 HELPER uint item_id(void) { return (uint)get_global_id(0); }
-HELPER uint group_id(void) { return item_id() / ITEMS; }
+// In this form, a compiler can tell that it is the same for the whole work-group.
+HELPER uint group_id(void) { return (uint)(get_group_id(0) + get_global_offset(0) / ITEMS); }
 HELPER uint local_id(void) { return (uint)get_local_id(0); }
 
 // These three must match the structs of the same names in opencl.h and opencl.cpp.

@@ -1,208 +1,312 @@
 // Gaussian elimination with partial pivoting. With no right-hand sides it inverts in place, as the
-// CPU's variants do. A sheet has n rows of `stride`, and then four arrays of n. elimination.h
-// explains the probe, and when a matrix is singular; the host defines its constants.
+// CPU's variants do. elimination.h explains the probe, and when a matrix is singular; the host
+// defines its constants.
 
 #ifdef IN_LOCAL
-#define SHEET local
+#define SPACE local
 #else
-#define SHEET global
+#define SPACE global
 #endif
 
-// Works like its namesake in elimination.cpp, and overwrites the sheet `a`. `origins` gives the
-// original row of each pivot. Unless `may_be_singular` is set, only a pivot of zero counts as
-// negligible.
-bool has_negligible_pivot(uint n, global const T* matrix, double largest, SHEET T* a,
-                          SHEET const T* pivots, SHEET const uint* origins,
-                          SHEET const double* row_sizes, bool may_be_singular,
-                          local double* votes) {
-  const double noise = n * DBL_EPSILON;
-  double smallest = INFINITY;
-  for (uint k = 0; k < n; ++k) smallest = fmin(smallest, size_of(pivots[k]));
-  const uint suspects =
-      !may_be_singular || smallest == 0 || smallest > 4 * noise * largest ? 0 : n;
-  SYNC;
-  SHARE(i, 0, suspects) {
-    for (uint j = 0; j < n; ++j) a[i * n + j] = matrix[origins[i] * n + j];
-  }
-  for (uint k = 0; k < suspects; ++k) {
-    SYNC;
-    SHARE(i, k + 1, n) {
-      const T multiplier = a[i * n + k] = over(a[i * n + k], pivots[k]);
-      for (uint j = k + 1; j < n; ++j) a[i * n + j] -= times(multiplier, a[k * n + j]);
-    }
-  }
-  SYNC;
-  bool singular = smallest == 0;
-  SHARE(k, 0, suspects) {
-    double column_size = 0;
-    double terms = 0;
-    for (uint i = 0; i < n; ++i) {
-      column_size = fmax(column_size, size_of(matrix[i * n + k]) / row_sizes[i]);
-      terms += i < k ? size_of(times(a[k * n + i], a[i * n + k])) : 0;
-    }
-    const double size = size_of(pivots[k]);
-    singular |= size / row_sizes[origins[k]] <= noise * column_size && size <= noise * terms;
-  }
-  return team_max(singular, votes) > 0;
+typedef struct {
+  double largest;  // of the matrix's numbers
+  uint pivot_row;
+  // Each of these two calls for a closer look at whether the matrix is singular.
+  ushort small_pivot;
+  ushort ill_conditioned;
+} Progress;
+
+// In memory, a sheet has n rows of `stride`, six arrays of n, and the progress.
+typedef struct {
+  Team team;
+  uint n;
+  uint columns;  // of right-hand sides
+  uint stride;
+  global const T* matrix;
+  global const T* sides;
+  global T* result;
+  global uint* verdict;
+  SPACE T* a;
+  SPACE T* pivots;
+  SPACE T* reciprocals;  // of the pivots
+  SPACE T* multipliers;
+  SPACE uint* origins;  // the original row of each pivot
+  SPACE double* row_sizes;
+  SPACE double* parts;  // of a sum or a maximum over the matrix
+  SPACE Progress* progress;
+} Sheet;
+
+#define A(i, j) s.a[(i) * s.stride + (j)]
+
+// A matrix that may be singular takes a second pass, which inverts it with its rows scaled alike
+// and stores no results.
+typedef struct {
+  bool second;
+  bool inverting;
+  uint width;  // the right-hand sides and the probe are the columns from n up to this
+} Pass;
+
+HELPER Pass pass_of(Sheet s, bool second) {
+  const bool inverting = s.columns == 0 || second;
+  const Pass pass = {second, inverting, inverting ? s.n : s.n + s.columns + 1};
+  return pass;
 }
 
-double probe_element(ulong i, double row_size) {
+HELPER void measure_rows(Sheet s) {
+  SHARE(i, 0, s.n) {
+    double size = 0;
+    double largest = 0;
+    for (uint j = 0; j < s.n; ++j) {
+      size = fmax(size, size_of(s.matrix[i * s.n + j]));
+      largest = fmax(largest, largest_part(WIDENED(s.matrix[i * s.n + j])));
+    }
+    s.row_sizes[i] = fmin(size, DBL_MAX);
+    s.parts[i] = largest;
+  }
+}
+
+HELPER void measure_matrix(Sheet s) {
+  if (!LEADER) return;
+  double largest = 0;
+  for (uint i = 0; i < s.n; ++i) largest = fmax(largest, s.parts[i]);
+  s.progress->largest = largest;
+  if (isinf(largest)) *s.verdict = NOT_FINITE;
+}
+
+// The factor by which a pass multiplies a row.
+HELPER double equilibration(Sheet s, Pass pass, uint row) {
+  if (!pass.second) return 1;
+  return fmin(scale_for(s.row_sizes[row]) / scale_for(clamp(s.progress->largest, 1.0, 0x1p800)),
+              0x1p1023);
+}
+
+HELPER double probe_element(ulong i, double row_size) {
   ulong bits = (i + 1) * 0x9E3779B97F4A7C15;
   bits = (bits ^ (bits >> 32)) * 0xD6E8FEB86659FD93;
   return (double)as_long(bits) * (0x1p-63 * PROBE_SCALE) * row_size;
 }
 
-// Leaves each row of the inverse, or of the solutions, times its pivot. Those are the columns from
-// n to `width`, if there are any.
-void eliminate_sheet(uint n, uint width, uint stride, SHEET T* a, SHEET T* pivots,
-                     SHEET T* multipliers, SHEET uint* origins) {
-  const bool inverting = width == n;
-  SHARE(i, 0, n) origins[i] = i;
-  SYNC;
-
-  for (uint k = 0; k < n; ++k) {
-    uint best = k;
-    double most = -1;
-    for (uint i = k; i < n; ++i) {
-      const double size = size_of(a[i * stride + k]);
-      best = size > most ? i : best;
-      most = fmax(most, size);
+HELPER void load(Sheet s, Pass pass) {
+  SHARE(i, 0, s.n) s.origins[i] = i;
+  bool finite = true;
+  for (uint i = 0; i < s.n; ++i) {
+    const double scale = equilibration(s, pass, i);
+    SHARE(j, 0, s.n) A(i, j) = s.matrix[i * s.n + j] * scale;
+    SHARE(j, 0, pass.inverting ? 0 : s.columns) {
+      finite &= is_finite(A(i, s.n + j) = s.sides[i * s.columns + j]);
     }
-    const T pivot = a[best * stride + k];
-    SHARE(i, inverting ? 0 : k, n) {
-      multipliers[i] = i == k ? (T)0 : over(a[(i == best ? k : i) * stride + k], pivot);
-    }
-    SYNC;
-    if (MEMBER == 0) {
-      pivots[k] = pivot;
-      const uint origin = origins[best];
-      origins[best] = origins[k];
-      origins[k] = origin;
-    }
-    // Each member keeps to its own columns, so the exchange and the update need no barrier between.
-    SHARE(j, inverting ? 0 : k + 1, width) {
-      const T lower = a[best * stride + j];
-      a[best * stride + j] = a[k * stride + j];
-      a[k * stride + j] = j == k ? ONE : lower;
-    }
-#if TEAM > 1
-    SHARE(j, inverting ? 0 : k + 1, width) {
-      const T head = a[k * stride + j];
-      for (uint i = inverting ? 0 : k + 1; i < n; ++i) {
-        if (i != k)
-          a[i * stride + j] = (j == k ? (T)0 : a[i * stride + j]) - times(multipliers[i], head);
-      }
-    }
-#else
-    for (uint i = inverting ? 0 : k + 1; i < n; ++i) {
-      if (i == k) continue;
-      SHEET T* const row = a + (ulong)i * stride;
-      SHEET const T* const heads = a + (ulong)k * stride;
-      const T multiplier = multipliers[i];
-      row[k] = 0;
-      for (ulong j = inverting ? 0 : k + 1; j < width; ++j) row[j] -= times(multiplier, heads[j]);
-    }
-#endif
-    SYNC;
   }
-
-  for (uint k = inverting ? 0 : n; k-- > 0;) {
-    SHARE(cell, 0, k * (width - n)) {
-      const uint j = n + cell % (width - n);
-      SHEET T* const row = a + cell / (width - n) * stride;
-      row[j] -= times(row[k], over(a[k * stride + j], pivots[k]));
-    }
-    SYNC;
-  }
+  SHARE(i, 0, pass.inverting ? 0 : s.n) A(i, pass.width - 1) = ONE * probe_element(i, s.row_sizes[i]);
+  if (!finite) atomic_xchg(s.verdict, NOT_FINITE);
 }
 
-// Returns the factor by which a row is multiplied in the second pass.
-double equilibration(double row_size, double largest) {
-  return fmin(scale_for(row_size) / scale_for(clamp(largest, 1.0, 0x1p800)), 0x1p1023);
+HELPER void choose_pivot(Sheet s, Pass pass, uint k) {
+  const uint first = pass.inverting ? 0 : k;
+  if (first + s.team.member >= s.n) return;
+  uint best = k;
+  double most = -1;
+  for (uint i = k; i < s.n; ++i) {
+    const double size = size_of(A(i, k));
+    best = size > most ? i : best;
+    most = fmax(most, size);
+  }
+  const T pivot = A(best, k);
+  SHARE(i, first, s.n) s.multipliers[i] = i == k ? (T)0 : over(A(i == best ? k : i, k), pivot);
+  if (!LEADER) return;
+  s.pivots[k] = pivot;
+  s.reciprocals[k] = over(ONE, pivot);
+  s.progress->pivot_row = best;
+  const uint origin = s.origins[best];
+  s.origins[best] = s.origins[k];
+  s.origins[k] = origin;
+}
+
+// Each member keeps to its own columns, so the exchange and the update can share a phase.
+HELPER void clear_column(Sheet s, Pass pass, uint k) {
+  const uint first = pass.inverting ? 0 : k + 1;
+  const uint best = s.progress->pivot_row;
+  SHARE(j, first, pass.width) {
+    const T lower = A(best, j);
+    A(best, j) = A(k, j);
+    A(k, j) = j == k ? ONE : lower;
+  }
+#if TEAM > 1
+  SHARE(j, first, pass.width) {
+    const T head = A(k, j);
+    for (uint i = first; i < s.n; ++i) {
+      if (i != k) A(i, j) = (j == k ? (T)0 : A(i, j)) - times(s.multipliers[i], head);
+    }
+  }
+#else
+  for (uint i = first; i < s.n; ++i) {
+    if (i == k) continue;
+    SPACE T* const row = &A(i, 0);
+    SPACE const T* const heads = &A(k, 0);
+    const T multiplier = s.multipliers[i];
+    row[k] = 0;
+    for (ulong j = first; j < pass.width; ++j) row[j] -= times(multiplier, heads[j]);
+  }
+#endif
+}
+
+// Takes unknown k out of the rows above it.
+HELPER void substitute(Sheet s, Pass pass, uint k) {
+  SHARE(cell, 0, k * (pass.width - s.n)) {
+    const uint i = cell / (pass.width - s.n);
+    const uint j = s.n + cell % (pass.width - s.n);
+    A(i, j) -= times(A(i, k), over(A(k, j), s.pivots[k]));
+  }
 }
 
 // One term of the condition, for an element x of the inverse. It is NaN if that has overflowed.
-double condition_term(T element, T x) {
+HELPER double condition_term(T element, T x) {
   const T term = times(element, x);
   const double size = COMPLEX ? sqrt(squared(WIDENED(term))) : size_of(term);
   return is_finite(x) ? fmin(size, WORST_CONDITION) : NAN;
 }
 
-kernel void eliminate(ulong first, uint n, uint columns, uint stride, global const T* matrices,
-                      global const T* sides, SHEET T* sheets, global T* results,
-                      global uchar* statuses) {
-  local double votes[TEAM];
-  const uint result_size = n * (columns == 0 ? n : columns);
-  global const T* const matrix = matrices + (first + OWN) * n * n;
-  global const T* const side = sides + (first + OWN) * n * columns;
-  global T* const result = results + (first + OWN) * result_size;
-#ifdef IN_LOCAL
-  SHEET T* const a = sheets;
-#else
-  SHEET T* const a = sheets + OWN * (n * stride + 4 * n);
-#endif
-  SHEET T* const pivots = a + n * stride;
-  SHEET T* const multipliers = pivots + n;
-  SHEET uint* const origins = (SHEET uint*)(multipliers + n);
-  SHEET double* const row_sizes = (SHEET double*)(multipliers + 2 * n);
-
-  const double largest = largest_in((global const double*)matrix, PARTS * n * n, votes);
-  const double largest_side = largest_in((global const double*)side, PARTS * n * columns, votes);
-  const bool finite = !isinf(largest) && !isinf(largest_side);
-  SHARE(i, 0, n) {
-    double size = 0;
-    for (uint j = 0; j < n; ++j) size = fmax(size, size_of(matrix[i * n + j]));
-    row_sizes[i] = fmin(size, DBL_MAX);
-  }
-  SYNC;
-
-  bool singular = false;
-  bool overflows = false;
-  // A matrix that may be singular takes a second pass, which inverts it with its rows scaled alike
-  // and stores no results.
-  for (uint pass = 0, passes = 1; pass < passes; ++pass) {
-    const bool inverting = columns == 0 || pass > 0;
-    const uint probe = n + columns;
-    const uint width = inverting ? n : probe + 1;
-    for (uint i = 0; i < n; ++i) {
-      const double scale = pass > 0 ? equilibration(row_sizes[i], largest) : 1;
-      SHARE(j, 0, n) a[i * stride + j] = matrix[i * n + j] * scale;
-      SHARE(j, n, width) {
-        a[i * stride + j] =
-            j < probe ? side[i * columns + j - n] : ONE * probe_element(i, row_sizes[i]);
-      }
-    }
-    eliminate_sheet(n, width, stride, a, pivots, multipliers, origins);
-
+// These two find each row of the results times its pivot. They leave the parts of the condition.
+HELPER void store_inverse(Sheet s, Pass pass) {
+  SHARE(j, 0, s.n) {
+    const uint row = s.origins[j];
+    const double scale = equilibration(s, pass, row);
     double condition = 0;
-    for (uint i = 0; i < n; ++i) {
-      const T reciprocal = over(ONE, pivots[i]);
-      SHARE(j, 0, inverting ? n : 0) {
-        const uint row = origins[j];
-        const double scale = pass > 0 ? equilibration(row_sizes[row], largest) : 1;
-        const T x = times(a[i * stride + j], reciprocal);
-        condition += condition_term(matrix[row * n + i] * scale, x);
-        if (pass == 0) result[i * n + row] = x;
-      }
-      SHARE(j, 0, inverting ? 0 : columns) {
-        result[i * columns + j] = over(a[i * stride + n + j], pivots[i]);
-      }
-      overflows |= pass == 0 && !is_finite(pivots[i]);
+    for (uint i = 0; i < s.n; ++i) {
+      const T x = times(A(i, j), s.reciprocals[i]);
+      condition += condition_term(s.matrix[row * s.n + i] * scale, x);
+      if (!pass.second) s.result[i * s.n + row] = x;
     }
-    SHARE(j, 0, inverting ? 0 : n) {
-      const double unknown = size_of(over(a[j * stride + probe], pivots[j])) / PROBE_SCALE;
-      for (uint i = 0; i < n; ++i) condition += size_of(matrix[i * n + j]) / row_sizes[i] * unknown;
-    }
-    condition = team_sum(condition, votes);
-
-    singular =
-        has_negligible_pivot(n, matrix, largest, a, pivots, origins, row_sizes, pass == 0, votes);
-    singular |= inverting && condition >= WORST_CONDITION;
-    if (finite && !singular && !(condition < SUSPECT_CONDITION)) passes = 2;
+    s.parts[j] = condition;
   }
+}
 
-  overflows |= isinf(largest_in((global double*)result, PARTS * result_size, votes));
-  const uchar status = !finite ? NOT_FINITE : singular ? SINGULAR : overflows ? NOT_FINITE : OK;
-  blot_out((global double*)result, status == OK ? 0 : PARTS * result_size);
-  if (MEMBER == 0) statuses[first + OWN] = status;
+HELPER void store_solutions(Sheet s) {
+  SHARE(cell, 0, s.n * s.columns) {
+    s.result[cell] = over(A(cell / s.columns, s.n + cell % s.columns), s.pivots[cell / s.columns]);
+  }
+  SHARE(j, 0, s.n) {
+    const double unknown = size_of(over(A(j, s.n + s.columns), s.pivots[j])) / PROBE_SCALE;
+    double condition = 0;
+    for (uint i = 0; i < s.n; ++i) {
+      condition += size_of(s.matrix[i * s.n + j]) / s.row_sizes[i] * unknown;
+    }
+    s.parts[j] = condition;
+  }
+}
+
+HELPER void judge(Sheet s, Pass pass) {
+  if (!LEADER) return;
+  double condition = 0;
+  double smallest = INFINITY;
+  bool overflows = false;
+  for (uint k = 0; k < s.n; ++k) {
+    condition += s.parts[k];
+    smallest = fmin(smallest, size_of(s.pivots[k]));
+    overflows |= !is_finite(s.pivots[k]);
+  }
+  const bool singular = smallest == 0 || (pass.inverting && condition >= WORST_CONDITION);
+  if (pass.second) {
+    if (singular) *s.verdict = SINGULAR;
+    return;
+  }
+  const bool finite = *s.verdict == OK;
+  if (finite) *s.verdict = singular ? SINGULAR : overflows ? NOT_FINITE : OK;
+  s.progress->small_pivot =
+      finite && !singular && smallest <= 4 * s.n * DBL_EPSILON * s.progress->largest;
+  s.progress->ill_conditioned = finite && !singular && !(condition < SUSPECT_CONDITION);
+}
+
+HELPER uint phases_in(Sheet s, Pass pass) { return (pass.inverting ? 2 : 3) * s.n + 3; }
+
+HELPER void run_pass(Sheet s, Pass pass, uint phase) {
+  if (is_within(&phase, 1)) {
+    load(s, pass);
+  } else if (is_within(&phase, 2 * s.n)) {
+    phase % 2 == 0 ? choose_pivot(s, pass, phase / 2) : clear_column(s, pass, phase / 2);
+  } else if (is_within(&phase, pass.inverting ? 0 : s.n)) {
+    substitute(s, pass, s.n - 1 - phase);
+  } else if (is_within(&phase, 1)) {
+    pass.inverting ? store_inverse(s, pass) : store_solutions(s);
+  } else {
+    judge(s, pass);
+  }
+}
+
+// Works like has_negligible_pivot() in elimination.cpp, in n + 2 phases. It overwrites the sheet's
+// rows with the factors of the matrix.
+HELPER void look_for_negligible_pivots(Sheet s, uint phase) {
+  if (is_within(&phase, 1)) {
+    for (uint i = 0; i < s.n; ++i) {
+      SHARE(j, 0, s.n) A(i, j) = s.matrix[s.origins[i] * s.n + j];
+    }
+  } else if (is_within(&phase, s.n)) {
+    const uint k = phase;
+    SHARE(i, k + 1, s.n) {
+      const T multiplier = A(i, k) = over(A(i, k), s.pivots[k]);
+      for (uint j = k + 1; j < s.n; ++j) A(i, j) -= times(multiplier, A(k, j));
+    }
+  } else {
+    const double noise = s.n * DBL_EPSILON;
+    SHARE(k, 0, s.n) {
+      double column_size = 0;
+      double terms = 0;
+      for (uint i = 0; i < s.n; ++i) {
+        column_size = fmax(column_size, size_of(s.matrix[i * s.n + k]) / s.row_sizes[i]);
+        terms += i < k ? size_of(times(A(k, i), A(i, k))) : 0;
+      }
+      const double size = size_of(s.pivots[k]);
+      if (size / s.row_sizes[s.origins[k]] <= noise * column_size && size <= noise * terms) {
+        atomic_xchg(s.verdict, SINGULAR);
+      }
+    }
+  }
+}
+
+HELPER void run_phase(Sheet s, uint phase) {
+  if (is_within(&phase, 2)) {
+    phase == 0 ? measure_rows(s) : measure_matrix(s);
+    return;
+  }
+  const bool second = !is_within(&phase, phases_in(s, pass_of(s, false)));
+  if (second && is_within(&phase, s.n + 2)) {
+    if (s.progress->small_pivot) look_for_negligible_pivots(s, phase);
+  } else if (!second || s.progress->ill_conditioned) {
+    run_pass(s, pass_of(s, second), phase);
+  }
+}
+
+// Few matrices need the phases after the first pass.
+HELPER bool has_work(Sheet s, uint phase) {
+  return phase < 2 + phases_in(s, pass_of(s, false)) || s.progress->small_pivot ||
+         s.progress->ill_conditioned;
+}
+
+KERNEL eliminate(uint groups, uint2 phases, ulong first, uint n, uint columns, uint stride,
+                 global const T* matrices, global const T* sides, SPACE T* sheets, global T* results,
+                 global uint* verdicts) {
+  Sheet s;
+  s.team = team_of(groups);
+  s.n = n;
+  s.columns = columns;
+  s.stride = stride;
+  const ulong number = first + s.team.number;
+  s.matrix = matrices + number * n * n;
+  s.sides = sides + number * n * columns;
+  s.result = results + number * n * (columns == 0 ? n : columns);
+  s.verdict = verdicts + number;
+#ifdef IN_LOCAL
+  s.a = sheets;
+#else
+  s.a = sheets + s.team.number * (n * stride + 6 * n + 2);
+#endif
+  s.pivots = s.a + n * stride;
+  s.reciprocals = s.pivots + n;
+  s.multipliers = s.pivots + 2 * n;
+  s.origins = (SPACE uint*)(s.pivots + 3 * n);
+  s.row_sizes = (SPACE double*)(s.pivots + 4 * n);
+  s.parts = (SPACE double*)(s.pivots + 5 * n);
+  s.progress = (SPACE Progress*)(s.pivots + 6 * n);
+  for (uint phase = phases.x; phase < phases.y && has_work(s, phase); ++phase, SYNC) {
+    run_phase(s, phase);
+  }
 }

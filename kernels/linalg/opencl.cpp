@@ -5,57 +5,14 @@
 #include "ebbwork/cl/results.h"
 #include "ebbwork/cl/schur.h"
 #include "ebbwork/cl/sheet.h"
-#include "ebbwork/cl/team.h"
 #include "ebbwork/cl/triangular.h"
 #include "ebbwork/cl/tridiagonal.h"
 #include "kernels/common/opencl_arrays.h"
 #include "kernels/linalg/elimination.h"
-#include "src/device/opencl/kernel_cache.h"
+#include "kernels/linalg/team_program.h"
 
 namespace ebbwork::kernels {
 namespace {
-
-// The kernels of one source, for one type and one size of team.
-class TeamProgram : public opencl::KernelCache {
-public:
-  TeamProgram(opencl::Queue& queue, std::string source, const LinalgProblem& problem,
-              std::size_t team)
-      : KernelCache(queue), source_(std::move(source)), complex_(problem.complex), team_(team) {}
-
-  [[nodiscard]] DeviceResults allocate_results(const LinalgProblem& problem) const {
-    const OperandBytes bytes = problem.bytes();
-    DeviceResults out{
-        queue().allocate(problem.count * bytes.result), {}, queue().allocate(problem.count)};
-    out.statuses.bytes = problem.count;
-    if (problem.vectors) out.vectors = queue().allocate(problem.count * bytes.vectors);
-    return out;
-  }
-
-  // The kernel is built with `options` when it is first used. Each value of `copy` gives a separate
-  // kernel, which sizes its launches by its own timings.
-  opencl::Kernel& kernel(const char* name, const std::string& options = "", int copy = 0) {
-    return get(name, team_, {cl::kTeam, source_},
-               fmt::format("-DCOMPLEX={} -DTEAM={} {}", complex_ ? 1 : 0, team_, options), copy);
-  }
-
-  // Calls launch(first, count, scratch) for each part of a batch whose scratch memory fits.
-  template <class Launch>
-  void in_parts(std::size_t count, std::size_t scratch_bytes, const Launch& launch) {
-    const device::Gpu& gpu = queue().gpu();
-    const std::size_t room = std::bit_floor(std::min<std::size_t>(
-        {gpu.largest_buffer_bytes, gpu.memory_bytes / 8, std::size_t{gpu.compute_units} << 22}));
-    const std::size_t most = std::clamp<std::size_t>(room / scratch_bytes, 1, count);
-    const opencl::Buffer& scratch = queue().scratch(0, most * scratch_bytes);
-    for (std::size_t first = 0; first < count; first += most) {
-      launch(first, std::min(most, count - first), scratch);
-    }
-  }
-
-private:
-  std::string source_;
-  bool complex_;
-  std::size_t team_;
-};
 
 // A CPU runtime gains nothing from a larger team, and a GPU is never given a work-group of one.
 std::optional<double> estimate_for_team(const device::Gpu& gpu, const LinalgProblem& problem,
@@ -68,41 +25,47 @@ std::optional<double> estimate_for_team(const device::Gpu& gpu, const LinalgProb
 
 class TeamElimination : public LinalgGpuKernel {
 public:
-  struct Tuning {
-    std::size_t team;
-    bool local;  // the matrix is in local memory, if it fits
-  };
+  static constexpr int kRevision = 2;
 
   static std::optional<double> estimate(const device::Gpu& gpu, const LinalgProblem& problem,
-                                        Tuning tuning) {
+                                        TeamTuning tuning) {
     const std::optional<double> cost = estimate_for_team(gpu, problem, tuning.team);
     if (!cost || problem.operation > Operation::kInverse) return std::nullopt;
     return *cost * (tuning.local ? 0.9 : 1);
   }
 
-  TeamElimination(opencl::Queue& queue, const LinalgProblem& problem, Tuning tuning)
-      : program_(queue, source(), problem, tuning.team), local_(tuning.local) {}
+  TeamElimination(opencl::Queue& queue, const LinalgProblem& problem, TeamTuning tuning)
+      : program_(queue, source(), problem, tuning) {}
 
   DeviceResults run(const LinalgProblem& problem, const opencl::Buffer& matrices,
                     const opencl::Buffer& sides) override {
     const std::size_t n = problem.size;
     const std::size_t stride = (problem.has_sides() ? n + problem.columns + 1 : n) | 1;
-    const std::size_t sheet_bytes = (n * stride + 4 * n) * (problem.complex ? 16 : 8);
-    // The team's `votes` array takes up to half of the 2048 spare bytes, and drivers keep some
-    // local memory for themselves.
-    const bool local = local_ && sheet_bytes + 2048 <= program_.queue().gpu().local_bytes;
+    const std::size_t sheet_bytes = (n * stride + 6 * n + 2) * (problem.complex ? 16 : 8);
+    // These are the phases that measure the matrix, the first pass, the look at small pivots, and
+    // the second pass.
+    const std::size_t phases = 2 + ((problem.columns > 0 ? 3 : 2) * n + 3) + (n + 2) + (2 * n + 3);
+    // Drivers keep a little of the local memory for themselves.
+    const bool local =
+        program_.tuning().local && sheet_bytes + 256 <= program_.queue().gpu().local_bytes;
     opencl::Kernel& kernel = program_.kernel("eliminate", local ? "-DIN_LOCAL" : "");
-    DeviceResults out = program_.allocate_results(problem);
-    const auto launch = [&](std::size_t first, std::size_t count, const auto& sheets) {
-      program_.queue().launch(kernel, count, opencl::Ulong{first}, n, problem.columns, stride,
-                              matrices, sides, sheets, out.results, out.statuses);
-    };
-    if (local) {
-      launch(0, problem.count, opencl::Local{sheet_bytes});
-    } else {
-      program_.in_parts(problem.count, sheet_bytes, launch);
-    }
-    return out;
+    return program_.make_results(problem, [&](const DeviceResults& out,
+                                              const opencl::Buffer& verdicts) {
+      if (local) {
+        // Local memory lasts for only one launch, but holds no matrix that takes long.
+        kernel.set_operations_per_group(n * sheet_bytes / 4);
+        program_.queue().launch(kernel, problem.count, 1, TeamProgram::range(0, phases),
+                                opencl::Ulong{0}, n, problem.columns, stride, matrices, sides,
+                                opencl::Local{sheet_bytes}, out.results, verdicts);
+        return;
+      }
+      program_.in_parts(problem.count, sheet_bytes,
+                        [&](std::size_t first, std::size_t count, const opencl::Buffer& sheets) {
+                          program_.run_phases(kernel, count, phases, {stride, n},
+                                              opencl::Ulong{first}, n, problem.columns, stride,
+                                              matrices, sides, sheets, out.results, verdicts);
+                        });
+    });
   }
 
 private:
@@ -114,52 +77,76 @@ private:
   }
 
   TeamProgram program_;
-  bool local_;
 };
 
 class TeamSweeps : public LinalgGpuKernel {
 public:
+  static constexpr int kRevision = 2;
+
   static std::optional<double> estimate(const device::Gpu& gpu, const LinalgProblem& problem,
-                                        std::size_t team) {
-    return problem.has_eigenvalues() ? estimate_for_team(gpu, problem, team) : std::nullopt;
+                                        TeamTuning tuning) {
+    return problem.has_eigenvalues() ? estimate_for_team(gpu, problem, tuning.team) : std::nullopt;
   }
 
-  TeamSweeps(opencl::Queue& queue, const LinalgProblem& problem, std::size_t team)
-      : program_(queue, source_for(problem), problem, team) {}
+  TeamSweeps(opencl::Queue& queue, const LinalgProblem& problem, TeamTuning tuning)
+      : program_(queue, source_for(problem), problem, tuning) {}
 
   DeviceResults run(const LinalgProblem& problem, const opencl::Buffer& matrices,
                     const opencl::Buffer& /*sides*/) override {
     const std::size_t n = problem.size;
-    const bool general = problem.operation == Operation::kEigen;
-    DeviceResults out = program_.allocate_results(problem);
-    const auto run_part = [&](std::size_t start, std::size_t count, const opencl::Buffer& sheets) {
-      const opencl::Ulong first{start};
-      int attempt = 0;
-      const auto launch = [&](const char* name, const auto&... more) {
-        program_.queue().launch(program_.kernel(name, "", attempt), count, sheets, n, more...);
-      };
-      const auto solve = [&] {
-        launch("prepare", first, attempt, matrices);
-        launch("reduce");
-        launch("iterate", problem.patience * n);
-        if (general) launch("triangulate");
-        launch("store", first, out.results, out.vectors);
-      };
-      solve();
-      // Matrices whose vectors were spoilt by balancing go through again without it.
-      if (general && problem.vectors) {
-        launch("judge", first, matrices, out.results, out.vectors);
-        ++attempt;
-        solve();
-      }
-      launch("conclude", first, out.results, out.vectors, out.statuses);
-    };
-    program_.in_parts(problem.count, ((problem.vectors ? 3 : 1) * n * n + 4 * n + 2) * 16,
-                      run_part);
-    return out;
+    const std::size_t sheet_bytes = ((problem.vectors ? 3 : 1) * n * n + 4 * n + 4) * 16;
+    return program_.make_results(
+        problem, [&](const DeviceResults& out, const opencl::Buffer& verdicts) {
+          program_.in_parts(
+              problem.count, sheet_bytes,
+              [&](std::size_t first, std::size_t count, const opencl::Buffer& sheets) {
+                const Part part{problem.with_count(count), first, matrices, sheets, out, verdicts};
+                solve(part, 0);
+                // Matrices whose vectors were spoilt by balancing go through again without it.
+                if (problem.operation == Operation::kEigen && problem.vectors) solve(part, 1);
+              });
+        });
   }
 
 private:
+  // The matrices of a batch that have sheets at present.
+  struct Part {
+    LinalgProblem problem;
+    std::size_t first;
+    const opencl::Buffer& matrices;
+    const opencl::Buffer& sheets;
+    const DeviceResults& out;
+    const opencl::Buffer& verdicts;
+  };
+
+  void solve(const Part& part, int attempt) {
+    const LinalgProblem& problem = part.problem;
+    const std::size_t n = problem.size;
+    const bool general = problem.operation == Operation::kEigen;
+    const opencl::Ulong first{part.first};
+    const auto phased = [&](const char* name, std::size_t phases, const auto&... more) {
+      program_.run_phases(program_.kernel(name), problem.count, phases, {n, n}, part.sheets, n,
+                          first, attempt, part.verdicts, more...);
+    };
+    const auto budgeted = [&](const char* name, std::size_t steps, const auto&... more) {
+      program_.run_with_budget(program_.kernel(name), problem.count, steps, part.sheets, n, first,
+                               attempt, part.verdicts, more...);
+    };
+    phased("begin", 1);
+    if (general) budgeted("isolate", 1, part.matrices);
+    phased("load", 4, part.matrices);
+    if (general && attempt == 0) budgeted("balance", 1);
+    phased("reduce", 3 + 4 * (std::max<std::size_t>(n, 2) - 2));
+    if (!general) phased("extract", 1);
+    // To find a rotation takes about 16 steps, and it changes two rows or columns three times.
+    budgeted("iterate", 16 + 6 * n / program_.tuning().team, problem.patience * n);
+    if (general) phased("triangulate", problem.vectors ? 2 * n - 1 : 1);
+    const std::size_t vector_phases = general ? 2 * n + 1 : 1;
+    phased("store", 1 + (problem.vectors ? vector_phases : 0), part.out.results, part.out.vectors);
+    if (general && problem.vectors && attempt == 0)
+      phased("judge", n + 1, part.matrices, part.out.results, part.out.vectors);
+  }
+
   static std::string source_for(const LinalgProblem& problem) {
     const bool hermitian = problem.operation == Operation::kHermitian;
     return fmt::format("#define HERMITIAN {:d}\n#define VECTORS {:d}\n{}{}{}{}", hermitian,
@@ -173,6 +160,8 @@ private:
 // Block by block, with a launch for each step, so that one large triangle can use the whole device.
 class BlockSubstitution : public LinalgGpuKernel {
 public:
+  static constexpr int kRevision = 2;
+
   static std::optional<double> estimate(const device::Gpu& gpu, const LinalgProblem& problem,
                                         bool by_dots) {
     if (problem.operation != Operation::kTriangular || !estimate_for_team(gpu, problem, kTeam)) {
@@ -182,21 +171,34 @@ public:
   }
 
   BlockSubstitution(opencl::Queue& queue, const LinalgProblem& problem, bool by_dots)
-      : program_(queue, std::string(cl::kTriangular), problem, kTeam), by_dots_(by_dots) {}
+      : program_(queue, std::string(cl::kTriangular), problem, {kTeam}), by_dots_(by_dots) {}
 
   DeviceResults run(const LinalgProblem& problem, const opencl::Buffer& matrices,
                     const opencl::Buffer& sides) override {
+    return program_.make_results(problem,
+                                 [&](const DeviceResults& out, const opencl::Buffer& verdicts) {
+                                   substitute(problem, matrices, sides, out.results, verdicts);
+                                 });
+  }
+
+private:
+  static constexpr std::size_t kTeam = 32;
+  static constexpr std::size_t kBlock = 32;
+
+  void substitute(const LinalgProblem& problem, const opencl::Buffer& matrices,
+                  const opencl::Buffer& sides, const opencl::Buffer& results,
+                  const opencl::Buffer& verdicts) {
     const auto [upper, unit_diagonal, by_columns, packed] = problem.triangle;
     const unsigned kind =
         (upper ? 1 : 0) | (unit_diagonal ? 2 : 0) | (by_columns ? 4 : 0) | (packed ? 8 : 0);
     const std::size_t n = problem.size;
     const std::size_t systems = problem.count * problem.columns;
-    DeviceResults out = program_.allocate_results(problem);
+
     const auto launch = [&](const char* name, std::size_t items, const auto&... more) {
       if (items == 0) return;
       opencl::Kernel& kernel = program_.kernel(name);
       program_.queue().launch(kernel, kernel.groups_for(items), opencl::Ulong{items}, n,
-                              problem.columns, kind, matrices, out.results, more...);
+                              problem.columns, kind, matrices, results, more...);
     };
     launch("copy_sides", systems * n, sides);
     for (std::size_t begin = 0; begin < n; begin += kBlock) {
@@ -206,13 +208,8 @@ public:
       launch("solve_block", systems, begin, end);
       if (!by_dots_) launch("subtract_columns", systems * (n - end), begin, end);
     }
-    launch("conclude", problem.count * kTeam, out.statuses);
-    return out;
+    if (!unit_diagonal) launch("check_diagonals", problem.count * n, verdicts);
   }
-
-private:
-  static constexpr std::size_t kTeam = 32;
-  static constexpr std::size_t kBlock = 32;
 
   TeamProgram program_;
   bool by_dots_;
@@ -235,18 +232,24 @@ void LinalgGpuKernel::run_round_trip(const LinalgProblem& problem, const Operand
 }
 
 const LinalgOnGpu::Variants& LinalgOnGpu::variants() {
-  using Tuning = TeamElimination::Tuning;
+  // On a CPU runtime, a step takes a nanosecond or two.
+  constexpr TeamTuning kAlone{.team = 1, .most_steps = std::size_t{1} << 21};
   static const Variants list = {
-      variant_of<TeamElimination>("elimination/1", Tuning{1, false}),
-      variant_of<TeamElimination>("elimination/32", Tuning{32, false}),
-      variant_of<TeamElimination>("elimination_local/32", Tuning{32, true}),
-      variant_of<TeamElimination>("elimination_local/128", Tuning{128, true}),
-      variant_of<TeamSweeps>("sweeps/1", std::size_t{1}),
-      variant_of<TeamSweeps>("sweeps/32", std::size_t{32}),
-      variant_of<TeamSweeps>("sweeps/64", std::size_t{64}),
+      variant_of<TeamElimination>("elimination/1", kAlone),
+      variant_of<TeamElimination>("elimination/32", TeamTuning{32}),
+      variant_of<TeamElimination>("elimination_local/32", TeamTuning{.team = 32, .local = true}),
+      variant_of<TeamElimination>("elimination_local/128", TeamTuning{.team = 128, .local = true}),
+      variant_of<TeamSweeps>("sweeps/1", kAlone),
+      variant_of<TeamSweeps>("sweeps/32", TeamTuning{32}),
+      variant_of<TeamSweeps>("sweeps/64", TeamTuning{64}),
       variant_of<BlockSubstitution>("row_dots", true),
       variant_of<BlockSubstitution>("column_updates", false)};
   return list;
+}
+
+LinalgOnGpu::Variants LinalgOnGpu::variants_with(TeamTuning tuning) {
+  return {variant_of<TeamElimination>("elimination", tuning),
+          variant_of<TeamSweeps>("sweeps", tuning)};
 }
 
 planner::CheckResults LinalgOnGpu::run_checks(const Problem& problem, Kernel& kernel,

@@ -12,6 +12,15 @@ struct DeviceResults {
   opencl::Buffer statuses;
 };
 
+// See team.cl.
+struct TeamTuning {
+  std::size_t team = 0;  // the work-items in a group
+  // The steps that one work-item may take in a launch. A step changes one element, and on a GPU it
+  // waits about 200 ns for memory.
+  std::size_t most_steps = std::size_t{1} << 14;
+  bool local = false;  // elimination keeps a matrix in local memory, if it fits
+};
+
 class LinalgGpuKernel : public planner::AnyKernel {
 public:
   virtual DeviceResults run(const LinalgProblem& problem, const opencl::Buffer& matrices,
@@ -24,6 +33,8 @@ public:
 
 struct LinalgOnGpu : opencl::FamilyOf<LinalgProblem, LinalgGpuKernel> {
   static const Variants& variants();
+  // Elimination and QR iteration with any tuning, for tests.
+  static Variants variants_with(TeamTuning tuning);
   static planner::CheckResults run_checks(const Problem& problem, Kernel& kernel,
                                           opencl::Queue& queue);
   static planner::Benchmark benchmark(const Problem& problem, Kernel& kernel, opencl::Queue& queue);

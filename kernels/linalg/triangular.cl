@@ -10,7 +10,7 @@
 #define BY_COLUMNS ((kind & 4) != 0)
 #define PACKED ((kind & 8) != 0)
 
-T element(global const T* matrices, ulong matrix, uint n, uint kind, uint row, uint column) {
+HELPER T element(global const T* matrices, ulong matrix, uint n, uint kind, uint row, uint column) {
   const uint line = BY_COLUMNS ? column : row;
   const uint place = BY_COLUMNS ? row : column;
   const uint i = UPPER ? n - 1 - line : line;
@@ -24,12 +24,12 @@ T element(global const T* matrices, ulong matrix, uint n, uint kind, uint row, u
 #define X(row) \
   results[(system / columns * n + (UPPER ? n - 1 - (row) : (row))) * columns + system % columns]
 
-kernel void copy_sides(ARGUMENTS, global const T* sides) {
+KERNEL copy_sides(ARGUMENTS, global const T* sides) {
   if (get_global_id(0) < items) results[get_global_id(0)] = sides[get_global_id(0)];
 }
 
 // A work-item for each system.
-kernel void solve_block(ARGUMENTS, uint begin, uint end) {
+KERNEL solve_block(ARGUMENTS, uint begin, uint end) {
   const ulong system = get_global_id(0);
   if (system >= items) return;
   for (uint i = begin; i < end; ++i) {
@@ -40,7 +40,7 @@ kernel void solve_block(ARGUMENTS, uint begin, uint end) {
 }
 
 // A work-item for each row after the block.
-kernel void subtract_columns(ARGUMENTS, uint begin, uint end) {
+KERNEL subtract_columns(ARGUMENTS, uint begin, uint end) {
   if (get_global_id(0) >= items) return;
   const ulong system = get_global_id(0) / (n - end);
   const uint i = end + get_global_id(0) % (n - end);
@@ -49,35 +49,27 @@ kernel void subtract_columns(ARGUMENTS, uint begin, uint end) {
   X(i) -= sum;
 }
 
-// A team for each row of the block.
-kernel void subtract_dots(ARGUMENTS, uint begin, uint end) {
+// A work-group for each row of the block.
+KERNEL subtract_dots(ARGUMENTS, uint begin, uint end) {
   local T sums[TEAM];
-  const ulong system = OWN / (end - begin);
-  const uint i = begin + OWN % (end - begin);
+  const uint member = get_local_id(0);
+  const ulong system = GROUP / (end - begin);
+  const uint i = begin + GROUP % (end - begin);
   T sum = 0;
-  SHARE(j, 0, begin) sum += times(A(i, j), X(j));
-  sums[MEMBER] = sum;
+  for (uint j = member; j < begin; j += TEAM) sum += times(A(i, j), X(j));
+  sums[member] = sum;
   SYNC;
-  if (MEMBER > 0) return;
-  for (uint member = 1; member < TEAM; ++member) sum += sums[member];
+  if (member > 0) return;
+  for (uint other = 1; other < TEAM; ++other) sum += sums[other];
   X(i) -= sum;
 }
 
-// A team for each matrix.
-kernel void conclude(ARGUMENTS, global uchar* statuses) {
-  local double votes[TEAM];
-  const ulong matrix = OWN;
-  global double* const result = (global double*)(results + matrix * n * columns);
-  bool zero = false;
-  bool wild = false;
-  SHARE(i, 0, UNIT_DIAGONAL ? 0 : n) {
-    const T diagonal = element(matrices, matrix, n, kind, i, i);
-    zero |= size_of(diagonal) == 0;
-    wild |= !is_finite(diagonal);
-  }
-  const double worst = team_max(zero ? 2 : wild, votes);
-  const double largest = largest_in(result, PARTS * n * columns, votes);
-  const uchar status = worst == 2 ? SINGULAR : worst == 1 || isinf(largest) ? NOT_FINITE : OK;
-  blot_out(result, status == OK ? 0 : PARTS * n * columns);
-  if (MEMBER == 0) statuses[matrix] = status;
+// A work-item for each row of each matrix. A zero counts for more than a number that is not finite.
+KERNEL check_diagonals(ARGUMENTS, global uint* verdicts) {
+  if (get_global_id(0) >= items) return;
+  const ulong matrix = get_global_id(0) / n;
+  const uint i = get_global_id(0) % n;
+  const T diagonal = element(matrices, matrix, n, kind, i, i);
+  if (size_of(diagonal) == 0) atomic_xchg(verdicts + matrix, SINGULAR);
+  if (!is_finite(diagonal)) atomic_cmpxchg(verdicts + matrix, OK, NOT_FINITE);
 }

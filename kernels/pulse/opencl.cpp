@@ -26,13 +26,19 @@ std::size_t periods_in(std::size_t window) {
   return periods;
 }
 
+// Each level takes two registers. This many are enough for a window of 2^18 points.
+constexpr std::size_t kMostLevels = 15;
+
 class TreePulse : public PulseGpuKernel {
 public:
+  static constexpr int kRevision = 2;
+
   static std::optional<double> estimate(const device::Gpu& gpu, const PulseProblem& problem,
                                         FoldTuning tuning) {
     constexpr std::size_t kSquareBytes = sizeof(float) * 32 * 33;
     const std::size_t octave = std::bit_ceil(problem.representative().grid.window);
     const bool staged = tuning.layout == Layout::kStaged;
+    if (fold_levels(problem.grid.window) > kMostLevels) return std::nullopt;
     // Drivers keep a little of the local memory for themselves.
     if (staged && (octave < 4 * tuning.items || octave * sizeof(float) >= gpu.local_bytes)) {
       return std::nullopt;
@@ -49,7 +55,8 @@ public:
         grid_(problem.grid),
         layout_(tuning.layout),
         program_(program_for(queue, tuning.items, {cl::kWindows, cl::kPulse},
-                             kOptions.at(static_cast<std::size_t>(layout_)))),
+                             fmt::format("-DMOST_LEVELS={} {}", kMostLevels,
+                                         kOptions.at(static_cast<std::size_t>(layout_))))),
         scale_(program_, "scale_windows", tuning.items),
         transpose_(program_, "transpose", tuning.items),
         fold_(program_, "fold_windows", tuning.items),

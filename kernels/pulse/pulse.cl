@@ -13,8 +13,7 @@
 #define SPACE global
 #endif
 
-#define MOST_LEVELS 21
-// The levels up to this one are walked by unrolled code.
+// Trees up to this level are summed by straight code. The host defines MOST_LEVELS.
 #define UNROLLED 3
 
 // The scale brings a window to a mean of 1.
@@ -56,7 +55,7 @@ typedef struct {
   uint pitch;
   uint offsets[5];
   uint halves[UNROLLED + 1];  // between the two parts of a sum at each level
-  float tops[UNROLLED + 1];
+  float tops[MOST_LEVELS + 1];  // the greatest sum of each level
 } Fold;
 
 HELPER uint half_at(const Fold* fold, uint level) {
@@ -106,19 +105,21 @@ DEFINE_SUM(1, 0)
 DEFINE_SUM(2, 1)
 DEFINE_SUM(3, 2)
 
-// Walks a tree of any higher level. The bits of `leaf` say which sums wait for their second part.
-HELPER void walk(Fold* fold, SPACE const float* at, uint level, float* high_tops) {
-  float waiting[MOST_LEVELS];
+// Walks a tree of any higher level. The bits of `leaf` say which sums wait for their second part. Loops
+// over the levels are unrolled, since an array stays in registers only if its indices are constants.
+HELPER void walk(Fold* fold, SPACE const float* at, uint level) {
+  float waiting[MOST_LEVELS] = {0};
   for (uint leaf = 0; leaf < 1u << (level - UNROLLED); ++leaf) {
     float sum = sum3(fold, at);
-    uint k = UNROLLED;
-    for (uint bits = leaf; (bits & 1) != 0; bits >>= 1) {
-      sum += waiting[k++];
-      at -= half_at(fold, k);
-      high_tops[k] = max(high_tops[k], sum);
+#pragma unroll
+    for (uint k = UNROLLED; k < MOST_LEVELS; ++k) {
+      const bool second = (leaf >> (k - UNROLLED) & 1) != 0;
+      sum += second ? waiting[k] : 0;
+      waiting[k] = sum;
+      at += second ? -(int)half_at(fold, k + 1) : (int)half_at(fold, k + 1);
+      if (!second) break;
+      fold->tops[k + 1] = max(fold->tops[k + 1], sum);
     }
-    waiting[k] = sum;
-    at += half_at(fold, k + 1);
   }
 }
 
@@ -128,9 +129,6 @@ HELPER float score_of(float top, uint terms, float threshold) {
 
 HELPER float best_score(Fold* fold, SPACE const float* points, uint levels, float scale,
                         global const float* thresholds) {
-  float high_tops[MOST_LEVELS];
-  for (uint level = UNROLLED + 1; level < levels; ++level) high_tops[level] = 0;
-
   // Walks the tree under each root. The roots are all the sums of the last level, and the middle
   // sum of any level of odd length, which the next level leaves out.
   for (uint level = 0; level < levels; ++level) {
@@ -145,19 +143,16 @@ HELPER float best_score(Fold* fold, SPACE const float* points, uint levels, floa
       } else if (level == 2) {
         sum2(fold, at);
       } else {
-        walk(fold, at, level, high_tops);
+        walk(fold, at, level);
       }
     }
   }
 
   float best = 0;
 #pragma unroll
-  for (uint level = 0; level <= UNROLLED; ++level) {
+  for (uint level = 0; level < MOST_LEVELS; ++level) {
     if (level >= levels) continue;
     best = max(best, score_of(fold->tops[level] * scale, fold->stretches << level, thresholds[level]));
-  }
-  for (uint level = UNROLLED + 1; level < levels; ++level) {
-    best = max(best, score_of(high_tops[level] * scale, fold->stretches << level, thresholds[level]));
   }
   return best;
 }

@@ -7,6 +7,8 @@ namespace {
 
 class MergeSort : public SortGpuKernel {
 public:
+  static constexpr int kRevision = 2;
+
   static std::optional<double> estimate(const device::Gpu& gpu, const SortProblem& problem,
                                         ArrayTuning tuning) {
     if (!tuning.suits(gpu, problem.element, 0)) return std::nullopt;
@@ -40,7 +42,7 @@ private:
 
 const SortOnGpu::Variants& SortOnGpu::variants() {
   static const Variants list = {variant_of<MergeSort>("merge_8/64", ArrayTuning{64, 8}),
-                                variant_of<MergeSort>("merge_32/64", ArrayTuning{64, 32})};
+                                variant_of<MergeSort>("merge_16/64", ArrayTuning{64, 16})};
   return list;
 }
 

@@ -22,17 +22,29 @@ ulong key(T value) {
 #define before(a, b) ((a) < (b))
 #endif
 
+// An insertion sort. Its loops unroll, since the run stays in registers only if its indices are
+// constants.
 kernel void sort_runs(global const T* values, uint size, global T* sorted) {
   const uint first = (uint)get_global_id(0) * RUN;
   const uint count = min(sub_sat(size, first), (uint)RUN);
   T run[RUN];
-  for (uint i = 0; i < count; ++i) {
-    const T value = values[first + i];
-    uint place = i;
-    for (; place > 0 && before(value, run[place - 1]); --place) run[place] = run[place - 1];
-    run[place] = value;
+#pragma unroll
+  for (uint i = 0; i < RUN; ++i) {
+    const T value = i < count ? values[first + i] : 0;
+    bool sinks = i < count;
+    run[i] = value;
+#pragma unroll
+    for (uint place = i; place > 0; --place) {
+      const T left = run[place - 1];
+      sinks = sinks && before(value, left);
+      run[place] = sinks ? left : run[place];
+      run[place - 1] = sinks ? value : left;
+    }
   }
-  for (uint i = 0; i < count; ++i) sorted[first + i] = run[i];
+#pragma unroll
+  for (uint i = 0; i < RUN; ++i) {
+    if (i < count) sorted[first + i] = run[i];
+  }
 }
 
 // Merges each two neighbouring runs of `width`, a power of two.

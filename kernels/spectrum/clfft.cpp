@@ -1,5 +1,7 @@
 #include <clFFT.h>
 
+#include <array>
+#include <bit>
 #include <cstdlib>
 #include <mutex>
 
@@ -38,6 +40,8 @@ public:
     }();
     check_clfft(setup);
     check_clfft(clfftCreateDefaultPlan(&handle_, queue.context().get(), CLFFT_1D, &length));
+    // For interleaved numbers, clFFT writes code that newer compilers refuse.
+    check_clfft(clfftSetLayout(handle_, CLFFT_COMPLEX_PLANAR, CLFFT_COMPLEX_PLANAR));
     check_clfft(clfftSetPlanBatchSize(handle_, blocks));
     check_clfft(clfftSetPlanDistance(handle_, length, length));
     check_clfft(clfftSetPlanScale(handle_, CLFFT_BACKWARD, 1));
@@ -51,10 +55,10 @@ public:
   [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }
 
   // This uses clFFT's backward direction, which is the one with the positive exponent.
-  void enqueue(const opencl::Buffer& values, const opencl::Buffer& scratch) {
-    cl_mem memory = values.memory.get();
+  void enqueue(const opencl::Buffer& re, const opencl::Buffer& im, const opencl::Buffer& scratch) {
+    std::array memory = {re.memory.get(), im.memory.get()};
     check_clfft(clfftEnqueueTransform(handle_, CLFFT_BACKWARD, 1, &queue_, 0, nullptr, nullptr,
-                                      &memory, nullptr, scratch.memory.get()));
+                                      memory.data(), nullptr, scratch.memory.get()));
   }
 
 private:
@@ -63,12 +67,15 @@ private:
   std::size_t scratch_bytes_ = 0;
 };
 
-// The library's launches cannot be cut to size, so it gets one pair at a time.
+// A queue cannot cut the library's launches, so each call gets only as many samples as a slow
+// device transforms within kLaunchTime.
 class ClfftSpectrum : public SpectrumGpuKernel {
 public:
-  static std::optional<double> estimate(const device::Gpu& gpu, const SpectrumProblem& /*problem*/,
+  static constexpr int kRevision = 2;
+
+  static std::optional<double> estimate(const device::Gpu& gpu, const SpectrumProblem& problem,
                                         std::size_t items) {
-    return items <= gpu.most_items ? std::optional(3) : std::nullopt;
+    return items <= gpu.most_items && problem.length <= kLongest ? std::optional(3) : std::nullopt;
   }
 
   ClfftSpectrum(opencl::Queue& queue, const SpectrumProblem& problem, std::size_t items)
@@ -86,24 +93,33 @@ public:
   }
 
   void run(const Recording& recording, std::size_t first_pair, const Spectrograms& out) override {
-    auto lock = lock_clfft();
-    ClfftPlan& plan =
-        plans_.try_emplace(out.size, queue_, length_, out.size / length_).first->second;
-    lock.unlock();
-    const opencl::Buffer& values = queue_.scratch(0, out.size * 2 * sizeof(float));
-    const opencl::Buffer& scratch = queue_.scratch(1, plan.scratch_bytes());
-    const std::size_t groups = dechirp_.groups_for(out.size);
+    const std::size_t most = std::bit_floor(kSamplesPerUnit * queue_.gpu().compute_units);
     for (std::size_t pair = 0; pair < out.pairs; ++pair) {
-      queue_.launch(dechirp_, groups, recording.re, recording.im, out.size, recording.first_sample,
-                    recording.chirps, first_pair + pair, values);
-      lock.lock();
-      plan.enqueue(values, scratch);
-      lock.unlock();
-      queue_.launch(take_power_, groups, values, out.size, out.power, pair * out.size);
+      for (std::size_t start = 0; start < out.size; start += most) {
+        const std::size_t size = std::min(most, out.size - start);
+        auto lock = lock_clfft();
+        ClfftPlan& plan = plans_.try_emplace(size, queue_, length_, size / length_).first->second;
+        lock.unlock();
+        const opencl::Buffer& re = queue_.scratch(0, size * sizeof(float));
+        const opencl::Buffer& im = queue_.scratch(1, size * sizeof(float));
+        const opencl::Buffer& scratch = queue_.scratch(2, plan.scratch_bytes());
+        const std::size_t groups = dechirp_.groups_for(size);
+        queue_.launch(dechirp_, groups, recording.re, recording.im, start, size,
+                      recording.first_sample, recording.chirps, first_pair + pair, re, im);
+        lock.lock();
+        plan.enqueue(re, im, scratch);
+        lock.unlock();
+        queue_.launch(take_power_, groups, re, im, size, out.power, pair * out.size + start);
+      }
     }
   }
 
 private:
+  static constexpr std::size_t kSamplesPerUnit = std::size_t{1} << 16;
+  // For a longer transform, clFFT interleaves the numbers between its passes whatever the layout.
+  // It would also take twice as many passes over memory as the fused variants.
+  static constexpr std::size_t kLongest = kSamplesPerUnit;
+
   opencl::Queue& queue_;
   std::size_t length_;
   cl_program program_;

@@ -10,6 +10,8 @@ namespace {
 
 class FusedSpectrum : public SpectrumGpuKernel {
 public:
+  static constexpr int kRevision = 2;
+
   static std::optional<double> estimate(const device::Gpu& gpu, const SpectrumProblem& problem,
                                         std::size_t items) {
     return FftPasses::estimate(gpu, problem.length, items);

@@ -5,6 +5,7 @@ ebbwork_library(arrays
   PUBLIC ebbwork::array_kernels ebbwork::linalg_kernels)
 
 ebbwork_opencl_part(arrays
-  SOURCES opencl/backend.cpp opencl/generators.cpp opencl/gpu.cpp opencl/serve.cpp
+  SOURCES
+    opencl/backend.cpp opencl/generators.cpp opencl/gpu.cpp opencl/problems.cpp opencl/serve.cpp
   KERNELS opencl/generator.cl
   PRIVATE ebbwork::array_kernels_opencl ebbwork::gpu_opencl ebbwork::linalg_kernels_opencl)

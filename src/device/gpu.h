@@ -32,6 +32,11 @@ struct Gpu {
 
   std::string why_unusable = {};  // empty if it can run ebbwork's kernels
 
+  std::uint32_t clock_mhz = 0;
+  // The fused multiply-adds of doubles that a compute unit can start in a cycle. OpenCL does not
+  // say, so this is an estimate from the device's architecture.
+  std::uint32_t double_lanes = 2;
+
   // Checks and timings carry over between devices that have the same.
   [[nodiscard]] std::string identity() const {
     return name + ", " + std::to_string(compute_units) + " units; " + platform + ' ' + driver;
@@ -50,7 +55,8 @@ struct Gpu {
     return std::tie(self.name, self.vendor, self.platform, self.driver, self.extensions,
                     self.pci_address, self.vendor_id, self.is_cpu, self.place, self.boinc_index,
                     self.compute_units, self.most_items, self.local_bytes, self.memory_bytes,
-                    self.largest_buffer_bytes, self.why_unusable);
+                    self.largest_buffer_bytes, self.why_unusable, self.clock_mhz,
+                    self.double_lanes);
   }
 };
 

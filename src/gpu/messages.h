@@ -48,7 +48,7 @@ struct RunSlice {
 
 // The plans go to the state directory's wisdom.
 struct Tune {
-  std::string app;
+  std::string app;                    // empty for the problems of arrays, which belong to no app
   std::optional<std::string> input;   // its path, or nothing for typical ones
   std::vector<std::string> families;  // empty for all
   planner::Effort effort = planner::Effort::kMeasure;

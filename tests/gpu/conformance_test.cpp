@@ -19,10 +19,6 @@
 namespace ebbwork::kernels {
 namespace {
 
-);
-return *instance;
-}
-
 template <opencl::Family F>
 void expect_conformance(const std::vector<typename F::Problem>& problems) {
   const device::Gpu& gpu = test::opencl_device().gpu();

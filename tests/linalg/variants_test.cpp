@@ -25,10 +25,6 @@ void PrintTo(const Trial& trial, std::ostream* out) {  // NOLINT(readability-ide
   *out << (trial.on_device ? "opencl" : "cpu");
 }
 
-);
-return *instance;
-}
-
 // Real and complex.
 std::vector<LinalgProblem> problems_of(Operation operation, std::size_t size, std::size_t count) {
   std::vector<LinalgProblem> problems;
@@ -89,6 +85,16 @@ void expect_canonical(const LinalgProblem& problem, const Operands& one) {
   }
 }
 
+// Small matrices also go through the code for large ones, which spreads them over several
+// work-groups and many launches.
+LinalgOnGpu::Variants device_variants(const LinalgProblem& problem) {
+  LinalgOnGpu::Variants all = LinalgOnGpu::variants();
+  if (problem.size > 21) return all;
+  std::ranges::copy(LinalgOnGpu::variants_with({.team = 4, .most_steps = 60}),
+                    std::back_inserter(all));
+  return all;
+}
+
 class Linalg : public testing::TestWithParam<Trial> {
 protected:
   // Calls `check` with the outputs of each variant in turn.
@@ -107,7 +113,7 @@ protected:
       try_out(variant.name(),
               [&](const Operands& all) { variant.build(problem)->run(problem, all); });
     }
-    for (const auto& variant : LinalgOnGpu::variants()) {
+    for (const auto& variant : device_variants(problem)) {
       if (!GetParam().on_device || !variant.estimate(test::opencl_device().gpu(), problem))
         continue;
       opencl::Queue queue = test::guarded_queue();
@@ -409,6 +415,32 @@ TEST(SlowOpenclChecks, every_variant_passes) {
       opencl::Queue queue = test::guarded_queue();
       EXPECT_NO_THROW(compare(candidate.run_checks(queue), expected));
       EXPECT_NO_THROW(queue.verify_guards());
+    }
+  }
+}
+
+// A CPU runtime can lose its core during any launch, so there are several attempts.
+TEST(SlowOpenclLarge, one_matrix_is_cut_into_many_short_launches) {
+  for (const LinalgProblem& problem : {LinalgProblem{kInverse, true, 500, 1},
+                                       {kSolve, false, 700, 1, 300},
+                                       {kHermitian, true, 300, 1, 0, true},
+                                       {kEigen, false, 200, 1, 0, true}}) {
+    for (const auto& variant : LinalgOnGpu::variants()) {
+      if (!variant.estimate(test::opencl_device().gpu(), problem)) continue;
+      SCOPED_TRACE(problem.describe() + ", " + variant.name);
+      opencl::Queue queue = test::guarded_queue();
+      const auto kernel = variant.build(queue, problem);
+      Workload work = Workload::random(problem);
+      double share = 1;
+      for (int attempt = 0; attempt < 5 && share > 0.1; ++attempt) {
+        kernel->run_round_trip(problem, work.operands(), queue);
+        const opencl::Timings timings = queue.take_timings();
+        share = timings.longest_launch / timings.span;
+      }
+      EXPECT_LE(share, 0.1);
+      EXPECT_EQ(work.statuses[0], Status::kOk);
+      EXPECT_LT(test_ratio(problem, work.operands()), kWorstRatio);
+      queue.verify_guards();
     }
   }
 }

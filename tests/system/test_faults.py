@@ -14,7 +14,7 @@ import pytest
 from harness import PATIENCE_S, SANITIZERS, memory_kib, wait_for
 from slot_harness import WAYWARD, WaywardTask
 
-VERSION = 9
+VERSION = 10
 HELLO, SAVE_CHECKPOINT, ASK_STATUS, PING = b"\x00" + bytes(24), b"\x04", b"\x0b", b"\x0e"
 
 

@@ -2,7 +2,7 @@
 
 // One work-item sweeps the tridiagonal matrix, whose diagonal and the elements beside it are the
 // two parts of `values`. It leaves the rotations in `work`, for the whole team to apply.
-void sweep(Sheet s, uint first, uint last) {
+HELPER void sweep(Sheet s, uint first, uint last) {
   global Complex* const t = s.values;
   const double gap = (t[last - 1].x - t[last].x) / 2;
   const double corner = t[last - 1].y * t[last - 1].y;
@@ -23,12 +23,13 @@ void sweep(Sheet s, uint first, uint last) {
   }
 }
 
-bool splits_after(global const Complex* t) {
+HELPER bool splits_after(global const Complex* t) {
   return !(fabs(t[0].y) > DBL_EPSILON / 2 * fmax(fabs(t[0].x) + fabs(t[1].x), 1.0));
 }
 
-kernel void iterate(global Complex* sheets, uint n, uint most_sweeps) {
-  const Sheet s = sheet_at(sheets, n, false);
+// Makes the tridiagonal matrix real, in one phase.
+KERNEL extract(PHASED) {
+  const Sheet s = SHEET(groups);
   SHARE(k, 0, s.n) {
     s.values[k] = (Complex)(A(k, k).x, k + 1 < s.n ? hypot(A(k + 1, k).x, A(k + 1, k).y) : 0);
   }
@@ -39,26 +40,40 @@ kernel void iterate(global Complex* sheets, uint n, uint most_sweeps) {
       Z(k, j) = complex_times(Z(k, j), phase);
     }
   }
-  SYNC;
-  uint last = max(s.n, 1U) - 1;
-  for (uint sweeps = 0; last > 0 && sweeps <= most_sweeps;) {
-    uint first = last;
-    while (first > 0 && !splits_after(s.values + first - 1)) --first;
-    SYNC;
-    if (MEMBER == 0 && first < last) sweep(s, first, last);
-    SYNC;
-    SHARE(j, 0, VECTORS * s.n) {
-      for (uint k = first; k < last; ++k) {
-        const Complex x = Z(k, j);
-        const Complex y = Z(k + 1, j);
-        Z(k, j) = s.work[k].x * x + s.work[k].y * y;
-        Z(k + 1, j) = s.work[k].x * y - s.work[k].y * x;
-      }
+}
+
+HELPER void rotate_basis(Sheet s, uint begin, uint stop) {
+  SHARE(j, 0, VECTORS * s.n) {
+    for (uint k = begin; k < stop; ++k) {
+      const Complex x = Z(k, j);
+      const Complex y = Z(k + 1, j);
+      Z(k, j) = s.work[k].x * x + s.work[k].y * y;
+      Z(k + 1, j) = s.work[k].x * y - s.work[k].y * x;
     }
-    sweeps += first < last;
-    last -= first == last;
+  }
+}
+
+// The budget counts the rotations of the basis.
+KERNEL iterate(BUDGETED, uint most_sweeps) {
+  const Sheet s = SHEET(1);
+  Iteration at = s.progress->iteration;
+  for (uint left = budget; left > 0 && goes_on(at, most_sweeps);) {
+    const uint last = at.end - 1;
+    const bool fresh = at.row == 0;
+    if (fresh) at.first = last;
+    while (fresh && at.first > 0 && !splits_after(s.values + at.first - 1)) --at.first;
+    const bool done = at.first == last;
+    SYNC;
+    if (LEADER && fresh && !done) sweep(s, at.first, last);
+    SYNC;
+    const uint begin = fresh ? at.first : at.row;
+    const uint stop = min(last, begin + left);
+    rotate_basis(s, begin, stop);
+    left -= max(stop - begin, 1U);
+    at.row = stop == last ? 0 : stop;
+    at.sweeps += !done && stop == last;
+    at.end -= done;
   }
   SYNC;
-  SHARE(k, 0, s.n) s.values[k].y = 0;
-  if (MEMBER == 0 && last > 0) s.progress->status = NOT_CONVERGED;
+  keep_place(s, at, most_sweeps, unfinished);
 }

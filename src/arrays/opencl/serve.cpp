@@ -3,6 +3,7 @@
 #include <list>
 
 #include "src/arrays/opencl/backend.h"
+#include "src/arrays/opencl/problems.h"
 #include "src/arrays/opencl/serve.h"
 #include "src/base/lists.h"
 #include "src/gpu/opencl/server.h"
@@ -60,7 +61,7 @@ private:
 void serve_gpu(const std::vector<AppOnGpu>& apps, int argc, char** argv) {
   const std::list<AppWithArrays> wrapped(apps.begin(), apps.end());
   const auto address_of = [](const sdk::OpenclApp& app) { return &app; };
-  gpu::serve(transformed(wrapped, address_of), argc, argv);
+  gpu::serve(transformed(wrapped, address_of), list_problems, argc, argv);
 }
 
 }  // namespace ebbwork::arrays

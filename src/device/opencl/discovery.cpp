@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "src/base/text.h"
+#include "src/device/double_rate.h"
 #include "src/platform/library.h"
 #include "src/platform/system.h"
 
@@ -48,6 +49,14 @@ std::string pci_address_of(cl_device_id id, const device::Gpu& gpu) try {
   return {};
 }
 
+unsigned nvidia_capability_of(cl_device_id id, const device::Gpu& gpu) {
+  constexpr cl_device_info kMajor = 0x4000;
+  constexpr cl_device_info kMinor = 0x4001;
+  if (!gpu.has("cl_nv_device_attribute_query")) return 0;
+  return 10 * info<cl_uint>(clGetDeviceInfo, id, kMajor) +
+         info<cl_uint>(clGetDeviceInfo, id, kMinor);
+}
+
 std::string why_unusable(cl_device_id id) {
   if (info<cl_bool>(clGetDeviceInfo, id, CL_DEVICE_AVAILABLE) == CL_FALSE) {
     return "its driver says that it is not available";
@@ -82,7 +91,8 @@ device::Gpu describe(cl_device_id id, const std::string& platform) {
           .local_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_LOCAL_MEM_SIZE),
           .memory_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_GLOBAL_MEM_SIZE),
           .largest_buffer_bytes = info<cl_ulong>(clGetDeviceInfo, id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-          .why_unusable = why_unusable(id)};
+          .why_unusable = why_unusable(id),
+          .clock_mhz = info<cl_uint>(clGetDeviceInfo, id, CL_DEVICE_MAX_CLOCK_FREQUENCY)};
 }
 
 void add_devices(cl_platform_id platform, const std::string& name, Discovery& found) {
@@ -97,6 +107,7 @@ void add_devices(cl_platform_id platform, const std::string& name, Discovery& fo
   for (cl_device_id id : ids) {
     device::Gpu gpu = describe(id, name);
     gpu.pci_address = pci_address_of(id, gpu);
+    gpu.double_lanes = device::estimate_double_lanes(gpu, nvidia_capability_of(id, gpu));
     gpu.place = static_cast<std::uint32_t>(found.devices.size());
     gpu.boinc_index = gpu.is_cpu ? -1 : gpus++;
     found.devices.push_back({id, std::move(gpu)});

@@ -16,9 +16,9 @@ public:
 
   [[nodiscard]] Queue& queue() const { return *queue_; }
 
-  // The arguments are those of Kernel and Context::program(). Each `copy` is a separate Kernel.
+  // The arguments are those of Kernel and Context::program().
   Kernel& get(const char* name, std::size_t items, std::initializer_list<std::string_view> sources,
-              const std::string& options, int copy = 0);
+              const std::string& options);
 
 private:
   Queue* queue_;

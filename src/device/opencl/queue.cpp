@@ -23,13 +23,13 @@ std::size_t fewest_groups(const device::Gpu& gpu) {
   return std::max(gpu.compute_units / (small_units ? 8 : 1), 1U);
 }
 
-// A compute unit with two lanes for doubles, as on most NVIDIA cards, does about this many
-// operations in kLaunchTime.
-constexpr std::size_t kOperationsPerUnit = std::size_t{1} << 24;
+// About the cycles of a GPU in kLaunchTime.
+constexpr std::size_t kLaunchCycles = std::size_t{1} << 23;
 
 std::size_t most_groups_of(std::size_t operations, const device::Gpu& gpu) {
   if (operations == 0) return SIZE_MAX;
-  return std::max(gpu.compute_units * kOperationsPerUnit / operations, fewest_groups(gpu));
+  return std::max(kLaunchCycles * gpu.compute_units * gpu.double_lanes / operations,
+                  fewest_groups(gpu));
 }
 
 bool has_ended(cl_event event) {

@@ -48,7 +48,7 @@ public:
   }
 
   // A queue sizes launches by the times of earlier ones. Those mislead if work-groups often have
-  // nothing to do, so such a kernel must state the most arithmetic operations that one may take.
+  // nothing to do, so such a kernel must state the most operations on doubles that one may take.
   void set_operations_per_group(std::size_t operations) { operations_per_group_ = operations; }
 
 private:
@@ -119,7 +119,7 @@ public:
   Buffer upload(ByteView bytes);
 
   // Runs that many work-groups, in as many launches as it takes to keep each to kLaunchTime. So a
-  // kernel must go by get_global_id(0), and never by get_group_id() or the number of groups.
+  // kernel must go by get_global_id(0), or add the launch's offset to get_group_id(0).
   template <class... Arguments>
   void launch(Kernel& kernel, std::size_t groups, const Arguments&... arguments) {
     cl_uint index = 0;

@@ -146,10 +146,11 @@ Bytes Engine::run_on(Lane& lane, Job& job, const sdk::Slice& slice) {
 }
 
 void Engine::tune(const Tune& request, const planner::TrialListener& listener) {
-  std::vector<sdk::Input> inputs;
-  const sdk::OpenclApp& app = app_named(request.app);
   opencl::ProblemSet listed(context_.gpu());
   call_app([&] {
+    if (request.app.empty()) return list_others_(context_.gpu(), listed);
+    const sdk::OpenclApp& app = app_named(request.app);
+    std::vector<sdk::Input> inputs;
     if (const std::optional<std::string>& path = request.input) {
       inputs.push_back(sdk::take_input(app.app().info(), *path, open_input(*path)));
     }

@@ -7,6 +7,7 @@
 #include <shared_mutex>
 
 #include "src/gpu/messages.h"
+#include "src/gpu/opencl/server.h"
 #include "src/planner/tuner.h"
 #include "src/sdk/opencl.h"
 
@@ -34,8 +35,12 @@ public:
     std::map<const sdk::OpenclApp*, std::unique_ptr<sdk::OpenclRunner>> runners;
   };
 
-  Engine(sdk::OpenclApps apps, const opencl::Device& device, const fs::path& state_dir)
-      : apps_(std::move(apps)), context_(device, state_dir), wisdom_(state_dir) {}
+  Engine(sdk::OpenclApps apps, ListProblems list_others, const opencl::Device& device,
+         const fs::path& state_dir)
+      : apps_(std::move(apps)),
+        list_others_(list_others),
+        context_(device, state_dir),
+        wisdom_(state_dir) {}
 
   // After either has thrown anything but a JobError, the engine is of no further use.
   SliceDone run(const RunSlice& request, Lane& lane, const planner::TrialListener& listener);
@@ -67,6 +72,7 @@ private:
   void plan_lanes(Job& job, const sdk::Slice& slice);
 
   sdk::OpenclApps apps_;
+  ListProblems list_others_;
   opencl::Context context_;
 
   std::mutex entry_mutex_;  // taken before device_, so that slices cannot starve planning

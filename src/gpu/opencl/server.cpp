@@ -62,14 +62,15 @@ void serve_lane(const OpenedEngine& engine, int lane_number) {
   std::_Exit(kExitDone);
 }
 
-void serve_device(const sdk::OpenclApps& apps, std::span<const std::string_view> arguments) {
+void serve_device(const sdk::OpenclApps& apps, ListProblems list_others,
+                  std::span<const std::string_view> arguments) {
   const opencl::CacheFolder cache(arguments[2]);
   cache.offer_to_drivers();
   const OpenedEngine engine = std::async(std::launch::deferred, [&] {
     const opencl::Device device = find_device(arguments[0], arguments[1]);
     // A CPU runtime competes with the volunteer's programs as workers do.
     if (device.gpu.is_cpu) set_all_threads_idle();
-    return std::make_unique<Engine>(apps, device, arguments[2]);
+    return std::make_unique<Engine>(apps, list_others, device, arguments[2]);
   });
   engine.wait();  // This opens the device, which has to happen before any other thread starts.
   for (int lane = 1; lane < kLanes; ++lane) std::thread(serve_lane, engine, lane).detach();
@@ -78,7 +79,7 @@ void serve_device(const sdk::OpenclApps& apps, std::span<const std::string_view>
 
 }  // namespace
 
-void serve(const sdk::OpenclApps& apps, int argc, char** argv) {
+void serve(const sdk::OpenclApps& apps, ListProblems list_others, int argc, char** argv) {
   const std::vector<std::string_view> arguments(argv + 1, argv + argc);
   int status = kExitDone;
   name_this_thread("boinc-ebb-gpu");
@@ -86,7 +87,7 @@ void serve(const sdk::OpenclApps& apps, int argc, char** argv) {
   // A driver's threads inherit this. At idle priority they would often leave the GPU waiting.
   take_gpu_task_priority();
   if (arguments.size() == 4 && arguments[0] == kServeFlag) {
-    serve_device(apps, std::span(arguments).subspan(1));
+    serve_device(apps, list_others, std::span(arguments).subspan(1));
   } else if (arguments.size() == 1 && arguments[0] == kListFlag) {
     send_listing();
   } else {

@@ -100,6 +100,7 @@ HELPER bool is_in_use(uint column, Setup setup) {
 HELPER double damped_entry(uint2 at, Fit fit, Setup setup) {
   if (!is_in_use(at.x, setup) || !is_in_use(at.y, setup)) return at.x == at.y ? 1.0 : 0.0;
   double sum = 0;
+#pragma unroll 4
   for (uint chunk = 0; chunk < setup.chunks; ++chunk) {
     sum += fit.sums[chunk * row_start(COLUMNS) + row_start(at.x) + at.y];
   }

@@ -128,7 +128,7 @@ public:
     const std::size_t stage = 4 * Sizes(problem.resolution).side() * (kBatch + 1);
     if (!gpu.has_doubles() || items > gpu.most_items || !fits_local_memory(stage, gpu))
       return std::nullopt;
-    return items;
+    return (items == 128) != gpu.is_cpu ? 1 : 2;
   }
 
   LockstepFit(opencl::Queue& queue, const FitProblem& problem, std::size_t items)

@@ -31,6 +31,7 @@ add_subdirectory(simulation)
 add_subdirectory(bench/arrays EXCLUDE_FROM_ALL)
 add_subdirectory(bench/kernel_shares EXCLUDE_FROM_ALL)
 add_subdirectory(bench/linalg EXCLUDE_FROM_ALL)
+add_subdirectory(bench/null_gpu EXCLUDE_FROM_ALL)
 
 # The tests spend their time in the libraries, so their own code is compiled for build speed.
 add_executable(unit-tests

@@ -26,8 +26,11 @@ std::size_t periods_in(std::size_t window) {
   return periods;
 }
 
-// Each level takes two registers. This many are enough for a window of 2^18 points.
-constexpr std::size_t kMostLevels = 15;
+// The levels that the kernel is compiled for. Each takes three registers, and each number another
+// compilation.
+std::size_t most_levels(const PulseProblem& problem) {
+  return (fold_levels(std::bit_ceil(problem.grid.window)) + 4) / 5 * 5;
+}
 
 class TreePulse : public PulseGpuKernel {
 public:
@@ -38,7 +41,7 @@ public:
     constexpr std::size_t kSquareBytes = sizeof(float) * 32 * 33;
     const std::size_t octave = std::bit_ceil(problem.representative().grid.window);
     const bool staged = tuning.layout == Layout::kStaged;
-    if (fold_levels(problem.grid.window) > kMostLevels) return std::nullopt;
+
     // Drivers keep a little of the local memory for themselves.
     if (staged && (octave < 4 * tuning.items || octave * sizeof(float) >= gpu.local_bytes)) {
       return std::nullopt;
@@ -55,7 +58,7 @@ public:
         grid_(problem.grid),
         layout_(tuning.layout),
         program_(program_for(queue, tuning.items, {cl::kWindows, cl::kPulse},
-                             fmt::format("-DMOST_LEVELS={} {}", kMostLevels,
+                             fmt::format("-DMOST_LEVELS={} {}", most_levels(problem),
                                          kOptions.at(static_cast<std::size_t>(layout_))))),
         scale_(program_, "scale_windows", tuning.items),
         transpose_(program_, "transpose", tuning.items),

@@ -91,9 +91,10 @@ KERNEL predict_points(ARGUMENTS) {
   fit.brightness[point] = view.phase_function * 0.25 * ((sums.x + sums.y) + (sums.z + sums.w));
 }
 
-// The derivatives by this many harmonics fit into the registers, which is all of degree 6. Higher
-// degrees take several passes over the facets.
-#define AT_ONCE 49
+// The derivatives by 49 harmonics fit into the registers, which is all of degree 6. Higher degrees
+// take several passes over the facets.
+#define PASSES ((HARMONICS + 48) / 49)
+#define AT_ONCE ((HARMONICS + PASSES - 1) / PASSES)
 
 // Four times the derivatives of the reflected light, from one pass.
 typedef struct {

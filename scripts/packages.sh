@@ -15,6 +15,11 @@
     dbus-daemon python3-jeepney
   )
   slow_test_packages=(libfaketime oclgrind strace)
+  gpu_compiler_packages=(clang-19 libclc-19 rocm-device-libs)
+  rusticl_packages=(
+    libclang-common-15-dev libclang-cpp15 libclc-15 libdrm-amdgpu1 libdrm-nouveau2 libdrm-radeon1
+    libelf1 libllvmspirvlib15 libsensors5
+  )
   test_host_packages=(debootstrap e2fsprogs qemu-system-x86)
   fuzz_packages=(clang-19 libclang-rt-19-dev)
   bundle_packages=(patchelf python3)
@@ -53,18 +58,39 @@ install_packages() {
   apt_as_root install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# unpack_package NAME FOLDER puts a package's files there, without installing it.
+unpack_package() {
+  local folder name=$1
+  folder=$(mktemp -d)
+  download() { (cd "$folder" && apt-get -qq -o APT::Sandbox::User=root download "$name"); }
+  download || { apt_as_root update && download; }
+  mkdir -p "$2"
+  dpkg-deb --extract "$folder"/*.deb "$2"
+  rm -r "$folder"
+}
+
 # Puts Debian's BOINC client in build/boinc-client/. Installing its package would start a service.
 unpack_boinc_client() {
   if command -v boinc >/dev/null || ! command -v apt-get >/dev/null; then return; fi
   install_packages "${boinc_client_packages[@]}"
-  [[ ! -x build/boinc-client/usr/bin/boinc ]] || return 0
-  local folder
-  folder=$(mktemp -d)
-  download() { (cd "$folder" && apt-get -qq -o APT::Sandbox::User=root download boinc-client); }
-  download || { apt_as_root update && download; }
-  mkdir -p build
-  dpkg-deb --extract "$folder"/*.deb build/boinc-client
-  rm -r "$folder"
+  [[ -x build/boinc-client/usr/bin/boinc ]] || unpack_package boinc-client build/boinc-client
+}
+
+# Puts three more OpenCL implementations in build/drivers/, where no other program finds them.
+fetch_opencl_drivers() {
+  local folder=$PWD/build/drivers
+  if command -v apt-get >/dev/null; then
+    install_packages "${rusticl_packages[@]}"
+    [[ -d $folder/rusticl ]] || unpack_package mesa-opencl-icd "$folder/rusticl"
+  fi
+  if ! command -v micromamba >/dev/null; then
+    echo "Intel's OpenCL runtime and PoCL 7 come from conda-forge, and need micromamba." >&2
+    return
+  fi
+  local create=(micromamba create --quiet --yes --override-channels --channel conda-forge)
+  [[ -d $folder/pocl7 ]] || "${create[@]}" --prefix "$folder/pocl7" 'pocl-cpu=7' || return
+  [[ -d $folder/intel || $(uname -m) != x86_64 ]] ||
+    "${create[@]}" --prefix "$folder/intel" intel-opencl-rt
 }
 
 # Puts the libraries for 64-bit Arm in build-aarch64/sysroot/, and changes nothing in the system.

@@ -37,6 +37,7 @@ add_subdirectory(bench/null_gpu EXCLUDE_FROM_ALL)
 add_executable(unit-tests
   platform/files_test.cpp base/serial_test.cpp base/text_test.cpp
   platform/cpu_quota_test.cpp platform/crash_attribution_test.cpp device/topology_test.cpp
+  device/double_rate_test.cpp
   dispatcher/tuning_queue_test.cpp dispatcher/allocation_test.cpp dispatcher/backoff_test.cpp
   dispatcher/big_host_test.cpp dispatcher/spot_check_schedule_test.cpp dispatcher/worker_pool_test.cpp
   platform/folder_watch_test.cpp dispatcher/gpu_monitor_test.cpp dispatcher/job_writer_test.cpp

@@ -5,8 +5,9 @@ ebbwork_library(cli
     report.cpp run.cpp status.cpp verify.cpp
     bench/bench.cpp bench/findings.cpp bench/gpu.cpp bench/page.cpp bench/selection.cpp
     boinc/app_info.cpp boinc/changes.cpp boinc/data_dirs.cpp boinc/project.cpp boinc/xml_file.cpp
-    boinc/app_choice.cpp boinc/libraries.cpp boinc/postponed.cpp boinc/preferences.cpp
-    boinc/service.cpp
+    boinc/app_choice.cpp boinc/gpu_advice.cpp boinc/libraries.cpp boinc/postponed.cpp
+    boinc/preferences.cpp boinc/service.cpp
+    check_gpu/check_gpu.cpp check_gpu/report.cpp check_gpu/samples.cpp
     doctor/client.cpp doctor/doctor.cpp doctor/governor.cpp doctor/machine.cpp doctor/state_dir.cpp
     offline/inputs.cpp offline/progress.cpp offline/receipts.cpp offline/task.cpp
     offline/task_summary.cpp

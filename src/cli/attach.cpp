@@ -4,6 +4,7 @@
 #include "src/base/lists.h"
 #include "src/cli/boinc/app_choice.h"
 #include "src/cli/boinc/changes.h"
+#include "src/cli/boinc/gpu_advice.h"
 #include "src/cli/boinc/libraries.h"
 #include "src/cli/boinc/service.h"
 #include "src/protocol/rendezvous.h"
@@ -152,6 +153,9 @@ int attach(const Arguments& args) {
           choice.project_app));
     }
     advise_on_neighbours(app_info, app_config, choice.project_app, changes);
+    for (const std::string& warning :
+         warnings_about_doubles(sdk::find_app(args.apps, choice.app).info(), choice.versions))
+      changes.advise("Warning: " + warning);
   }
   if (!args.gpus.empty()) {
     changes.advise(

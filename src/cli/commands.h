@@ -49,6 +49,10 @@ struct Arguments {
   std::optional<int> version_num;
   std::vector<int> thread_counts;
 
+  // check-gpu
+  std::optional<std::string> gpu;
+  std::string gpu_report = "ebbwork-gpu-report.txt";
+
   // govern
   int gui_rpc_port = 31416;
 
@@ -92,6 +96,7 @@ int suggest_rules(const Arguments& args);
 int pause(const Arguments& args);
 int resume(const Arguments& args);
 int devices(const Arguments& args);
+int check_gpu(const Arguments& args);
 int doctor(const Arguments& args);
 
 // How long `rules suggest` watches by default.

@@ -32,4 +32,10 @@ std::uint32_t estimate_double_lanes(const Gpu& gpu, unsigned nvidia_capability) 
   return Gpu().double_lanes;
 }
 
+double double_rate_of_a_core(const Cpu& cpu) {
+  const std::string_view simd = name_of(cpu.targets.front());
+  if (simd.starts_with("AVX3")) return 2 * 3.5e9 * 8;
+  return 2 * 3.5e9 * (simd == "AVX2" ? 4 : 2);
+}
+
 }  // namespace ebbwork::device

@@ -1,6 +1,8 @@
-// Estimates of how fast GPUs do arithmetic in double precision, from their makers' specifications.
+// Estimates of how fast devices do arithmetic in double precision, from their makers'
+// specifications.
 #pragma once
 
+#include "src/device/cpu.h"
 #include "src/device/gpu.h"
 
 namespace ebbwork::device {
@@ -13,5 +15,9 @@ std::uint32_t estimate_double_lanes(const Gpu& gpu, unsigned nvidia_capability);
 inline double double_rate(const Gpu& gpu) {
   return 1e6 * gpu.clock_mhz * gpu.compute_units * gpu.double_lanes;
 }
+
+// The same for a typical core with that CPU's instruction set, which has two vector units at 3.5
+// GHz.
+double double_rate_of_a_core(const Cpu& cpu);
 
 }  // namespace ebbwork::device

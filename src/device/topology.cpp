@@ -52,6 +52,7 @@ Topology load_topology() {
   Topology owner(hwloc_topology_init(&topology) == 0 ? topology : nullptr, hwloc_topology_destroy);
   if (!owner) return owner;
   hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
+  hwloc_topology_set_type_filter(topology, HWLOC_OBJ_CORE, HWLOC_TYPE_FILTER_KEEP_ALL);
   // So that a kind has the same name whatever the cpuset leaves of the others.
   hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
   if (hwloc_topology_load(topology) != 0) owner.reset();
@@ -92,6 +93,12 @@ std::vector<int> efficiency_cores(hwloc_topology* topology, std::span<const int>
 std::vector<int> efficiency_cores() {
   const Topology topology = load_topology();
   return topology ? efficiency_cores(topology.get(), allowed_cores()) : std::vector<int>();
+}
+
+int physical_cores() {
+  const Topology topology = load_topology();
+  const int cores = topology ? hwloc_get_nbobjs_by_type(topology.get(), HWLOC_OBJ_CORE) : 0;
+  return cores > 0 ? cores : online_cores();
 }
 
 const Cpu& current_kind(std::span<const Cpu> kinds) {

@@ -22,6 +22,10 @@ std::vector<Cpu> core_kinds(const Cpu& machine, hwloc_topology* topology,
 std::vector<int> efficiency_cores();
 std::vector<int> efficiency_cores(hwloc_topology* topology, std::span<const int> mask);
 
+// All of the machine's cores, where the threads of one count as one. Call it, too, before any
+// thread starts.
+int physical_cores();
+
 // The kind that the calling thread is running on, or else the first.
 const Cpu& current_kind(std::span<const Cpu> kinds);
 

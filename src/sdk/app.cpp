@@ -52,6 +52,12 @@ GeneratedInput App::generate(std::string_view /*size*/, std::uint64_t /*seed*/) 
   throw InputError("", fmt::format("the app {} generates no inputs", info().name));
 }
 
+std::vector<Sample> App::samples() const {
+  if (info().generated_sizes.empty() || info().inputs.size() != 1) return {};
+  const std::string& size = info().generated_sizes.front();
+  return {{size, generate(size, 1).contents}};
+}
+
 std::string result_ending(const AppInfo& app, const std::string& output) {
   return lookup(app.result_endings, output).value_or(output);
 }

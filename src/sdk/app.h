@@ -66,6 +66,16 @@ struct Files {
   std::vector<std::string> outputs;
 };
 
+// A made-up task with one input, for `ebbwork check-gpu`.
+struct Sample {
+  std::string name;
+  std::string input;
+  Options options = {};
+  // A sample should take one core a few seconds at most, and its results are compared. One that is
+  // only timed should keep a fast GPU busy for a second or more, and is stopped if it takes long.
+  bool only_timed = false;
+};
+
 enum class FileKind : std::uint8_t { kUnknown, kInput, kOutput };
 
 // A science application. It has no state of its own, and may be called from many threads at once.
@@ -127,6 +137,9 @@ public:
 
   // The same seed and size give the same bytes.
   [[nodiscard]] virtual GeneratedInput generate(std::string_view size, std::uint64_t seed) const;
+
+  // By default, an app that generates its one input has that of the first size as its sample.
+  [[nodiscard]] virtual std::vector<Sample> samples() const;
 };
 
 // The apps that are linked into an executable. The first is the default.

@@ -60,7 +60,7 @@ def measure(name: str, runs: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("units", nargs="*", metavar="UNIT",
-                        default=["16dc18ab", "blc13_GJ687", "atlas_528", "surveys_4279"])
+                        default=["16dc18ab", "atlas_528", "surveys_4279"])
     parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
     output_of(ROOT / "scripts/build", "replay-gpu")

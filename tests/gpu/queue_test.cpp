@@ -53,6 +53,25 @@ TEST_F(QueueTest, long_work_is_cut_into_launches_that_cover_it_all) {
   EXPECT_NO_THROW(queue.verify_guards());
 }
 
+TEST_F(QueueTest, launches_with_nothing_to_do_do_not_make_those_of_a_costly_kernel_long) {
+  Kernel sizes(kernels::program_for(
+                   queue, kItems,
+                   {"KERNEL sizes(global uint* most) { atomic_max(most, get_num_groups(0)); }"}),
+               "sizes", kItems);
+  const auto largest_launch = [&] {
+    std::uint32_t most = 0;
+    const Buffer out = queue.upload(std::as_bytes(std::span(&most, 1)));
+    for (int call = 0; call < 20; ++call)
+      queue.launch(sizes, 16 * context.gpu().compute_units, out);
+    queue.read(out, std::as_writable_bytes(std::span(&most, 1)));
+    return most;
+  };
+  sizes.set_operations_per_group(std::size_t{1} << 30);
+  EXPECT_LE(largest_launch(), context.gpu().compute_units);
+  sizes.set_operations_per_group(1);
+  EXPECT_GT(largest_launch(), context.gpu().compute_units);
+}
+
 TEST_F(QueueTest, a_write_past_the_end_shows_in_the_guard) {
   Kernel churn = kernel("churn");
   queue.launch(churn, 1, queue.allocate((kItems - 1) * sizeof(std::uint32_t)), 0);

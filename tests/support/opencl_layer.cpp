@@ -5,8 +5,9 @@
 //   fault-N    names its fault; with " once" behind that, the layer removes the file as it strikes
 //
 // The faults are drop and invent (of a slice's hits), lose (the device), memory, size (of a buffer
-// over 1 MiB), and crash. With EBBWORK_TEST_NO_DOUBLES, the devices own to no extension.
-// EBBWORK_TEST_OPENCL_C is the version of the language that they claim. They pass for Intel's,
+// over 1 MiB), skip (the launches that shift the derivatives of a fit), and crash. With
+// EBBWORK_TEST_NO_DOUBLES, the devices own to no extension. EBBWORK_TEST_OPENCL_C is the version of
+// the language that they claim, and EBBWORK_TEST_UNITS their compute units. They pass for Intel's,
 // unless EBBWORK_TEST_VENDOR names another.
 //
 // Like ROCm, it builds no program without a temporary folder, and leaves a file there. It takes
@@ -63,6 +64,11 @@ cl_int get_device_info(cl_device_id device, cl_device_info what, std::size_t roo
   constexpr cl_ulong kMemory = cl_ulong{1} << 30;
   if (what == CL_DEVICE_TYPE) return answer(&kType, sizeof kType, room, out, needed);
   if (what == CL_DEVICE_GLOBAL_MEM_SIZE) return answer(&kMemory, sizeof kMemory, room, out, needed);
+  if (const char* const units = secure_getenv("EBBWORK_TEST_UNITS");
+      what == CL_DEVICE_MAX_COMPUTE_UNITS && units != nullptr) {
+    const auto count = static_cast<cl_uint>(std::stoul(units));
+    return answer(&count, sizeof count, room, out, needed);
+  }
   if (what == CL_DEVICE_EXTENSIONS && secure_getenv("EBBWORK_TEST_NO_DOUBLES") != nullptr) {
     return answer("", 1, room, out, needed);
   }
@@ -116,6 +122,17 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
   return below->clBuildProgram(program, count, devices, options, notify, data);
 }
 
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+              const std::size_t* offset, const std::size_t* size, const std::size_t* items,
+              cl_uint waits, const cl_event* events, cl_event* event) {
+  std::array<char, 64> name{};
+  below->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+  if (std::string_view(name.data()) == "find_shifts" && strikes("skip"))
+    return below->clEnqueueMarkerWithWaitList(queue, waits, events, event);
+  return below->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size, items, waits,
+                                       events, event);
+}
+
 cl_int flush(cl_command_queue queue) {
   if (strikes("crash")) std::abort();
   return strikes("lose") ? CL_OUT_OF_RESOURCES : below->clFlush(queue);
@@ -157,6 +174,7 @@ extern "C" cl_int clInitLayer(cl_uint /*entries*/, const cl_icd_dispatch* target
   table.clCreateContext = create_context;
   table.clCreateBuffer = create_buffer;
   table.clBuildProgram = build_program;
+  table.clEnqueueNDRangeKernel = launch;
   table.clFlush = flush;
   table.clEnqueueReadBuffer = read_buffer;
   *own_entries = sizeof table / sizeof(void*);

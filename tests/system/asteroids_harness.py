@@ -21,6 +21,16 @@ def checkers_verdict(expected, actual):
     return done.returncode, done.stdout.splitlines()[-1]
 
 
+def all_cases():
+    cases = sorted((shared_asteroids() / "cases").glob("*.in"))
+    assert len(cases) == 13
+    return cases
+
+
+def expect_faithful(case, result):
+    assert checkers_verdict(case.with_suffix(".out"), result) == (0, "faithful"), case.name
+
+
 def generate(place, name, size="tiny", seed=1):
     place.ebbwork("generate", "--app", "period_search", "-o", name, "--size", size, "--seed", seed)
     return place / name

@@ -47,6 +47,11 @@ class Gpus:
     def mend(self, index):
         (self.folder / f"fault-{index}").unlink(missing_ok=True)
 
+    def faults(self):
+        """Those that the dispatcher has logged."""
+        log = (self.place.state / "dispatcher.log").read_text()
+        return [line for line in log.splitlines() if "warning: GPU" in line]
+
     def opened(self):
         return {int(path.name.removeprefix("opened-")) for path in self.folder.glob("opened-*")}
 

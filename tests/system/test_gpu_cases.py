@@ -18,4 +18,4 @@ def test_pocl_alone_and_beside_the_cpu_gives_the_cpus_bytes(place, shared):
             assert (place / task["result"]).read_bytes() == expected, unit.name
             assert (task["cpu_slices"] > 0) == (threads > 0), unit.name
     assert "GPU" in (log := (place.state / "dispatcher.log").read_text())
-    assert "[warning]" not in log
+    assert "warning:" not in log

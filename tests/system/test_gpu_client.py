@@ -1,6 +1,7 @@
 """GPU tasks under the real BOINC client, which takes PoCL's two devices for GPUs."""
 
 import pytest
+from asteroids_harness import FILE_NAMES, all_cases, expect_faithful
 from boinc_harness import Client, Project
 from gpu_harness import Gpus
 from harness import wait_for
@@ -62,3 +63,20 @@ def test_a_task_whose_gpu_keeps_failing_exits_for_a_while_and_finishes_later(pla
     client.start()
     (report,) = project.wait_for_reports(900).values()
     assert report["exit_status"] == 0
+
+
+def test_every_case_of_the_period_search_is_faithful_on_the_gpu(place, asteroids):
+    gpus = Gpus(place, disguised=True)
+    del place.environment["POCL_MAX_PTHREAD_COUNT"]
+    project = Project(place, all_cases(), *FILE_NAMES, app="period_search")
+    client = Client(place, project, cpus=1)
+    config = client.data / "cc_config.xml"
+    config.write_text(config.read_text().replace("<no_gpus>1</no_gpus>", ""))
+    client.attach("--app", "period_search", "--threads", 0, "--gpu", gpus.numbers[0])
+    client.start()
+    reports = project.wait_for_reports(3000)
+    assert gpus.opened() == {0}
+    for n, case in enumerate(all_cases()):
+        report = reports[f"task_{n}"]
+        assert (report["exit_status"], report["message"]) == (0, "")
+        expect_faithful(case, project.upload(n))

@@ -23,7 +23,7 @@ def test_inverses_are_right(place):
 def test_every_op_satisfies_numpy_and_agrees_with_the_cpu(place):
     gpus = Gpus(place)
     expect_every_op_right(place, "--threads", 0, *gpus.flags(), folder="pocl")
-    assert "[warning]" not in (place.state / "dispatcher.log").read_text()
+    assert "warning:" not in (place.state / "dispatcher.log").read_text()
     expect_every_op_right(place, folder="cpu")
     for op in OPS:
         for path in (place / "cpu" / op).iterdir():
@@ -63,7 +63,7 @@ def test_matrices_that_rounding_calls_singular_or_not_are_no_fault_of_the_gpu(pl
     for folder in range(20):
         arguments = ["--threads", 0, *gpus.flags(), "-o", folder]
         place.ebbwork(*command("solve", "a.npy", "b.npy"), *arguments)
-    assert "[warning]" not in (place.state / "dispatcher.log").read_text()
+    assert "warning:" not in (place.state / "dispatcher.log").read_text()
     assert (np.load(place / "0/a.status.npy") == 1).all()
 
 
@@ -73,7 +73,7 @@ def test_archives_single_precision_and_broadcasting_reach_the_gpu(place):
     a, b = draw(4, 1, 5, 5).astype("c8"), draw(1, 3, 5, 16385, dtype=float).astype("f4")
     np.savez_compressed(place / "z.npz", a=a, b=b)
     place.ebbwork(*command("solve", "z.npz"), "--threads", 0, *gpus.flags())
-    assert "[warning]" not in (place.state / "dispatcher.log").read_text()
+    assert "warning:" not in (place.state / "dispatcher.log").read_text()
     x, expected = np.load(place / "z.result.npy"), np.linalg.solve(a, b)
     assert x.dtype == expected.dtype
     np.testing.assert_allclose(x, expected, rtol=1e-6)

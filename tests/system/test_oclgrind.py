@@ -32,9 +32,14 @@ def test_the_kernels_are_clean(limits, tmp_path):
 
 @pytest.mark.slow
 def test_the_linear_algebra_is_clean(tmp_path):
-    # Optimised, the complex eigenproblems come out wrong in Oclgrind, though not on PoCL.
-    options = ["--build-options", "-cl-opt-disable"]
-    expect_clean(options, "linalg-tests", "SlowOpenclSmall/*ratios*", tmp_path)
+    tests = "SlowOpenclSmall/*ratios*:SlowOpenclSmall/*singular_matrix_is_flagged*"
+    expect_clean([], "linalg-tests", tests, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("limits", [[], SMALL], ids=["usual", "small"])
+def test_the_fits_are_clean(limits, tmp_path):
+    expect_clean(limits, "period-search-tests", "SlowOpenclSmall.*", tmp_path)
 
 
 def test_no_kernel_has_a_double_constant_but_the_linear_algebra():

@@ -102,8 +102,6 @@ def test_attach_knows_the_project(place):
         (version,) = ElementTree.parse(folder / "app_info.xml").findall("app_version")
         fields = [version.findtext(tag) for tag in ("app_name", "version_num", "cmdline")]
         assert fields == ["period_search", "10222", "--app period_search"]
-    refusal = place.ebbwork("attach", "--project", URL, "--gpu", "amd", status=2)
-    assert "period_search cannot use a GPU" in refusal.stderr
 
 
 def strayed(count):

@@ -25,6 +25,20 @@ private:
   PieceByPiece pieces_{kCpuPieceBytes};
 };
 
+sdk::Sample random_sample(const std::string& op, bool complex, std::size_t rows, std::size_t count,
+                          bool only_timed = false) {
+  const Bytes header =
+      make_npy_header(complex ? Type::kComplex128 : Type::kFloat64, {count, rows, rows});
+  std::string input(text_of(header));
+  input += text_of(
+      kernels::Workload::random({kernels::Operation::kInverse, complex, rows, count}).matrices);
+  return {
+      fmt::format("{} of {} {} matrices of {} rows", op, count, complex ? "complex" : "real", rows),
+      std::move(input),
+      {{"op", op}},
+      only_timed};
+}
+
 class LinalgApp : public sdk::App {
 public:
   [[nodiscard]] const sdk::AppInfo& info() const override { return info_; }
@@ -71,6 +85,12 @@ public:
   [[nodiscard]] sdk::FileKind recognise(ByteView start) const override {
     const bool ours = text_of(start).starts_with(kNpyMagic) || is_archive(start);
     return ours ? sdk::FileKind::kInput : sdk::FileKind::kUnknown;
+  }
+
+  // The first is large enough for each matrix to be spread over the device.
+  [[nodiscard]] std::vector<sdk::Sample> samples() const override {
+    return {random_sample("inverse", true, 300, 3), random_sample("eig", false, 24, 200),
+            random_sample("eig", false, 40, 4000, true)};
   }
 
 private:

@@ -97,6 +97,11 @@ public:
             summarise_signals(unit.planted)};
   }
 
+  [[nodiscard]] std::vector<sdk::Sample> samples() const override {
+    return {{"a full-size unit with few chirp rates", generate_unit({.chirp_share = 0.01}).text},
+            {.name = "a whole unit", .input = generate("large", 1).contents, .only_timed = true}};
+  }
+
 private:
   sdk::AppInfo info_{.name = "multibeam",
                      .inputs = {"work_unit.sah"},

@@ -83,6 +83,14 @@ public:
                                   made.pole.latitude_degrees}}}};
   }
 
+  [[nodiscard]] std::vector<sdk::Sample> samples() const override {
+    Unit whole = make_up_asteroid(kSizes.back().second, 1).unit;
+    // This weight needs no tuning, which would make the fraction done uneven.
+    whole.convexity_weight = 10;
+    return {{"20 trial periods", generate("small", 1).contents},
+            {.name = "a whole unit", .input = format_unit(whole), .only_timed = true}};
+  }
+
 private:
   sdk::AppInfo info_{.name = "period_search",
                      .inputs = {"period_search_in"},

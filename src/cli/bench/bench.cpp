@@ -146,12 +146,8 @@ private:
   void measure(const device::Gpu& gpu) {
     const fs::path& state_dir = visits_.succeeded.front();
     try {
-      plan_gpu(gpu, args_, state_dir, [&](const gpu::OnTrial& trial) {
-        if (!trial.problem.empty()) {
-          display_.update(trial.fraction, trial.fraction, gpu.name + ": " + trial.problem);
-        }
-        return !should_stop();
-      });
+      plan_gpu(gpu, tuning_requests(gpu, args_), state_dir, display_,
+               [this] { return should_stop(); });
     } catch (const Error& error) {
       visits_.failures.push_back(fmt::format("{}: {}", gpu.name, error.what()));
     }

@@ -1,5 +1,7 @@
 #include "src/cli/bench/gpu.h"
 
+#include <future>
+
 #include "src/base/lists.h"
 #include "src/base/text.h"
 #include "src/cli/offline/inputs.h"
@@ -7,9 +9,8 @@
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
-namespace {
 
-std::vector<gpu::Tune> requests_for(const device::Gpu& device, const Arguments& args) {
+std::vector<gpu::Tune> tuning_requests(const device::Gpu& device, const Arguments& args) {
   gpu::Tune request{{}, std::nullopt, transformed(args.kernels, to_lower), args.effort, args.again};
   std::vector<gpu::Tune> requests;
   for (const sdk::App* app : args.apps) {
@@ -24,26 +25,35 @@ std::vector<gpu::Tune> requests_for(const device::Gpu& device, const Arguments& 
   return requests;
 }
 
-}  // namespace
-
-void plan_gpu(const device::Gpu& device, const Arguments& args, const fs::path& state_dir,
-              const std::function<bool(const gpu::OnTrial&)>& on_trial) {
-  const std::vector<gpu::Tune> requests = requests_for(device, args);
-  bool stopped = false;
+bool plan_gpu(const device::Gpu& device, std::span<const gpu::Tune> requests,
+              const fs::path& state_dir, ProgressDisplay& display,
+              const std::function<bool()>& should_stop) {
+  std::size_t done = 0;
+  const auto show = [&](const gpu::OnTrial& trial) {
+    const double fraction =
+        (static_cast<double>(done) + trial.fraction) / static_cast<double>(requests.size());
+    if (!trial.problem.empty())
+      display.update(fraction, fraction, device.name + ": " + trial.problem);
+  };
   // A variant that ends the process is rejected, so each new process has one fewer to try.
-  for (auto request = requests.begin(); request != requests.end() && !stopped;) {
+  while (done < requests.size()) {
     gpu::Process process(sibling_executable(protocol::kGpuProcessName), device, state_dir);
+    // A trial can hang for minutes, so another thread waits for it.
+    std::future<void> tuning = std::async(std::launch::async, [&] {
+      for (; done < requests.size(); ++done) process.tune(requests[done], show);
+    });
+    while (tuning.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
+      if (!should_stop()) continue;
+      process.kill();
+      return false;
+    }
     try {
-      for (; request != requests.end(); ++request) {
-        process.tune(*request, [&](const gpu::OnTrial& trial) {
-          stopped |= !on_trial(trial);
-          if (stopped) process.kill();
-        });
-      }
+      tuning.get();
     } catch (const gpu::ProcessFailed& failure) {
-      if (failure.cause != gpu::ErrorReply::Cause::kVariant && !stopped) throw;
+      if (failure.cause != gpu::ErrorReply::Cause::kVariant) throw;
     }
   }
+  return true;
 }
 
 }  // namespace ebbwork::cli

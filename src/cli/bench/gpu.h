@@ -3,13 +3,18 @@
 #include <functional>
 
 #include "src/cli/commands.h"
+#include "src/cli/offline/progress.h"
 #include "src/gpu/messages.h"
 
 namespace ebbwork::cli {
 
-// Has a GPU's process make the plans that `args` ask for, and store them in `state_dir`.
-// `on_trial` returns false to stop it. Throws Error if the GPU fails.
-void plan_gpu(const device::Gpu& device, const Arguments& args, const fs::path& state_dir,
-              const std::function<bool(const gpu::OnTrial&)>& on_trial);
+// The requests for the plans that `args` ask for.
+std::vector<gpu::Tune> tuning_requests(const device::Gpu& device, const Arguments& args);
+
+// Has a GPU's process make those plans, and store them in `state_dir`. It asks `should_stop` a few
+// times a second, and returns false if that has stopped it. Throws Error if the GPU fails.
+bool plan_gpu(const device::Gpu& device, std::span<const gpu::Tune> requests,
+              const fs::path& state_dir, ProgressDisplay& display,
+              const std::function<bool()>& should_stop);
 
 }  // namespace ebbwork::cli

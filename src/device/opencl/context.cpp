@@ -30,6 +30,13 @@ void store(cl_program program, const fs::path& file) try {
   return;
 }
 
+// Older versions of PoCL can abort in pocl_release_dlhandle_cache() if one kernel runs in two
+// queues at once, with different offsets.
+bool needs_one_queue(const device::Gpu& gpu) {
+  return gpu.platform == "Portable Computing Language" &&
+         parse_number(gpu.driver.substr(0, gpu.driver.find('.'))) < 7;
+}
+
 std::string first_error_in(std::string_view log) {
   for (const std::string_view line : split(log, "\n")) {
     if (line.find("error") != std::string_view::npos) return printable(line.substr(0, 300));
@@ -43,7 +50,17 @@ Context::Context(Device device, const fs::path& state_dir)
     : device_(std::move(device)),
       context_(create("cannot open the device", clCreateContext, nullptr, 1U, &device_.id, nullptr,
                       nullptr)),
-      cache_(state_dir) {}
+      cache_(state_dir) {
+  if (needs_one_queue(gpu())) only_queue_ = make_queue();
+}
+
+QueueHandle Context::make_queue() {
+  constexpr std::string_view kAction = "cannot create a queue";
+  if (only_queue_) check(clRetainCommandQueue(only_queue_.get()), kAction);
+  return QueueHandle(only_queue_ ? only_queue_.get()
+                                 : create(kAction, clCreateCommandQueue, get(), id(),
+                                          cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE}));
+}
 
 cl_program Context::program(std::initializer_list<std::string_view> sources,
                             const std::string& options) {

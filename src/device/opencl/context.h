@@ -16,6 +16,8 @@ public:
   using Error::Error;
 };
 
+using QueueHandle = Handle<cl_command_queue, clReleaseCommandQueue>;
+
 // An open device, and the programs that have been built for it. Any thread may use it.
 class Context {
 public:
@@ -33,6 +35,9 @@ public:
   // unless the options start with another -cl-std. It lives as long as the context.
   cl_program program(std::initializer_list<std::string_view> sources, const std::string& options);
 
+  // Makes an in-order queue that times its launches.
+  QueueHandle make_queue();
+
 private:
   using Program = Handle<cl_program, clReleaseProgram>;
 
@@ -41,6 +46,7 @@ private:
 
   Device device_;
   Handle<cl_context, clReleaseContext> context_;
+  QueueHandle only_queue_;  // if the driver must not have several
   CacheFolder cache_;
   std::mutex mutex_;
   std::map<std::uint64_t, Program> programs_;  // by a hash of all that went into them

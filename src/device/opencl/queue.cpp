@@ -50,10 +50,7 @@ void Kernel::set_bytes(cl_uint index, std::size_t size, const void* value) {
 }
 
 Queue::Queue(Context& context, Guards guards)
-    : context_(&context),
-      queue_(create("cannot create a queue", clCreateCommandQueue, context.get(), context.id(),
-                    cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})),
-      guards_(guards) {}
+    : context_(&context), queue_(context.make_queue()), guards_(guards) {}
 
 Buffer Queue::allocate_plainly(std::size_t bytes) {
   return {{create("cannot allocate a buffer", clCreateBuffer, context_->get(),

@@ -151,7 +151,7 @@ private:
   void learn_from(const Launch& launch);
 
   Context* context_;
-  Handle<cl_command_queue, clReleaseCommandQueue> queue_;
+  QueueHandle queue_;
   Guards guards_;
   std::vector<Buffer> guarded_;  // each with its guards
   std::array<Buffer, 3> scratch_;

@@ -67,7 +67,9 @@ public:
     // A spot check has hints of its own, and so an output that was not recorded.
     if (slice.end == slice.first + 1 && !was_recorded(slice.hints))
       return on_cpu_->run(data, slice);
-    feed_device(data, mirror, {slice.first, slice.end, recording().at(slice.first).hints});
+    // With earlier hints, MultiBeam would search all the null device's zeros for its first
+    // Gaussian.
+    feed_device(data, mirror, {slice.first, slice.end, recording().at(slice.end - 1).hints});
     Count count = 0;
     Bytes elements;
     for (sdk::Step step = slice.first; step < slice.end; ++step) {

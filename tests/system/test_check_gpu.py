@@ -1,0 +1,57 @@
+"""The command that tests a GPU and writes a report."""
+
+import json
+import signal
+
+import pytest
+from gpu_harness import Gpus
+from harness import wait_for
+
+
+def test_without_a_driver_it_says_why(place):
+    (place / "none").mkdir()
+    place.environment["OCL_ICD_VENDORS"] = str(place / "none")
+    assert "no driver is installed" in place.ebbwork("check-gpu", status=1).stderr
+    assert "--gpu" in place.ebbwork("check-gpu", "--gpu", "first", status=2).stderr
+    assert not (place / "ebbwork-gpu-report.txt").exists()
+
+
+def test_ctrl_c_ends_it_and_a_second_one_is_refused_meanwhile(place):
+    gpus = Gpus(place, disguised=True)
+    process = place.start("check-gpu")
+    wait_for(gpus.opened, "the device to be opened")
+    assert "another `ebbwork check-gpu`" in place.ebbwork("check-gpu", status=1).stderr
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == 130
+    assert not (place / "ebbwork-gpu-report.txt").exists()
+
+
+@pytest.mark.slow
+def test_a_sound_device_passes_with_every_variant_and_keeps_its_plans(place):
+    gpus = Gpus(place)
+    report = json.loads(place.ebbwork("check-gpu", "--json", "-o", "a.txt", timeout=480).stdout)
+    assert report["passed"] and report["failures"] == report["rejections"] == []
+    passed = {row["family"]: row["variants passed"] for row in report["families"]}
+    assert passed.items() >= {"spectrum": 5, "pulse": 6, "fit": 2, "eigen": 3, "sort": 2}.items()
+    timed = [sample for sample in report["samples"] if sample["over_one_core"]]
+    assert [sample["app"] for sample in timed] == ["multibeam", "linalg", "period_search"]
+    assert len(report["samples"]) == 7
+
+    text = (place / "a.txt").read_text()
+    assert report["gpu"]["name"] in text and report["gpu"]["driver"] in text
+    assert "The GPU has passed" in text and str(place.folder) not in text
+    shown = place.ebbwork("bench", "--show", "--json", "--device", gpus.numbers[0])
+    assert "fit" in {plan["problem"].split()[0] for plan in json.loads(shown.stdout)["plans"]}
+
+
+@pytest.mark.slow
+def test_a_failing_device_gets_a_report_that_says_what_failed(place):
+    place.environment["EBBWORK_TEST_NO_DOUBLES"] = "1"
+    gpus = Gpus(place, disguised=True)
+    gpus.set_fault(0, "memory")
+    done = place.ebbwork("check-gpu", status=1, timeout=480)
+    assert done.stdout == (place / "ebbwork-gpu-report.txt").read_text()
+    assert "period_search: " in done.stdout.partition("Skipped")[2]
+    assert "the device is out of memory" in done.stdout.partition("Failures")[2]
+    assert "The GPU has FAILED" in done.stdout
+    assert not (place.state / "wisdom.json").exists()

@@ -1,4 +1,5 @@
-// Every operation ends with these two, for each of its outputs. Each matrix has `size` doubles there.
+// Every operation ends with these two, for each of its outputs. Each matrix has `size` doubles
+// there.
 
 KERNEL find_overflows(uint groups, uint size, global const double* values, global uint* verdicts) {
   const Team team = team_of(groups);

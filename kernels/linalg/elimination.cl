@@ -96,7 +96,8 @@ HELPER void load(Sheet s, Pass pass) {
       finite &= is_finite(A(i, s.n + j) = s.sides[i * s.columns + j]);
     }
   }
-  SHARE(i, 0, pass.inverting ? 0 : s.n) A(i, pass.width - 1) = ONE * probe_element(i, s.row_sizes[i]);
+  SHARE(i, 0, pass.inverting ? 0 : s.n)
+  A(i, pass.width - 1) = ONE * probe_element(i, s.row_sizes[i]);
   if (!finite) atomic_xchg(s.verdict, NOT_FINITE);
 }
 
@@ -282,8 +283,8 @@ HELPER bool has_work(Sheet s, uint phase) {
 }
 
 KERNEL eliminate(uint groups, uint2 phases, ulong first, uint n, uint columns, uint stride,
-                 global const T* matrices, global const T* sides, SPACE T* sheets, global T* results,
-                 global uint* verdicts) {
+                 global const T* matrices, global const T* sides, SPACE T* sheets,
+                 global T* results, global uint* verdicts) {
   Sheet s;
   s.team = team_of(groups);
   s.n = n;

@@ -1,10 +1,11 @@
 // Each matrix has a team of work-items, its members. They SHARE the loops that change the matrix.
-// Each member computes for itself the values that steer the algorithm, so all take the same branches.
+// Each member computes for itself the values that steer the algorithm, so all take the same
+// branches.
 //
-// An algorithm is a numbered sequence of phases. Within a phase, members do not depend on each other,
-// and one index of a shared loop takes at most a pass over a row or a column. All that passes from
-// one phase to the next is kept in the matrix's working memory, its sheet. So the host can end a
-// launch after any phase:
+// An algorithm is a numbered sequence of phases. Within a phase, members do not depend on each
+// other, and one index of a shared loop takes at most a pass over a row or a column. All that
+// passes from one phase to the next is kept in the matrix's working memory, its sheet. So the host
+// can end a launch after any phase:
 //
 //   A small matrix has one work-group of TEAM members. A launch runs many phases, with barriers.
 //   A large matrix has as many work-groups as it can use. A launch then runs one phase.

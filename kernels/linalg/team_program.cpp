@@ -18,7 +18,8 @@ DeviceResults TeamProgram::make_results(
       queue().allocate(problem.count * bytes.result), {}, queue().allocate(problem.count)};
   out.statuses.bytes = problem.count;
   if (problem.vectors) out.vectors = queue().allocate(problem.count * bytes.vectors);
-  const opencl::Buffer verdicts = queue().upload(Bytes(problem.count * sizeof(cl_uint)));
+  const opencl::Buffer verdicts = queue().allocate(problem.count * sizeof(cl_uint));
+  queue().clear(verdicts);
   compute(out, verdicts);
 
   const auto launch = [&](const char* name, std::size_t each, const opencl::Buffer& values,

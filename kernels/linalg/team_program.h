@@ -64,12 +64,11 @@ public:
                        const Arguments&... arguments) {
     const opencl::Buffer& flag = queue().scratch(1, sizeof(cl_uint));
     kernel.set_operations_per_group(operations_in(tuning_.most_steps));
-    for (cl_uint unfinished = 1; std::exchange(unfinished, 0) != 0;) {
-      const std::span bytes = std::as_writable_bytes(std::span(&unfinished, 1));
-      queue().write(flag, bytes);
+    for (cl_uint unfinished = 1; unfinished != 0;) {
+      queue().clear(flag);
       queue().launch(kernel, count, std::max<std::size_t>(tuning_.most_steps / steps, 1), flag,
                      arguments...);
-      queue().read(flag, bytes);
+      queue().read(flag, std::as_writable_bytes(std::span(&unfinished, 1)));
     }
   }
 

@@ -105,8 +105,9 @@ DEFINE_SUM(1, 0)
 DEFINE_SUM(2, 1)
 DEFINE_SUM(3, 2)
 
-// Walks a tree of any higher level. The bits of `leaf` say which sums wait for their second part. Loops
-// over the levels are unrolled, since an array stays in registers only if its indices are constants.
+// Walks a tree of any higher level. The bits of `leaf` say which sums wait for their second part.
+// Loops over the levels are unrolled, since an array stays in registers only if its indices are
+// constants.
 HELPER void walk(Fold* fold, SPACE const float* at, uint level) {
   float waiting[MOST_LEVELS] = {0};
   for (uint leaf = 0; leaf < 1u << (level - UNROLLED); ++leaf) {
@@ -152,7 +153,8 @@ HELPER float best_score(Fold* fold, SPACE const float* points, uint levels, floa
 #pragma unroll
   for (uint level = 0; level < MOST_LEVELS; ++level) {
     if (level >= levels) continue;
-    best = max(best, score_of(fold->tops[level] * scale, fold->stretches << level, thresholds[level]));
+    best =
+        max(best, score_of(fold->tops[level] * scale, fold->stretches << level, thresholds[level]));
   }
   return best;
 }
@@ -163,8 +165,9 @@ KERNEL fold_windows(global const float* values, Windows all, uint periods, uint 
                     global int* scores, local float* stage) {
 #ifdef ACROSS_BINS
   const uint period = item_id() / all.searched_bins % seats;
-  const Window window = window_numbered(
-      all, item_id() / all.searched_bins / seats * all.searched_bins + item_id() % all.searched_bins);
+  const Window window =
+      window_numbered(all, item_id() / all.searched_bins / seats * all.searched_bins +
+                               item_id() % all.searched_bins);
   global const float* const source = values + window.start;
   const uint pitch = all.bins;
 #else

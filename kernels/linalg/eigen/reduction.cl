@@ -69,7 +69,6 @@ HELPER void copy_matrix(Sheet s, global const T* matrix) {
     const uint j = cell % s.n;
     const uint from = HERMITIAN && j > i ? j * s.n + i : s.origins[i] * s.n + s.origins[j];
     Complex value = WIDENED(matrix[from]);
-    // Oclgrind takes the double of `condition ? -1 : 0` for 1 or 0, once that has been optimised.
     if (HERMITIAN && j >= i) value.y = j > i ? -value.y : 0;
     A(i, j) = is_finite(matrix[cell]) ? value : (Complex)INFINITY;
     if (VECTORS) Z(i, j) = (Complex)(i == j ? 1 : 0, 0);
@@ -120,8 +119,8 @@ KERNEL balance(BUDGETED) {
   if (!at.over) atomic_xchg(unfinished, 1);
 }
 
-// Finds the vector u of the reflection that clears column k. It goes to `work`, after what is left of
-// that column's head.
+// Finds the vector u of the reflection that clears column k. It goes to `work`, after what is left
+// of that column's head.
 HELPER void make_reflection(Sheet s, uint k) {
   if (k + 1 + s.team.member >= s.n) return;
   const Complex head = A(k + 1, k);
@@ -150,8 +149,8 @@ HELPER void reflect_from_left(Sheet s, uint k) {
   SHARE(j, 0, VECTORS * s.n) reflect_column(&Z(0, j), s.n, k, s.work, -1);
 }
 
-// From the right it takes two phases. Only the product with u has to go along the rows, and that just
-// reads. The update goes down the columns, so that neighbours write neighbouring elements.
+// From the right it takes two phases. Only the product with u has to go along the rows, and that
+// just reads. The update goes down the columns, so that neighbours write neighbouring elements.
 HELPER void multiply_rows(Sheet s, uint k) {
   SHARE(i, HERMITIAN ? k + 1 : 0, s.n) {
     Complex sum = 0;
@@ -174,14 +173,10 @@ KERNEL reduce(PHASED) {
     uint phase = number;
     if (is_within(&phase, 3)) {
       rescale(s, phase, 1);
-    } else if (phase % 4 == 0) {
-      make_reflection(s, phase / 4);
-    } else if (phase % 4 == 1) {
-      reflect_from_left(s, phase / 4);
-    } else if (phase % 4 == 2) {
-      multiply_rows(s, phase / 4);
+    } else if (phase % 4 < 2) {
+      phase % 2 == 0 ? make_reflection(s, phase / 4) : reflect_from_left(s, phase / 4);
     } else {
-      reflect_from_right(s, phase / 4);
+      phase % 2 == 0 ? multiply_rows(s, phase / 4) : reflect_from_right(s, phase / 4);
     }
   }
 }

@@ -21,7 +21,8 @@ HELPER bool is_mirrored(Sheet s, uint k) {
   return !COMPLEX && k > 0 && s.values[k].y != 0 && complex_size(s.work[s.n + k - 1]) != 0;
 }
 
-// Sets row i of column `to` of X, which becomes the triangular matrix's eigenvector for eigenvalue k.
+// Sets row i of column `to` of X, which becomes the triangular matrix's eigenvector for eigenvalue
+// k.
 HELPER void substitute(Sheet s, uint i, uint k, uint to) {
   if (i == k) X(k, to) = (Complex)(1, 0);
   if (i >= k) return;
@@ -93,8 +94,8 @@ HELPER uint rank_of(Sheet s, uint k) {
   return rank;
 }
 
-// Each member takes one eigenvalue at a time. The first phase stores the values. The vectors take one
-// more if the matrix is Hermitian, and otherwise 2 n + 1.
+// Each member takes one eigenvalue at a time. The first phase stores the values. The vectors take
+// one more if the matrix is Hermitian, and otherwise 2 n + 1.
 KERNEL store(PHASED, global Value* values, global Component* vectors) {
   const Sheet s = SHEET(groups);
   const uint count = *s.verdict == OK ? s.n : 0;
@@ -112,7 +113,8 @@ KERNEL store(PHASED, global Value* values, global Component* vectors) {
 }
 
 #if VECTORS && !HERMITIAN
-// Adds row i to each column's sums of the sizes of A V - V L, of A, and of V. They are kept in `work`.
+// Adds row i to each column's sums of the sizes of A V - V L, of A, and of V. They are kept in
+// `work`.
 HELPER void add_residuals(Sheet s, uint i, global const T* matrix, global const Complex* values,
                    global const Complex* vectors) {
   const uint n = s.n;

@@ -7,8 +7,8 @@ HELPER void rotate(Complex a, Complex b, global Complex* first, global Complex* 
   *second = complex_times(a, y) - complex_times(b, x);
 }
 
-// These rotate rows k and k + 1 from column `left` to `right`, and the same two columns from row `top`
-// to `bottom`.
+// These rotate rows k and k + 1 from column `left` to `right`, and the same two columns from row
+// `top` to `bottom`.
 HELPER void rotate_rows(Sheet s, Rotation by, uint k, uint left, uint right) {
   SHARE(j, left, right) rotate(by.a, by.b, &A(k, j), &A(k + 1, j));
   SHARE(j, 0, VECTORS * s.n) rotate(conjugate(by.a), conjugate(by.b), &Z(k, j), &Z(k + 1, j));
@@ -56,7 +56,7 @@ typedef struct {
   Complex top, middle, bottom;
 } Bulge;
 
-Bulge first_bulge(Sheet s, uint first, uint last, uint tries) {
+HELPER Bulge first_bulge(Sheet s, uint first, uint last, uint tries) {
   Complex shift = pair_at(s, last - 1).second;
   if (tries % 10 == 0) {
     shift = A(last, last) + (Complex)(0.75, 0.66) * (complex_size(A(last, last - 1)) +

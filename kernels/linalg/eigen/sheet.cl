@@ -80,7 +80,9 @@ HELPER Sheet sheet_at(Team team, ARGUMENTS) {
   return s;
 }
 
-HELPER bool goes_on(Iteration at, uint most_sweeps) { return at.end > 1 && at.sweeps <= most_sweeps; }
+HELPER bool goes_on(Iteration at, uint most_sweeps) {
+  return at.end > 1 && at.sweeps <= most_sweeps;
+}
 
 // Ends a launch of `iterate`.
 HELPER void keep_place(Sheet s, Iteration at, uint most_sweeps, global uint* unfinished) {

@@ -93,6 +93,13 @@ const Buffer& Queue::scratch(std::size_t slot, std::size_t bytes) {
   return buffer;
 }
 
+void Queue::clear(const Buffer& buffer) {
+  constexpr cl_uchar kZero = 0;
+  check(clEnqueueFillBuffer(get(), buffer.memory.get(), &kZero, sizeof kZero, 0, buffer.bytes, 0,
+                            nullptr, nullptr),
+        "cannot clear a buffer");
+}
+
 void Queue::write(const Buffer& buffer, ByteView bytes) {
   wait();
   if (bytes.empty()) return;

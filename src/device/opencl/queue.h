@@ -113,6 +113,9 @@ public:
   // the slots.
   const Buffer& scratch(std::size_t slot, std::size_t bytes);
 
+  // Fills the buffer with zeros, after the work before it. It does not wait.
+  void clear(const Buffer& buffer);
+
   // These wait for the work before them, and for the copy.
   void write(const Buffer& buffer, ByteView bytes);
   void read(const Buffer& buffer, std::span<std::byte> bytes, std::size_t offset = 0);

@@ -158,6 +158,11 @@ cl_int clEnqueueWriteBuffer(cl_command_queue, cl_mem, cl_bool, std::size_t, std:
   return CL_SUCCESS;
 }
 
+cl_int clEnqueueFillBuffer(cl_command_queue, cl_mem, const void*, std::size_t, std::size_t,
+                           std::size_t, cl_uint, const cl_event*, cl_event*) {
+  return CL_SUCCESS;
+}
+
 cl_int clReleaseProgram(cl_program program) {
   delete reinterpret_cast<NullProgram*>(program);
   return CL_SUCCESS;

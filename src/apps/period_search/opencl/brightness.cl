@@ -19,7 +19,8 @@ HELPER double3 in_body(double3 vector, global const Body* body, double2 turn) {
   double tilted[3];
 #pragma unroll
   for (uint i = 0; i < 3; ++i) {
-    tilted[i] = body->tilt[i][0] * vector.x + body->tilt[i][1] * vector.y + body->tilt[i][2] * vector.z;
+    tilted[i] =
+        body->tilt[i][0] * vector.x + body->tilt[i][1] * vector.y + body->tilt[i][2] * vector.z;
   }
   return (double3)(turn.x * tilted[0] + turn.y * tilted[1], turn.x * tilted[1] - turn.y * tilted[0],
                    tilted[2]);
@@ -129,8 +130,9 @@ HELPER void add_facet(Derivatives* to, uint first, double3 normal, Pairs pairs, 
 }
 
 // Stores the derivatives by all parameters but the shape, times 4 * `scale`.
-HELPER void store_spin_and_scattering(global double* equation, const Derivatives* sums, double scale,
-                                      View view, Fit fit, global const PointBatch* batch, uint lane) {
+HELPER void store_spin_and_scattering(global double* equation, const Derivatives* sums,
+                                      double scale, View view, Fit fit,
+                                      global const PointBatch* batch, uint lane) {
   const double factor = scale * view.phase_function;
   // Each of the three angles turns the body about one axis.
   const double3 by_turning =

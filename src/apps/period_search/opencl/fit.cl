@@ -1,5 +1,5 @@
-// What the kernels of a fit share. One launch does one part of a step for a whole batch of fits, and
-// each work-group serves one fit. fit.cpp has the order of the launches.
+// What the kernels of a fit share. One launch does one part of a step for a whole batch of fits,
+// and each work-group serves one fit. fit.cpp has the order of the launches.
 //
 // The host defines ITEMS, the size of a work-group; FACETS, the number in one octant of the mesh;
 // HARMONICS; and PARITIES, which lists the parity of each harmonic.

@@ -14,7 +14,8 @@ KERNEL score_curves(ARGUMENTS) {
   Score score = {curve->absolute ? 1 : curve->total_brightness / total, 0};
   SHARE(point, first, end) {
     const double observed = batches[point / BATCH].brightness[point % BATCH];
-    const double residual = curve->residual_scale * (observed - score.scale * fit.brightness[point]);
+    const double residual =
+        curve->residual_scale * (observed - score.scale * fit.brightness[point]);
     score.squared_residuals += residual * residual;
   }
   score.squared_residuals = group_sum(score.squared_residuals, parts);

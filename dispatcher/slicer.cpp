@@ -84,11 +84,15 @@ Slicer::Entries::iterator Slicer::find(const Ticket& ticket) {
   return valid ? entry : slices_.end();
 }
 
-void Slicer::deliver(Finished finished, Seconds took, Instant time) {
+void Slicer::deliver(Finished finished, Seconds took, Instant time, double fill) {
   const Ticket ticket = finished.ticket;
   DevicePace& pace = paces_[ticket.device];
   const double cost = cost_between(ticket.first, ticket.end);
-  pace.recent.add(0.8, cost, took);
+  // A GPU that was mostly idle would have done more steps in the same time. Without this, a job
+  // whose single step takes half a slice's time would never get two. Not every job can fill a GPU,
+  // though.
+  constexpr double kLeastFill = 0.25;
+  pace.recent.add(0.8, cost, took * std::max(fill, kLeastFill));
   pace.lasting.add(std::exp(-took / Seconds(2)), cost, took);
   pace.last_slice = time;
 

@@ -44,8 +44,9 @@ public:
   // Call it only if has_fresh_steps() or can_overtake() is true.
   Ticket cut(DeviceId device, Seconds slice_time, Instant time);
 
-  // `took` is the time that the device spent on the slice.
-  void deliver(Finished finished, Seconds took, Instant time);
+  // `took` is the time that the device spent on the slice, and `fill` the share of it that was
+  // busy.
+  void deliver(Finished finished, Seconds took, Instant time, double fill = 1);
   void give_back(const Ticket& ticket);
 
   [[nodiscard]] bool has_unverified(DeviceId device) const {

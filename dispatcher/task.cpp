@@ -68,7 +68,7 @@ void Task::absorb_slice(RunSlice run, const WorkItem& item, Instant time) {
   }
   const DeviceId device = run.ticket.device;
   const Seconds took = device == kCpu ? item.cpu_time : Seconds(item.gpu_use.busy_s);
-  slicer()->deliver({run.ticket, std::move(run.output)}, took, time);
+  slicer()->deliver({run.ticket, std::move(run.output)}, took, time, run.fill);
   if (device == kCpu) {
     ++progress_.cpu_slices;
     return;

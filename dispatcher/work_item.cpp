@@ -33,16 +33,21 @@ void WorkerContext::perform(WorkItem& item) {
         (item.executor ? *item.executor : cpu_).run(*work.app, *work.job, item.task, slice);
     item.gpu_use.add(done.use);
     item.others_cpu_time += Seconds(done.cpu_s);
-    return std::move(done.output);
+    return done;
   };
   try {
     std::visit(Overloaded{[](OpenJob& work) {
                             work.writer = std::make_unique<JobWriter>(std::exchange(work.spec, {}));
                           },
-                          [&](RunSlice& work) { work.output = run_slice(work, work.slice); },
+                          [&](RunSlice& work) {
+                            gpu::SliceDone done = run_slice(work, work.slice);
+                            work.output = std::move(done.output);
+                            work.fill = done.fill;
+                          },
                           [&](SpotCheck& work) {
-                            FunctionRunner on_gpu(
-                                [&](const sdk::Slice& slice) { return run_slice(work, slice); });
+                            FunctionRunner on_gpu([&](const sdk::Slice& slice) {
+                              return run_slice(work, slice).output;
+                            });
                             work.complaint = work.app->spot_check(
                                 {item.task, work.job->data().bytes(), work.job->inputs()},
                                 work.step, on_gpu, cpu_.runner_for(*work.app));

@@ -24,7 +24,9 @@ struct RunSlice {
   std::shared_ptr<const sdk::Job> job;
   sdk::Slice slice;
   Slicer::Ticket ticket = {};
-  Bytes output = {};  // the outcome
+  // The rest is the outcome.
+  Bytes output = {};
+  double fill = 1;  // see gpu::SliceDone
 };
 
 // Compares a GPU's output with the CPU's, on or around one step.

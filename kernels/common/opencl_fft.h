@@ -33,8 +33,7 @@ private:
   opencl::Queue* queue_;
   int length_bits_;
   // The second pass gets the shorter columns, so that a work-group has more of them side by side,
-  // and
-  // writes whole sectors of the output.
+  // and writes whole sectors of the output.
   int first_bits_;
   cl_program program_;
   opencl::Kernel first_;

@@ -96,8 +96,9 @@ HELPER void load(Sheet s, Pass pass) {
       finite &= is_finite(A(i, s.n + j) = s.sides[i * s.columns + j]);
     }
   }
-  SHARE(i, 0, pass.inverting ? 0 : s.n)
-  A(i, pass.width - 1) = ONE * probe_element(i, s.row_sizes[i]);
+  SHARE(i, 0, pass.inverting ? 0 : s.n) {
+    A(i, pass.width - 1) = ONE * probe_element(i, s.row_sizes[i]);
+  }
   if (!finite) atomic_xchg(s.verdict, NOT_FINITE);
 }
 

@@ -138,8 +138,9 @@ private:
     if (general && attempt == 0) budgeted("balance", 1);
     phased("reduce", 3 + 4 * (std::max<std::size_t>(n, 2) - 2));
     if (!general) phased("extract", 1);
-    // To find a rotation takes about 16 steps, and it changes two rows or columns three times.
-    budgeted("iterate", 16 + 6 * n / program_.tuning().team, problem.patience * n);
+    // To find a rotation takes about 16 steps, and to apply it about 6 for each column.
+    const std::size_t columns = general || problem.vectors ? n : 0;
+    budgeted("iterate", 16 + 6 * columns / program_.tuning().team, problem.patience * n);
     if (general) phased("triangulate", problem.vectors ? 2 * n - 1 : 1);
     const std::size_t vector_phases = general ? 2 * n + 1 : 1;
     phased("store", 1 + (problem.vectors ? vector_phases : 0), part.out.results, part.out.vectors);

@@ -62,7 +62,7 @@ public:
   template <class... Arguments>
   void run_with_budget(opencl::Kernel& kernel, std::size_t count, std::size_t steps,
                        const Arguments&... arguments) {
-    const opencl::Buffer& flag = queue().scratch(1, sizeof(cl_uint));
+    const opencl::Buffer flag{queue().scratch(1, sizeof(cl_uint)).memory, sizeof(cl_uint)};
     kernel.set_operations_per_group(operations_in(tuning_.most_steps));
     for (cl_uint unfinished = 1; unfinished != 0;) {
       queue().clear(flag);

@@ -3,7 +3,7 @@
 //
 // With kListFlag, the process sends one Listing and ends. With kServeFlag it has kLanes
 // connections, each with a thread and a queue of its own. On each, a Request gets any number of
-// OnTrial, then one of the other replies.
+// OnTrial and StillWorking, then one of the other replies.
 #pragma once
 
 #include <optional>
@@ -68,9 +68,16 @@ struct SliceDone {
   protocol::GpuUse use;
   double cpu_s = 0;         // of the whole process, since the last of these on any lane
   std::uint32_t lanes = 0;  // the number of lanes to keep busy
+  double fill = 1;          // the share of the device that the slice kept busy, from 0 to 1
 
-  static auto fields(auto& self) { return std::tie(self.output, self.use, self.cpu_s, self.lanes); }
+  static auto fields(auto& self) {
+    return std::tie(self.output, self.use, self.cpu_s, self.lanes, self.fill);
+  }
 };
+
+// While a device works, its process sleeps as if it had hung. So it sends this about once a second,
+// for as long as launches keep ending.
+struct StillWorking {};
 
 struct Tuned {};
 
@@ -89,6 +96,6 @@ struct ErrorReply {
 };
 
 // A Failure is the task's own, such as a bad input. The process goes on after it.
-using Reply = std::variant<OnTrial, SliceDone, Tuned, ErrorReply, Failure>;
+using Reply = std::variant<OnTrial, SliceDone, Tuned, ErrorReply, Failure, StillWorking>;
 
 }  // namespace ebbwork::gpu

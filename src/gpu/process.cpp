@@ -77,14 +77,22 @@ Reply Process::ask(const Request& request, const planner::TrialListener& listene
 }
 
 Reply Process::await_reply(Lane& lane, const planner::TrialListener& listener) {
+  constexpr int kMostSeconds = 3600;
+  int seconds = 0;
   for (OnTrial on_trial;;) {
     try {
       Reply reply = lane.await().value_or(Reply());
-      if (!std::holds_alternative<OnTrial>(reply)) return reply;
-      on_trial = std::get<OnTrial>(reply);
-      // While one lane plans, the others wait for it.
+      if (const auto* const trial = std::get_if<OnTrial>(&reply)) {
+        on_trial = *trial;
+        seconds = 0;
+        if (listener) listener(on_trial);
+      } else if (!std::holds_alternative<StillWorking>(reply)) {
+        return reply;
+      } else if (++seconds > kMostSeconds) {
+        throw ipc::WorkerCrashed("it hangs: no answer after an hour of work");
+      }
+      // The other lanes may be waiting for this one.
       process_.note_progress();
-      if (listener) listener(on_trial);
     } catch (const ipc::WorkerCrashed& crash) {
       if (on_trial.variant.empty()) throw;
       const planner::VariantRejected rejected(identity_, on_trial, crash.what(), {});

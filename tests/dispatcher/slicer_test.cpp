@@ -71,6 +71,27 @@ TEST_F(SlicerTest, each_device_gets_slices_of_its_own_size) {
   EXPECT_NEAR(static_cast<double>(large.end - large.first), 200, 1);
 }
 
+TEST_F(SlicerTest, slices_grow_until_they_fill_a_gpu_on_which_one_step_takes_as_long_as_a_hundred) {
+  double steps = 0;
+  for (int i = 0; i < 30; ++i) {
+    const Slicer::Ticket ticket = cut(kGpu);
+    steps = static_cast<double>(ticket.end - ticket.first);
+    slicer.deliver({ticket, {}}, kSliceTime * std::max(steps / 100, 1.0), time,
+                   std::min(steps / 100, 1.0));
+  }
+  EXPECT_NEAR(steps, 100, 10);
+}
+
+TEST_F(SlicerTest, a_job_that_never_fills_a_gpu_gets_slices_of_at_most_four_times_the_length) {
+  Seconds took{};
+  for (int i = 0; i < 30; ++i) {
+    const Slicer::Ticket ticket = cut(kGpu);
+    took = kSliceTime / 10 * (ticket.end - ticket.first);
+    slicer.deliver({ticket, {}}, took, time, 0.01);
+  }
+  EXPECT_LE(took, 4.01 * kSliceTime);
+}
+
 TEST_F(SlicerTest, a_check_verifies_only_what_that_gpu_had_delivered_before_it) {
   const Slicer::Ticket early = run(kGpu);
   const Instant checked = time;

@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include "src/apps/period_search/opencl/app.h"
 #include "src/apps/period_search/opencl/fit.h"
+#include "src/planner/wisdom_cache.h"
 #include "support.h"
 #include "tests/support/opencl_device.h"
 
@@ -112,6 +114,49 @@ TEST(SlowOpencl, many_points_and_curves_are_fitted_as_on_the_cpu) {
   expect_as_on_the_cpu(unit, 3);
 }
 
-}  // namespace
+// The app's runner on the device, as a spot check sees it.
+class RunnerOnDevice : public sdk::SliceRunner {
+public:
+  explicit RunnerOnDevice(ByteView job_data) {
+    opencl::ProblemSet problems(queue_.gpu());
+    opencl_app().expected_problems(job_data, problems);
+    planner::WisdomCache wisdom({});
+    for (const auto& [key, problem] : problems.problems())
+      planner_.plan(problem, planner::Effort::kEstimate, false, wisdom);
+  }
 
+  Bytes run(const sdk::JobData& data, const sdk::Slice& slice) override {
+    ++calls;
+    return runner_->run(data, mirror_, slice);
+  }
+
+  std::size_t calls = 0;
+
+private:
+  opencl::Queue queue_{test::opencl_device()};
+  opencl::Planner planner_{test::opencl_device()};
+  opencl::Mirror mirror_;
+  std::unique_ptr<sdk::OpenclRunner> runner_ = opencl_app().runner(planner_, queue_);
+};
+
+TEST(SlowOpencl, real_fits_stray_but_no_spot_check_blames_the_device) {
+  const fs::path folder = test::shared_multibeam().parent_path() / "asteroids/cases";
+  if (!fs::exists(folder)) GTEST_SKIP() << "no real work units at " << folder;
+  constexpr sdk::Step kChecks = 40;
+  const planner::Planner planner(device::Cpu::this_machine());
+  std::size_t further_calls = 0;
+  for (const char* name : {"tiny.in", "absolute.in", "sparse.in", "fixed_scattering.in"}) {
+    const std::unique_ptr<sdk::Job> job = app().open({{name, read_file(folder / name)}}, {});
+    const sdk::JobData data{1, job->data().bytes()};
+    RunnerOnDevice suspect(data.bytes);
+    const std::unique_ptr<sdk::SliceRunner> trusted = app().runner(planner);
+    for (sdk::Step step = 0; step < kChecks; ++step) {
+      EXPECT_EQ(app().spot_check(data, step, suspect, *trusted), std::nullopt) << name;
+    }
+    further_calls += suspect.calls - kChecks;
+  }
+  EXPECT_GT(further_calls, 0) << "no fit has strayed";
+}
+
+}  // namespace
 }  // namespace ebbwork::period_search

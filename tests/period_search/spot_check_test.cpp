@@ -21,7 +21,7 @@ public:
     alter_hints(hints);
     auto solutions =
         decode<std::vector<Solution>>(runner_->run(data, {slice.first, slice.end, encode(hints)}));
-    alter_solution(solutions.at(0));
+    alter_solution(solutions.back());
     return encode(solutions);
   }
 
@@ -72,17 +72,25 @@ TEST_F(SpotCheck, data_that_leaves_a_parameter_open_is_no_fault) {
           std::pair(curve.points[0].sun, curve.points[0].observer);
   }
   EXPECT_EQ(complaints(unit), std::vector<std::string>());
-  EXPECT_GT(trusted.calls, 40) << "no short fit has differed";
+  EXPECT_GT(trusted.calls, 60) << "no short fit has differed";
+  suspect.alter_solution = [](Solution& solution) { solution.rms = NAN; };
+  EXPECT_EQ(complaints(unit).size(), 20);
 }
 
 TEST_F(SpotCheck, a_small_steady_error_is_caught) {
   suspect.alter_solution = [](Solution& solution) { solution.rms += 1e-5; };
   const std::vector<std::string> all = complaints(quick_unit(2, 10));
   ASSERT_EQ(all.size(), 20);
-  EXPECT_TRUE(all.back().starts_with("its first steps for pole 10 of trial period 2 differ"))
-      << all.back();
+  EXPECT_EQ(all.back(), "its first steps are not the CPU's for pole 10 of trial period 2");
   suspect.alter_solution = [](Solution& solution) { solution.latitude_degrees = NAN; };
   EXPECT_EQ(complaints(quick_unit(2, 10)).size(), 20);
+}
+
+TEST_F(SpotCheck, an_error_that_only_whole_fits_have_is_caught) {
+  suspect.alter_hints = [](Hints& hints) { hints.colatitude_offset += hints.short_fit ? 0 : 0.01; };
+  const std::vector<std::string> all = complaints(quick_unit(2, 10));
+  ASSERT_EQ(all.size(), 20);
+  EXPECT_EQ(all.back(), "none of its fits for trial period 2 is the CPU's");
 }
 
 TEST_F(SpotCheck, an_error_that_comes_and_goes_is_caught) {

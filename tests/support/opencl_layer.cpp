@@ -5,7 +5,8 @@
 //   fault-N    names its fault; with " once" behind that, the layer removes the file as it strikes
 //
 // The faults are drop and invent (of a slice's hits), lose (the device), memory, size (of a buffer
-// over 1 MiB), skip (the launches that shift the derivatives of a fit), and crash. With
+// over 1 MiB), skip (the launches that shift the derivatives of a fit), slow (by a second for each
+// wait), compile (with a log that names its temporary folder), and crash. With
 // EBBWORK_TEST_NO_DOUBLES, the devices own to no extension. EBBWORK_TEST_OPENCL_C is the version of
 // the language that they claim, and EBBWORK_TEST_UNITS their compute units. They pass for Intel's,
 // unless EBBWORK_TEST_VENDOR names another.
@@ -119,7 +120,17 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
   if (close(creat((std::string(folder) + "/left-by-driver").c_str(), 0600)) != 0) {
     return CL_OUT_OF_HOST_MEMORY;
   }
+  if (strikes("compile")) return CL_BUILD_PROGRAM_FAILURE;
   return below->clBuildProgram(program, count, devices, options, notify, data);
+}
+
+cl_int get_build_info(cl_program program, cl_device_id device, cl_program_build_info what,
+                      std::size_t room, void* out, std::size_t* needed) {
+  const char* const folder = secure_getenv("TMPDIR");
+  if (folder == nullptr || !strikes("compile"))
+    return below->clGetProgramBuildInfo(program, device, what, room, out, needed);
+  const std::string log = std::string(folder) + "/source.cl:1:1: error: refused";
+  return answer(log.c_str(), log.size() + 1, room, out, needed);
 }
 
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
@@ -134,6 +145,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
 }
 
 cl_int flush(cl_command_queue queue) {
+  if (strikes("slow")) sleep(1);
   if (strikes("crash")) std::abort();
   return strikes("lose") ? CL_OUT_OF_RESOURCES : below->clFlush(queue);
 }
@@ -175,6 +187,7 @@ extern "C" cl_int clInitLayer(cl_uint /*entries*/, const cl_icd_dispatch* target
   table.clCreateBuffer = create_buffer;
   table.clBuildProgram = build_program;
   table.clEnqueueNDRangeKernel = launch;
+  table.clGetProgramBuildInfo = get_build_info;
   table.clFlush = flush;
   table.clEnqueueReadBuffer = read_buffer;
   *own_entries = sizeof table / sizeof(void*);

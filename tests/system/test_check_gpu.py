@@ -16,6 +16,12 @@ def test_without_a_driver_it_says_why(place):
     assert not (place / "ebbwork-gpu-report.txt").exists()
 
 
+def test_a_report_that_could_not_be_written_is_refused_at_once(place):
+    gpus = Gpus(place, disguised=True)
+    assert "cannot write there" in place.ebbwork("check-gpu", "-o", "no/a.txt", status=2).stderr
+    assert gpus.opened() == set()
+
+
 def test_ctrl_c_ends_it_and_a_second_one_is_refused_meanwhile(place):
     gpus = Gpus(place, disguised=True)
     process = place.start("check-gpu")
@@ -35,11 +41,11 @@ def test_a_sound_device_passes_with_every_variant_and_keeps_its_plans(place):
     assert passed.items() >= {"spectrum": 5, "pulse": 6, "fit": 2, "eigen": 3, "sort": 2}.items()
     timed = [sample for sample in report["samples"] if sample["over_one_core"]]
     assert [sample["app"] for sample in timed] == ["multibeam", "linalg", "period_search"]
-    assert len(report["samples"]) == 7
+    assert len(report["samples"]) == 9
 
     text = (place / "a.txt").read_text()
     assert report["gpu"]["name"] in text and report["gpu"]["driver"] in text
-    assert "The GPU has passed" in text and str(place.folder) not in text
+    assert "The check has passed" in text and str(place.folder) not in text
     shown = place.ebbwork("bench", "--show", "--json", "--device", gpus.numbers[0])
     assert "fit" in {plan["problem"].split()[0] for plan in json.loads(shown.stdout)["plans"]}
 
@@ -48,10 +54,12 @@ def test_a_sound_device_passes_with_every_variant_and_keeps_its_plans(place):
 def test_a_failing_device_gets_a_report_that_says_what_failed(place):
     place.environment["EBBWORK_TEST_NO_DOUBLES"] = "1"
     gpus = Gpus(place, disguised=True)
-    gpus.set_fault(0, "memory")
+    gpus.set_fault(0, "compile")
     done = place.ebbwork("check-gpu", status=1, timeout=480)
     assert done.stdout == (place / "ebbwork-gpu-report.txt").read_text()
     assert "period_search: " in done.stdout.partition("Skipped")[2]
-    assert "the device is out of memory" in done.stdout.partition("Failures")[2]
-    assert "The GPU has FAILED" in done.stdout
+    failures = done.stdout.partition("Failures")[2]
+    assert "broke off for multibeam" in failures and "broke off for arrays" in failures
+    assert "source.cl:1:1: error: refused" in failures and str(place.folder) not in done.stdout
+    assert "The check has FAILED" in done.stdout
     assert not (place.state / "wisdom.json").exists()

@@ -79,6 +79,19 @@ def test_archives_single_precision_and_broadcasting_reach_the_gpu(place):
     np.testing.assert_allclose(x, expected, rtol=1e-6)
 
 
+@pytest.mark.slow
+def test_a_slice_that_keeps_a_card_busy_for_long_is_no_hang(place):
+    gpus = Gpus(place, disguised=True)
+    np.save(place / "a.npy", draw(1, 20, 20))
+    arguments = [*command("eigvals", "a.npy"), "--threads", 0, *gpus.flags(), "--json"]
+    place.ebbwork(*arguments, "-o", "first")
+    wait_for(lambda: not place.dispatchers(), "the dispatcher to leave")
+    gpus.set_fault(0, "slow")
+    (task,) = json.loads(place.ebbwork(*arguments).stdout)["tasks"]
+    assert task["gpus"][0]["slices"] == 1 and task["gpus"][0]["busy_s"] > 11
+    assert gpus.faults() == []
+
+
 def test_a_device_without_doubles_is_passed_over_with_the_reason(place):
     place.environment["EBBWORK_TEST_NO_DOUBLES"] = "1"
     gpus = Gpus(place, disguised=True)

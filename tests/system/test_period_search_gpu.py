@@ -10,7 +10,7 @@ from gpu_harness import Gpus
 from harness import wait_for
 
 # A core is so much faster than PoCL that it would otherwise leave the device next to nothing.
-SLOW_CPU = "setThrottle(period_search, 15%)\n"
+SLOW_CPU = "setThrottle(period_search, 15%)\nsetGPUThrottle(all, 100%)\n"
 
 
 def run(place, *arguments):

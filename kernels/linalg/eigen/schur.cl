@@ -1,6 +1,6 @@
 // Reduces a Hessenberg matrix to a triangular one, and finds its eigenvalues and the basis Z.
 
-HELPER void rotate(Complex a, Complex b, global Complex* first, global Complex* second) {
+HELPER void rotate_pair(Complex a, Complex b, global Complex* first, global Complex* second) {
   const Complex x = *first;
   const Complex y = *second;
   *first = complex_times(conjugate(a), x) + complex_times(conjugate(b), y);
@@ -10,12 +10,14 @@ HELPER void rotate(Complex a, Complex b, global Complex* first, global Complex* 
 // These rotate rows k and k + 1 from column `left` to `right`, and the same two columns from row
 // `top` to `bottom`.
 HELPER void rotate_rows(Sheet s, Rotation by, uint k, uint left, uint right) {
-  SHARE(j, left, right) rotate(by.a, by.b, &A(k, j), &A(k + 1, j));
-  SHARE(j, 0, VECTORS * s.n) rotate(conjugate(by.a), conjugate(by.b), &Z(k, j), &Z(k + 1, j));
+  SHARE(j, left, right) rotate_pair(by.a, by.b, &A(k, j), &A(k + 1, j));
+  SHARE(j, 0, VECTORS * s.n) {
+    rotate_pair(conjugate(by.a), conjugate(by.b), &Z(k, j), &Z(k + 1, j));
+  }
 }
 
 HELPER void rotate_columns(Sheet s, Rotation by, uint k, uint top, uint bottom) {
-  SHARE(i, top, bottom) rotate(conjugate(by.a), conjugate(by.b), &A(i, k), &A(i, k + 1));
+  SHARE(i, top, bottom) rotate_pair(conjugate(by.a), conjugate(by.b), &A(i, k), &A(i, k + 1));
 }
 
 #define SHIFTS (COMPLEX ? 1U : 2U)

@@ -87,9 +87,11 @@ public:
     return ours ? sdk::FileKind::kInput : sdk::FileKind::kUnknown;
   }
 
-  // The first is large enough for each matrix to be spread over the device.
+  // Matrices of 200 rows and more are spread over several work-groups, which no check of a variant
+  // reaches.
   [[nodiscard]] std::vector<sdk::Sample> samples() const override {
-    return {random_sample("inverse", true, 300, 3), random_sample("eig", false, 24, 200),
+    return {random_sample("inverse", true, 300, 3), random_sample("eigh", true, 200, 2),
+            random_sample("eig", false, 200, 2), random_sample("eig", false, 24, 200),
             random_sample("eig", false, 40, 4000, true)};
   }
 

@@ -25,30 +25,72 @@ double distance(const Solution& a, const Solution& b) {
   return greatest;
 }
 
+// Makes the fits of the first round of tuning, for any trial period.
+class Fitter {
+public:
+  Fitter(const sdk::JobData& data, sdk::SliceRunner& runner) : data_(data), runner_(runner) {}
+
+  [[nodiscard]] Solution whole(sdk::Step step, double offset = 0) const {
+    return run(step, step, {{}, false, offset});
+  }
+  [[nodiscard]] Solution short_fit(sdk::Step step, double offset = 0) const {
+    return run(step, step, {{}, true, offset});
+  }
+  // Most fits are not the first of their slice.
+  [[nodiscard]] Solution after_another(sdk::Step step) const {
+    return run(step > 0 ? step - 1 : 0, step, {});
+  }
+
+private:
+  [[nodiscard]] Solution run(sdk::Step first, sdk::Step last, Hints hints) const {
+    hints.round.weight = Search(data_.bytes).first_weight();
+    return decode<std::vector<Solution>>(runner_.run(data_, {first, last + 1, encode(hints)}))
+        .at(last - first);
+  }
+
+  const sdk::JobData& data_;
+  sdk::SliceRunner& runner_;
+};
+
+// With data that leaves a parameter open, even the first step can follow the rounding errors.
+bool short_fit_is_wrong(sdk::Step step, const Fitter& gpu, const Fitter& cpu) {
+  const Solution expected = cpu.short_fit(step);
+  const double error = distance(gpu.short_fit(step), expected);
+  const auto excuses = [&](double offset) {
+    return error <= 1000 * distance(cpu.short_fit(step, offset), expected);
+  };
+  return error > kAgreement && !excuses(kTinyOffset) && !excuses(-kTinyOffset);
+}
+
+// Whether no pole of the period agrees, although at most one of them is sensitive to rounding.
+bool whole_period_is_wrong(sdk::Step period, const Fitter& gpu, const Fitter& cpu) {
+  int sensitive = 0;
+  for (sdk::Step step = period * kPoles; step < (period + 1) * kPoles; ++step) {
+    const Solution expected = cpu.whole(step);
+    if (distance(gpu.whole(step), expected) <= kAgreement) return false;
+    if (distance(cpu.whole(step, kTinyOffset), expected) > kAgreement && ++sensitive > 1)
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<std::string> check_fit(const sdk::JobData& data, sdk::Step step,
                                      sdk::SliceRunner& suspect, sdk::SliceRunner& trusted) {
-  const Search search(data.bytes);
-  step %= kPoles * search.periods();
-  const auto fit = [&](sdk::SliceRunner& runner, bool short_fit, double offset = 0) {
-    const Hints hints{{0, search.first_weight()}, short_fit, offset};
-    return decode<std::vector<Solution>>(runner.run(data, {step, step + 1, encode(hints)})).at(0);
-  };
-  const Solution whole = fit(suspect, false);
-  if (distance(whole, fit(trusted, false)) <= kAgreement) return std::nullopt;
+  step %= kPoles * Search(data.bytes).periods();
+  const Fitter gpu(data, suspect);
+  const Fitter cpu(data, trusted);
+  const Solution found = gpu.after_another(step);
+  if (distance(found, cpu.whole(step)) <= kAgreement) return std::nullopt;
 
+  const sdk::Step period = step / kPoles;
   const std::string which =
-      fmt::format("pole {} of trial period {}", step % kPoles + 1, step / kPoles + 1);
-  if (distance(whole, fit(suspect, false)) > 0) return "it gives two different fits for " + which;
-
-  const Solution expected = fit(trusted, true);
-  const double error = distance(fit(suspect, true), expected);
-  // With data that leaves a parameter open, even the first step can follow the rounding errors.
-  if (error <= kAgreement ||
-      distance(fit(trusted, true, kTinyOffset), expected) > kAgreement / 1000)
-    return std::nullopt;
-  return fmt::format("its first steps for {} differ from the CPU's by {:.2g}", which, error);
+      fmt::format("pole {} of trial period {}", step % kPoles + 1, period + 1);
+  if (distance(found, gpu.whole(step)) > 0) return "it gives two different fits for " + which;
+  if (short_fit_is_wrong(step, gpu, cpu)) return "its first steps are not the CPU's for " + which;
+  if (!whole_period_is_wrong(period, gpu, cpu)) return std::nullopt;
+  return fmt::format("none of its fits for trial period {} is the CPU's", period + 1);
 }
 
 }  // namespace ebbwork::period_search

@@ -7,8 +7,7 @@ namespace ebbwork::period_search {
 // See sdk::App::spot_check().
 //
 // One fit runs on both devices. Now and then a fit amplifies rounding until it ends somewhere else,
-// so a difference alone proves nothing. The suspect is wrong only if it then fails to repeat its
-// own result, or differs in a short fit that is not sensitive to rounding.
+// so a difference alone proves nothing. docs/asteroids.md describes the tests that then follow.
 std::optional<std::string> check_fit(const sdk::JobData& data, sdk::Step step,
                                      sdk::SliceRunner& suspect, sdk::SliceRunner& trusted);
 

@@ -25,9 +25,10 @@ std::vector<gpu::Tune> tuning_requests(const device::Gpu& device, const Argument
   return requests;
 }
 
-bool plan_gpu(const device::Gpu& device, std::span<const gpu::Tune> requests,
-              const fs::path& state_dir, ProgressDisplay& display,
-              const std::function<bool()>& should_stop) {
+GpuPlanning plan_gpu(const device::Gpu& device, std::span<const gpu::Tune> requests,
+                     const fs::path& state_dir, ProgressDisplay& display,
+                     const std::function<bool()>& should_stop) {
+  GpuPlanning outcome;
   std::size_t done = 0;
   const auto show = [&](const gpu::OnTrial& trial) {
     const double fraction =
@@ -45,15 +46,19 @@ bool plan_gpu(const device::Gpu& device, std::span<const gpu::Tune> requests,
     while (tuning.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
       if (!should_stop()) continue;
       process.kill();
-      return false;
+      outcome.stopped = true;
+      return outcome;
     }
     try {
       tuning.get();
     } catch (const gpu::ProcessFailed& failure) {
-      if (failure.cause != gpu::ErrorReply::Cause::kVariant) throw;
+      if (failure.cause == gpu::ErrorReply::Cause::kVariant) continue;
+      const std::string& app = requests[done++].app;
+      outcome.failures.push_back(
+          fmt::format("{}: {}", app.empty() ? "arrays" : app, failure.what()));
     }
   }
-  return true;
+  return outcome;
 }
 
 }  // namespace ebbwork::cli

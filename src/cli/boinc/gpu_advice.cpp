@@ -11,10 +11,11 @@ namespace {
 // because a GPU has no instruction that divides. docs/asteroids.md has the count.
 constexpr double kExtraOperations = 1.3;
 
-std::optional<std::string> warning_about(const device::Gpu& gpu, const sdk::AppInfo& app) {
+std::optional<std::string> warning_about(const device::Gpu& gpu, const sdk::AppInfo& app,
+                                         int cores) {
   if (!gpu.has_doubles())
     return fmt::format("{}, so it cannot run {}.", gpu.lack_of_doubles(), app.name);
-  const int cores = device::physical_cores();
+
   const double worth = device::double_rate(gpu) / kExtraOperations /
                        device::double_rate_of_a_core(device::Cpu::this_machine());
   if (worth >= cores) return std::nullopt;
@@ -31,8 +32,10 @@ std::optional<std::string> warning_about(const device::Gpu& gpu, const sdk::AppI
 std::vector<std::string> warnings_about_doubles(const sdk::AppInfo& app,
                                                 const std::vector<Version>& versions) {
   std::vector<std::string> warnings;
+  if (!app.needs_doubles) return warnings;
+  const int cores = device::physical_cores();
   for (const Version& version : versions) {
-    if (!app.needs_doubles || version.gpu_type.empty()) continue;
+    if (version.gpu_type.empty()) continue;
     bool found = false;
     const gpu::GpuList list = gpu::GpuList::of_this_machine();
     for (const gpu::GpuList::Entry& entry : list.entries()) {
@@ -41,7 +44,7 @@ std::vector<std::string> warnings_about_doubles(const sdk::AppInfo& app,
           (gpu::boinc_type_of(*gpu) != version.gpu_type && gpu->name != version.gpu_type))
         continue;
       found = true;
-      if (const auto warning = warning_about(*gpu, app)) warnings.push_back(*warning);
+      if (const auto warning = warning_about(*gpu, app, cores)) warnings.push_back(*warning);
     }
     if (found) continue;
     warnings.push_back(

@@ -6,6 +6,7 @@
 #include "src/cli/places.h"
 #include "src/gpu/gpu_list.h"
 #include "src/planner/wisdom_file.h"
+#include "src/platform/system.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -40,6 +41,12 @@ GpuReport choose_gpu(const Arguments& args) {
 class GpuCheck {
 public:
   explicit GpuCheck(const Arguments& args) : args_(args), report_(choose_gpu(args)) {
+    const fs::path report = fs::absolute(args.gpu_report);
+    if (fs::is_directory(report)) throw InputError(args.gpu_report, "--output must name a file");
+    if (const std::error_code obstacle = obstacle_to(report.parent_path(), kToWrite))
+      throw InputError(args.gpu_report, "cannot write there: " + obstacle.message());
+    report_.private_folders = {args.offline_state_dir(), sibling_executable("").parent_path(),
+                               environment_variable("HOME").value_or("")};
     make_folder(folder_);
     lock_ = open_or_create(folder_ / "lock");
     if (!try_lock(lock_)) throw Error("another `ebbwork check-gpu` is running");
@@ -49,10 +56,11 @@ public:
 
   int run() {
     plan();
-    report_.wisdom = planner::load_wisdom(state_dir_);
+
     if (!interrupted_) run_samples();
     display_.clear();
     if (interrupted_) return kExitInterrupted;
+    report_.wisdom = planner::load_wisdom(state_dir_);
     add_faults_from_log();
     report_.elapsed = now() - start_;
     print_either(args_, report_.json(), report_.text());
@@ -73,15 +81,14 @@ private:
     quick.effort = planner::Effort::kQuick;
     std::vector<gpu::Tune> requests = tuning_requests(report_.gpu, quick);
     requests.push_back({.app = {}, .input = {}, .families = {}, .effort = quick.effort});
-    try {
-      const auto should_stop = [this] {
-        return (interrupted_ |= signals_.take()) || now() > start_ + kPlanningTime;
-      };
-      if (plan_gpu(report_.gpu, requests, state_dir_, display_, should_stop)) return;
+    const auto should_stop = [this] {
+      return (interrupted_ |= signals_.take()) || now() > start_ + kPlanningTime;
+    };
+    const GpuPlanning planning = plan_gpu(report_.gpu, requests, state_dir_, display_, should_stop);
+    for (const std::string& failure : planning.failures)
+      report_.failures.push_back("the check of the variants broke off for " + failure);
+    if (planning.stopped)
       report_.failures.emplace_back("there was not enough time to check every variant");
-    } catch (const Error& error) {
-      report_.failures.push_back(fmt::format("while checking the variants: {}", error.what()));
-    }
   }
 
   void run_samples() {
@@ -113,7 +120,8 @@ private:
     for (const std::string_view line : split(text_of(bytes), "\n")) {
       constexpr std::string_view kWarning = "warning: ";
       const std::size_t start = line.find(fmt::format("{}GPU ", kWarning));
-      if (start == std::string_view::npos) continue;
+      if (start == std::string_view::npos || line.find(" is rejected: ") != std::string_view::npos)
+        continue;
       const std::string fault(line.substr(start + kWarning.size()));
       if (!contains(report_.failures, fault)) report_.failures.push_back(fault);
     }
@@ -132,12 +140,13 @@ private:
   }
 
   const Arguments& args_;
+  StopSignals signals_;
   Instant start_ = now();
   GpuReport report_;
   fs::path folder_ = args_.offline_state_dir() / "check-gpu";
   fs::path state_dir_ = folder_ / "state";
   Fd lock_;
-  StopSignals signals_;
+
   bool interrupted_ = false;
   ProgressDisplay display_;
 };

@@ -13,6 +13,13 @@
 namespace ebbwork::cli {
 namespace {
 
+std::string made_public(std::string message, const GpuReport& report) {
+  for (const std::string& folder : report.private_folders) {
+    if (folder.size() > 1) message = replace_all(message, folder, "...");
+  }
+  return message;
+}
+
 std::string machine_line() {
   const device::Cpu cpu = device::Cpu::this_machine();
   return fmt::format("{}, {}, {}", cpu.model, count_of(device::usable_cores(), "core"),
@@ -49,7 +56,7 @@ sdk::Summary variants_table(const GpuReport& report) {
 sdk::Summary rejections_table(const GpuReport& report) {
   sdk::Summary table{.columns = {{"problem"}, {"variant"}, {"reason"}}, .rows = {}};
   for (const auto& [key, rejection] : report.wisdom.rejections_for(report.gpu.identity())) {
-    table.rows.push_back({key.problem, key.variant, rejection.reason});
+    table.rows.push_back({key.problem, key.variant, made_public(rejection.reason, report)});
   }
   return table;
 }
@@ -80,7 +87,7 @@ std::vector<std::string> all_failures(const GpuReport& report) {
     if (sample.failure)
       all.push_back(fmt::format("{}, {}: {}", sample.app, sample.name, *sample.failure));
   }
-  return all;
+  return transformed(all, [&](const std::string& one) { return made_public(one, report); });
 }
 
 std::string section(std::string_view heading, const std::string& body) {
@@ -123,17 +130,19 @@ std::string GpuReport::text() const {
          section("Samples", format_table(table)) +
          section("Where the GPU's time went", indented(shares)) +
          section("Skipped", indented(skipped)) +
-         section("Other GPUs, which --gpu can choose", indented(other_gpus)) +
+         section("Other GPUs and drivers, which were not checked",
+                 made_public(indented(other_gpus), *this)) +
          section("Failures", indented(all_failures(*this))) +
-         fmt::format("\nThe GPU has {}, in {}.\n", passed() ? "passed" : "FAILED",
-                     format_duration(elapsed));
+         fmt::format("\nThe check has {}, in {}.{}\n", passed() ? "passed" : "FAILED",
+                     format_duration(elapsed),
+                     gpu.is_cpu ? " Its device was the CPU, and not a real GPU." : "");
 }
 
 Json GpuReport::json() const {
-  const auto sample_json = [](const SampleResult& sample) -> Json {
+  const auto sample_json = [this](const SampleResult& sample) -> Json {
     return {{"app", sample.app},
             {"sample", sample.name},
-            {"failure", or_null(sample.failure)},
+            {"failure", sample.failure ? Json(made_public(*sample.failure, *this)) : Json()},
             {"over_one_core", or_null(sample.speed_up)},
             {"longest_launch_s", sample.use.longest_launch_s},
             {"kernels_s", sample.use.kernel_seconds}};

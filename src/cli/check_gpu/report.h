@@ -20,6 +20,8 @@ struct GpuReport {
   std::vector<std::string> skipped = {};
   std::vector<std::string> failures = {};  // apart from those of the samples
   Seconds elapsed{};
+  // Error messages may name these, and their names may hold the user's.
+  std::vector<std::string> private_folders = {};
 
   // A rejected variant is no failure, since others take its place.
   [[nodiscard]] bool passed() const;

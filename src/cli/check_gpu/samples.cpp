@@ -44,8 +44,10 @@ SampleResult SampleRunner::run(const sdk::App& app, const sdk::Sample& sample) {
 
   const OfflineTask::Info on_cpu = run_on({1}, app, sample, kTimedOnCpu);
   if (const auto failure = failure_of(on_cpu, sample.only_timed)) {
-    result.failure = "on the CPU, " + *failure;
+    result.failure = "on the CPU, and so by no fault of the GPU: " + *failure;
   } else if (sample.only_timed) {
+    // The CPU's kernels have been checked by now, in an earlier sample, so little of its time is
+    // overhead.
     result.speed_up = on_gpu.progress.fraction / result.use.busy_s * on_cpu.progress.cpu_s /
                       on_cpu.progress.fraction;
   } else {

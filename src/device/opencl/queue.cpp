@@ -1,4 +1,5 @@
 #include "src/device/opencl/queue.h"
+#include "src/base/yield.h"
 
 #include <algorithm>
 #include <bit>
@@ -155,6 +156,7 @@ void Queue::wait() {
     std::this_thread::sleep_for(std::clamp((now() - start) / 3, kShortestSleep, kLaunchTime));
   }
   for (const Launch& launch : std::exchange(under_way_, {})) learn_from(launch);
+  yield();
 }
 
 void Queue::learn_from(const Launch& launch) {
@@ -165,6 +167,9 @@ void Queue::learn_from(const Launch& launch) {
   const Seconds time = Nanoseconds(end > start ? end - start : 1);
   if (timings_.kernels.empty()) first_start_ = start;
   timings_.kernels[launch.name] += time;
+  const double share =
+      static_cast<double>(launch.groups) / static_cast<double>(fewest_groups(gpu()));
+  timings_.unused += time * std::max(1 - share, 0.0);
   timings_.longest_launch = std::max(timings_.longest_launch, time);
   timings_.span = std::max<Seconds>(Nanoseconds(end - std::min(end, first_start_)), time);
 

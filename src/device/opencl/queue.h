@@ -90,7 +90,8 @@ private:
 struct Timings {
   std::map<std::string_view, Seconds> kernels;  // by name
   Seconds longest_launch{};
-  Seconds span{};  // from the start of the first to the end of the last
+  Seconds span{};    // from the start of the first to the end of the last
+  Seconds unused{};  // each launch's time, times the share of the compute units that it left idle
 };
 
 // Work for a device, done in order. One thread uses it at a time. Whatever waits for the device
@@ -130,6 +131,7 @@ public:
     enqueue(kernel, groups);
   }
 
+  // Once launches have ended it calls yield(), by which a GPU's process shows that it has not hung.
   void wait();
 
   // The number of copies to the device and from it.

@@ -55,8 +55,15 @@ Reply reply_to(const Request& request, const OpenedEngine& engine, Engine::Lane&
 void serve_lane(const OpenedEngine& engine, int lane_number) {
   ipc::Channel<Reply, Request> parent(socket_to_parent(lane_number));
   const planner::TrialListener listener = [&parent](const OnTrial& trial) { parent.send(trial); };
+  Instant last_message;
+  const YieldHook hook([&] {
+    if (now() < last_message + Seconds(1)) return;
+    last_message = now();
+    parent.send(StillWorking());
+  });
   Engine::Lane lane;
   while (const std::optional<Request> request = parent.receive(kNever)) {
+    last_message = now();
     parent.send(reply_to(*request, engine, lane, listener));
   }
   std::_Exit(kExitDone);

@@ -64,8 +64,8 @@ public:
         on_cpu_(app.app().runner(cpu_planner_)) {}
 
   Bytes run(const sdk::JobData& data, opencl::Mirror& mirror, const sdk::Slice& slice) override {
-    // A spot check has hints of its own, and so an output that was not recorded.
-    if (slice.end == slice.first + 1 && !was_recorded(slice.hints))
+    // A spot check has a step or two with hints of its own, and so an output that was not recorded.
+    if (slice.end - slice.first <= 2 && slice.hints != recording().at(slice.first).hints)
       return on_cpu_->run(data, slice);
     // With earlier hints, MultiBeam would search all the null device's zeros for its first
     // Gaussian.
@@ -83,10 +83,6 @@ public:
   }
 
 private:
-  static bool was_recorded(const Bytes& hints) {
-    return std::ranges::find(recording(), hints, &RecordedStep::hints) != recording().end();
-  }
-
   // The null device could pass no check, so each variant is planned without one.
   void feed_device(const sdk::JobData& data, opencl::Mirror& mirror, const sdk::Slice& slice) {
     while (true) {

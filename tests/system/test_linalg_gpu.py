@@ -82,7 +82,7 @@ def test_archives_single_precision_and_broadcasting_reach_the_gpu(place):
 @pytest.mark.slow
 def test_a_slice_that_keeps_a_card_busy_for_long_is_no_hang(place):
     gpus = Gpus(place, disguised=True)
-    np.save(place / "a.npy", draw(1, 20, 20))
+    np.save(place / "a.npy", draw(1, 70, 70))
     arguments = [*command("eigvals", "a.npy"), "--threads", 0, *gpus.flags(), "--json"]
     place.ebbwork(*arguments, "-o", "first")
     wait_for(lambda: not place.dispatchers(), "the dispatcher to leave")

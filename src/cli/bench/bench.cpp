@@ -145,14 +145,10 @@ private:
 
   void measure(const device::Gpu& gpu) {
     const fs::path& state_dir = visits_.succeeded.front();
-    try {
-      const GpuPlanning planning = plan_gpu(gpu, tuning_requests(gpu, args_), state_dir, display_,
-                                            [this] { return should_stop(); });
-      for (const std::string& failure : planning.failures)
-        visits_.failures.push_back(fmt::format("{}: {}", gpu.name, failure));
-    } catch (const Error& error) {
-      visits_.failures.push_back(fmt::format("{}: {}", gpu.name, error.what()));
-    }
+    const GpuPlanning planning = plan_gpu(gpu, tuning_requests(gpu, args_), state_dir, display_,
+                                          [this] { return should_stop(); });
+    for (const std::string& failure : planning.failures)
+      visits_.failures.push_back(fmt::format("{}: {}", gpu.name, failure));
     store(planner::load_wisdom(state_dir));
   }
 

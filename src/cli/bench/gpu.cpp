@@ -37,25 +37,21 @@ GpuPlanning plan_gpu(const device::Gpu& device, std::span<const gpu::Tune> reque
       display.update(fraction, fraction, device.name + ": " + trial.problem);
   };
   // A variant that ends the process is rejected, so each new process has one fewer to try.
-  while (done < requests.size()) {
-    gpu::Process process(sibling_executable(protocol::kGpuProcessName), device, state_dir);
-    // A trial can hang for minutes, so another thread waits for it.
-    std::future<void> tuning = std::async(std::launch::async, [&] {
-      for (; done < requests.size(); ++done) process.tune(requests[done], show);
-    });
-    while (tuning.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
-      if (!should_stop()) continue;
-      process.kill();
-      outcome.stopped = true;
-      return outcome;
-    }
+  while (done < requests.size() && !outcome.stopped) {
     try {
-      tuning.get();
-    } catch (const gpu::ProcessFailed& failure) {
-      if (failure.cause == gpu::ErrorReply::Cause::kVariant) continue;
+      gpu::Process process(sibling_executable(protocol::kGpuProcessName), device, state_dir);
+      // A trial can hang for minutes, so another thread waits for it.
+      std::future<void> tuning = std::async(std::launch::async, [&] {
+        for (; done < requests.size(); ++done) process.tune(requests[done], show);
+      });
+      while (!outcome.stopped && tuning.wait_for(Seconds(0.1)) != std::future_status::ready)
+        outcome.stopped = should_stop();
+      outcome.stopped ? process.kill() : tuning.get();
+    } catch (const Error& error) {
+      const auto* const failure = dynamic_cast<const gpu::ProcessFailed*>(&error);
+      if (failure != nullptr && failure->cause == gpu::ErrorReply::Cause::kVariant) continue;
       const std::string& app = requests[done++].app;
-      outcome.failures.push_back(
-          fmt::format("{}: {}", app.empty() ? "arrays" : app, failure.what()));
+      outcome.failures.push_back(fmt::format("{}: {}", app.empty() ? "arrays" : app, error.what()));
     }
   }
   return outcome;

@@ -404,7 +404,7 @@ TEST(LinalgChecks, an_error_in_the_tenth_digit_fails) {
 }
 
 TEST(SlowOpenclChecks, every_variant_passes) {
-  opencl::Context& context = test::opencl_device();
+  const opencl::Context& context = test::opencl_device();
   for (const LinalgProblem& problem : one_of_each_kind()) {
     const auto tuning_problem =
         opencl::TuningProblem::of<LinalgOnGpu>(context.gpu(), problem, problem);

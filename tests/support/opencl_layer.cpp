@@ -23,6 +23,7 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <thread>
 
 namespace {
 
@@ -145,7 +146,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
 }
 
 cl_int flush(cl_command_queue queue) {
-  if (strikes("slow")) sleep(1);
+  if (strikes("slow")) std::this_thread::sleep_for(std::chrono::seconds(1));
   if (strikes("crash")) std::abort();
   return strikes("lose") ? CL_OUT_OF_RESOURCES : below->clFlush(queue);
 }

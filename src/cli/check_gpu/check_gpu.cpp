@@ -108,7 +108,8 @@ private:
     for (const auto& [app, sample] : samples) {
       display_.say(fmt::format("Running {}: {}", app->info().name, sample.name));
       report_.samples.push_back(runner.run(*app, sample));
-      if ((interrupted_ = runner.interrupted())) break;
+      interrupted_ = runner.interrupted();
+      if (interrupted_) break;
     }
     discard_all(folder_ / "samples");
   }

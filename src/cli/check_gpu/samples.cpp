@@ -61,7 +61,8 @@ OfflineTask::Info SampleRunner::run_on(const protocol::Grant& grant, const sdk::
   Arguments args;
   args.state_dir = state_dir_;
   args.output = folder_ / (grant.gpus.empty() ? "cpu" : "gpu");
-  for (const auto& [key, value] : sample.options) args.settings.push_back(key + '=' + value);
+  for (const auto& [key, value] : sample.options)
+    args.settings.push_back(fmt::format("{}={}", key, value));
   make_folder(args.output);
   const RunContext context{
       .args = &args, .app = &app, .files = app.files(sample.options), .rule_file = {}};

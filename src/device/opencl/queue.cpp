@@ -94,7 +94,7 @@ const Buffer& Queue::scratch(std::size_t slot, std::size_t bytes) {
   return buffer;
 }
 
-void Queue::clear(const Buffer& buffer) {
+void Queue::clear(const Buffer& buffer) const {
   constexpr cl_uchar kZero = 0;
   check(clEnqueueFillBuffer(get(), buffer.memory.get(), &kZero, sizeof kZero, 0, buffer.bytes, 0,
                             nullptr, nullptr),

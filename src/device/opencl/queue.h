@@ -115,7 +115,7 @@ public:
   const Buffer& scratch(std::size_t slot, std::size_t bytes);
 
   // Fills the buffer with zeros, after the work before it. It does not wait.
-  void clear(const Buffer& buffer);
+  void clear(const Buffer& buffer) const;
 
   // These wait for the work before them, and for the copy.
   void write(const Buffer& buffer, ByteView bytes);

@@ -149,7 +149,10 @@ Bytes Engine::run_on(Lane& lane, Job& job, const sdk::Slice& slice) {
 void Engine::tune(const Tune& request, const planner::TrialListener& listener) {
   opencl::ProblemSet listed(context_.gpu());
   call_app([&] {
-    if (request.app.empty()) return list_others_(context_.gpu(), listed);
+    if (request.app.empty()) {
+      list_others_(context_.gpu(), listed);
+      return;
+    }
     const sdk::OpenclApp& app = app_named(request.app);
     std::vector<sdk::Input> inputs;
     if (const std::optional<std::string>& path = request.input) {

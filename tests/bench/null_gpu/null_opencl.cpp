@@ -66,7 +66,7 @@ cl_int describe_device(cl_device_info what, const Answer& answer) {
 
 }  // namespace
 
-// NOLINTBEGIN(readability-named-parameter, readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(readability-*-parameter, readability-*-parameter-name)
 extern "C" {
 
 cl_int clGetPlatformIDs(cl_uint, cl_platform_id* ids, cl_uint* count) {
@@ -193,6 +193,6 @@ cl_int clReleaseContext(cl_context) {
 }
 
 }  // extern "C"
-// NOLINTEND(readability-named-parameter, readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(readability-*-parameter, readability-*-parameter-name)
 
 }  // namespace ebbwork::bench

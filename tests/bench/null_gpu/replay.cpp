@@ -31,7 +31,7 @@ struct RecordedStep {
 };
 using Recording = std::vector<RecordedStep>;
 
-class NoOutputs : public sdk::Outputs {
+class DiscardedOutputs : public sdk::Outputs {
 public:
   void append(std::size_t /*output*/, ByteView /*bytes*/) override {}
 };
@@ -40,7 +40,7 @@ void record(const sdk::App& app, const fs::path& unit, const fs::path& file) {
   const std::unique_ptr<sdk::Job> job = app.open({{unit, read_file(unit)}}, {});
   const planner::Planner planner(device::Cpu::this_machine());
   const std::unique_ptr<sdk::SliceRunner> runner = app.runner(planner);
-  NoOutputs outputs;
+  DiscardedOutputs outputs;
   Recording steps;
   for (bool goes_on = true; goes_on && steps.size() < job->steps();) {
     const sdk::Slice slice{steps.size(), steps.size() + 1, job->hints()};

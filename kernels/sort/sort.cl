@@ -22,23 +22,25 @@ ulong key(T value) {
 #define before(a, b) ((a) < (b))
 #endif
 
-// An insertion sort. Its loops unroll, since the run stays in registers only if its indices are
-// constants.
+// An odd-even transposition sort. Its loops unroll, since the run stays in registers only if its
+// indices are constants. The passes stay a loop, or PoCL 7 would never finish compiling it.
 kernel void sort_runs(global const T* values, uint size, global T* sorted) {
   const uint first = (uint)get_global_id(0) * RUN;
-  const uint count = min(sub_sat(size, first), (uint)RUN);
+  if (first >= size) return;
+  const uint count = min(size - first, (uint)RUN);
   T run[RUN];
 #pragma unroll
-  for (uint i = 0; i < RUN; ++i) {
-    const T value = i < count ? values[first + i] : 0;
-    bool sinks = i < count;
-    run[i] = value;
+  for (uint i = 0; i < RUN; ++i) run[i] = values[first + min(i, count - 1)];
+#pragma unroll 1
+  for (uint pass = 0; pass < RUN / 2; ++pass) {
 #pragma unroll
-    for (uint place = i; place > 0; --place) {
-      const T left = run[place - 1];
-      sinks = sinks && before(value, left);
-      run[place] = sinks ? left : run[place];
-      run[place - 1] = sinks ? value : left;
+    for (uint pair = 0; pair < RUN - 1; ++pair) {
+      const uint i = pair < RUN / 2 ? 2 * pair : 2 * pair - RUN + 1;
+      const T left = run[i];
+      const T right = run[i + 1];
+      const bool swap = (i + 1 < count) & before(right, left);
+      run[i] = swap ? right : left;
+      run[i + 1] = swap ? left : right;
     }
   }
 #pragma unroll

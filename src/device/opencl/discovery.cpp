@@ -22,6 +22,14 @@ void name_unlisted_driver() {
   if (Library(kDriver).loaded()) set_environment_variable("OCL_ICD_VENDORS", kDriver);
 }
 
+// Two optimisations of PoCL 7.1 are faulty. With the first, its compiler crashes on a kernel of the
+// period search, and gets clFFT's wrong. With the second, a work-item can get a wrong global id.
+void turn_off_faulty_optimisations() {
+  for (const char* name : {"POCL_PREGION_VALUE_REMAT", "POCL_FORCE_PARALLEL_OUTER_LOOP"}) {
+    if (!environment_variable(name)) set_environment_variable(name, "0");
+  }
+}
+
 // It is empty if the driver does not say.
 std::string pci_address_of(cl_device_id id, const device::Gpu& gpu) try {
   const auto address = [](unsigned domain, unsigned bus, unsigned slot, unsigned function) {
@@ -118,6 +126,7 @@ void add_devices(cl_platform_id platform, const std::string& name, Discovery& fo
 
 Discovery discover() {
   name_unlisted_driver();
+  turn_off_faulty_optimisations();
   cl_uint count = 0;
   if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) {
     return {{}, {"no driver is installed, or none loads"}};

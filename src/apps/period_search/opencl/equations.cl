@@ -20,10 +20,11 @@ KERNEL find_shifts(ARGUMENTS) {
   const uint number = GROUP / groups % setup.curves;
   const Fit fit = FIT(GROUP / groups / setup.curves);
   global const Curve* const curve = curves + number;
-  if (!needs_equations(fit) || curve->absolute) return;
   const uint entry = GROUP % groups * ITEMS + ITEM;
   const uint column = entry / BATCH;
-  const uint end = column < COLUMNS ? end_batch(curve) : 0;
+  // PoCL 7 compiles this kernel wrongly if it returns before its barrier.
+  const bool wanted = needs_equations(fit) && !curve->absolute && column < COLUMNS;
+  const uint end = wanted ? end_batch(curve) : 0;
   double sum = 0;
 #pragma unroll 8
   for (uint batch = curve->first_batch; batch < end; ++batch) {
@@ -31,7 +32,7 @@ KERNEL find_shifts(ARGUMENTS) {
   }
   parts[ITEM] = sum;
   SYNC;
-  if (entry % BATCH != 0 || column >= COLUMNS) return;
+  if (entry % BATCH != 0 || !wanted) return;
   for (uint lane = 1; lane < BATCH; ++lane) sum += parts[ITEM + lane];
   const double total = curve->total_brightness * curve->residual_scale;
   // The derivative by the size is the brightness itself, and must come to exactly 0.

@@ -22,8 +22,8 @@ void name_unlisted_driver() {
   if (Library(kDriver).loaded()) set_environment_variable("OCL_ICD_VENDORS", kDriver);
 }
 
-// Two optimisations of PoCL 7.1 are faulty. With the first, its compiler crashes on a kernel of the
-// period search, and gets clFFT's wrong. With the second, a work-item can get a wrong global id.
+// Two optimisations of PoCL 7.1 are faulty. With the first, clFFT's kernels give wrong results.
+// With the second, a work-item can get a wrong global id.
 void turn_off_faulty_optimisations() {
   for (const char* name : {"POCL_PREGION_VALUE_REMAT", "POCL_FORCE_PARALLEL_OUTER_LOOP"}) {
     if (!environment_variable(name)) set_environment_variable(name, "0");

@@ -2,6 +2,9 @@
 //
 // A symmetric matrix is stored as its lower triangle, one row after another. Its column 0 is then
 // the right-hand side.
+//
+// In find_shifts() and sum_equations(), a work-group with nothing to do still goes through the
+// barriers, because PoCL 7.1 compiles an early return wrongly there.
 
 HELPER uint row_start(uint row) { return row * (row + 1) / 2; }
 
@@ -22,7 +25,6 @@ KERNEL find_shifts(ARGUMENTS) {
   global const Curve* const curve = curves + number;
   const uint entry = GROUP % groups * ITEMS + ITEM;
   const uint column = entry / BATCH;
-  // PoCL 7 compiles this kernel wrongly if it returns before its barrier.
   const bool wanted = needs_equations(fit) && !curve->absolute && column < COLUMNS;
   const uint end = wanted ? end_batch(curve) : 0;
   double sum = 0;
@@ -65,23 +67,24 @@ KERNEL sum_equations(ARGUMENTS) {
   const uint groups = (row_start(SIDE) + ITEMS - 1) / ITEMS;
   const uint chunk = GROUP / groups % setup.chunks;
   const Fit fit = FIT(GROUP / groups / setup.chunks);
-  if (!needs_equations(fit)) return;
+  const bool wanted = needs_equations(fit);
   const uint2 tile = entry_after((uint2)0, GROUP % groups * ITEMS + ITEM);
+  const bool has_tile = wanted && tile.x < SIDE;
   const uint end = min((chunk + 1) * setup.chunk_batches, setup.batches + 1);
   double sums[16] = {0};
   for (uint batch = chunk * setup.chunk_batches; batch < end; ++batch) {
     barrier(CLK_LOCAL_MEM_FENCE);
-    stage_batch(stage, batch, fit, setup, curves);
+    if (wanted) stage_batch(stage, batch, fit, setup, curves);
     barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll 2
-    for (uint lane = 0; lane < (tile.x < SIDE ? BATCH : 0); ++lane) {
+    for (uint lane = 0; lane < (has_tile ? BATCH : 0); ++lane) {
 #pragma unroll
       for (uint i = 0; i < 16; ++i) {
         sums[i] += stage[tile.x + i / 4 * SIDE][lane] * stage[tile.y + i % 4 * SIDE][lane];
       }
     }
   }
-  if (tile.x >= SIDE) return;
+  if (!has_tile) return;
 #pragma unroll
   for (uint i = 0; i < 16; ++i) {
     const uint a = tile.x + i / 4 * SIDE;

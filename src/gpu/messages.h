@@ -25,6 +25,8 @@ inline constexpr std::string_view kServeFlag = "--serve";
 inline constexpr int kLanes = 3;
 // The number of lanes in use until the best number has been measured.
 inline constexpr std::uint32_t kFirstLanes = 2;
+// The key of the plan whose winner is that best number.
+inline constexpr const char* kLanesProblem = "queues";
 
 struct Listing {
   std::vector<device::Gpu> devices;

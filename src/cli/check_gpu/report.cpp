@@ -8,6 +8,7 @@
 #include "src/base/lists.h"
 #include "src/base/version.h"
 #include "src/device/cpu.h"
+#include "src/gpu/messages.h"
 #include "src/platform/system.h"
 
 namespace ebbwork::cli {
@@ -34,7 +35,7 @@ sdk::Summary variants_table(const GpuReport& report) {
   };
   std::map<std::string_view, Family> families;
   for (const auto& [key, plan] : report.wisdom.plans()) {
-    if (key.device != report.gpu.identity()) continue;
+    if (key.device != report.gpu.identity() || key.problem == gpu::kLanesProblem) continue;
     Family& family = families[planner::family_of(key.problem)];
     ++family.problems;
     family.winners.insert(plan.winner);

@@ -14,9 +14,6 @@ namespace {
 // A job's data leaves the device when it has had no slice for this long.
 constexpr Seconds kJobKept{5};
 
-// The key of the plan whose winner is the number of lanes.
-constexpr const char* kLanesProblem = "queues";
-
 // With no `families`, it returns all the problems.
 std::vector<opencl::TuningProblem> problems_in(const opencl::ProblemSet& set,
                                                const std::vector<std::string>& families = {}) {

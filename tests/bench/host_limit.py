@@ -35,13 +35,14 @@ def measure(name: str, runs: int) -> float:
     if not file.exists():
         app, file = "period_search", shared_asteroids() / f"units/{name}.in"
     with workplace() as place:
+        # The dispatcher of the first run may serve the later ones too.
+        place.environment["EBBWORK_RECORDING"] = str(place / "recording")
         recorder = place.spawn([REPLAY, "--record", app, file, place / "recording"])
         on_cpu = run(place, file, "cpu", "--threads", 1)
         if recorder.wait() != 0:
             sys.exit(recorder.stderr.read())
         place.use_own_copy("bin")
         shutil.copy(REPLAY, place.bin / "boinc-ebbwork-gpu")
-        place.environment["EBBWORK_RECORDING"] = str(place / "recording")
         (number,) = (gpu["number"] for gpu in
                      json.loads(place.ebbwork("devices", "--json").stdout)["gpus"] if gpu["opencl"])
         tasks = [run(place, file, str(n), "--threads", 0, "--gpu", number) for n in range(runs)]
@@ -61,7 +62,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("units", nargs="*", metavar="UNIT",
                         default=["16dc18ab", "atlas_528", "surveys_4279"])
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     output_of(ROOT / "scripts/build", "replay-gpu")
     print(cpu_name())

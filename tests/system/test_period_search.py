@@ -192,5 +192,6 @@ def test_a_whole_unit_is_faithful_to_its_published_lines(place, asteroids, name)
 def test_the_app_includes_only_the_public_headers_of_the_sdk():
     public = set(re.findall(r"^\| `(ebbwork/\S+\.h)`", (ROOT / "docs/sdk.md").read_text(), re.M))
     sources = "".join(path.read_text() for path in ROOT.glob("src/apps/period_search/**/*.[ch]*"))
-    included = set(re.findall(r'#include "(?!src/apps/period_search/)(?:src/)?(\S+)"', sources))
+    own = "src/apps/period_search/|ebbwork/cl/"  # its headers and its embedded kernels
+    included = set(re.findall(rf'#include "(?!{own})(?:src/)?(\S+)"', sources))
     assert included and {f"ebbwork/{header}" for header in included} <= public

@@ -166,7 +166,7 @@ def test_no_abuse_of_the_socket_stalls_a_task(place):
     dispatcher = place.dispatcher()
     for message, complaint in [
         (random.Random(1).randbytes(3000), b"protocol version"),
-        (frame(HELLO, VERSION + 1), b"speaks protocol version 10, not 9"),
+        (frame(HELLO, VERSION + 1), b"speaks protocol version 11, not 10"),
         (frame(b"", size=2**32 - 1), b"too large"),
         (frame(b"", size=1 << 20), b"too large"),
         (frame(b"\xff"), b"damaged"),

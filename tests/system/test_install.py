@@ -34,7 +34,8 @@ def test_the_man_page_has_every_command_and_option(place, prefix):
         assert f"ebbwork {' '.join(command)}" in page
         flags = re.findall(r"^  (?:-.,)?(--[\w-]+)", options, re.M)
         assert "--help" in flags and [flag for flag in flags if flag not in page] == []
-        return 1 + sum(check(*command, name) for name in re.findall(r"^  (\w+)", commands, re.M))
+        names = re.findall(r"^  (\w[\w-]*)", commands, re.M)
+        return 1 + sum(check(*command, name) for name in names)
 
     assert check() > 20
     assert (prefix / "share/man/man5/ebbwork-rules.5.gz").exists()

@@ -116,7 +116,8 @@ def test_the_built_in_apps_include_only_the_sdks_headers_and_kernels():
     assert sources
     for source in sources:
         own = f"src/apps/{source.relative_to(ROOT).parts[2]}/"
-        for header in re.findall(r'#include "(.*)"', source.read_text()):
+        embedded = {f"ebbwork/cl/{kernel.stem}.h" for kernel in (ROOT / own).rglob("*.cl")}
+        for header in set(re.findall(r'#include "(.*)"', source.read_text())) - embedded:
             installed = PREFIX / "include/ebbwork" / header.removeprefix("src/")
             assert header.startswith((own, "kernels/")) or installed.exists(), (source, header)
 

@@ -17,25 +17,7 @@
 namespace ebbwork::cli {
 namespace {
 
-constexpr Seconds kAnswerTimeout{5};
 constexpr Seconds kWatchInterval{1};
-
-// Gives nothing if no dispatcher is there.
-std::optional<protocol::Status> ask_status(const fs::path& socket) {
-  std::optional<Fd> connected = connect_to(socket);
-  if (!connected) return std::nullopt;
-  try {
-    protocol::Connection connection(std::move(*connected));
-    connection.send(protocol::AskStatus{});
-    const std::optional<protocol::Message> answer = connection.receive(now() + kAnswerTimeout);
-    if (!answer && connection.closed()) return std::nullopt;
-    if (const auto* status = answer ? std::get_if<protocol::Status>(&*answer) : nullptr)
-      return *status;
-    throw Error(answer ? "the dispatcher gave no status" : "the dispatcher does not answer");
-  } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", socket.native(), error.what()));
-  }
-}
 
 // Adds the task's row to `table`, and returns its JSON.
 Json describe_task(const protocol::TaskStatus& task, sdk::Summary& table) {
@@ -142,7 +124,7 @@ private:
     const std::size_t before = texts_.size();
     for (const fs::path& socket : list_folder(state_dir, protocol::kSocketExtension)) {
       try {
-        if (const auto status = ask_status(socket)) add_dispatcher(state_dir, *status);
+        if (const auto status = protocol::ask_status(socket)) add_dispatcher(state_dir, *status);
       } catch (const Error& error) {
         failures_.emplace_back(error.what());
       }

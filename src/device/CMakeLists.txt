@@ -1,5 +1,5 @@
 ebbwork_library(device
-  SOURCES cpu.cpp double_rate.cpp  topology.cpp
+  SOURCES cpu.cpp double_rate.cpp topology.cpp
   PUBLIC ebbwork::platform
   PRIVATE hwloc::hwloc hwy::hwy)
 # Apart, so that a GPU's process has no hwloc to clash with its driver's.

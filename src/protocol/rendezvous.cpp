@@ -98,4 +98,20 @@ void Rendezvous::start_dispatcher() const {
   start_server(command, socket_, is_shared(socket_.parent_path()));
 }
 
+std::optional<Status> ask_status(const fs::path& socket) {
+  constexpr Seconds kAnswerTimeout{5};
+  std::optional<Fd> connected = connect_to(socket);
+  if (!connected) return std::nullopt;
+  try {
+    Connection connection(std::move(*connected));
+    connection.send(AskStatus{});
+    const std::optional<Message> answer = connection.receive(now() + kAnswerTimeout);
+    if (!answer && connection.closed()) return std::nullopt;
+    if (const auto* status = answer ? std::get_if<Status>(&*answer) : nullptr) return *status;
+    throw Error(answer ? "the dispatcher gave no status" : "the dispatcher does not answer");
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: {}", socket.native(), error.what()));
+  }
+}
+
 }  // namespace ebbwork::protocol

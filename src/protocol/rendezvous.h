@@ -44,4 +44,7 @@ private:
   fs::path socket_;
 };
 
+// Gives nothing if no dispatcher is there. Throws Error if one is there but does not answer.
+std::optional<Status> ask_status(const fs::path& socket);
+
 }  // namespace ebbwork::protocol

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import SkipTest
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("EBBWORK_BIN", ROOT / "build/bin"))
@@ -38,6 +39,12 @@ endif
 
 def shared_multibeam():
     return Path(os.environ.get("EBBWORK_SHARED", ROOT.parent / "shared")).resolve() / "multibeam"
+
+
+def faketime_library():
+    for library in Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"):
+        return library
+    raise SkipTest("libfaketime is not installed; scripts/test does that for any slow group")
 
 
 def with_fields(text, **fields):

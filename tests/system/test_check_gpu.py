@@ -2,10 +2,11 @@
 
 import json
 import signal
+import time
 
 import pytest
 from gpu_harness import Gpus
-from harness import wait_for
+from harness import faketime_library, wait_for
 
 
 def test_without_a_driver_it_says_why(place):
@@ -63,3 +64,47 @@ def test_a_failing_device_gets_a_report_that_says_what_failed(place):
     assert "source.cl:1:1: error: refused" in failures and str(place.folder) not in done.stdout
     assert "The check has FAILED" in done.stdout
     assert not (place.state / "wisdom.json").exists()
+
+
+@pytest.mark.slow
+def test_a_fault_from_which_the_dispatcher_recovers_is_reported(place):
+    place.environment["EBBWORK_TEST_NO_DOUBLES"] = "1"
+    gpus = Gpus(place, disguised=True)
+    process = place.start("check-gpu", "--json")
+    next(line for line in process.stderr if line.startswith("Running multibeam"))
+    gpus.set_fault(0, "lose once")
+    report = json.loads(process.communicate(timeout=480)[0])
+    assert process.returncode == 1
+    assert {sample["failure"] for sample in report["samples"]} == {None}
+    assert len(report["failures"]) == 1 and "CL_OUT_OF_RESOURCES" in report["failures"][0]
+
+
+@pytest.mark.slow
+def test_it_reports_what_it_could_not_do_in_time(place):
+    gpus = Gpus(place, disguised=True)
+    gpus.set_fault(0, "slow")
+
+    # libfaketime moves the steady clock to the calendar's time, but not the kernel's timeouts on
+    # that clock. So the command's clock must start at 0, or a timeout would be decades away.
+    start = int(time.time())
+
+    def set_elapsed(seconds):
+        (place / "next").write_text(f"{seconds - start:+}")
+        (place / "next").replace(place / "offset")
+
+    set_elapsed(0)
+    place.environment |= {
+        "LD_PRELOAD": str(faketime_library()),
+        "FAKETIME_TIMESTAMP_FILE": str(place / "offset"),
+        "FAKETIME_NO_CACHE": "1",
+        "FAKETIME_ONLY_CMDS": "ebbwork",
+    }
+    process = place.start("check-gpu", "--json")
+    wait_for(gpus.opened, "the device to be opened")
+    set_elapsed(320)
+    wait_for(lambda: list(place.state.glob("check-gpu/state/*.socket")), "the first sample")
+    set_elapsed(460)
+    report = json.loads(process.communicate()[0])
+    assert process.returncode == 1
+    assert report["failures"][0] == "there was not enough time to check every variant"
+    assert {sample["failure"] for sample in report["samples"]} == {"it did not finish in time"}

@@ -2,11 +2,9 @@
 
 import signal
 import time
-from pathlib import Path
 
-import pytest
 from gpu_harness import Gpus
-from harness import latest_checkpoint, send_signal, wait_for
+from harness import faketime_library, latest_checkpoint, send_signal, wait_for
 from slot_harness import UnitTask
 
 # Longer than every watchdog's patience.
@@ -14,9 +12,7 @@ SLEEP_S = 20
 
 
 def test_sleep_and_a_clock_set_back_harm_no_stub_gpu_or_dispatcher(place):
-    shim = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
-    if shim is None:
-        pytest.skip("libfaketime is not installed; scripts/test --group dispatcher does that")
+    shim = faketime_library()
     unit = place.generate_steady("a.wu", 40)
     place.ebbwork("run", unit, "--state-dir", "undisturbed")
     gpus = Gpus(place, 1, disguised=True)

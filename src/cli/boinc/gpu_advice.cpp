@@ -1,5 +1,7 @@
 #include "src/cli/boinc/gpu_advice.h"
 
+#include <algorithm>
+
 #include "src/device/double_rate.h"
 #include "src/device/topology.h"
 #include "src/gpu/gpu_list.h"
@@ -21,9 +23,8 @@ std::optional<std::string> warning_about(const device::Gpu& gpu, const sdk::AppI
   if (worth >= cores) return std::nullopt;
   return fmt::format(
       "{} is slow in double precision, which {} needs. By estimate it does the work of {:.2g} "
-      "cores, and this CPU has {}. "
-      "It still adds to the work done, but may not be worth its power. `ebbwork check-gpu` "
-      "measures it.",
+      "cores, and this CPU has {}. It still adds to the work done, but may not be worth its power. "
+      "`ebbwork check-gpu` measures it.",
       gpu.name, app.name, worth, cores);
 }
 
@@ -32,12 +33,13 @@ std::optional<std::string> warning_about(const device::Gpu& gpu, const sdk::AppI
 std::vector<std::string> warnings_about_doubles(const sdk::AppInfo& app,
                                                 const std::vector<Version>& versions) {
   std::vector<std::string> warnings;
-  if (!app.needs_doubles) return warnings;
+  const auto uses_gpu = [](const Version& version) { return !version.gpu_type.empty(); };
+  if (!app.needs_doubles || std::ranges::none_of(versions, uses_gpu)) return warnings;
+  const gpu::GpuList list = gpu::GpuList::of_this_machine();
   const int cores = device::physical_cores();
   for (const Version& version : versions) {
-    if (version.gpu_type.empty()) continue;
+    if (!uses_gpu(version)) continue;
     bool found = false;
-    const gpu::GpuList list = gpu::GpuList::of_this_machine();
     for (const gpu::GpuList::Entry& entry : list.entries()) {
       const std::optional<device::Gpu>& gpu = entry.device;
       if (!gpu || gpu->is_cpu ||

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "src/base/lists.h"
 #include "src/cli/bench/gpu.h"
 #include "src/cli/check_gpu/report.h"
 #include "src/cli/places.h"
@@ -56,12 +55,10 @@ public:
 
   int run() {
     plan();
-
     if (!interrupted_) run_samples();
     display_.clear();
     if (interrupted_) return kExitInterrupted;
     report_.wisdom = planner::load_wisdom(state_dir_);
-    add_faults_from_log();
     report_.elapsed = now() - start_;
     print_either(args_, report_.json(), report_.text());
     write_atomically(args_.gpu_report, bytes_of(report_.text()));
@@ -111,21 +108,8 @@ private:
       interrupted_ = runner.interrupted();
       if (interrupted_) break;
     }
+    std::ranges::copy(runner.faults(), std::back_inserter(report_.failures));
     discard_all(folder_ / "samples");
-  }
-
-  // The dispatcher recovers from most faults of a GPU, so they show only in its log.
-  void add_faults_from_log() {
-    const fs::path log = state_dir_ / "dispatcher.log";
-    const Bytes bytes = fs::exists(log) ? read_file(log) : Bytes();
-    for (const std::string_view line : split(text_of(bytes), "\n")) {
-      constexpr std::string_view kWarning = "warning: ";
-      const std::size_t start = line.find(fmt::format("{}GPU ", kWarning));
-      if (start == std::string_view::npos || line.find(" is rejected: ") != std::string_view::npos)
-        continue;
-      const std::string fault(line.substr(start + kWarning.size()));
-      if (!contains(report_.failures, fault)) report_.failures.push_back(fault);
-    }
   }
 
   // Measured plans that are there already may have had more effort.
@@ -147,7 +131,6 @@ private:
   fs::path folder_ = args_.offline_state_dir() / "check-gpu";
   fs::path state_dir_ = folder_ / "state";
   Fd lock_;
-
   bool interrupted_ = false;
   ProgressDisplay display_;
 };

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "src/protocol/rendezvous.h"
+
 namespace ebbwork::cli {
 namespace {
 
@@ -10,6 +12,9 @@ using State = OfflineTask::State;
 // A GPU's progress lags by up to a second, for its spot checks, so it is timed for longer.
 constexpr Seconds kTimedOnGpu{12};
 constexpr Seconds kTimedOnCpu{4};
+
+// After a fault, a task waits at least a second for its GPU, so asking this often finds each one.
+constexpr Seconds kStatusInterval{0.5};
 
 std::optional<std::string> failure_of(const OfflineTask::Info& task, bool only_timed) {
   if (task.state == State::kFailed) return task.failure.diagnostic.cause;
@@ -75,7 +80,8 @@ OfflineTask::Info SampleRunner::run_on(const protocol::Grant& grant, const sdk::
     if (sample.only_timed && end == deadline_ && task.info().progress.fraction > 0)
       end = std::min(end, now() + timed_for);
     std::array events = {signals_.waitable(), task.waitable()};
-    wait_for_any(events, end);
+    wait_for_any(events, std::min(end, now() + kStatusInterval));
+    collect_faults();
     interrupted_ |= signals_.take();
     if (end != kNever && (interrupted_ || now() >= end)) {
       task.quit();
@@ -83,6 +89,17 @@ OfflineTask::Info SampleRunner::run_on(const protocol::Grant& grant, const sdk::
     }
   }
   return task.info();
+}
+
+void SampleRunner::collect_faults() try {
+  for (const fs::path& socket : list_folder(state_dir_, protocol::kSocketExtension)) {
+    const protocol::Status status = protocol::ask_status(socket).value_or(protocol::Status());
+    for (const protocol::GpuStatus& gpu : status.gpus) {
+      if (!gpu.last_fault.empty()) faults_.insert(fmt::format("GPU {}: {}", gpu_, gpu.last_fault));
+    }
+  }
+} catch (const Error& error) {
+  faults_.insert(error.what());
 }
 
 }  // namespace ebbwork::cli

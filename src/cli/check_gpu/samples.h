@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "src/cli/commands.h"
@@ -37,10 +38,14 @@ public:
 
   // Whether the user has pressed Ctrl-C.
   [[nodiscard]] bool interrupted() const { return interrupted_; }
+  // The GPU's faults so far. The dispatcher recovers from most, so a sample can be right despite
+  // them.
+  [[nodiscard]] const std::set<std::string>& faults() const { return faults_; }
 
 private:
   OfflineTask::Info run_on(const protocol::Grant& grant, const sdk::App& app,
                            const sdk::Sample& sample, Seconds timed_for);
+  void collect_faults();
 
   int gpu_;
   fs::path folder_;
@@ -49,6 +54,7 @@ private:
   StopSignals& signals_;
   ProgressDisplay& display_;
   bool interrupted_ = false;
+  std::set<std::string> faults_;
 };
 
 }  // namespace ebbwork::cli

@@ -1,10 +1,11 @@
 #include "src/device/opencl/queue.h"
-#include "src/base/yield.h"
 
 #include <algorithm>
 #include <bit>
 #include <thread>
 #include <utility>
+
+#include "src/base/yield.h"
 
 namespace ebbwork::opencl {
 namespace {

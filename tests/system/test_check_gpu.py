@@ -76,7 +76,7 @@ def test_a_fault_from_which_the_dispatcher_recovers_is_reported(place):
     report = json.loads(process.communicate(timeout=480)[0])
     assert process.returncode == 1
     assert {sample["failure"] for sample in report["samples"]} == {None}
-    assert len(report["failures"]) == 1 and "CL_OUT_OF_RESOURCES" in report["failures"][0]
+    assert len(report["failures"]) == 1 and "out of resources" in report["failures"][0]
 
 
 @pytest.mark.slow

@@ -25,6 +25,13 @@ def expect_running(place, count):
     return sorted(running(place))
 
 
+def expect_resumed(place, client, times):
+    """A task counts as running before its worker has opened the checkpoint."""
+    for task in expect_running(place, 2):
+        log = client.slot_of(task) / "stderr.txt"
+        wait_for(lambda: log.read_text().count("resuming from") >= times, "the task to resume")
+
+
 def test_tasks_survive_all_that_a_volunteer_does_to_the_client(place):
     unit = place.generate_steady("a.wu", 140)
     project = Project(place, [unit] * 3)
@@ -62,7 +69,7 @@ def test_tasks_survive_all_that_a_volunteer_does_to_the_client(place):
     client.quit()
     assert not place.stubs()
     client.start()
-    expect_running(place, 2)
+    expect_resumed(place, client, 1)
     assert place.dispatchers() == [pid], "the dispatcher outlives the stubs that started it"
 
     # The BOINC API takes a client that has not been reaped for a living one. The stubs know better.
@@ -70,7 +77,7 @@ def test_tasks_survive_all_that_a_volunteer_does_to_the_client(place):
     wait_for(lambda: not place.stubs(), "the stubs to notice")
     client.process.wait()
     client.start()
-    expect_running(place, 2)
+    expect_resumed(place, client, 2)
     os.kill(place.dispatchers()[0], signal.SIGKILL)
 
     reports = project.wait_for_reports()

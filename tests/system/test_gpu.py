@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sysconfig
+from pathlib import Path
 
 import pytest
 from gpu_harness import Gpus
@@ -68,6 +70,21 @@ def test_a_driver_that_is_too_old_is_named_as_the_reason(place):
     assert reason in place.ebbwork("devices").stdout
     assert reason in place.ebbwork("doctor", "--state-dir", place.state, status=None).stdout
     assert reason in place.ebbwork("run", place.generate("a.wu"), "--gpu", number, status=2).stderr
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_nvidias_driver_is_found_once_whether_or_not_the_loader_knows_it(place, listed):
+    gpus = Gpus(place)
+    # PoCL stands in for the driver. It looks for its modules beside its library.
+    libraries = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"))
+    (gpus.folder / "libnvidia-opencl.so.1").symlink_to(libraries / "libpocl.so.2")
+    (gpus.folder / "pocl").symlink_to(libraries / "pocl")
+    if listed:
+        (gpus.folder / "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
+    del place.environment["OCL_ICD_VENDORS"]
+    place.environment |= dict.fromkeys(["OPENCL_VENDOR_PATH", "LD_LIBRARY_PATH"], str(gpus.folder))
+    found = json.loads(place.ebbwork("devices", "--json").stdout)["gpus"]
+    assert [gpu["number"] for gpu in found if gpu["opencl"]] == gpus.numbers
 
 
 def test_a_run_needs_some_device(place):

@@ -3,8 +3,8 @@
 #include <CL/cl_ext.h>
 
 #include <array>
-#include <filesystem>
 
+#include "src/base/lists.h"
 #include "src/base/text.h"
 #include "src/device/double_rate.h"
 #include "src/platform/library.h"
@@ -13,13 +13,32 @@
 namespace ebbwork::opencl {
 namespace {
 
-// Containers and compute nodes often have NVIDIA's driver without the file that names it.
-void name_unlisted_driver() {
-  constexpr const char* kDriver = "libnvidia-opencl.so.1";
-  if (environment_variable("OCL_ICD_VENDORS")) return;
-  std::error_code missing;
-  if (!std::filesystem::is_empty("/etc/OpenCL/vendors", missing) && !missing) return;
-  if (Library(kDriver).loaded()) set_environment_variable("OCL_ICD_VENDORS", kDriver);
+// `list` is clGetPlatformIDs, or a driver's own function for that.
+std::vector<cl_platform_id> platforms_from(clIcdGetPlatformIDsKHR_fn list) {
+  cl_uint count = 0;
+  if (list == nullptr || list(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_platform_id> platforms(count);
+  check(list(count, platforms.data(), nullptr), "cannot list the OpenCL drivers");
+  return platforms;
+}
+
+// Containers and compute nodes often have NVIDIA's driver without the file that names it to the
+// loader. The loader passes a call on to the driver that made its object, so it can use these too.
+std::vector<cl_platform_id> nvidia_platforms() {
+  const std::optional<void*> list =
+      Library("libnvidia-opencl.so.1")
+          .call<void*>("clGetExtensionFunctionAddress", "clIcdGetPlatformIDsKHR");
+  return platforms_from(reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(list.value_or(nullptr)));
+}
+
+std::vector<cl_platform_id> list_platforms() {
+  std::vector<cl_platform_id> platforms = platforms_from(clGetPlatformIDs);
+  // With this variable, the user has chosen the drivers.
+  if (environment_variable("OCL_ICD_VENDORS")) return platforms;
+  for (cl_platform_id platform : nvidia_platforms()) {
+    if (!contains(platforms, platform)) platforms.insert(platforms.begin(), platform);
+  }
+  return platforms;
 }
 
 // Two optimisations of PoCL 7.1 are faulty. With the first, clFFT's kernels give wrong results.
@@ -125,14 +144,9 @@ void add_devices(cl_platform_id platform, const std::string& name, Discovery& fo
 }  // namespace
 
 Discovery discover() {
-  name_unlisted_driver();
   turn_off_faulty_optimisations();
-  cl_uint count = 0;
-  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) {
-    return {{}, {"no driver is installed, or none loads"}};
-  }
-  std::vector<cl_platform_id> platforms(count);
-  check(clGetPlatformIDs(count, platforms.data(), nullptr), "cannot list the OpenCL drivers");
+  const std::vector<cl_platform_id> platforms = list_platforms();
+  if (platforms.empty()) return {{}, {"no driver is installed, or none loads"}};
   Discovery found;
   for (cl_platform_id platform : platforms) {
     std::string name = "a driver";

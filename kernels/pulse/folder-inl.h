@@ -6,6 +6,7 @@
 #define EBBWORK_KERNELS_FOLDER_INL_H
 #endif
 
+#include "kernels/common/registers-inl.h"
 #include "kernels/common/simd-inl.h"
 #include "kernels/pulse/folds.h"
 #include "src/base/yield.h"
@@ -35,8 +36,9 @@ public:
   explicit Folder(std::size_t window)
       : length_(window),
         levels_(fold_levels(window)),
-        window_((window * Pitch + kWidth) * sizeof(Point)),
-        sums_((window * Pitch / 2 + kWidth) * sizeof(Point)) {}
+        stride_(((window / 6 + 1) * Pitch / kWidth + 3) * kWidth),
+        window_(((window + kLargestGroup) * Pitch + kWidth) * sizeof(Point)),
+        sums_(kLargestGroup * stride_ * sizeof(Point)) {}
 
   // [window][Pitch], and room for one more vector.
   [[nodiscard]] Point* window() const { return array_of<Point>(window_.bytes()).data(); }
@@ -50,67 +52,106 @@ public:
   }
 
 private:
+  // The periods of one length differ only in their fractions, and are folded together. They have
+  // many stretches in common, which are loaded only once.
+  template <std::size_t Stretches>
+  using Group = std::array<Points, Stretches - 1>;
+  static constexpr std::size_t kLargestGroup = 4;
+
   template <std::size_t Stretches>
   HWY_INLINE Points fold_periods(const Point*& thresholds, Points best) const {
+    constexpr std::size_t kGroup = Stretches - 1;
     Point* const sums = array_of<Point>(sums_.bytes()).data();
     const Point* const points = window();
     const std::size_t levels = levels_;
-    const auto range = numerators(length_, Stretches);
-    for (std::size_t numerator = range.highest; numerator > range.floor; --numerator) {
+    const auto [highest, floor] = numerators(length_, Stretches);
+    for (std::size_t length = highest / kGroup; (length + 1) * kGroup > floor + 1; --length) {
       // One bin's long windows can take over 0.1 s.
-      if (numerator % 1024 == 0) yield();
-      const Period period{Stretches, numerator};
-      std::array<const Point*, Stretches> stretches{};
-      for (std::size_t h = 0; h < Stretches; ++h) stretches[h] = points + period.offset(h) * Pitch;
-
-      Points top = halve(stretches, period.length(), sums);
-      best = hn::Max(best, Arithmetic::judge(top, Stretches, *thresholds++));
-      for (std::size_t level = 1; level < levels; ++level) {
-        top = halve<1>({sums}, period.length() >> level, sums);
-        best = hn::Max(best, Arithmetic::judge(top, Stretches << level, *thresholds++));
-      }
+      if (length % 256 == 0) yield();
+      const auto judge = [&](const Group<Stretches>& tops, std::size_t level) HWY_ATTR {
+        HWY_UNROLL(4)
+        for (std::size_t g = 0; g < kGroup; ++g) {
+          // The first and the last group may have periods that are not searched.
+          const std::size_t number = highest - (length * kGroup + g);
+          if (number >= highest - floor) continue;
+          best = hn::Max(best, Arithmetic::judge(tops[g], Stretches << level,
+                                                 thresholds[number * levels + level]));
+        }
+      };
+      const auto from_window = [=](std::size_t at) HWY_ATTR {
+        return add_stretches<Stretches>(points + at, length);
+      };
+      const auto from_sums = [sums, stride = stride_](std::size_t at) HWY_ATTR {
+        Group<Stretches> group;
+        HWY_UNROLL(4)
+        for (std::size_t g = 0; g < kGroup; ++g)
+          group[g] = hn::LoadU(kPoints, sums + g * stride + at);
+        return group;
+      };
+      judge(halve<Stretches>(from_window, length, sums), 0);
+      for (std::size_t level = 1; level < levels; ++level)
+        judge(halve<Stretches>(from_sums, length >> level, sums), level);
     }
+    thresholds += (highest - floor) * levels;
     return best;
   }
 
   template <std::size_t Stretches>
-  static HWY_INLINE Points add(const std::array<const Point*, Stretches>& stretches,
-                               std::size_t at) {
-    Points sum = hn::LoadU(kPoints, stretches[0] + at);
+  static HWY_INLINE Group<Stretches> add_stretches(const Point* points, std::size_t length) {
+    Group<Stretches> sums;
+    sums.fill(in_register(hn::LoadU(kPoints, points)));
+    HWY_UNROLL(4)
     for (std::size_t h = 1; h < Stretches; ++h) {
-      sum = Arithmetic::add(sum, hn::LoadU(kPoints, stretches[h] + at));
+      const Point* const stretch = points + h * length * Pitch;
+      Points values = hn::Zero(kPoints);
+      HWY_UNROLL(4)
+      for (std::size_t g = 0; g < sums.size(); ++g) {
+        const std::size_t offset = Period{Stretches, g}.offset(h);
+        if (g == 0 || offset != Period{Stretches, g - 1}.offset(h))
+          values = in_register(hn::LoadU(kPoints, stretch + offset * Pitch));
+        sums[g] = Arithmetic::add(sums[g], values);
+      }
     }
-    return sum;
+    return sums;
   }
 
-  // Returns the greatest of the sums of `stretches`, and writes the next level to `next`. Going
-  // through both halves together means that this level's sums never leave the registers.
-  template <std::size_t Stretches>
-  static HWY_INLINE Points halve(std::array<const Point*, Stretches> stretches, std::size_t length,
-                                 Point* next) {
+  // Returns the greatest of each period's sums, and writes the next level to `next`. Going through
+  // both halves together means that this level's sums never leave the registers.
+  template <std::size_t Stretches, class Sums>
+  HWY_INLINE Group<Stretches> halve(const Sums& sums_at, std::size_t length, Point* next) const {
     const std::size_t short_half = length / 2 * Pitch;
     const std::size_t long_half = length * Pitch - short_half;
-    Points top = hn::Zero(kPoints);
-    const auto take = [&](Points first, Points second, std::size_t at) HWY_ATTR {
-      top = Arithmetic::greater(top, hn::Max(first, second));
-      hn::StoreU(Arithmetic::join(first, second), kPoints, next + at);
+    const std::size_t stride = stride_;
+    Group<Stretches> tops;
+    tops.fill(hn::Zero(kPoints));
+    const auto take = [&](const Group<Stretches>& first, const Group<Stretches>& second,
+                          std::size_t at) HWY_ATTR {
+      HWY_UNROLL(4)
+      for (std::size_t g = 0; g < tops.size(); ++g) {
+        tops[g] = Arithmetic::greater(tops[g], hn::Max(first[g], second[g]));
+        hn::StoreU(Arithmetic::join(first[g], second[g]), kPoints, next + g * stride + at);
+      }
+    };
+    const auto first_lanes = [&](std::size_t count, std::size_t at) HWY_ATTR {
+      Group<Stretches> sums = sums_at(at);
+      for (Points& sum : sums) sum = hn::IfThenElseZero(hn::FirstN(kPoints, count), sum);
+      return sums;
     };
     std::size_t i = 0;
-    for (; i + kWidth <= short_half; i += kWidth) {
-      take(add(stretches, i), add(stretches, long_half + i), i);
+    for (; i + kWidth <= short_half; i += kWidth) take(sums_at(i), sums_at(long_half + i), i);
+    if constexpr (Pitch < kWidth) {
+      take(first_lanes(long_half - i, i), first_lanes(short_half - i, long_half + i), i);
+    } else if (i < long_half) {
+      const Group<Stretches> middle = sums_at(i);
+      for (std::size_t g = 0; g < tops.size(); ++g)
+        tops[g] = Arithmetic::greater(tops[g], middle[g]);
     }
-    if constexpr (Pitch == kWidth) {
-      return i < long_half ? Arithmetic::greater(top, add(stretches, i)) : top;
-    } else {
-      take(hn::IfThenElseZero(hn::FirstN(kPoints, long_half - i), add(stretches, i)),
-           hn::IfThenElseZero(hn::FirstN(kPoints, short_half - i), add(stretches, long_half + i)),
-           i);
-      return top;
-    }
+    return tops;
   }
 
   std::size_t length_;
   std::size_t levels_;
+  std::size_t stride_;  // between the sums of a group's periods
   Pages window_;
   Pages sums_;
 };

@@ -29,6 +29,8 @@ struct FloatArithmetic {
 // Scores one window at a time, with time running across the lanes.
 class FloatPulse : public PulseProblem::Kernel {
 public:
+  static constexpr int kRevision = 2;
+
   static std::optional<double> estimate(const PulseProblem& problem) {
     return kVectorCost * (1.4 + 32.0 * kLanes / static_cast<double>(problem.grid.window));
   }
@@ -87,6 +89,8 @@ struct WholeArithmetic {
 template <class Whole, std::size_t Pitch>
 class SievedPulse : public PulseProblem::Kernel {
 public:
+  static constexpr int kRevision = 2;
+
   static std::optional<double> estimate(const PulseProblem& problem) {
     const std::size_t window = problem.grid.window;
     const std::size_t bytes = window * Pitch * sizeof(Whole);

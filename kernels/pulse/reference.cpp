@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <cstdint>
+#include <array>
 #include <vector>
 
 #include "kernels/pulse/pulse.h"
@@ -8,11 +8,27 @@
 namespace ebbwork::kernels {
 namespace {
 
-// Powers are never negative, so they sort like their bits, and compilers can vectorise that.
+// Powers are never negative. Compilers turn the separate maxima into vectors.
 float greatest_power(std::span<const float> powers) {
-  std::int32_t top = 0;
-  for (const float power : powers) top = std::max(top, std::bit_cast<std::int32_t>(power));
-  return std::bit_cast<float>(top);
+  std::array<float, 16> tops{};
+  for (; powers.size() >= tops.size(); powers = powers.subspan(tops.size())) {
+#pragma GCC unroll 1
+    for (std::size_t i = 0; i < tops.size(); ++i)
+      tops[i] = tops[i] > powers[i] ? tops[i] : powers[i];
+  }
+  for (const float power : powers) tops[0] = std::max(tops[0], power);
+  return std::ranges::max(tops);
+}
+
+template <std::size_t Stretches>
+void add_stretches(std::span<const float> window, Period period, std::span<float> sums) {
+  std::array<const float*, Stretches> stretches{};
+  for (std::size_t h = 0; h < Stretches; ++h) stretches[h] = &window[period.offset(h)];
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    float sum = stretches[0][i];
+    for (std::size_t h = 1; h < Stretches; ++h) sum += stretches[h][i];
+    sums[i] = sum;
+  }
 }
 
 void add_to(std::span<float> sums, std::span<const float> terms) {
@@ -68,18 +84,17 @@ void for_each_fold(std::size_t window, const std::function<void(const Fold&)>& v
 
 void fold_window(std::span<const float> window,
                  const std::function<void(const Fold&, std::span<const float>, float)>& visit) {
-  std::vector<float> sums;
+  std::vector<float> room(window.size());
+  std::span<float> sums;
   for_each_fold(window.size(), [&](const Fold& fold) {
     if (fold.level == 0) {
-      const std::span<const float> first = window.first(fold.length());
-      sums.assign(first.begin(), first.end());
-      for (std::size_t h = 1; h < fold.period.stretches; ++h) {
-        add_to(sums, window.subspan(fold.period.offset(h)));
-      }
+      constexpr std::array kAdders = {add_stretches<3>, add_stretches<4>, add_stretches<5>};
+      sums = std::span(room).first(fold.length());
+      kAdders.at(fold.period.stretches - 3)(window, fold.period, sums);
     } else {
       // The middle of an odd number of sums is dropped.
-      add_to(std::span(sums).first(fold.length()), std::span(sums).last(fold.length()));
-      sums.resize(fold.length());
+      add_to(sums.first(fold.length()), sums.last(fold.length()));
+      sums = sums.first(fold.length());
     }
     visit(fold, sums, greatest_power(sums));
   });

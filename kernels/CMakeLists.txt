@@ -35,6 +35,7 @@ ebbwork_library(kernels
   SOURCES
     common/exact_fft.cpp common/exact_maths.cpp
     autocorr/checks.cpp autocorr/reference.cpp
+    coarse/checks.cpp coarse/reference.cpp
     dechirp/checks.cpp dechirp/reference.cpp
     gaussian/checks.cpp gaussian/reference.cpp
     pulse/checks.cpp pulse/reference.cpp
@@ -45,6 +46,7 @@ ebbwork_library(kernels
   PRIVATE hwy::hwy $<$<BOOL:${EBBWORK_FFTW}>:${FFTW_LIBRARY}>)
 
 ebbwork_variants(kernels autocorr highway)
+ebbwork_variants(kernels coarse highway)
 ebbwork_variants(kernels dechirp highway)
 ebbwork_variants(kernels gaussian highway)
 ebbwork_variants(kernels pulse highway)

@@ -49,10 +49,10 @@ add_executable(unit-tests
   governor/duty_cycle_test.cpp governor/lease_test.cpp governor/policy_test.cpp
   governor/task_processes_test.cpp
   gpu/gpu_list_test.cpp
-  kernels/conformance_test.cpp kernels/exact_test.cpp kernels/sieve_test.cpp
+  kernels/coarse_test.cpp kernels/conformance_test.cpp kernels/exact_test.cpp kernels/sieve_test.cpp
   multibeam/unverified_test.cpp multibeam/marginal_test.cpp multibeam/pair_table_test.cpp
   multibeam/repeatability_test.cpp multibeam/result_test.cpp multibeam/search_test.cpp
-  multibeam/work_unit_test.cpp
+  multibeam/sweeps_test.cpp multibeam/work_unit_test.cpp
   planner/tuner_test.cpp planner/planner_test.cpp planner/race_test.cpp
   planner/race_history_test.cpp planner/wisdom_test.cpp
   ipc/channel_test.cpp ipc/worker_process_test.cpp

@@ -109,6 +109,10 @@ HWY_INLINE Complexes multiply(Complexes a, Complexes b) {
   return {hn::NegMulAdd(a.im, b.im, a.re * b.re), hn::MulAdd(a.im, b.re, a.re * b.im)};
 }
 
+HWY_INLINE Floats power_of(Complexes bins) {
+  return hn::MulAdd(bins.re, bins.re, bins.im * bins.im);
+}
+
 // A table of vectors of unit complex numbers, each a geometric sequence across its lanes.
 class PhasorTable {
 public:

@@ -11,10 +11,6 @@ HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::HWY_NAMESPACE {
 namespace {
 
-HWY_INLINE Floats power_of(Complexes bins) {
-  return hn::MulAdd(bins.re, bins.re, bins.im * bins.im);
-}
-
 struct StorePower {
   float* power;
 

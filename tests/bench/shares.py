@@ -11,14 +11,13 @@ from workloads import unit
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("units", nargs="*", default=["PG0009", "PG0395", "PG1327"], metavar="UNIT")
-    parser.add_argument("--every", type=int, default=1, help="run only every so many slices")
     arguments = parser.parse_args()
     output_of(ROOT / "scripts/build", "kernel-shares")
     print(cpu_name())
     with tempfile.TemporaryDirectory() as state:
         for file in map(unit, arguments.units):
             output_of(ROOT / "build/bin/ebbwork", "bench", "--unit", file, "--state-dir", state)
-            print(output_of(ROOT / "build/tests/kernel-shares", state, file, arguments.every))
+            print(output_of(ROOT / "build/tests/kernel-shares", state, file))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "kernels/autocorr/autocorr.h"
+#include "kernels/coarse/coarse.h"
 #include "kernels/dechirp/dechirp.h"
 #include "kernels/gaussian/gaussian.h"
 #include "kernels/pulse/pulse.h"
@@ -72,6 +73,10 @@ TEST(Conformance, spike) {
 
 TEST(Conformance, autocorr) {
   expect_conformance<AutocorrProblem>({{4}, {32}, {512}, {2048}, {131072}});
+}
+
+TEST(Conformance, coarse) {
+  expect_conformance<CoarseProblem>({{512, true}, {4096, false}, {4096, true}, {131072, true}});
 }
 
 TEST(Conformance, gaussian) {

@@ -99,8 +99,9 @@ TEST(Search, slices_from_before_the_first_fit_do_not_flood_the_commits) {
   const std::string unit = with_field(tiny_unit(1).text, "gauss_peak_power_thresh", "600");
   const SharedMemory memory = prepare_analysis(parse_work_unit("unit", bytes_of(unit)));
   const planner::Planner planner(device::Cpu::this_machine());
-  const auto nominees = decode<std::vector<Nominee>>(
-      app().runner(planner)->run({1, memory.bytes()}, {0, 12, encode(Standing())}));
+  const auto nominees = decode<SliceOutput>(app().runner(planner)->run(
+                                                {1, memory.bytes()}, {0, 12, encode(SliceHints())}))
+                            .nominees;
   EXPECT_EQ(std::ranges::count(nominees, Kind::kGaussian, &Nominee::kind), 1);
 }
 

@@ -17,9 +17,9 @@ using Nominees = std::vector<Nominee>;
 class UnverifiedTest : public testing::Test, public sdk::SliceRunner {
 protected:
   Bytes run(const sdk::JobData& job, const sdk::Slice& slice) override {
-    auto nominees = decode<Nominees>(honest->run(job, slice));
-    tamper(nominees);
-    return encode(nominees);
+    auto output = decode<SliceOutput>(honest->run(job, slice));
+    tamper(output.nominees);
+    return encode(output);
   }
 
   test::TaskFiles files{app(), generate_unit(kTinyRecipe).text};

@@ -27,7 +27,7 @@ def test_it_plans_what_a_unit_needs_and_a_running_task_takes_that_up(place):
     wait_for(place.tasks, "the task")
 
     made = plans(place, "--quick", "--unit", unit)
-    families = {"dechirp", "spectrum", "spike", "autocorr", "gaussian", "triplet", "pulse"}
+    families = set("coarse dechirp spectrum spike autocorr gaussian triplet pulse".split())
     assert {plan["problem"].split()[0] for plan in made} == families
     assert json.loads((place.state / "wisdom.json").read_text())["rejections"] == []
     problems = len({plan["problem"] for plan in made})

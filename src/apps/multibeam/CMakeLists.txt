@@ -6,7 +6,7 @@ ebbwork_add_app_library(ebbwork::multibeam
     search/analysis.cpp search/baseline.cpp search/confirmer.cpp search/findings.cpp
     search/pair_table.cpp search/problems.cpp
     search/screener.cpp search/shortlist.cpp search/sky.cpp search/spot_check.cpp
-    search/statistics.cpp search/steps.cpp
+    search/statistics.cpp search/steps.cpp search/sweeper.cpp search/sweeps.cpp
     unit/generator.cpp unit/header.cpp unit/payload.cpp unit/work_unit.cpp
   OPENCL opencl/app.cpp opencl/screener.cpp)
 target_link_libraries(ebbwork_multibeam PRIVATE ${json})

@@ -3,6 +3,7 @@
 #include "src/apps/multibeam/result/writer.h"
 #include "src/apps/multibeam/search/confirmer.h"
 #include "src/apps/multibeam/search/screener.h"
+#include "src/apps/multibeam/search/sweeper.h"
 #include "src/base/serial.h"
 
 namespace ebbwork::multibeam {
@@ -45,15 +46,18 @@ public:
   void begin(sdk::Outputs& outputs) override { write(outputs, result_opening(header_.text)); }
 
   sdk::AfterCommit commit(ByteView slice_output, sdk::Outputs& outputs) override {
-    confirm_all(slice_output);
+    const auto output = decode<SliceOutput>(slice_output);
+    confirm_all(output.nominees);
+    sweeps_.add_from_cpu(analysis_, output);
     return write_reports(outputs);
   }
 
   // If a faulty GPU has made up a score, that may have pushed a true best out of the slice's
   // shortlist, so the whole slice is then refused.
   sdk::AfterCommit commit_unverified(ByteView slice_output, sdk::Outputs& outputs) override {
+    sweeps_.note_gpu_slice();
     Findings before = findings_;
-    if (confirm_all(slice_output)) return write_reports(outputs);
+    if (confirm_all(decode<SliceOutput>(slice_output).nominees)) return write_reports(outputs);
     findings_ = std::move(before);
     return sdk::AfterCommit::kRefuted;
   }
@@ -73,7 +77,9 @@ public:
     return {};
   }
 
-  [[nodiscard]] Bytes hints() const override { return encode(findings_.standing()); }
+  [[nodiscard]] Bytes hints() const override {
+    return encode(SliceHints{findings_.standing(), sweeps_.wants_more(), sweeps_.outcomes()});
+  }
   [[nodiscard]] Bytes save() const override { return encode(kStateVersion, findings_); }
 
   void restore(ByteView state) override {
@@ -104,9 +110,9 @@ private:
   }
 
   // Returns whether the exact search has confirmed the scores of all the nominees.
-  bool confirm_all(ByteView slice_output) {
+  bool confirm_all(const std::vector<Nominee>& nominees) {
     bool borne_out = true;
-    for (const Nominee& nominee : decode<std::vector<Nominee>>(slice_output)) {
+    for (const Nominee& nominee : nominees) {
       if (findings_.depends_on(nominee)) borne_out &= confirmer_.confirm(nominee, findings_);
     }
     return borne_out;
@@ -122,6 +128,7 @@ private:
   Analysis analysis_;
   Confirmer confirmer_;
   Findings findings_;
+  SweepStore sweeps_;
   std::vector<double> costs_before_ = {0};  // of steps 0, kCostStride, ...
 };
 

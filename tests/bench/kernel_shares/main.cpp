@@ -1,5 +1,5 @@
-// Usage: kernel-shares STATE_DIR UNIT [EVERY]
-// Runs a unit's slices on this thread, or only every so many, with the wisdom in STATE_DIR. Prints
+// Usage: kernel-shares STATE_DIR UNIT
+// Runs a unit's slices on this thread, with the wisdom in STATE_DIR. Prints
 // each family's share of the time, beside the least that the machine's peaks would allow.
 
 #include <fmt/core.h>
@@ -9,8 +9,8 @@
 
 #include "kernels/pulse/folds.h"
 #include "src/apps/multibeam/app.h"
-#include "src/apps/multibeam/search/analysis.h"
-#include "src/base/text.h"
+#include "src/apps/multibeam/search/sweeper.h"
+#include "src/base/serial.h"
 #include "src/planner/wisdom_file.h"
 #include "tests/bench/kernel_shares/peaks.h"
 
@@ -43,16 +43,16 @@ class Floors {
 public:
   explicit Floors(Peaks peaks) : peaks_(peaks) {}
 
-  void add(const multibeam::LengthPlan& plan, const multibeam::StepPlan& step) {
+  // `blocks` are those that no sweep has ruled out.
+  void add(const multibeam::LengthPlan& plan, const multibeam::StepPlan& step, std::size_t blocks) {
     const kernels::WindowGrid& grid = plan.grid;
     if (step.pair.pulses) {
       compute("pulse", folding(grid.window) * static_cast<double>(step.bins().size()) *
                            static_cast<double>(grid.windows()));
     }
     if (!step.opens_pair()) return;
-    const auto samples = static_cast<double>(grid.bins * grid.rows);
-    // A butterfly of two points takes six fused operations.
-    const double transform = 3 * samples * std::log2(grid.bins);
+    const auto samples = static_cast<double>(grid.bins * blocks);
+    const double transform = static_cast<double>(blocks) * transform_of(grid.bins);
     read("dechirp", 2 * samples);
     compute("spectrum", transform);
     if (plan.spikes) compute("spike", 2 * samples);
@@ -61,9 +61,24 @@ public:
     if (plan.triplets) read("triplet", samples);
   }
 
+  // Each rate of a sweep takes two transforms, and two more for autocorrelations.
+  void add(const multibeam::Analysis& analysis, std::span<const std::uint32_t> served) {
+    const multibeam::Pair& first = analysis.steps()[served.front()].pair;
+    const kernels::CoarseProblem problem = analysis.plan(first).coarse();
+    const double drift = kernels::drift_between(
+        analysis.chirp(first), analysis.chirp(analysis.steps()[served.back()].pair), first.length);
+    const double rates = std::ceil(std::abs(drift) / problem.spacing()) + 1;
+    compute("coarse", rates * (problem.autocorrs ? 4 : 2) * transform_of(first.length));
+  }
+
   [[nodiscard]] double of(const std::string& family) const { return seconds_.at(family); }
 
 private:
+  // A butterfly of two points takes six fused operations.
+  static double transform_of(std::size_t length) {
+    return 3 * static_cast<double>(length) * std::log2(length);
+  }
+
   void compute(const char* family, double operations) {
     seconds_[family] += operations / peaks_.operations_per_s;
   }
@@ -87,9 +102,8 @@ private:
   std::map<std::size_t, double> folding_;
 };
 
-void measure(const fs::path& state_dir, const fs::path& unit, sdk::Step every) {
-  // A prime, so that a sample does not keep meeting the same lengths.
-  constexpr sdk::Step kSlice = 37;
+void measure(const fs::path& state_dir, const fs::path& unit) {
+  constexpr sdk::Step kSlice = 16;
   const device::Cpu cpu = device::Cpu::this_machine();
   const Peaks peaks = measure_peaks(cpu.targets.front());
   const planner::Wisdom wisdom = planner::read_wisdom(state_dir / planner::kWisdomFile);
@@ -100,25 +114,32 @@ void measure(const fs::path& state_dir, const fs::path& unit, sdk::Step every) {
   const multibeam::Analysis analysis(job->data().bytes());
 
   Floors floors(peaks);
+  multibeam::Sweeper sweeper(planner);
   NoOutputs outputs;
   Seconds in_slices{};
-  double cost = 0;
-  for (sdk::Step first = 0; first < job->steps(); first += every * kSlice) {
+  for (sdk::Step first = 0; first < job->steps(); first += kSlice) {
     const sdk::Slice slice{first, std::min(first + kSlice, job->steps()), job->hints()};
     const Seconds start = thread_cpu_time();
-    const Bytes nominees = runner->run({1, job->data().bytes()}, slice);
+    const Bytes output = runner->run({1, job->data().bytes()}, slice);
     in_slices += thread_cpu_time() - start;
-    job->commit(nominees, outputs);
-    cost += job->cost_before(slice.end) - job->cost_before(first);
-    for (const multibeam::StepPlan& step : analysis.steps().subspan(first, slice.end - first)) {
-      floors.add(analysis.plan(step.pair), step);
+    job->commit(output, outputs);
+    const auto hints = decode<multibeam::SliceHints>(slice.hints);
+    sweeper.take_in(analysis, slice, hints.sweeps, {analysis.settings(), hints.standing});
+    for (sdk::Step number = first; number < slice.end; ++number) {
+      const multibeam::StepPlan& step = analysis.steps()[number];
+      const multibeam::LengthPlan& plan = analysis.plan(step.pair);
+      std::size_t blocks = plan.grid.rows;
+      for (std::size_t block = 0; plan.swept && block < plan.grid.rows; ++block)
+        blocks -= sweeper.rules_out(number, block) ? 1 : 0;
+      floors.add(plan, step, blocks);
     }
+    for (const multibeam::SweepOutcome& made : decode<multibeam::SliceOutput>(output).sweeps)
+      floors.add(analysis, analysis.steps_served_by(made.sweep));
   }
 
   fmt::print("{}, {}: {:.1f} G operations/s, {:.1f} GB/s\n", unit.stem().string(),
              name_of(cpu.targets.front()), peaks.operations_per_s / 1e9, peaks.bytes_per_s / 1e9);
-  fmt::print("{:.2f} s in slices, for {:.1f}% of the unit\n", in_slices.count(),
-             100 * cost / job->cost_before(job->steps()));
+  fmt::print("{:.2f} s in slices\n", in_slices.count());
   fmt::print("{:10}{:>9}{:>7}{:>9}{:>13}\n", "family", "seconds", "share", "floor s", "over floor");
   for (const auto& [family, seconds] : timekeeper.seconds()) {
     fmt::print("{:10}{:9.2f}{:6.0f}%{:9.2f}{:13.1f}\n", family, seconds,
@@ -130,11 +151,8 @@ void measure(const fs::path& state_dir, const fs::path& unit, sdk::Step every) {
 }  // namespace ebbwork::bench
 
 int main(int argc, char** argv) try {
-  const double every = argc == 4 ? ebbwork::parse_number(argv[3]).value_or(0) : 1;
-  if (argc < 3 || argc > 4 || every < 1) {
-    throw ebbwork::Error("Usage: kernel-shares STATE_DIR UNIT [EVERY]");
-  }
-  ebbwork::bench::measure(argv[1], argv[2], static_cast<ebbwork::sdk::Step>(every));
+  if (argc != 3) throw ebbwork::Error("Usage: kernel-shares STATE_DIR UNIT");
+  ebbwork::bench::measure(argv[1], argv[2]);
 } catch (const std::exception& error) {
   std::fputs(fmt::format("{}\n", error.what()).c_str(), stderr);
   return 1;

@@ -78,11 +78,11 @@ public:
   Bytes run(const sdk::JobData& data, opencl::Mirror& mirror, const sdk::Slice& slice) override {
     const Analysis analysis(data.bytes);
     Pass pass{analysis, mirror, portions_of(analysis, slice),
-              Shortlist(analysis.settings(), decode<Standing>(slice.hints))};
+              Shortlist(analysis.settings(), decode<SliceHints>(slice.hints).standing)};
     upload_chirps(pass);
     offer_first_fits(pass);
     for (const kernels::Hit& hit : hits_.gather([&] { enqueue_batches(pass); })) offer(hit, pass);
-    return encode(pass.shortlist.take());
+    return encode(SliceOutput{pass.shortlist.take(), slice.end});
   }
 
 private:

@@ -50,6 +50,7 @@ std::pair<PairTable, std::vector<StepPlan>> work_of(const WorkUnit& unit) {
 SharedMemory prepare_analysis(const WorkUnit& unit) {
   const Settings& settings = unit.header.settings;
   const auto [table, steps] = work_of(unit);
+  const auto [sweeps, served] = plan_sweeps(settings, steps);
 
   std::size_t size = sizeof(Analysis::Directory);
   const auto reserve = [&size](std::size_t bytes) {
@@ -63,6 +64,8 @@ SharedMemory prepare_analysis(const WorkUnit& unit) {
                                 .re = reserve(settings.samples * sizeof(float)),
                                 .im = reserve(settings.samples * sizeof(float)),
                                 .steps = reserve(steps.size() * sizeof(StepPlan)),
+                                .sweeps = reserve(sweeps.size() * sizeof(Sweep)),
+                                .served = reserve(served.size() * sizeof(std::uint32_t)),
                                 .lengths = {}};
   std::map<const Analysis::Extent*, std::vector<float>> thresholds;
   for (const Pair& pair : table.pairs) {
@@ -79,6 +82,8 @@ SharedMemory prepare_analysis(const WorkUnit& unit) {
   const std::span<std::byte> bytes = memory.writable();
   array_of<Analysis::Directory>(bytes).front() = directory;
   std::ranges::copy(steps, directory.steps.of<StepPlan>(bytes).begin());
+  std::ranges::copy(sweeps, directory.sweeps.of<Sweep>(bytes).begin());
+  std::ranges::copy(served, directory.served.of<std::uint32_t>(bytes).begin());
   for (const auto& [extent, values] : thresholds) {
     std::ranges::copy(values, extent->of<float>(bytes).begin());
   }
@@ -97,6 +102,15 @@ kernels::ConstSamples Analysis::samples() const {
 
 std::span<const StepPlan> Analysis::steps() const {
   return directory_->steps.of<const StepPlan>(bytes_);
+}
+
+std::span<const Sweep> Analysis::sweeps() const {
+  return directory_->sweeps.of<const Sweep>(bytes_);
+}
+
+std::span<const std::uint32_t> Analysis::steps_served_by(std::size_t sweep) const {
+  return directory_->served.of<const std::uint32_t>(bytes_).subspan(sweeps()[sweep].first,
+                                                                    sweeps()[sweep].count);
 }
 
 std::span<const float> Analysis::pulse_thresholds(const Pair& pair) const {

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "kernels/dechirp/dechirp.h"
-#include "src/apps/multibeam/search/steps.h"
+#include "src/apps/multibeam/search/sweeps.h"
 #include "src/apps/multibeam/unit/work_unit.h"
 #include "src/platform/memory.h"
 
@@ -23,6 +23,8 @@ public:
   [[nodiscard]] const Settings& settings() const { return directory_->settings; }
   [[nodiscard]] kernels::ConstSamples samples() const;
   [[nodiscard]] std::span<const StepPlan> steps() const;
+  [[nodiscard]] std::span<const Sweep> sweeps() const;
+  [[nodiscard]] std::span<const std::uint32_t> steps_served_by(std::size_t sweep) const;
 
   [[nodiscard]] const LengthPlan& plan(const Pair& pair) const { return entry(pair).plan; }
 
@@ -62,6 +64,8 @@ private:
     Extent re;
     Extent im;
     Extent steps;
+    Extent sweeps;
+    Extent served;
     std::array<LengthEntry, std::bit_width(kMostSamples)> lengths;  // by their logarithm
   };
 

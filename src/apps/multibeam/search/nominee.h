@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <tuple>
+#include <vector>
 
 #include "src/apps/multibeam/result/signal.h"
 
@@ -46,6 +47,38 @@ struct Standing {
     return std::tie(self.best_spike, self.best_autocorr, self.best_gaussian, self.best_pulse,
                     self.gaussian_reported, self.gaussian_fitted, self.triplet_thresh);
   }
+};
+
+// What a sweep has found. Its block holds nothing of interest in the steps that are not listed.
+struct SweepOutcome {
+  struct Bounds {
+    std::uint32_t step = 0;
+    float spike = 0;
+    float autocorr = 0;
+
+    static auto fields(auto& self) { return std::tie(self.step, self.spike, self.autocorr); }
+  };
+
+  std::uint32_t sweep = 0;
+  std::vector<Bounds> open = {};  // in the order of their steps
+
+  static auto fields(auto& self) { return std::tie(self.sweep, self.open); }
+};
+
+struct SliceHints {
+  Standing standing = {};
+  bool wants_sweeps = false;
+  std::vector<SweepOutcome> sweeps = {};
+
+  static auto fields(auto& self) { return std::tie(self.standing, self.wants_sweeps, self.sweeps); }
+};
+
+struct SliceOutput {
+  std::vector<Nominee> nominees;
+  std::uint64_t end = 0;  // of the slice
+  std::vector<SweepOutcome> sweeps = {};
+
+  static auto fields(auto& self) { return std::tie(self.nominees, self.end, self.sweeps); }
 };
 
 }  // namespace ebbwork::multibeam

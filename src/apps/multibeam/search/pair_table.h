@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "kernels/coarse/coarse.h"
 #include "kernels/common/shapes.h"
 #include "kernels/gaussian/gaussian.h"
 #include "src/apps/multibeam/unit/header.h"
@@ -39,6 +40,9 @@ struct LengthPlan {
   bool triplets = false;
   kernels::WindowGrid grid;  // for triplets and pulses
   kernels::GaussianProblem gaussian;
+  bool swept = false;  // see sweeps.h
+
+  [[nodiscard]] kernels::CoarseProblem coarse() const { return {grid.bins, autocorrs}; }
 };
 
 LengthPlan plan_length(const Settings& settings, std::size_t length);

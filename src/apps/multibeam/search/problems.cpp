@@ -38,6 +38,7 @@ void add_problems(const Header& header, planner::ProblemSet& problems) {
     problems.add(kernels::SpectrumProblem{length}, share);
     if (plan.spikes) problems.add(kernels::SpikeProblem{length}, share);
     if (plan.autocorrs) problems.add(kernels::AutocorrProblem{length}, share);
+    if (plan.swept) problems.add(plan.coarse(), share);
     if (gaussians) problems.add(plan.gaussian, share);
     if (plan.triplets) problems.add(kernels::TripletProblem{plan.grid}, share);
     if (folded > 0) problems.add(kernels::PulseProblem{plan.grid, folded}, share);
@@ -46,7 +47,9 @@ void add_problems(const Header& header, planner::ProblemSet& problems) {
 
 std::vector<Header> typical_headers() {
   const std::string text = generate_unit({}).text;
-  const Header header = parse_work_unit("", bytes_of(text)).header;
+  Header header = parse_work_unit("", bytes_of(text)).header;
+  // Real units have their rates close enough together for sweeps.
+  header.settings.chirp_resolution = 0.333F;
   std::vector<Header> headers;
   for (const double angle_range_deg : {0.01, 0.1, 0.2, 0.42, 1.3}) {
     headers.emplace_back(header).settings.angle_range_deg = angle_range_deg;

@@ -9,6 +9,7 @@
 #include "kernels/triplet/triplet.h"
 #include "src/apps/multibeam/search/analysis.h"
 #include "src/apps/multibeam/search/shortlist.h"
+#include "src/apps/multibeam/search/sweeper.h"
 #include "src/base/serial.h"
 #include "src/base/yield.h"
 #include "src/planner/plans.h"
@@ -52,7 +53,8 @@ private:
 class Screener : public sdk::SliceRunner {
 public:
   explicit Screener(const planner::Planner& planner)
-      : dechirp_(planner),
+      : sweeper_(planner),
+        dechirp_(planner),
         spectrum_(planner),
         spike_(planner),
         autocorr_(planner),
@@ -66,22 +68,27 @@ public:
     job_ = data.id;
     workspace_.fit(analysis.settings());
 
-    Shortlist shortlist(analysis.settings(), decode<Standing>(slice.hints));
+    const auto hints = decode<SliceHints>(slice.hints);
+    Shortlist shortlist(analysis.settings(), hints.standing);
+    sweeper_.take_in(analysis, slice, hints.sweeps, shortlist);
     for (sdk::Step number = slice.first; number < slice.end; ++number) {
       const StepPlan& step = analysis.steps()[number];
       yield();
       shortlist.begin_step(number);
-      if (step.opens_pair() || step.pair != held_) screen_spectra(analysis, step, shortlist);
+      if (step.opens_pair() || step.pair != held_) screen_spectra(analysis, number, shortlist);
       if (step.opens_pair() && step.pair.gaussians) screen_gaussians(analysis, step, shortlist);
       screen_windows(analysis, step, shortlist);
     }
-    return encode(shortlist.take());
+    SliceOutput output{shortlist.take(), slice.end};
+    if (hints.wants_sweeps) output.sweeps = sweeper_.make(analysis, slice, shortlist);
+    return encode(output);
   }
 
 private:
   // Takes each batch through all its kernels while it is in the cache. De-chirping again for each
   // pair costs less than storing the de-chirped samples and reading them back.
-  void screen_spectra(const Analysis& analysis, const StepPlan& step, Shortlist& shortlist) {
+  void screen_spectra(const Analysis& analysis, sdk::Step number, Shortlist& shortlist) {
+    const StepPlan& step = analysis.steps()[number];
     const LengthPlan& plan = analysis.plan(step.pair);
     const std::size_t length = step.pair.length;
     const std::size_t size = batch_size(analysis.settings(), length);
@@ -94,6 +101,7 @@ private:
 
     held_ = keep ? step.pair : Pair{};
     for (std::size_t start = 0; start < samples.size(); start += size) {
+      if (plan.swept && sweeper_.rules_out(number, start / length)) continue;
       const std::span<float> power = workspace_.power().subspan(keep ? start : 0, size);
       dechirp.run(samples.subspan(start, size), start, chirp, batch);
       spectrum.run(batch, power);
@@ -154,6 +162,7 @@ private:
     }
   }
 
+  Sweeper sweeper_;
   planner::Plans<kernels::DechirpProblem> dechirp_;
   planner::Plans<kernels::SpectrumProblem> spectrum_;
   planner::Plans<kernels::SpikeProblem> spike_;
@@ -173,7 +182,12 @@ private:
 std::size_t screener_bytes(const Settings& settings) {
   // The workspace is rounded up to huge pages, and the kernels have tables and buffers.
   constexpr std::size_t kExtra = std::size_t{6} << 20;
-  return Workspace::bytes_for(settings) + kExtra;
+  std::size_t bytes = Workspace::bytes_for(settings) + kExtra;
+  for (const std::size_t length : settings.lengths()) {
+    const LengthPlan plan = plan_length(settings, length);
+    if (plan.swept) bytes += plan.coarse().working_bytes();
+  }
+  return bytes;
 }
 
 std::unique_ptr<sdk::SliceRunner> make_screener(const planner::Planner& planner) {

@@ -19,7 +19,7 @@ PerKind<Digest> digest_of(ByteView output, const Settings& settings) {
   PerKind<Digest> digests;
   // Weaker pulses are not nominated.
   digests[Kind::kPulse].best = settings.pulse_display_thresh;
-  for (const Nominee& nominee : decode<std::vector<Nominee>>(output)) {
+  for (const Nominee& nominee : decode<SliceOutput>(output).nominees) {
     Digest& digest = digests[nominee.kind];
     digest = {digest.count + 1, std::max(digest.best, nominee.score_bound)};
   }
@@ -48,7 +48,7 @@ std::optional<std::string> compare_runners(const sdk::JobData& data, sdk::Step s
       .best_gaussian = -18,
       .gaussian_fitted = true,
       .triplet_thresh = probing_triplet_thresh(analysis.plan(plan.pair).grid, plan.bins().size())};
-  const sdk::Slice slice{step, step + 1, encode(standing)};
+  const sdk::Slice slice{step, step + 1, encode(SliceHints{standing})};
   const PerKind<Digest> actual = digest_of(suspect.run(data, slice), settings);
   const PerKind<Digest> expected = digest_of(trusted.run(data, slice), settings);
   for (const Kind kind : kKinds) {

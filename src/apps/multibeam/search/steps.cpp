@@ -70,7 +70,7 @@ double estimate_cost(const LengthPlan& plan, const StepPlan& step) {
     const auto stages = static_cast<double>(std::bit_width(grid.bins) - 1);
     const double per_sample =
         0.8 + 0.1 * stages + (plan.autocorrs ? 1.2 : 0) + (step.pair.gaussians ? 0.8 : 0);
-    cost += per_sample * static_cast<double>(grid.bins * grid.rows);
+    cost += (plan.swept ? 0.35 : 1) * per_sample * static_cast<double>(grid.bins * grid.rows);
   }
   if (plan.triplets || step.pair.pulses) {
     const auto window = static_cast<double>(grid.window);

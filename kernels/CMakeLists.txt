@@ -93,12 +93,12 @@ ebbwork_library(linalg_kernels
   SOURCES
     linalg/elimination.cpp linalg/checks.cpp linalg/problem.cpp
     linalg/reference.cpp linalg/residuals.cpp linalg/solver.cpp linalg/triangular.cpp
-    linalg/workload.cpp
+    linalg/widened.cpp linalg/workload.cpp
     linalg/eigen/general.cpp linalg/eigen/hermitian.cpp linalg/eigen/schur.cpp
   PUBLIC ebbwork::kernels
   PRIVATE hwy::hwy)
 
-ebbwork_variants(linalg_kernels linalg highway)
+ebbwork_variants(linalg_kernels linalg highway lanes)
 
 # No complex product needs to recover infinities, and Divisor needs its products unfused.
 target_compile_options(ebbwork_linalg_kernels PRIVATE

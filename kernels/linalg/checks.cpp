@@ -23,7 +23,7 @@ void fill_with_molers(std::span<double> matrix, std::size_t n) {
 // The first matrix needs pivoting, the second is all NaNs, the third is all zeros or else nearly
 // singular, and the last is tiny.
 Workload awkward_workload(const LinalgProblem& problem) {
-  Workload work = Workload::random(problem);
+  Workload work = Workload::random(problem).in_precision(false);
   const auto matrix = [&work](std::size_t m) {
     const std::size_t bytes = work.problem.bytes().matrix;
     return array_of<double>(std::span(work.matrices).subspan(m * bytes, bytes));
@@ -36,15 +36,15 @@ Workload awkward_workload(const LinalgProblem& problem) {
   if (problem.operation <= Operation::kInverse && problem.size > 32) {
     fill_with_molers(matrix(2), problem.size);
   }
-  for (double& value : matrix(problem.count - 1))
-    value *= problem.has_eigenvalues() ? 1e-200 : 1e-9;
-  return work;
+  const double tiny = problem.single ? 1e-30 : 1e-200;
+  for (double& value : matrix(problem.count - 1)) value *= problem.has_eigenvalues() ? tiny : 1e-9;
+  return work.in_precision(problem.single);
 }
 
 void run_between_guards(LinalgProblem::Kernel& kernel, Workload& work) {
   // The buffers are compared as bits, since a NaN does not equal itself.
-  using Words = planner::GuardedArray<std::uint64_t>;
-  const auto words_of = [](ByteView bytes) { return array_of<const std::uint64_t>(bytes); };
+  using Words = planner::GuardedArray<std::uint32_t>;
+  const auto words_of = [](ByteView bytes) { return array_of<const std::uint32_t>(bytes); };
   Words matrices(words_of(work.matrices));
   Words sides(words_of(work.sides));
   Words results(words_of(work.results).size());
@@ -65,8 +65,9 @@ void add_results(LinalgProblem::Kernel& kernel, const LinalgProblem& problem,
                  planner::CheckResults& results) {
   Workload work = awkward_workload(problem);
   run_between_guards(kernel, work);
+  Workload doubles = work.in_precision(false);
   for (std::size_t m = 0; m < problem.count; ++m) {
-    const Operands one = problem.bytes().part(work.operands(), m, 1);
+    const Operands one = doubles.problem.bytes().part(doubles.operands(), m, 1);
     planner::CheckResult& result = results.emplace_back(
         planner::CheckResult{fmt::format("matrix {} of size {}", m + 1, problem.size), {}, 1});
     result.exact.push_back(static_cast<std::uint64_t>(one.statuses[0]));
@@ -77,7 +78,8 @@ void add_results(LinalgProblem::Kernel& kernel, const LinalgProblem& problem,
       }
     }
     if (one.statuses[0] != Status::kOk) continue;
-    if (const double ratio = linalg::test_ratio(problem, one); !(ratio < linalg::kWorstRatio)) {
+    const double ratio = linalg::test_ratio(problem, problem.bytes().part(work.operands(), m, 1));
+    if (!(ratio < linalg::kWorstRatio)) {
       throw Error(fmt::format("wrong for {}: its residual is {:.3g} times the rounding error",
                               result.input, ratio));
     }
@@ -89,10 +91,11 @@ void add_results(LinalgProblem::Kernel& kernel, const LinalgProblem& problem,
 planner::CheckResults LinalgProblem::run_checks(Kernel& kernel) const {
   // These sizes end partway through a vector, a tile and a block.
   constexpr auto kShapes =
-      std::to_array<std::array<std::size_t, 3>>({{1, 5, 1}, {2, 11, 3}, {7, 9, 9}, {35, 4, 1}});
+      std::to_array<std::array<std::size_t, 3>>({{1, 5, 1}, {2, 19, 3}, {7, 9, 9}, {35, 4, 1}});
   planner::CheckResults results;
   LinalgProblem awkward{operation, complex};
   awkward.vectors = vectors;
+  awkward.single = single;
   for (const auto& [rows, matrices, sides] : kShapes) {
     awkward.size = rows;
     awkward.count = matrices;

@@ -101,11 +101,7 @@ private:
 
   static constexpr std::size_t kParts = kIsComplex<T> ? 2 : 1;
   static constexpr std::size_t kTileVectors = 3;
-#if HWY_ARCH_ARM_A64 || (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3)
-  static constexpr std::size_t kTileRows = 8;
-#else
-  static constexpr std::size_t kTileRows = 4;
-#endif
+  static constexpr std::size_t kTileRows = kRegisters / 4;
 
   static std::size_t whole_vectors(std::size_t count) {
     return (count + kStep<T> - 1) / kStep<T> * kStep<T>;

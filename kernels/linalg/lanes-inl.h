@@ -8,12 +8,15 @@
 
 #include <hwy/highway.h>
 
+#include "kernels/common/registers-inl.h"
 #include "kernels/linalg/numbers.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::linalg::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
+using kernels::HWY_NAMESPACE::in_register;
+using kernels::HWY_NAMESPACE::kRegisters;
 
 using Wide = hn::ScalableTag<double>;
 using Narrow = hn::CappedTag<double, 2>;
@@ -32,14 +35,6 @@ HWY_INLINE hn::Vec<D> load(const T* from) {
 template <class V, Scalar T>
 HWY_INLINE void store(V values, T* to) {
   hn::StoreU(values, hn::DFromV<V>(), reinterpret_cast<double*>(to));
-}
-
-// Keeps GCC from loading a vector again for each of its uses, when it is short of registers.
-HWY_INLINE Doubles in_register(Doubles values) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
-  asm("" : "+v"(values.raw));
-#endif
-  return values;
 }
 
 // Each real part changes places with its imaginary part.

@@ -59,6 +59,9 @@ struct LinalgProblem {
   // A matrix has not converged when it has taken more QR sweeps than this for each of its rows.
   // The usual number is under 4.
   std::uint32_t patience = 100;
+  bool single = false;  // all numbers are floats, not doubles
+  // The matrices in the whole batch of which these are a part, if that is known.
+  std::size_t total = 0;
 
   [[nodiscard]] bool has_sides() const {
     return operation == Operation::kSolve || operation == Operation::kTriangular;
@@ -89,12 +92,22 @@ struct LinalgProblem {
   auto operator<=>(const LinalgProblem&) const = default;
 };
 
+// Calls `function` with a zero of the type of the problem's matrices.
+template <class Function>
+auto with_type(const LinalgProblem& problem, const Function& function) {
+  if (problem.single) return problem.complex ? function(std::complex<float>()) : function(0.0F);
+  return problem.complex ? function(std::complex<double>()) : function(0.0);
+}
+
 // Operands that own their memory.
 struct Workload {
   // Leaves the inputs empty.
   explicit Workload(const LinalgProblem& given);
   // Makes random inputs, which are the same on every call.
   static Workload random(const LinalgProblem& problem);
+
+  // A copy with all numbers converted.
+  [[nodiscard]] Workload in_precision(bool single) const;
 
   [[nodiscard]] Operands operands() { return {matrices, sides, results, vectors, statuses}; }
 

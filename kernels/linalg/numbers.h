@@ -13,7 +13,7 @@ namespace ebbwork::kernels::linalg {
 using Complex = std::complex<double>;
 
 template <Scalar T>
-inline constexpr bool kIsComplex = std::is_same_v<T, Complex>;
+inline constexpr bool kIsComplex = std::is_same_v<T, ComplexOf<T>>;
 
 inline constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 

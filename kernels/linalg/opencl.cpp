@@ -14,6 +14,8 @@
 namespace ebbwork::kernels {
 namespace {
 
+using Buffers = TeamProgram::Buffers;
+
 // A CPU runtime gains nothing from a larger team, and a GPU is never given a work-group of one.
 std::optional<double> estimate_for_team(const device::Gpu& gpu, const LinalgProblem& problem,
                                         std::size_t team) {
@@ -49,21 +51,21 @@ public:
     const bool local =
         program_.tuning().local && sheet_bytes + 256 <= program_.queue().gpu().local_bytes;
     opencl::Kernel& kernel = program_.kernel("eliminate", local ? "-DIN_LOCAL" : "");
-    return program_.make_results(problem, [&](const DeviceResults& out,
-                                              const opencl::Buffer& verdicts) {
+    return program_.make_results(problem, matrices, sides, [&](const Buffers& all) {
       if (local) {
         // Local memory lasts for only one launch, but holds no matrix that takes long.
         kernel.set_operations_per_group(n * sheet_bytes / 4);
         program_.queue().launch(kernel, problem.count, 1, TeamProgram::range(0, phases),
-                                opencl::Ulong{0}, n, problem.columns, stride, matrices, sides,
-                                opencl::Local{sheet_bytes}, out.results, verdicts);
+                                opencl::Ulong{0}, n, problem.columns, stride, all.matrices,
+                                all.sides, opencl::Local{sheet_bytes}, all.results, all.verdicts);
         return;
       }
       program_.in_parts(problem.count, sheet_bytes,
                         [&](std::size_t first, std::size_t count, const opencl::Buffer& sheets) {
                           program_.run_phases(kernel, count, phases, {stride, n},
                                               opencl::Ulong{first}, n, problem.columns, stride,
-                                              matrices, sides, sheets, out.results, verdicts);
+                                              all.matrices, all.sides, sheets, all.results,
+                                              all.verdicts);
                         });
     });
   }
@@ -95,17 +97,17 @@ public:
                     const opencl::Buffer& /*sides*/) override {
     const std::size_t n = problem.size;
     const std::size_t sheet_bytes = ((problem.vectors ? 3 : 1) * n * n + 4 * n + 4) * 16;
-    return program_.make_results(
-        problem, [&](const DeviceResults& out, const opencl::Buffer& verdicts) {
-          program_.in_parts(
-              problem.count, sheet_bytes,
-              [&](std::size_t first, std::size_t count, const opencl::Buffer& sheets) {
-                const Part part{problem.with_count(count), first, matrices, sheets, out, verdicts};
-                solve(part, 0);
-                // Matrices whose vectors were spoilt by balancing go through again without it.
-                if (problem.operation == Operation::kEigen && problem.vectors) solve(part, 1);
-              });
-        });
+    return program_.make_results(problem, matrices, {}, [&](const Buffers& all) {
+      program_.in_parts(problem.count, sheet_bytes,
+                        [&](std::size_t first, std::size_t count, const opencl::Buffer& sheets) {
+                          const Part part{problem.with_count(count), first, sheets, all};
+                          solve(part, 0);
+                          // Matrices whose vectors were spoilt by balancing go through again
+                          // without it.
+                          if (problem.operation == Operation::kEigen && problem.vectors)
+                            solve(part, 1);
+                        });
+    });
   }
 
 private:
@@ -113,10 +115,8 @@ private:
   struct Part {
     LinalgProblem problem;
     std::size_t first;
-    const opencl::Buffer& matrices;
     const opencl::Buffer& sheets;
-    const DeviceResults& out;
-    const opencl::Buffer& verdicts;
+    const Buffers& all;
   };
 
   void solve(const Part& part, int attempt) {
@@ -126,15 +126,15 @@ private:
     const opencl::Ulong first{part.first};
     const auto phased = [&](const char* name, std::size_t phases, const auto&... more) {
       program_.run_phases(program_.kernel(name), problem.count, phases, {n, n}, part.sheets, n,
-                          first, attempt, part.verdicts, more...);
+                          first, attempt, part.all.verdicts, more...);
     };
     const auto budgeted = [&](const char* name, std::size_t steps, const auto&... more) {
       program_.run_with_budget(program_.kernel(name), problem.count, steps, part.sheets, n, first,
-                               attempt, part.verdicts, more...);
+                               attempt, part.all.verdicts, more...);
     };
     phased("begin", 1);
-    if (general) budgeted("isolate", 1, part.matrices);
-    phased("load", 4, part.matrices);
+    if (general) budgeted("isolate", 1, part.all.matrices);
+    phased("load", 4, part.all.matrices);
     if (general && attempt == 0) budgeted("balance", 1);
     phased("reduce", 3 + 4 * (std::max<std::size_t>(n, 2) - 2));
     if (!general) phased("extract", 1);
@@ -143,9 +143,9 @@ private:
     budgeted("iterate", 16 + 6 * columns / program_.tuning().team, problem.patience * n);
     if (general) phased("triangulate", problem.vectors ? 2 * n - 1 : 1);
     const std::size_t vector_phases = general ? 2 * n + 1 : 1;
-    phased("store", 1 + (problem.vectors ? vector_phases : 0), part.out.results, part.out.vectors);
+    phased("store", 1 + (problem.vectors ? vector_phases : 0), part.all.results, part.all.vectors);
     if (general && problem.vectors && attempt == 0)
-      phased("judge", n + 1, part.matrices, part.out.results, part.out.vectors);
+      phased("judge", n + 1, part.all.matrices, part.all.results, part.all.vectors);
   }
 
   static std::string source_for(const LinalgProblem& problem) {
@@ -176,19 +176,15 @@ public:
 
   DeviceResults run(const LinalgProblem& problem, const opencl::Buffer& matrices,
                     const opencl::Buffer& sides) override {
-    return program_.make_results(problem,
-                                 [&](const DeviceResults& out, const opencl::Buffer& verdicts) {
-                                   substitute(problem, matrices, sides, out.results, verdicts);
-                                 });
+    return program_.make_results(problem, matrices, sides,
+                                 [&](const Buffers& all) { substitute(problem, all); });
   }
 
 private:
   static constexpr std::size_t kTeam = 32;
   static constexpr std::size_t kBlock = 32;
 
-  void substitute(const LinalgProblem& problem, const opencl::Buffer& matrices,
-                  const opencl::Buffer& sides, const opencl::Buffer& results,
-                  const opencl::Buffer& verdicts) {
+  void substitute(const LinalgProblem& problem, const Buffers& all) {
     const auto [upper, unit_diagonal, by_columns, packed] = problem.triangle;
     const unsigned kind =
         (upper ? 1 : 0) | (unit_diagonal ? 2 : 0) | (by_columns ? 4 : 0) | (packed ? 8 : 0);
@@ -199,9 +195,9 @@ private:
       if (items == 0) return;
       opencl::Kernel& kernel = program_.kernel(name);
       program_.queue().launch(kernel, kernel.groups_for(items), opencl::Ulong{items}, n,
-                              problem.columns, kind, matrices, results, more...);
+                              problem.columns, kind, all.matrices, all.results, more...);
     };
-    launch("copy_sides", systems * n, sides);
+    launch("copy_sides", systems * n, all.sides);
     for (std::size_t begin = 0; begin < n; begin += kBlock) {
       const std::size_t end = std::min(begin + kBlock, n);
       if (by_dots_ && begin > 0)
@@ -209,7 +205,7 @@ private:
       launch("solve_block", systems, begin, end);
       if (!by_dots_) launch("subtract_columns", systems * (n - end), begin, end);
     }
-    if (!unit_diagonal) launch("check_diagonals", problem.count * n, verdicts);
+    if (!unit_diagonal) launch("check_diagonals", problem.count * n, all.verdicts);
   }
 
   TeamProgram program_;

@@ -5,7 +5,9 @@
 namespace ebbwork::kernels {
 
 OperandBytes LinalgProblem::bytes() const {
-  const auto element = [](bool is_complex) { return (is_complex ? 2 : 1) * sizeof(double); };
+  const auto element = [this](bool is_complex) {
+    return (is_complex ? 2 : 1) * (single ? sizeof(float) : sizeof(double));
+  };
   std::size_t result_columns = has_sides() ? columns : size;
   if (has_eigenvalues()) result_columns = 1;
   return {(triangle.packed ? size * (size + 1) / 2 : size * size) * element(complex),
@@ -29,18 +31,30 @@ std::string LinalgProblem::describe() const {
                                  complex ? "complex" : "real", size);
   if (operation == Operation::kSolve) text += fmt::format(" columns={}", columns);
   if (operation == Operation::kTriangular) text += triangle.by_columns ? " by=columns" : " by=rows";
+  if (single) text += " single";
   return vectors ? text + " vectors" : text;
 }
 
 LinalgProblem LinalgProblem::representative() const {
   const bool triangular = operation == Operation::kTriangular;
   LinalgProblem typical{operation, complex, 6};
-  while (typical.size < (triangular ? 1536 : 96) && size >= 2 * typical.size) typical.size *= 4;
+  if (triangular) {
+    while (typical.size < 1536 && size >= 2 * typical.size) typical.size *= 4;
+  } else {
+    // Each pair has the least size of a class, and the size that stands for it.
+    constexpr auto kClasses = std::to_array<std::pair<std::size_t, std::size_t>>(
+        {{0, 3}, {5, 6}, {9, 12}, {18, 24}, {36, 48}, {60, 72}, {84, 96}});
+    for (const auto& [least, middle] : kClasses)
+      typical.size = size >= least ? middle : typical.size;
+  }
+  typical.single = single;
   if (has_sides()) typical.columns = triangular || columns < 8 ? 1 : 16;
   typical.vectors = vectors;
   typical.triangle.by_columns = triangle.by_columns;
-  typical.count = std::clamp<std::size_t>(static_cast<std::size_t>(1e6 / typical.work()),
-                                          triangular ? 1 : 8, 256);
+  // Other matrices come in groups that fill the lanes of any vector.
+  const std::size_t group = triangular ? 1 : 16;
+  typical.count = std::clamp<std::size_t>(
+      static_cast<std::size_t>(1e6 / typical.work()) / group * group, group, 256);
   return typical;
 }
 

@@ -4,6 +4,7 @@
 #include "kernels/linalg/eigen/hermitian.h"
 #include "kernels/linalg/elimination.h"
 #include "kernels/linalg/triangular.h"
+#include "kernels/linalg/widened.h"
 #include "src/base/yield.h"
 
 namespace ebbwork::kernels {
@@ -110,7 +111,9 @@ const planner::Variants<LinalgProblem>& LinalgProblem::variants() {
     planner::Variants<LinalgProblem> all = {
         {.algorithm = "reference",
          .estimate = planner::Reference<LinalgProblem>::estimate,
-         .build = linalg::make_reference}};
+         .build = [](const LinalgProblem& problem) {
+           return linalg::widened(problem, linalg::make_reference(problem));
+         }}};
     add_linalg_variants(all);
     return all;
   }();

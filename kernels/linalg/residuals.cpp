@@ -153,6 +153,16 @@ double ratio_of_general_vectors(const LinalgProblem& problem, const Operands& on
 }  // namespace
 
 double test_ratio(const LinalgProblem& problem, const Operands& one) {
+  if (problem.single) {
+    Workload work(problem.with_count(1));
+    work.matrices = copy_of(one.matrices);
+    work.sides = copy_of(one.sides);
+    work.results = copy_of(one.results);
+    work.vectors = copy_of(one.vectors);
+    work = work.in_precision(false);
+    return test_ratio(work.problem, work.operands()) * kEpsilon /
+           std::numeric_limits<float>::epsilon();
+  }
   const std::size_t n = problem.size;
   const double rounding = static_cast<double>(n) * kEpsilon;
   const Formula a = matrix_of(problem, one.matrices);

@@ -9,7 +9,8 @@ namespace ebbwork::kernels::linalg {
 inline constexpr double kWorstRatio = 20;
 
 // For one matrix with the status kOk: its residual, as a multiple of what rounding explains. With
-// 1-norms, e for 2^-52 and n for the size, these are the ratios of LAPACK's tests:
+// 1-norms, e for 2^-52 (2^-23 in single precision) and n for the size, these are the ratios of
+// LAPACK's tests:
 //
 //   solve, triangular   |b - A x| / (|A| |x| e/2), for the worst column         xGET02, xTRT02
 //   inverse             |1 - X A| / (n |A| |X| e/2)                             xGET03

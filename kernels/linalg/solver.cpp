@@ -4,18 +4,24 @@
 
 namespace ebbwork::kernels::linalg {
 
+Pauses::Pauses(const LinalgProblem& problem, std::size_t matrices)
+    : rounds_between_(static_cast<std::size_t>(1e5 / (problem.work() + 100)) / matrices) {}
+
+void Pauses::end_round() {
+  if (++rounds_ <= rounds_between_) return;
+  yield();
+  rounds_ = 0;
+}
+
 void Solver::run(const LinalgProblem& problem, const Operands& operands) {
-  constexpr double kWorkBetweenPauses = 1e5;
-  const auto between_pauses = static_cast<std::size_t>(kWorkBetweenPauses / (problem.work() + 100));
+  Pauses pauses(problem, 1);
   const OperandBytes bytes = problem.bytes();
-  for (std::size_t i = 0, unpaused = 0; i < problem.count; ++i) {
+  for (std::size_t i = 0; i < problem.count; ++i) {
     const Operands one = bytes.part(operands, i, 1);
     const double largest = take_in(problem, one);
     const bool finite = std::isfinite(largest) && std::isfinite(largest_in(one.sides));
     conclude(one, finite ? solve(problem, one, largest) : Status::kNotFinite);
-    if (++unpaused <= between_pauses) continue;
-    yield();
-    unpaused = 0;
+    pauses.end_round();
   }
 }
 

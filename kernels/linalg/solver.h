@@ -8,6 +8,17 @@ namespace ebbwork::kernels::linalg {
 
 using KernelPointer = std::unique_ptr<LinalgProblem::Kernel>;
 
+// Calls yield() between rounds of that many matrices, but not so often that it takes much time.
+class Pauses {
+public:
+  Pauses(const LinalgProblem& problem, std::size_t matrices);
+  void end_round();
+
+private:
+  std::size_t rounds_between_;
+  std::size_t rounds_ = 0;
+};
+
 class Solver : public LinalgProblem::Kernel {
 public:
   explicit Solver(Toolkit toolkit) : toolkit_(toolkit) {}

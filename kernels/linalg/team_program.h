@@ -24,6 +24,7 @@ public:
       : KernelCache(queue),
         source_(std::move(source)),
         complex_(problem.complex),
+        single_(problem.single),
         tuning_(tuning) {}
 
   [[nodiscard]] const TeamTuning& tuning() const { return tuning_; }
@@ -31,11 +32,20 @@ public:
   // The kernel is built with `options` when it is first used.
   opencl::Kernel& kernel(const char* name, std::string_view options = "");
 
-  // Allocates the results, and calls compute(results, verdicts). Then it flags the matrices whose
-  // results are not finite, and fills the results of all flagged ones with NaN.
-  DeviceResults make_results(
-      const LinalgProblem& problem,
-      const std::function<void(const DeviceResults&, const opencl::Buffer&)>& compute);
+  // What the kernels work on. All numbers are doubles, whatever the problem's precision.
+  struct Buffers {
+    opencl::Buffer matrices;
+    opencl::Buffer sides;
+    opencl::Buffer results;
+    opencl::Buffer vectors;
+    opencl::Buffer verdicts;
+  };
+
+  // Allocates the results, and calls `compute`. Then it flags the matrices whose results are not
+  // finite, and fills the results of all flagged ones with NaN.
+  DeviceResults make_results(const LinalgProblem& problem, const opencl::Buffer& matrices,
+                             const opencl::Buffer& sides,
+                             const std::function<void(const Buffers&)>& compute);
 
   // Calls run(first, count, sheets) for each part of a batch whose sheets fit into memory.
   void in_parts(std::size_t count, std::size_t sheet_bytes,
@@ -85,6 +95,7 @@ private:
 
   std::string source_;
   bool complex_;
+  bool single_;
   TeamTuning tuning_;
 };
 

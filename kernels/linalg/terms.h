@@ -8,7 +8,14 @@
 namespace ebbwork::kernels {
 
 template <class T>
-concept Scalar = std::same_as<T, double> || std::same_as<T, std::complex<double>>;
+concept Scalar = std::same_as<T, double> || std::same_as<T, std::complex<double>> ||
+                 std::same_as<T, float> || std::same_as<T, std::complex<float>>;
+
+// The type of its real part, and the complex type of the same precision.
+template <Scalar T>
+using RealOf = decltype(std::real(T()));
+template <Scalar T>
+using ComplexOf = std::complex<RealOf<T>>;
 
 // The outcome for one matrix. Unless it is kOk, all of its results are NaN. These numbers are
 // stored in files, so they must not change.

@@ -15,6 +15,13 @@ Bytes uniform_doubles(std::size_t bytes) {
   return values;
 }
 
+template <class From, class To>
+Bytes converted(ByteView numbers) {
+  Bytes result(numbers.size() / sizeof(From) * sizeof(To));
+  std::ranges::copy(array_of<const From>(numbers), array_of<To>(std::span(result)).begin());
+  return result;
+}
+
 }  // namespace
 
 Workload::Workload(const LinalgProblem& given)
@@ -23,7 +30,25 @@ Workload::Workload(const LinalgProblem& given)
       vectors(given.count * given.bytes().vectors),
       statuses(given.count) {}
 
+Workload Workload::in_precision(bool single) const {
+  if (single == problem.single) return *this;
+  LinalgProblem other = problem;
+  other.single = single;
+  Workload work(other);
+  for (const auto part :
+       {&Workload::matrices, &Workload::sides, &Workload::results, &Workload::vectors})
+    work.*part =
+        single ? converted<double, float>(this->*part) : converted<float, double>(this->*part);
+  work.statuses = statuses;
+  return work;
+}
+
 Workload Workload::random(const LinalgProblem& problem) {
+  if (problem.single) {
+    LinalgProblem in_doubles = problem;
+    in_doubles.single = false;
+    return random(in_doubles).in_precision(true);
+  }
   Workload work(problem);
   work.matrices = uniform_doubles(problem.count * problem.bytes().matrix);
   work.sides = uniform_doubles(problem.count * problem.bytes().sides);

@@ -8,6 +8,8 @@
 namespace ebbwork::arrays {
 
 using Complex = std::complex<double>;
+using kernels::ComplexOf;
+using kernels::RealOf;
 using kernels::Scalar;
 using kernels::Status;
 using kernels::Triangle;
@@ -25,12 +27,12 @@ public:
   // It is filled with zeros.
   Batch(std::size_t count, std::size_t rows, std::size_t columns)
       : raw_{detail::BatchShape{count, rows, columns}, {}} {
-    raw_.storage = Storage(many_zeros(raw_.shape.bytes(kComplex)));
+    raw_.storage = Storage(many_zeros(raw_.shape.bytes(kType)));
   }
   // Throws Error unless there are as many values as elements.
   Batch(std::size_t count, std::size_t rows, std::size_t columns, std::span<const T> values)
       : raw_{detail::BatchShape{count, rows, columns}, Storage(copy_of(std::as_bytes(values)))} {
-    if (raw_.shape.bytes(kComplex) == values.size_bytes()) return;
+    if (raw_.shape.bytes(kType) == values.size_bytes()) return;
     throw Error(fmt::format("{} matrices of {} by {} cannot be made from {} values", count, rows,
                             columns, values.size()));
   }
@@ -38,9 +40,9 @@ public:
   template <class F>
   Batch(std::size_t count, std::size_t rows, std::size_t columns, const Generator<F>& generator,
         std::uint64_t first = 0, const Array<double>& given = {})
-      : raw_(detail::generate(
-            {generator.name, generator.body, kComplex, {count, rows, columns}, first}, fill<F>,
-            given.storage_)) {}
+      : raw_(
+            detail::generate({generator.name, generator.body, kType, {count, rows, columns}, first},
+                             fill<F>, given.storage_)) {}
 
   [[nodiscard]] std::size_t count() const { return raw_.shape.count; }
   [[nodiscard]] std::size_t rows() const { return raw_.shape.rows; }
@@ -69,20 +71,20 @@ public:
 private:
   friend detail::Algebra;
 
-  static constexpr bool kComplex = std::is_same_v<T, Complex>;
+  static constexpr auto kType = detail::NumberType::of<T>();
 
   template <class F>
   static void fill(const detail::Filling& filling, const double* given, std::span<std::byte> out) {
     const auto [count, rows, columns] = filling.shape;
-    double* next = array_of<double>(out).data();
+    auto* next = array_of<RealOf<T>>(out).data();
     for (std::uint64_t matrix = filling.first; matrix < filling.first + count; ++matrix) {
       for (std::uint32_t row = 0; row < rows; ++row) {
         for (std::uint32_t column = 0; column < columns; ++column) {
           double re = 0;
           double im = 0;
           F()(matrix, row, column, given, re, im);
-          *next++ = re;
-          if constexpr (kComplex) *next++ = im;
+          *next++ = static_cast<RealOf<T>>(re);
+          if constexpr (kType.complex) *next++ = static_cast<RealOf<T>>(im);
         }
       }
     }
@@ -114,7 +116,8 @@ struct detail::Algebra {
   static Out run(kernels::LinalgProblem problem, const Batch<T>& a, const Batch<T>* b, Out& spare) {
     const auto is_operand = [&](const void* batch) { return batch == &a || batch == b; };
     Out out = is_operand(&spare.values) || is_operand(&spare.vectors) ? Out() : std::move(spare);
-    problem.complex = Batch<T>::kComplex;
+    problem.complex = Batch<T>::kType.complex;
+    problem.single = Batch<T>::kType.single;
     RawResults raw{std::move(out.values.raw_), std::move(out.vectors.raw_),
                    std::move(out.statuses_)};
     compute(problem, a.raw_, b != nullptr ? &b->raw_ : nullptr, raw);
@@ -150,16 +153,16 @@ Results<T> inverse(const Batch<T>& a, Results<T>&& spare = {}) {
 
 // The lower triangle stands for the whole.
 template <Scalar T>
-Results<double, T> hermitian_eigenvalues(const Batch<T>& a, Vectors vectors = Vectors::kNo,
-                                         Results<double, T>&& spare = {}) {
+Results<RealOf<T>, T> hermitian_eigenvalues(const Batch<T>& a, Vectors vectors = Vectors::kNo,
+                                            Results<RealOf<T>, T>&& spare = {}) {
   return detail::Algebra::run<T>(
       {.operation = kernels::Operation::kHermitian, .vectors = vectors == Vectors::kYes}, a,
       nullptr, spare);
 }
 
 template <Scalar T>
-Results<Complex> eigenvalues(const Batch<T>& a, Vectors vectors = Vectors::kNo,
-                             Results<Complex>&& spare = {}) {
+Results<ComplexOf<T>> eigenvalues(const Batch<T>& a, Vectors vectors = Vectors::kNo,
+                                  Results<ComplexOf<T>>&& spare = {}) {
   return detail::Algebra::run<T>(
       {.operation = kernels::Operation::kEigen, .vectors = vectors == Vectors::kYes}, a, nullptr,
       spare);

@@ -34,7 +34,7 @@ LinalgProblem sized(LinalgProblem problem, BatchShape a, const RawBatch* sides) 
     throw Error(fmt::format("the right-hand sides of a matrix may have {} elements, not {} by {}",
                             kMostRows * kMostRows, b.rows, b.columns));
   }
-  problem.count = a.count;
+  problem.count = problem.total = a.count;
   problem.size = b.rows;
   problem.columns = b.columns;
   return problem;
@@ -62,16 +62,17 @@ void run_in_pieces(Backend& backend, const LinalgProblem& problem, const Operand
 
 }  // namespace
 
-std::size_t BatchShape::bytes(bool complex) const {
-  const std::size_t doubles = Shape{rows, columns}.bytes(Element::kDouble) / sizeof(double);
-  return Shape{count, complex ? 2 * doubles : doubles}.bytes(Element::kDouble);
+std::size_t BatchShape::bytes(NumberType type) const {
+  const Element part = type.single ? Element::kFloat : Element::kDouble;
+  const std::size_t parts = Shape{rows, columns}.bytes(part) / bytes_in(part);
+  return Shape{count, type.complex ? 2 * parts : parts}.bytes(part);
 }
 
 RawBatch generate(const Filling& filling, FillOnCpu on_cpu, const Storage& given) {
   // A device takes longer to start than the CPU takes for this.
   constexpr std::size_t kLeastForDevice = std::size_t{1} << 20;
   const BatchShape shape = filling.shape;
-  const std::size_t bytes = shape.bytes(filling.complex);
+  const std::size_t bytes = shape.bytes(filling.type);
   if (bytes == 0) return {shape, {}};
   const std::shared_ptr<Backend> backend = BackendScope::current();
   const std::size_t each = bytes / shape.count;
@@ -115,8 +116,9 @@ void compute(LinalgProblem problem, const RawBatch& matrices, const RawBatch* si
   Request request{problem, Element::kDouble, nullptr, {&a}, count * bytes.output()};
   if (sides != nullptr) request.operands.push_back(&b);
   const std::shared_ptr<Backend> backend = BackendScope::current();
-  std::size_t most =
-      matrices_that_fit(backend.get(), std::max({bytes.matrix, bytes.result, bytes.vectors}));
+  // A device also keeps a copy of floats as doubles.
+  const std::size_t largest = std::max({bytes.matrix, bytes.result, bytes.vectors});
+  std::size_t most = matrices_that_fit(backend.get(), (problem.single ? 3 : 1) * largest);
   if (most > 0 && !goes_to(*backend, request)) most = 0;
   if (most >= count) {
     const auto [values, vectors, statuses] =

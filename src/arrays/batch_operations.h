@@ -7,13 +7,24 @@
 
 namespace ebbwork::arrays::detail {
 
+// Which of the four types the elements have.
+struct NumberType {
+  template <kernels::Scalar T>
+  static constexpr NumberType of() {
+    return {!std::is_same_v<T, kernels::RealOf<T>>, std::is_same_v<kernels::RealOf<T>, float>};
+  }
+
+  bool complex = false;
+  bool single = false;
+};
+
 struct BatchShape {
   std::size_t count = 0;
   std::size_t rows = 0;
   std::size_t columns = 0;
 
   // Throws Error if no memory could hold them.
-  [[nodiscard]] std::size_t bytes(bool complex) const;
+  [[nodiscard]] std::size_t bytes(NumberType type) const;
 };
 
 struct RawBatch {
@@ -31,7 +42,7 @@ struct RawResults {
 struct Filling {
   std::string_view name;
   std::string_view body;
-  bool complex = false;
+  NumberType type;
   BatchShape shape;
   std::uint64_t first = 0;
 };

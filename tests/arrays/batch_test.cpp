@@ -33,7 +33,8 @@ template <class T>
 void expect_ones(const Results<T>& results, std::size_t count) {
   EXPECT_EQ(std::ranges::count(results.statuses(), Status::kOk), count);
   ASSERT_EQ(results.values.read().size(), 5 * count);
-  for (const T value : results.values.read()) ASSERT_LT(std::abs(value - 1.0), 1e-14);
+  for (const T value : results.values.read())
+    ASSERT_LT(std::abs(value - T(1)), 45 * std::numeric_limits<RealOf<T>>::epsilon());
 }
 
 template <class T>
@@ -63,6 +64,13 @@ void expect_known_answers() {
   const Batch<double> b(1, 2, 1, std::vector<double>{4, 8});
   expect_near<double>(solve(packed, {.packed = true}, b).values.read(), {2, 1.5});
   expect_near<double>(solve(packed, {.upper = true, .packed = true}, b).values.read(), {1, 2});
+
+  const Batch<float> floats(1, 2, 2, std::vector<float>{2, 0, 0, -4});
+  EXPECT_EQ(inverse(floats).values.fetch(0), (std::vector{0.5F, 0.0F, 0.0F, -0.25F}));
+  EXPECT_EQ(hermitian_eigenvalues(floats).values.fetch(0), (std::vector{-4.0F, 2.0F}));
+  EXPECT_EQ(eigenvalues(floats).values.fetch(0), (std::vector<std::complex<float>>{-4, 2}));
+  expect_ones(solve_for_ones<float>(2000), 2000);
+  expect_ones(solve_for_ones<std::complex<float>>(2000), 2000);
 }
 
 TEST(Batches, give_known_answers) {

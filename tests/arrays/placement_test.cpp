@@ -46,7 +46,7 @@ struct MadeUpDevice : Backend {
     return {run(problem, nullptr, matrices, sides), nullptr, upload(Bytes(problem.count))};
   }
   Memory generate(const detail::Filling& filling, const DeviceMemory* /*given*/) override {
-    return upload(Bytes(filling.shape.bytes(filling.complex)));
+    return upload(Bytes(filling.shape.bytes(filling.type)));
   }
   std::shared_ptr<Backend> another_queue() override { return std::make_shared<MadeUpDevice>(); }
 };

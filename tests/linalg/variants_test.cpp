@@ -41,6 +41,19 @@ std::vector<LinalgProblem> problems_of(Operation operation, std::size_t size, st
   return problems;
 }
 
+std::vector<LinalgProblem> in_both_precisions(std::vector<LinalgProblem> problems) {
+  for (std::size_t i = 0, end = problems.size(); i < end; ++i) {
+    // Only the conversion of a triangle is new, and that is the same for all.
+    if (problems[i].triangle.upper || problems[i].triangle.by_columns) continue;
+    problems.emplace_back(LinalgProblem(problems[i])).single = true;
+  }
+  return problems;
+}
+
+double epsilon_of(const LinalgProblem& problem) {
+  return problem.single ? std::numeric_limits<float>::epsilon() : kEpsilon;
+}
+
 // That A - value is singular, but for rounding: some x has a small residual, or none can be found.
 void expect_eigenvalue(const LinalgProblem& problem, ByteView matrix, Complex value) {
   const std::size_t n = problem.size;
@@ -62,10 +75,11 @@ void expect_eigenvalue(const LinalgProblem& problem, ByteView matrix, Complex va
   if (work.statuses[0] != Status::kOk) return;
   // A random right-hand side has about 1 / sqrt(n) of its length in the direction that counts.
   EXPECT_LT(length_of(work.sides) / length_of(work.results),
-            kWorstRatio * static_cast<double>(n) * norm * kEpsilon);
+            kWorstRatio * static_cast<double>(n) * norm * epsilon_of(problem));
 }
 
-// The order, the norms, and the symmetry that docs/linalg.md promises.
+// The order, the norms, and the symmetry that docs/linalg.md promises. The operands are doubles,
+// whatever the problem's precision.
 void expect_canonical(const LinalgProblem& problem, const Operands& one) {
   const std::size_t n = problem.size;
   if (problem.operation == kHermitian) {
@@ -73,8 +87,11 @@ void expect_canonical(const LinalgProblem& problem, const Operands& one) {
     return;
   }
   const std::span<const Complex> values = array_of<Complex>(one.results);
-  EXPECT_TRUE(
-      std::ranges::is_sorted(values, {}, [](Complex x) { return x.real() + 0x1p-20 * x.imag(); }));
+  const auto key_of = [](Complex x) { return x.real() + 0x1p-20 * x.imag(); };
+  for (std::size_t k = 1; k < n; ++k) {
+    const double rounding = problem.single ? epsilon_of(problem) * size_of(values[k]) : 0;
+    EXPECT_LE(key_of(values[k - 1]), key_of(values[k]) + rounding);
+  }
   for (std::size_t k = 0; k < n; k += 1 + n / 4)
     expect_eigenvalue(problem, one.matrices, values[k]);
   for (std::size_t k = 0; k < n && !problem.complex; ++k) {
@@ -128,8 +145,10 @@ protected:
   static void expect_lapacks_ratios(Operation operation) {
     double worst = 0;
     for (const std::size_t size : GetParam().sizes) {
-      for (const LinalgProblem& problem : problems_of(operation, size, test::kBreeds)) {
+      for (const LinalgProblem& problem :
+           in_both_precisions(problems_of(operation, size, test::kBreeds))) {
         for_each_variant(test::zoo_for(problem), [&](Workload& work) {
+          Workload doubles = work.in_precision(false);
           for (std::size_t m = 0; m < problem.count; ++m) {
             SCOPED_TRACE(fmt::format("breed {}", m));
             const Operands one = problem.bytes().part(work.operands(), m, 1);
@@ -137,13 +156,15 @@ protected:
             const double ratio = test_ratio(problem, one);
             EXPECT_LT(ratio, kWorstRatio);
             worst = std::max(worst, ratio);
+            const Operands wide = doubles.problem.bytes().part(doubles.operands(), m, 1);
             // LAPACK itself misses the strict ratio with these two.
             const auto breed = static_cast<test::Breed>(m);
             if (operation == kEigen && problem.vectors && breed != test::Breed::kPivotNeeding &&
                 breed != test::Breed::kCyclic) {
-              EXPECT_LT(strict_ratio(problem, one), kWorstRatio);
+              EXPECT_LT(strict_ratio(doubles.problem, wide) * kEpsilon,
+                        kWorstRatio * epsilon_of(problem));
             }
-            if (problem.has_eigenvalues()) expect_canonical(problem, one);
+            if (problem.has_eigenvalues()) expect_canonical(problem, wide);
           }
         });
       }
@@ -156,11 +177,13 @@ protected:
                              const std::function<void(std::span<double>)>& spoil) {
     Workload work = Workload::random(problem);
     std::vector<Workload> unspoilt;
-    for_each_variant(work, [&](Workload& done) { unspoilt.push_back(done); });
-    const OperandBytes bytes = problem.bytes();
+    for_each_variant(work, [&](Workload& done) { unspoilt.push_back(done.in_precision(false)); });
+    work = work.in_precision(false);
+    const OperandBytes bytes = work.problem.bytes();
     spoil(array_of<double>(std::span(work.matrices).subspan(2 * bytes.matrix, bytes.matrix)));
     auto expected = unspoilt.begin();
-    for_each_variant(work, [&](Workload& done) {
+    for_each_variant(work.in_precision(problem.single), [&](Workload& as_given) {
+      Workload done = as_given.in_precision(false);
       const Operands blotted = bytes.part(expected->operands(), 2, 1);
       const Operands flagged = bytes.part(done.operands(), 2, 1);
       blotted.statuses[0] = status;
@@ -197,7 +220,7 @@ TEST_P(Linalg, general_eigenproblems_meet_lapacks_ratios) {
 
 TEST_P(Linalg, a_matrix_that_is_not_finite_is_flagged_alone) {
   for (const Operation operation : {kSolve, kInverse, kTriangular, kHermitian, kEigen}) {
-    for (const LinalgProblem& problem : problems_of(operation, 13, 5)) {
+    for (const LinalgProblem& problem : in_both_precisions(problems_of(operation, 13, 5))) {
       if (problem.triangle != Triangle()) continue;
       for (const double wild : {double{NAN}, -double{INFINITY}}) {
         expect_flagged(problem, Status::kNotFinite, [&](std::span<double> a) { a.back() = wild; });
@@ -335,7 +358,46 @@ TEST_P(Linalg, balancing_spans_more_than_squares_could) {
   });
 }
 
+TEST_P(Linalg, single_precision_finds_singular_matrices_and_solves_ill_conditioned_ones) {
+  for (const Operation operation : {kSolve, kInverse}) {
+    for (const LinalgProblem& problem : problems_of(operation, GetParam().sizes.back(), 40)) {
+      for_each_variant(integer_workload(problem, true, 0).in_precision(true), [](Workload& done) {
+        EXPECT_EQ(done.statuses, std::vector(40, Status::kSingular));
+      });
+    }
+  }
+  const Workload nearly = workload_of({kInverse, false, 2, 1}, {3, 1, 3, 1 + 0x1p-23});
+  for_each_variant(nearly.in_precision(true), [](Workload& done) {
+    EXPECT_FLOAT_EQ(array_of<float>(std::span(done.results))[3], 0x1p23F);
+  });
+}
+
+TEST_P(Linalg, a_result_does_not_depend_on_its_place_in_the_batch) {
+  for (const Operation operation : {kSolve, kInverse, kHermitian, kEigen}) {
+    for (const LinalgProblem& problem : in_both_precisions(problems_of(operation, 7, 37))) {
+      const OperandBytes bytes = problem.bytes();
+      const auto turn = [&bytes](Workload& work) {
+        for (const auto& [operand, each] :
+             {std::pair(&work.matrices, bytes.matrix), std::pair(&work.sides, bytes.sides),
+              std::pair(&work.results, bytes.result), std::pair(&work.vectors, bytes.vectors)})
+          std::ranges::rotate(*operand, operand->begin() + static_cast<std::ptrdiff_t>(5 * each));
+      };
+      Workload work = test::zoo_for(problem);
+      std::vector<Workload> before;
+      for_each_variant(work, [&](Workload& done) { turn(before.emplace_back(done)); });
+      turn(work);
+      auto expected = before.begin();
+      for_each_variant(work, [&](Workload& done) {
+        EXPECT_TRUE(done.results == expected->results && done.vectors == expected->vectors);
+        ++expected;
+      });
+    }
+  }
+}
+
 TEST_P(Linalg, a_result_that_overflows_is_flagged_alone) {
+  expect_flagged({.operation = kEigen, .size = 9, .count = 5, .single = true}, Status::kNotFinite,
+                 [](std::span<double> a) { std::ranges::fill(a, 1e38); });
   expect_flagged({kEigen, false, 9, 5}, Status::kNotFinite,
                  [](std::span<double> a) { std::ranges::fill(a, 1e308); });
   expect_flagged({kInverse, false, 1, 5}, Status::kNotFinite,
@@ -373,7 +435,7 @@ std::vector<LinalgProblem> one_of_each_kind() {
 }
 
 TEST(LinalgChecks, every_variant_passes) {
-  for (const LinalgProblem& problem : one_of_each_kind()) {
+  for (const LinalgProblem& problem : in_both_precisions(one_of_each_kind())) {
     EXPECT_EQ(problem.representative(), problem);
     const planner::TuningProblem tuning_problem = planner::TuningProblem::of(problem);
     const planner::CheckResults expected = tuning_problem.expected();
@@ -405,7 +467,7 @@ TEST(LinalgChecks, an_error_in_the_tenth_digit_fails) {
 
 TEST(SlowOpenclChecks, every_variant_passes) {
   const opencl::Context& context = test::opencl_device();
-  for (const LinalgProblem& problem : one_of_each_kind()) {
+  for (const LinalgProblem& problem : in_both_precisions(one_of_each_kind())) {
     const auto tuning_problem =
         opencl::TuningProblem::of<LinalgOnGpu>(context.gpu(), problem, problem);
     const planner::CheckResults expected = tuning_problem.expected();

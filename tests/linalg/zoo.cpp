@@ -16,6 +16,7 @@ public:
   Breeder(const LinalgProblem& problem, std::size_t seed)
       : n_(problem.size),
         complex_(problem.complex),
+        single_(problem.single),
         hermitian_(problem.operation == Operation::kHermitian),
         random_(seed) {}
 
@@ -25,9 +26,9 @@ public:
     for (std::size_t i = 0; i < n_; ++i) {
       for (std::size_t j = 0; j < n_; ++j) a[i * n_ + j] = element(breed, i, j);
     }
-    const bool singular_values = breed == Breed::kIllConditioned && !hermitian_;
-    if (breed == Breed::kIllConditioned || breed == Breed::kDefective ||
-        breed == Breed::kRepeated) {
+    const bool graded = breed == Breed::kIllConditioned || breed == Breed::kPoorlyConditioned;
+    const bool singular_values = graded && !hermitian_;
+    if (graded || breed == Breed::kDefective || breed == Breed::kRepeated) {
       for (int round = 0; round < 8; ++round) {
         const std::vector<Complex> u = reflector();
         reflect(a, u);
@@ -41,6 +42,8 @@ private:
   Complex draw() { return {normal_(random_), complex_ ? normal_(random_) : 0}; }
 
   [[nodiscard]] double grade(std::size_t i, double orders) const {
+    // Floats have that share of the digits of doubles.
+    if (single_) orders *= 0.404;
     return std::pow(10,
                     -orders * static_cast<double>(i) / std::max(static_cast<double>(n_ - 1), 1.0));
   }
@@ -55,11 +58,13 @@ private:
       case Breed::kDisguised:
         return draw() * grade(i, 12) / grade(j, 12);
       case Breed::kTiny:
-        return draw() * 1e-290;
+        return draw() * (single_ ? 1e-30 : 1e-290);
       case Breed::kHuge:
-        return draw() * 1e290;
+        return draw() * (single_ ? 1e30 : 1e290);
       case Breed::kIllConditioned:
         return diagonal * grade(i, 14.65);
+      case Breed::kPoorlyConditioned:
+        return diagonal * grade(i, 14.65 / 2);
       case Breed::kPivotNeeding:
         return i == j && n_ > 1 ? 0 : draw() * (i + j + 1 == n_ ? 1 : 1e-12);
       case Breed::kCyclic:
@@ -96,6 +101,7 @@ private:
 
   std::size_t n_;
   bool complex_;
+  bool single_;
   bool hermitian_;
   std::mt19937_64 random_;
   std::normal_distribution<double> normal_;
@@ -122,8 +128,8 @@ void store_triangle(const LinalgProblem& problem, const std::vector<Complex>& a,
 }  // namespace
 
 kernels::Workload zoo_for(const LinalgProblem& problem) {
-  kernels::Workload work = kernels::Workload::random(problem);
-  const std::size_t bytes = problem.bytes().matrix;
+  kernels::Workload work = kernels::Workload::random(problem).in_precision(false);
+  const std::size_t bytes = work.problem.bytes().matrix;
   for (std::size_t m = 0; m < problem.count; ++m) {
     const std::vector<Complex> a = Breeder(problem, m).make(static_cast<Breed>(m % kBreeds));
     kernels::linalg::with_scalar(problem.complex, [&]<class T>(T /*zero*/) {
@@ -135,7 +141,7 @@ kernels::Workload zoo_for(const LinalgProblem& problem) {
       }
     });
   }
-  return work;
+  return work.in_precision(problem.single);
 }
 
 }  // namespace ebbwork::test

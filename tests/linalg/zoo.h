@@ -11,14 +11,15 @@ enum class Breed : std::uint8_t {
   kDisguised,    // by a diagonal similarity, which balancing undoes
   kTiny,
   kHuge,
-  kIllConditioned,  // 0.1 / epsilon, as in LAPACK's tests
+  kIllConditioned,     // 0.1 / epsilon, as in LAPACK's tests
+  kPoorlyConditioned,  // its square root, as there too
   kPivotNeeding,
   kCyclic,
   kDefective,
   kJordan,
   kRepeated,  // eigenvalues
 };
-inline constexpr std::size_t kBreeds = 11;
+inline constexpr std::size_t kBreeds = 12;
 
 // Matrix m is of breed m % kBreeds. Of a triangle, the part that must not be read is NaN.
 kernels::Workload zoo_for(const kernels::LinalgProblem& problem);

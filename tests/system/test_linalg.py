@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from linalg_harness import command, draw, expect_every_op_right, outputs_of
 
+SINGLE = {"precision": "single"}
+
 
 def test_every_op_satisfies_numpy(place):
     expect_every_op_right(place)
@@ -31,6 +33,22 @@ def test_every_order_of_elements_and_bytes_and_every_version_gives_the_same(plac
         assert results[0].dtype == a.dtype
         assert np.abs(a @ results[0] - (a[..., :2] + 1)).max() < 1e-10
         assert all(np.array_equal(results[0], other) for other in results)
+
+
+def test_single_precision_is_used_only_if_asked_for(place):
+    a = draw(500, 9, 9).astype(np.complex64)
+    a[7, 2] = a[7, 1]
+    exact = np.linalg.inv(np.delete(a, 7, axis=0).astype(complex))
+    errors = []
+    for stored, settings in ((a, {}), *((a.astype(t), SINGLE) for t in ("<c8", ">c8", "<c16"))):
+        np.save(place / "a.npy", stored)
+        place.ebbwork(*command("inverse", "a.npy", **settings))
+        outputs = outputs_of(place, "a")
+        assert outputs["result"].dtype == np.complex64
+        assert np.flatnonzero(outputs["status"]).tolist() == [7]
+        error = np.abs(np.delete(outputs["result"], 7, axis=0) - exact).max(axis=(1, 2))
+        errors.append((error / np.abs(exact).max(axis=(1, 2))).max())
+    assert errors[0] < 1e-7 and all(error < 1e-3 for error in errors[1:])
 
 
 def test_results_have_the_shapes_that_numpy_gives(place):

@@ -15,8 +15,10 @@ public:
 
   Bytes run(const sdk::JobData& data, const sdk::Slice& slice) override {
     return pieces_.run(data, slice, [this](const auto& problem, const auto& operands) {
-      // One kernel serves pieces of any length.
-      plans_[problem.with_count(0)].run(problem, operands);
+      // One kernel serves pieces of any length, and of any batch.
+      kernels::LinalgProblem shape = problem.with_count(0);
+      shape.total = 0;
+      plans_[shape].run(problem, operands);
     });
   }
 
@@ -135,6 +137,10 @@ std::vector<kernels::LinalgProblem> problems_in(const std::vector<sdk::Input>& i
     problems.push_back({kHermitian, complex, n, 0, 0, second});
     problems.push_back({kEigen, complex, n, 0, 0, second});
   }
+  // Those who have floats may well ask for single precision.
+  for (std::size_t i = 0, end = is_single_precision(header.type) ? problems.size() : 0; i < end;
+       ++i)
+    problems.emplace_back(kernels::LinalgProblem(problems[i])).single = true;
   return problems;
 }
 

@@ -85,4 +85,13 @@ void widen(Type type, bool big_endian, bool as_complex, std::span<std::byte> buf
   facts_of(type).widen(buffer, big_endian, as_complex && !is_complex(type) ? 2 : 1);
 }
 
+void narrow(Bytes& numbers) {
+  const std::span doubles = array_of<const double>(std::span(numbers));
+  for (std::size_t i = 0; i < doubles.size(); ++i) {
+    const auto rounded = static_cast<float>(doubles[i]);
+    std::memcpy(&numbers[i * sizeof(float)], &rounded, sizeof(float));
+  }
+  numbers.resize(numbers.size() / 2);
+}
+
 }  // namespace ebbwork::linalg

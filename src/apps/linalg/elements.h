@@ -1,4 +1,4 @@
-// NumPy's types of number, and their conversion to the doubles that kernels take.
+// NumPy's types of number, and their conversion to those that kernels take.
 #pragma once
 
 #include <optional>
@@ -39,8 +39,16 @@ inline bool is_single_precision(Type type) {
   return type == Type::kFloat32 || type == Type::kComplex64;
 }
 
+inline Type floating_type(bool complex, bool single) {
+  if (single) return complex ? Type::kComplex64 : Type::kFloat32;
+  return complex ? Type::kComplex128 : Type::kFloat64;
+}
+
 // Converts in place. `buffer` starts with elements as a file has them, and ends up full of native
 // doubles, or with `as_complex`, of pairs of them. A complex type needs `as_complex`.
 void widen(Type type, bool big_endian, bool as_complex, std::span<std::byte> buffer);
+
+// Rounds the doubles to floats.
+void narrow(Bytes& numbers);
 
 }  // namespace ebbwork::linalg

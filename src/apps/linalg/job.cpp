@@ -1,8 +1,8 @@
 #include "src/apps/linalg/job.h"
+#include "kernels/linalg/widened.h"
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "src/apps/linalg/slices.h"
 
@@ -23,17 +23,8 @@ Bytes in_single_precision(const kernels::OperandBytes& bytes, ByteView slice_out
                          [](double value) { return static_cast<float>(value); });
   const SliceOutput singles(halved(bytes), std::span(rounded));
   std::ranges::copy(doubles.statuses, singles.statuses.begin());
-  for (std::size_t m = 0; m < singles.count; ++m) {
-    const auto part_of = [&](std::span<std::byte> all, std::size_t each) {
-      return array_of<float>(all.subspan(m * each / 2, each / 2));
-    };
-    const std::array parts = {part_of(singles.results, bytes.result),
-                              part_of(singles.vectors, bytes.vectors)};
-    // Eigenvectors have length 1, so only the results can overflow.
-    if (std::ranges::none_of(parts[0], [](float value) { return std::isinf(value); })) continue;
-    singles.statuses[m] = static_cast<std::byte>(kernels::Status::kNotFinite);
-    for (const std::span<float> part : parts) std::ranges::fill(part, NAN);
-  }
+  for (std::size_t m = 0; m < singles.count; ++m)
+    kernels::linalg::flag_overflow(singles.operands(halved(bytes), m, 1));
   return rounded;
 }
 
@@ -51,8 +42,10 @@ public:
     const kernels::OperandBytes bytes = problem().bytes();
     // The eigenvectors of a real matrix take the most working memory.
     const std::size_t copies = problem().operation == kernels::Operation::kTriangular ? 1 : 8;
+    // Floats may be widened to doubles.
+    const std::size_t widened = problem().single ? 2 * copies + 1 : copies;
     return {memory_.bytes().size() + spec_.unpacked_bytes,
-            kCpuPieceBytes + copies * (bytes.matrix + bytes.sides), bytes.output()};
+            kCpuPieceBytes + kGroupBytes + widened * (bytes.matrix + bytes.sides), bytes.output()};
   }
 
   void begin(sdk::Outputs& outputs) override {
@@ -68,7 +61,7 @@ public:
 
   sdk::AfterCommit commit(ByteView slice_output, sdk::Outputs& outputs) override {
     const kernels::OperandBytes bytes = problem().bytes();
-    if (spec_.single_precision) {
+    if (spec_.single_precision && !problem().single) {
       const Bytes rounded = in_single_precision(bytes, slice_output);
       append({halved(bytes), rounded}, outputs);
     } else {
@@ -93,12 +86,13 @@ public:
 
 private:
   static constexpr std::uint8_t kStateVersion = 1;
+  // The most that a kernel takes for a group of matrices, with one in each lane.
+  static constexpr std::size_t kGroupBytes = std::size_t{5} << 20;
 
   [[nodiscard]] const kernels::LinalgProblem& problem() const { return spec_.setup.problem; }
 
   [[nodiscard]] Type type_of_numbers(bool complex) const {
-    if (spec_.single_precision) return complex ? Type::kComplex64 : Type::kFloat32;
-    return complex ? Type::kComplex128 : Type::kFloat64;
+    return floating_type(complex, spec_.single_precision);
   }
 
   void append(const SliceOutput<const std::byte>& parts, sdk::Outputs& outputs) {

@@ -64,6 +64,7 @@ Request Request::of(const sdk::Options& options) {
     problem.triangle.packed = packing > 0;
     problem.triangle.by_columns = packing == 2;
   }
+  problem.single = choices.optional("precision", {"double", "single"}) == 1;
   const Request request{
       problem,
       {choices.text("matrices"), problem.has_sides() ? choices.text("sides") : std::nullopt}};

@@ -116,15 +116,17 @@ JobSpec JobSpec::of(const Request& request, const std::vector<sdk::Input>& input
     take_sides(sides, spec);
   }
   spec.setup.matrices = Stack(header, axes_of_one_matrix(problem), spec.batch);
-  problem.count = product_of(spec.batch).value_or(0);
+  spec.single_precision |= problem.single;
+  problem.count = problem.total = product_of(spec.batch).value_or(0);
   return spec;
 }
 
 void Setup::read(std::span<const sdk::Input> inputs, std::size_t first, std::size_t count,
                  Bytes& their_matrices, Bytes& their_sides) const {
-  matrices.read(inputs[0], first, count, problem.complex, their_matrices);
+  const Type type = floating_type(problem.complex, problem.single);
+  matrices.read(inputs[0], first, count, type, their_matrices);
   if (problem.has_sides()) {
-    sides.read(inputs[1], first, count, problem.complex, their_sides);
+    sides.read(inputs[1], first, count, type, their_sides);
   } else {
     their_sides.clear();
   }

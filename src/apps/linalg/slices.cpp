@@ -7,18 +7,21 @@ namespace {
 
 kernels::Operands operands_of(const kernels::OperandBytes& bytes, ByteView matrices, ByteView sides,
                               Bytes& output, std::size_t first) {
-  const SliceOutput<std::byte> all(bytes, output);
-  const std::size_t count = matrices.size() / bytes.matrix;
-  return {matrices, sides, all.results.subspan(first * bytes.result, count * bytes.result),
-          all.vectors.subspan(first * bytes.vectors, count * bytes.vectors),
-          array_of<kernels::Status>(all.statuses.subspan(first, count))};
+  kernels::Operands operands =
+      SliceOutput<std::byte>(bytes, output).operands(bytes, first, matrices.size() / bytes.matrix);
+  operands.matrices = matrices;
+  operands.sides = sides;
+  return operands;
 }
 
 // Whether rounding may decide that a matrix is singular on one device and not on another.
 bool is_nearly_singular(const kernels::LinalgProblem& problem, const Bytes& matrix) {
   if (problem.operation > kernels::Operation::kInverse) return false;
-  kernels::Workload work({kernels::Operation::kInverse, problem.complex, problem.size, 1});
+  kernels::LinalgProblem inverse{kernels::Operation::kInverse, problem.complex, problem.size, 1};
+  inverse.single = problem.single;
+  kernels::Workload work(inverse);
   work.matrices = matrix;
+  work = work.in_precision(false);
   kernels::LinalgProblem::variants()
       .front()
       .build(work.problem)
@@ -27,7 +30,8 @@ bool is_nearly_singular(const kernels::LinalgProblem& problem, const Bytes& matr
     const auto [least, most] = std::ranges::minmax(array_of<const double>(numbers));
     return std::max(-least, most);
   };
-  return work.statuses[0] != kernels::Status::kOk || largest(matrix) * largest(work.results) > 1e10;
+  return work.statuses[0] != kernels::Status::kOk ||
+         largest(work.matrices) * largest(work.results) > 1e10;
 }
 
 }  // namespace
@@ -35,7 +39,11 @@ bool is_nearly_singular(const kernels::LinalgProblem& problem, const Bytes& matr
 Bytes PieceByPiece::run(const sdk::JobData& data, const sdk::Slice& slice, const Compute& compute) {
   const Setup& setup = Setup::in(data.bytes);
   const kernels::OperandBytes bytes = setup.problem.bytes();
-  const std::size_t most = std::max<std::size_t>(piece_bytes_ / (bytes.matrix + bytes.sides), 1);
+  // Whole groups leave none of a vector's lanes empty.
+  constexpr std::size_t kGroup = 16;
+  const std::size_t fitting = piece_bytes_ / (bytes.matrix + bytes.sides);
+  const std::size_t most =
+      fitting > kGroup ? fitting / kGroup * kGroup : std::bit_floor(fitting | 1);
   Bytes output((slice.end - slice.first) * bytes.output());
   for (std::size_t first = slice.first; first < slice.end; first += most) {
     const std::size_t count = std::min(most, slice.end - first);

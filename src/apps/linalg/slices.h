@@ -14,6 +14,16 @@ struct SliceOutput {
         vectors(all.subspan(results.size(), count * bytes.vectors)),
         statuses(all.last(count)) {}
 
+  // For some of the matrices, and without their inputs.
+  [[nodiscard]] kernels::Operands operands(const kernels::OperandBytes& bytes, std::size_t first,
+                                           std::size_t number) const {
+    return {{},
+            {},
+            results.subspan(first * bytes.result, number * bytes.result),
+            vectors.subspan(first * bytes.vectors, number * bytes.vectors),
+            array_of<kernels::Status>(statuses.subspan(first, number))};
+  }
+
   std::size_t count;
   std::span<Byte> results;
   std::span<Byte> vectors;

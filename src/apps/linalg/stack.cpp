@@ -68,10 +68,12 @@ Stack::Stack(const NpyHeader& header, std::size_t inner_axes, const Shape& batch
   repeats_ = product_of(batch) != stored_count_;
 }
 
-void Stack::read(const sdk::Input& input, std::size_t first, std::size_t count, bool as_complex,
+void Stack::read(const sdk::Input& input, std::size_t first, std::size_t count, Type wanted,
                  Bytes& to) const {
   const std::size_t matrix_bytes = rows_ * columns_ * bytes_in(type_);
-  to.resize(count * rows_ * columns_ * sizeof(double) * (as_complex ? 2 : 1));
+  const bool is_ready = type_ == wanted && !big_endian_;
+  const Type doubles = floating_type(is_complex(wanted), false);
+  to.resize(count * rows_ * columns_ * bytes_in(is_ready ? wanted : doubles));
   const std::span<std::byte> stored = std::span(to).first(count * matrix_bytes);
   if (fortran_order_ || (repeats_ && count > 1)) {
     gather(input, first, count, stored);
@@ -82,7 +84,9 @@ void Stack::read(const sdk::Input& input, std::size_t first, std::size_t count, 
       yield();
     }
   }
-  widen(type_, big_endian_, as_complex, to);
+  if (is_ready) return;
+  widen(type_, big_endian_, is_complex(wanted), to);
+  if (wanted != doubles) narrow(to);
 }
 
 std::size_t Stack::stored_index(std::size_t step) const {

@@ -15,9 +15,9 @@ public:
   // broadcast to `batch`, through which the steps count in C order.
   Stack(const NpyHeader& header, std::size_t inner_axes, const Shape& batch);
 
-  // Reads the matrices of some steps as doubles, row after row. With `as_complex`, real numbers
-  // become complex ones. Throws InputError if the file has become too short.
-  void read(const sdk::Input& input, std::size_t first, std::size_t count, bool as_complex,
+  // Reads the matrices of some steps row after row, and converts them to a floating type, which
+  // is complex if they are. Throws InputError if the file has become too short.
+  void read(const sdk::Input& input, std::size_t first, std::size_t count, Type wanted,
             Bytes& to) const;
 
   [[nodiscard]] std::size_t rows() const { return rows_; }

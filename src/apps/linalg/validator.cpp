@@ -87,8 +87,8 @@ std::optional<std::string> compare_outputs(const sdk::Input& expected, const sdk
   Bytes their_piece;
   for (std::size_t first = 0, end = product_of(batch).value_or(0); first < end; first += most) {
     const std::size_t count = std::min(most, end - first);
-    our_stack.read(expected, first, count, complex, our_piece);
-    their_stack.read(actual, first, count, complex, their_piece);
+    our_stack.read(expected, first, count, floating_type(complex, false), our_piece);
+    their_stack.read(actual, first, count, floating_type(complex, false), their_piece);
     for (std::size_t m = 0; m < count; ++m) {
       const auto entry_in = [&](ByteView piece) {
         return array_of<const double>(piece).subspan(m * doubles, doubles);

@@ -14,11 +14,12 @@ opencl::Buffer run_generator(opencl::KernelCache& kernels, const detail::Filling
       "double* real_part, double* imaginary_part) {{ {} }}\n#undef re\n#undef im\n",
       filling.name, filling.body);
   opencl::Queue& queue = kernels.queue();
-  opencl::Kernel& kernel =
-      kernels.get("fill", std::min<std::size_t>(queue.gpu().most_items, 128),
-                  {prelude, cl::kGenerator}, filling.complex ? "-DCOMPLEX=1" : "-DCOMPLEX=0");
+  opencl::Kernel& kernel = kernels.get("fill", std::min<std::size_t>(queue.gpu().most_items, 128),
+                                       {prelude, cl::kGenerator},
+                                       fmt::format("-DCOMPLEX={:d} -DREAL={}", filling.type.complex,
+                                                   filling.type.single ? "float" : "double"));
   const auto [count, rows, columns] = filling.shape;
-  opencl::Buffer batch = queue.allocate(filling.shape.bytes(filling.complex));
+  opencl::Buffer batch = queue.allocate(filling.shape.bytes(filling.type));
   queue.launch(kernel, kernel.groups_for(count * rows * columns),
                opencl::Ulong{count * rows * columns}, opencl::Ulong{filling.first}, rows, columns,
                given, batch);

@@ -1,5 +1,6 @@
 // Batched linear algebra, through the SDK's arrays. See tests/bench/linalg.py.
 
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include "../openblas.h"
@@ -32,14 +33,15 @@ void require_success(const Any& results) {
   }
 }
 
-void race_batches(int n, Task task, const char* name) {
-  const Batch<Complex> a(1000, n, n, noise);
-  const Batch<Complex> b(1000, n, 1, noise, kSides);
-  Results<Complex> general;
-  Results<double, Complex> hermitian;
-  const auto ours = [&] {
-    const bool vectors = task == Task::kHermitianVectors || task == Task::kGeneralVectors;
-    const Vectors wanted = vectors ? Vectors::kYes : Vectors::kNo;
+// A task on a batch of random matrices.
+template <Scalar T>
+struct OurJob {
+  OurJob(Task given, std::size_t count, std::size_t n)
+      : task(given), a(count, n, n, noise), b(count, n, 1, noise, kSides) {}
+
+  void run() {
+    const bool with_vectors = task == Task::kHermitianVectors || task == Task::kGeneralVectors;
+    const Vectors wanted = with_vectors ? Vectors::kYes : Vectors::kNo;
     if (task == Task::kInverse) {
       general = inverse(a, std::move(general));
     } else if (task == Task::kSolve) {
@@ -49,24 +51,43 @@ void race_batches(int n, Task task, const char* name) {
     } else {
       hermitian = hermitian_eigenvalues(a, wanted, std::move(hermitian));
     }
-  };
-  Batch<Complex> room(1000, n, n);
-  const test::PeerJob job{task, n, a.read(), b.read(), room.write()};
-  std::vector<test::Action> contenders = {ours, [&] { run_eigen(job); },
+  }
+
+  void verify() const {
+    require_success(general);
+    require_success(hermitian);
+  }
+
+  Task task;
+  Batch<T> a;
+  Batch<T> b;
+  Results<T> general = {};
+  Results<RealOf<T>, T> hermitian = {};
+};
+
+void race_batches(int n, Task task, const char* name) {
+  const bool small = n <= 16;
+  const std::size_t count = small ? 100'000 : 1000;
+  OurJob<Complex> ours(task, count, n);
+  OurJob<std::complex<float>> single(task, count, n);
+  Batch<Complex> room(count, n, n);
+  const test::PeerJob job{task, n, ours.a.read(), ours.b.read(), room.write()};
+  std::vector<test::Action> contenders = {[&] { ours.run(); }, [&] { single.run(); },
+                                          [&] { small ? run_eigen_fixed(job) : run_eigen(job); },
                                           [&] { run_lapack(job, false); }};
   if (task == Task::kInverse || task == Task::kHermitianVectors) {
     contenders.emplace_back([&] { run_lapack(job, true); });
   }
   const auto times = test::take_turns(contenders, task >= Task::kGeneralValues ? 3 : 7, [] {});
-  require_success(general);
-  require_success(hermitian);
+  ours.verify();
+  single.verify();
 
-  const auto fastest = [&times](int from) {
-    return *std::ranges::min_element(times.begin() + from, times.end(), {}, test::median_of);
-  };
-  fmt::print("{:<36}{:>10.1f}{:>10.1f}{:>10.1f}{:>8.2f}\n", fmt::format("{}, {}", name, n),
-             test::median_of(times[0]), test::median_of(fastest(2)), test::median_of(times[1]),
-             test::median_ratio(times[0], fastest(1)));
+  const auto lapack = std::ranges::min(std::span(times).subspan(3), {}, test::median_of);
+  fmt::print("{:<30}", fmt::format("{}, {}", name, n));
+  for (const auto& each : {times[0], lapack, times[2], times[1]})
+    fmt::print("{:>10.1f}", test::median_of(each));
+  fmt::print("{:>10.2f}{:>10.2f}{:>10.2f}\n", test::median_ratio(times[0], lapack),
+             test::median_ratio(times[0], times[2]), test::median_ratio(times[1], times[0]));
 }
 
 void race_triangle(int n, Triangle triangle) {
@@ -103,32 +124,31 @@ void race_triangle(int n, Triangle triangle) {
     if (!(std::abs(ours.values(0, i, 0) - x[i]) < 1e-12)) throw Error("the solutions differ");
   }
   fmt::print(
-      "{:<36}{:>10.3f}{:>10.3f}{:>18.2f}\n",
+      "{:<30}{:>10.3f}{:>10.3f}{:>10.2f}\n",
       fmt::format("{} {} by {}, {}", triangle.packed ? "dtpsv" : "dtrsv",
                   triangle.upper ? "upper" : "lower", triangle.by_columns ? "columns" : "rows", n),
       test::median_of(times[0]), test::median_of(times[1]), test::median_ratio(times[0], times[1]));
 }
 
-void print_heading() {
-  fmt::print("{:<36}{:>10}{:>10}{:>10}{:>8}\n",
-             fmt::format("ms; OpenBLAS on {}", test::openblas_core()), "ours", "OpenBLAS", "Eigen",
-             "ratio");
+void print_heading(std::initializer_list<const char*> columns) {
+  fmt::print("{:<30}{:>10}\n", fmt::format("ms; OpenBLAS on {}", test::openblas_core()),
+             fmt::join(columns, ""));
 }
 
 void race_all_batches() {
-  print_heading();
-  for (const int n : {50, 70}) {
+  print_heading({"ours", "OpenBLAS", "Eigen", "single", "/OpenBLAS", "/Eigen", "/single"});
+  for (const int n : {4, 8, 16, 50, 70}) {
     race_batches(n, Task::kInverse, "inverse");
     race_batches(n, Task::kSolve, "solve");
     race_batches(n, Task::kHermitianValues, "Hermitian eigenvalues");
-    race_batches(n, Task::kHermitianVectors, "the same with vectors");
+    if (n > 16) race_batches(n, Task::kHermitianVectors, "the same with vectors");
     race_batches(n, Task::kGeneralValues, "general eigenvalues");
-    race_batches(n, Task::kGeneralVectors, "the same with vectors");
+    if (n > 16) race_batches(n, Task::kGeneralVectors, "the same with vectors");
   }
 }
 
 void race_all_triangles() {
-  print_heading();
+  print_heading({"ours", "OpenBLAS", "ratio"});
   for (const int n : {1000, 4000, 10000}) {
     for (int kind = 0; kind < 8; ++kind) {
       race_triangle(n, {(kind & 1) != 0, false, (kind & 2) != 0, (kind & 4) != 0});

@@ -28,5 +28,7 @@ struct PeerJob {
 // The other way is zheevd for zheev, and zgesv on the identity for zgetri.
 void run_lapack(const PeerJob& job, bool other_way);
 void run_eigen(const PeerJob& job);
+// For 4, 8 and 16 rows, with the size known to the compiler. It finds no eigenvectors.
+void run_eigen_fixed(const PeerJob& job);
 
 }  // namespace ebbwork::test

@@ -1,0 +1,384 @@
+// Gaussian elimination with partial pivoting, with one matrix in each lane.
+//
+// The columns form strips, which are as wide as a tile, and several strips form a block. A strip is
+// eliminated column by column and then applied to the rest of its block. A finished block is
+// applied to each other strip in turn, which stays in the L1 cache meanwhile.
+#if defined(EBBWORK_KERNELS_LINALG_ABREAST_ELIMINATION_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef EBBWORK_KERNELS_LINALG_ABREAST_ELIMINATION_INL_H
+#undef EBBWORK_KERNELS_LINALG_ABREAST_ELIMINATION_INL_H
+#else
+#define EBBWORK_KERNELS_LINALG_ABREAST_ELIMINATION_INL_H
+#endif
+
+#include "kernels/linalg/abreast/group-inl.h"
+#include "kernels/linalg/elimination.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ebbwork::kernels::linalg::HWY_NAMESPACE::abreast {
+
+// The rows that change places at each step of one block. The lanes choose different ones.
+template <Scalar T, std::size_t Block>
+class RowSwaps {
+  using L = Lanes<T>;
+
+public:
+  // Chooses the pivots among rows k to n - 1 of `column`.
+  HWY_INLINE void choose_pivots(const typename L::Number* column, std::size_t k, std::size_t n) {
+    auto most = size_of(column[k]);
+    auto index = L::all(k);
+    auto chosen = index;
+    for (std::size_t i = k + 1; i < n; ++i) {
+      index = index + L::all(1);
+      chosen = choose(size_of(column[i]) > most, index, chosen);
+      most = hn::Max(most, size_of(column[i]));
+    }
+    // If few rows are left, it costs less to list them all than to mispredict their number.
+    const bool all = n - k <= L::kCount / 2 + 1;
+    Step& step = steps_[k % Block];
+    std::size_t count = 0;
+    index = L::all(k);
+    for (std::size_t i = k + 1; i < n; ++i) {
+      index = index + L::all(1);
+      step.lanes[count] = chosen == index;
+      step.rows[count] = i;
+      count += all || !hn::AllFalse(L::kTag, chosen == index) ? 1 : 0;
+    }
+    step.count = count;
+  }
+
+  template <std::size_t Count, class Number>
+  HWY_INLINE void apply(std::size_t k, const std::array<Number*, Count>& columns) const {
+    const Step& step = steps_[k % Block];
+    std::array<Number, Count> own;
+    unrolled<Count>([&](std::size_t c) HWY_ATTR { own[c] = columns[c][k]; });
+    for (std::size_t n = 0, count = step.count; n < count; ++n) {
+      const typename L::Mask lanes = step.lanes[n];
+      const std::size_t i = step.rows[n];
+      unrolled<Count>([&](std::size_t c) HWY_ATTR {
+        const Number other = columns[c][i];
+        columns[c][i] = choose(lanes, own[c], other);
+        own[c] = choose(lanes, other, own[c]);
+      });
+    }
+    unrolled<Count>([&](std::size_t c) HWY_ATTR { columns[c][k] = own[c]; });
+  }
+
+private:
+  struct alignas(kCacheLine) Step {
+    std::array<typename L::Mask, L::kCount + 1> lanes;
+    std::array<std::size_t, L::kCount + 1> rows;
+    std::size_t count;
+  };
+
+  std::array<Step, Block> steps_;
+};
+
+// What the solve and the inverse share. A tile has `Side` rows and as many columns.
+template <Scalar T, std::size_t Side>
+class TiledElimination : public GroupSolver<T> {
+public:
+  using GroupSolver<T>::GroupSolver;
+
+protected:
+  using L = Lanes<T>;
+  using Number = typename L::Number;
+  using Reals = typename L::Reals;
+  using Strip = std::array<Number*, Side>;
+  using Tile = std::array<Number, Side * Side>;  // column by column
+
+  static constexpr std::size_t kBlock = 12;
+  static_assert(kBlock % Side == 0);
+
+  // In single precision, the rounding errors of a singular matrix give it a condition of about
+  // 2^24.
+  static constexpr double kSuspect = L::kSingle ? 0x1p16 : kSuspectCondition;
+
+  static std::size_t whole_tiles(std::size_t count) { return (count + Side - 1) / Side * Side; }
+
+  [[nodiscard]] HWY_INLINE Strip strip_at(std::size_t j) const {
+    Strip strip{};
+    unrolled<Side>([&](std::size_t c) { strip[c] = a_[j + c]; });
+    return strip;
+  }
+
+  static HWY_INLINE Tile load_tile(const Strip& strip, std::size_t i) {
+    Tile tile;
+    unrolled<Side * Side>([&](std::size_t n) HWY_ATTR { tile[n] = strip[n / Side][i + n % Side]; });
+    return tile;
+  }
+
+  static HWY_INLINE void store_tile(const Tile& tile, const Strip& strip, std::size_t i) {
+    unrolled<Side * Side>([&](std::size_t n) HWY_ATTR { strip[n / Side][i + n % Side] = tile[n]; });
+  }
+
+  // Adds the product of the matrix's rows from i on, in the columns `steps`, and the first rows of
+  // `factors`.
+  HWY_INLINE void add_product(Tile& tile, std::size_t i, Range steps,
+                              const std::array<Number, Side>* factors) const {
+    this->prefetch();
+    for (std::size_t k = steps.begin; k < steps.end; ++k, ++factors) {
+      std::array<Number, Side> multipliers;
+      unrolled<Side>([&](std::size_t r) HWY_ATTR { multipliers[r] = in_register(a_[k][i + r]); });
+      unrolled<Side>([&](std::size_t c) HWY_ATTR {
+        const Number factor = in_register((*factors)[c]);
+        unrolled<Side>([&](std::size_t r) HWY_ATTR {
+          tile[c * Side + r] = plus_product(tile[c * Side + r], multipliers[r], factor);
+        });
+      });
+    }
+  }
+
+  // NOLINTBEGIN(*-non-private-member-variables-in-classes)
+  std::size_t n_ = 0;
+  Columns<T> a_;
+  Interleaver<T> matrices_;
+  RowSwaps<T, kBlock> swaps_;
+  // NOLINTEND(*-non-private-member-variables-in-classes)
+};
+
+// Clears below the pivots, with the right-hand sides and the probe as further columns, and then
+// substitutes back. The diagonal holds the pivots' reciprocals, and below it stand the multipliers.
+template <class T, std::size_t Side>
+class Solve final : public TiledElimination<T, Side> {
+  using Base = TiledElimination<T, Side>;
+  using Base::a_, Base::kBlock, Base::matrices_, Base::n_, Base::swaps_;
+  using typename Base::L, typename Base::Number, typename Base::Reals, typename Base::Strip;
+
+public:
+  using Base::Base;
+
+private:
+  void prepare(const LinalgProblem& problem) override {
+    n_ = problem.size;
+    columns_ = problem.columns;
+    a_.shape(Base::whole_tiles(n_), Base::whole_tiles(n_ + columns_ + 1));
+    matrices_.aim_at(a_, n_, {0, n_});
+    sides_.aim_at(a_, n_, {n_, n_ + columns_});
+    probe_.clear();
+    for (std::size_t i = 0; i < n_; ++i) probe_.push_back(probe_element(i, 1 / kProbeScale));
+  }
+
+  typename L::Mask solve(const Operands& group) override {
+    const std::size_t count = group.statuses.size();
+    const std::size_t probe = n_ + columns_;
+    const Reals squares = matrices_.copy(group.matrices, count);
+    sides_.copy(group.sides, count);
+    for (std::size_t i = 0; i < n_; ++i) a_[probe][i] = L::number(L::all(probe_[i]));
+    eliminate();
+
+    // Each of these squares is a lower estimate of the square of the inverse's norm.
+    Reals inverse_squares = substitute(a_[probe]);
+    for (std::size_t k = 0; k < n_; ++k) inverse_squares = inverse_squares + squared(a_[k][k]);
+    Reals results = L::all(0);
+    for (std::size_t j = n_; j < probe; ++j) results = results + substitute(a_[j]);
+
+    T* to = array_of<T>(group.results).data();
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      for (std::size_t i = 0; i < n_; ++i) {
+        for (std::size_t j = n_; j < probe; ++j) *to++ = a_.at(i, j, lane);
+      }
+    }
+    return hn::And(hn::And(Base::is_moderate(squares), hn::IsFinite(results)),
+                   squares * inverse_squares < L::all(Base::kSuspect * Base::kSuspect));
+  }
+
+  void eliminate() {
+    const std::size_t width = n_ + columns_ + 1;
+    for (std::size_t first = 0; first < n_; first += kBlock) {
+      const std::size_t end = std::min(first + kBlock, n_);
+      std::size_t j = first;
+      for (; j < end; j += Side) {
+        if (j > first) apply({first, j}, j);
+        eliminate_strip(j);
+        // The earlier multipliers are needed only until the block's last strip has been updated.
+        for (std::size_t earlier = first; earlier < j; earlier += Side)
+          swap_rows({j, std::min(j + Side, end)}, Base::strip_at(earlier));
+      }
+      for (; j < width; j += Side) apply({first, end}, j);
+    }
+  }
+
+  HWY_INLINE void swap_rows(Range steps, const Strip& strip) const {
+    for (std::size_t k = steps.begin; k < steps.end; ++k) swaps_.apply(k, strip);
+  }
+
+  HWY_NOINLINE void eliminate_strip(std::size_t j) {
+    const Strip strip = Base::strip_at(j);
+    const std::size_t n = n_;
+    unrolled<Side>([&](std::size_t q) HWY_ATTR {
+      const std::size_t k = j + q;
+      if (k >= n) return;
+      this->prefetch();
+      swaps_.choose_pivots(strip[q], k, n);
+      swaps_.apply(k, strip);
+      std::array<Number, Side> heads;
+      unrolled<Side>([&](std::size_t c) HWY_ATTR { heads[c] = strip[c][k]; });
+      strip[q][k] = reciprocal(heads[q]);
+      const Number factor = L::zero() - strip[q][k];
+      for (std::size_t i = k + 1; i < n; ++i) {
+        const Number multiplier = strip[q][i] = strip[q][i] * factor;
+        unrolled<Side>([&](std::size_t c) HWY_ATTR {
+          if (c > q) strip[c][i] = plus_product(strip[c][i], multiplier, heads[c]);
+        });
+      }
+    });
+  }
+
+  // Applies those steps to the strip that starts at column j.
+  HWY_NOINLINE void apply(Range steps, std::size_t j) const {
+    const Strip strip = Base::strip_at(j);
+    swap_rows(steps, strip);
+    std::array<std::array<Number, Side>, kBlock> pivot_rows;
+    std::size_t i = steps.begin;
+    for (; i < steps.end; i += Side) {
+      auto tile = Base::load_tile(strip, i);
+      Base::add_product(tile, i, {steps.begin, i}, pivot_rows.data());
+      unrolled<Side * Side>([&](std::size_t n) HWY_ATTR {
+        const std::size_t r = n / Side;
+        const std::size_t q = n % Side;
+        if (q >= r || i + r >= steps.end) return;
+        const Number multiplier = a_[i + q][i + r];
+        unrolled<Side>([&](std::size_t c) HWY_ATTR {
+          tile[c * Side + r] = plus_product(tile[c * Side + r], multiplier, tile[c * Side + q]);
+        });
+      });
+      Base::store_tile(tile, strip, i);
+      unrolled<Side * Side>([&](std::size_t n) HWY_ATTR {
+        pivot_rows[i - steps.begin + n % Side][n / Side] = tile[n];
+      });
+    }
+    for (const std::size_t n = n_; i < n; i += Side) {
+      auto tile = Base::load_tile(strip, i);
+      Base::add_product(tile, i, steps, pivot_rows.data());
+      Base::store_tile(tile, strip, i);
+    }
+  }
+
+  // Returns the sum of the squares of the solution.
+  HWY_INLINE Reals substitute(Number* x) const {
+    Reals squares = L::all(0);
+    for (std::size_t k = n_; k-- > 0;) {
+      const Number* const column = a_[k];
+      const Number unknown = x[k] = x[k] * column[k];
+      squares = squares + squared(unknown);
+      for (std::size_t i = k; i-- > 0;) x[i] = minus_product(x[i], column[i], unknown);
+    }
+    return squares;
+  }
+
+  std::size_t columns_ = 0;
+  Interleaver<T> sides_;
+  std::vector<double> probe_;
+};
+
+// Gauss-Jordan elimination in place. A column that has been cleared holds what its step has made of
+// a column of the identity, so several steps are applied by one product with their columns.
+template <class T, std::size_t Side>
+class Inverse final : public TiledElimination<T, Side> {
+  using Base = TiledElimination<T, Side>;
+  using Base::a_, Base::kBlock, Base::matrices_, Base::n_, Base::swaps_;
+  using typename Base::L, typename Base::Number, typename Base::Reals, typename Base::Strip;
+
+public:
+  using Base::Base;
+
+private:
+  void prepare(const LinalgProblem& problem) override {
+    n_ = problem.size;
+    a_.shape(Base::whole_tiles(n_), Base::whole_tiles(n_));
+    matrices_.aim_at(a_, n_, {0, n_});
+    origins_.shape(n_, 1);
+  }
+
+  typename L::Mask solve(const Operands& group) override {
+    const Reals squares = matrices_.copy(group.matrices, group.statuses.size());
+    for (std::size_t i = 0; i < n_; ++i) origins_[0][i] = L::all(i);
+    for (std::size_t first = 0; first < n_; first += kBlock) {
+      const Range block{first, std::min(first + kBlock, n_)};
+      for (std::size_t j = first; j < block.end; j += Side) {
+        eliminate_strip(j);
+        apply_to_others({j, std::min(j + Side, n_)}, block);
+      }
+      apply_to_others(block, {0, n_});
+    }
+    // The product of the two norms is an upper bound on the condition.
+    return hn::And(Base::is_moderate(squares),
+                   squares * store_inverses(group) < L::all(Base::kSuspect * Base::kSuspect));
+  }
+
+  HWY_NOINLINE void eliminate_strip(std::size_t j) {
+    const Strip strip = Base::strip_at(j);
+    const std::size_t n = n_;
+    unrolled<Side>([&](std::size_t q) HWY_ATTR {
+      const std::size_t k = j + q;
+      if (k >= n) return;
+      this->prefetch();
+      swaps_.choose_pivots(strip[q], k, n);
+      swaps_.apply(k, strip);
+      swaps_.apply(k, std::array{origins_[0]});
+      const Number factor = reciprocal(strip[q][k]);
+      std::array<Number, Side> heads;
+      unrolled<Side>([&](std::size_t c)
+                         HWY_ATTR { heads[c] = c == q ? factor : strip[c][k] * factor; });
+      for (std::size_t i = 0; i < n; ++i) {
+        const Number multiplier = strip[q][i];
+        unrolled<Side>([&](std::size_t c) HWY_ATTR {
+          strip[c][i] = minus_product(c == q ? L::zero() : strip[c][i], multiplier, heads[c]);
+        });
+      }
+      unrolled<Side>([&](std::size_t c) HWY_ATTR { strip[c][k] = heads[c]; });
+    });
+  }
+
+  HWY_INLINE void apply_to_others(Range steps, Range columns) const {
+    for (std::size_t j = columns.begin; j < columns.end; j += Side) {
+      if (j < steps.begin || j >= steps.end) apply(steps, j);
+    }
+  }
+
+  HWY_NOINLINE void apply(Range steps, std::size_t j) const {
+    const Strip strip = Base::strip_at(j);
+    std::array<std::array<Number, Side>, kBlock> pivot_rows;
+    for (std::size_t k = steps.begin; k < steps.end; ++k) {
+      swaps_.apply(k, strip);
+      unrolled<Side>([&](std::size_t c) HWY_ATTR {
+        pivot_rows[k - steps.begin][c] = strip[c][k];
+        strip[c][k] = L::zero();
+      });
+    }
+    for (std::size_t i = 0, n = n_; i < n; i += Side) {
+      auto tile = Base::load_tile(strip, i);
+      Base::add_product(tile, i, steps, pivot_rows.data());
+      Base::store_tile(tile, strip, i);
+    }
+  }
+
+  // Returns the sums of their squares.
+  HWY_INLINE Reals store_inverses(const Operands& group) const {
+    const std::size_t n = n_;
+    const std::size_t count = group.statuses.size();
+    std::array<typename L::Indices, kMostRows> origins;
+    // Spare lanes write the last matrix's result again.
+    const Reals starts = hn::Min(hn::Iota(L::kTag, 0), L::all(count - 1)) * L::all(n * n);
+    for (std::size_t j = 0; j < n; ++j) origins[j] = L::indices(starts + origins_[0][j]);
+    Reals squares = L::all(0);
+    const std::size_t stride = a_[1] - a_[0];
+    const Number* const first = a_[0];
+    T* const results = array_of<T>(group.results).data();
+    for (std::size_t i = 0; i < n; ++i) {
+      for (std::size_t j = 0; j < n; ++j) {
+        const Number value = first[j * stride + i];
+        squares = squares + squared(value);
+        L::scatter(value, results + i * n, origins[j]);
+      }
+    }
+    return squares;
+  }
+
+  Columns<typename L::Real> origins_;  // the row that each one was at first
+};
+
+}  // namespace ebbwork::kernels::linalg::HWY_NAMESPACE::abreast
+HWY_AFTER_NAMESPACE();
+
+#endif

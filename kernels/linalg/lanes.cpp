@@ -1,0 +1,98 @@
+// The variants with one matrix in each lane.
+
+#include "kernels/common/simd_targets.h"
+#include "kernels/linalg/solver.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/linalg/lanes.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+// They need fused multiply-adds to pay.
+#if HWY_NATIVE_FMA
+#include "kernels/linalg/abreast/elimination-inl.h"
+#include "kernels/linalg/abreast/general-inl.h"
+#include "kernels/linalg/abreast/hermitian-inl.h"
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace ebbwork::kernels::linalg::HWY_NAMESPACE {
+
+// highway.cpp defines it.
+KernelPointer make_one_at_a_time(const LinalgProblem& problem);
+
+namespace {
+
+#if HWY_NATIVE_FMA
+template <template <class, std::size_t...> class Concrete, std::size_t... Sizes>
+KernelPointer make_abreast(const LinalgProblem& problem) {
+  return with_type(problem, [&]<class T>(T /*zero*/) -> KernelPointer {
+    return std::make_unique<Concrete<T, Sizes...>>(make_one_at_a_time(problem));
+  });
+}
+
+// A group of matrices of more than about 80 rows overflows an L2 cache of 1 MiB.
+std::optional<double> estimate_abreast(const LinalgProblem& problem, bool applies,
+                                       double handicap) {
+  if (!applies || problem.size > abreast::kMostRows) return std::nullopt;
+  return (problem.size <= 80 ? 0.5 : 2) * handicap / (1 + kStep<double>);
+}
+
+template <std::size_t Side>
+struct Tiled {
+  static std::optional<double> estimate(const LinalgProblem& problem) {
+    const std::size_t best = (kRegisters > 16 ? 4 : 3) - (problem.complex ? 1 : 0);
+    return estimate_abreast(problem, problem.operation <= Operation::kInverse && Side <= best,
+                            Side == best ? 1 : 1.1);
+  }
+
+  static KernelPointer build(const LinalgProblem& problem) {
+    return problem.has_sides() ? make_abreast<abreast::Solve, Side>(problem)
+                               : make_abreast<abreast::Inverse, Side>(problem);
+  }
+};
+
+template <std::size_t Side>
+void add_tiled(planner::Variants<LinalgProblem>& variants) {
+  variants.push_back({fmt::format("lanes_{}", Side), device::SimdTarget{HWY_TARGET}, 1,
+                      Tiled<Side>::estimate, Tiled<Side>::build});
+}
+
+void add_lane_variants(planner::Variants<LinalgProblem>& variants) {
+  add_tiled<2>(variants);
+  add_tiled<3>(variants);
+  if constexpr (kRegisters > 16) add_tiled<4>(variants);
+  variants.push_back({"lanes", device::SimdTarget{HWY_TARGET}, 1,
+                      [](const LinalgProblem& problem) {
+                        return estimate_abreast(
+                            problem,
+                            problem.operation == Operation::kHermitian ||
+                                (problem.operation == Operation::kEigen && !problem.vectors),
+                            1);
+                      },
+                      [](const LinalgProblem& problem) {
+                        return problem.operation == Operation::kEigen
+                                   ? make_abreast<abreast::GeneralValues>(problem)
+                                   : make_abreast<abreast::Hermitian>(problem);
+                      }});
+}
+#else
+void add_lane_variants(planner::Variants<LinalgProblem>& /*variants*/) {}
+#endif
+
+}  // namespace
+}  // namespace ebbwork::kernels::linalg::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ebbwork::kernels {
+namespace linalg {
+HWY_EXPORT(add_lane_variants);
+}
+
+extern void add_lanes_linalg(planner::Variants<LinalgProblem>& variants) {
+  add_for_each_target<LinalgProblem>(linalg::HWY_DISPATCH_TABLE(add_lane_variants), variants);
+}
+
+}  // namespace ebbwork::kernels
+#endif

@@ -2,9 +2,11 @@
 """Measures how long `ebbwork bench` takes, how good its plans are, and what they gain."""
 
 import argparse
+import array
 import json
 import math
 import os
+import random
 import re
 import statistics
 import sys
@@ -15,11 +17,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from against_stock import ROOT, SHORT_UNITS, cpu_name, output_of, run_unit
+from against_stock import ROOT, SHORT_UNITS, cpu_name, output_of
 from workloads import settle_plans
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
+from asteroids_harness import shortened  # noqa: E402
 
 EBBWORK = ROOT / "build/bin/ebbwork"
 UNITS = ROOT.parent / "shared/multibeam/units"
+# The operation, the rows and the number of complex matrices.
+LINALG_TASKS = [("inverse", 4, 2_000_000), ("inverse", 90, 4000), ("eigvals", 16, 100_000)]
 
 
 def bench(state: Path, *arguments: object) -> dict[tuple[str, int], Any]:
@@ -70,20 +77,45 @@ def start(folder: Path, runs: int) -> None:
     print(f"start with {plans} plans: median {median:.0f} ms, worst {worst:.0f} ms")
 
 
+def save_matrices(path: Path, rows: int, count: int) -> None:
+    """A .npy file of complex matrices, in which 100 random ones repeat."""
+    header = str({"descr": "<c16", "fortran_order": False, "shape": (count, rows, rows)})
+    numbers = array.array("d", (random.gauss(0, 1) for _ in range(200 * rows * rows)))
+    start = b"\x93NUMPY\1\0v\0" + header.ljust(117).encode() + b"\n"
+    path.write_bytes(start + numbers.tobytes() * (count // 100))
+
+
+def tasks_for_gain(folder: Path) -> dict[str, list[object]]:
+    """The arguments of `ebbwork run` for tasks of each app. The first is the input."""
+    tasks: dict[str, list[object]] = {name: [UNITS / f"{name}.wu"] for name in SHORT_UNITS}
+    for name, periods in (("tiny_98", 1000), ("atlas_528", 150)):
+        whole = UNITS.parents[1] / f"asteroids/units/{name}.in"
+        (folder / f"{name}.in").write_text(shortened(whole, periods, 10))
+        tasks[name] = [folder / f"{name}.in"]
+    for op, rows, count in LINALG_TASKS:
+        path = folder / f"{op}_{rows}.npy"
+        save_matrices(path, rows, count)
+        tasks[path.stem] = [path, "--set", f"op={op}"]
+    return tasks
+
+
+def cpu_seconds(task: list[object], place: Path) -> float:
+    flags = ["--threads", 1, "--json", "-o", place, "--state-dir", place / "state"]
+    return float(json.loads(output_of(EBBWORK, "run", *task, *flags))["tasks"][0]["cpu_s"])
+
+
 def gain(folder: Path, _: int) -> None:
-    """The two runs of a unit share one core at the same time, so they meet the same noise."""
+    """The two runs of a task share one core at the same time, so they meet the same noise."""
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     print(f"{'CPU time, s':16}{'estimates':>12}{'wisdom':>12}{'gain':>8}")
-    for name in SHORT_UNITS:
-        unit = UNITS / f"{name}.wu"
+    for name, task in tasks_for_gain(folder).items():
         places = [folder / name / "estimates", folder / name / "wisdom"]
-        bench(places[0] / "state", "--unit", unit, "--estimate")
-        bench(places[1] / "state", "--unit", unit)
+        bench(places[0] / "state", "--unit", task[0], "--estimate")
+        bench(places[1] / "state", "--unit", task[0])
         settle_plans(places[0] / "state")
         with ThreadPoolExecutor() as pool:
-            tasks = [pool.submit(run_unit, unit, EBBWORK, place) for place in places]
-        guessed, measured = (task.result()["cpu_s"] for task in tasks)
-        print(f"{name:16}{guessed:12.1f}{measured:12.1f}{guessed / measured - 1:8.1%}", flush=True)
+            guessed, measured = pool.map(cpu_seconds, [task, task], places)
+        print(f"{name:16}{guessed:12.2f}{measured:12.2f}{guessed / measured - 1:8.1%}", flush=True)
 
 
 def main() -> None:

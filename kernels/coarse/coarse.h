@@ -32,9 +32,9 @@ struct CoarseProblem {
   // rate costs about three times what the search of one rate would.
   [[nodiscard]] double spacing() const { return autocorrs ? 2.34 : 3.5; }
 
-  // What a fast variant keeps, with its tables.
+  // What a fast variant keeps, with its tables and rounded up to huge pages.
   [[nodiscard]] std::size_t working_bytes() const {
-    return (autocorrs ? 13 : 9) * length * sizeof(float);
+    return (autocorrs ? 14 : 10) * length * sizeof(float);
   }
 
   static const planner::Variants<CoarseProblem>& variants();

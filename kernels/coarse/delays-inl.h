@@ -33,7 +33,8 @@ public:
     Complex wrapped;
   };
 
-  explicit Lags(std::size_t length) : length_(length), values_(2 * length) {}
+  // `memory` has room for 2 * length floats.
+  Lags(std::size_t length, float* memory) : length_(length), values_(memory) {}
 
   // It takes the transform of p + i q, where p and q are the powers at whole bins and at half bins
   // less their mean. For odd delays, bin k of those must first be turned by w^k.
@@ -76,12 +77,10 @@ public:
   float crossing = 0;
 
 private:
-  [[nodiscard]] float* real_parts(std::size_t parity) const {
-    return values_.data() + parity * length_;
-  }
+  [[nodiscard]] float* real_parts(std::size_t parity) const { return values_ + parity * length_; }
 
   std::size_t length_;
-  FloatBuffer values_;  // [parity][re, im][lag + length / 4]
+  float* values_;  // [parity][re, im][lag + length / 4]
 };
 
 // The rates that lie between those of two Lags.

@@ -17,8 +17,7 @@ template <std::size_t Radix>
 class HighwayCoarse : public CoarseProblem::Kernel {
 public:
   static std::optional<double> estimate(const CoarseProblem& problem) {
-    if (problem.length < ChirpTable::kRun || problem.length < Interval::kShortestLength)
-      return std::nullopt;
+    if (problem.length < std::max(ChirpTable::kRun, Interval::kShortestLength)) return std::nullopt;
     return kVectorCost;
   }
 
@@ -28,9 +27,9 @@ public:
         spacing_(problem.spacing()),
         fft_(length_),
         spikes_(length_, spacing_ / 2),
-        work_(6 * (length_ + kStagger)),
-        lags_{Lags(autocorrs_ ? length_ : kLanes), Lags(autocorrs_ ? length_ : kLanes)},
+        work_((autocorrs_ ? 10 : 6) * (length_ + kStagger)),
         fine_turns_(1) {
+    if (autocorrs_) lags_ = {Lags(length_, buffer(3).re), Lags(length_, buffer(4).re)};
     fine_turns_.set(0, turns(1, 2 * length_));
     for (std::size_t i = 0; i < length_; i += kLanes) turns_.emplace_back(turns(i, 2 * length_));
   }
@@ -45,7 +44,7 @@ public:
     const auto intervals = std::max<std::size_t>(std::lround(std::ceil(drift / spacing_)), 1);
     const Phase step =
         (chirps.back().per_sample_squared - chirps.front().per_sample_squared) / intervals + 1;
-    const double blocks = static_cast<double>(first_sample / length_) + 0.5;
+    const double blocks = static_cast<double>(first_sample) / length + 0.5;
     const auto shift =
         static_cast<std::size_t>(drift / static_cast<double>(intervals) * blocks) + 1;
     const float whole = mean * std::sqrt(length);
@@ -56,15 +55,14 @@ public:
       const Chirp chirp{chirps.front().per_sample_squared + node * step};
       const HalfBinSpectrum spectrum = transform(block, first_sample, chirp);
       const float spike = search_spikes(spectrum, mean, floors.spike * mean) / mean;
-      Lags& lags = lags_[node % 2];
-      if (autocorrs_) find_lags(chirp, shift, lags);
+      if (autocorrs_) find_lags(chirp, shift, lags_[node % 2]);
       std::size_t end = first;
       while (node > 0 && end < chirps.size() && drift_between(chirps[end], chirp, length_) >= 0)
         ++end;
       for (std::size_t i = first; i < end; ++i) bounds[i] = {std::max(spike, last_spike), 0};
       if (autocorrs_ && end > first) {
-        Interval interval(lags_[(node + 1) % 2], lags, chirps.subspan(first, end - first), length_,
-                          first_sample);
+        Interval interval(lags_[(node + 1) % 2], lags_[node % 2],
+                          chirps.subspan(first, end - first), length_, first_sample);
         interval.search(std::sqrt(floors.autocorr) * whole);
         for (std::size_t i = first; i < end; ++i) {
           const float amplitude = interval.amplitude(i - first) / whole;
@@ -118,7 +116,8 @@ private:
   }
 
   // It also leaves the powers in buffer 1, as Lags wants them.
-  float search_spikes(const HalfBinSpectrum& spectrum, float mean, float floor) const {
+  [[nodiscard]] float search_spikes(const HalfBinSpectrum& spectrum, float mean,
+                                    float floor) const {
     const Floats least = splat(spikes_.least_power(floor));
     const StridedVectors out = buffer(1);
     const auto [whole, half] = spectrum;
@@ -163,7 +162,7 @@ private:
   ChirpTable table_;
   SpikeBound spikes_;
   FloatBuffer work_;
-  std::array<Lags, 2> lags_;
+  std::vector<Lags> lags_;  // at the last two rates
   std::vector<Twiddle> turns_;
   PhasorTable fine_turns_;
 };

@@ -112,7 +112,8 @@ private:
     const std::size_t stride = series(1) - series(0);
     float* to = series(0);
     for (std::size_t i = 0, points = problem_.points; i < points; ++i, to += kLanes) {
-      std::array<Floats, Tile> sums{};
+      std::array<Floats, Tile> sums;
+      sums.fill(zeros());
       for (std::size_t rows = rows_per_point_; rows > 0; --rows, row += bins) {
         HWY_UNROLL(16)
         for (std::size_t v = 0; v < Tile; ++v) {

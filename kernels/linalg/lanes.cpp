@@ -8,8 +8,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-// They need fused multiply-adds to pay.
-#if HWY_NATIVE_FMA
+#if HWY_TARGET != HWY_SCALAR
 #include "kernels/linalg/abreast/elimination-inl.h"
 #include "kernels/linalg/abreast/general-inl.h"
 #include "kernels/linalg/abreast/hermitian-inl.h"
@@ -19,10 +18,11 @@ HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::linalg::HWY_NAMESPACE {
 
 // highway.cpp defines it.
-KernelPointer make_one_at_a_time(const LinalgProblem& problem);
+extern KernelPointer make_one_at_a_time(const LinalgProblem& problem);
 
 namespace {
 
+// Without fused multiply-adds, they do not pay.
 #if HWY_NATIVE_FMA
 template <template <class, std::size_t...> class Concrete, std::size_t... Sizes>
 KernelPointer make_abreast(const LinalgProblem& problem) {

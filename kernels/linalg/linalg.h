@@ -45,7 +45,8 @@ struct LinalgProblem {
   class Kernel : public planner::AnyKernel {
   public:
     // Runs any problem that has the same operation, type and `vectors` as the one that the kernel
-    // was built for. A matrix's results do not depend on the others in its batch.
+    // was built for. A matrix's results do not depend on the others in its batch, though their
+    // rounding may depend on the `total`.
     virtual void run(const LinalgProblem& problem, const Operands& operands) = 0;
   };
 

@@ -20,6 +20,10 @@ public:
       const std::size_t count = std::min(most, problem.count - first);
       run_piece(problem.with_count(count), bytes.part(operands, first, count));
     }
+    // A kernel may live for weeks, so it does not keep what a large matrix has needed.
+    if (bytes.total() <= 16 * kPiece) return;
+    for (std::vector<double>* doubles : {&matrices_, &sides_, &results_, &vectors_})
+      *doubles = std::vector<double>();
   }
 
 private:

@@ -52,10 +52,9 @@ struct Scene {
   }
 
   void plant_echo() {
-    std::vector<Complex> waveform;
+    std::vector<Complex> waveform(2 * problem.length);
     const double amplitude = 3 * std::pow(static_cast<double>(problem.length), -0.25);
-    for (std::size_t n = 0; n < 2 * problem.length; ++n)
-      waveform.push_back(phasor(random()) * amplitude);
+    for (Complex& value : waveform) value = phasor(random()) * amplitude;
     const std::size_t lag = 1 + random() % (problem.length / 4 - 1);
     plant([&](std::size_t n) { return waveform[n] + waveform[n + lag]; });
   }

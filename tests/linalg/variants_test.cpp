@@ -45,7 +45,8 @@ std::vector<LinalgProblem> in_both_precisions(std::vector<LinalgProblem> problem
   for (std::size_t i = 0, end = problems.size(); i < end; ++i) {
     // Only the conversion of a triangle is new, and that is the same for all.
     if (problems[i].triangle.upper || problems[i].triangle.by_columns) continue;
-    problems.emplace_back(LinalgProblem(problems[i])).single = true;
+    problems.push_back(problems[i]);
+    problems.back().single = true;
   }
   return problems;
 }

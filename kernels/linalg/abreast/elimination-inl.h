@@ -362,12 +362,11 @@ private:
     const Reals starts = hn::Min(hn::Iota(L::kTag, 0), L::all(count - 1)) * L::all(n * n);
     for (std::size_t j = 0; j < n; ++j) origins[j] = L::indices(starts + origins_[0][j]);
     Reals squares = L::all(0);
-    const std::size_t stride = a_[1] - a_[0];
-    const Number* const first = a_[0];
+    const auto columns = a_.view();
     T* const results = array_of<T>(group.results).data();
     for (std::size_t i = 0; i < n; ++i) {
       for (std::size_t j = 0; j < n; ++j) {
-        const Number value = first[j * stride + i];
+        const Number value = columns[j][i];
         squares = squares + squared(value);
         L::scatter(value, results + i * n, origins[j]);
       }

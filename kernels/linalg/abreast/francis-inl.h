@@ -155,12 +155,15 @@ private:
         unrolled<kShifts + 1>([&](std::size_t i) HWY_ATTR { at(k + i, k - 1) = L::zero(); });
         at(k, k - 1) = choose(starts, L::zero(), bulge[0]);
       }
-      for (std::size_t j = k; j < ready; ++j) turn(turns, &at(k, j), 1);
+      for (std::size_t j = k; j < ready; ++j) {
+        Number* const column = &at(k, j);
+        turn_at(turns, [column](std::size_t n) { return column + n; });
+      }
       unrolled<kShifts>([&](std::size_t i) HWY_ATTR { turns[i] = turns[i].for_columns(); });
       // The next bulge comes from the lowest rows.
-      const std::size_t stride = (*a_)[1] - (*a_)[0];
-      Number* const column = (*a_)[k];
-      for (std::size_t i = k + kShifts + 2; i-- > 0;) turn(turns, column + i, stride);
+      const auto columns = a_->view();
+      for (std::size_t i = k + kShifts + 2; i-- > 0;)
+        turn_at(turns, [=](std::size_t n) { return columns[k + n] + i; });
     }
   }
 
@@ -171,11 +174,13 @@ private:
     });
   }
 
-  static HWY_INLINE void turn(const Rotations& turns, Number* first, std::size_t stride) {
+  // The same for the elements at place(0), place(1), ...
+  template <class Place>
+  static HWY_INLINE void turn_at(const Rotations& turns, const Place& place) {
     Bulge values;
-    unrolled<kShifts + 1>([&](std::size_t i) HWY_ATTR { values[i] = first[i * stride]; });
+    unrolled<kShifts + 1>([&](std::size_t i) HWY_ATTR { values[i] = *place(i); });
     turn(turns, values);
-    unrolled<kShifts + 1>([&](std::size_t i) HWY_ATTR { first[i * stride] = values[i]; });
+    unrolled<kShifts + 1>([&](std::size_t i) HWY_ATTR { *place(i) = values[i]; });
   }
 
   // Applies the rotations of the first `steps` steps to the columns from j on.

@@ -29,9 +29,18 @@ public:
     memory_.shape(columns, rows * sizeof(Number) / sizeof(double));
   }
 
-  Number* operator[](std::size_t column) const {
-    return reinterpret_cast<Number*>(memory_[column]);
-  }
+  // A copy of this can stay in registers, whatever is stored meanwhile.
+  struct View {
+    Number* operator[](std::size_t column) const {
+      return reinterpret_cast<Number*>(first + column * stride);
+    }
+
+    double* first;
+    std::size_t stride;  // need not be a whole number of Numbers
+  };
+
+  [[nodiscard]] View view() const { return {memory_[0], memory_.stride()}; }
+  Number* operator[](std::size_t column) const { return view()[column]; }
 
   [[nodiscard]] T at(std::size_t row, std::size_t column, std::size_t lane) const {
     return Lanes<T>::in_lane((*this)[column][row], lane);

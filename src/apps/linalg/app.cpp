@@ -138,9 +138,11 @@ std::vector<kernels::LinalgProblem> problems_in(const std::vector<sdk::Input>& i
     problems.push_back({kEigen, complex, n, 0, 0, second});
   }
   // Those who have floats may well ask for single precision.
-  for (std::size_t i = 0, end = is_single_precision(header.type) ? problems.size() : 0; i < end;
-       ++i)
-    problems.emplace_back(kernels::LinalgProblem(problems[i])).single = true;
+  const std::size_t doubles = problems.size();
+  for (std::size_t i = 0; is_single_precision(header.type) && i < doubles; ++i) {
+    problems.push_back(problems[i]);
+    problems.back().single = true;
+  }
   return problems;
 }
 

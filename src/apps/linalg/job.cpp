@@ -42,10 +42,12 @@ public:
     const kernels::OperandBytes bytes = problem().bytes();
     // The eigenvectors of a real matrix take the most working memory.
     const std::size_t copies = problem().operation == kernels::Operation::kTriangular ? 1 : 8;
-    // Floats may be widened to doubles.
-    const std::size_t widened = problem().single ? 2 * copies + 1 : copies;
-    return {memory_.bytes().size() + spec_.unpacked_bytes,
-            kCpuPieceBytes + kGroupBytes + widened * (bytes.matrix + bytes.sides), bytes.output()};
+    const std::size_t inputs = bytes.matrix + bytes.sides;
+    // Floats may be read as doubles, and then widened to doubles again.
+    const std::size_t working =
+        problem().single ? 2 * ((copies + 1) * inputs + bytes.output()) : copies * inputs;
+    return {memory_.bytes().size() + spec_.unpacked_bytes, kCpuPieceBytes + kGroupBytes + working,
+            bytes.output()};
   }
 
   void begin(sdk::Outputs& outputs) override {

@@ -52,7 +52,8 @@ Bytes PieceByPiece::run(const sdk::JobData& data, const sdk::Slice& slice, const
             operands_of(bytes, matrices_, sides_, output, first - slice.first));
   }
   // A worker may live for weeks, so it does not keep buffers that a large matrix has made grow.
-  if (matrices_.size() + sides_.size() > piece_bytes_) *this = PieceByPiece(piece_bytes_);
+  if (matrices_.capacity() + sides_.capacity() > 2 * piece_bytes_)
+    *this = PieceByPiece(piece_bytes_);
   return output;
 }
 

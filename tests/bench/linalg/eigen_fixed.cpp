@@ -28,7 +28,9 @@ void run_with_size(const PeerJob& job) {
 }  // namespace
 
 void run_eigen_fixed(const PeerJob& job) {
-  (job.n == 4 ? run_with_size<4> : job.n == 8 ? run_with_size<8> : run_with_size<16>)(job);
+  if (job.n == 4) run_with_size<4>(job);
+  if (job.n == 8) run_with_size<8>(job);
+  if (job.n == 16) run_with_size<16>(job);
 }
 
 }  // namespace ebbwork::test

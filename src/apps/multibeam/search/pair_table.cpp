@@ -187,12 +187,16 @@ LengthPlan plan_length(const Settings& settings, std::size_t length) {
       {static_cast<double>(settings.triplet_min), std::ceil(3 * settings.triplet_thresh), 3.0});
   plan.triplets =
       shortest <= static_cast<double>(plan.grid.window) && plan.grid.window <= settings.triplet_max;
-  // Sweeps pay where no search needs the spectra themselves, and the rates lie close together.
+  // Sweeps pay where no search needs the spectra themselves, and the rates lie close together. Each
+  // block has sweeps of its own, so a limit on the blocks keeps their table small.
   constexpr std::size_t kShortestSwept = 4096;
+  constexpr std::size_t kMostSweptBlocks = 256;
   const Gates gates(settings);
-  plan.swept = length >= kShortestSwept && plan.spikes && !plan.triplets &&
-               !gates.gaussians(length) && !gates.pulses(length, 0) &&
-               5 * settings.chirp_resolution <= plan.coarse().spacing();
+  const double block_s = static_cast<double>(length) / settings.sample_rate_hz;
+  plan.drift_per_rate = gates.chirp_step(length) * block_s * block_s;
+  plan.swept = length >= kShortestSwept && plan.grid.rows <= kMostSweptBlocks && plan.spikes &&
+               !plan.triplets && !gates.gaussians(length) && !gates.pulses(length, 0) &&
+               5 * plan.drift_per_rate <= plan.coarse().spacing();
 
   const std::size_t points = settings.gauss_pot_length;
   if (points > 0 && settings.angle_range_deg > 0) {

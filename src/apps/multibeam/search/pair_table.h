@@ -40,7 +40,8 @@ struct LengthPlan {
   bool triplets = false;
   kernels::WindowGrid grid;  // for triplets and pulses
   kernels::GaussianProblem gaussian;
-  bool swept = false;  // see sweeps.h
+  double drift_per_rate = 0;  // from one chirp rate to the next, in bins over a block
+  bool swept = false;         // see sweeps.h
 
   [[nodiscard]] kernels::CoarseProblem coarse() const { return {grid.bins, autocorrs}; }
 };

@@ -46,7 +46,7 @@ SweepTable plan_sweeps(const Settings& settings, const std::vector<StepPlan>& st
     const LengthPlan plan = plan_length(settings, length);
     if (!plan.swept) continue;
     const double rates_per_spacing =
-        std::min(plan.coarse().spacing() / settings.chirp_resolution, kMostRatesPerSpacing);
+        std::min(plan.coarse().spacing() / plan.drift_per_rate, kMostRatesPerSpacing);
     const auto fewest = static_cast<std::size_t>(2 * rates_per_spacing);
     const auto most = static_cast<std::size_t>(kMostSpacings * rates_per_spacing);
     // The first rates have no earlier steps to make their sweeps, and the next ones have few.

@@ -25,9 +25,9 @@ namespace {
 // Without fused multiply-adds, they do not pay.
 #if HWY_NATIVE_FMA
 template <template <class, std::size_t...> class Concrete, std::size_t... Sizes>
-KernelPointer make_abreast(const LinalgProblem& problem) {
+KernelPointer make_abreast(const LinalgProblem& problem, auto... more) {
   return with_type(problem, [&]<class T>(T /*zero*/) -> KernelPointer {
-    return std::make_unique<Concrete<T, Sizes...>>(make_one_at_a_time(problem));
+    return std::make_unique<Concrete<T, Sizes...>>(make_one_at_a_time(problem), more...);
   });
 }
 
@@ -38,30 +38,34 @@ std::optional<double> estimate_abreast(const LinalgProblem& problem, bool applie
   return (problem.size <= 80 ? 0.5 : 2) * handicap / (1 + kStep<double>);
 }
 
-template <std::size_t Side>
+template <std::size_t Side, std::size_t Block>
 struct Tiled {
+  static_assert(Block % Side == 0 && Block <= abreast::kWidestBlock);
+
   static std::optional<double> estimate(const LinalgProblem& problem) {
     const std::size_t best = (kRegisters > 16 ? 4 : 3) - (problem.complex ? 1 : 0);
-    return estimate_abreast(problem, problem.operation <= Operation::kInverse && Side <= best,
-                            Side == best ? 1 : 1.1);
+    return estimate_abreast(
+        problem, problem.operation <= Operation::kInverse && Side <= best,
+        (Side == best ? 1 : 1.1) * ((Block > 9) == (problem.size > 20) ? 1 : 1.02));
   }
 
   static KernelPointer build(const LinalgProblem& problem) {
-    return problem.has_sides() ? make_abreast<abreast::Solve, Side>(problem)
-                               : make_abreast<abreast::Inverse, Side>(problem);
+    return problem.has_sides() ? make_abreast<abreast::Solve, Side>(problem, Block)
+                               : make_abreast<abreast::Inverse, Side>(problem, Block);
   }
 };
 
-template <std::size_t Side>
+template <std::size_t Side, std::size_t... Blocks>
 void add_tiled(planner::Variants<LinalgProblem>& variants) {
-  variants.push_back({fmt::format("lanes_{}", Side), device::SimdTarget{HWY_TARGET}, 1,
-                      Tiled<Side>::estimate, Tiled<Side>::build});
+  (variants.push_back({fmt::format("lanes_{}_{}", Side, Blocks), device::SimdTarget{HWY_TARGET}, 1,
+                       Tiled<Side, Blocks>::estimate, Tiled<Side, Blocks>::build}),
+   ...);
 }
 
 void add_lane_variants(planner::Variants<LinalgProblem>& variants) {
-  add_tiled<2>(variants);
-  add_tiled<3>(variants);
-  if constexpr (kRegisters > 16) add_tiled<4>(variants);
+  add_tiled<2, 8, 12>(variants);
+  add_tiled<3, 9, 12>(variants);
+  if constexpr (kRegisters > 16) add_tiled<4, 8, 12>(variants);
   variants.push_back({"lanes", device::SimdTarget{HWY_TARGET}, 1,
                       [](const LinalgProblem& problem) {
                         return estimate_abreast(

@@ -42,8 +42,16 @@ LinalgProblem LinalgProblem::representative() const {
     while (typical.size < 1536 && size >= 2 * typical.size) typical.size *= 4;
   } else {
     // Each pair has the least size of a class, and the size that stands for it.
-    constexpr auto kClasses = std::to_array<std::pair<std::size_t, std::size_t>>(
-        {{0, 3}, {5, 6}, {9, 12}, {18, 24}, {36, 48}, {60, 72}, {84, 96}});
+    constexpr auto kClasses = std::to_array<std::pair<std::size_t, std::size_t>>({{0, 3},
+                                                                                  {4, 4},
+                                                                                  {5, 6},
+                                                                                  {7, 8},
+                                                                                  {9, 12},
+                                                                                  {13, 16},
+                                                                                  {18, 24},
+                                                                                  {36, 48},
+                                                                                  {60, 72},
+                                                                                  {84, 96}});
     for (const auto& [least, middle] : kClasses)
       typical.size = size >= least ? middle : typical.size;
   }

@@ -16,8 +16,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::linalg::HWY_NAMESPACE::abreast {
 
+inline constexpr std::size_t kWidestBlock = 12;
+
 // The rows that change places at each step of one block. The lanes choose different ones.
-template <Scalar T, std::size_t Block>
+template <Scalar T>
 class RowSwaps {
   using L = Lanes<T>;
 
@@ -34,7 +36,7 @@ public:
     }
     // If few rows are left, it costs less to list them all than to mispredict their number.
     const bool all = n - k <= L::kCount / 2 + 1;
-    Step& step = steps_[k % Block];
+    Step& step = steps_[k % kWidestBlock];
     std::size_t count = 0;
     index = L::all(k);
     for (std::size_t i = k + 1; i < n; ++i) {
@@ -48,7 +50,7 @@ public:
 
   template <std::size_t Count, class Number>
   HWY_INLINE void apply(std::size_t k, const std::array<Number*, Count>& columns) const {
-    const Step& step = steps_[k % Block];
+    const Step& step = steps_[k % kWidestBlock];
     std::array<Number, Count> own;
     unrolled<Count>([&](std::size_t c) HWY_ATTR { own[c] = columns[c][k]; });
     for (std::size_t n = 0, count = step.count; n < count; ++n) {
@@ -70,14 +72,16 @@ private:
     std::size_t count;
   };
 
-  std::array<Step, Block> steps_;
+  std::array<Step, kWidestBlock> steps_;
 };
 
 // What the solve and the inverse share. A tile has `Side` rows and as many columns.
 template <Scalar T, std::size_t Side>
 class TiledElimination : public GroupSolver<T> {
 public:
-  using GroupSolver<T>::GroupSolver;
+  // A block has whole strips, and at most kWidestBlock columns.
+  TiledElimination(KernelPointer fallback, std::size_t block)
+      : GroupSolver<T>(std::move(fallback)), block_(block) {}
 
 protected:
   using L = Lanes<T>;
@@ -85,9 +89,6 @@ protected:
   using Reals = typename L::Reals;
   using Strip = std::array<Number*, Side>;
   using Tile = std::array<Number, Side * Side>;  // column by column
-
-  static constexpr std::size_t kBlock = 12;
-  static_assert(kBlock % Side == 0);
 
   // In single precision, the rounding errors of a singular matrix give it a condition of about
   // 2^24.
@@ -129,10 +130,11 @@ protected:
   }
 
   // NOLINTBEGIN(*-non-private-member-variables-in-classes)
+  std::size_t block_;
   std::size_t n_ = 0;
   Columns<T> a_;
   Interleaver<T> matrices_;
-  RowSwaps<T, kBlock> swaps_;
+  RowSwaps<T> swaps_;
   // NOLINTEND(*-non-private-member-variables-in-classes)
 };
 
@@ -141,7 +143,7 @@ protected:
 template <class T, std::size_t Side>
 class Solve final : public TiledElimination<T, Side> {
   using Base = TiledElimination<T, Side>;
-  using Base::a_, Base::kBlock, Base::matrices_, Base::n_, Base::swaps_;
+  using Base::a_, Base::block_, Base::matrices_, Base::n_, Base::swaps_;
   using typename Base::L, typename Base::Number, typename Base::Reals, typename Base::Strip;
 
 public:
@@ -184,8 +186,8 @@ private:
 
   void eliminate() {
     const std::size_t width = n_ + columns_ + 1;
-    for (std::size_t first = 0; first < n_; first += kBlock) {
-      const std::size_t end = std::min(first + kBlock, n_);
+    for (std::size_t first = 0; first < n_; first += block_) {
+      const std::size_t end = std::min(first + block_, n_);
       std::size_t j = first;
       for (; j < end; j += Side) {
         if (j > first) apply({first, j}, j);
@@ -228,7 +230,7 @@ private:
   HWY_NOINLINE void apply(Range steps, std::size_t j) const {
     const Strip strip = Base::strip_at(j);
     swap_rows(steps, strip);
-    std::array<std::array<Number, Side>, kBlock> pivot_rows;
+    std::array<std::array<Number, Side>, kWidestBlock> pivot_rows;
     std::size_t i = steps.begin;
     for (; i < steps.end; i += Side) {
       auto tile = Base::load_tile(strip, i);
@@ -276,7 +278,7 @@ private:
 template <class T, std::size_t Side>
 class Inverse final : public TiledElimination<T, Side> {
   using Base = TiledElimination<T, Side>;
-  using Base::a_, Base::kBlock, Base::matrices_, Base::n_, Base::swaps_;
+  using Base::a_, Base::block_, Base::matrices_, Base::n_, Base::swaps_;
   using typename Base::L, typename Base::Number, typename Base::Reals, typename Base::Strip;
 
 public:
@@ -293,8 +295,8 @@ private:
   typename L::Mask solve(const Operands& group) override {
     const Reals squares = matrices_.copy(group.matrices, group.statuses.size());
     for (std::size_t i = 0; i < n_; ++i) origins_[0][i] = L::all(i);
-    for (std::size_t first = 0; first < n_; first += kBlock) {
-      const Range block{first, std::min(first + kBlock, n_)};
+    for (std::size_t first = 0; first < n_; first += block_) {
+      const Range block{first, std::min(first + block_, n_)};
       for (std::size_t j = first; j < block.end; j += Side) {
         eliminate_strip(j);
         apply_to_others({j, std::min(j + Side, n_)}, block);
@@ -338,7 +340,7 @@ private:
 
   HWY_NOINLINE void apply(Range steps, std::size_t j) const {
     const Strip strip = Base::strip_at(j);
-    std::array<std::array<Number, Side>, kBlock> pivot_rows;
+    std::array<std::array<Number, Side>, kWidestBlock> pivot_rows;
     for (std::size_t k = steps.begin; k < steps.end; ++k) {
       swaps_.apply(k, strip);
       unrolled<Side>([&](std::size_t c) HWY_ATTR {

@@ -44,9 +44,12 @@ struct Tiled {
 
   static std::optional<double> estimate(const LinalgProblem& problem) {
     const std::size_t best = (kRegisters > 16 ? 4 : 3) - (problem.complex ? 1 : 0);
-    return estimate_abreast(
-        problem, problem.operation <= Operation::kInverse && Side <= best,
-        (Side == best ? 1 : 1.1) * ((Block > 9) == (problem.size > 20) ? 1 : 1.02));
+    // A trial keeps its matrices in the cache. When large ones come from memory, the largest tiles
+    // and blocks do best.
+    const bool largest = Side == best && Block == abreast::kWidestBlock;
+    const bool applies = largest || (Side <= best && problem.size < 36);
+    return estimate_abreast(problem, problem.operation <= Operation::kInverse && applies,
+                            largest ? 1 : 1.1);
   }
 
   static KernelPointer build(const LinalgProblem& problem) {

@@ -45,7 +45,9 @@ planner::CheckResults CoarseProblem::run_checks(Kernel& kernel) const {
     planner::Guarded in(samples);
     const Samples block = halves_of(in.span());
     std::vector<BlockScores> bounds(chirps.size());
-    kernel.run({block.re, block.im}, first_sample, chirps, kTypicalFloors, bounds);
+    planner::Guarded scratch(scratch_size());
+    kernel.run({block.re, block.im}, first_sample, chirps, kTypicalFloors, bounds, scratch.span());
+    scratch.verify_guards();
     in.verify_unchanged(samples);
     return bounds[1];
   };
@@ -74,10 +76,11 @@ planner::CheckResults CoarseProblem::run_checks(Kernel& kernel) const {
 
 planner::Benchmark CoarseProblem::benchmark(Kernel& kernel) const {
   return [&kernel, size = length, in = planner::Workspace(planner::noise(2 * length)),
-          chirps = chirps_over(*this, 1, 2)] {
+          chirps = chirps_over(*this, 1, 2),
+          scratch = planner::Workspace(std::vector<float>(scratch_size()))] {
     const Samples block = halves_of(in.span());
     std::vector<BlockScores> bounds(chirps.size());
-    kernel.run({block.re, block.im}, 3 * size, chirps, kTypicalFloors, bounds);
+    kernel.run({block.re, block.im}, 3 * size, chirps, kTypicalFloors, bounds, scratch.span());
   };
 }
 

@@ -21,8 +21,10 @@ struct CoarseProblem {
     // bound is infinite if so much comes near a floor that it is quicker to search each rate.
     //   block:  [length], from `first_sample` of the recording on
     //   chirps: at least one, in ascending order of their rates
+    //   scratch: [scratch_size()]; overwritten
     virtual void run(ConstSamples block, std::uint64_t first_sample, std::span<const Chirp> chirps,
-                     BlockScores floors, std::span<BlockScores> bounds) = 0;
+                     BlockScores floors, std::span<BlockScores> bounds,
+                     std::span<float> scratch) = 0;
   };
 
   std::size_t length = 0;  // a power of two
@@ -32,9 +34,10 @@ struct CoarseProblem {
   // rate costs about three times what the search of one rate would.
   [[nodiscard]] double spacing() const { return autocorrs ? 2.34 : 3.5; }
 
-  // What a fast variant keeps, with its tables and rounded up to huge pages.
-  [[nodiscard]] std::size_t working_bytes() const {
-    return (autocorrs ? 14 : 10) * length * sizeof(float);
+  // The FFT's strides are powers of two. This offset keeps the arrays off each other's cache sets.
+  static constexpr std::size_t kStagger = 272;
+  [[nodiscard]] std::size_t scratch_size() const {
+    return (autocorrs ? 10 : 6) * (length + kStagger);
   }
 
   static const planner::Variants<CoarseProblem>& variants();

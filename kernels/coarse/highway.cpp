@@ -27,15 +27,15 @@ public:
         spacing_(problem.spacing()),
         fft_(length_),
         spikes_(length_, spacing_ / 2),
-        work_((autocorrs_ ? 10 : 6) * (length_ + kStagger)),
         fine_turns_(1) {
-    if (autocorrs_) lags_ = {Lags(length_, buffer(3).re), Lags(length_, buffer(4).re)};
     fine_turns_.set(0, turns(1, 2 * length_));
     for (std::size_t i = 0; i < length_; i += kLanes) turns_.emplace_back(turns(i, 2 * length_));
   }
 
   void run(ConstSamples block, std::uint64_t first_sample, std::span<const Chirp> chirps,
-           BlockScores floors, std::span<BlockScores> bounds) override {
+           BlockScores floors, std::span<BlockScores> bounds, std::span<float> scratch) override {
+    scratch_ = scratch.data();
+    if (autocorrs_) lags_ = {Lags(length_, buffer(3).re), Lags(length_, buffer(4).re)};
     const float mean = energy_of(block);
     std::ranges::fill(bounds, BlockScores());
     if (mean == 0) return;
@@ -75,12 +75,9 @@ public:
   }
 
 private:
-  // The FFT's strides are powers of two. This offset keeps the arrays off each other's cache sets.
-  static constexpr std::size_t kStagger = 272;
-
   [[nodiscard]] StridedVectors buffer(std::size_t number) const {
-    float* const re = work_.data() + 2 * number * (length_ + kStagger);
-    return {re, re + length_ + kStagger};
+    const std::size_t stride = length_ + CoarseProblem::kStagger;
+    return {scratch_ + 2 * number * stride, scratch_ + (2 * number + 1) * stride};
   }
 
   // exp(i pi n / length) for the n of that vector.
@@ -161,8 +158,8 @@ private:
   VectorFft<Radix> fft_;
   ChirpTable table_;
   SpikeBound spikes_;
-  FloatBuffer work_;
-  std::vector<Lags> lags_;  // at the last two rates
+  float* scratch_ = nullptr;  // of the present run
+  std::vector<Lags> lags_;    // at the last two rates
   std::vector<Twiddle> turns_;
   PhasorTable fine_turns_;
 };

@@ -17,7 +17,8 @@ public:
   explicit ReferenceCoarse(const CoarseProblem& problem) : problem_(problem) {}
 
   void run(ConstSamples block, std::uint64_t first_sample, std::span<const Chirp> chirps,
-           BlockScores /*floors*/, std::span<BlockScores> bounds) override {
+           BlockScores /*floors*/, std::span<BlockScores> bounds,
+           std::span<float> /*scratch*/) override {
     for (std::size_t i = 0; i < chirps.size(); ++i) {
       yield();
       bounds[i] = exact_scores(problem_, block, first_sample, chirps[i]);

@@ -63,7 +63,9 @@ struct Scene {
                                                    BlockScores floors) {
     const Samples block = halves_of(samples);
     std::vector<BlockScores> bounds(kRates);
-    variant.build(problem)->run({block.re, block.im}, first_sample, chirps, floors, bounds);
+    std::vector<float> scratch(problem.scratch_size());
+    variant.build(problem)->run({block.re, block.im}, first_sample, chirps, floors, bounds,
+                                scratch);
     return bounds;
   }
 

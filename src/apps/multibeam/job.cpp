@@ -40,7 +40,7 @@ public:
     // Confirming an autocorrelation takes the most: a spectrum, its transform and their tables.
     const std::size_t confirming = 32 * settings.lengths().back();
     return {memory_.bytes().size() + sizeof(double) * costs_before_.size() + confirming,
-            screener_bytes(settings)};
+            screener_bytes(analysis_)};
   }
 
   void begin(sdk::Outputs& outputs) override { write(outputs, result_opening(header_.text)); }

@@ -17,23 +17,31 @@
 namespace ebbwork::multibeam {
 namespace {
 
-// One pair's power spectra, and the samples on their way there.
+// One pair's power spectra, and the samples on their way there. Sweeps borrow all of it.
 class Workspace {
 public:
-  static std::size_t bytes_for(const Settings& settings) {
-    return (2 * (longest_batch(settings) + kStagger) + settings.samples) * sizeof(float);
+  static std::size_t bytes_for(const Analysis& analysis) {
+    const Settings& settings = analysis.settings();
+    std::size_t floats = 2 * (longest_batch(settings) + kStagger) + settings.samples;
+    for (const std::size_t length : settings.lengths()) {
+      const LengthPlan& plan = analysis.plan({.length = static_cast<std::uint32_t>(length)});
+      if (plan.swept) floats = std::max(floats, plan.coarse().scratch_size());
+    }
+    return floats * sizeof(float);
   }
 
-  void fit(const Settings& settings) {
-    samples_ = settings.samples;
-    batch_ = longest_batch(settings);
-    if (bytes_for(settings) > pages_.bytes().size()) pages_ = Pages(bytes_for(settings));
+  void fit(const Analysis& analysis) {
+    samples_ = analysis.settings().samples;
+    batch_ = longest_batch(analysis.settings());
+    if (const std::size_t bytes = bytes_for(analysis); bytes > pages_.bytes().size())
+      pages_ = Pages(bytes);
   }
 
   [[nodiscard]] kernels::Samples batch(std::size_t size) const {
     return {floats().first(size), floats().subspan(batch_ + kStagger, size)};
   }
   [[nodiscard]] std::span<float> power() const { return floats().last(samples_); }
+  [[nodiscard]] std::span<float> floats() const { return array_of<float>(pages_.bytes()); }
 
 private:
   // The FFT's strides are powers of two. This offset keeps the arrays off each other's cache sets.
@@ -42,8 +50,6 @@ private:
   static std::size_t longest_batch(const Settings& settings) {
     return batch_size(settings, std::bit_floor(settings.analysis_fft_lengths));
   }
-
-  [[nodiscard]] std::span<float> floats() const { return array_of<float>(pages_.bytes()); }
 
   std::size_t samples_ = 0;
   std::size_t batch_ = 0;
@@ -66,7 +72,7 @@ public:
     const Analysis analysis(data.bytes);
     if (data.id != job_) held_ = {};
     job_ = data.id;
-    workspace_.fit(analysis.settings());
+    workspace_.fit(analysis);
 
     const auto hints = decode<SliceHints>(slice.hints);
     Shortlist shortlist(analysis.settings(), hints.standing);
@@ -80,7 +86,10 @@ public:
       screen_windows(analysis, step, shortlist);
     }
     SliceOutput output{shortlist.take(), slice.end};
-    if (hints.wants_sweeps) output.sweeps = sweeper_.make(analysis, slice, shortlist);
+    if (hints.wants_sweeps && Sweeper::has_work(analysis, slice)) {
+      held_ = {};
+      output.sweeps = sweeper_.make(analysis, slice, shortlist, workspace_.floats());
+    }
     return encode(output);
   }
 
@@ -179,15 +188,10 @@ private:
 
 }  // namespace
 
-std::size_t screener_bytes(const Settings& settings) {
+std::size_t screener_bytes(const Analysis& analysis) {
   // The workspace is rounded up to huge pages, and the kernels have tables and buffers.
   constexpr std::size_t kExtra = std::size_t{6} << 20;
-  std::size_t bytes = Workspace::bytes_for(settings) + kExtra;
-  for (const std::size_t length : settings.lengths()) {
-    const LengthPlan plan = plan_length(settings, length);
-    if (plan.swept) bytes += plan.coarse().working_bytes();
-  }
-  return bytes;
+  return Workspace::bytes_for(analysis) + kExtra;
 }
 
 std::unique_ptr<sdk::SliceRunner> make_screener(const planner::Planner& planner) {

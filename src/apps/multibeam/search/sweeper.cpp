@@ -14,23 +14,32 @@ bool exceeds(const SweepOutcome::Bounds& bounds, kernels::BlockScores floors) {
   return bounds.spike > floors.spike || bounds.autocorr > floors.autocorr;
 }
 
+std::span<const Sweep> sweeps_in(const Analysis& analysis, const sdk::Slice& slice) {
+  const std::span<const Sweep> all = analysis.sweeps();
+  return {std::ranges::lower_bound(all, slice.first, {}, &Sweep::step),
+          std::ranges::lower_bound(all, slice.end, {}, &Sweep::step)};
+}
+
 }  // namespace
 
+bool Sweeper::has_work(const Analysis& analysis, const sdk::Slice& slice) {
+  return !sweeps_in(analysis, slice).empty();
+}
+
 std::vector<SweepOutcome> Sweeper::make(const Analysis& analysis, const sdk::Slice& slice,
-                                        const Shortlist& shortlist) {
-  const std::span<const Sweep> all = analysis.sweeps();
+                                        const Shortlist& shortlist, std::span<float> scratch) {
   std::vector<SweepOutcome> outcomes;
-  for (auto sweep = std::ranges::lower_bound(all, slice.first, {}, &Sweep::step);
-       sweep != all.end() && sweep->step < slice.end; ++sweep) {
-    outcomes.push_back(make_one(analysis, sweep - all.begin(), floors_of(shortlist)));
+  for (const Sweep& sweep : sweeps_in(analysis, slice)) {
+    outcomes.push_back(
+        make_one(analysis, &sweep - analysis.sweeps().data(), floors_of(shortlist), scratch));
     // One that rules out little is not worth its room in the hints.
-    if (outcomes.back().open.size() > sweep->count / 2) outcomes.pop_back();
+    if (outcomes.back().open.size() > sweep.count / 2) outcomes.pop_back();
   }
   return outcomes;
 }
 
 SweepOutcome Sweeper::make_one(const Analysis& analysis, std::size_t number,
-                               kernels::BlockScores floors) {
+                               kernels::BlockScores floors, std::span<float> scratch) {
   const std::span<const std::uint32_t> served = analysis.steps_served_by(number);
   const Pair& first = analysis.steps()[served.front()].pair;
   std::vector<kernels::Chirp> chirps;
@@ -40,7 +49,7 @@ SweepOutcome Sweeper::make_one(const Analysis& analysis, std::size_t number,
   std::vector<kernels::BlockScores> scores(chirps.size());
   const std::size_t start = std::size_t{analysis.sweeps()[number].block} * first.length;
   coarse_[analysis.plan(first).coarse()].run(analysis.samples().subspan(start, first.length), start,
-                                             chirps, floors, scores);
+                                             chirps, floors, scores, scratch);
   if (first.chirp < 0) std::ranges::reverse(scores);
 
   SweepOutcome outcome{static_cast<std::uint32_t>(number)};

@@ -13,9 +13,11 @@ class Sweeper {
 public:
   explicit Sweeper(const planner::Planner& planner) : coarse_(planner) {}
 
-  // Makes the sweeps that belong to the slice's steps.
+  static bool has_work(const Analysis& analysis, const sdk::Slice& slice);
+
+  // Makes the sweeps that belong to the slice's steps. It overwrites `scratch`.
   std::vector<SweepOutcome> make(const Analysis& analysis, const sdk::Slice& slice,
-                                 const Shortlist& shortlist);
+                                 const Shortlist& shortlist, std::span<float> scratch);
 
   // Finds the blocks in which the slice's steps have nothing for the shortlist.
   void take_in(const Analysis& analysis, const sdk::Slice& slice,
@@ -23,7 +25,8 @@ public:
   [[nodiscard]] bool rules_out(sdk::Step step, std::size_t block) const;
 
 private:
-  SweepOutcome make_one(const Analysis& analysis, std::size_t number, kernels::BlockScores floors);
+  SweepOutcome make_one(const Analysis& analysis, std::size_t number, kernels::BlockScores floors,
+                        std::span<float> scratch);
 
   planner::Plans<kernels::CoarseProblem> coarse_;
   std::vector<std::pair<sdk::Step, std::size_t>> ruled_out_;  // steps and blocks, in order

@@ -41,10 +41,11 @@ Workload awkward_workload(const LinalgProblem& problem) {
   return work.in_precision(problem.single);
 }
 
+// The buffers are compared as words of the numbers' size, since a NaN does not equal itself.
+template <class Word>
 void run_between_guards(LinalgProblem::Kernel& kernel, Workload& work) {
-  // The buffers are compared as bits, since a NaN does not equal itself.
-  using Words = planner::GuardedArray<std::uint32_t>;
-  const auto words_of = [](ByteView bytes) { return array_of<const std::uint32_t>(bytes); };
+  using Words = planner::GuardedArray<Word>;
+  const auto words_of = [](ByteView bytes) { return array_of<const Word>(bytes); };
   Words matrices(words_of(work.matrices));
   Words sides(words_of(work.sides));
   Words results(words_of(work.results).size());
@@ -64,7 +65,8 @@ void run_between_guards(LinalgProblem::Kernel& kernel, Workload& work) {
 void add_results(LinalgProblem::Kernel& kernel, const LinalgProblem& problem,
                  planner::CheckResults& results) {
   Workload work = awkward_workload(problem);
-  run_between_guards(kernel, work);
+  (problem.single ? run_between_guards<std::uint32_t> : run_between_guards<std::uint64_t>)(kernel,
+                                                                                           work);
   Workload doubles = work.in_precision(false);
   for (std::size_t m = 0; m < problem.count; ++m) {
     const Operands one = doubles.problem.bytes().part(doubles.operands(), m, 1);

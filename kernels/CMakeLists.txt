@@ -35,7 +35,7 @@ ebbwork_library(kernels
   SOURCES
     common/exact_fft.cpp common/exact_maths.cpp
     autocorr/checks.cpp autocorr/reference.cpp
-    coarse/checks.cpp coarse/reference.cpp
+    coarse/checks.cpp coarse/interpolation.cpp coarse/reference.cpp
     dechirp/checks.cpp dechirp/reference.cpp
     gaussian/checks.cpp gaussian/reference.cpp
     pulse/checks.cpp pulse/reference.cpp
@@ -57,12 +57,12 @@ ebbwork_variants(kernels triplet highway)
 ebbwork_opencl_part(kernels
   SOURCES
     common/opencl.cpp common/opencl_fft.cpp common/opencl_windows.cpp
-    autocorr/opencl.cpp gaussian/opencl.cpp pulse/opencl.cpp spectrum/clfft.cpp spectrum/opencl.cpp
-    spike/opencl.cpp triplet/opencl.cpp
+    autocorr/opencl.cpp coarse/opencl.cpp gaussian/opencl.cpp pulse/opencl.cpp spectrum/clfft.cpp
+    spectrum/opencl.cpp spike/opencl.cpp triplet/opencl.cpp
   KERNELS
     common/fft.cl common/phasor.cl common/prelude.cl common/windows.cl
-    autocorr/autocorr.cl dechirp/dechirp.cl gaussian/gaussian.cl pulse/pulse.cl spectrum/clfft.cl
-    spectrum/spectrum.cl spike/spike.cl triplet/triplet.cl
+    autocorr/autocorr.cl coarse/coarse.cl dechirp/dechirp.cl gaussian/gaussian.cl pulse/pulse.cl
+    spectrum/clfft.cl spectrum/spectrum.cl spike/spike.cl triplet/triplet.cl
   PUBLIC ebbwork::planner_opencl
   PRIVATE ${CLFFT_LIBRARY})
 

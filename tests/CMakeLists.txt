@@ -76,10 +76,11 @@ discover_tests(unit-tests "SlowBigHost*" LABEL slow-dispatcher)
 discover_tests(unit-tests "Slow*-SlowBigHost*" LABEL slow-kernels)
 
 # These need an OpenCL device. Drivers are not built for the sanitizers, so none of them runs there.
-add_executable(opencl-tests gpu/conformance_test.cpp gpu/queue_test.cpp planner/opencl_test.cpp)
+add_executable(opencl-tests
+  gpu/coarse_test.cpp gpu/conformance_test.cpp gpu/queue_test.cpp planner/opencl_test.cpp)
 target_compile_options(opencl-tests PRIVATE -O0)
 target_link_libraries(opencl-tests PRIVATE
-  ebbwork::array_kernels_opencl ebbwork::kernels_opencl ebbwork::test_support GTest::gtest_main)
+  ebbwork::array_kernels_opencl ebbwork::multibeam_opencl ebbwork::test_support GTest::gtest_main)
 set_target_properties(opencl-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 discover_tests(opencl-tests "Queue*" PREFIX opencl. LABEL heavy)
 discover_tests(opencl-tests "-Queue*" PREFIX opencl. LABEL slow-opencl)

@@ -8,19 +8,6 @@
 namespace ebbwork::kernels {
 namespace {
 
-// Typical of a search that is well under way.
-constexpr BlockScores kTypicalFloors{22, 16};
-
-// Rates that divide that many spacings into equal steps.
-std::vector<Chirp> chirps_over(const CoarseProblem& problem, double spacings, std::size_t steps) {
-  const auto length = static_cast<double>(problem.length);
-  const double step = 0.999 * spacings * problem.spacing() / static_cast<double>(steps);
-  std::vector<Chirp> chirps;
-  for (std::size_t i = 0; i <= steps; ++i)
-    chirps.push_back(Chirp::of(static_cast<double>(i) * step - 500, length));
-  return chirps;
-}
-
 // Adds signal(n) to the samples, as it would be before de-chirping.
 void plant(Samples block, std::uint64_t first_sample, Chirp chirp, const auto& signal) {
   for (std::size_t n = 0; n < block.size(); ++n) {
@@ -32,13 +19,22 @@ void plant(Samples block, std::uint64_t first_sample, Chirp chirp, const auto& s
 
 }  // namespace
 
+std::vector<Chirp> chirps_over(const CoarseProblem& problem, std::size_t spacings) {
+  std::vector<Chirp> chirps;
+  for (std::size_t i = 0; i <= 2 * spacings; ++i) {
+    const double drift = 0.999 * problem.spacing() * static_cast<double>(i) / 2 - 500;
+    chirps.push_back(Chirp::of(drift, static_cast<double>(problem.length)));
+  }
+  return chirps;
+}
+
 std::string CoarseProblem::describe() const {
   return fmt::format("coarse length={} autocorrs={:d}", length, autocorrs);
 }
 
 // Variants may give different bounds, so the results say only whether those are of use and true.
 planner::CheckResults CoarseProblem::run_checks(Kernel& kernel) const {
-  const std::vector<Chirp> chirps = chirps_over(*this, 1, 2);
+  const std::vector<Chirp> chirps = chirps_over(*this, 1);
   const std::uint64_t first_sample = 3 * length;
   std::vector<float> samples = planner::noise(2 * length);
   const auto bound_in_the_middle = [&] {
@@ -76,7 +72,7 @@ planner::CheckResults CoarseProblem::run_checks(Kernel& kernel) const {
 
 planner::Benchmark CoarseProblem::benchmark(Kernel& kernel) const {
   return [&kernel, size = length, in = planner::Workspace(planner::noise(2 * length)),
-          chirps = chirps_over(*this, 1, 2),
+          chirps = chirps_over(*this, 1),
           scratch = planner::Workspace(std::vector<float>(scratch_size()))] {
     const Samples block = halves_of(in.span());
     std::vector<BlockScores> bounds(chirps.size());

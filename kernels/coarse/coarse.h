@@ -55,6 +55,11 @@ inline std::size_t most_looks(std::size_t length) {
   return length / 32;
 }
 
+// For checks and benchmarks: the floors of a search that is well under way, and rates that lie half
+// a spacing apart.
+inline constexpr BlockScores kTypicalFloors{22, 16};
+std::vector<Chirp> chirps_over(const CoarseProblem& problem, std::size_t spacings);
+
 // The scores themselves, by the reference kernels.
 BlockScores exact_scores(const CoarseProblem& problem, ConstSamples block,
                          std::uint64_t first_sample, Chirp chirp);

@@ -24,9 +24,8 @@ public:
   explicit HighwayCoarse(const CoarseProblem& problem)
       : length_(problem.length),
         autocorrs_(problem.autocorrs),
-        spacing_(problem.spacing()),
         fft_(length_),
-        spikes_(length_, spacing_ / 2),
+        spikes_(length_, problem.spacing() / 2),
         fine_turns_(1) {
     fine_turns_.set(0, turns(1, 2 * length_));
     for (std::size_t i = 0; i < length_; i += kLanes) turns_.emplace_back(turns(i, 2 * length_));
@@ -40,25 +39,20 @@ public:
     std::ranges::fill(bounds, BlockScores());
     if (mean == 0) return;
     const auto length = static_cast<float>(length_);
-    const double drift = drift_between(chirps.front(), chirps.back(), length_);
-    const auto intervals = std::max<std::size_t>(std::lround(std::ceil(drift / spacing_)), 1);
-    const Phase step =
-        (chirps.back().per_sample_squared - chirps.front().per_sample_squared) / intervals + 1;
+    const Nodes nodes({length_, autocorrs_}, chirps);
     const double blocks = static_cast<double>(first_sample) / length + 0.5;
-    const auto shift =
-        static_cast<std::size_t>(drift / static_cast<double>(intervals) * blocks) + 1;
+    const auto shift = static_cast<std::size_t>(nodes.drift * blocks) + 1;
     const float whole = mean * std::sqrt(length);
 
     float last_spike = 0;
-    for (std::size_t node = 0, first = 0; node <= intervals; ++node) {
+    for (std::size_t node = 0; node < nodes.size(); ++node) {
       yield();
-      const Chirp chirp{chirps.front().per_sample_squared + node * step};
+      const Chirp chirp = nodes[node];
       const HalfBinSpectrum spectrum = transform(block, first_sample, chirp);
       const float spike = search_spikes(spectrum, mean, floors.spike * mean) / mean;
       if (autocorrs_) find_lags(chirp, shift, lags_[node % 2]);
-      std::size_t end = first;
-      while (node > 0 && end < chirps.size() && drift_between(chirps[end], chirp, length_) >= 0)
-        ++end;
+      const std::size_t first = node > 0 ? nodes.starts[node - 1] : 0;
+      const std::size_t end = nodes.starts[node];
       for (std::size_t i = first; i < end; ++i) bounds[i] = {std::max(spike, last_spike), 0};
       if (autocorrs_ && end > first) {
         Interval interval(lags_[(node + 1) % 2], lags_[node % 2],
@@ -69,7 +63,6 @@ public:
           bounds[i].autocorr = amplitude * amplitude;
         }
       }
-      first = end;
       last_spike = spike;
     }
   }
@@ -154,7 +147,6 @@ private:
 
   std::size_t length_;
   bool autocorrs_;
-  double spacing_;
   VectorFft<Radix> fft_;
   ChirpTable table_;
   SpikeBound spikes_;

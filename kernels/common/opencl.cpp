@@ -46,6 +46,18 @@ std::vector<Hit> Hits::gather(const std::function<void()>& search) {
   return hits;
 }
 
+void reserve(opencl::Queue& queue, opencl::Buffer& buffer, std::size_t bytes) {
+  if (buffer.bytes >= bytes) return;
+  queue.wait();
+  buffer = {};
+  buffer = queue.allocate(std::bit_ceil(bytes));
+}
+
+void overwrite(opencl::Queue& queue, opencl::Buffer& buffer, ByteView bytes) {
+  reserve(queue, buffer, bytes.size());
+  queue.write(buffer, bytes);
+}
+
 std::size_t pairs_in_a_batch(const device::Gpu& gpu, std::size_t samples) {
   // On a CPU, one pair at a time makes better use of the caches.
   if (gpu.is_cpu) return 1;

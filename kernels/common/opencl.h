@@ -54,6 +54,11 @@ private:
   std::uint32_t capacity_ = 4096;
 };
 
+// Makes the buffer at least that large. If it has to grow, its contents are lost.
+void reserve(opencl::Queue& queue, opencl::Buffer& buffer, std::size_t bytes);
+// Copies the bytes to the start of the buffer, which grows if it must.
+void overwrite(opencl::Queue& queue, opencl::Buffer& buffer, ByteView bytes);
+
 // Returns how many pairs of that many samples to process at once. That is enough to fill the device
 // and to keep the host's overhead low, while using only a small part of the device's memory.
 std::size_t pairs_in_a_batch(const device::Gpu& gpu, std::size_t samples);

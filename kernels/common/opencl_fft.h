@@ -14,6 +14,8 @@ public:
   FftPasses(opencl::Queue& queue, std::size_t length, std::size_t items, std::string_view source,
             const char* first, const char* second);
 
+  [[nodiscard]] cl_program program() const { return program_; }
+
   // The first kernel also gets `inputs`. It uses the queue's first scratch slot.
   template <class... Inputs>
   void run(std::size_t blocks, const opencl::Buffer& output, const Inputs&... inputs) {

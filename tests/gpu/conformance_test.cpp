@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 
 #include "kernels/autocorr/opencl.h"
+#include "kernels/coarse/opencl.h"
 #include "kernels/fold/opencl.h"
 #include "kernels/gaussian/opencl.h"
 #include "kernels/multiply/opencl.h"
@@ -46,6 +47,10 @@ TEST(Small, spike) {
 
 TEST(Small, autocorr) {
   expect_conformance<AutocorrOnGpu>({{8}, {512}, {4096}});
+}
+
+TEST(Small, coarse) {
+  expect_conformance<CoarseOnGpu>({{1024, true}});
 }
 
 TEST(Small, gaussian) {
@@ -93,6 +98,10 @@ TEST(Large, spectrum) {
 TEST(Large, spike_and_autocorr) {
   expect_conformance<SpikeOnGpu>({{16}, {64}, {131072}});
   expect_conformance<AutocorrOnGpu>({{32}, {2048}, {131072}});
+}
+
+TEST(Large, coarse) {
+  expect_conformance<CoarseOnGpu>({{4096, true}, {32768, false}, {131072, true}});
 }
 
 TEST(Large, gaussian) {

@@ -4,9 +4,8 @@
 
 #include "src/apps/period_search/opencl/app.h"
 #include "src/apps/period_search/opencl/fit.h"
-#include "src/planner/wisdom_cache.h"
 #include "support.h"
-#include "tests/support/opencl_device.h"
+#include "tests/support/opencl_runner.h"
 
 namespace ebbwork::period_search {
 namespace {
@@ -114,31 +113,6 @@ TEST(SlowOpencl, many_points_and_curves_are_fitted_as_on_the_cpu) {
   expect_as_on_the_cpu(unit, 3);
 }
 
-// The app's runner on the device, as a spot check sees it.
-class RunnerOnDevice : public sdk::SliceRunner {
-public:
-  explicit RunnerOnDevice(ByteView job_data) {
-    opencl::ProblemSet problems(queue_.gpu());
-    opencl_app().expected_problems(job_data, problems);
-    planner::WisdomCache wisdom({});
-    for (const auto& [key, problem] : problems.problems())
-      planner_.plan(problem, planner::Effort::kEstimate, false, wisdom);
-  }
-
-  Bytes run(const sdk::JobData& data, const sdk::Slice& slice) override {
-    ++calls;
-    return runner_->run(data, mirror_, slice);
-  }
-
-  std::size_t calls = 0;
-
-private:
-  opencl::Queue queue_{test::opencl_device()};
-  opencl::Planner planner_{test::opencl_device()};
-  opencl::Mirror mirror_;
-  std::unique_ptr<sdk::OpenclRunner> runner_ = opencl_app().runner(planner_, queue_);
-};
-
 TEST(SlowOpencl, real_fits_stray_but_no_spot_check_blames_the_device) {
   const fs::path folder = test::shared_multibeam().parent_path() / "asteroids/cases";
   if (!fs::exists(folder)) GTEST_SKIP() << "no real work units at " << folder;
@@ -148,7 +122,7 @@ TEST(SlowOpencl, real_fits_stray_but_no_spot_check_blames_the_device) {
   for (const char* name : {"tiny.in", "absolute.in", "sparse.in", "fixed_scattering.in"}) {
     const std::unique_ptr<sdk::Job> job = app().open({{name, read_file(folder / name)}}, {});
     const sdk::JobData data{1, job->data().bytes()};
-    RunnerOnDevice suspect(data.bytes);
+    test::RunnerOnDevice suspect(opencl_app(), data.bytes);
     const std::unique_ptr<sdk::SliceRunner> trusted = app().runner(planner);
     for (sdk::Step step = 0; step < kChecks; ++step) {
       EXPECT_EQ(app().spot_check(data, step, suspect, *trusted), std::nullopt) << name;

@@ -56,7 +56,7 @@ def expect_tests_to_pass(driver, program, tests):
 
 @on_each
 def test_the_variants_of_multibeam_and_the_arrays_conform(driver):
-    expect_tests_to_pass(driver, "opencl-tests", "Small.*:Large.*:Queue*")
+    expect_tests_to_pass(driver, "opencl-tests", "Small.*:Large.*:Queue*:CoarseOnDevice.*")
 
 
 @on_each_with_doubles

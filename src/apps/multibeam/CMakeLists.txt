@@ -8,7 +8,7 @@ ebbwork_add_app_library(ebbwork::multibeam
     search/screener.cpp search/shortlist.cpp search/sky.cpp search/spot_check.cpp
     search/statistics.cpp search/steps.cpp search/sweeper.cpp search/sweeps.cpp
     unit/generator.cpp unit/header.cpp unit/payload.cpp unit/work_unit.cpp
-  OPENCL opencl/app.cpp opencl/screener.cpp)
+  OPENCL opencl/app.cpp opencl/coarse_search.cpp opencl/screener.cpp)
 target_link_libraries(ebbwork_multibeam PRIVATE ${json})
 target_link_libraries(ebbwork_multibeam_opencl PUBLIC ebbwork::kernels_opencl)
 

@@ -10,6 +10,7 @@
 #include <iostream>
 
 #include "src/apps/multibeam/opencl/app.h"
+#include "src/apps/multibeam/search/nominee.h"
 #include "src/apps/period_search/opencl/app.h"
 #include "src/arrays/opencl/problems.h"
 #include "src/gpu/opencl/server.h"
@@ -19,10 +20,6 @@
 namespace ebbwork::bench {
 namespace {
 
-// Both apps' outputs are encoded lists, so that of a slice is its steps' elements after their
-// count.
-using Count = std::uint64_t;
-
 struct RecordedStep {
   Bytes hints;
   Bytes output;
@@ -30,6 +27,32 @@ struct RecordedStep {
   static auto fields(auto& self) { return std::tie(self.hints, self.output); }
 };
 using Recording = std::vector<RecordedStep>;
+
+// Makes a slice's output from those of its steps.
+using Join = Bytes (*)(std::span<const RecordedStep>);
+
+Bytes join_nominees(std::span<const RecordedStep> steps) {
+  multibeam::SliceOutput all;
+  for (const RecordedStep& step : steps) {
+    const auto one = decode<multibeam::SliceOutput>(step.output);
+    all.nominees.insert(all.nominees.end(), one.nominees.begin(), one.nominees.end());
+    all.end = one.end;
+  }
+  return encode(all);
+}
+
+// An encoded list has its elements after their count.
+Bytes join_lists(std::span<const RecordedStep> steps) {
+  std::uint64_t count = 0;
+  Bytes all(sizeof count);
+  for (const RecordedStep& step : steps) {
+    const ByteView output = step.output;
+    count += decode<std::uint64_t>(output.first(sizeof count));
+    all.insert(all.end(), output.begin() + sizeof count, output.end());
+  }
+  std::ranges::copy(encode(count), all.begin());
+  return all;
+}
 
 class DiscardedOutputs : public sdk::Outputs {
 public:
@@ -58,8 +81,9 @@ const Recording& recording() {
 
 class ReplayRunner : public sdk::OpenclRunner {
 public:
-  ReplayRunner(const sdk::OpenclApp& app, opencl::Queue& queue)
-      : device_planner_(queue.context()),
+  ReplayRunner(const sdk::OpenclApp& app, Join join, opencl::Queue& queue)
+      : join_(join),
+        device_planner_(queue.context()),
         on_device_(app.runner(device_planner_, queue)),
         on_cpu_(app.app().runner(cpu_planner_)) {}
 
@@ -70,16 +94,7 @@ public:
     // With earlier hints, MultiBeam would search all the null device's zeros for its first
     // Gaussian.
     feed_device(data, mirror, {slice.first, slice.end, recording().at(slice.end - 1).hints});
-    Count count = 0;
-    Bytes elements;
-    for (sdk::Step step = slice.first; step < slice.end; ++step) {
-      const ByteView output = recording().at(step).output;
-      count += decode<Count>(output.first(sizeof count));
-      elements.insert(elements.end(), output.begin() + sizeof count, output.end());
-    }
-    Bytes output = encode(count);
-    output.insert(output.end(), elements.begin(), elements.end());
-    return output;
+    return join_(std::span(recording()).subspan(slice.first, slice.end - slice.first));
   }
 
 private:
@@ -99,6 +114,7 @@ private:
     }
   }
 
+  Join join_;
   planner::WisdomCache wisdom_{{}};
   opencl::Planner device_planner_;
   planner::Planner cpu_planner_{device::Cpu::this_machine()};
@@ -108,21 +124,22 @@ private:
 
 class ReplayApp : public sdk::OpenclApp {
 public:
-  explicit ReplayApp(const sdk::OpenclApp& real) : real_(real) {}
+  ReplayApp(const sdk::OpenclApp& real, Join join) : real_(real), join_(join) {}
 
   [[nodiscard]] const sdk::App& app() const override { return real_.app(); }
   [[nodiscard]] std::unique_ptr<sdk::OpenclRunner> runner(const opencl::Planner& /*planner*/,
                                                           opencl::Queue& queue) const override {
-    return std::make_unique<ReplayRunner>(real_, queue);
+    return std::make_unique<ReplayRunner>(real_, join_, queue);
   }
 
 private:
   const sdk::OpenclApp& real_;
+  Join join_;
 };
 
 void record_or_replay(int argc, char** argv) {
-  const ReplayApp signals(multibeam::opencl_app());
-  const ReplayApp asteroids(period_search::opencl_app());
+  const ReplayApp signals(multibeam::opencl_app(), join_nominees);
+  const ReplayApp asteroids(period_search::opencl_app(), join_lists);
   const std::vector<std::string_view> words(argv + 1, argv + argc);
   if (words.size() != 4 || words[0] != "--record")
     gpu::serve({&signals, &asteroids}, arrays::list_problems, argc, argv);

@@ -1,6 +1,7 @@
 #include "src/apps/multibeam/opencl/app.h"
 
 #include "kernels/autocorr/opencl.h"
+#include "kernels/coarse/opencl.h"
 #include "kernels/gaussian/opencl.h"
 #include "kernels/pulse/opencl.h"
 #include "kernels/spectrum/opencl.h"
@@ -22,6 +23,7 @@ void add_pair(const Settings& settings, const Pair& pair, opencl::ProblemSet& pr
   problems.add<kernels::SpectrumOnGpu>({pair.length});
   if (plan.spikes) problems.add<kernels::SpikeOnGpu>({pair.length});
   if (plan.autocorrs) problems.add<kernels::AutocorrOnGpu>({pair.length});
+  if (plan.swept) problems.add<kernels::CoarseOnGpu>(plan.coarse());
   if (pair.gaussians) problems.add<kernels::GaussianOnGpu>(plan.gaussian);
   if (plan.triplets) problems.add<kernels::TripletOnGpu>({plan.grid});
   if (pair.pulses) problems.add<kernels::PulseOnGpu>({plan.grid, pair.length});

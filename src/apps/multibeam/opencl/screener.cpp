@@ -10,6 +10,7 @@
 #include "kernels/spectrum/opencl.h"
 #include "kernels/spike/opencl.h"
 #include "kernels/triplet/opencl.h"
+#include "src/apps/multibeam/opencl/coarse_search.h"
 #include "src/apps/multibeam/search/analysis.h"
 #include "src/apps/multibeam/search/shortlist.h"
 #include "src/base/serial.h"
@@ -17,27 +18,18 @@
 namespace ebbwork::multibeam {
 namespace {
 
-// The steps of one pair that lie in a slice, joined again.
-struct Portion {
-  StepPlan steps;
-  sdk::Step first = 0;
-
-  // Portions with the same shape can share a batch.
-  [[nodiscard]] auto shape() const {
-    const Pair& pair = steps.pair;
-    return std::tuple(pair.length, pair.gaussians, pair.pulses, steps.first_bin, steps.end_bin);
-  }
-};
-
-// The portions are sorted by their shapes.
 std::vector<Portion> portions_of(const Analysis& analysis, const sdk::Slice& slice) {
   std::vector<Portion> portions;
   for (sdk::Step number = slice.first; number < slice.end; ++number) {
     const StepPlan& step = analysis.steps()[number];
-    if (step.opens_pair() || portions.empty()) portions.push_back({step, number});
+    if (step.opens_pair()) {
+      const LengthPlan& plan = analysis.plan(step.pair);
+      portions.push_back({step, number, plan.spikes, plan.autocorrs});
+    } else if (portions.empty()) {
+      portions.push_back({step, number});
+    }
     portions.back().steps.end_bin = step.end_bin;
   }
-  std::ranges::stable_sort(portions, {}, &Portion::shape);
   return portions;
 }
 
@@ -58,8 +50,8 @@ bool is_possible(const kernels::Hit& hit, const Portion& portion, const LengthPl
       return steps.opens_pair() && steps.pair.gaussians && hit.place > 0 &&
              hit.place < plan.grid.bins;
     default:
-      return steps.opens_pair() && hit.place < plan.grid.rows &&
-             (kKinds[hit.search] == Kind::kSpike ? plan.spikes : plan.autocorrs);
+      return hit.place < plan.grid.rows &&
+             (kKinds[hit.search] == Kind::kSpike ? portion.spikes : portion.autocorrs);
   }
 }
 
@@ -67,6 +59,7 @@ class OpenclScreener : public sdk::OpenclRunner {
 public:
   OpenclScreener(const opencl::Planner& planner, opencl::Queue& queue)
       : queue_(queue),
+        coarse_(planner, queue),
         spectrum_(planner, queue),
         spike_(planner, queue),
         autocorr_(planner, queue),
@@ -77,8 +70,12 @@ public:
 
   Bytes run(const sdk::JobData& data, opencl::Mirror& mirror, const sdk::Slice& slice) override {
     const Analysis analysis(data.bytes);
+    const auto hints = decode<SliceHints>(slice.hints);
     Pass pass{analysis, mirror, portions_of(analysis, slice),
-              Shortlist(analysis.settings(), decode<SliceHints>(slice.hints).standing)};
+              Shortlist(analysis.settings(), hints.standing)};
+    coarse_.narrow(pass.portions, analysis, mirror, pass.shortlist.block_floors(),
+                   hints.is_spot_check);
+    std::ranges::stable_sort(pass.portions, {}, &Portion::shape);
     upload_chirps(pass);
     offer_first_fits(pass);
     for (const kernels::Hit& hit : hits_.gather([&] { enqueue_batches(pass); })) offer(hit, pass);
@@ -94,27 +91,18 @@ private:
     Shortlist shortlist;
   };
 
-  void reserve(opencl::Buffer& buffer, std::size_t bytes) {
-    if (buffer.bytes >= bytes) return;
-    queue_.wait();
-    buffer = {};
-    buffer = queue_.allocate(std::bit_ceil(bytes));
-  }
-
   void upload_chirps(const Pass& pass) {
     std::vector<kernels::Chirp> chirps;
     chirps.reserve(pass.portions.size());
     for (const Portion& portion : pass.portions) {
       chirps.push_back(pass.analysis.chirp(portion.steps.pair));
     }
-    const ByteView bytes = std::as_bytes(std::span(chirps));
-    reserve(chirps_, bytes.size());
-    queue_.write(chirps_, bytes);
+    kernels::overwrite(queue_, chirps_, std::as_bytes(std::span(chirps)));
   }
 
   kernels::Spectrograms enqueue_spectra(const Pass& pass, std::size_t first, std::size_t count) {
     const kernels::ConstSamples samples = pass.analysis.samples();
-    reserve(power_, count * samples.re.size_bytes());
+    kernels::reserve(queue_, power_, count * samples.re.size_bytes());
     kernels::Spectrograms batch{power_, count, samples.size()};
     const kernels::Recording recording{pass.mirror.of(samples.re, queue_),
                                        pass.mirror.of(samples.im, queue_), 0, chirps_};
@@ -130,13 +118,13 @@ private:
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&pass](std::size_t i) { return pass.portions[i].first; });
     for (const std::size_t i : order) {
-      const auto& [steps, first] = pass.portions[i];
+      const StepPlan& steps = pass.portions[i].steps;
       if (!steps.opens_pair() || !steps.pair.gaussians || !pass.shortlist.awaits_first_fit())
         continue;
       const kernels::Spectrograms spectra = enqueue_spectra(pass, i, 1);
       std::vector<float> power(spectra.size);
       queue_.read(spectra.power, std::as_writable_bytes(std::span(power)));
-      pass.shortlist.begin_step(first);
+      pass.shortlist.begin_step(pass.portions[i].first);
       pass.shortlist.offer_first_fits(pass.analysis.plan(steps.pair).gaussian, power);
     }
   }
@@ -163,17 +151,18 @@ private:
 
   void enqueue_searches(const Pass& pass, std::size_t first, const kernels::Spectrograms& batch) {
     using enum Kind;
-    const StepPlan& steps = pass.portions[first].steps;
+    const Portion& portion = pass.portions[first];
+    const StepPlan& steps = portion.steps;
     const Pair& pair = steps.pair;
     const LengthPlan& plan = pass.analysis.plan(pair);
     const Shortlist& shortlist = pass.shortlist;
     const auto label = [first](Kind kind) {
       return kernels::Label{static_cast<std::uint32_t>(kind), static_cast<std::uint32_t>(first)};
     };
-    if (steps.opens_pair() && plan.spikes) {
+    if (portion.spikes) {
       spike_[{pair.length}].run(batch, shortlist.floor_of(kSpike), hits_, label(kSpike));
     }
-    if (steps.opens_pair() && plan.autocorrs) {
+    if (portion.autocorrs) {
       autocorr_[{pair.length}].run(batch, shortlist.floor_of(kAutocorr), hits_, label(kAutocorr));
     }
     if (steps.opens_pair() && pair.gaussians) {
@@ -225,6 +214,7 @@ private:
   }
 
   opencl::Queue& queue_;
+  CoarseSearch coarse_;
   opencl::Plans<kernels::SpectrumOnGpu> spectrum_;
   opencl::Plans<kernels::SpikeOnGpu> spike_;
   opencl::Plans<kernels::AutocorrOnGpu> autocorr_;

@@ -69,8 +69,11 @@ struct SliceHints {
   Standing standing = {};
   bool wants_sweeps = false;
   std::vector<SweepOutcome> sweeps = {};
+  bool is_spot_check = false;
 
-  static auto fields(auto& self) { return std::tie(self.standing, self.wants_sweeps, self.sweeps); }
+  static auto fields(auto& self) {
+    return std::tie(self.standing, self.wants_sweeps, self.sweeps, self.is_spot_check);
+  }
 };
 
 struct SliceOutput {

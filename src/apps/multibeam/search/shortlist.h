@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "kernels/coarse/coarse.h"
 #include "kernels/gaussian/gaussian.h"
 #include "kernels/triplet/triplet.h"
 #include "src/apps/multibeam/search/nominee.h"
@@ -21,6 +22,10 @@ public:
   [[nodiscard]] kernels::TripletLevels triplet_levels() const;
   // No spike, autocorrelation or pulse that scores this or less need be offered.
   [[nodiscard]] float floor_of(Kind kind) const;
+  // They only ever rise, so what a coarse search has ruled out stays so.
+  [[nodiscard]] kernels::BlockScores block_floors() const {
+    return {floor_of(Kind::kSpike), floor_of(Kind::kAutocorr)};
+  }
   [[nodiscard]] bool awaits_first_fit() const { return !standing_.gaussian_fitted; }
 
   void offer_spike(std::size_t block, float peak);

@@ -44,13 +44,19 @@ std::optional<std::string> compare_runners(const sdk::JobData& data, sdk::Step s
   while (!analysis.steps()[step].opens_pair()) --step;
   const StepPlan& plan = analysis.steps()[step];
   // Noise gives Gaussians of this score in most pairs of long lengths.
-  const Standing standing{
+  Standing standing{
       .best_gaussian = -18,
       .gaussian_fitted = true,
       .triplet_thresh = probing_triplet_thresh(analysis.plan(plan.pair).grid, plan.bins().size())};
-  const sdk::Slice slice{step, step + 1, encode(SliceHints{standing})};
-  const PerKind<Digest> actual = digest_of(suspect.run(data, slice), settings);
-  const PerKind<Digest> expected = digest_of(trusted.run(data, slice), settings);
+  const auto digest_by = [&](sdk::SliceRunner& runner) {
+    const SliceHints hints{.standing = standing, .is_spot_check = true};
+    return digest_of(runner.run(data, {step, step + 1, encode(hints)}), settings);
+  };
+  const PerKind<Digest> expected = digest_by(trusted);
+  // A coarse search must not rule out a block that only just beats the best so far.
+  standing.best_spike = 0.98F * expected[Kind::kSpike].best;
+  standing.best_autocorr = 0.98F * expected[Kind::kAutocorr].best;
+  const PerKind<Digest> actual = digest_by(suspect);
   for (const Kind kind : kKinds) {
     const std::string name = Signal{.kind = kind}.tag();
     const auto [count, best] = actual[kind];

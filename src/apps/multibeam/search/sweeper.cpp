@@ -5,11 +5,6 @@
 namespace ebbwork::multibeam {
 namespace {
 
-// They only ever rise, so what a sweep has ruled out stays so.
-kernels::BlockScores floors_of(const Shortlist& shortlist) {
-  return {shortlist.floor_of(Kind::kSpike), shortlist.floor_of(Kind::kAutocorr)};
-}
-
 bool exceeds(const SweepOutcome::Bounds& bounds, kernels::BlockScores floors) {
   return bounds.spike > floors.spike || bounds.autocorr > floors.autocorr;
 }
@@ -31,7 +26,7 @@ std::vector<SweepOutcome> Sweeper::make(const Analysis& analysis, const sdk::Sli
   std::vector<SweepOutcome> outcomes;
   for (const Sweep& sweep : sweeps_in(analysis, slice)) {
     outcomes.push_back(
-        make_one(analysis, &sweep - analysis.sweeps().data(), floors_of(shortlist), scratch));
+        make_one(analysis, &sweep - analysis.sweeps().data(), shortlist.block_floors(), scratch));
     // One that rules out little is not worth its room in the hints.
     if (outcomes.back().open.size() > sweep.count / 2) outcomes.pop_back();
   }
@@ -62,7 +57,7 @@ SweepOutcome Sweeper::make_one(const Analysis& analysis, std::size_t number,
 
 void Sweeper::take_in(const Analysis& analysis, const sdk::Slice& slice,
                       const std::vector<SweepOutcome>& outcomes, const Shortlist& shortlist) {
-  const kernels::BlockScores floors = floors_of(shortlist);
+  const kernels::BlockScores floors = shortlist.block_floors();
   ruled_out_.clear();
   for (const auto& [sweep, open] : outcomes) {
     const std::span<const std::uint32_t> served = analysis.steps_served_by(sweep);

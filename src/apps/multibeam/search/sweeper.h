@@ -36,7 +36,7 @@ private:
 class SweepStore {
 public:
   void add_from_cpu(const Analysis& analysis, const SliceOutput& output);
-  // A GPU neither makes sweeps nor uses them, and it would take most of the steps that they serve.
+  // A GPU has a coarse search of its own, and it would take most of the steps that they serve.
   // So none are made until the CPUs have had many slices in a row.
   void note_gpu_slice();
 

@@ -2,7 +2,8 @@
 // autocorrelations. The host defines TAPS and POINTS, and how many values a work-item scans.
 //
 // Each block is scaled so that its mean power is 1. Its spectrum at a node has the number
-// block * nodes + node, and a launch deals with a run of such numbers.
+// block * nodes + node, and a launch deals with a run of such numbers. Each spectrum is two rows
+// for the FFT. A row is no shorter than a work-group's tile, so every work-item has one.
 
 // This must match the struct that the host passes.
 typedef struct {
@@ -52,7 +53,7 @@ KERNEL half_bins_first_pass(uint length_bits, uint bits, uint rows, global float
                             global const float* im, global const float* scales) {
   local float2 tile[TILE_ROOM];
   const Seat seat = take_seat(length_bits, bits);
-  const uint row = min(seat.block, rows - 1);
+  const uint row = seat.block;
   const uint block = block_of(batch, row / 2);
   const ulong chirp = chirp_at(batch, node_of(batch, row / 2));
   const uint shift = row % 2 << (31 - length_bits);
@@ -67,7 +68,7 @@ KERNEL half_bins_first_pass(uint length_bits, uint bits, uint rows, global float
   transform(v, seat, tile);
   if (bits < length_bits) {
     hand_over(v, seat, halfway);
-  } else if (seat.block < rows) {
+  } else {
     store_bins(v, seat, spectra);
   }
 }
@@ -151,7 +152,7 @@ KERNEL lags_first_pass(uint length_bits, uint bits, uint rows, global float2* ha
                        global float2* lags, global const float2* spectra) {
   local float2 tile[TILE_ROOM];
   const Seat seat = take_seat(length_bits, bits);
-  const uint row = min(seat.block, rows - 1);
+  const uint row = seat.block;
   spectra += (row & ~1u) << length_bits;
   float2 v[8];
 #pragma unroll
@@ -163,7 +164,7 @@ KERNEL lags_first_pass(uint length_bits, uint bits, uint rows, global float2* ha
   transform(v, seat, tile);
   if (bits < length_bits) {
     hand_over(v, seat, halfway);
-  } else if (seat.block < rows) {
+  } else {
     store_lags(v, seat, lags);
   }
 }
@@ -184,8 +185,8 @@ KERNEL sum_crossings(global const float2* spectra, uint length, uint count, Batc
                      global float* crossings) {
   if (item_id() >= count) return;
   spectra += item_id() * 2 * length;
-  const float blocks = (float)batch.first_sample / length + block_of(batch, item_id()) + 0.5f;
-  const uint bins = min((uint)(batch.drift * blocks) + 1, length);
+  const float middle = (float)batch.first_sample / length + block_of(batch, item_id()) + 0.5f;
+  const uint bins = min((uint)(batch.drift * middle) + 1, length);
   float2 sides = 0;
   for (uint k = 0; k < bins; ++k) {
     sides += fabs((float2)(power_of(spectra[k]), power_of(spectra[length - 1 - k])) - 1);
@@ -248,7 +249,7 @@ KERNEL bound_autocorrs(global const float2* lags, uint length, Batch batch,
     }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (count > MOST_LOOKS) {
+  if (count > MOST_LOOKS || count * rates > 8 * ITEMS) {
     for (uint i = local_id(); i < rates; i += ITEMS) raise_bound(bounds + i, INFINITY, least);
     return;
   }
@@ -256,12 +257,12 @@ KERNEL bound_autocorrs(global const float2* lags, uint length, Batch batch,
   for (uint i = local_id(); i < count * rates; i += ITEMS) {
     const uint delay = looks[i / rates];
     const long offset = (long)(chirps[i % rates] - chirp_at(batch, node));
-    const float high = (float)offset / (float)batch.chirp_step;
+    const float up = (float)offset / (float)batch.chirp_step;
     const float line =
-        (1 - high) * node_term(lags_of(lags, length, delay), length, delay, offset, first_sample) +
-        high * node_term(lags_of(lags + length, length, delay), length, delay,
-                         offset - (long)batch.chirp_step, first_sample);
-    const float both = high * (1 - high);
+        (1 - up) * node_term(lags_of(lags, length, delay), length, delay, offset, first_sample) +
+        up * node_term(lags_of(lags + length, length, delay), length, delay,
+                       offset - (long)batch.chirp_step, first_sample);
+    const float both = up * (1 - up);
     const float amplitude = (fabs(line) + 4 * both * (delay % 2 * odd_edge)) /
                             (1 - both * curvature(batch, length, delay));
     raise_bound(bounds + i % rates, amplitude * amplitude / length, least);

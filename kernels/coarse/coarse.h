@@ -50,7 +50,7 @@ struct CoarseProblem {
 
 inline constexpr float kUnbounded = std::numeric_limits<float>::infinity();
 
-// A fast variant looks closely at no more than this many bins or delays of one spectrum.
+// A fast variant for a CPU looks closely at no more than this many bins or delays of one spectrum.
 inline std::size_t most_looks(std::size_t length) {
   return length / 32;
 }

@@ -14,6 +14,7 @@ public:
 
   static std::optional<double> estimate(const device::Gpu& gpu, const CoarseProblem& problem,
                                         std::size_t items) {
+    // A work-group must not reach from one spectrum into the next.
     if (problem.length / 2 < kDelaysPerItem * items) return std::nullopt;
     return FftPasses::estimate(gpu, problem.length, items);
   }
@@ -58,6 +59,7 @@ private:
   static constexpr std::size_t kDelaysPerItem = 4;
   static constexpr std::size_t kComplexBytes = 2 * sizeof(float);
 
+  // This must match the struct in coarse.cl.
   struct Batch {
     std::uint64_t first_chirp;
     std::uint64_t chirp_step;

@@ -59,7 +59,7 @@ TEST(CoarseOnDevice, its_bounds_are_as_tight_as_the_cpus) {
   }
 }
 
-TEST(CoarseOnDevice, leaves_a_result_as_it_was_and_is_then_part_of_each_spot_check) {
+TEST(CoarseOnDevice, passes_spot_checks_and_leaves_a_result_as_it_was) {
   using namespace multibeam;
   const std::string unit = test::with_field(
       test::with_field(generate_unit(kTinyRecipe).text, "chirp_resolution", "0.333"), "max_signals",
@@ -71,19 +71,18 @@ TEST(CoarseOnDevice, leaves_a_result_as_it_was_and_is_then_part_of_each_spot_che
   test::RunnerOnDevice device(opencl_app(), data.bytes);
   const planner::Planner planner(device::Cpu::this_machine());
   const std::unique_ptr<sdk::SliceRunner> cpu = app().runner(planner);
-  const auto spot_checks_search_coarsely = [&] {
-    device.take_timings();
-    for (sdk::Step step = 0; step < analysis.steps().size(); step += 97)
-      EXPECT_EQ(compare_runners(data, step, device, *cpu), std::nullopt) << step;
+  const auto has_searched_coarsely = [&device] {
     return device.take_timings().kernels.contains("bound_autocorrs");
   };
 
-  EXPECT_FALSE(spot_checks_search_coarsely());
+  for (sdk::Step step = 0; step < analysis.steps().size(); step += 35)
+    EXPECT_EQ(compare_runners(data, step, device, *cpu), std::nullopt) << step;
+  EXPECT_TRUE(has_searched_coarsely());
   while (!writer.finished())
     test::advance(writer, device,
                   std::min<sdk::Step>(writer.next_step() + 300, analysis.steps().size()));
   EXPECT_TRUE(files.output() == test::run_job(app(), unit));
-  EXPECT_TRUE(spot_checks_search_coarsely());
+  EXPECT_TRUE(has_searched_coarsely());
 }
 
 }  // namespace

@@ -24,10 +24,21 @@ auto neighbours_among(std::vector<Portion>& portions, const Analysis& analysis) 
   return groups;
 }
 
+// Adds a rate on each side, so that a single one lies between two nodes as most do. Returns how
+// many now come before the first.
+std::size_t surround(std::vector<kernels::Chirp>& chirps, const kernels::CoarseProblem& problem) {
+  const kernels::Phase gap =
+      kernels::Chirp::of(0.4 * problem.spacing(), static_cast<double>(problem.length))
+          .per_sample_squared;
+  chirps.insert(chirps.begin(), {chirps.front().per_sample_squared - gap});
+  chirps.push_back({chirps.back().per_sample_squared + gap});
+  return 1;
+}
+
 }  // namespace
 
 void CoarseSearch::narrow(std::vector<Portion>& portions, const Analysis& analysis,
-                          opencl::Mirror& mirror, kernels::BlockScores floors, bool is_spot_check) {
+                          opencl::Mirror& mirror, kernels::BlockScores floors, bool is_forced) {
   const kernels::ConstSamples samples = analysis.samples();
   // Noise alone would exceed a lower floor at most rates.
   const bool floor_is_high = floors.spike > std::log(static_cast<float>(samples.size()));
@@ -38,15 +49,16 @@ void CoarseSearch::narrow(std::vector<Portion>& portions, const Analysis& analys
     const bool pays =
         floor_is_high &&
         chirps.size() >= kFewestRatesPerNode * kernels::Nodes(plan.coarse(), chirps).size();
-    if (!pays && !(is_spot_check && is_in_use_)) continue;
-    is_in_use_ = true;
+    if (!pays && !is_forced) continue;
+    const std::size_t first = is_forced ? surround(chirps, plan.coarse()) : 0;
     const kernels::Blocks blocks{mirror.of(samples.re, queue_), mirror.of(samples.im, queue_),
                                  plan.grid.rows};
     const std::vector<kernels::BlockScores> bounds =
         coarse_[plan.coarse()].run(blocks, chirps, floors);
     for (std::size_t i = 0; i < group.size(); ++i) {
-      group[i]->spikes = bounds[i].spike > floors.spike;
-      group[i]->autocorrs = bounds[i].autocorr > floors.autocorr;
+      // A faulty device's NaN rules nothing out.
+      group[i]->spikes = !std::islessequal(bounds[first + i].spike, floors.spike);
+      group[i]->autocorrs = !std::islessequal(bounds[first + i].autocorr, floors.autocorr);
     }
   }
   std::erase_if(portions, [&analysis](const Portion& portion) {

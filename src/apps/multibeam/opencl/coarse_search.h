@@ -16,15 +16,13 @@ public:
       : queue_(queue), coarse_(planner, queue) {}
 
   // Rules out the searches that cannot exceed their floors, and removes the portions that have none
-  // left. It passes over rates that are quicker to search one by one, except in a spot check.
+  // left. It passes over rates that are quicker to search one by one, unless it is forced.
   void narrow(std::vector<Portion>& portions, const Analysis& analysis, opencl::Mirror& mirror,
-              kernels::BlockScores floors, bool is_spot_check);
+              kernels::BlockScores floors, bool is_forced);
 
 private:
   opencl::Queue& queue_;
   opencl::Plans<kernels::CoarseOnGpu> coarse_;
-  // A device that is too slow to have such slices is spared the cost of checking this search.
-  bool is_in_use_ = false;
 };
 
 }  // namespace ebbwork::multibeam

@@ -74,7 +74,7 @@ public:
     Pass pass{analysis, mirror, portions_of(analysis, slice),
               Shortlist(analysis.settings(), hints.standing)};
     coarse_.narrow(pass.portions, analysis, mirror, pass.shortlist.block_floors(),
-                   hints.is_spot_check);
+                   hints.forces_coarse_search);
     std::ranges::stable_sort(pass.portions, {}, &Portion::shape);
     upload_chirps(pass);
     offer_first_fits(pass);

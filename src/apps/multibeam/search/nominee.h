@@ -69,10 +69,10 @@ struct SliceHints {
   Standing standing = {};
   bool wants_sweeps = false;
   std::vector<SweepOutcome> sweeps = {};
-  bool is_spot_check = false;
+  bool forces_coarse_search = false;  // on a GPU, for a spot check
 
   static auto fields(auto& self) {
-    return std::tie(self.standing, self.wants_sweeps, self.sweeps, self.is_spot_check);
+    return std::tie(self.standing, self.wants_sweeps, self.sweeps, self.forces_coarse_search);
   }
 };
 

@@ -188,14 +188,17 @@ LengthPlan plan_length(const Settings& settings, std::size_t length) {
   plan.triplets =
       shortest <= static_cast<double>(plan.grid.window) && plan.grid.window <= settings.triplet_max;
   // Sweeps pay where no search needs the spectra themselves, and the rates lie close together. Each
-  // block has sweeps of its own, so a limit on the blocks keeps their table small.
+  // block has sweeps of its own, so a limit on the blocks keeps their table small. No real unit has
+  // a greater length than this longest, and the memory that sweeps take grows with it.
   constexpr std::size_t kShortestSwept = 4096;
+  constexpr std::size_t kLongestSwept = 131072;
   constexpr std::size_t kMostSweptBlocks = 256;
   const Gates gates(settings);
   const double block_s = static_cast<double>(length) / settings.sample_rate_hz;
   plan.drift_per_rate = gates.chirp_step(length) * block_s * block_s;
-  plan.swept = length >= kShortestSwept && plan.grid.rows <= kMostSweptBlocks && plan.spikes &&
-               !plan.triplets && !gates.gaussians(length) && !gates.pulses(length, 0) &&
+  plan.swept = length >= kShortestSwept && length <= kLongestSwept &&
+               plan.grid.rows <= kMostSweptBlocks && plan.spikes && !plan.triplets &&
+               !gates.gaussians(length) && !gates.pulses(length, 0) &&
                5 * plan.drift_per_rate <= plan.coarse().spacing();
 
   const std::size_t points = settings.gauss_pot_length;

@@ -49,7 +49,8 @@ std::optional<std::string> compare_runners(const sdk::JobData& data, sdk::Step s
       .gaussian_fitted = true,
       .triplet_thresh = probing_triplet_thresh(analysis.plan(plan.pair).grid, plan.bins().size())};
   const auto digest_by = [&](sdk::SliceRunner& runner) {
-    const SliceHints hints{.standing = standing, .is_spot_check = true};
+    // The coarse search of one rate costs as much as several steps, so not every check has it.
+    const SliceHints hints{.standing = standing, .forces_coarse_search = step % 5 == 0};
     return digest_of(runner.run(data, {step, step + 1, encode(hints)}), settings);
   };
   const PerKind<Digest> expected = digest_by(trusted);

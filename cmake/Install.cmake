@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 set(installed_libraries
   array_kernels array_kernels_opencl arrays arrays_opencl base cli device device_opencl dispatcher
-  gpu gpu_opencl ipc kernels kernels_opencl linalg_kernels linalg_kernels_opencl planner
+  gpu gpu_opencl history ipc kernels kernels_opencl linalg_kernels linalg_kernels_opencl planner
   planner_opencl platform protocol rules sdk ${app_libraries})
 list(TRANSFORM installed_libraries PREPEND ebbwork_)
 install(TARGETS ${installed_libraries} ebbwork-stub EXPORT targets

@@ -1,6 +1,9 @@
 #include "dispatcher/job_writer.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "src/base/serial.h"
@@ -18,9 +21,30 @@ Hasher hash_of_start(const Fd& output, std::string_view name, std::uint64_t leng
   return Hasher(algorithm);
 }
 
+// Lines such as "found: kind spike, power 24.1".
+std::vector<std::string> findings_in(const sdk::Summary& summary) {
+  constexpr std::size_t kMostRows = 30;
+  if (summary.rows.empty() && !summary.columns.empty()) return {"found nothing"};
+  std::vector<std::string> lines;
+  for (const std::vector<sdk::Summary::Cell>& row : summary.rows | std::views::take(kMostRows)) {
+    std::vector<std::string> cells;
+    for (const auto& [name, decimals] : summary.columns) {
+      const sdk::Summary::Cell& cell = row.at(cells.size());
+      const double* const number = std::get_if<double>(&cell);
+      cells.push_back(number != nullptr
+                          ? fmt::format("{} {:.{}f}", name, *number, decimals)
+                          : fmt::format("{} {:.100}", name, std::get<std::string>(cell)));
+    }
+    lines.push_back(printable(fmt::format("found: {}", fmt::join(cells, ", "))));
+  }
+  if (summary.rows.size() > kMostRows)
+    lines.push_back(fmt::format("found {} more", summary.rows.size() - kMostRows));
+  return lines;
+}
+
 }  // namespace
 
-JobWriter::JobWriter(const TaskSpec& spec) {
+JobWriter::JobWriter(const TaskSpec& spec) : app_(spec.app) {
   const sdk::Files names = spec.app->files(spec.options);
   for (const std::string& name : names.outputs)
     outputs_.push_back({name, spec.outputs.at(outputs_.size())});
@@ -123,6 +147,20 @@ void JobWriter::finish() {
   }
   require_same_inputs();
   finished_ = true;
+  summarise();
+}
+
+// Outputs that would take much memory go without a summary, and no fault here fails the task.
+void JobWriter::summarise() try {
+  constexpr std::uint64_t kMostBytes = 2 << 20;
+  std::vector<sdk::Input> outputs;
+  for (const Output& output : outputs_) {
+    if (output.length > kMostBytes && !app_->info().reads_in_pieces) return;
+    outputs.push_back(sdk::take_output(app_->info(), output.name, output.file->duplicate()));
+  }
+  findings_ = findings_in(app_->summarise(outputs));
+} catch (const std::exception& error) {
+  findings_ = {printable(fmt::format("cannot summarise the result: {}", error.what()))};
 }
 
 void JobWriter::append(std::size_t output, ByteView bytes) {

@@ -53,6 +53,9 @@ public:
   // The lines for the task's standard error since the last call.
   std::vector<std::string> take_notices() { return std::exchange(notices_, {}); }
 
+  // What the app has to say of its outputs, once the job has finished.
+  [[nodiscard]] const std::vector<std::string>& findings() const { return findings_; }
+
 private:
   struct Output {
     std::string name;
@@ -68,7 +71,9 @@ private:
   bool resume_from_any(const TaskSpec& spec, const std::vector<sdk::Input>& inputs);
   void resume(const Checkpoint& checkpoint, std::uint64_t input_hash);
   void finish();
+  void summarise();
 
+  const sdk::App* app_;
   std::vector<Output> outputs_;
   std::vector<InputWatch> watches_;  // of the inputs that are still being read
   std::uint64_t input_hash_ = 0;
@@ -76,6 +81,7 @@ private:
   sdk::Step next_step_ = 0;
   bool finished_ = false;
   std::vector<std::string> notices_;
+  std::vector<std::string> findings_;
 };
 
 }  // namespace ebbwork::dispatcher

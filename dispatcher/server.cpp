@@ -10,7 +10,9 @@
 #include "dispatcher/gpu/gpu_manager.h"
 #include "dispatcher/peer.h"
 #include "dispatcher/serve.h"
+#include "dispatcher/task_sampler.h"
 #include "dispatcher/worker_pool.h"
+#include "history/recorder.h"
 #include "rules/rule_thread.h"
 #include "src/base/log.h"
 #include "src/base/version.h"
@@ -21,6 +23,7 @@
 #include "src/platform/system.h"
 #include "src/protocol/manual_start.h"
 #include "src/protocol/rendezvous.h"
+#include "src/protocol/state_dir.h"
 
 namespace ebbwork::dispatcher {
 namespace {
@@ -44,6 +47,10 @@ struct SessionPriority {
   }
 };
 
+std::string project_of(const fs::path& state_dir) {
+  return protocol::is_machine_state_dir(state_dir.parent_path()) ? state_dir.filename() : "";
+}
+
 // The event loop. It connects the Core to the stubs, the workers, the rules and the clock.
 class Server {
 public:
@@ -56,7 +63,9 @@ public:
             SessionPriority()),
         pool_(core_, std::make_shared<Planning>(socket.parent_path(), std::move(kinds)),
               std::move(efficiency_cores)),
-        gpus_(core_, socket.parent_path()) {}
+        gpus_(core_, socket.parent_path()),
+        sampler_(project_of(socket.parent_path())),
+        recorder_(socket.parent_path()) {}
 
   void run() {
     for (Instant leave = now() + kIdleTime; !signals_.take();) {
@@ -82,6 +91,7 @@ public:
       }
     }
     save_all();
+    record_history({});
   }
 
 private:
@@ -102,6 +112,7 @@ private:
     pool_.collect();
     for (std::size_t i = kFirstPeer; Peer & peer : peers_) {
       if (events[i++].ready) peer.listen([this] { return status(); }, now());
+      if (peer.task()) follow(peer);
       peer.report(now());
     }
     std::erase_if(peers_, std::mem_fn(&Peer::gone));
@@ -138,14 +149,29 @@ private:
     const bool current = decision_ && decision_->pool == pool;
     awaited_until_ = current ? kNever : std::min(awaited_until_, now() + kLongestDecision);
     const bool final = !stopping_ && (current || now() >= awaited_until_);
-    core_.update(std::move(tasks), std::move(resources),
+    core_.update(std::move(tasks), resources,
                  decision_ ? decision_->rule_result.limits : core_.limits(), final);
     const Instant wake = pool_.assign_work();
     if (!final) return std::min(wake, awaited_until_);
     for (Peer& peer : peers_) {
-      if (peer.task()) peer.set_limit_state(core_.limit_states().of(peer.id()), now());
+      if (!peer.task()) continue;
+      peer.set_limit_state(core_.limit_states().of(peer.id()), now());
+      follow(peer);
     }
-    return wake;
+    if (sampler_.is_due(resources, now())) record_history(resources);
+    return std::min(wake, sampler_.next_wake());
+  }
+
+  void follow(const Peer& peer) {
+    sampler_.follow(peer.id(), peer.app_names(), peer.limit_state(), peer.task()->progress(),
+                    peer.task()->ended());
+  }
+
+  void record_history(const ResourcesByTask& resources) {
+    history::Sample sample{wall_time(),
+                           sampler_.sample(resources, core_.limits(), core_.allocation(), now())};
+    if (!resources.empty()) sample.readings = rules_.readings();
+    recorder_.observe(std::move(sample));
   }
 
   // A service manager ends the dispatcher along with the stubs, which need a last checkpoint.
@@ -199,6 +225,8 @@ private:
   Core core_;
   WorkerPool pool_;
   GpuManager gpus_;
+  TaskSampler sampler_;
+  history::Recorder recorder_;
   TaskId last_id_ = 0;
   std::list<Peer> peers_;
 };

@@ -27,6 +27,7 @@ public:
   // Null before Start, and once the task has ended. The other functions need a task.
   [[nodiscard]] const std::shared_ptr<Task>& task() const { return task_; }
   [[nodiscard]] const protocol::Grant& grant() const { return grant_; }
+  [[nodiscard]] const protocol::LimitState& limit_state() const { return limit_state_; }
   [[nodiscard]] const fs::path& gpu_program() const { return gpu_program_; }
   [[nodiscard]] protocol::TaskStatus status() const {
     return {name_, app_->info().name, grant_, task_->progress(), pace_.fraction_per_s()};

@@ -85,7 +85,7 @@ void Task::absorb_writer(std::unique_ptr<JobWriter> writer) {
   }
   if (writer_->finished()) {
     progress_.fraction = 1;
-    end_with(protocol::Done{});
+    end_with(protocol::Done{device::Cpu::this_machine().describe(), writer_->findings()});
     return;
   }
   progress_.fraction = writer_->fraction_done();

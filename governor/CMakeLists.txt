@@ -1,8 +1,8 @@
 ebbwork_library(governor
   SOURCES
     client_link.cpp duty_cycle.cpp governor.cpp gui_rpc.cpp lease.cpp new_processes.cpp policy.cpp
-    slots.cpp suspension.cpp task_processes.cpp throttler.cpp watchdog.cpp
-  PUBLIC ebbwork::gpu ebbwork::rules
+    slots.cpp suspension.cpp task_processes.cpp task_sampler.cpp throttler.cpp watchdog.cpp
+  PUBLIC ebbwork::gpu ebbwork::history ebbwork::rules
   PRIVATE boinc::base)
 
 # It is apart from `ebbwork`, so that only this executable and the stub need BOINC's library.

@@ -52,6 +52,7 @@ struct ClientTask {
   double fraction_done = 0;
   Seconds elapsed{};
   Seconds cpu_time_at_checkpoint{};
+  Seconds cpu_time{};
 
   std::shared_ptr<const TaskFacts> facts = {};
 

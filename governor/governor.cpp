@@ -2,7 +2,9 @@
 
 #include <list>
 
+#include "governor/task_sampler.h"
 #include "governor/throttler.h"
+#include "history/recorder.h"
 #include "src/base/log.h"
 #include "src/device/topology.h"
 #include "src/platform/listener.h"
@@ -40,7 +42,8 @@ public:
         throttler_(device::efficiency_cores()),
         client_(settings.data_dir, settings.port),
         rules_(std::make_unique<rules::Rulebook>(settings.state_dir, settings.rule_file,
-                                                 settings.apps, settings.data_dir)) {
+                                                 settings.apps, settings.data_dir)),
+        recorder_(machine_dir_) {
     for (const fs::path& folder : std::set{machine_dir_, settings.state_dir})
       listeners_.emplace_back(folder / kSocketName, is_shared(folder));
     rules_.set_pool(pool_of({}));
@@ -102,6 +105,9 @@ private:
     throttler_.set_controls(plan_.controls, time);
     if (decision_) update_note();
     client_.set_request({plan_.suspend_all_work, plan_.suspend_gpu_work, note_});
+    recorder_.observe({wall_time(),
+                       sample_tasks(*std::exchange(sampled_, report_), *report_, plan_),
+                       rules_.readings()});
   }
 
   void update_note() {
@@ -161,10 +167,12 @@ private:
   Throttler throttler_;
   ClientLink client_;
   rules::RuleThread rules_;
+  history::Recorder recorder_;
   std::list<Listener> listeners_;
   std::list<StatusChannel> visitors_;
 
   std::shared_ptr<const ClientLink::Report> report_ = std::make_shared<const ClientLink::Report>();
+  std::shared_ptr<const ClientLink::Report> sampled_ = report_;  // the last that the history saw
   std::shared_ptr<const rules::RuleThread::Decision> decision_;
   Policy policy_;
   Plan plan_;

@@ -57,6 +57,7 @@ void read_field(const protocol::ClientField& field, ClientTask& task) {
     task.is_suspended_by_user = true;
   if (tag == "<fraction_done>") task.fraction_done = number();
   if (tag == "<elapsed_time>") task.elapsed = Seconds(number());
+  if (tag == "<current_cpu_time>") task.cpu_time = Seconds(number());
   if (tag == "<checkpoint_cpu_time>") task.cpu_time_at_checkpoint = Seconds(number());
 }
 

@@ -14,7 +14,7 @@ namespace ebbwork::rules {
 
 // The place in a rule file that set a limit or asked for a reading.
 struct Origin {
-  std::string file;  // empty for `ebbwork pause`
+  std::string file;  // empty for `ebbwork pause` and `ebbwork throttle`
   std::uint32_t line = 0;
   std::uint32_t column = 0;
   std::string text;       // on one line, and cut short if it is long

@@ -139,4 +139,9 @@ std::shared_ptr<const RuleThread::Decision> RuleThread::latest() const {
   return evaluator_->latest;
 }
 
+std::vector<Reading> RuleThread::readings() const {
+  const std::lock_guard lock(evaluator_->mutex);
+  return evaluator_->latest ? evaluator_->latest->rule_result.readings : std::vector<Reading>();
+}
+
 }  // namespace ebbwork::rules

@@ -41,6 +41,9 @@ public:
   // It is null before the first decision.
   [[nodiscard]] std::shared_ptr<const Decision> latest() const;
 
+  // Those of the latest decision. Unlike latest(), it leaves waitable() as it is.
+  [[nodiscard]] std::vector<Reading> readings() const;
+
 private:
   class Evaluator;
 

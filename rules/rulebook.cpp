@@ -1,5 +1,6 @@
 #include "rules/rulebook.h"
 
+#include <set>
 #include <thread>
 
 #include "rules/profiles.h"
@@ -12,6 +13,17 @@ namespace {
 
 // An editor may empty a file, or move it away, just before it writes the new one.
 constexpr Seconds kSettlingTime{0.1};
+
+void lower_throttles(Limits& limits, const ManualThrottle& throttle, WallTime time) {
+  const Origin by_hand{"", 0, 0, fmt::format("ebbwork throttle {}%", throttle.percent),
+                       describe_pause(throttle.end, time)};
+  const auto lower = [&](auto& limit) {
+    if (limit.value > throttle.percent) limit = {throttle.percent, by_hand};
+  };
+  for (AppLimits& app : limits.apps) lower(app.throttle_percent);
+  for (GpuLimits& gpu : limits.gpus) lower(gpu.throttle_percent);
+  lower(limits.other_gpus.throttle_percent);
+}
 
 }  // namespace
 
@@ -162,13 +174,19 @@ void Rulebook::remember_latches() {
   stored_latches_ = interpreter_.latches();
 }
 
-std::optional<WallTime> Rulebook::end_of_pause(WallTime time) const {
-  std::optional<WallTime> end = load_pause(state_dir_, time);
-  const fs::path machine = data_dir_ ? protocol::machine_state_dir(*data_dir_) : state_dir_;
-  if (machine != state_dir_) end = std::max(end, load_pause(machine, time));
-  if (governor_ != nullptr && governor_->state_dir != machine)
-    end = std::max(end, load_pause(governor_->state_dir, time));
-  return end;
+void Rulebook::apply_commands(Limits& limits, WallTime time) const {
+  std::set<fs::path> state_dirs = {state_dir_};
+  if (data_dir_) state_dirs.insert(protocol::machine_state_dir(*data_dir_));
+  if (governor_ != nullptr) state_dirs.insert(governor_->state_dir);
+  std::optional<WallTime> end;
+  for (const fs::path& state_dir : state_dirs) {
+    end = std::max(end, load_pause(state_dir, time));
+    if (const auto throttle = load_throttle(state_dir, time))
+      lower_throttles(limits, *throttle, time);
+  }
+  if (!end) return;
+  const Origin by_hand{"", 0, 0, "ebbwork pause", describe_pause(*end, time)};
+  for (AppLimits& app : limits.apps) app.paused = {true, by_hand};
 }
 
 RuleResult Rulebook::evaluate(Machine& machine, Sensors& sensors, Moment moment,
@@ -197,10 +215,7 @@ RuleResult Rulebook::evaluate(Machine& machine, Sensors& sensors, Moment moment,
     if (const Profile* const profile = profile_with(text_of(good_->files.front().bytes)))
       result.profile = profile->name;
   }
-  if (const std::optional<WallTime> end = end_of_pause(moment.wall)) {
-    const Origin by_hand{"", 0, 0, "ebbwork pause", describe_pause(*end, moment.wall)};
-    for (AppLimits& app : result.limits.apps) app.paused = {true, by_hand};
-  }
+  apply_commands(result.limits, moment.wall);
   return result;
 }
 

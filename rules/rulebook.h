@@ -30,7 +30,7 @@ struct ClientApps {
 void add_apps(std::vector<App>& own, const std::vector<App>& more);
 
 // The rules in force in a state directory: a rule file as it was last saved without a mistake, and
-// any pause from `ebbwork pause`.
+// what `ebbwork pause` and `ebbwork throttle` have set.
 //
 // A project's state directory follows the machine's rules unless it has a file of its own. Those
 // are the rules of a running governor, or else the active.rules of the machine's state directory.
@@ -85,7 +85,7 @@ private:
   void load();
   void adopt(const FileReader& reader);
 
-  [[nodiscard]] std::optional<WallTime> end_of_pause(WallTime time) const;
+  void apply_commands(Limits& limits, WallTime time) const;
 
   fs::path state_dir_;
   fs::path named_file_;

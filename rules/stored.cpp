@@ -20,11 +20,26 @@ constexpr std::string_view kLastGoodHeader = "ebbwork last good rules 1\n";
 constexpr std::string_view kPauseFile = "pause";
 constexpr std::string_view kPauseHeader = "ebbwork pause 1\nuntil ";
 
+// The throttle file holds this header, the percentage, and a line as in the pause file.
+constexpr std::string_view kThrottleFile = "throttle";
+constexpr std::string_view kThrottleHeader = "ebbwork throttle 1\npercent ";
+
 constexpr std::string_view kLatchesFile = "latches";
 constexpr std::string_view kLatchesHeader = "ebbwork latches 1\n";
 
 fs::path machines_file(const fs::path& file) {
   return ".." / file.filename();
+}
+
+// Anything but a time means that there is no end.
+WallTime parse_end(std::string_view text) {
+  constexpr double kYear3000 = 3.25e10;
+  const double until = to_number(text);
+  return until < kYear3000 ? WallTime(Seconds(until)) : kUntilResumed;
+}
+
+std::string format_end(WallTime end) {
+  return end == kUntilResumed ? "resume" : fmt::format("{:.3f}", end.time_since_epoch().count());
 }
 
 void remove_if_present(const fs::path& path) {
@@ -107,20 +122,36 @@ void save_latches(const fs::path& state_dir, const Latches& latches) {
 std::optional<WallTime> load_pause(const fs::path& state_dir, WallTime time) {
   const std::string text = read_text(state_dir / kPauseFile);
   if (text.empty()) return std::nullopt;
-  const double until =
-      text.starts_with(kPauseHeader) ? to_number(text.substr(kPauseHeader.size())) : kUnknown;
-  constexpr double kYear3000 = 3.25e10;
-  const WallTime end = until < kYear3000 ? WallTime(Seconds(until)) : kUntilResumed;
+  const WallTime end =
+      parse_end(text.starts_with(kPauseHeader) ? text.substr(kPauseHeader.size()) : "");
   return time < end ? std::optional(end) : std::nullopt;
 }
 
 void save_pause(const fs::path& state_dir, std::optional<WallTime> end) {
   if (end) {
-    const std::string until =
-        end == kUntilResumed ? "resume" : fmt::format("{:.3f}", end->time_since_epoch().count());
-    write_shared(state_dir / kPauseFile, bytes_of(fmt::format("{}{}\n", kPauseHeader, until)));
+    write_shared(state_dir / kPauseFile,
+                 bytes_of(fmt::format("{}{}\n", kPauseHeader, format_end(*end))));
   } else {
     remove_if_present(state_dir / kPauseFile);
+  }
+}
+
+std::optional<ManualThrottle> load_throttle(const fs::path& state_dir, WallTime time) {
+  const std::string text = read_text(state_dir / kThrottleFile);
+  if (!text.starts_with(kThrottleHeader)) return std::nullopt;
+  const ManualThrottle throttle{to_number(word_after("percent", text, " \n")),
+                                parse_end(word_after("until", text, " \n"))};
+  const bool in_force = throttle.percent >= 0 && time < throttle.end;
+  return in_force ? std::optional(throttle) : std::nullopt;
+}
+
+void save_throttle(const fs::path& state_dir, std::optional<ManualThrottle> throttle) {
+  if (throttle) {
+    write_shared(state_dir / kThrottleFile,
+                 bytes_of(fmt::format("{}{}\nuntil {}\n", kThrottleHeader, throttle->percent,
+                                      format_end(throttle->end))));
+  } else {
+    remove_if_present(state_dir / kThrottleFile);
   }
 }
 

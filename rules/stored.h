@@ -53,6 +53,14 @@ inline constexpr WallTime kUntilResumed = WallTime::max();
 std::optional<WallTime> load_pause(const fs::path& state_dir, WallTime time);
 void save_pause(const fs::path& state_dir, std::optional<WallTime> end);
 
+// What `ebbwork throttle` has set. It lowers the rules' throttles, and raises none.
+struct ManualThrottle {
+  double percent = 100;
+  WallTime end = kUntilResumed;
+};
+std::optional<ManualThrottle> load_throttle(const fs::path& state_dir, WallTime time);
+void save_throttle(const fs::path& state_dir, std::optional<ManualThrottle> throttle);
+
 // Returns a text such as "until 18:30:00".
 std::string describe_pause(WallTime end, WallTime time);
 

@@ -15,15 +15,15 @@ ROOT = Path(__file__).resolve().parents[1]
 # From the lowest to the highest.
 LAYERS = [
     "src/base", "src/platform", "src/ipc", "src/protocol", "src/device", "src/planner", "kernels",
-    "src/sdk", "src/gpu", "src/arrays", "src/apps", "rules", "dispatcher", "stub", "governor",
-    "src/cli",
+    "src/sdk", "src/gpu", "src/arrays", "src/apps", "rules", "history", "dispatcher", "stub",
+    "governor", "src/cli",
 ]
 
 # Any other name with a dot in it is taken for one of the operating system's headers.
 LIBRARIES = re.compile(
     r"(CL|CLI|fmt|hwy|nlohmann|spdlog)/.*"
     r"|(boinc_api|common_defs|error_numbers|md5_file|util|version)\.h"
-    r"|(clFFT|expat|fftw3|hwloc|utf8|xxhash|zip)\.h"
+    r"|(clFFT|expat|fftw3|hwloc|sqlite3|utf8|xxhash|zip)\.h"
 )
 
 # These are standard, but serve only to reach the operating system.

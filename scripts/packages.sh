@@ -5,14 +5,14 @@
 {
   library_packages=(
     libboinc-app-dev libclfft-dev libcli11-dev libexpat1-dev libfftw3-dev libfmt-dev libgtest-dev
-    libhwloc-dev libhwy-dev libspdlog-dev libutfcpp-dev libxxhash-dev libzip-dev nlohmann-json3-dev
-    ocl-icd-opencl-dev
+    libhwloc-dev libhwy-dev libspdlog-dev libsqlite3-dev libutfcpp-dev libxxhash-dev libzip-dev
+    nlohmann-json3-dev ocl-icd-opencl-dev
   )
   build_packages=(g++ cmake lowdown ninja-build python3-pytest "${library_packages[@]}")
   aarch64_packages=(g++-aarch64-linux-gnu qemu-user-static)
   test_packages=(
     libblis4-serial locales mount patchelf pocl-opencl-icd python3-numpy python3-pytest-timeout
-    dbus-daemon python3-jeepney
+    dbus-daemon python3-jeepney tmux
   )
   slow_test_packages=(libfaketime oclgrind strace)
   gpu_compiler_packages=(clang-19 libclc-19 rocm-device-libs)
@@ -25,6 +25,7 @@
   bundle_packages=(patchelf python3)
   deb_packages=(dpkg-dev file)
   boinc_client_packages=(libcurl4 libx11-6 libxss1)
+  slurm_packages=(iproute2 libdbus-1-3 libjson-c5 liblz4-1 libmunge2 libnuma1 libreadline8)
   lint_packages=(
     clang-format-19 clang-tidy-19 clang-tools-19 flake8 git libeigen3-dev mypy shellcheck
   )
@@ -74,6 +75,17 @@ unpack_boinc_client() {
   if command -v boinc >/dev/null || ! command -v apt-get >/dev/null; then return; fi
   install_packages "${boinc_client_packages[@]}"
   [[ -x build/boinc-client/usr/bin/boinc ]] || unpack_package boinc-client build/boinc-client
+}
+
+# Puts Debian's Slurm in build/slurm/. Installing its packages would start services.
+unpack_slurm() {
+  if [[ -d build/slurm ]] || ! command -v apt-get >/dev/null; then return; fi
+  install_packages "${slurm_packages[@]}"
+  local name
+  for name in slurm-client slurm-wlm-basic-plugins slurmctld slurmd; do
+    unpack_package "$name" build/slurm.part || return
+  done
+  mv build/slurm.part build/slurm
 }
 
 # Puts three more OpenCL implementations in build/drivers/, where no other program finds them.

@@ -6,6 +6,7 @@
 
 #include "src/base/overloaded.h"
 #include "src/base/text.h"
+#include "src/base/version.h"
 #include "src/protocol/slot_files.h"
 #include "stub/time_limit.h"
 
@@ -206,6 +207,7 @@ void StubLoop::handle_dispatcher(protocol::Message message) {
           },
           [this](protocol::Progress& progress) {
             crash_policy_.note_progress(progress.fraction);
+            gpus_used_ = progress.gpus;
             report_.fraction = progress.fraction;
             report_.cpu_s = progress.cpu_s += earlier_cpu_s_;
             report_.memory_bytes = memory_of(progress, client_.assignment().grant);
@@ -214,8 +216,8 @@ void StubLoop::handle_dispatcher(protocol::Message message) {
           [this](protocol::Checkpoint& checkpoint) { store_checkpoint(checkpoint); },
           [this](protocol::Notice& line) { notice(line.text); },
           [this](protocol::LimitState& state) { handle_limit_state(state); },
-          [this](protocol::Done& /*done*/) {
-            if (slot_) deliver();
+          [this](protocol::Done& done) {
+            if (slot_) deliver(done);
           },
           [this](Failure& failure) { fail(failure); }, [](auto& /*other*/) {}},
       message);
@@ -345,8 +347,12 @@ void StubLoop::notice(const std::string& text) {
 }
 
 // The checkpoints are removed last, so that a stub which is killed at any point can still resume.
-void StubLoop::deliver() {
+void StubLoop::deliver(const protocol::Done& done) {
   if (slot_) slot_->publish();
+  client_.note(fmt::format("ebbwork {} on {}", version(), done.cpu));
+  for (const protocol::GpuUse& gpu : gpus_used_)
+    client_.note(fmt::format("GPU {}, {}, worked for {:.2f} s", gpu.number, gpu.name, gpu.busy_s));
+  for (const std::string& line : done.findings) client_.note(line);
   // Benchmark tools measure this process, which has only slept.
   client_.note(fmt::format("the task took {:.2f} s of CPU time, in {}", report_.cpu_s,
                            protocol::kDispatcherName));

@@ -54,7 +54,7 @@ private:
   [[nodiscard]] Instant next_checkpoint() const;
   void tell_supervisor(const protocol::Message& message);
   void notice(const std::string& text);
-  [[noreturn]] void deliver();
+  [[noreturn]] void deliver(const protocol::Done& done);
   [[noreturn]] void finish();
   [[noreturn]] void retry_later(const std::string& reason);
   [[noreturn]] void fail(Failure failure);
@@ -85,6 +85,7 @@ private:
 
   Report report_;
   Instant next_report_;
+  std::vector<protocol::GpuUse> gpus_used_;
   double earlier_cpu_s_ = 0;  // used before the present dispatcher
 };
 

@@ -48,7 +48,7 @@ add_executable(unit-tests
   fuzz/replay_test.cpp
   governor/duty_cycle_test.cpp governor/lease_test.cpp governor/policy_test.cpp
   governor/task_processes_test.cpp
-  gpu/gpu_list_test.cpp
+  gpu/gpu_list_test.cpp history/hour_test.cpp history/store_test.cpp
   kernels/coarse_test.cpp kernels/conformance_test.cpp kernels/exact_test.cpp kernels/sieve_test.cpp
   multibeam/unverified_test.cpp multibeam/marginal_test.cpp multibeam/pair_table_test.cpp
   multibeam/repeatability_test.cpp multibeam/result_test.cpp multibeam/search_test.cpp
@@ -72,8 +72,8 @@ add_dependencies(unit-tests mock-nvml slice-host)
 set(heavy_tests "Quick/AnyKernels*:Quick/Marginal*")
 discover_tests(unit-tests "-Slow*:${heavy_tests}")
 discover_tests(unit-tests ${heavy_tests} LABEL heavy)
-discover_tests(unit-tests "SlowBigHost*" LABEL slow-dispatcher)
-discover_tests(unit-tests "Slow*-SlowBigHost*" LABEL slow-kernels)
+discover_tests(unit-tests "SlowBigHost*:SlowHistory*" LABEL slow-dispatcher)
+discover_tests(unit-tests "Slow*-SlowBigHost*:SlowHistory*" LABEL slow-kernels)
 
 # These need an OpenCL device. Drivers are not built for the sanitizers, so none of them runs there.
 add_executable(opencl-tests

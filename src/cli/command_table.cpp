@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "src/platform/batch_job.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::cli {
@@ -24,19 +25,27 @@ Flag boinc_dir_flag(Arguments& args) {
   return {"--boinc-dir", "DIR", &args.boinc_dir, "The client's data directory, if it is not found"};
 }
 
+Flag recursive_flag(Arguments& args) {
+  return {"-r,--recursive", "", &args.recursive, "Also look in the folders' folders"};
+}
+
 std::vector<Flag> run_flags(Arguments& args) {
   const sdk::AppInfo& app = sdk::find_app(args.apps, "").info();
   const std::string naming = fmt::format("Where X{} gives X.{}", app.input_extension,
                                          sdk::result_ending(app, app.outputs.front()));
-  args.threads = device::usable_cores();
+  args.threads = std::min(device::usable_cores(), batch_job_cpus().value_or(protocol::kMostCpus));
   return {
-      {"input", "PATH", &args.files, "Work units, or folders of them", kRequired},
+      {"input", "PATH", &args.files, "Work units, or folders of them"},
+      {"--inputs-from", "FILE", &args.inputs_from,
+       "More inputs, one on each line; - for standard input"},
+      recursive_flag(args),
       {"-o,--output", "DIR", &args.output, naming, kOptional, args.output},
       {"--threads", "", &args.threads, "The total for all tasks", kOptional,
        std::to_string(args.threads), kThreadRange},
       {"--gpu", "ID", &args.gpus, "Also use this GPU, by its number in `ebbwork devices`",
        kRepeated},
       {"--profile", "", &args.profile, "Show where each task's time went"},
+      {"--progress", "", &args.progress, "Report progress as lines of JSON on standard error"},
       app_flag(args),
       {"--rules", "FILE", &args.rules, "A rule file or a profile, for this run alone"},
       settings_flag(args),
@@ -80,6 +89,24 @@ std::vector<Flag> bench_flags(Arguments& args) {
   };
 }
 
+std::vector<Flag> history_flags(Arguments& args) {
+  using enum Arguments::HistoryAction;
+  const auto action = [&args](Arguments::HistoryAction chosen) {
+    return [&args, chosen] { args.history_action = chosen; };
+  };
+  return {
+      {"day", "DAY", &args.day, "Such as yesterday, monday or 2027-01-31", kOptional, args.day},
+      {"--week", "", &args.week, "The seven days that end with that day", kMode},
+      {"--days", "N", &args.days, "So many days, ending with that day", kMode, "",
+       std::pair(1, 3660)},
+      {"--report", "FILE", &args.report_to, "Also write a web page with a timeline"},
+      {"--off", "", action(kTurnOff), "Stop keeping a history", kMode},
+      {"--on", "", action(kTurnOn), "Keep one again", kMode},
+      {"--clear", "", action(kClear), "Erase all that has been kept", kMode},
+      boinc_dir_flag(args),
+  };
+}
+
 std::vector<Subcommand> rules_commands(Arguments& args) {
   const Flag boinc_dir = boinc_dir_flag(args);
   return {
@@ -92,6 +119,11 @@ std::vector<Subcommand> rules_commands(Arguments& args) {
        "Put a profile or a rule file in force.",
        use_rules,
        {{"name", "NAME", &args.rules, "A profile, or a rule file", kRequired}, boinc_dir}},
+      {"edit",
+       "Change the rules in use in your editor, and check them first.",
+       edit_rules,
+       {boinc_dir}},
+      {"off", "Stop following any rules.", turn_rules_off, {boinc_dir}},
       {"check",
        "Look for mistakes, and for sensors that this machine lacks.",
        check_rules,
@@ -102,6 +134,7 @@ std::vector<Subcommand> rules_commands(Arguments& args) {
        {{"name", "NAME", &args.rules, "A rule file, or a profile; by default, the rules in use"},
         {"--assume", "SENSOR=VALUE", &args.assumptions, "Such as running=steam, or time=23:00",
          kRepeated},
+        {"--week", "", &args.week, "Show the coming week as a grid"},
         boinc_dir}},
       {"suggest",
        "Print rules for your BOINC preferences and for heavy programs.",
@@ -116,6 +149,8 @@ std::vector<Subcommand> rules_commands(Arguments& args) {
 std::vector<Subcommand> command_table(Arguments& args) {
   const Flag boinc_dir = boinc_dir_flag(args);
   const Flag project{"--project", "URL", &args.project, "The project", kRequired};
+  const Flag duration{"duration", "DURATION", &args.words,
+                      "Such as 90min, 1 hour or until 18:00; by default, until resume"};
   const Flag dry_run{"--dry-run", "", &args.dry_run, "Show the changes, and make none"};
   return {
       {"run", "Analyse work units. After Ctrl-C, the same command resumes.", run, run_flags(args)},
@@ -132,6 +167,13 @@ std::vector<Subcommand> command_table(Arguments& args) {
        report,
        {{"result", "PATH", &args.files, "Results, or folders of them", kRequired},
         {"-o,--output", "FILE", &args.output, "The page to write", kRequired},
+        app_flag(args)}},
+      {"table",
+       "Write all that results hold as CSV, or with --json as lines of JSON.",
+       table,
+       {{"result", "PATH", &args.files, "Results, or folders of them", kRequired},
+        {"-o,--output", "FILE", &args.table_to, "The file to write, in place of standard output"},
+        recursive_flag(args),
         app_flag(args)}},
       {"verify",
        "Test that an app gives the same answer however it is run.",
@@ -165,16 +207,20 @@ std::vector<Subcommand> command_table(Arguments& args) {
       {"status",
        "Show the pool, the limits and each task.",
        status,
-       {boinc_dir, {"--watch", "", &args.watch, "Show it again every second, until Ctrl-C"}}},
+       {boinc_dir, {"--watch", "", &args.watch, "Keep showing it; on a terminal, as a monitor"}}},
+      {"history", "Show what was done on a day or in a week.", show_history, history_flags(args)},
       {"bench", "Find the fastest kernels for this machine, and remember them.", bench,
        bench_flags(args)},
       {"rules", "Choose, check and try out rule files.", nullptr, {}, rules_commands(args)},
-      {"pause",
-       "Stop all work, whatever the rules say.",
-       pause,
-       {{"duration", "DURATION", &args.duration, "Such as 90min or 1h; by default, until resume"},
+      {"pause", "Stop all work, whatever the rules say.", pause, {duration, boinc_dir}},
+      {"throttle",
+       "Slow all work down for a while.",
+       throttle,
+       {{"percent", "PERCENT", &args.percent, "The share of the time to work, such as 30%, or off",
+         kRequired},
+        duration,
         boinc_dir}},
-      {"resume", "End a pause.", resume, {boinc_dir}},
+      {"resume", "End a pause, or else a throttle.", resume, {boinc_dir}},
       {"devices", "List the CPU, and the GPUs with their numbers.", devices},
       {"check-gpu",
        "Test and time a GPU with every kernel and app, and write a report.",

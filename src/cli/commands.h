@@ -28,11 +28,31 @@ struct Arguments {
   std::vector<std::string> settings;
   std::vector<std::string> gpus;
   std::string rules;  // the name of a rule file or a profile
-  std::optional<std::string> duration;
+  std::optional<std::string> report_to;
+  bool recursive = false;
+  bool week = false;
 
   // run
   int threads = 0;
   bool profile = false;
+  bool progress = false;
+  std::optional<std::string> inputs_from;
+
+  // table
+  std::optional<std::string> table_to;
+
+  // pause and throttle
+  std::string percent;
+  std::vector<std::string> words;  // that say for how long
+
+  // history
+  enum class HistoryAction : std::uint8_t { kShow, kTurnOff, kTurnOn, kClear };
+  HistoryAction history_action = HistoryAction::kShow;
+  std::string day = "today";
+  std::optional<int> days;
+
+  // rules suggest
+  std::optional<std::string> duration;
 
   // generate
   std::uint64_t seed = 1;
@@ -70,7 +90,6 @@ struct Arguments {
   std::vector<std::string> devices;
   std::string export_to;
   std::string import_from;
-  std::optional<std::string> report_to;
 
   [[nodiscard]] fs::path offline_state_dir() const {
     return state_dir.empty() ? default_state_dir() : fs::absolute(state_dir);
@@ -81,19 +100,24 @@ int run(const Arguments& args);
 int generate(const Arguments& args);
 int compare(const Arguments& args);
 int report(const Arguments& args);
+int table(const Arguments& args);
 int verify(const Arguments& args);
 int attach(const Arguments& args);
 int detach(const Arguments& args);
 int govern(const Arguments& args);
 int status(const Arguments& args);
+int show_history(const Arguments& args);
 int bench(const Arguments& args);
 int list_rules(const Arguments& args);
 int show_rules(const Arguments& args);
 int use_rules(const Arguments& args);
+int edit_rules(const Arguments& args);
+int turn_rules_off(const Arguments& args);
 int check_rules(const Arguments& args);
 int explain_rules(const Arguments& args);
 int suggest_rules(const Arguments& args);
 int pause(const Arguments& args);
+int throttle(const Arguments& args);
 int resume(const Arguments& args);
 int devices(const Arguments& args);
 int check_gpu(const Arguments& args);

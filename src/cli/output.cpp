@@ -1,5 +1,7 @@
 #include "src/cli/output.h"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -85,18 +87,26 @@ std::string format_duration(Seconds duration) {
   return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
+std::string format_local_time(WallTime time) {
+  return fmt::format("{:%FT%T%z}", local_time(time));
+}
+
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw_errno("cannot write to standard output");
   }
 }
 
-void print_json(const Json& json, bool one_line) {
+std::string format_json(const Json& json, bool one_line) {
   Json marked = json;
   mark_raw_bytes(marked);
   const std::string text =
       marked.dump(one_line ? -1 : 2, ' ', false, Json::error_handler_t::replace);
-  print(replace_all(text, kSurrogateMark, "\\udc") + '\n');
+  return replace_all(text, kSurrogateMark, "\\udc") + '\n';
+}
+
+void print_json(const Json& json, bool one_line) {
+  print(format_json(json, one_line));
 }
 
 void print_either(const Arguments& args, const Json& json, std::string_view text) {

@@ -41,11 +41,15 @@ std::string format_cpus(double cpus);
 // "0:07", "12:34" or "1:02:03".
 std::string format_duration(Seconds duration);
 
-// These write to standard output, and throw Error if that fails.
-void print(std::string_view text);
+// Such as "2027-01-04T18:00:00+0100".
+std::string format_local_time(WallTime time);
 
 // A string need not be UTF-8, since a file's name need not be. In such a string, each byte from
 // 0x80 on becomes one of \udc80 to \udcff, which is how Python holds such names.
+std::string format_json(const Json& json, bool one_line = false);
+
+// These write to standard output, and throw Error if that fails.
+void print(std::string_view text);
 void print_json(const Json& json, bool one_line = false);
 
 // Prints the JSON with --json, and otherwise the text.

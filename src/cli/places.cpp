@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "governor/status.h"
 #include "rules/stored.h"
 #include "src/cli/boinc/data_dirs.h"
 #include "src/protocol/rendezvous.h"
@@ -83,6 +84,18 @@ Visits for_each_state_dir(const Arguments& args, bool writing,
 Visits for_each_rules_dir(const Arguments& args, bool writing,
                           const std::function<void(const fs::path&)>& action) {
   return visit_dirs(args, writing, true, action);
+}
+
+fs::path likeliest_state_dir(const Arguments& args) {
+  std::optional<fs::path> with_rules;
+  const Visits visits = for_each_rules_dir(args, false, [&](const fs::path& dir) {
+    if (!follows_machine(dir) &&
+        (fs::exists(dir / rules::kActiveRules) || fs::exists(dir / governor::kSocketName)))
+      with_rules = dir;
+  });
+  if (with_rules) return *with_rules;
+  if (!visits.failures.empty()) throw Error(visits.failures.front());
+  return visits.succeeded.empty() ? args.offline_state_dir() : visits.succeeded.back();
 }
 
 int Visits::report() const {

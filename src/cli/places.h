@@ -19,6 +19,10 @@ inline bool is_meant_offline(const Arguments& args) {
 // Whether it is a project's state directory, and has no rules of its own.
 bool follows_machine(const fs::path& state_dir);
 
+// The one whose rules a command should show: the last that has rules, or else the last of all. The
+// clients' ones come last.
+fs::path likeliest_state_dir(const Arguments& args);
+
 struct Visits {
   std::vector<fs::path> succeeded;
   std::vector<std::string> failures;

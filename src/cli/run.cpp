@@ -1,157 +1,17 @@
 #include <fmt/format.h>
 
 #include <set>
-#include <utility>
 
-#include "src/base/lists.h"
-#include "src/cli/offline/task_summary.h"
+#include "src/cli/offline/input_list.h"
+#include "src/cli/offline/task_queue.h"
 #include "src/cli/rules/rule_file.h"
 #include "src/gpu/gpu_list.h"
-#include "src/platform/signals.h"
-#include "src/platform/system.h"
+#include "src/platform/process.h"
+#include "src/protocol/messages.h"
 #include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {
-
-using State = OfflineTask::State;
-
-// How many more files the dispatcher may open than it needs for itself. It inherits our limit.
-std::size_t spare_files() {
-  return std::max<std::size_t>(allow_many_files(), 32) - 32;
-}
-
-// Each worker thread has an event, and at times a connection to the process that checks its
-// kernels.
-std::size_t most_threads() {
-  return std::max<std::size_t>(spare_files() / 3, 1);
-}
-
-// A task has its files, a copy of each input, its socket, its crash event and its job's memory.
-// Half of the room stays free for the processes that workers start.
-std::size_t most_tasks(std::size_t threads, const sdk::Files& files) {
-  const std::size_t each = 2 * files.inputs.size() + files.outputs.size() + 3;
-  return std::max<std::size_t>((std::max(spare_files(), 2 * threads) - 2 * threads) / 2 / each, 1);
-}
-
-auto in_state(State state) {
-  return std::views::filter([state](const OfflineTask& task) { return task.state() == state; });
-}
-
-// Keeps one task running for each thread, and two for each GPU, so that a GPU has work while its
-// other task is being prepared. The running tasks share all devices equally.
-class TaskQueue : NonCopyable {
-public:
-  TaskQueue(const RunContext& context, const Arguments& args, std::set<int> gpus)
-      : context_(context),
-        args_(args),
-        threads_(std::min<std::size_t>(args.threads, most_threads())),
-        gpus_(std::move(gpus)),
-        at_once_(std::min(threads_ + 2 * gpus_.size(), most_tasks(threads_, context.files))) {}
-
-  // Tasks are still running here only after an error. They get to checkpoint all the same.
-  ~TaskQueue() {
-    for (OfflineTask& task : tasks_) task.abandon();
-  }
-
-  int run(const std::vector<NamedInput>& inputs) {
-    if (std::cmp_less(threads_, args_.threads)) {
-      display_.say(
-          fmt::format("ebbwork: using {} threads, as the limit on open files is low", threads_));
-    }
-    for (const NamedInput& input : inputs) announce(tasks_.emplace_back(context_, input));
-    for (start_tasks(); count(State::kRunning) > 0; start_tasks()) {
-      show_progress();
-      wait_and_listen();
-    }
-    display_.clear();
-
-    if (args_.json) {
-      print_json({{"tasks", transformed(tasks_, [this](const OfflineTask& task) {
-                     return task_json(task.info(), *context_.app);
-                   })}});
-    }
-    if (count(State::kInterrupted) + count(State::kWaiting) == 0) return exit_status_;
-    display_.say("ebbwork: interrupted; run the same command to resume");
-    return kExitInterrupted;
-  }
-
-private:
-  [[nodiscard]] std::size_t count(State state) const {
-    return std::ranges::count(tasks_, state, &OfflineTask::state);
-  }
-
-  [[nodiscard]] protocol::Grant grant() const {
-    const std::size_t unfinished = count(State::kRunning) + count(State::kWaiting);
-    const auto sharers = static_cast<double>(std::min(unfinished, at_once_));
-    protocol::Grant grant{static_cast<double>(threads_) / sharers};
-    for (const int gpu : gpus_)
-      grant.gpus.push_back({.type = {}, .share = 1 / sharers, .number = gpu});
-    return grant;
-  }
-
-  void start_tasks() {
-    if (quitting_) return;
-    for (OfflineTask& task : tasks_ | in_state(State::kWaiting)) {
-      if (count(State::kRunning) == at_once_) break;
-      task.start(grant());
-      announce(task);
-    }
-    for (OfflineTask& task : tasks_ | in_state(State::kRunning)) task.set_grant(grant());
-  }
-
-  void wait_and_listen() {
-    std::vector events = {signals_.waitable()};
-    for (const OfflineTask& task : tasks_ | in_state(State::kRunning))
-      events.push_back(task.waitable());
-    wait_for_any(events, kNever);
-    const bool stop = signals_.take();
-    quitting_ |= stop;
-    for (OfflineTask& task : tasks_ | in_state(State::kRunning)) {
-      if (stop) task.quit();
-      task.listen(display_);
-      announce(task);
-    }
-  }
-
-  void show_progress() {
-    double done = 0;
-    double done_here = 0;
-    double total = 0;
-    std::string label;
-    for (const OfflineTask& task : tasks_) {
-      const OfflineTask::Info& info = task.info();
-      if (info.state == State::kFailed || info.state == State::kDoneBefore) continue;
-      ++total;
-      done += info.progress.fraction;
-      done_here += std::max(info.progress.fraction - info.head_start.value_or(0), 0.0);
-      if (info.state == State::kRunning) label += (label.empty() ? "" : ", ") + info.input.name;
-    }
-    display_.update(done / total, done_here / total, label);
-  }
-
-  // Says how the task has ended, if it has.
-  void announce(const OfflineTask& task) {
-    if (task.state() == State::kFailed) {
-      display_.say("ebbwork: " + task.info().failure.diagnostic.message());
-      exit_status_ = std::max(exit_status_, task.info().failure.exit_status());
-    }
-    if (args_.json || !has_results(task.info())) return;
-    display_.clear();
-    print(format_task(task.info(), *context_.app, args_.profile));
-  }
-
-  const RunContext& context_;
-  const Arguments& args_;
-  std::size_t threads_;
-  std::set<int> gpus_;
-  std::size_t at_once_;
-  StopSignals signals_;
-  ProgressDisplay display_;
-  std::vector<OfflineTask> tasks_;
-  bool quitting_ = false;
-  int exit_status_ = kExitDone;
-};
 
 void require_writable_folder(const fs::path& folder) {
   std::error_code obstacle;
@@ -179,15 +39,26 @@ std::set<int> gpus_to_use(const Arguments& args, const sdk::AppInfo& app) {
   return numbers;
 }
 
-const sdk::App& app_to_run(const Arguments& args) {
-  const sdk::App& app = app_for(args.files.front(), args.apps, args.app);
+std::vector<std::string> paths_to_run(const Arguments& args) {
+  std::vector<std::string> paths = args.files;
+  if (args.inputs_from)
+    std::ranges::move(read_input_list(*args.inputs_from), std::back_inserter(paths));
+  if (paths.empty()) throw InputError("", "input is required; see --help");
+  return paths;
+}
+
+const sdk::App& app_to_run(const std::string& first, const Arguments& args) {
+  const fs::path example = args.recursive
+                               ? first_known_folder(first, args.apps, sdk::FileKind::kInput)
+                               : fs::path(first);
+  const sdk::App& app = app_for(example, args.apps, args.app);
   // The options may be meant for another app, and the default one's complaint would then mislead.
   if (args.app.empty() && args.apps.size() > 1 && !args.settings.empty() &&
-      app_recognising(args.files.front(), args.apps) == nullptr) {
+      app_recognising(example, args.apps) == nullptr) {
     fmt::print(stderr,
                "ebbwork: {}: no app knows it by its name or contents, so {} gets it and the "
                "options; --app chooses another\n",
-               printable(args.files.front()), app.info().name);
+               printable(first), app.info().name);
   }
   return app;
 }
@@ -196,13 +67,13 @@ const sdk::App& app_to_run(const Arguments& args) {
 
 int run(const Arguments& args) {
   const sdk::Options settings = protocol::parse_settings(args.settings);
-  const sdk::App& app = app_to_run(args);
+  const std::vector<std::string> paths = paths_to_run(args);
+  const sdk::App& app = app_to_run(paths.front(), args);
   // This throws for a wrong EBBWORK_SIMD, which each dispatcher would otherwise fail on.
   device::Cpu::this_machine();
   RunContext context{.args = &args,
                      .app = &app,
                      .files = app.files(settings),
-
                      .rule_file = rules_for_run(args),
                      .build = hash_file(sibling_executable(protocol::kDispatcherName))};
   const std::set<int> gpus = gpus_to_use(args, app.info());
@@ -212,10 +83,10 @@ int run(const Arguments& args) {
   }
   require_writable_folder(args.output);
   require_writable_folder(args.offline_state_dir());
-  const std::vector<NamedInput> inputs = list_inputs(args.files, app, context.files);
-  for (const NamedInput& input : inputs)
+  const InputList inputs = list_inputs(paths, app, context.files, {args.recursive, args.output});
+  for (const NamedInput& input : inputs.tasks)
     std::ranges::copy(input.paths, std::back_inserter(context.all_inputs));
-  return TaskQueue(context, args, gpus).run(inputs);
+  return run_tasks(context, inputs, gpus);
 }
 
 }  // namespace ebbwork::cli

@@ -53,6 +53,10 @@ Cpu Cpu::up_to(SimdTarget target) const {
   return {{std::ranges::find(targets, target), targets.end()}, model, kind, cores};
 }
 
+std::string Cpu::describe() const {
+  return targets.empty() ? model : fmt::format("{} with {}", model, name_of(targets.front()));
+}
+
 int usable_cores() {
   const std::size_t allowed = allowed_cores().size();
   const auto cores =

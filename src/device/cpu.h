@@ -27,6 +27,9 @@ struct Cpu {
   // The model, the kind and the targets. Timings carry over between CPUs that have the same.
   [[nodiscard]] std::string identity() const;
 
+  // Such as "AMD EPYC with AVX2".
+  [[nodiscard]] std::string describe() const;
+
   // Every CPU runs SimdTarget::kNone, which is plain C++.
   [[nodiscard]] bool runs(SimdTarget target) const;
 

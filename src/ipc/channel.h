@@ -11,7 +11,7 @@
 namespace ebbwork::ipc {
 
 // Every frame carries it. It covers the framing and the encoding of every message.
-inline constexpr std::uint16_t kVersion = 10;
+inline constexpr std::uint16_t kVersion = 11;
 
 // Cuts a socket's stream into frames, each with one message. A peer that has gone is no error: what
 // is sent to it is dropped, and closed() turns true once all that it said has been received.

@@ -24,6 +24,9 @@ inline WallTime wall_time() {
 // In the time zone that the machine has now.
 std::tm local_time(WallTime time);
 
+// When the local clock shows that time of day, so many days after the day of `time`.
+WallTime local_time_on(WallTime time, int days_later, Seconds time_of_day = {});
+
 // The CPU time that the calling thread has used, and that its whole process has.
 Seconds thread_cpu_time();
 Seconds process_cpu_time();

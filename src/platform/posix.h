@@ -5,6 +5,9 @@
 #include <chrono>
 #include <csignal>
 #include <ctime>
+#include <initializer_list>
+
+#include "src/platform/fd.h"
 
 namespace ebbwork {
 
@@ -24,5 +27,8 @@ inline std::chrono::nanoseconds read_clock(clockid_t clock) {
   clock_gettime(clock, &time);
   return duration_of(time);
 }
+
+// Blocks those signals, and returns a handle from which they can be read.
+Fd watch_signals(std::initializer_list<int> numbers);
 
 }  // namespace ebbwork

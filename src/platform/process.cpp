@@ -178,6 +178,14 @@ void replace_this_process(const fs::path& program, std::vector<std::string> argu
   throw_errno("cannot start " + program.native());
 }
 
+bool run_in_foreground(std::vector<std::string> command_line) {
+  const Command command{"/usr/bin/env", std::move(command_line), "."};
+  return reap(Launch(command, {{STDIN_FILENO, STDIN_FILENO},
+                               {STDOUT_FILENO, STDOUT_FILENO},
+                               {STDERR_FILENO, STDERR_FILENO}})
+                  .start(false)) == 0;
+}
+
 std::optional<std::string> output_of(std::vector<std::string> command_line) {
   const Fd output = Fd::checked(memfd_create("output", MFD_CLOEXEC), "cannot create a file");
   const Command command{"/usr/bin/env", std::move(command_line)};

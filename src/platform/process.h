@@ -81,6 +81,9 @@ void start_server(const Command& command, const std::filesystem::path& socket, b
 // Runs a program from the PATH, and returns its standard output; nothing if it is missing or fails.
 std::optional<std::string> output_of(std::vector<std::string> command_line);
 
+// Runs a program from the PATH with our standard streams, and returns whether it has succeeded.
+bool run_in_foreground(std::vector<std::string> command_line);
+
 // What a thread is doing.
 enum class Activity : std::uint8_t {
   kBusy,  // it has a core or waits for one

@@ -7,6 +7,7 @@
 #include <initializer_list>
 
 #include "src/base/error.h"
+#include "src/platform/posix.h"
 
 namespace ebbwork {
 namespace {
@@ -19,12 +20,6 @@ sigset_t mask_signals(int how, std::initializer_list<int> numbers) {
   return signals;
 }
 
-Fd watch(std::initializer_list<int> numbers) {
-  const sigset_t signals = mask_signals(SIG_BLOCK, numbers);
-  return Fd::checked(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
-                     "cannot watch for signals");
-}
-
 // A blocked signal is delivered even if it is ignored, which would defeat nohup.
 bool hangup_ignored() {
   struct sigaction action{};
@@ -33,6 +28,12 @@ bool hangup_ignored() {
 }
 
 }  // namespace
+
+Fd watch_signals(std::initializer_list<int> numbers) {
+  const sigset_t signals = mask_signals(SIG_BLOCK, numbers);
+  return Fd::checked(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
+                     "cannot watch for signals");
+}
 
 void prepare_signals() {
   (void)std::signal(SIGXFSZ, SIG_IGN);
@@ -60,7 +61,8 @@ void resume_within(std::chrono::seconds time) {
 }
 
 StopSignals::StopSignals()
-    : fd_(hangup_ignored() ? watch({SIGINT, SIGTERM}) : watch({SIGINT, SIGTERM, SIGHUP})) {}
+    : fd_(hangup_ignored() ? watch_signals({SIGINT, SIGTERM, SIGUSR1, SIGUSR2})
+                           : watch_signals({SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGHUP})) {}
 
 bool StopSignals::take(Instant deadline) {
   if (deadline > now()) wait_for(waitable(), deadline);
@@ -70,7 +72,7 @@ bool StopSignals::take(Instant deadline) {
   return any;
 }
 
-PauseSignal::PauseSignal() : fd_(watch({SIGTSTP})) {}
+PauseSignal::PauseSignal() : fd_(watch_signals({SIGTSTP})) {}
 
 bool PauseSignal::pending() {
   sigset_t signals;

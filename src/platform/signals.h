@@ -15,8 +15,8 @@ void ignore_broken_pipes();
 // system call at most once a second, and does nothing to a process that a debugger holds.
 void resume_within(std::chrono::seconds time);
 
-// Turns the requests to end this process, such as Ctrl-C, into events for the rest of its life.
-// Make it before any thread starts.
+// Turns the requests to end this process, such as Ctrl-C or a batch system's warning of its time
+// limit, into events for the rest of its life. Make it before any thread starts.
 class StopSignals {
 public:
   StopSignals();

@@ -20,11 +20,12 @@ Options parse_settings(const std::vector<std::string>& settings) {
 }
 
 void GpuUse::add(const GpuUse& more) {
+  if (name.empty()) name = more.name;
   slices += more.slices;
   busy_s += more.busy_s;
   planning_s += more.planning_s;
   longest_launch_s = std::max(longest_launch_s, more.longest_launch_s);
-  for (const auto& [name, seconds] : more.kernel_seconds) kernel_seconds[name] += seconds;
+  for (const auto& [kernel, seconds] : more.kernel_seconds) kernel_seconds[kernel] += seconds;
 }
 
 }  // namespace ebbwork::protocol

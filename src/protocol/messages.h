@@ -121,12 +121,13 @@ struct GpuUse {
   double planning_s = 0;  // not counted in busy_s
   double longest_launch_s = 0;
   std::map<std::string, double> kernel_seconds = {};
+  std::string name = {};
 
   void add(const GpuUse& more);
 
   static auto fields(auto& self) {
     return std::tie(self.number, self.slices, self.busy_s, self.planning_s, self.longest_launch_s,
-                    self.kernel_seconds);
+                    self.kernel_seconds, self.name);
   }
 };
 
@@ -174,7 +175,12 @@ struct LimitState {
 };
 
 // The outputs are complete.
-struct Done {};
+struct Done {
+  std::string cpu = {};                    // its model and its instruction set
+  std::vector<std::string> findings = {};  // a few lines
+
+  static auto fields(auto& self) { return std::tie(self.cpu, self.findings); }
+};
 
 // The file that it names, if any, is a logical name.
 using ebbwork::Failure;

@@ -4,6 +4,7 @@
 
 #include "src/base/error.h"
 #include "src/base/serial.h"
+#include "src/platform/batch_job.h"
 #include "src/platform/file_stamp.h"
 #include "src/platform/permissions.h"
 #include "src/platform/process.h"
@@ -63,9 +64,9 @@ Rendezvous::Rendezvous(const fs::path& state_dir, fs::path dispatcher, fs::path 
   }
 
   // What a dispatcher inherits from the stub that starts it would bind other stubs' tasks too.
-  socket_ = fs::absolute(state_dir) /
-            socket_name(encode(hash_file(dispatcher_), inherited_limits(),
-                               environment_variable("EBBWORK_SIMD"), rule_file_.native()));
+  socket_ = fs::absolute(state_dir) / socket_name(encode(hash_file(dispatcher_), inherited_limits(),
+                                                         environment_variable("EBBWORK_SIMD"),
+                                                         rule_file_.native(), batch_job_id()));
 }
 
 Rendezvous Rendezvous::private_to(const fs::path& slot) const {

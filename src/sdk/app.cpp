@@ -48,6 +48,10 @@ Report App::report(const Input& output) const {
   throw InputError(output.name, fmt::format("the app {} makes no reports", info().name));
 }
 
+Summary App::tabulate(const Input& output) const {
+  throw InputError(output.name, fmt::format("the app {} makes no tables", info().name));
+}
+
 GeneratedInput App::generate(std::string_view /*size*/, std::uint64_t /*seed*/) const {
   throw InputError("", fmt::format("the app {} generates no inputs", info().name));
 }

@@ -140,6 +140,11 @@ public:
 
   // By default, an app that generates its one input has that of the first size as its sample.
   [[nodiscard]] virtual std::vector<Sample> samples() const;
+
+  // Gives all that the first output of a finished task holds, for `ebbwork table`. The columns are
+  // the same for every output, and an empty text stands for no value. Throws InputError if the
+  // output is bad, or if the app makes no tables.
+  [[nodiscard]] virtual Summary tabulate(const Input& output) const;
 };
 
 // The apps that are linked into an executable. The first is the default.

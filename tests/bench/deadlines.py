@@ -18,6 +18,7 @@ from against_stock import cpu_name  # noqa: E402
 from boinc_harness import ALWAYS_RUN, Client, Project  # noqa: E402
 from gpu_harness import Gpus  # noqa: E402
 from harness import Workplace, has_ended, wait_for, worker_threads  # noqa: E402
+from history_harness import make_client_with_history  # noqa: E402
 from slot_harness import UnitTask, kill_and_resume  # noqa: E402
 
 TRIALS = 20
@@ -78,11 +79,23 @@ def exclude(place: Workplace) -> list[float]:
     return times
 
 
+def history(place: Workplace) -> list[float]:
+    """From the start of `ebbwork history` until it has drawn a year of 4 apps and 5 sensors."""
+    make_client_with_history(place / "BOINC", 365, apps="abcd", sensors=5)
+    times = []
+    for _ in range(TRIALS):
+        start = time.monotonic()
+        place.ebbwork("history", "--days", 366, "--report", "year.html", "--boinc-dir", "BOINC")
+        times.append(time.monotonic() - start)
+    return times
+
+
 TARGETS_S: dict[Callable[[Workplace], list[float]], float] = {
     resume: 2,
     refuse: 1,
     suspend: 0.5,
     exclude: 1,
+    history: 1,
 }
 
 

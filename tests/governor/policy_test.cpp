@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "governor/policy.h"
+#include "governor/task_sampler.h"
 #include "src/base/lists.h"
 #include "tests/support/made_up.h"
 
@@ -60,6 +61,30 @@ TEST_F(PolicyTest, numthreads_counts_all_working_tasks_on_cpus_and_ebbworks_own_
   EXPECT_EQ(plan.machine.working_cpus, 4);
   EXPECT_EQ(plan.granted_cpus, 5);
   EXPECT_EQ(plan.tasks[0].limit.rule.value_or(rules::Origin()).text, "numthreads = 1");
+}
+
+TEST_F(PolicyTest, the_history_hears_of_each_task_that_no_dispatcher_has) {
+  using enum history::State;
+  add({.app = beam}).cpu_time = Seconds(5);
+  add({.app = primes});
+  add({.app = beam}).state = ClientTask::State::kSuspended;
+  add({.app = beam, .is_ebbworks = true});
+  add({.app = primes, .is_ebbworks = true}).state = ClientTask::State::kWithoutProcess;
+  add({.app = beam}).is_scheduled = false;
+  add({.app = beam});
+  use("setThrottle(all, 50); pause(primes)");
+  const ClientLink::Report before = report;
+  report.tasks.front().cpu_time = Seconds(5.5);
+  report.tasks.pop_back();
+  run();
+
+  const std::vector<history::TaskSample> samples = sample_tasks(before, report, plan);
+  EXPECT_EQ(transformed(samples, [](const auto& task) { return task.activity.state; }),
+            (std::vector{kThrottled, kPaused, kSuspended, kPaused, kRunning}));
+  EXPECT_EQ(samples.front().cpu_time, Seconds(0.5));
+  EXPECT_TRUE(samples.at(1).activity.rule.ends_with("pause(primes)"));
+  EXPECT_EQ(std::ranges::count_if(samples, &history::TaskSample::has_finished), 1);
+  EXPECT_TRUE(sample_tasks(before, {}, {}).empty()) << "a client that has gone finishes nothing";
 }
 
 TEST_F(PolicyTest, a_task_on_an_unknown_gpu_gets_the_strictest_limit) {

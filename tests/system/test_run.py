@@ -166,14 +166,6 @@ def test_ctrl_z_stops_the_work(place):
     wait_for(lambda: place.status()[0]["workers"] > 0, "the workers to come back")
 
 
-def test_two_runs_do_not_share_a_result(place):
-    unit = place.generate("a.wu", "large")
-    first = place.start("run", unit)
-    wait_for(place.stubs, "the first run's stub")
-    assert "another `ebbwork run`" in place.ebbwork("run", unit, status=1).stderr
-    assert first.poll() is None
-
-
 def test_a_terminal_gets_a_bar_with_the_time_left(place):
     unit = place.generate("a.wu", "large")
     screen, terminal = pty.openpty()

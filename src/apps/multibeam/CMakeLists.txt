@@ -1,7 +1,7 @@
 ebbwork_add_app_library(ebbwork::multibeam
   SOURCES
     app.cpp job.cpp markup.cpp
-    report/charts.cpp report/report.cpp report/verdict.cpp
+    report/charts.cpp report/report.cpp report/table.cpp report/verdict.cpp
     result/matching.cpp result/reader.cpp result/signal.cpp result/validator.cpp result/writer.cpp
     search/analysis.cpp search/baseline.cpp search/confirmer.cpp search/findings.cpp
     search/pair_table.cpp search/problems.cpp

@@ -4,7 +4,7 @@
 
 #include "src/apps/multibeam/job.h"
 #include "src/apps/multibeam/report/report.h"
-#include "src/apps/multibeam/result/reader.h"
+#include "src/apps/multibeam/report/table.h"
 #include "src/apps/multibeam/result/validator.h"
 #include "src/apps/multibeam/search/problems.h"
 #include "src/apps/multibeam/search/screener.h"
@@ -74,6 +74,10 @@ public:
 
   [[nodiscard]] sdk::Report report(const sdk::Input& output) const override {
     return report_result(output);
+  }
+
+  [[nodiscard]] sdk::Summary tabulate(const sdk::Input& output) const override {
+    return tabulate_result(parse_whole_result(output.name, output.bytes));
   }
 
   [[nodiscard]] sdk::Summary summarise(const std::vector<sdk::Input>& outputs) const override {

@@ -72,6 +72,10 @@ public:
     return report_result(output);
   }
 
+  [[nodiscard]] sdk::Summary tabulate(const sdk::Input& output) const override {
+    return tabulate_result(output);
+  }
+
   [[nodiscard]] sdk::GeneratedInput generate(std::string_view size,
                                              std::uint64_t seed) const override {
     const auto named = [size](const auto& entry) { return entry.first == size; };

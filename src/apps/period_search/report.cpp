@@ -136,4 +136,25 @@ sdk::Report report_result(const sdk::Input& result) {
   return report;
 }
 
+sdk::Summary tabulate_result(const sdk::Input& result) {
+  sdk::Summary table{.columns = {{"line"},
+                                 {"period_hours", 8},
+                                 {"rms", 6},
+                                 {"chi_square", 6},
+                                 {"dark_area_percent", 1},
+                                 {"convexity_weight", 1},
+                                 {"pole_longitude_degrees"},
+                                 {"pole_latitude_degrees"}},
+                     .rows = {}};
+  for (const Solution& line : parse_result(result)) {
+    sdk::Summary::Cell dark = line.dark_percent;
+    sdk::Summary::Cell weight = "";
+    if (table.rows.empty()) std::swap(dark, weight);
+    table.rows.push_back({static_cast<double>(table.rows.size() + 1), line.period_h, line.rms,
+                          line.chi_square, dark, weight, line.longitude_degrees,
+                          line.latitude_degrees});
+  }
+  return table;
+}
+
 }  // namespace ebbwork::period_search

@@ -1,4 +1,4 @@
-// A result, as a person wants to see it. Both functions throw InputError for a bad one.
+// A result, as a person wants to see it. These functions throw InputError for a bad one.
 #pragma once
 
 #include "src/sdk/app.h"
@@ -9,5 +9,8 @@ namespace ebbwork::period_search {
 sdk::Summary summarise_result(const sdk::Input& result);
 
 sdk::Report report_result(const sdk::Input& result);
+
+// A row for each trial period.
+sdk::Summary tabulate_result(const sdk::Input& result);
 
 }  // namespace ebbwork::period_search

@@ -4,6 +4,7 @@
 
 #include "src/base/log.h"
 #include "src/cli/bench/findings.h"
+#include "src/cli/bench/gain.h"
 #include "src/cli/bench/gpu.h"
 #include "src/cli/offline/progress.h"
 #include "src/cli/places.h"
@@ -50,6 +51,7 @@ public:
     });
     if (visits_.succeeded.empty()) wisdom_ = planner::load_bundled_wisdom();
 
+    const planner::Wisdom before = wisdom_;
     if (writing) {
       if (visits_.succeeded.empty()) return visits_.report();
       store(wisdom_);
@@ -59,7 +61,10 @@ public:
 
     display_.clear();
     const Findings findings(wisdom_, selection_);
-    print_either(args_, findings.json(selection_), findings.text);
+    const std::vector<Gain> gains = measure_gains(before);
+    Json json = findings.json(selection_);
+    json["gains"] = gains_json(gains);
+    print_either(args_, json, findings.text + format_gains(gains));
     if (args_.report_to) findings.page().write_page(*args_.report_to, "Kernel variants");
     if (interrupted_) {
       display_.say("ebbwork: interrupted; the plans so far are kept, and the same command goes on");
@@ -71,6 +76,22 @@ public:
 private:
   // Whether the user has pressed Ctrl-C.
   bool should_stop() { return interrupted_ |= signals_.take(); }
+
+  // Only a whole run of measurements says something about whole tasks.
+  std::vector<Gain> measure_gains(const planner::Wisdom& before) {
+    std::vector<Gain> gains;
+    if (args_.show || !args_.export_to.empty() || !args_.import_from.empty() ||
+        selection_.narrowed || selection_.cpus.empty() ||
+        args_.effort == planner::Effort::kEstimate) {
+      return gains;
+    }
+    for (const sdk::App* app : args_.apps) {
+      if (should_stop()) break;
+      if (auto gain = measure_gain(*app, selection_.cpus.front(), before, wisdom_))
+        gains.push_back(*gain);
+    }
+    return gains;
+  }
 
   // A rematch goes to the back of the queue, so that it is run under other conditions than the
   // first race. Each plan is stored as soon as it is made.

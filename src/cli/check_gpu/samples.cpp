@@ -72,7 +72,8 @@ OfflineTask::Info SampleRunner::run_on(const protocol::Grant& grant, const sdk::
   const RunContext context{
       .args = &args, .app = &app, .files = app.files(sample.options), .rule_file = {}};
   OfflineTask task(context, {{folder_ / "sample"}, "sample"});
-  if (interrupted_ || now() >= deadline_ || task.state() != State::kWaiting) return task.info();
+  if (interrupted_ || now() >= deadline_ || task.state() != State::kWaiting || !task.claim())
+    return task.info();
   task.start(grant);
   if (task.state() == State::kRunning) task.set_grant(grant);
   for (Instant end = deadline_; task.state() == State::kRunning; task.listen(display_)) {

@@ -3,7 +3,7 @@
 #include "src/cli/boinc/preferences.h"
 #include "src/cli/boinc/service.h"
 #include "src/cli/doctor/checks.h"
-#include "src/cli/governor_status.h"
+#include "src/cli/status/governor_status.h"
 #include "src/platform/process.h"
 
 namespace ebbwork::cli {

@@ -69,12 +69,30 @@ bool has_result_ending(const fs::path& file, const sdk::App& app) {
 
 using FileTest = bool (*)(const fs::path&, const sdk::App&);
 
+bool is_hidden(const fs::path& path) {
+  return path.filename().native().starts_with('.');
+}
+
+// The folder itself comes first.
+std::vector<fs::path> folders_from(const fs::path& top, const Recursion& recursion) {
+  std::vector<fs::path> folders = {top};
+  if (!recursion.is_wanted) return folders;
+  for (const fs::path& entry : entries_of(top)) {
+    std::error_code ignored;
+    if (!is_hidden(entry) && fs::is_directory(fs::symlink_status(entry, ignored)) &&
+        !fs::equivalent(entry, recursion.output_folder, ignored) &&
+        !fs::equivalent(entry, recursion.output_folder / kReplacedFolder, ignored)) {
+      std::ranges::move(folders_from(entry, recursion), std::back_inserter(folders));
+    }
+  }
+  return folders;
+}
+
 // The wanted files of a folder, in name order. Hidden ones are left out, such as the "._" files
 // that macOS leaves beside all others. Whatever is not a readable folder has none.
 std::vector<fs::path> files_in(const fs::path& folder, FileTest wanted, const sdk::App& app) {
-  return filtered(entries_of(folder), [&](const fs::path& file) {
-    return !file.filename().native().starts_with('.') && wanted(file, app);
-  });
+  return filtered(entries_of(folder),
+                  [&](const fs::path& file) { return !is_hidden(file) && wanted(file, app); });
 }
 
 std::string what_a_task_takes(const sdk::Files& files) {
@@ -113,11 +131,21 @@ bool is_task(const fs::path& file, const sdk::App& app, const sdk::Files& files,
   return has_name_from_boinc(file) && !usual_names.contains(task_name(file, app));
 }
 
+// What a search of folders has left out.
+struct Leftovers {
+  std::vector<fs::path> passed_over;  // the app could read these
+  std::size_t count = 0;
+};
+
 std::vector<NamedInput> tasks_in(const fs::path& folder, const sdk::App& app,
-                                 const sdk::Files& files, std::vector<fs::path>& passed_over) {
-  const auto candidates = filtered(
-      files_in(folder, might_be_input, app),
-      [&](const fs::path& file) { return !is_earlier_result(file.native(), app.info(), files); });
+                                 const sdk::Files& files, Leftovers& leftovers) {
+  const auto all = filtered(entries_of(folder), [&](const fs::path& file) {
+    std::error_code ignored;
+    return !is_hidden(file) && !is_earlier_result(file.native(), app.info(), files) &&
+           !fs::is_directory(file, ignored);
+  });
+  const auto candidates =
+      filtered(all, [&app](const fs::path& file) { return might_be_input(file, app); });
   std::set<std::string> usual_names;
   for (const fs::path& file : candidates) {
     if (has_usual_extension(file, app)) usual_names.insert(task_name(file, app));
@@ -127,20 +155,37 @@ std::vector<NamedInput> tasks_in(const fs::path& folder, const sdk::App& app,
     if (is_task(file, app, files, usual_names)) {
       tasks.push_back(task_of(file, app, files));
     } else {
-      passed_over.push_back(file);
+      leftovers.passed_over.push_back(file);
+    }
+  }
+  leftovers.count += all.size() - tasks.size();
+  return tasks;
+}
+
+std::vector<NamedInput> tasks_from(const fs::path& top, const sdk::App& app,
+                                   const sdk::Files& files, const Recursion& recursion,
+                                   Leftovers& leftovers) {
+  std::vector<NamedInput> tasks;
+  for (const fs::path& folder : folders_from(top, recursion)) {
+    if (const std::error_code error = obstacle_to(folder, kToRead))
+      tasks.push_back(
+          {{folder}, folder, Diagnostic{folder, 0, "cannot read the folder: " + error.message()}});
+    for (NamedInput& task : tasks_in(folder, app, files, leftovers)) {
+      if (folder != top) task.name = folder.lexically_relative(top) / task.name;
+      tasks.push_back(std::move(task));
     }
   }
   if (!tasks.empty()) return tasks;
   if (files.inputs.size() > 1) {
-    throw InputError(folder, fmt::format("this is a folder, but {}; name those of one task after "
-                                         "another",
-                                         what_a_task_takes(files)));
+    throw InputError(top, fmt::format("this is a folder, but {}; name those of one task after "
+                                      "another",
+                                      what_a_task_takes(files)));
   }
-  const std::error_code error = obstacle_to(folder, kToRead);
-  const std::string cause =
-      error ? "cannot read the folder: " + error.message()
-            : fmt::format("the folder has no {} files", app.info().input_extension);
-  return {{{folder}, folder, Diagnostic{folder, 0, cause}}};
+  const bool has_folders =
+      !recursion.is_wanted && folders_from(top, {true, recursion.output_folder}).size() > 1;
+  const std::string cause = fmt::format("the folder has no {} files{}", app.info().input_extension,
+                                        has_folders ? "; -r looks in its folders too" : "");
+  return {{{top}, top, Diagnostic{top, 0, cause}}};
 }
 
 // Drops a task that is listed twice, and fails one whose results would have another's names.
@@ -167,17 +212,18 @@ std::vector<NamedInput> with_distinct_names(std::vector<NamedInput> tasks) {
 
 }  // namespace
 
-std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments, const sdk::App& app,
-                                    const sdk::Files& files) {
+InputList list_inputs(const std::vector<std::string>& arguments, const sdk::App& app,
+                      const sdk::Files& files, const Recursion& recursion) {
   const auto each = std::ssize(files.inputs);
   if (each == 0) {
     throw InputError("", fmt::format("{} takes no input to name a task by", app.info().name));
   }
   std::vector<NamedInput> tasks;
-  std::vector<fs::path> passed_over;
+  Leftovers leftovers;
   for (auto next = arguments.begin(); next != arguments.end();) {
     if (std::error_code error; fs::is_directory(*next, error)) {
-      std::ranges::move(tasks_in(*next++, app, files, passed_over), std::back_inserter(tasks));
+      std::ranges::move(tasks_from(*next++, app, files, recursion, leftovers),
+                        std::back_inserter(tasks));
     } else if (arguments.size() == 1 && is_archive(*next, app)) {
       tasks.push_back(task_of(*next++, app, files));
     } else if (arguments.end() - next >= each) {
@@ -188,13 +234,16 @@ std::vector<NamedInput> list_inputs(const std::vector<std::string>& arguments, c
                                        arguments.size(), arguments.size() == 1 ? "is" : "are"));
     }
   }
-  for (const fs::path& file : passed_over) {
-    if (contains(arguments, file.native())) continue;
+  for (const fs::path& file : leftovers.passed_over) {
+    if (contains(arguments, file.native())) {
+      --leftovers.count;
+      continue;
+    }
     fmt::print(stderr,
                "ebbwork: {} is passed over because of its name; to run it, give it by itself\n",
                printable(file.native()));
   }
-  return with_distinct_names(std::move(tasks));
+  return {with_distinct_names(std::move(tasks)), leftovers.count};
 }
 
 std::set<std::string> all_result_endings(const sdk::AppInfo& app, const sdk::Files& files) {
@@ -221,13 +270,14 @@ sdk::Input read_result(const fs::path& path, const sdk::App& app) {
   return sdk::take_output(app.info(), path, open_input(path));
 }
 
-std::vector<fs::path> list_results(const std::vector<std::string>& arguments, const sdk::App& app) {
+std::vector<fs::path> list_results(const std::vector<std::string>& arguments, const sdk::App& app,
+                                   bool recursive) {
   std::vector<fs::path> results;
   for (const std::string& argument : arguments) {
-    std::error_code error;
-    const std::vector<fs::path> files = fs::is_directory(argument, error)
-                                            ? files_in(argument, has_result_ending, app)
-                                            : std::vector<fs::path>{argument};
+    std::vector<fs::path> files;
+    for (const fs::path& folder : folders_from(argument, {recursive, argument}))
+      std::ranges::move(files_in(folder, has_result_ending, app), std::back_inserter(files));
+    if (std::error_code error; !fs::is_directory(argument, error)) files = {argument};
     if (files.empty()) {
       throw InputError(argument, fmt::format("this folder has no *.{}", ending_of_results(app)));
     }
@@ -253,6 +303,13 @@ const sdk::App* app_recognising(const fs::path& path, const sdk::Apps& apps, sdk
     if (app->recognise(start) != sdk::FileKind::kUnknown) return app;
   }
   return nullptr;
+}
+
+fs::path first_known_folder(const fs::path& path, const sdk::Apps& apps, sdk::FileKind kind) {
+  for (const fs::path& folder : folders_from(path, {true, path})) {
+    if (app_recognising(folder, apps, kind) != nullptr) return folder;
+  }
+  return path;
 }
 
 const sdk::App& app_for(const fs::path& path, const sdk::Apps& apps, std::string_view name,

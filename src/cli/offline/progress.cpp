@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "src/base/text.h"
-#include "src/cli/output.h"
 #include "src/platform/system.h"
 
 namespace ebbwork::cli {
@@ -46,7 +45,12 @@ void ProgressDisplay::update(double done, double done_here, std::string_view lab
   std::optional<Seconds> left;
   if (done_here > 0 && elapsed > Seconds(1)) left = elapsed * (1 - done) / done_here;
 
-  if (const std::optional<std::size_t> columns = terminal_columns(stderr)) {
+  if (for_script_) {
+    if (now() < next_event_) return;
+    next_event_ = now() + Seconds(1);
+    tell_script("progress",
+                {{"fraction_done", done}, {"time_left_s", left ? Json(left->count()) : Json()}});
+  } else if (const std::optional<std::size_t> columns = terminal_columns(stderr)) {
     write(fmt::format("{}{}", kEraseLine, format_bar(done, left, label, *columns)));
     bar_shown_ = true;
   } else if (const int tenths = static_cast<int>(10 * done);
@@ -58,7 +62,14 @@ void ProgressDisplay::update(double done, double done_here, std::string_view lab
 
 void ProgressDisplay::say(std::string_view line) {
   clear();
-  write(printable(line) + '\n');
+  for_script_ ? tell_script("message", {{"text", line}}) : write(printable(line) + '\n');
+}
+
+void ProgressDisplay::tell_script(const char* event, const Json& fields) const {
+  if (!for_script_) return;
+  Json line = {{"event", event}};
+  line.update(fields);
+  write(format_json(line, true));
 }
 
 void ProgressDisplay::clear() {

@@ -2,30 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "src/base/lists.h"
-#include "src/cli/offline/receipts.h"
+#include "src/platform/shared_folder.h"
 #include "src/protocol/rendezvous.h"
 #include "src/protocol/slot_files.h"
 
 namespace ebbwork::cli {
 namespace {
 
-fs::path result_path(const RunContext& context, const NamedInput& input,
-                     const std::string& ending) {
-  const std::string name = input.name + '.' + ending;
-  return context.args->output == "." ? fs::path(name) : fs::path(context.args->output) / name;
-}
-
-void check_name_length(const fs::path& result, const RunContext& context, const NamedInput& input) {
-  const std::size_t limit = longest_name_in(context.args->output);
-  const std::size_t length = result.filename().native().size();
-  if (length > limit) {
-    throw InputError(input.paths.front(),
-                     fmt::format("its name is too long: a result's would have {} bytes, and a "
-                                 "file's may have {}; rename it",
-                                 length, limit));
-  }
-}
+constexpr std::string_view kSlotLock = "run.lock";
 
 std::vector<std::string> stub_arguments(const RunContext& context, const std::string& task,
                                         const protocol::Grant& grant) {
@@ -42,38 +26,22 @@ std::vector<std::string> stub_arguments(const RunContext& context, const std::st
   return words;
 }
 
-// Removes what an earlier run wrote with other options, which would seem to belong with the new
-// results. Without an earlier result beside it, a file with such a name is the user's own.
-void remove_stale_results(const RunContext& context, const OfflineTask::Info& task) {
-  if (!fs::exists(task.results.front())) return;
-  for (const std::string& ending : all_result_endings(context.app->info(), context.files)) {
-    const fs::path path = result_path(context, task.input, ending);
-    std::error_code ignored;
-    const auto is_it = [&](const fs::path& input) { return fs::equivalent(input, path, ignored); };
-    if (!contains(task.results, path) && fs::is_regular_file(path, ignored) &&
-        std::ranges::none_of(context.all_inputs, is_it)) {
-      fs::remove(path);
-    }
-  }
-}
-
 }  // namespace
 
 OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
-    : context_(&context), info_{std::move(input)} {
-  for (const std::string& output : context.files.outputs) {
-    info_.results.push_back(
-        result_path(context, info_.input, sdk::result_ending(context.app->info(), output)));
-  }
-  const Hash name = Hash().add(bytes_of(info_.results.front().filename().native()));
-  slot_ = fs::path(context.args->output) / fmt::format(".ebbwork-{:016x}", name.value());
+    : context_(&context), info_{input}, results_(context, std::move(input)) {
+  info_.results = results_.paths();
+  const std::string result_name =
+      info_.input.name + '.' +
+      sdk::result_ending(context.app->info(), context.files.outputs.front());
+  slot_ = fs::path(context.args->output) /
+          fmt::format(".ebbwork-{:016x}", Hash().add(bytes_of(result_name)).value());
   try {
     if (info_.input.diagnostic) throw InputError(*info_.input.diagnostic);
-    hash_inputs();
-    for (const fs::path& result : info_.results) check_name_length(result, context, info_.input);
-    if (fs::exists(info_.results.front()) &&
-        has_receipt(context.args->offline_state_dir(), receipt())) {
+    results_.check();
+    if (results_.are_current()) {
       info_.state = State::kDoneBefore;
+      info_.was_done_at_start = true;
       remove_spent_slot();
     }
   } catch (const std::exception& error) {
@@ -81,19 +49,24 @@ OfflineTask::OfflineTask(const RunContext& context, NamedInput input)
   }
 }
 
-bool OfflineTask::inputs_have_changed() const {
-  return transformed(info_.input.paths, FileStamp::of) != input_stamps_;
-}
-
-void OfflineTask::hash_inputs() {
-  input_stamps_ = transformed(info_.input.paths, FileStamp::of);
-  input_hashes_ = transformed(info_.input.paths, hash_file);
+// A command lets go of a slot only after it has published the results.
+bool OfflineTask::claim() try {
+  make_folder(slot_);
+  info_.state = lock_slot() ? State::kWaiting : State::kElsewhere;
+  if (info_.state == State::kElsewhere) return false;
+  refresh_folder(fs::absolute(info_.results.front()).parent_path());
+  if (!results_.are_current()) return true;
+  info_.state = State::kDoneBefore;
+  remove_spent_slot();
+  return false;
+} catch (const std::exception& error) {
+  fail(Failure::from(error));
+  return false;
 }
 
 void OfflineTask::start(const protocol::Grant& grant) {
   try {
-    // The task may have waited in the queue for hours.
-    if (inputs_have_changed()) hash_inputs();
+    results_.note_inputs();
     prepare_slot();
     stub_ = std::make_unique<Child>(
         Command{.program = sibling_executable(protocol::kStubName),
@@ -111,11 +84,6 @@ void OfflineTask::start(const protocol::Grant& grant) {
 }
 
 void OfflineTask::prepare_slot() {
-  if (fs::is_directory(info_.results.front())) {
-    throw InputError(info_.results.front(), "a folder has the result's name");
-  }
-  make_folder(slot_);
-  if (!lock_slot()) throw Error("another `ebbwork run` is working on its result");
   for (std::size_t i = 0; const fs::path& input : info_.input.paths) {
     const fs::path link = slot_ / context_->files.inputs[i++];
     fs::remove(link);
@@ -131,8 +99,8 @@ void OfflineTask::prepare_slot() {
 }
 
 bool OfflineTask::lock_slot() {
-  slot_lock_ = open_or_create(slot_ / "run.lock");
-  return try_lock(slot_lock_);
+  if (!slot_lock_) slot_lock_ = try_lock_file(slot_ / kSlotLock);
+  return static_cast<bool>(slot_lock_);
 }
 
 // A run that was killed while it cleared up has left its slot behind. A slot with an unfinished
@@ -140,9 +108,21 @@ bool OfflineTask::lock_slot() {
 void OfflineTask::remove_spent_slot() {
   const fs::path output = protocol::unfinished(context_->files.outputs.front());
   if (can_access(slot_, kToWrite) && !can_access(slot_ / output, kToFind) && lock_slot()) {
-    discard_all(slot_);
+    remove_slot();
   }
   slot_lock_ = Fd();
+}
+
+// Another command may take the slot as soon as the lock's file has gone. NFS removes no folder
+// that has an open file.
+void OfflineTask::remove_slot() {
+  for (const fs::path& entry : entries_of(slot_)) {
+    if (entry.filename() != kSlotLock) discard_all(entry);
+  }
+  discard(slot_ / kSlotLock);
+  slot_lock_ = Fd();
+  std::error_code taken_again;
+  fs::remove(slot_, taken_again);
 }
 
 void OfflineTask::set_grant(const protocol::Grant& grant) {
@@ -190,36 +170,16 @@ void OfflineTask::fail(Failure failure) {
   conclude(State::kFailed);
 }
 
-void OfflineTask::publish_results() {
-  // If an input has changed since it was hashed, there is no telling which contents were read.
-  const bool inputs_known = !inputs_have_changed();
-  remove_stale_results(*context_, info_);
-  for (std::size_t i = 0; const fs::path& result : info_.results) {
-    rename_durably(slot_ / context_->files.outputs[i++], result);
-  }
-  if (inputs_known) keep_receipt(context_->args->offline_state_dir(), receipt());
-}
-
 void OfflineTask::conclude(State state) {
-  if (state == State::kDone) publish_results();
+  if (state == State::kDone) info_.replaced_to = results_.publish(slot_);
   if (stub_) info_.elapsed = now() - started_;
   const bool holds_work = protocol::has_checkpoint(slot_) ||
                           can_access(slot_ / context_->files.outputs.front(), kToFind);
-  if (stub_ && (state == State::kDone || !holds_work)) discard_all(slot_);
+  if (stub_ && (state == State::kDone || !holds_work)) remove_slot();
   stub_.reset();
   connection_ = protocol::Connection();
   slot_lock_ = Fd();
   info_.state = state;
-}
-
-// A hash of all that went into the results, and of the results as they are now. If the same hash
-// was recorded when they were made, running again would change nothing.
-std::uint64_t OfflineTask::receipt() const {
-  const std::vector<std::uint64_t> results = transformed(info_.results, [](const fs::path& result) {
-    return fs::is_regular_file(result) ? hash_file(result) : 0;
-  });
-  return hash_of(encode(context_->build, context_->app->info().name, context_->args->settings,
-                        input_hashes_, results));
 }
 
 }  // namespace ebbwork::cli

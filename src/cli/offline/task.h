@@ -6,31 +6,27 @@
 #include <string>
 #include <vector>
 
-#include "src/cli/commands.h"
-#include "src/cli/offline/inputs.h"
 #include "src/cli/offline/progress.h"
-#include "src/platform/file_stamp.h"
+#include "src/cli/offline/results.h"
 #include "src/platform/process.h"
 #include "src/protocol/messages.h"
 
 namespace ebbwork::cli {
-
-// What the tasks of one `ebbwork run` have in common.
-struct RunContext {
-  const Arguments* args = nullptr;
-  const sdk::App* app = nullptr;
-  sdk::Files files;
-  fs::path rule_file;       // empty for the state directory's own
-  std::uint64_t build = 0;  // a hash of the dispatcher
-  std::vector<fs::path> all_inputs = {};
-};
 
 // Plays the BOINC client's part for one task: it gives the task a slot and a stub, and collects the
 // results. The slot is a hidden folder beside the results, which stays while there is work to
 // resume.
 class OfflineTask {
 public:
-  enum class State : std::uint8_t { kWaiting, kRunning, kInterrupted, kDone, kDoneBefore, kFailed };
+  enum class State : std::uint8_t {
+    kWaiting,
+    kRunning,
+    kInterrupted,
+    kDone,
+    kDoneBefore,  // or by another command
+    kFailed,
+    kElsewhere,  // another command is working on it
+  };
 
   // All that there is to tell the user about the task.
   struct Info {
@@ -41,10 +37,15 @@ public:
     std::optional<double> head_start = {};  // the fraction done when this run first heard of it
     Seconds elapsed{};
     Failure failure = {};
+    bool was_done_at_start = false;
+    std::optional<fs::path> replaced_to = {};  // where the results of another operation have gone
   };
 
   // `context` must outlive it. A task that cannot run, or need not, has ended when this returns.
   OfflineTask(const RunContext& context, NamedInput input);
+
+  // Takes the slot, and returns whether the task is then to be started.
+  bool claim();
 
   // Call set_grant() afterwards, and again whenever the grant changes.
   void start(const protocol::Grant& grant);
@@ -61,20 +62,16 @@ public:
   [[nodiscard]] State state() const { return info_.state; }
 
 private:
-  [[nodiscard]] bool inputs_have_changed() const;
-  void hash_inputs();
   void prepare_slot();
   bool lock_slot();
   void remove_spent_slot();
-  void publish_results();
+  void remove_slot();
   void conclude(State state);
   void fail(Failure failure);
-  [[nodiscard]] std::uint64_t receipt() const;
 
   const RunContext* context_;
   Info info_;
-  std::vector<std::uint64_t> input_hashes_;
-  std::vector<FileStamp> input_stamps_;  // taken just before the hashes
+  ResultFiles results_;
 
   fs::path slot_;
   Fd slot_lock_;

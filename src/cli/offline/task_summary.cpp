@@ -9,8 +9,8 @@ namespace {
 
 const char* status_name(OfflineTask::State state) {
   // These are in the order of the enumeration. A task that has not ended by now was interrupted.
-  constexpr std::array kNames = {"interrupted", "interrupted",  "interrupted",
-                                 "done",        "already done", "failed"};
+  constexpr std::array kNames = {"interrupted",  "interrupted", "interrupted", "done",
+                                 "already done", "failed",      "interrupted"};
   return kNames.at(static_cast<std::size_t>(state));
 }
 
@@ -61,20 +61,53 @@ std::string format_task(const OfflineTask::Info& task, const sdk::App& app, bool
       format_table(summary), ran && profile ? format_profile(task.progress, task.elapsed) : "");
 }
 
-Json task_json(const OfflineTask::Info& task, const sdk::App& app) {
+Json outcome_json(const OfflineTask::Info& task) {
   Json json = {{"input", task.input.paths.front()},
                {"status", status_name(task.state)},
                {"elapsed_s", task.elapsed.count()},
-               {"cpu_s", task.progress.cpu_s},
-               {"cpu_slices", task.progress.cpu_slices},
-               {"gpus", transformed(task.progress.gpus, gpu_use_json)}};
+               {"cpu_s", task.progress.cpu_s}};
   if (task.state == OfflineTask::State::kFailed) json["error"] = task.failure.diagnostic.message();
-  if (has_results(task)) {
-    json.update({{"result", task.results.front()},
-                 {"outputs", task.results},
-                 {"found", table_json(summary_of(task, app))}});
-  }
+  if (has_results(task)) json["result"] = task.results.front();
   return json;
+}
+
+Json task_json(const OfflineTask::Info& task, const sdk::App& app) {
+  Json json = outcome_json(task);
+  json.update({{"cpu_slices", task.progress.cpu_slices},
+               {"gpus", transformed(task.progress.gpus, gpu_use_json)}});
+  if (has_results(task))
+    json.update({{"outputs", task.results}, {"found", table_json(summary_of(task, app))}});
+  return json;
+}
+
+RunTotals::RunTotals(const std::vector<OfflineTask::State>& states, std::size_t skipped_files,
+                     Seconds time)
+    : inputs(states.size()),
+      done(std::ranges::count(states, OfflineTask::State::kDone)),
+      already_done(std::ranges::count(states, OfflineTask::State::kDoneBefore)),
+      failed(std::ranges::count(states, OfflineTask::State::kFailed)),
+      unfinished(inputs - done - already_done - failed),
+      skipped(skipped_files),
+      elapsed(time) {}
+
+std::string RunTotals::text() const {
+  std::string text =
+      fmt::format("{} in {}: {} done", count_of(inputs, "input"), format_duration(elapsed), done);
+  for (const auto& [count, name] :
+       {std::pair(already_done, "already done"), {failed, "failed"}, {unfinished, "unfinished"}}) {
+    if (count > 0) text += fmt::format(", {} {}", count, name);
+  }
+  return skipped > 0 ? fmt::format("{}; {} skipped", text, count_of(skipped, "other file")) : text;
+}
+
+Json RunTotals::json() const {
+  return {{"inputs", inputs},
+          {"done", done},
+          {"already_done", already_done},
+          {"failed", failed},
+          {"unfinished", unfinished},
+          {"skipped_files", skipped},
+          {"elapsed_s", elapsed.count()}};
 }
 
 }  // namespace ebbwork::cli

@@ -2,25 +2,9 @@
 
 #include <cstdio>
 
-#include "rules/sensors/assumptions.h"
 #include "src/cli/places.h"
 
 namespace ebbwork::cli {
-
-namespace {
-
-// This machine's sensors, with the readings that --assume makes up.
-struct Conditions {
-  rules::Machine machine;
-  rules::Assumptions sensors{machine};
-  rules::Moment moment{static_cast<double>(device::usable_cores())};
-
-  explicit Conditions(const Arguments& args) {
-    for (const std::string& assumption : args.assumptions) sensors.add(assumption);
-  }
-};
-
-}  // namespace
 
 RuleFile::RuleFile(const Arguments& args) : path(args.rules) {
   const std::string& name = args.rules;
@@ -54,23 +38,30 @@ void RuleFile::note_if_empty() const {
   }
 }
 
+rules::Interpreter RuleFile::interpreter() {
+  rules::add_apps(compiled.program.apps, client_apps.with_tasks);
+  return rules::Interpreter(std::move(compiled.program));
+}
+
 rules::RuleResult RuleFile::evaluate(const Arguments& args) {
   Conditions here(args);
-  rules::add_apps(compiled.program.apps, client_apps.with_tasks);
-  rules::Interpreter interpreter(std::move(compiled.program));
-  rules::RuleResult result =
-      rules::evaluate_now(interpreter, here.machine, here.sensors, here.moment);
+  rules::Interpreter program = interpreter();
+  rules::RuleResult result = rules::evaluate_now(program, here.machine, here.sensors, here.moment);
   result.file = path;
   result.warnings = rules::headlines_of(compiled.warnings);
   return result;
 }
 
-rules::RuleResult evaluate_active_rules(const Arguments& args, const fs::path& state_dir) {
-  Conditions here(args);
+std::vector<rules::App> apps_with_tasks(const fs::path& state_dir) {
   rules::ClientApps client;
   if (protocol::is_machine_state_dir(state_dir)) client.add_those_of(state_dir.parent_path());
+  return client.with_tasks;
+}
+
+rules::RuleResult evaluate_active_rules(const Arguments& args, const fs::path& state_dir) {
+  Conditions here(args);
   return rules::Rulebook(state_dir, {}, sdk::names_of(args.apps))
-      .evaluate(here.machine, here.sensors, here.moment, client.with_tasks);
+      .evaluate(here.machine, here.sensors, here.moment, apps_with_tasks(state_dir));
 }
 
 fs::path rules_for_run(const Arguments& args) {

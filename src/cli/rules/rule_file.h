@@ -5,6 +5,7 @@
 #include "rules/limits.h"
 #include "rules/profiles.h"
 #include "rules/rulebook.h"
+#include "rules/sensors/assumptions.h"
 #include "src/cli/commands.h"
 
 namespace ebbwork::cli {
@@ -25,9 +26,27 @@ struct RuleFile {
   void print_warnings() const;
   void note_if_empty() const;
 
-  // Uses up the compiled program.
+  // Each of these uses up the compiled program.
+  rules::Interpreter interpreter();
   rules::RuleResult evaluate(const Arguments& args);
 };
+
+// This machine's sensors, with the readings that --assume makes up.
+struct Conditions {
+  rules::Machine machine;
+  rules::Assumptions sensors{machine};
+  rules::Moment moment{static_cast<double>(device::usable_cores())};
+
+  explicit Conditions(const Arguments& args) {
+    for (const std::string& assumption : args.assumptions) sensors.add(assumption);
+  }
+};
+
+// The apps for which the client of that state directory has tasks, if it is a machine's.
+std::vector<rules::App> apps_with_tasks(const fs::path& state_dir);
+
+// Checks the rules and puts them in force, as `ebbwork rules use` does. `remark` ends its report.
+int put_in_force(RuleFile source, const Arguments& args, std::string_view remark);
 
 // The limits that a state directory's rules and pause set at this moment.
 rules::RuleResult evaluate_active_rules(const Arguments& args, const fs::path& state_dir);

@@ -43,7 +43,7 @@ std::string explain_unknown(const rules::Reading& reading) {
       needs.empty() ? "" : ", for want of ", needs);
 }
 
-std::string format_rule_result(const rules::RuleResult& result) {
+std::string format_rules_heading(const rules::RuleResult& result) {
   std::string text =
       fmt::format("Rules: {}{}\n", result.file.empty() ? "none" : printable(result.file),
                   result.profile.empty() ? "" : fmt::format(" (the {} profile)", result.profile));
@@ -53,6 +53,10 @@ std::string format_rule_result(const rules::RuleResult& result) {
                         result.file.empty() ? "The defaults" : "The last good rules");
   }
   for (const std::string& warning : result.warnings) text += fmt::format("Warning: {}\n", warning);
+  return text;
+}
+
+std::string format_rule_result(const rules::RuleResult& result) {
   sdk::Summary limits{.columns = {{"limit"}, {"value"}, {"set by"}}, .rows = {}};
   bool any_rule = !result.file.empty();
   for (const auto& [name, value, origin] : rules::list_limits(result.limits)) {
@@ -64,7 +68,8 @@ std::string format_rule_result(const rules::RuleResult& result) {
     readings.rows.push_back(
         {reading.origin.text, reading.value.value_or(explain_unknown(reading))});
   }
-  return text + (any_rule ? format_table(limits) : "") + format_table(readings);
+  return format_rules_heading(result) + (any_rule ? format_table(limits) : "") +
+         format_table(readings);
 }
 
 Json rule_result_json(const rules::RuleResult& result) {

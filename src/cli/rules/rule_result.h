@@ -17,4 +17,7 @@ std::string explain_unknown(const rules::Reading& reading);
 Json origin_json(const rules::Origin& origin);
 Json rule_result_json(const rules::RuleResult& result);
 
+// The first lines of that text, which name the rule file and say what is wrong with it.
+std::string format_rules_heading(const rules::RuleResult& result);
+
 }  // namespace ebbwork::cli

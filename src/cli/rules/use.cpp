@@ -1,3 +1,5 @@
+// `ebbwork rules use`, and `rules off`.
+
 #include <ranges>
 
 #include "rules/governor_note.h"
@@ -40,8 +42,7 @@ std::string note_on_governor(const fs::path& data_dir) {
 
 // The client's user cannot see into a home folder, so the machine's state directory gets copies. A
 // project's gets links to those, which a dispatcher of an earlier release can follow too.
-int use_rules(const Arguments& args) {
-  RuleFile source(args);
+int put_in_force(RuleFile source, const Arguments& args, std::string_view remark) {
   source.print_warnings();
   source.note_if_empty();
   std::vector<rules::Bundle::File>& files = source.bundle.files;
@@ -77,11 +78,49 @@ int use_rules(const Arguments& args) {
     success += fmt::format("Using {} as {}\n", printable(source.path.native()),
                            printable((dir / rules::kActiveRules).native()));
   });
-  if (source.profile == nullptr) {
-    success += "That is a copy: edit it there, or run this command again after an edit.\n";
-  }
+  success += remark;
   print_either(args, {{"written", written}, {"backups", backups}, {"failures", visits.failures}},
                visits.failures.empty() ? text + success : text);
+  return visits.report_change();
+}
+
+int use_rules(const Arguments& args) {
+  RuleFile source(args);
+  const bool is_file = source.profile == nullptr;
+  return put_in_force(
+      std::move(source), args,
+      is_file ? "That is a copy: change it with `ebbwork rules edit`, or run this command again.\n"
+              : "");
+}
+
+int turn_rules_off(const Arguments& args) {
+  Json removed = Json::array();
+  Json backups = Json::array();
+  std::string text;
+  Visits visits = for_each_rules_dir(args, true, [&](const fs::path& dir) {
+    const fs::path file = dir / rules::kActiveRules;
+    if (protocol::is_machine_state_dir(dir)) text += note_on_governor(dir.parent_path());
+    if (follows_machine(dir) || !fs::exists(fs::symlink_status(file))) {
+      // A link would lead nowhere, which counts as a mistake in the rules.
+      discard(file);
+      return;
+    }
+    const std::optional<fs::path> backup = back_up(file, {});
+    const rules::Profile* const profile =
+        fs::exists(file) ? rules::profile_with(text_of(read_file(file))) : nullptr;
+    fs::remove(file);
+    rules::save_last_good(dir, std::nullopt);
+    removed.push_back(file);
+    text += fmt::format("The rules in {} are off.\n", printable(dir.native()));
+    if (backup) backups.push_back(*backup);
+    if (backup || profile != nullptr) {
+      text += fmt::format("To have them back: ebbwork rules use {}\n",
+                          backup ? printable(backup->native()) : std::string(profile->name));
+    }
+  });
+  if (text.empty() && visits.failures.empty()) text = "No rules were in use.\n";
+  print_either(args, {{"removed", removed}, {"backups", backups}, {"failures", visits.failures}},
+               text);
   return visits.report_change();
 }
 

@@ -110,6 +110,7 @@ SliceDone Engine::run_planned(Lane& lane, Job& job, const sdk::Slice& slice) {
   SliceDone done{run_on(lane, job, slice), {}};
   const opencl::Timings timings = lane.queue->take_timings();
   done.use = use_of(timings);
+  done.use.name = lane.queue->gpu().name;
   done.fill = std::max(1 - timings.unused / (now() - start), 0.0);
   {
     // Slices overlap, and each is charged only the time since the last one ended.

@@ -26,8 +26,9 @@ void check_count(const std::string& file, std::size_t signals) {
 template <class Lookup>
 std::optional<std::string> fill(Signal& signal, const Lookup& lookup) {
   for (const Field& field : fields_of(signal.kind)) {
-    if (field.value == nullptr) continue;
     const std::optional<double> value = lookup(field.tag);
+    if (value) signal.stated[field.tag] = *value;
+    if (field.value == nullptr) continue;
     if (!value && field.compared()) {
       return fmt::format("a {} has no usable {}", signal.tag(), field.tag);
     }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -54,6 +55,9 @@ struct Signal {
   double thresh = 0;
   double len_prof = 0;
   std::vector<std::uint8_t> pot = {};  // power over time, for plotting
+
+  // For a record that has been read, each number that it states, by its tag.
+  std::map<std::string_view, double> stated = {};
 
   // "spike", "best_spike" and so on.
   [[nodiscard]] std::string tag() const;

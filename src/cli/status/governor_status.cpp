@@ -1,4 +1,4 @@
-#include "src/cli/governor_status.h"
+#include "src/cli/status/governor_status.h"
 
 #include <array>
 
@@ -34,11 +34,6 @@ const char* remark_on(const governor::TaskStatus& task) {
 // Null unless a rule holds the task back.
 const rules::Origin* binding_rule(const governor::TaskLimit& limit) {
   return limit.rule && limit.share < 1 ? &*limit.rule : nullptr;
-}
-
-std::string describe_device(const governor::TaskStatus& task) {
-  if (task.uses_gpu) return task.gpu ? fmt::format("GPU {}", *task.gpu) : "a GPU";
-  return format_cpus(task.cpus);
 }
 
 std::string describe_limit(const governor::TaskLimit& limit) {
@@ -85,6 +80,11 @@ std::optional<governor::Status> ask_governor(const fs::path& state_dir) {
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", socket.native(), error.what()));
   }
+}
+
+std::string describe_device(const governor::TaskStatus& task) {
+  if (task.uses_gpu) return task.gpu ? fmt::format("GPU {}", *task.gpu) : "a GPU";
+  return format_cpus(task.cpus);
 }
 
 std::string format_governor(const governor::Status& status) {

@@ -2,17 +2,15 @@
 
 #include <array>
 #include <map>
-#include <set>
 
-#include "src/cli/boinc/postponed.h"
-#include "src/cli/governor_status.h"
-#include "src/cli/places.h"
-#include "src/cli/rules/rule_file.h"
+#include "src/base/lists.h"
+#include "src/base/serial.h"
 #include "src/cli/rules/rule_result.h"
+#include "src/cli/status/governor_status.h"
+#include "src/cli/status/monitor.h"
+#include "src/cli/status/survey.h"
 #include "src/platform/signals.h"
 #include "src/platform/system.h"
-#include "src/protocol/messages.h"
-#include "src/protocol/rendezvous.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -22,24 +20,10 @@ constexpr Seconds kWatchInterval{1};
 // Adds the task's row to `table`, and returns its JSON.
 Json describe_task(const protocol::TaskStatus& task, sdk::Summary& table) {
   const protocol::Grant& grant = task.grant;
-  const bool running = !grant.suspended() && (task.allowed_cpus > 0 || !task.allowed_gpus.empty());
-  const char* state = running ? "running" : "paused";
-  if (grant.suspended()) state = "suspended";
-  const double rate = running ? std::max(task.fraction_per_s, 0.0) : 0;
-  const double left_s = rate > 0 ? (1 - task.progress.fraction) / rate : 0;
-
+  const TaskView view(task);
   Json device_ids = Json::array();
-  std::vector<std::string> devices;
-  if (const double granted = grant.cpus - grant.feeding_cpus; running && task.allowed_cpus > 0) {
-    device_ids.push_back("cpu");
-    devices.push_back(task.allowed_cpus < 0.9999 * granted
-                          ? fmt::format("{:.3g} of {}", task.allowed_cpus, format_cpus(granted))
-                          : format_cpus(task.allowed_cpus));
-  }
-  for (const int gpu : task.allowed_gpus) {
-    device_ids.push_back(fmt::format("gpu {}", gpu));
-    devices.push_back(fmt::format("GPU {}", gpu));
-  }
+  if (view.is_running && task.allowed_cpus > 0) device_ids.push_back("cpu");
+  for (const int gpu : task.allowed_gpus) device_ids.push_back(fmt::format("gpu {}", gpu));
   Json granted_gpu;
   if (!grant.gpus.empty()) {
     const protocol::GpuShare& gpu = grant.gpus.front();
@@ -47,15 +31,16 @@ Json describe_task(const protocol::TaskStatus& task, sdk::Summary& table) {
         {"type", gpu.type}, {"device", gpu.number.value_or(gpu.device)}, {"share", gpu.share}};
   }
 
-  table.rows.push_back({task.name, task.app, 100 * task.progress.fraction, 6000 * rate,
-                        rate > 0 ? format_duration(Seconds(left_s)) : "-",
-                        running ? fmt::to_string(fmt::join(devices, ", ")) : state});
+  table.rows.push_back({task.name, task.app, 100 * task.progress.fraction,
+                        6000 * view.fraction_per_s,
+                        view.time_left ? format_duration(*view.time_left) : "-",
+                        view.is_running ? view.devices : view.state});
   return {{"name", task.name},
           {"app", task.app},
-          {"state", state},
+          {"state", view.state},
           {"fraction_done", task.progress.fraction},
-          {"fraction_per_s", rate},
-          {"time_left_s", rate > 0 ? Json(left_s) : Json()},
+          {"fraction_per_s", view.fraction_per_s},
+          {"time_left_s", view.time_left ? Json(view.time_left->count()) : Json()},
           {"cpu_s", task.progress.cpu_s},
           {"granted_cpus", grant.cpus},
           {"allowed_cpus", task.allowed_cpus},
@@ -84,54 +69,31 @@ Json describe_gpu(const protocol::GpuStatus& gpu, std::string& text) {
           {"retry_in_s", gpu.retry_in_s}};
 }
 
-// One look at all the state directories, as text and as JSON.
-class Survey {
+// A survey as text and as JSON.
+class StatusReport {
 public:
-  // Prints it, and returns the exit status.
-  int show(const Arguments& args) {
-    const std::vector<fs::path> data_dirs = chosen_data_dirs(args);
-    Visits visits = for_each_rules_dir(args, false, [&](const fs::path& state_dir) {
-      const bool has_governor = add_governor(state_dir);
-      const bool has_dispatcher = add_dispatchers(state_dir);
-      for (const fs::path& data_dir : data_dirs) add_postponed(state_dir, data_dir);
-      if (!has_governor && !has_dispatcher) add_dormant(state_dir, args);
-    });
-    visits.failures.insert(visits.failures.begin(), failures_.begin(), failures_.end());
-
+  explicit StatusReport(const Survey& survey) {
+    for (const Survey::Place& place : survey.places) {
+      if (place.governor) {
+        texts_.push_back(format_governor(*place.governor));
+        json_["governors"].push_back(governor_json(*place.governor));
+      }
+      if (place.is_governed) governed_.push_back(place.state_dir);
+      for (const protocol::Status& status : place.dispatchers)
+        add_dispatcher(place.state_dir, status);
+      add_postponed(place.state_dir, place.postponed);
+      if (place.dormant) add_dormant(place.state_dir, *place.dormant);
+    }
     for (const auto& [state_dir, text] : texts_by_dir_) texts_.push_back(text);
-    if (texts_.empty() && visits.failures.empty()) texts_ = {"No tasks are running.\n"};
-    std::string text = fmt::to_string(fmt::join(texts_, "\n"));
-    if (args.watch) text = (terminal_columns(stdout) ? "\x1b[H\x1b[J" : "") + text + '\n';
-    args.json ? print_json(json_, args.watch) : print(text);
-    return visits.report();
+    if (texts_.empty() && survey.visits.failures.empty()) texts_ = {"No tasks are running.\n"};
+  }
+
+  void show(const Arguments& args) const {
+    args.json ? print_json(json_, args.watch)
+              : print(fmt::format("{}{}", fmt::join(texts_, "\n"), args.watch ? "\n" : ""));
   }
 
 private:
-  // A governor with a state directory of its own answers in two.
-  bool add_governor(const fs::path& state_dir) {
-    const std::optional<governor::Status> status = ask_governor(state_dir);
-    if (status && governors_.insert(status->pid).second) {
-      texts_.push_back(format_governor(*status));
-      json_["governors"].push_back(governor_json(*status));
-    }
-    if (status) with_rules_shown_.insert(state_dir);
-    return status.has_value();
-  }
-
-  // Returns whether any has answered. Each build has its own, and one that fails must not hide the
-  // others.
-  bool add_dispatchers(const fs::path& state_dir) {
-    const std::size_t before = texts_.size();
-    for (const fs::path& socket : list_folder(state_dir, protocol::kSocketExtension)) {
-      try {
-        if (const auto status = protocol::ask_status(socket)) add_dispatcher(state_dir, *status);
-      } catch (const Error& error) {
-        failures_.emplace_back(error.what());
-      }
-    }
-    return texts_.size() > before;
-  }
-
   void add_dispatcher(const fs::path& state_dir, const protocol::Status& status) {
     std::string text = fmt::format("Dispatcher {} in {}\nPool: {}, {}\n", status.pid,
                                    printable(state_dir.native()), format_cpus(status.pool_cpus),
@@ -157,15 +119,9 @@ private:
     json_["dispatchers"].push_back(json);
   }
 
-  void add_postponed(const fs::path& state_dir, const fs::path& data_dir) {
-    const fs::path project = state_dir.filename();
-    if (state_dir != protocol::client_state_dir(data_dir, project) ||
-        !fs::exists(data_dir / "projects" / project)) {
-      return;
-    }
+  void add_postponed(const fs::path& state_dir, const std::vector<PostponedTask>& tasks) {
     sdk::Summary table{.columns = {{"task"}, {"back in"}, {"reason"}}, .rows = {}};
-    for (const auto& [name, reason, returns_in] :
-         postponed_tasks(Project(project, data_dir, {}), wall_time())) {
+    for (const auto& [name, reason, returns_in] : tasks) {
       table.rows.push_back(
           {name, returns_in > Seconds() ? format_duration(returns_in) : "its turn", reason});
       json_["postponed"].push_back({{"state_dir", state_dir},
@@ -179,21 +135,9 @@ private:
         table.rows.size() == 1 ? "is" : "are", printable(state_dir.native()), format_table(table));
   }
 
-  // A state directory without a dispatcher is shown if it has rules or a pause.
-  void add_dormant(const fs::path& state_dir, const Arguments& args) {
-    const auto has_limits = [](const fs::path& dir) {
-      return fs::exists(dir / rules::kActiveRules) || rules::load_pause(dir, wall_time());
-    };
-    if (!has_limits(state_dir) &&
-        !(follows_machine(state_dir) && has_limits(state_dir.parent_path())))
-      return;
-    // The machine's rules are shown with its projects, if it has any.
-    if (protocol::is_machine_state_dir(state_dir) &&
-        !protocol::client_state_dirs(state_dir.parent_path()).empty())
-      return;
-    const rules::RuleResult result = evaluate_active_rules(args, state_dir);
+  void add_dormant(const fs::path& state_dir, const rules::RuleResult& result) {
     json_["dormant"].push_back({{"state_dir", state_dir}, {"rules", rule_result_json(result)}});
-    if (with_rules_shown_.contains(state_dir.parent_path()) && follows_machine(state_dir)) return;
+    if (contains(governed_, state_dir.parent_path()) && follows_machine(state_dir)) return;
     texts_by_dir_.try_emplace(state_dir,
                               "No tasks are running in " + printable(state_dir.native()) + '\n');
     texts_by_dir_[state_dir] += format_rule_result(result);
@@ -205,17 +149,18 @@ private:
                 {"dormant", Json::array()},
                 {"postponed", Json::array()},
                 {"governors", Json::array()}};
-  std::set<ProcessId> governors_;
-  std::set<fs::path> with_rules_shown_;
-  std::vector<std::string> failures_;
+  std::vector<fs::path> governed_;  // their rules are shown with their governors
 };
 
 }  // namespace
 
 int status(const Arguments& args) {
+  if (args.watch && !args.json && terminal_columns(stdout)) return run_monitor(args);
   StopSignals signals;
   do {
-    const int exit_status = Survey().show(args);
+    const Survey survey(args);
+    StatusReport(survey).show(args);
+    const int exit_status = survey.visits.report();
     if (!args.watch) return exit_status;
   } while (!signals.take(now() + kWatchInterval));
   return kExitDone;

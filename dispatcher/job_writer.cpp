@@ -150,7 +150,7 @@ void JobWriter::finish() {
   summarise();
 }
 
-// Outputs that would take much memory go without a summary, and no fault here fails the task.
+// Outputs that would take much memory go without a summary, and no exception here fails the task.
 void JobWriter::summarise() try {
   constexpr std::uint64_t kMostBytes = 2 << 20;
   std::vector<sdk::Input> outputs;

@@ -49,7 +49,8 @@ void TaskSampler::follow(TaskId id, const rules::App& app, const protocol::Limit
     task.last.activity.app = {project_, app.boinc_name.empty() ? app.name : app.boinc_name};
     next_sample_ = {};
   }
-  task.limit_state = limit_state;
+  // A stub gives up its grant before it leaves, and its state then no longer says why.
+  if (task.limit_state.degree <= Degree::kStopped) task.limit_state = limit_state;
   task.cpu_time = Seconds(progress.cpu_s);
   task.last.has_finished = has_ended && progress.fraction == 1;
 }

@@ -48,6 +48,7 @@ struct ClientTask {
   // The client has chosen it to run. This stays so while the client suspends all work.
   bool is_scheduled = false;
   bool is_suspended_by_user = false;
+  bool is_postponed = false;  // it has asked to be started again later
 
   double fraction_done = 0;
   Seconds elapsed{};

@@ -105,9 +105,9 @@ private:
     throttler_.set_controls(plan_.controls, time);
     if (decision_) update_note();
     client_.set_request({plan_.suspend_all_work, plan_.suspend_gpu_work, note_});
-    recorder_.observe({wall_time(),
-                       sample_tasks(*std::exchange(sampled_, report_), *report_, plan_),
-                       rules_.readings()});
+    history::Sample sample{wall_time(), sampler_.sample(*report_, plan_)};
+    if (!report_->tasks.empty()) sample.readings = rules_.readings();
+    recorder_.observe(std::move(sample));
   }
 
   void update_note() {
@@ -167,12 +167,12 @@ private:
   Throttler throttler_;
   ClientLink client_;
   rules::RuleThread rules_;
+  TaskSampler sampler_;
   history::Recorder recorder_;
   std::list<Listener> listeners_;
   std::list<StatusChannel> visitors_;
 
   std::shared_ptr<const ClientLink::Report> report_ = std::make_shared<const ClientLink::Report>();
-  std::shared_ptr<const ClientLink::Report> sampled_ = report_;  // the last that the history saw
   std::shared_ptr<const rules::RuleThread::Decision> decision_;
   Policy policy_;
   Plan plan_;

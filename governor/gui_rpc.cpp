@@ -55,6 +55,7 @@ void read_field(const protocol::ClientField& field, ClientTask& task) {
   if (tag == "<scheduler_state>") task.is_scheduled = whole_number() == CPU_SCHED_SCHEDULED;
   if (tag == "<suspended_via_gui/>" || tag == "<project_suspended_via_gui/>")
     task.is_suspended_by_user = true;
+  if (tag == "<scheduler_wait/>") task.is_postponed = true;
   if (tag == "<fraction_done>") task.fraction_done = number();
   if (tag == "<elapsed_time>") task.elapsed = Seconds(number());
   if (tag == "<current_cpu_time>") task.cpu_time = Seconds(number());

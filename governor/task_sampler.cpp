@@ -29,15 +29,23 @@ history::TaskSample sample_of(const LimitedTask& limited, const ClientLink::Repo
 
 }  // namespace
 
-std::vector<history::TaskSample> sample_tasks(const ClientLink::Report& before,
-                                              const ClientLink::Report& report, const Plan& plan) {
+std::vector<history::TaskSample> TaskSampler::sample(const ClientLink::Report& report,
+                                                     const Plan& plan) {
+  const ClientLink::Report before = std::exchange(last_, report);
+  for (const ClientTask& task : report.tasks) {
+    if (!task.facts->is_ebbworks) continue;
+    Instant& until = left_to_dispatcher_until_[task.facts->app];
+    if (task.state != ClientTask::State::kWithoutProcess) until = std::max(until, report.time);
+    if (task.is_postponed) until = report.time + history::kClientsDelay;
+  }
   std::map<std::string_view, const ClientTask*> earlier;
   for (const ClientTask& task : before.tasks) earlier[task.id] = &task;
 
   std::vector<history::TaskSample> samples;
   for (const LimitedTask& limited : plan.tasks) {
     const ClientTask& task = *limited.task;
-    if (task.facts->is_ebbworks && task.state != ClientTask::State::kWithoutProcess) continue;
+    if (task.facts->is_ebbworks && report.time <= left_to_dispatcher_until_[task.facts->app])
+      continue;
     samples.push_back(sample_of(limited, report));
     // A task that starts again goes back to the CPU time of its checkpoint.
     if (const auto last = earlier.find(task.id); last != earlier.end() && !task.facts->is_ebbworks)

@@ -5,9 +5,16 @@
 
 namespace ebbwork::governor {
 
-// Describes the client's tasks for the history, given its last two reports and the plan for the
-// later one. It leaves ebbwork's own tasks to their dispatcher, except while they have no process.
-std::vector<history::TaskSample> sample_tasks(const ClientLink::Report& before,
-                                              const ClientLink::Report& report, const Plan& plan);
+// Describes the client's tasks for the history. It leaves an app of ebbwork's to the dispatcher
+// while that counts its time: while one of its tasks has a process, or has handed its grant back.
+class TaskSampler {
+public:
+  // `plan` must have been made from the report.
+  std::vector<history::TaskSample> sample(const ClientLink::Report& report, const Plan& plan);
+
+private:
+  ClientLink::Report last_;
+  std::map<rules::App, Instant> left_to_dispatcher_until_;
+};
 
 }  // namespace ebbwork::governor

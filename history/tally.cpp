@@ -12,9 +12,6 @@ namespace {
 // After a longer gap, the machine has slept or its clock has been set.
 constexpr Seconds kLongestGap{10};
 
-// The client looks for tasks to start once a minute.
-constexpr Seconds kClientsDelay{60};
-
 // The name under which a reading is kept, and its value. Clocks and calendars are of no interest.
 std::optional<std::pair<std::string, double>> number_in(const rules::Reading& reading) try {
   if (!reading.value || reading.value->empty()) return std::nullopt;

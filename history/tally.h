@@ -23,6 +23,9 @@ struct Sample {
 // How often a process takes a sample, at the least.
 inline constexpr Seconds kSampleInterval{1};
 
+// How long after it was due a task may return. The client looks for tasks to start once a minute.
+inline constexpr Seconds kClientsDelay{60};
+
 // The name of a rule in the history, given Origin::describe().
 std::string rule_name(std::string_view description);
 

@@ -50,6 +50,13 @@ int report_manual_change(ManualChange change, const char* field, const Json& val
   return change.visits.report_change();
 }
 
+void require_no_machine_throttle(const fs::path& dir) {
+  if (protocol::is_machine_state_dir(dir.parent_path()) &&
+      rules::load_throttle(dir.parent_path(), wall_time()))
+    throw Error(dir.native() +
+                ": all that client's projects are throttled; end that with --boinc-dir");
+}
+
 std::string describe_throttle(const rules::ManualThrottle& throttle) {
   return fmt::format("throttled to {}% {}", throttle.percent,
                      rules::describe_pause(throttle.end, wall_time()));
@@ -75,6 +82,7 @@ ManualChange resume_work(const Arguments& args) {
       throw Error(dir.native() +
                   ": all that client's projects are paused; resume them with --boinc-dir");
     }
+    if (!was_paused && throttle) require_no_machine_throttle(dir);
     if (was_paused && throttle) return "resumed, but still " + describe_throttle(*throttle);
     return was_paused || throttle ? "resumed, as far as the rules allow" : "was not paused by hand";
   });
@@ -103,6 +111,7 @@ int throttle(const Arguments& args) {
   }
   const auto change = [&wanted](const fs::path& dir) {
     rules::save_throttle(dir, wanted);
+    if (!wanted) require_no_machine_throttle(dir);
     return wanted ? describe_throttle(*wanted) : "not throttled by hand";
   };
   return report_manual_change(change_each_place(args, change), "throttle",

@@ -9,12 +9,19 @@ namespace {
 
 using Cell = sdk::Summary::Cell;
 
-// A spreadsheet takes some texts for formulas or numbers, unless they begin with an apostrophe.
+// Whether a spreadsheet would take it for a formula, a number, a date or a truth value.
+bool needs_apostrophe(std::string_view text) {
+  const bool has_only_figures =
+      text.find_first_not_of("0123456789 .,:/-%$") == std::string_view::npos;
+  return text.find_first_of("=+-@") == 0 || parse_number(text) ||
+         is_among(to_lower(text), "true false") ||
+         (has_only_figures && text.find_first_of(".,:/-%$") != std::string_view::npos);
+}
+
 std::string csv_field(const Cell& cell) {
   if (const double* const number = std::get_if<double>(&cell)) return fmt::to_string(*number);
   std::string text = valid_utf8(std::get<std::string>(cell));
-  const std::string_view start = trim(text).substr(0, 1);
-  if (start.find_first_of("=+-@") == 0 || parse_number(text)) text.insert(0, "'");
+  if (!text.empty() && needs_apostrophe(trim(text))) text.insert(0, "'");
   return text.empty() ? text : '"' + replace_all(text, "\"", "\"\"") + '"';
 }
 
@@ -77,7 +84,7 @@ int table(const Arguments& args) {
     }
     if (!args.table_to) print(std::exchange(text, {}));
   }
-  if (args.table_to && !text.empty()) {
+  if (args.table_to && (status == kExitDone || !text.empty())) {
     make_folder(fs::absolute(*args.table_to).parent_path());
     write_atomically(*args.table_to, bytes_of(text));
   }

@@ -15,6 +15,10 @@ std::string batch_job_id() {
 }
 
 std::optional<int> batch_job_cpus() {
+  // The tasks of one srun share the node's CPUs, and have one each unless the job says otherwise.
+  if (!environment_variable("SLURM_CPUS_PER_TASK") &&
+      environment_variable("SLURM_STEP_NUM_TASKS").value_or("1") != "1")
+    return 1;
   for (const char* name :
        {"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NCPUS", "NSLOTS", "LSB_DJOB_NUMPROC"}) {
     const double cpus = parse_number(environment_variable(name).value_or("")).value_or(0);

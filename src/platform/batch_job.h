@@ -9,7 +9,7 @@ namespace ebbwork {
 // It is empty outside a job.
 std::string batch_job_id();
 
-// The CPUs that the job has been given on this host. Not every cluster enforces that number.
+// The CPUs that this program has been given. Not every cluster enforces that number.
 std::optional<int> batch_job_cpus();
 
 }  // namespace ebbwork

@@ -180,10 +180,15 @@ void replace_this_process(const fs::path& program, std::vector<std::string> argu
 
 bool run_in_foreground(std::vector<std::string> command_line) {
   const Command command{"/usr/bin/env", std::move(command_line), "."};
-  return reap(Launch(command, {{STDIN_FILENO, STDIN_FILENO},
-                               {STDOUT_FILENO, STDOUT_FILENO},
-                               {STDERR_FILENO, STDERR_FILENO}})
-                  .start(false)) == 0;
+  const pid_t pid = Launch(command, {{STDIN_FILENO, STDIN_FILENO},
+                                     {STDOUT_FILENO, STDOUT_FILENO},
+                                     {STDERR_FILENO, STDERR_FILENO}})
+                        .start(false);
+  // Meanwhile Ctrl-C is the other program's business.
+  const auto on_interrupt = std::signal(SIGINT, SIG_IGN);
+  const int status = reap(pid);
+  (void)std::signal(SIGINT, on_interrupt);
+  return status == 0;
 }
 
 std::optional<std::string> output_of(std::vector<std::string> command_line) {

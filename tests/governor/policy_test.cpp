@@ -73,18 +73,24 @@ TEST_F(PolicyTest, the_history_hears_of_each_task_that_no_dispatcher_has) {
   add({.app = beam}).is_scheduled = false;
   add({.app = beam});
   use("setThrottle(all, 50); pause(primes)");
-  const ClientLink::Report before = report;
+  add({.app = {"away"}, .is_ebbworks = true}).state = ClientTask::State::kWithoutProcess;
+  std::swap(report.tasks.at(6), report.tasks.at(7));
+  report.tasks.at(6).is_postponed = true;
+  TaskSampler sampler;
+  run();
+  sampler.sample(report, plan);
+  report.tasks.at(6).is_postponed = false;
   report.tasks.front().cpu_time = Seconds(5.5);
   report.tasks.pop_back();
   run();
 
-  const std::vector<history::TaskSample> samples = sample_tasks(before, report, plan);
+  const std::vector<history::TaskSample> samples = sampler.sample(report, plan);
   EXPECT_EQ(transformed(samples, [](const auto& task) { return task.activity.state; }),
             (std::vector{kThrottled, kPaused, kSuspended, kPaused, kRunning}));
   EXPECT_EQ(samples.front().cpu_time, Seconds(0.5));
   EXPECT_TRUE(samples.at(1).activity.rule.ends_with("pause(primes)"));
   EXPECT_EQ(std::ranges::count_if(samples, &history::TaskSample::has_finished), 1);
-  EXPECT_TRUE(sample_tasks(before, {}, {}).empty()) << "a client that has gone finishes nothing";
+  EXPECT_TRUE(sampler.sample({}, {}).empty()) << "a client that has gone finishes nothing";
 }
 
 TEST_F(PolicyTest, a_task_on_an_unknown_gpu_gets_the_strictest_limit) {

@@ -34,6 +34,7 @@ protected:
     double work_s = 0;
     protocol::Progress progress;
     Seconds waited{};
+    std::optional<protocol::LimitState> leaving = std::nullopt;  // it is saving its checkpoint
   };
 
   struct Dispatcher {
@@ -64,8 +65,9 @@ protected:
         task.progress = {};
       }
       if (task.id != 0)
-        resources[task.id] = {
-            .app = "multibeam", .cpus = suspended ? 0.0 : 1.0, .waited = task.waited};
+        resources[task.id] = {.app = "multibeam",
+                              .cpus = suspended || task.leaving ? 0.0 : 1.0,
+                              .waited = task.waited};
     }
     return resources;
   }
@@ -102,8 +104,14 @@ protected:
     if (task.work_s >= kTaskCpuS) {
       task = {};
       ++finished;
-    } else if (state.degree == protocol::LimitState::Degree::kStarved) {
-      task = {0, time_s + state.return_after_s, task.work_s, {}, Seconds(state.waited_s)};
+    } else if (!task.leaving) {
+      if (state.degree == protocol::LimitState::Degree::kStarved) task.leaving = state;
+    } else {
+      task = {0,
+              time_s + task.leaving->return_after_s,
+              task.work_s,
+              {},
+              Seconds(task.leaving->waited_s)};
       ++hand_backs;
     }
   }

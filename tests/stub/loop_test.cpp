@@ -1,6 +1,7 @@
 // A task's ordinary life: its start, grant, checkpoints and end.
 
 #include "loop_fixture.h"
+#include "src/base/version.h"
 
 namespace ebbwork::stub {
 namespace {
@@ -244,10 +245,10 @@ TEST_F(StubLoopResult, gets_its_name_when_it_is_complete_and_the_checkpoints_go)
   write_at(*dispatcher.last_start.outputs.at(0), "out", 0, bytes_of("the result"));
   send_checkpoint("first");
   send_checkpoint("second");
-  send(protocol::Progress{0.9, 12});
-  send(protocol::Notice{"found nothing"});
+  send(protocol::Progress{0.9, 12, 0, {{.number = 1, .busy_s = 3, .name = "a card"}}});
+  send(protocol::Notice{"a remark"});
   EXPECT_EQ(contents("out"), "(no file)");
-  send(protocol::Done{});
+  send(protocol::Done{"a CPU with AVX2", {"found nothing"}});
   EXPECT_EQ(outcome, "finished with 0");
   EXPECT_EQ(contents("out"), "the result");
   for (const char* gone : {"out.part", "ebbwork.checkpoint", "ebbwork.checkpoint.old"}) {
@@ -255,8 +256,11 @@ TEST_F(StubLoopResult, gets_its_name_when_it_is_complete_and_the_checkpoints_go)
   }
   EXPECT_EQ(client.last.fraction, 1);
   EXPECT_EQ(client.last.cpu_s, 12);
-  EXPECT_EQ(client.standard_error,
-            "found nothing\nthe task took 12.00 s of CPU time, in boinc-ebbwork\n");
+  EXPECT_EQ(
+      client.standard_error,
+      fmt::format("a remark\nebbwork {} on a CPU with AVX2\nGPU 1, a card, worked for 3.00 s\n"
+                  "found nothing\nthe task took 12.00 s of CPU time, in boinc-ebbwork\n",
+                  version()));
 }
 
 TEST_F(StubLoopResult, goes_where_the_clients_link_points) {

@@ -78,7 +78,7 @@ system_test(suite HEAVY)
 system_test(shares SLOW_CASES gpu ALONE HEAVY)
 
 system_test(archive SLOW_CASES packages BUSY HEAVY)
-system_test(bench BUSY HEAVY)
+system_test(bench SLOW_CASES kernels BUSY HEAVY)
 system_test(compare BUSY)
 system_test(gpu BUSY HEAVY)
 system_test(gpu_faults SLOW_CASES gpu BUSY HEAVY)

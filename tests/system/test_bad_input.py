@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import resource
 
 import pytest
@@ -22,7 +23,7 @@ SPOILERS = {
 
 
 def complaints(run):
-    return [line for line in run.stderr.splitlines() if "% done" not in line]
+    return [line for line in run.stderr.splitlines() if not re.search(r"% done|inputs in ", line)]
 
 
 @pytest.mark.parametrize("name", SPOILERS)

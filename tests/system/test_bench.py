@@ -155,3 +155,13 @@ def test_it_plans_for_the_cores_that_its_affinity_mask_allows(place):
 
     assert workers({min(cores)}) == {1}
     assert len(cores) == 1 or max(workers(cores)) > 1
+
+
+@pytest.mark.slow
+def test_it_ends_with_the_speed_of_each_app_before_and_after(place):
+    gains = json.loads(bench(place, "--quick", "--json").stdout)["gains"]
+    assert [gain["app"] for gain in gains] == ["multibeam", "linalg", "period_search"]
+    assert all(0 < gain["before_s"] != gain["after_s"] > 0 for gain in gains)
+    lines = bench(place, "--quick").stdout.splitlines()
+    print(*lines[-6:], sep="\n")
+    assert lines[-5].split() == ["app", "task", "before", "after", "gain,", "%"]

@@ -14,7 +14,7 @@ import pytest
 from harness import PATIENCE_S, SANITIZERS, memory_kib, wait_for
 from slot_harness import WAYWARD, WaywardTask
 
-VERSION = 10
+VERSION = 11
 HELLO, SAVE_CHECKPOINT, ASK_STATUS, PING = b"\x00" + bytes(24), b"\x04", b"\x0b", b"\x0e"
 
 
@@ -166,7 +166,7 @@ def test_no_abuse_of_the_socket_stalls_a_task(place):
     dispatcher = place.dispatcher()
     for message, complaint in [
         (random.Random(1).randbytes(3000), b"protocol version"),
-        (frame(HELLO, VERSION + 1), b"speaks protocol version 11, not 10"),
+        (frame(HELLO, VERSION + 1), b"speaks protocol version 12, not 11"),
         (frame(b"", size=2**32 - 1), b"too large"),
         (frame(b"", size=1 << 20), b"too large"),
         (frame(b"\xff"), b"damaged"),

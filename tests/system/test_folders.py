@@ -62,10 +62,10 @@ def test_the_results_of_another_operation_are_kept_and_the_user_is_told(place):
     place.ebbwork(*command("eig", "a.npy"), "-o", "out")
     first = {path.name: path.read_bytes() for path in (place / "out").iterdir()}
     run = place.ebbwork(*command("inverse", "a.npy"), "-o", "out", "--state-dir", "other")
-    assert "of another operation, and is kept in out/replaced/linalg,op=eig" in run.stderr
-    kept = (place / "out/replaced/linalg,op=eig").iterdir()
+    assert "operation, and is kept in out/ebbwork-replaced/linalg,op=eig" in run.stderr
+    kept = (place / "out/ebbwork-replaced/linalg,op=eig").iterdir()
     assert {path.name: path.read_bytes() for path in kept} == first and len(first) == 3
-    assert sorted(os.listdir(place / "out")) == ["a.result.npy", "a.status.npy", "replaced"]
+    assert sorted(os.listdir(place / "out")) == ["a.result.npy", "a.status.npy", "ebbwork-replaced"]
 
     np.save(place / "a.npy", draw(2, 4, 4))
     assert "another operation" not in place.ebbwork(*command("inverse", "a.npy"), "-o", "out").stderr

@@ -5,8 +5,10 @@ import json
 import os
 import re
 import signal
+import time
 
 import pytest
+from boinc_harness import Project
 from governor_harness import Host, OtherProject, exact_cpu_s
 from harness import PROGRAM, wait_for
 from history_harness import PAUSE, THROTTLE, make_client_with_history
@@ -72,6 +74,21 @@ def test_it_covers_the_tasks_of_other_projects(place, boinc):
     (limit,) = history(place, *host.where)["limits"]
     assert (limit["app"], limit["state"]) == ("plain", "throttled") and limit["project"]
     assert limit["mean_percent"] == pytest.approx(25, abs=0.1)
+
+
+def test_a_task_that_has_handed_its_cpu_back_still_counts_as_paused_and_only_once(place, boinc):
+    host = Host(place, Project(place, [place.generate("a.wu")]))
+    host.use("pause(); handBackAfter = 2s; returnAfter = 10min")
+    start = time.time()
+    host.govern()
+    host.client.start()
+    wait_for(lambda: "postponed" in host.client.log.read_text(), "the task to hand back")
+    wait_for(lambda: not list(host.client.data.glob("ebbwork/*/*.socket")), "its dispatcher to go")
+    away = time.time()
+    time.sleep(11)
+    at_least = time.time() - away
+    (app,) = history(place, *host.where)["apps"]
+    assert at_least < app["paused_s"] < time.time() - start
 
 
 @pytest.fixture

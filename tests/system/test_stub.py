@@ -1,6 +1,7 @@
 """The stub by itself: as SETI@home's benchmark tools run it, and in a slot made by hand."""
 
 import fcntl
+import json
 import os
 import re
 import signal
@@ -137,3 +138,11 @@ def test_a_dispatcher_that_keeps_dying_fails_no_task_under_the_client(place):
     assert start_in_slot(place, place.generate("a.wu"), {}).wait() == 0
     assert "keeps stopping" in (place / "slots/0/boinc_temporary_exit").read_text()
     assert place.start_stub("standalone", place / "a.wu").wait() == 1
+
+
+def test_standard_error_says_what_ran_the_task_and_what_it_found(place):
+    assert place.start_stub("slot", place.generate("a.wu")).wait() == 0
+    text = (place / "slot/stderr.txt").read_text()
+    simd = json.loads(place.ebbwork("devices", "--json").stdout)["cpu"]["simd"]
+    assert re.search(rf"^{place.ebbwork('--version').stdout.strip()} on .+ with {simd}$", text, re.M)
+    assert "\nfound: kind spike, power " in text and "CPU time" in text.splitlines()[-1]

@@ -69,7 +69,8 @@ def test_the_headings_have_units_and_the_first_lines_weight_has_a_column_of_its_
 
 
 @pytest.mark.parametrize("name, shown", [
-    ("=1+1", "'=1+1"), ("@a", "'@a"), ("+a", "'+a"), ("1e5", "'1e5"), ('a,"b"\nc', 'a,"b"\nc'),
+    ("=1+1", "'=1+1"), ("@a", "'@a"), ("+a", "'+a"), ("1e5", "'1e5"),
+    ("2027-01-31", "'2027-01-31"), ('a,"b"\nc', 'a,"b"\nc'),
 ])
 def test_text_stays_text_in_a_spreadsheet(place, name, shown):
     (place / name).write_text(LINES)

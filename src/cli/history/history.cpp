@@ -81,7 +81,14 @@ void clear_history(const fs::path& dir) {
   } catch (const history::DamagedDatabase&) {
     history::set_aside(dir);
   }
-  discard(history::history_file(dir).native() + ".damaged");
+  // The others are those of other hosts, or were damaged.
+  for (const fs::path& file : entries_of(dir, "history")) {
+    const std::string name = file.filename();
+    if (name.find(".sqlite") != std::string::npos &&
+        (name.ends_with(".damaged") ||
+         !file.native().starts_with(history::history_file(dir).native())))
+      discard(file);
+  }
 }
 
 }  // namespace
@@ -90,10 +97,13 @@ int show_history(const Arguments& args) {
   using enum Arguments::HistoryAction;
   const Arguments::HistoryAction action = args.history_action;
   if (action == kShow) return show_span(args);
-  if (action == kClear && (args.day != Arguments().day || args.report_to))
-    throw InputError("", "--clear erases all days, so it takes no day and no --report");
+  if (args.day != Arguments().day || args.report_to)
+    throw InputError(
+        "", "--off, --on and --clear concern all days, so they take no day and no --report");
   Visits visits = for_each_rules_dir(args, true, [action](const fs::path& dir) {
     action == kClear ? clear_history(dir) : history::set_turned_off(dir, action == kTurnOff);
+    if (action == kTurnOn && history::is_turned_off(dir))
+      throw Error(dir.native() + ": it is off for all that client's projects; use --boinc-dir");
   });
   constexpr std::array kReplies = {"", "No more history is kept; --clear erases what there is.\n",
                                    "The history is kept again.\n", "The history is erased.\n"};

@@ -32,7 +32,7 @@ struct Recursion {
 };
 
 // In an output folder, the results that those of another operation would have replaced.
-inline constexpr std::string_view kReplacedFolder = "replaced";
+inline constexpr std::string_view kReplacedFolder = "ebbwork-replaced";
 
 // Lists the files among `arguments`, and the app's inputs in each folder among them, in name order.
 // A file that is named twice is listed once. It says on standard error which files in those folders

@@ -100,7 +100,7 @@ std::optional<std::string> ResultFiles::other_operation(const fs::path& new_outp
   }
   if (context_->args->settings.empty() || hash_file(result) == hash_file(new_output))
     return std::nullopt;
-  return "unknown";
+  return fmt::format("unknown,{:016x}", hash_file(result));
 }
 
 std::optional<fs::path> ResultFiles::publish(const fs::path& slot) {

@@ -15,7 +15,7 @@ namespace {
 
 using State = OfflineTask::State;
 
-// How often to try the tasks that other commands have.
+// How often to try the tasks that other commands have, and to tell a script of the progress.
 constexpr Seconds kRetryInterval{1};
 
 // How many more files the dispatcher may open than it needs for itself. It inherits our limit.
@@ -79,11 +79,10 @@ public:
                                         })},
                   {"summary", totals.json()}});
     }
-    display_.tell_script("summary", totals.json());
     if (!args_.progress && tasks_.size() + inputs.skipped > 1) display_.say(totals.text());
-    if (totals.unfinished == 0) return exit_status_;
-    display_.say("ebbwork: interrupted; run the same command to resume");
-    return kExitInterrupted;
+    if (totals.unfinished > 0) display_.say("ebbwork: interrupted; run the same command to resume");
+    display_.tell_script("summary", totals.json());
+    return totals.unfinished > 0 ? kExitInterrupted : exit_status_;
   }
 
 private:
@@ -140,7 +139,7 @@ private:
     std::vector events = {signals_.waitable()};
     for (const OfflineTask& task : tasks_ | in_state(State::kRunning))
       events.push_back(task.waitable());
-    wait_for_any(events, awaits_others() ? next_retry_ : kNever);
+    wait_for_any(events, awaits_others() || args_.progress ? now() + kRetryInterval : kNever);
     const bool stop = signals_.take();
     quitting_ |= stop;
     for (OfflineTask& task : tasks_ | in_state(State::kRunning)) {

@@ -12,8 +12,8 @@ namespace {
 // on.
 bool edit_file(const fs::path& file) {
   return run_in_foreground(
-      {"sh", "-c", R"(eval "${VISUAL:-${EDITOR:-$(command -v editor || echo vi)}}" '"$1"')", "sh",
-       file});
+      {"sh", "-c", R"(eval exec "${VISUAL:-${EDITOR:-$(command -v editor || echo vi)}}" '"$1"')",
+       "sh", file});
 }
 
 // Copies the rules in use to that folder, and returns the copy of the file that includes the
@@ -78,7 +78,9 @@ int edit_rules(const Arguments& args) {
   if (edited && !is_unchanged) {
     status = put_in_force(std::move(*edited), args, "");
   } else {
-    print_either(args, {{"written", Json::array()}}, "The rules in use are as they were.\n");
+    print_either(
+        args, {{"written", Json::array()}, {"backups", Json::array()}, {"failures", Json::array()}},
+        "The rules in use are as they were.\n");
   }
   if (status == kExitDone || is_unchanged) {
     discard_all(folder);

@@ -27,9 +27,9 @@ def test_recursion_mirrors_the_folders_and_the_summary_counts_all(place, checked
     results = sorted(str(path.relative_to(place / "in")) for path in place.folder.rglob("*.sah"))
     assert results == ["out/x/a.result.sah", "out/x/y/a.result.sah"]
     assert run.stderr.endswith(": 2 done, 1 failed; 1 other file skipped\n")
-    summary = json.loads(place.ebbwork("run", "-r", "in", "-o", "in/out", "--json", status=2).stdout)
+    again = place.ebbwork("run", "-r", "in", "-o", "in/out", "--json", status=2)
     counts = {"inputs": 3, "done": 0, "already_done": 2, "failed": 1, "skipped_files": 1}
-    assert counts.items() <= summary["summary"].items()
+    assert counts.items() <= json.loads(again.stdout)["summary"].items()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -68,7 +68,7 @@ def test_the_results_of_another_operation_are_kept_and_the_user_is_told(place):
     assert sorted(os.listdir(place / "out")) == ["a.result.npy", "a.status.npy", "ebbwork-replaced"]
 
     np.save(place / "a.npy", draw(2, 4, 4))
-    assert "another operation" not in place.ebbwork(*command("inverse", "a.npy"), "-o", "out").stderr
+    assert "operation" not in place.ebbwork(*command("inverse", "a.npy"), "-o", "out").stderr
 
 
 def test_runs_that_share_only_the_folders_divide_the_inputs(place):

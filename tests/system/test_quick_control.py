@@ -31,7 +31,7 @@ def test_a_pause_takes_its_length_in_several_words(place, ebbwork, words):
     assert before + 3599 < end_of(place.state / "pause") < time.time() + 3601
 
 
-@pytest.mark.parametrize("words, hour", [("until 18:00", 18), ("Until 6 pm", 18), ("until 0:00", 0)])
+@pytest.mark.parametrize("words, hour", [("until 18:00", 18), ("Until 6pm", 18), ("until 0:00", 0)])
 def test_a_pause_until_a_time_of_day_ends_at_the_next_such_time(place, ebbwork, words, hour):
     before = time.time()
     ebbwork("pause", *words.split())

@@ -82,7 +82,8 @@ def done_by(place, number):
 def test_four_jobs_finish_100_units_while_one_is_cancelled(place, slurm):
     units = [place.generate(f"units/{seed % 3}/{seed}.wu", seed=seed) for seed in range(100)]
     place.ebbwork("run", "-r", "units", "-o", "expected")
-    (script,) = re.findall(r"```sh\n(#!/bin/sh.*?)```", (ROOT / "docs/clusters.md").read_text(), re.S)
+    page = (ROOT / "docs/clusters.md").read_text()
+    (script,) = re.findall(r"```sh\n(#!/bin/sh.*?)```", page, re.S)
     (place / "search.sh").write_text(script.strip() + " --progress\n")
     job = slurm("sbatch", "--parsable", "search.sh").strip()
 

@@ -144,5 +144,6 @@ def test_standard_error_says_what_ran_the_task_and_what_it_found(place):
     assert place.start_stub("slot", place.generate("a.wu")).wait() == 0
     text = (place / "slot/stderr.txt").read_text()
     simd = json.loads(place.ebbwork("devices", "--json").stdout)["cpu"]["simd"]
-    assert re.search(rf"^{place.ebbwork('--version').stdout.strip()} on .+ with {simd}$", text, re.M)
+    version = place.ebbwork("--version").stdout.strip()
+    assert re.search(rf"^{version} on .+ with {simd}$", text, re.M)
     assert "\nfound: kind spike, power " in text and "CPU time" in text.splitlines()[-1]

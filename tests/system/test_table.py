@@ -75,7 +75,8 @@ def test_the_headings_have_units_and_the_first_lines_weight_has_a_column_of_its_
 def test_text_stays_text_in_a_spreadsheet(place, name, shown):
     (place / name).write_text(LINES)
     assert rows_of(place.ebbwork("table", name).stdout)[0]["result"] == shown
-    assert json.loads(place.ebbwork("table", name, "--json").stdout.split("\n")[0])["result"] == name
+    lines = place.ebbwork("table", name, "--json").stdout.splitlines()
+    assert json.loads(lines[0])["result"] == name
 
 
 def test_a_bad_result_is_named_and_the_others_are_kept(place):

@@ -49,7 +49,7 @@ std::string describe_suspension(std::string_view work, governor::Suspension susp
              : "";
 }
 
-Json task_json(const governor::TaskStatus& task) {
+Json governed_task_json(const governor::TaskStatus& task) {
   const char* const remark = remark_on(task);
   const rules::Origin* const rule = binding_rule(task.limit);
   return {{"name", task.name},
@@ -122,7 +122,7 @@ Json governor_json(const governor::Status& status) {
           {"problem", status.problem.empty() ? Json() : Json(status.problem)},
           {"suspension", kSuspensions.at(static_cast<std::size_t>(status.all_work))},
           {"gpu_suspension", kSuspensions.at(static_cast<std::size_t>(status.gpu_work))},
-          {"tasks", transformed(status.tasks, task_json)},
+          {"tasks", transformed(status.tasks, governed_task_json)},
           {"rules", status.rule_result ? rule_result_json(*status.rule_result) : Json()}};
 }
 

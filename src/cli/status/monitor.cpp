@@ -17,7 +17,7 @@ constexpr Seconds kRefreshInterval{1};
 
 // The end of a task's name is what tells it from its neighbours, so the middle is left out.
 std::string shortened(std::string_view text, std::size_t width, std::size_t kept_at_the_end = 0) {
-  const std::string clean = printable(valid_utf8(text));
+  std::string clean = printable(valid_utf8(text));
   std::vector<std::size_t> starts;
   for (std::size_t i = 0; i < clean.size(); ++i) {
     if ((clean[i] & 0xc0) != 0x80) starts.push_back(i);

@@ -107,6 +107,16 @@ bool is_watched(const Survey& survey, const fs::path& data_dir, const std::strin
   });
 }
 
+void add_waiting_tasks(const Survey& survey, Overview& overview) {
+  for (const Survey::Place& place : survey.places) {
+    for (const WaitingTasks& run : read_waiting_lists(place.state_dir)) {
+      for (const std::string& name : run.names)
+        overview.tasks.push_back({RowKind::kQueued, name, run.app, "queued"});
+      overview.more_queued += run.count - run.names.size();
+    }
+  }
+}
+
 }  // namespace
 
 Overview OverviewSource::look(const Arguments& args) {
@@ -134,13 +144,7 @@ Overview OverviewSource::look(const Arguments& args) {
       }
     }
   }
-  for (const Survey::Place& place : survey.places) {
-    for (const WaitingTasks& run : read_waiting_lists(place.state_dir)) {
-      for (const std::string& name : run.names)
-        rows.push_back({RowKind::kQueued, name, run.app, "queued"});
-      overview.more_queued += run.count - run.names.size();
-    }
-  }
+  add_waiting_tasks(survey, overview);
   std::ranges::stable_sort(rows, {}, [](const TaskRow& row) {
     return std::pair(row.kind, row.kind == RowKind::kQueued ? row.deadline : std::nullopt);
   });

@@ -34,8 +34,12 @@ std::string json_line(const sdk::Summary& table, const std::vector<Cell>& cells)
   for (const sdk::Summary::Column& column : table.columns) {
     const Cell& cell = cells.at(object.size());
     const auto* const text = std::get_if<std::string>(&cell);
-    Json value = text == nullptr ? number_json(std::get<double>(cell)) : Json(*text);
-    object[column.name] = cell == Cell("") ? Json() : std::move(value);
+    Json& value = object[column.name];
+    if (text == nullptr) {
+      value = number_json(std::get<double>(cell));
+    } else if (!text->empty()) {
+      value = *text;
+    }
   }
   return format_json(object, true);
 }

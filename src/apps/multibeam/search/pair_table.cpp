@@ -105,10 +105,10 @@ void add_pairs(const Gates& gates, double limit_hz_per_s, std::size_t length, Pa
   // The rate grows by repeated addition, whose rounding decides which quantum is nearest.
   double rate = 0;
   for (std::size_t count = 0; rate <= limit_hz_per_s; ++count) {
-    Pair pair{.chirp = static_cast<std::int32_t>(round_half_up(rate / table.quantum_hz_per_s)),
-              .length = static_cast<std::uint32_t>(length),
-              .gaussians = gates.gaussians(length),
-              .pulses = gates.pulses(length, count)};
+    Pair pair =
+        Pair::of(static_cast<std::int32_t>(round_half_up(rate / table.quantum_hz_per_s)), length);
+    pair.gaussians = gates.gaussians(length);
+    pair.pulses = gates.pulses(length, count);
     table.pairs.push_back(pair);
     pair.chirp = -pair.chirp;
     if (count > 0) table.pairs.push_back(pair);

@@ -15,9 +15,15 @@ namespace ebbwork::multibeam {
 // One chirp rate with one FFT length: a pass over all the samples.
 struct Pair {
   std::int32_t chirp = 0;  // the rate, in quanta
-  std::uint32_t length = 0;
-  bool gaussians = false;
-  bool pulses = false;
+  // A task keeps some 200,000 pairs, so these three share a word.
+  std::uint32_t length : 30 = 0;
+  bool gaussians : 1 = false;
+  bool pulses : 1 = false;
+
+  // It has neither search yet.
+  static Pair of(std::int32_t chirp, std::size_t length) {
+    return {chirp, static_cast<std::uint32_t>(length) & ((1U << 30) - 1)};
+  }
 
   bool operator==(const Pair&) const = default;
 };

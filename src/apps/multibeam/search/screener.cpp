@@ -24,7 +24,7 @@ public:
     const Settings& settings = analysis.settings();
     std::size_t floats = 2 * (longest_batch(settings) + kStagger) + settings.samples;
     for (const std::size_t length : settings.lengths()) {
-      const LengthPlan& plan = analysis.plan({.length = static_cast<std::uint32_t>(length)});
+      const LengthPlan& plan = analysis.plan(Pair::of(0, length));
       if (plan.swept) floats = std::max(floats, plan.coarse().scratch_size());
     }
     return floats * sizeof(float);

@@ -8,8 +8,8 @@
 namespace ebbwork::cli {
 namespace {
 
-// A task that would take longer is timed in part.
-constexpr Seconds kLongestTiming{1.5};
+// A longer task is timed in part, and a shorter one is repeated.
+constexpr Seconds kTiming{1};
 constexpr Seconds kSliceTime{0.02};
 
 class DiscardedOutputs : public sdk::Outputs {
@@ -26,12 +26,13 @@ public:
   Bytes run(const sdk::Job& job, const sdk::Slice& slice) {
     const planner::Scope scope(planner_);
     const Seconds start = thread_cpu_time();
-    Bytes output = runner_->run({1, job.data().bytes(), job.inputs()}, slice);
+    Bytes output = runner_->run({job_id, job.data().bytes(), job.inputs()}, slice);
     time += thread_cpu_time() - start;
     return output;
   }
 
   Seconds time{};
+  std::uint64_t job_id = 1;
 
 private:
   planner::Planner planner_;
@@ -39,16 +40,12 @@ private:
 };
 
 // Returns the part of the job that both have done.
-double race(sdk::Job& job, std::array<Contender*, 2> both) {
+double race(sdk::Job& job, std::array<Contender*, 2>& both) {
   DiscardedOutputs outputs;
   job.begin(outputs);
-  // The first slice builds the kernels, so it is not timed.
-  for (Contender* contender : both) {
-    contender->run(job, {0, 1, job.hints()});
-    contender->time = {};
-  }
+  for (Contender* contender : both) ++contender->job_id;
   sdk::Step next = 0;
-  for (sdk::Step steps = 1; next < job.steps() && both[0]->time < kLongestTiming;) {
+  for (sdk::Step steps = 1; next < job.steps() && both[0]->time < kTiming;) {
     const sdk::Slice slice{next, std::min(next + steps, sdk::checked_ready_steps(job, next)),
                            job.hints()};
     const Seconds before = both[0]->time;
@@ -80,9 +77,18 @@ std::optional<Gain> measure_gain(const sdk::App& app, const device::Cpu& cpu,
   if (job->steps() == 0) return std::nullopt;
   Contender old(app, cpu, before);
   Contender tuned(app, cpu, after);
+  std::array both = {&old, &tuned};
   confine_to(cpu.cores);
-  const double part = race(*job, {&old, &tuned});
-  return Gain{app.info().name, sample.name, old.time / part, tuned.time / part};
+  // The first slice builds the kernels, so it is not timed.
+  for (Contender* contender : both) {
+    contender->run(*job, {0, 1, job->hints()});
+    contender->time = {};
+  }
+  double tasks = race(*job, both);
+  for (const Instant end = now() + 4 * kTiming;
+       std::max(old.time, tuned.time) < kTiming && now() < end;)
+    tasks += race(*app.open(inputs, sample.options), both);
+  return Gain{app.info().name, sample.name, old.time / tasks, tuned.time / tasks};
 }
 
 std::string format_gains(const std::vector<Gain>& gains) {
@@ -95,7 +101,7 @@ std::string format_gains(const std::vector<Gain>& gains) {
         {gain.app, gain.task, kHour / gain.before, kHour / gain.after, percent_gained(gain)});
   }
   return "\nSample tasks an hour on one core, before and after this command:\n" +
-         format_table(table) + "A difference of 1 or 2% is noise.\n";
+         format_table(table) + "Differences of a few percent can be noise.\n";
 }
 
 Json gains_json(const std::vector<Gain>& gains) {

@@ -24,6 +24,10 @@ if(EBBWORK_WERROR)
   add_compile_options(-Werror)
 endif()
 
+# So that a shared library can contain the static ones. The flag lets their calls be inlined.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
+
 # Keeps unused libraries out of the stub's memory.
 add_link_options(LINKER:--as-needed)
 

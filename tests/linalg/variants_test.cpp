@@ -7,7 +7,7 @@
 #include "kernels/linalg/numbers.h"
 #include "kernels/linalg/opencl.h"
 #include "kernels/linalg/residuals.h"
-#include "src/planner/tuning_problem.h"
+#include "problems.h"
 #include "tests/support/opencl_device.h"
 #include "zoo.h"
 
@@ -23,32 +23,6 @@ struct Trial {
 
 void PrintTo(const Trial& trial, std::ostream* out) {  // NOLINT(readability-identifier-naming)
   *out << (trial.on_device ? "opencl" : "cpu");
-}
-
-// Real and complex.
-std::vector<LinalgProblem> problems_of(Operation operation, std::size_t size, std::size_t count) {
-  std::vector<LinalgProblem> problems;
-  for (const bool complex : {false, true}) {
-    LinalgProblem problem{operation, complex, size, count};
-    for (int kind = 0; kind < (operation == kTriangular ? 16 : 1); ++kind) {
-      if (problem.has_sides()) problem.columns = 3;
-      problem.triangle = {(kind & 1) != 0, (kind & 2) != 0, (kind & 4) != 0, (kind & 8) != 0};
-      problems.push_back(problem);
-    }
-    problem.vectors = true;
-    if (problem.has_eigenvalues()) problems.push_back(problem);
-  }
-  return problems;
-}
-
-std::vector<LinalgProblem> in_both_precisions(std::vector<LinalgProblem> problems) {
-  for (std::size_t i = 0, end = problems.size(); i < end; ++i) {
-    // Only the conversion of a triangle is new, and that is the same for all.
-    if (problems[i].triangle.upper || problems[i].triangle.by_columns) continue;
-    problems.push_back(problems[i]);
-    problems.back().single = true;
-  }
-  return problems;
 }
 
 double epsilon_of(const LinalgProblem& problem) {
@@ -423,64 +397,6 @@ INSTANTIATE_TEST_SUITE_P(Cpu, Linalg, testing::Values(Trial{false, {1, 2, 7, 19}
 INSTANTIATE_TEST_SUITE_P(SlowCpu, Linalg, testing::Values(Trial{false, {50, 70, 128}}));
 INSTANTIATE_TEST_SUITE_P(SlowOpenclSmall, Linalg, testing::Values(Trial{true, {1, 2, 7}}));
 INSTANTIATE_TEST_SUITE_P(SlowOpencl, Linalg, testing::Values(Trial{true, {50, 70, 128}}));
-
-std::vector<LinalgProblem> one_of_each_kind() {
-  std::vector<LinalgProblem> representatives;
-  for (const Operation operation : {kSolve, kInverse, kTriangular, kHermitian, kEigen}) {
-    for (const LinalgProblem& problem : problems_of(operation, 3, 1)) {
-      if (std::ranges::count(representatives, problem.representative()) == 0)
-        representatives.push_back(problem.representative());
-    }
-  }
-  return representatives;
-}
-
-TEST(LinalgChecks, every_variant_passes) {
-  for (const LinalgProblem& problem : in_both_precisions(one_of_each_kind())) {
-    EXPECT_EQ(problem.representative(), problem);
-    const planner::TuningProblem tuning_problem = planner::TuningProblem::of(problem);
-    const planner::CheckResults expected = tuning_problem.expected();
-    EXPECT_GT(tuning_problem.candidates.size(), 1U)
-        << tuning_problem.key << " has only its reference";
-    for (const planner::Candidate& candidate : tuning_problem.candidates) {
-      SCOPED_TRACE(tuning_problem.key + ", " + candidate.name);
-      for (const planner::CheckResults& results : candidate.run_checks()) {
-        EXPECT_NO_THROW(compare(results, expected));
-      }
-      const planner::Timer timer = candidate.timer;
-      EXPECT_GT(timer({}), Seconds());
-    }
-  }
-}
-
-TEST(LinalgChecks, an_error_in_the_tenth_digit_fails) {
-  class Sloppy : public LinalgProblem::Kernel {
-  public:
-    void run(const LinalgProblem& problem, const Operands& operands) override {
-      LinalgProblem::variants().front().build(problem)->run(problem, operands);
-      array_of<double>(problem.vectors ? operands.vectors : operands.results)[0] *= 1 + 1e-10;
-    }
-  } sloppy;
-  for (const LinalgProblem& problem : one_of_each_kind()) {
-    EXPECT_THROW((void)problem.run_checks(sloppy), Error) << problem.describe();
-  }
-}
-
-TEST(SlowOpenclChecks, every_variant_passes) {
-  const opencl::Context& context = test::opencl_device();
-  for (const LinalgProblem& problem : in_both_precisions(one_of_each_kind())) {
-    const auto tuning_problem =
-        opencl::TuningProblem::of<LinalgOnGpu>(context.gpu(), problem, problem);
-    const planner::CheckResults expected = tuning_problem.expected();
-    EXPECT_FALSE(tuning_problem.candidates.empty()) << tuning_problem.key;
-    for (const opencl::Candidate& candidate : tuning_problem.candidates) {
-      SCOPED_TRACE(tuning_problem.key + ", " + candidate.name);
-      opencl::Queue queue = test::guarded_queue();
-      EXPECT_NO_THROW(compare(candidate.run_checks(queue), expected));
-      EXPECT_NO_THROW(queue.verify_guards());
-    }
-  }
-}
 
 // A CPU runtime can lose its core during any launch, so there are several attempts.
 TEST(SlowOpenclLarge, one_matrix_is_cut_into_many_short_launches) {

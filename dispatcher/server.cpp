@@ -47,10 +47,6 @@ struct SessionPriority {
   }
 };
 
-std::string project_of(const fs::path& state_dir) {
-  return protocol::is_machine_state_dir(state_dir.parent_path()) ? state_dir.filename() : "";
-}
-
 // The event loop. It connects the Core to the stubs, the workers, the rules and the clock.
 class Server {
 public:
@@ -64,7 +60,7 @@ public:
         pool_(core_, std::make_shared<Planning>(socket.parent_path(), std::move(kinds)),
               std::move(efficiency_cores)),
         gpus_(core_, socket.parent_path()),
-        sampler_(project_of(socket.parent_path())),
+        sampler_(protocol::project_of(socket.parent_path())),
         recorder_(socket.parent_path()) {}
 
   void run() {

@@ -85,7 +85,8 @@ void Task::absorb_writer(std::unique_ptr<JobWriter> writer) {
   }
   if (writer_->finished()) {
     progress_.fraction = 1;
-    end_with(protocol::Done{device::Cpu::this_machine().describe(), writer_->findings()});
+    static const std::string kCpuName = device::Cpu::this_machine().describe();
+    end_with(protocol::Done{kCpuName, writer_->findings()});
     return;
   }
   progress_.fraction = writer_->fraction_done();

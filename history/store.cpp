@@ -85,9 +85,8 @@ bool is_turned_off(const fs::path& state_dir) {
 void set_turned_off(const fs::path& state_dir, bool off) {
   if (off) {
     write_shared(state_dir / kOffFile, {});
-  } else if (std::error_code error; !fs::remove(state_dir / kOffFile, error) && error) {
-    throw Error(
-        fmt::format("{}: cannot remove: {}", (state_dir / kOffFile).native(), error.message()));
+  } else {
+    remove_if_present(state_dir / kOffFile);
   }
 }
 

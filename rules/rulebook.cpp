@@ -67,9 +67,8 @@ Rulebook::Rulebook(fs::path state_dir, fs::path file, std::vector<std::string> a
     : state_dir_(std::move(state_dir)),
       named_file_(std::move(file)),
       apps_(std::move(apps)),
-      data_dir_(data_dir.empty() ? protocol::data_dir_of(state_dir_) : data_dir) {
-  if (data_dir_ && state_dir_.parent_path() == protocol::machine_state_dir(*data_dir_))
-    project_ = state_dir_.filename();
+      data_dir_(data_dir.empty() ? protocol::data_dir_of(state_dir_) : data_dir),
+      project_(protocol::project_of(state_dir_)) {
   move_to(locate());
 }
 

@@ -42,13 +42,6 @@ std::string format_end(WallTime end) {
   return end == kUntilResumed ? "resume" : fmt::format("{:.3f}", end.time_since_epoch().count());
 }
 
-void remove_if_present(const fs::path& path) {
-  std::error_code error;
-  if (!fs::remove(path, error) && error) {
-    throw Error(fmt::format("{}: cannot remove: {}", path.native(), error.message()));
-  }
-}
-
 }  // namespace
 
 FileReader Bundle::recorder(FileReader reader) {

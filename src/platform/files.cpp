@@ -202,6 +202,11 @@ std::uint64_t append_to(const fs::path& path, std::string_view text) {
   return file && write(file.get(), text.data(), text.size()) > 0 ? size_of(file, path.native()) : 0;
 }
 
+void remove_if_present(const fs::path& path) {
+  if (std::error_code error; !fs::remove(path, error) && error)
+    throw Error(fmt::format("{}: cannot remove: {}", path.native(), error.message()));
+}
+
 void discard(const fs::path& path) {
   unlink(path.c_str());
 }

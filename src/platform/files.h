@@ -66,6 +66,9 @@ void copy_atomically(const fs::path& from, const fs::path& to);
 // It returns the file's new size, or 0 after a failure.
 std::uint64_t append_to(const fs::path& path, std::string_view text);
 
+// Throws Error if the file is there and cannot be removed.
+void remove_if_present(const fs::path& path);
+
 // Removes a file if it can, and ignores any failure.
 void discard(const fs::path& path);
 // Likewise, but the path may also be a folder, which goes with all that is in it.

@@ -14,13 +14,6 @@
 namespace ebbwork::protocol {
 namespace {
 
-// Hosts may share a home folder, and to each the sockets of the others look dead. So a socket's
-// name starts with a hash of the host's boot. The host's name would not do, since a laptop's
-// changes with the network.
-std::string host_prefix() {
-  return fmt::format("{:08x}-", hash_of(bytes_of(boot_identity())) >> 32);
-}
-
 std::string socket_name(const Bytes& facts) {
   return fmt::format("{}{:016x}{}", host_prefix(), hash_of(facts), kSocketExtension);
 }

@@ -2,6 +2,7 @@
 
 #include "src/base/error.h"
 #include "src/base/lists.h"
+#include "src/platform/system.h"
 
 namespace ebbwork::protocol {
 namespace {
@@ -62,6 +63,14 @@ std::optional<fs::path> data_dir_of(const fs::path& state_dir) {
 
 bool is_machine_state_dir(const fs::path& state_dir) {
   return data_dir_of(state_dir) == state_dir.parent_path();
+}
+
+std::string project_of(const fs::path& state_dir) {
+  return is_machine_state_dir(state_dir.parent_path()) ? state_dir.filename() : "";
+}
+
+std::string host_prefix() {
+  return fmt::format("{:08x}-", hash_of(bytes_of(boot_identity())) >> 32);
 }
 
 }  // namespace ebbwork::protocol

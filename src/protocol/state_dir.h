@@ -28,5 +28,12 @@ bool is_data_dir(const fs::path& folder);
 // The data directory of the client that a state directory of either kind belongs to, if any.
 std::optional<fs::path> data_dir_of(const fs::path& state_dir);
 bool is_machine_state_dir(const fs::path& state_dir);
+// The name of the project's folder, or nothing unless the state directory is a project's.
+std::string project_of(const fs::path& state_dir);
+
+// Hosts may share a home folder, and to each the sockets and locks of the others may look dead. So
+// such a file's name starts with a hash of the host's boot. The host's name would not do, since a
+// laptop's changes with the network.
+std::string host_prefix();
 
 }  // namespace ebbwork::protocol

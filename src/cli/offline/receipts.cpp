@@ -48,8 +48,8 @@ void keep_receipt(const fs::path& state_dir, std::uint64_t receipt) {
 }
 
 std::optional<ResultLabel> label_of(const fs::path& result) {
-  const std::string text =
-      attribute_of(result, kLabelAttribute).value_or(read_text(label_file_of(result)));
+  const std::optional<std::string> attribute = attribute_of(result, kLabelAttribute);
+  const std::string text = attribute ? *attribute : read_text(label_file_of(result));
   const std::vector<std::string_view> lines = split(text, "\n");
   // The operation will name a folder.
   if (!text.starts_with(kLabelHeader) || lines.size() != 3 || lines[2].starts_with('.') ||

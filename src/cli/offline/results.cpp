@@ -98,9 +98,10 @@ std::optional<std::string> ResultFiles::other_operation(const fs::path& new_outp
     if (label->operation == operation_of(*context_)) return std::nullopt;
     return label->operation;
   }
-  if (context_->args->settings.empty() || hash_file(result) == hash_file(new_output))
-    return std::nullopt;
-  return fmt::format("unknown,{:016x}", hash_file(result));
+  if (context_->args->settings.empty()) return std::nullopt;
+  const std::uint64_t hash = hash_file(result);
+  if (hash == hash_file(new_output)) return std::nullopt;
+  return fmt::format("unknown,{:016x}", hash);
 }
 
 std::optional<fs::path> ResultFiles::publish(const fs::path& slot) {

@@ -7,6 +7,7 @@
 #include "src/platform/kernel_files.h"
 #include "src/platform/shared_folder.h"
 #include "src/platform/system.h"
+#include "src/protocol/state_dir.h"
 
 namespace ebbwork::cli {
 namespace {
@@ -18,8 +19,8 @@ constexpr std::string_view kListExtension = ".waiting";
 }  // namespace
 
 WaitingList::WaitingList(const fs::path& state_dir)
-    : path_(state_dir / fmt::format("{:08x}-{}{}", hash_of(bytes_of(boot_identity())) >> 32,
-                                    this_process(), kListExtension)) {
+    : path_(state_dir /
+            fmt::format("{}{}{}", protocol::host_prefix(), this_process(), kListExtension)) {
   for (const fs::path& other : entries_of(state_dir, "", kListExtension)) {
     if (!may_be_locked(other)) discard(other);
   }

@@ -24,15 +24,13 @@ auto neighbours_among(std::vector<Portion>& portions, const Analysis& analysis) 
   return groups;
 }
 
-// Adds a rate on each side, so that a single one lies between two nodes as most do. Returns how
-// many now come before the first.
-std::size_t surround(std::vector<kernels::Chirp>& chirps, const kernels::CoarseProblem& problem) {
+// Adds a rate on each side, so that a single one lies between two nodes as most do.
+void surround(std::vector<kernels::Chirp>& chirps, const kernels::CoarseProblem& problem) {
   const kernels::Phase gap =
       kernels::Chirp::of(0.4 * problem.spacing(), static_cast<double>(problem.length))
           .per_sample_squared;
   chirps.insert(chirps.begin(), {chirps.front().per_sample_squared - gap});
   chirps.push_back({chirps.back().per_sample_squared + gap});
-  return 1;
 }
 
 }  // namespace
@@ -50,7 +48,8 @@ void CoarseSearch::narrow(std::vector<Portion>& portions, const Analysis& analys
         floor_is_high &&
         chirps.size() >= kFewestRatesPerNode * kernels::Nodes(plan.coarse(), chirps).size();
     if (!pays && !is_forced) continue;
-    const std::size_t first = is_forced ? surround(chirps, plan.coarse()) : 0;
+    if (is_forced) surround(chirps, plan.coarse());
+    const std::size_t first = is_forced ? 1 : 0;
     const kernels::Blocks blocks{mirror.of(samples.re, queue_), mirror.of(samples.im, queue_),
                                  plan.grid.rows};
     const std::vector<kernels::BlockScores> bounds =

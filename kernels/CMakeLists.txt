@@ -104,6 +104,16 @@ ebbwork_variants(linalg_kernels linalg highway lanes)
 target_compile_options(ebbwork_linalg_kernels PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-fcx-fortran-rules> -ffp-contract=off)
 
+# With AVX2, GCC would copy a struct of vectors in pieces of 16 bytes, and reading a vector back
+# whole then stalls the CPU. Complex elimination would take two to three times as long. The preset
+# "lint" sets the variable itself, since Clang's tools refuse these flags.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-mmove-max=512 EBBWORK_HAS_MOVE_MAX)
+if(EBBWORK_HAS_MOVE_MAX)
+  set_source_files_properties(linalg/lanes.cpp PROPERTIES
+    COMPILE_OPTIONS "-mmove-max=512;-mstore-max=512")
+endif()
+
 ebbwork_opencl_part(linalg_kernels
   SOURCES linalg/opencl.cpp linalg/team_program.cpp
   KERNELS

@@ -60,7 +60,7 @@ struct Tiled {
 
 template <std::size_t Side, std::size_t... Blocks>
 void add_tiled(planner::Variants<LinalgProblem>& variants) {
-  (variants.push_back({fmt::format("lanes_{}_{}", Side, Blocks), device::SimdTarget{HWY_TARGET}, 1,
+  (variants.push_back({fmt::format("lanes_{}_{}", Side, Blocks), device::SimdTarget{HWY_TARGET}, 2,
                        Tiled<Side, Blocks>::estimate, Tiled<Side, Blocks>::build}),
    ...);
 }

@@ -34,8 +34,7 @@ public:
       chosen = choose(size_of(column[i]) > most, index, chosen);
       most = hn::Max(most, size_of(column[i]));
     }
-    // If few rows are left, it costs less to list them all than to mispredict their number.
-    const bool all = n - k <= L::kCount / 2 + 1;
+    const bool all = n - k <= kFewRows;
     Step& step = steps_[k % kWidestBlock];
     std::size_t count = 0;
     index = L::all(k);
@@ -66,9 +65,13 @@ public:
   }
 
 private:
+  // If so few rows are left, it costs less to list them all than to mispredict their number.
+  static constexpr std::size_t kFewRows = std::max<std::size_t>(8, L::kCount / 2 + 1);
+  static constexpr std::size_t kRoom = std::max(kFewRows, L::kCount + 1);
+
   struct alignas(kCacheLine) Step {
-    std::array<typename L::Mask, L::kCount + 1> lanes;
-    std::array<std::size_t, L::kCount + 1> rows;
+    std::array<typename L::Mask, kRoom> lanes;
+    std::array<std::size_t, kRoom> rows;
     std::size_t count;
   };
 

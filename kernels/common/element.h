@@ -51,8 +51,7 @@ inline Element wrapping(Element element) {
 // Returns the type's name in OpenCL C.
 std::string_view name_of(Element element);
 
-// A user's function of two elements, `a` and `b`, in OpenCL C. The strings must last as long as the
-// program.
+// A user's function of two elements, `a` and `b`, in OpenCL C.
 struct OperatorText {
   std::string_view name;
   std::string_view body;

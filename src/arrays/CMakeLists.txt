@@ -6,6 +6,7 @@ ebbwork_library(arrays
 
 ebbwork_opencl_part(arrays
   SOURCES
-    opencl/backend.cpp opencl/generators.cpp opencl/gpu.cpp opencl/problems.cpp opencl/serve.cpp
+    opencl/backend.cpp opencl/device_list.cpp opencl/generators.cpp opencl/gpu.cpp
+    opencl/problems.cpp opencl/serve.cpp
   KERNELS opencl/generator.cl
   PRIVATE ebbwork::array_kernels_opencl ebbwork::gpu_opencl ebbwork::linalg_kernels_opencl)

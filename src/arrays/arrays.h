@@ -99,7 +99,7 @@ private:
 
   template <class F>
   static detail::Custom bind(const Operator<F>& user, decltype(detail::Custom::on_cpu) on_cpu) {
-    return {{user.name, user.body, kElement}, on_cpu};
+    return {{user.name, user.body, kElement}, std::move(on_cpu)};
   }
 
   [[nodiscard]] T reduce_by(const detail::Custom* custom) const {

@@ -10,12 +10,6 @@ using kernels::LinalgProblem;
 using kernels::OperandBytes;
 using kernels::Operands;
 
-// How many matrices the backend can take at once, if the largest operand has `bytes` for each.
-// That may take a quarter of the device, so that three leave room for the kernels' own memory.
-std::size_t matrices_that_fit(Backend* backend, std::size_t bytes) {
-  return backend == nullptr ? 0 : backend->room(Element::kDouble) / 4 * 3 / bytes;
-}
-
 LinalgProblem sized(LinalgProblem problem, BatchShape a, const RawBatch* sides) {
   const bool packed = problem.triangle.packed;
   const BatchShape b = sides != nullptr ? BatchShape(sides->shape) : BatchShape{a.count, a.rows, 0};
@@ -49,14 +43,7 @@ void run_in_pieces(Backend& backend, const LinalgProblem& problem, const Operand
                    std::size_t most) {
   for (std::size_t first = 0; first < problem.count; first += most) {
     const std::size_t count = std::min(most, problem.count - first);
-    const Operands piece = problem.bytes().part(all, first, count);
-    const Backend::Memory matrices = backend.upload(piece.matrices);
-    const Backend::Memory sides = problem.has_sides() ? backend.upload(piece.sides) : matrices;
-    const auto [values, vectors, statuses] =
-        backend.run_batch(problem.with_count(count), *matrices, *sides);
-    values->read(piece.results, 0);
-    if (vectors) vectors->read(piece.vectors, 0);
-    statuses->read(std::as_writable_bytes(piece.statuses), 0);
+    run_round_trip(backend, problem.with_count(count), problem.bytes().part(all, first, count));
   }
 }
 
@@ -76,7 +63,7 @@ RawBatch generate(const Filling& filling, FillOnCpu on_cpu, const Storage& given
   if (bytes == 0) return {shape, {}};
   const std::shared_ptr<Backend> backend = BackendScope::current();
   const std::size_t each = bytes / shape.count;
-  const std::size_t most = matrices_that_fit(backend.get(), each);
+  const std::size_t most = backend ? matrices_that_fit(*backend, each) : 0;
   const bool worthwhile = bytes >= kLeastForDevice && most >= shape.count;
   if (most == 0 || !(worthwhile || backend->is_always_used())) {
     Bytes values = many_zeros(bytes);
@@ -116,9 +103,7 @@ void compute(LinalgProblem problem, const RawBatch& matrices, const RawBatch* si
   Request request{problem, Element::kDouble, nullptr, {&a}, count * bytes.output()};
   if (sides != nullptr) request.operands.push_back(&b);
   const std::shared_ptr<Backend> backend = BackendScope::current();
-  // A device also keeps a copy of floats as doubles.
-  const std::size_t largest = std::max({bytes.matrix, bytes.result, bytes.vectors});
-  std::size_t most = matrices_that_fit(backend.get(), (problem.single ? 3 : 1) * largest);
+  std::size_t most = backend ? matrices_that_fit(*backend, problem) : 0;
   if (most > 0 && !goes_to(*backend, request)) most = 0;
   if (most >= count) {
     const auto [values, vectors, statuses] =

@@ -1,6 +1,7 @@
 // The work behind arrays.h, with the types hidden. Each goes to the device that suits it.
 #pragma once
 
+#include <functional>
 #include <utility>
 
 #include "kernels/common/element.h"
@@ -13,7 +14,7 @@ using kernels::Element;
 // An operation with a user's operator. For a sort or a scan, `in` and `out` are the same memory.
 struct Custom {
   kernels::OperatorText text;
-  void (*on_cpu)(ByteView in, std::span<std::byte> out);
+  std::function<void(ByteView in, std::span<std::byte> out)> on_cpu;
 };
 
 // The shape of a matrix or a batch. One that has been moved from has no values, so no shape either.

@@ -51,4 +51,27 @@ bool goes_to(Backend& backend, const Request& request) {
   }
 }
 
+// The largest operand may take a quarter of the device, so that three leave room for the kernels'
+// own memory.
+std::size_t matrices_that_fit(Backend& backend, std::size_t bytes) {
+  return backend.room(Element::kDouble) / 4 * 3 / bytes;
+}
+
+std::size_t matrices_that_fit(Backend& backend, const kernels::LinalgProblem& problem) {
+  const kernels::OperandBytes bytes = problem.bytes();
+  const std::size_t largest = std::max({bytes.matrix, bytes.result, bytes.vectors});
+  // A device also keeps a copy of floats as doubles.
+  return matrices_that_fit(backend, (problem.single ? 3 : 1) * largest);
+}
+
+void run_round_trip(Backend& backend, const kernels::LinalgProblem& problem,
+                    const kernels::Operands& operands) {
+  const Backend::Memory matrices = backend.upload(operands.matrices);
+  const Backend::Memory sides = problem.has_sides() ? backend.upload(operands.sides) : matrices;
+  const auto [values, vectors, statuses] = backend.run_batch(problem, *matrices, *sides);
+  values->read(operands.results, 0);
+  if (vectors) vectors->read(operands.vectors, 0);
+  statuses->read(std::as_writable_bytes(operands.statuses), 0);
+}
+
 }  // namespace ebbwork::arrays::detail

@@ -24,6 +24,14 @@ struct Request {
 // Whether the request should run on the backend, which must have room for it.
 bool goes_to(Backend& backend, const Request& request);
 
+// How many matrices the backend can take at once, if the largest operand has `bytes` for each.
+std::size_t matrices_that_fit(Backend& backend, std::size_t bytes);
+std::size_t matrices_that_fit(Backend& backend, const kernels::LinalgProblem& problem);
+
+// Copies the inputs to the backend, runs the problem there, and copies the outputs back.
+void run_round_trip(Backend& backend, const kernels::LinalgProblem& problem,
+                    const kernels::Operands& operands);
+
 template <planner::Family Family, class... Arguments>
 void run_on_cpu(const Family& problem, const Arguments&... arguments) {
   if (scale_of(problem) < kSmallestPlanned) {

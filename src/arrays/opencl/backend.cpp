@@ -36,24 +36,26 @@ auto& OpenclBackend::kernel_for(const Shape& problem) {
     static std::mutex planning;
     const std::scoped_lock lock(planning);
     queue_->wait();
-    const planner::Plan plan = own_->planner.plan(missing.problem(), planner::Effort::kQuick, false,
-                                                  SoloPlanner::get().wisdom());
+    const planner::Plan plan =
+        own_->planner.plan(missing.problem(), effort_, false, SoloPlanner::get().wisdom());
     representative_times_[missing.problem().key] =
         plan.checked_winner().time.value_or(Seconds::max());
     return plans[problem.representative()];
   }
 }
 
-OpenclBackend::OpenclBackend(const opencl::Device& device, Use use)
+OpenclBackend::OpenclBackend(const opencl::Device& device, Use use, planner::Effort effort)
     : OpenclBackend(
-          std::make_shared<opencl::Context>(device, SoloPlanner::get().wisdom().state_dir()), use) {
-}
+          std::make_shared<opencl::Context>(device, SoloPlanner::get().wisdom().state_dir()), use,
+          effort) {}
 
-OpenclBackend::OpenclBackend(std::shared_ptr<opencl::Context> context, Use use)
+OpenclBackend::OpenclBackend(std::shared_ptr<opencl::Context> context, Use use,
+                             planner::Effort effort)
     : own_(std::make_unique<OwnDevice>(std::move(context))),
       planner_(&own_->planner),
       queue_(&own_->queue),
-      use_(use) {}
+      use_(use),
+      effort_(effort) {}
 
 OpenclBackend::OpenclBackend(const opencl::Planner& planner, opencl::Queue& queue)
     : planner_(&planner), queue_(&queue) {}
@@ -65,7 +67,7 @@ OpenclBackend::OwnDevice::~OwnDevice() {
 
 std::shared_ptr<Backend> OpenclBackend::another_queue() {
   if (!own_) throw Error("a slice cannot have a stream");
-  const auto other = std::make_shared<OpenclBackend>(own_->context, use_);
+  const auto other = std::make_shared<OpenclBackend>(own_->context, use_, effort_);
   other->warned_of_no_doubles_ = room(kernels::Element::kDouble) == 0;
   return other;
 }

@@ -17,9 +17,10 @@ namespace ebbwork::arrays {
 // One thread runs its operations, and any may read its memory.
 class OpenclBackend : public Backend, public std::enable_shared_from_this<OpenclBackend> {
 public:
-  // For a plain program: it opens the device, and plans for itself.
-  OpenclBackend(const opencl::Device& device, Use use);
-  OpenclBackend(std::shared_ptr<opencl::Context> context, Use use);
+  // For a plain program: it opens the device, and plans for itself. Use::kWhenFaster needs
+  // an effort that times the variants.
+  OpenclBackend(const opencl::Device& device, Use use, planner::Effort effort);
+  OpenclBackend(std::shared_ptr<opencl::Context> context, Use use, planner::Effort effort);
 
   // For slices, which always use the device. Both arguments must outlive it. Its operations may
   // throw opencl::Unplanned.
@@ -68,6 +69,7 @@ private:
   const opencl::Planner* planner_;
   opencl::Queue* queue_;
   Use use_ = Use::kAlways;
+  planner::Effort effort_ = planner::Effort::kQuick;
 
   std::mutex mutex_;  // for the queue
   // The families are in the order of Problem's alternatives.

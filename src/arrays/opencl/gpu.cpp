@@ -1,42 +1,18 @@
 #include "src/arrays/gpu.h"
 
 #include "src/arrays/opencl/backend.h"
-#include "src/base/lists.h"
-#include "src/gpu/gpu_list.h"
+#include "src/arrays/opencl/device_list.h"
 
 namespace ebbwork::arrays {
-namespace {
-
-std::optional<opencl::Device> choose_device(std::optional<int> number) {
-  const opencl::Discovery found = opencl::discover();
-  const gpu::GpuList gpu_list(find_gpus("/sys"),
-                              {transformed(found.devices, &opencl::Device::gpu), found.errors});
-
-  std::optional<device::Gpu> chosen;
-  if (number) {
-    chosen =
-        gpu_list.entries().at(gpu_list.usable(std::to_string(*number), "the GPU's number")).device;
-  }
-  for (const auto& [card, device, unusable] : gpu_list.entries()) {
-    if (number || !device || device->is_cpu) continue;
-    if (!chosen || device->memory_bytes > chosen->memory_bytes) chosen = device;
-  }
-  for (const opencl::Device& device : found.devices) {
-    if (chosen && device.gpu.place == chosen->place) return device;
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 Gpu::Gpu(Use use) : Gpu(std::nullopt, use) {}
 
 Gpu::Gpu(int number, Use use) : Gpu(std::optional(number), use) {}
 
 Gpu::Gpu(std::optional<int> number, Use use) {
-  if (const std::optional<opencl::Device> device = choose_device(number)) {
-    backend_ = std::make_shared<OpenclBackend>(*device, use);
-  }
+  const DeviceList list;
+  if (const opencl::Device* const device = number ? &list.at(*number) : list.best_gpu())
+    backend_ = std::make_shared<OpenclBackend>(*device, use, planner::Effort::kQuick);
   scope_ = std::make_unique<BackendScope>(backend_);
 }
 

@@ -33,6 +33,7 @@ add_subdirectory(src/apps)
 
 include(GNUInstallDirs)
 add_subdirectory(packaging)
+add_subdirectory(bindings)
 include(cmake/Headers.cmake)
 include(cmake/Install.cmake)
 

@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[1]
 LAYERS = [
     "src/base", "src/platform", "src/ipc", "src/protocol", "src/device", "src/planner", "kernels",
     "src/sdk", "src/gpu", "src/arrays", "src/apps", "rules", "history", "dispatcher", "stub",
-    "governor", "src/cli",
+    "governor", "src/cli", "bindings",
 ]
 
 # Any other name with a dot in it is taken for one of the operating system's headers.
@@ -24,6 +24,7 @@ LIBRARIES = re.compile(
     r"(CL|CLI|fmt|hwy|nlohmann|spdlog)/.*"
     r"|(boinc_api|common_defs|error_numbers|md5_file|util|version)\.h"
     r"|(clFFT|expat|fftw3|hwloc|sqlite3|utf8|xxhash|zip)\.h"
+    r"|(Python|stddef|stdint)\.h"
 )
 
 # These are standard, but serve only to reach the operating system.

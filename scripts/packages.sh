@@ -9,10 +9,11 @@
     nlohmann-json3-dev ocl-icd-opencl-dev
   )
   build_packages=(g++ cmake lowdown ninja-build python3-pytest "${library_packages[@]}")
+  binding_packages=(python3-dev ruby)
   aarch64_packages=(g++-aarch64-linux-gnu qemu-user-static)
   test_packages=(
     libblis4-serial locales mount patchelf pocl-opencl-icd python3-numpy python3-pytest-timeout
-    dbus-daemon python3-jeepney tmux
+    dbus-daemon python3-jeepney tmux pkgconf python3-pip python3-scipy
   )
   slow_test_packages=(libfaketime oclgrind strace)
   gpu_compiler_packages=(clang-19 libclc-19 rocm-device-libs)
@@ -27,9 +28,10 @@
   boinc_client_packages=(libcurl4 libx11-6 libxss1)
   slurm_packages=(iproute2 libdbus-1-3 libjson-c5 liblz4-1 libmunge2 libnuma1 libreadline8)
   lint_packages=(
-    clang-format-19 clang-tidy-19 clang-tools-19 flake8 git libeigen3-dev mypy shellcheck
+    clang-format-19 clang-tidy-19 clang-tools-19 flake8 git libeigen3-dev mypy python3-numpy
+    rubocop shellcheck
   )
-  bench_packages=(libblis4-serial libeigen3-dev libopenblas0-serial python3 pocl-opencl-icd)
+  bench_packages=(libblis4-serial libeigen3-dev libopenblas0-serial python3-numpy pocl-opencl-icd)
 }
 
 apt_as_root() {

@@ -30,13 +30,14 @@ GROUPS = {
     "layer": r"opencl_layer|mock_nvml",
     "opencl": r"opencl|clfft|tests/gpu/(conformance|queue)",
     "tests": r"^tests/",
+    "bindings": r"^bindings/",
     "commands": r"^src/(cli|apps)/",
     "dispatcher": r"^(dispatcher|stub|src/gpu|src/ipc|src/protocol)/",
     "libraries": r"",
 }
 SLOWEST_FIRST = [
-    "tests", "commands", "libraries", "dispatcher", "opencl", "highway", "release", "release_gpu",
-    "layer",
+    "tests", "commands", "libraries", "dispatcher", "opencl", "highway", "bindings", "release",
+    "release_gpu", "layer",
 ]
 
 # Many files define these, so each gets its own.

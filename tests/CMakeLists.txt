@@ -86,6 +86,7 @@ discover_tests(opencl-tests "Queue*" PREFIX opencl. LABEL heavy)
 discover_tests(opencl-tests "-Queue*" PREFIX opencl. LABEL slow-opencl)
 
 add_subdirectory(arrays)
+add_subdirectory(bindings)
 add_subdirectory(linalg)
 add_subdirectory(period_search)
 add_subdirectory(sdk)

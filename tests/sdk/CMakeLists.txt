@@ -8,7 +8,7 @@ add_custom_target(sdk-installed
   COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${sdk_folder}/first > /dev/null
   COMMAND ${CMAKE_COMMAND} -E rename ${sdk_folder}/first ${sdk_prefix}
   VERBATIM)
-add_dependencies(sdk-installed ebbwork ${installed_libraries})
+add_dependencies(sdk-installed ebbwork c-library ${installed_libraries})
 add_custom_target(sdk-projects)
 
 function(sdk_project name source)

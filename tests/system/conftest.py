@@ -1,10 +1,12 @@
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 from asteroids_harness import shared_asteroids
+from bindings_harness import pip_install, the_wheel
 from boinc_harness import BOINC
 from harness import Workplace, shared_multibeam, wait_for
 
@@ -68,6 +70,14 @@ def checked_kernels(place, first_wisdom):
     """Spares a test the checks of a first run, which cost five times as much as a tiny unit."""
     place.state.mkdir()
     shutil.copy(first_wisdom, place.state)
+
+
+@pytest.fixture(scope="session")
+def python_packages(tmp_path_factory):
+    """A folder outside the checkout, into which pip has installed the wheel."""
+    folder = tmp_path_factory.mktemp("packages")
+    pip_install(sys.executable, "--no-deps", "--target", folder, the_wheel())
+    return folder
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -1,0 +1,5 @@
+#include "bindings/c/ebbwork.h"
+
+const char* ebbwork_version() {
+  return EBBWORK_VERSION;
+}

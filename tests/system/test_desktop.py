@@ -150,6 +150,8 @@ def test_the_user_can_set_rules_and_pause(host):
     )
     host.as_volunteer("ebbwork resume")
     await_work(host)
+    assert [task["allowed_cpus"] for task in tasks(host)] == [0.3]
+    host.as_volunteer("ebbwork throttle off")
 
 
 def test_a_rule_sees_from_inside_the_service_that_the_user_is_away(host):

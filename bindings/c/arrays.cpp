@@ -3,7 +3,7 @@
 #include "bindings/c/cpu_planner.h"
 #include "bindings/c/devices.h"
 #include "bindings/c/memory.h"
-#include "bindings/c/operators/operator.h"
+#include "bindings/c/operators/associativity.h"
 #include "src/arrays/operations.h"
 #include "src/planner/scope.h"
 
@@ -54,7 +54,13 @@ private:
 // A device combines elements in any grouping. With an operator such as a - b, only the CPU gives
 // the right result, as it works from the first element to the last.
 bool is_for_device(const ebbwork_array& array, const Operator& combine) {
-  return array.device && array.size > 0 && combine.seems_associative();
+  return array.device && array.size > 0 && seems_associative(combine);
+}
+
+// It does not depend on the order of the elements.
+Bytes checksum_of(const Storage& values, Element element) {
+  const Element bits = bytes_in(element) == 4 ? Element::kUint : Element::kUlong;
+  return copy_of(arrays::detail::reduce(values, bits, nullptr).read());
 }
 
 Storage sorted_by(const ebbwork_array& array, const char* text) {
@@ -67,6 +73,12 @@ Storage sorted_by(const ebbwork_array& array, const char* text) {
   const Custom custom{before.for_opencl(),
                       [&](ByteView /*in*/, std::span<std::byte> out) { before.sort(out); }};
   arrays::detail::sort(values, array.element, &custom);
+  // A device's merge loses elements if the order contradicts itself, as one with a tolerance does.
+  if (!values.is_on_host() &&
+      checksum_of(values, array.element) != checksum_of(array.storage, array.element)) {
+    values = array.storage;
+    before.sort(values.write());
+  }
   return values;
 }
 

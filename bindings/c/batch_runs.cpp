@@ -47,13 +47,16 @@ KernelPointer build_kernel(LinalgProblem problem, bool in_doubles) {
   return in_doubles ? kernels::linalg::widened(given, std::move(kernel)) : std::move(kernel);
 }
 
-// Building a kernel takes longer than solving a few small matrices, so each thread keeps those of
-// its small batches. The cache is bounded by the number of representatives.
-LinalgProblem::Kernel& kept_kernel(const LinalgProblem& problem, bool in_doubles) {
-  thread_local std::map<std::tuple<LinalgProblem, bool>, KernelPointer> kernels;
-  KernelPointer& kernel = kernels[{problem.representative(), in_doubles}];
+// Building a kernel takes longer than solving a few small matrices, so those for small batches are
+// kept. Nobody waits for them, as their user may not have survived a fork.
+void run_small_batch(const LinalgProblem& problem, const Operands& all, bool in_doubles) {
+  static std::mutex mutex;
+  static std::map<std::tuple<LinalgProblem, bool>, KernelPointer> kept;  // by representative
+  const std::unique_lock lock(mutex, std::try_to_lock);
+  KernelPointer own;
+  KernelPointer& kernel = lock ? kept[{problem.representative(), in_doubles}] : own;
   if (!kernel) kernel = build_kernel(problem, in_doubles);
-  return *kernel;
+  kernel->run(problem, all);
 }
 
 // Small matrices take longer to move than to compute.
@@ -70,10 +73,10 @@ std::size_t matrices_in_piece(const LinalgProblem& problem) {
 
 std::size_t most_threads(const ebbwork_options& options) {
   if (options.threads > 0) return options.threads;
-  const std::optional<double> wanted =
-      parse_number(environment_variable("OMP_NUM_THREADS").value_or(""));
+  const double wanted =
+      parse_number(environment_variable("OMP_NUM_THREADS").value_or("")).value_or(0);
   const auto cores = static_cast<double>(device::usable_cores());
-  return static_cast<std::size_t>(wanted >= 1 ? std::min(*wanted, cores) : cores);
+  return static_cast<std::size_t>(wanted >= 1 ? std::min(wanted, cores) : cores);
 }
 
 }  // namespace
@@ -83,7 +86,7 @@ void run_on_threads(const ebbwork_options& options, const LinalgProblem& problem
                     const Operands& all) {
   const bool in_doubles = options.double_precision != 0;
   if (work_for_one(problem) * static_cast<double>(problem.count) < kPieceWork / 8) {
-    kept_kernel(problem, in_doubles).run(problem, all);
+    run_small_batch(problem, all, in_doubles);
     return;
   }
 

@@ -84,8 +84,8 @@ int ebbwork_array_read(const ebbwork_array* array, size_t first, size_t count, v
 
 /* An operator is an expression in two elements, such as "max(a, b)". docs/bindings.md defines it.
  *
- * `before` says whether a comes before b, and NULL means "a < b". Equal elements keep their order,
- * and NaNs go last. */
+ * `before` says whether a comes before b, and must be a consistent order. Equal elements keep their
+ * order, and NaNs go last. NULL means ascending order, with -0 before 0. */
 int ebbwork_array_sort(const ebbwork_array* array, const char* before, ebbwork_array** sorted);
 
 /* Each result combines all the elements up to its own. NULL means "a + b". */
@@ -132,6 +132,8 @@ typedef struct ebbwork_options {
    * work ends with EBBWORK_INTERRUPTED. */
   int (*is_interrupted)(void* context);
   void* context;
+
+  size_t reserved[4]; /* for later versions; leave them 0 */
 } ebbwork_options;
 
 /* Solves a x = b. For each matrix, b and x have n rows and that many `columns`. */

@@ -21,26 +21,15 @@ PyObject* raise_error(int code) {
   return PyErr_Format(kind, "%s", ebbwork_last_error());
 }
 
-// Other Python threads run while this lives.
-class ReleasedGil {
-public:
-  ReleasedGil() = default;
-  ReleasedGil(const ReleasedGil&) = delete;
-  ReleasedGil& operator=(const ReleasedGil&) = delete;
-  ~ReleasedGil() { PyEval_RestoreThread(thread_); }
-
-  // Runs the handlers of the signals that have come, and returns whether one has raised.
-  static int check_signals(void* self) {
-    PyThreadState*& thread = static_cast<ReleasedGil*>(self)->thread_;
-    PyEval_RestoreThread(thread);
-    const int has_raised = PyErr_CheckSignals();
-    thread = PyEval_SaveThread();
-    return has_raised;
-  }
-
-private:
-  PyThreadState* thread_ = PyEval_SaveThread();
-};
+// Runs the handlers of the signals that have come, and returns whether one has raised. `context`
+// points to the state of the calling thread, which has released the GIL.
+int check_signals(void* context) {
+  PyThreadState*& thread = *static_cast<PyThreadState**>(context);
+  PyEval_RestoreThread(thread);
+  const int has_raised = PyErr_CheckSignals();
+  thread = PyEval_SaveThread();
+  return has_raised;
+}
 
 // The memory of a contiguous array.
 struct BufferView : Py_buffer {
@@ -90,11 +79,13 @@ struct BatchCall {
 PyObject* run_batch(PyObject* /*module*/, PyObject* arguments) {
   BatchCall call;
   ebbwork_options options = {};
+  int is_main_thread = 0;
   std::array<PyObject*, 6> objects = {};
   auto& [a, b, results, vectors, statuses, device] = objects;
-  if (PyArg_ParseTuple(arguments, "sinniOOOOOOip", &call.operation, &call.type, &call.n,
+  if (PyArg_ParseTuple(arguments, "sinniOOOOOOipp", &call.operation, &call.type, &call.n,
                        &call.columns, &call.triangle, &a, &b, &results, &vectors, &statuses,
-                       &device, &options.threads, &options.double_precision) == 0 ||
+                       &device, &options.threads, &options.double_precision,
+                       &is_main_thread) == 0 ||
       !call.a.open(a, PyBUF_SIMPLE) || !call.b.open(b, PyBUF_SIMPLE) ||
       !call.results.open(results, PyBUF_WRITABLE) || !call.vectors.open(vectors, PyBUF_WRITABLE) ||
       !call.statuses.open(statuses, PyBUF_WRITABLE)) {
@@ -104,13 +95,13 @@ PyObject* run_batch(PyObject* /*module*/, PyObject* arguments) {
     options.device = static_cast<ebbwork_device*>(PyCapsule_GetPointer(device, kDeviceCapsule));
     if (options.device == nullptr) return nullptr;
   }
-  int code = EBBWORK_OK;
-  {
-    ReleasedGil gil;
-    options.is_interrupted = ReleasedGil::check_signals;
-    options.context = &gil;
-    code = call.run(&options);
-  }
+  // While Python shuts down, it ends any other thread that takes the GIL, by unwinding its stack.
+  // That must not happen inside the library or in a destructor.
+  PyThreadState* thread = PyEval_SaveThread();
+  if (is_main_thread != 0) options.is_interrupted = check_signals;
+  options.context = static_cast<void*>(&thread);
+  const int code = call.run(&options);
+  PyEval_RestoreThread(thread);
   return code == EBBWORK_OK ? PyLong_FromLong(call.faults()) : raise_error(code);
 }
 

@@ -184,7 +184,8 @@ TEST(SlowBatchesOnDevice, go_through_in_pieces_if_they_do_not_fit) {
       return OpenclBackend::upload(bytes);
     }
   };
-  const auto device = std::make_shared<Cramped>(opencl::discover().devices.at(0), Use::kAlways);
+  const auto device = std::make_shared<Cramped>(opencl::discover().devices.at(0), Use::kAlways,
+                                                planner::Effort::kQuick);
   const BackendScope scope(device);
   expect_ones(solve_for_ones<double>(100), 100);
   const std::uint64_t before = device->queue().copies();

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cmath>
+#include <cstdio>
+#include <cstdlib>
 #include <random>
 
 #include "bindings/c/ebbwork.h"
@@ -32,12 +34,28 @@ TEST(CBatches, each_matrix_gets_its_status) {
               ElementsAre(EBBWORK_MATRIX_OK, EBBWORK_MATRIX_SINGULAR, EBBWORK_MATRIX_NOT_FINITE));
 }
 
+TEST(CBatchesDeathTest, a_program_can_call_it_while_it_exits) {
+  const auto invert = [] {
+    const double a = 4;
+    double inverse = 0;
+    std::uint8_t status = 0;
+    ebbwork_inverse(nullptr, EBBWORK_FLOAT64, 1, 1, &a, &inverse, &status);
+    std::fprintf(stderr, "%g;", inverse);
+  };
+  const auto program = [invert] {
+    std::atexit(invert);
+    invert();
+    std::exit(0);  // NOLINT(concurrency-mt-unsafe)
+  };
+  EXPECT_EXIT(program(), testing::ExitedWithCode(0), "0.25;0.25;");
+}
+
 TEST(CBatches, the_number_of_threads_changes_no_result) {
   constexpr std::size_t kCount = 3001;
   constexpr std::size_t kRows = 10;
   const std::vector<double> a = random_elements(kCount * kRows * kRows);
   const auto inverses_on = [&a](int threads) {
-    const ebbwork_options options = {nullptr, threads, 0, nullptr, nullptr};
+    const ebbwork_options options = {nullptr, threads, 0, nullptr, nullptr, {}};
     std::vector<double> inverses(a.size(), NAN);
     std::vector<std::uint8_t> statuses(kCount);
     EXPECT_EQ(ebbwork_inverse(&options, EBBWORK_FLOAT64, kCount, kRows, a.data(), inverses.data(),
@@ -54,8 +72,8 @@ TEST(CBatches, the_caller_can_interrupt_large_matrices) {
   std::vector<double> values(4 * kRows);
   std::array<std::uint8_t, 2> statuses = {};
   int calls = 0;
-  const ebbwork_options options = {nullptr, 2, 0,
-                                   [](void* count) { return ++*static_cast<int*>(count); }, &calls};
+  const ebbwork_options options = {
+      nullptr, 2, 0, [](void* count) { return ++*static_cast<int*>(count); }, &calls, {}};
   EXPECT_EQ(ebbwork_eigenvalues(&options, EBBWORK_FLOAT64, 2, kRows, a.data(), values.data(),
                                 nullptr, statuses.data()),
             EBBWORK_INTERRUPTED);

@@ -50,13 +50,22 @@ class BlockTest < Minitest::Test
     assert_equal INTEGERS.sort.reverse, Ebbwork::Array.new(INTEGERS).sort { |a, b| a > b }.to_a
   end
 
+  def assert_folds_on_the_device(values, type: nil, &block)
+    assert_folds(values, type:, &block)
+    array = Ebbwork::Array.new(values, type:)
+    before = Ebbwork.device.copies
+    array.scan(&block)
+    assert_equal before, Ebbwork.device.copies
+  end
+
   def test_associative_operators
     modulus = 1_000_003
-    assert_folds(INTEGERS.map { |x| x.abs + 1 }, type: :int32) { |a, b| a * b % modulus }
-    assert_folds(INTEGERS.map { |x| x * 360 }) { |a, b| a.gcd(b) }
-    assert_folds(INTEGERS, &:^)
-    assert_folds(INTEGERS) { |a, b| b.odd? && b > 4000 ? b : a } # It is not commutative.
-    assert_folds(REALS, type: :float32) { |a, b| [a, b, -0.5].max }
+    positive = INTEGERS.map { |x| x.abs + 1 }
+    assert_folds_on_the_device(positive, type: :int32) { |a, b| a * b % modulus }
+    assert_folds_on_the_device(INTEGERS.map { |x| x * 360 }) { |a, b| a.gcd(b) }
+    assert_folds_on_the_device(INTEGERS, &:^)
+    assert_folds_on_the_device(INTEGERS) { |a, b| b.odd? && b > 4000 ? b : a } # not commutative
+    assert_folds_on_the_device(REALS, type: :float32) { |a, b| [a, b, -0.5].max }
   end
 
   def test_operators_that_are_not_associative
@@ -65,6 +74,22 @@ class BlockTest < Minitest::Test
     assert_folds(INTEGERS) { |a, b| (a + b).clamp(-1000, 1000) }
     assert_folds(INTEGERS) { |a, b| (~a >> (b % 5)) + a.fdiv(3).round + b.div(-7) + (b[2] << 3) }
     assert_folds(REALS) { |a, b| (a / 3) + (b % -2.5) }
+  end
+
+  def test_operators_that_are_associative_for_most_numbers
+    assert_folds(INTEGERS.map { |x| x * 1000 }) { |count, x| x > 1_000_000 ? count + 1 : count }
+    assert_folds(INTEGERS) { |count, x| x * x * x == 4321**3 ? count + 1 : count }
+    assert_folds([0.0, *REALS]) { |sum, x| sum + (x * 1e-15) }
+    assert_folds(REALS.map { |x| x > 600 ? Float::NAN : x }) { |sum, x| x.nan? ? sum : sum + x }
+  end
+
+  def test_a_real_first_value_makes_the_integers_real
+    assert_equal 0.75, Ebbwork::Array[1, 3].inject(0.25, "*")
+  end
+
+  def test_an_order_that_contradicts_itself_loses_no_element
+    sorted = Ebbwork::Array.new(REALS).sort { |a, b| (a - b).abs < 20 ? 0 : a <=> b }
+    assert_equal REALS.sort, sorted.to_a.sort
   end
 
   def test_functions_of_real_numbers
@@ -95,6 +120,7 @@ class BlockTest < Minitest::Test
     assert_untraceable("an element into Float") { |a, b| Math.sqrt(a + b) }
     assert_untraceable("an element into Integer") { |a, b| INTEGERS[a] + b }
     assert_untraceable("nil is not a number") { |a, b| a if a > b }
+    assert_untraceable("break") { |a, b| b.zero? ? (break 0) : a * b }
     assert_untraceable("a loop") { |a, b| (a -= b while a > b) || a }
     assert_untraceable("256 ways") { |a, b| (0..9).count { |bit| a[bit] == b[bit] } }
     assert_untraceable("too many steps") { |a, b| 40.times.inject(a + b) { |x, _| x * x } }
@@ -116,8 +142,8 @@ class DataTest < Minitest::Test
   end
 
   def test_data_stays_on_the_device_between_operations
-    b = Ebbwork::Matrix.build(50) { |i, j| i - j }
-    chain = -> { (b * b * b).values.sort { |x, y| y - x }.scan.reduce { |x, y| [x, y].max } }
+    b = Ebbwork::Matrix.build(50) { |i, j| (i - j) / 4.0 }
+    chain = -> { (b * b * b).values.sort.scan { |x, y| x + y }.reduce { |x, y| [x, y].max } }
     expected = chain.call # The first use also checks the kernels.
     before = Ebbwork.device.copies
     assert_equal expected, chain.call

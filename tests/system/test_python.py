@@ -160,6 +160,15 @@ def test_a_nan_spoils_only_what_it_does_in_numpy(linalg):
     assert np.isnan(linalg.inv(a)).all()
 
 
+def test_systems_that_share_a_matrix_are_independent(linalg):
+    a, b = random((2, 1, 3, 3)) / 1e10, random((1, 5003, 3, 1))
+    assert_same(linalg.solve(a, b), np.linalg.solve(a, b))
+    b[0, 7], b[0, 4000] = 1e305, np.nan
+    x, statuses = linalg.solve(a, b, return_status=True)
+    assert [np.flatnonzero(row).tolist() for row in statuses] == [[7, 4000]] * 2
+    assert_same(x[statuses == 0], np.linalg.solve(a, b)[statuses == 0])
+
+
 def test_statuses_replace_the_exception(linalg):
     a = np.array([[np.eye(2), np.zeros((2, 2))], [np.full((2, 2), np.nan), np.eye(2)]])
     b = np.ones((2, 2, 2, 1))
@@ -261,6 +270,23 @@ def test_a_forked_child_can_use_the_cpu_and_is_told_about_opencl(script):
         """
     )
     assert output.startswith("True\nOpenCL cannot be used in a process that was forked")
+
+
+@pytest.mark.parametrize("count", [10, 100_000])
+def test_python_can_exit_while_a_daemon_thread_is_in_a_call(script, count):
+    output = script(
+        f"""
+        def work(a=np.random.rand({count}, 8, 8)):
+            while True:
+                started.set()
+                linalg.eig(a)
+
+        started = threading.Event()
+        threading.Thread(target=work, daemon=True).start()
+        print(started.wait())
+        """
+    )
+    assert output == "True"
 
 
 def test_a_first_call_plans_nothing_and_starts_no_process(script, tmp_path):

@@ -45,14 +45,6 @@ std::string opencl_of(const Expression& expression, Element element, Operator::G
   return fmt::format("{}\nreturn v{}{};", body, expression.result, is_condition ? " != 0" : "");
 }
 
-// Calls `function` with a zero of that type, which is one of those that the interface has.
-template <class Function>
-auto with_signed_type(Element element, const Function& function) {
-  if (element == Element::kInt) return function(std::int32_t{});
-  if (element == Element::kLong) return function(std::int64_t{});
-  return element == Element::kFloat ? function(float{}) : function(double{});
-}
-
 Type wanted_type(Element element, Operator::Gives gives) {
   return gives == Operator::Gives::kElement && is_floating(element) ? Type::kReal : Type::kInteger;
 }
@@ -71,11 +63,10 @@ Operator::Operator(std::string_view text, Element element, Gives gives)
              : "but the array holds integers; round the number, or use an array of real numbers");
 }
 
-template <class T>
-Value Operator::evaluate(T a, T b) const {
+Value Operator::evaluate(Value a, Value b) const {
   Value* const values = values_.data();
-  values[0] = to_value(a);
-  values[1] = to_value(b);
+  values[0] = a;
+  values[1] = b;
   for (std::size_t i = 2; const Step& step : std::span(expression_.steps).subspan(2)) {
     const auto [x, y, z] = step.operands;
     if (step.primitive != nullptr)
@@ -88,7 +79,7 @@ Value Operator::evaluate(T a, T b) const {
 void Operator::sort(std::span<std::byte> values) const {
   with_signed_type(element_, [&]<class T>(T /*zero*/) {
     std::ranges::stable_sort(array_of<T>(values), [this](T a, T b) {
-      return !std::isnan(a) && (std::isnan(b) || evaluate(a, b) != 0);
+      return !std::isnan(a) && (std::isnan(b) || evaluate(to_value(a), to_value(b)) != 0);
     });
   });
 }
@@ -111,31 +102,6 @@ Bytes Operator::reduce(ByteView first, ByteView values) const {
       result = combine(result, value);
   });
   return total;
-}
-
-bool Operator::seems_associative() const {
-  // The product of two fits into an integer, so that one modulo a constant passes.
-  constexpr auto kSamples =
-      std::to_array({0.0, 1.0, -1.0, 2.0, 3.5, -5.25, 12.0, 100.0, -1000.0, 4097.0, 999983.0});
-  return with_signed_type(element_, [&]<class T>(T /*zero*/) {
-    const auto agree = [this](T x, T y, T z) {
-      const T left = combine(combine(x, y), z);
-      const T right = combine(x, combine(y, z));
-      if constexpr (std::is_integral_v<T>) {
-        return left == right;
-      } else {
-        const T scale = std::abs(left) + std::abs(x) + std::abs(y) + std::abs(z);
-        return !(std::abs(left - right) > 64 * std::numeric_limits<T>::epsilon() * scale);
-      }
-    };
-    const std::vector<T> samples =
-        transformed(kSamples, [](double x) { return static_cast<T>(x); });
-    return std::ranges::all_of(samples, [&](T x) {
-      return std::ranges::all_of(samples, [&](T y) {
-        return std::ranges::all_of(samples, [&](T z) { return agree(x, y, z); });
-      });
-    });
-  });
 }
 
 }  // namespace ebbwork::bindings

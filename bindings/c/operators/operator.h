@@ -7,6 +7,14 @@
 
 namespace ebbwork::bindings {
 
+// Calls `function` with a zero of that type, which is one of those that the interface has.
+template <class Function>
+auto with_signed_type(Element element, const Function& function) {
+  if (element == Element::kInt) return function(std::int32_t{});
+  if (element == Element::kLong) return function(std::int64_t{});
+  return element == Element::kFloat ? function(float{}) : function(double{});
+}
+
 // A function of two elements that is given as text. The CPU interprets it, and a device compiles
 // it. Only one thread may use it at a time.
 class Operator {
@@ -24,16 +32,18 @@ public:
   void scan(std::span<std::byte> values) const;
   [[nodiscard]] Bytes reduce(ByteView first, ByteView values) const;
 
-  // Whether the grouping makes no difference, apart from rounding, for some sample numbers.
-  [[nodiscard]] bool seems_associative() const;
+  template <class T>
+  [[nodiscard]] T combine(T a, T b) const {
+    return from_value<T>(evaluate(to_value(a), to_value(b)));
+  }
+
+  [[nodiscard]] Element element() const { return element_; }
+  [[nodiscard]] const std::vector<Step>& steps() const { return expression_.steps; }
+  // The value of a step in the last call.
+  [[nodiscard]] Value last_value(std::size_t step) const { return values_[step]; }
 
 private:
-  template <class T>
-  Value evaluate(T a, T b) const;
-  template <class T>
-  T combine(T a, T b) const {
-    return from_value<T>(evaluate(a, b));
-  }
+  Value evaluate(Value a, Value b) const;
 
   Element element_;
   Expression expression_;

@@ -20,7 +20,7 @@ def devices() -> list[Device]:
     return [Device(number, name, bool(is_gpu)) for number, name, is_gpu in _native.list_devices()]
 
 
-@functools.cache
+@functools.lru_cache(maxsize=None, typed=True)
 def handle_of(choice: DeviceChoice) -> object:
     """Opens a device, which then stays open. The CPU's handle is None."""
     if choice is None or choice == "cpu":
@@ -32,6 +32,6 @@ def handle_of(choice: DeviceChoice) -> object:
         return handle_of(best)
     if isinstance(choice, Device):
         return handle_of(choice.number)
-    if isinstance(choice, str):
+    if isinstance(choice, (str, bool)):
         raise ValueError(f"device must be 'cpu', 'gpu', 'auto' or a number, not {choice!r}")
     return _native.open_device(choice)

@@ -16,6 +16,7 @@ def run_batch(
     device: object,
     threads: int,
     double_precision: bool,
+    is_main_thread: bool,
     /,
 ) -> int:
     """Calls that function of ebbwork.h. The arrays must be contiguous, and their sizes must fit.

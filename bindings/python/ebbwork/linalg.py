@@ -308,6 +308,6 @@ def _hermitian(
         results, statuses, faults = _batches.eigen(
             "hermitian", np.tril(matrices), letter, with_vectors, options
         )
-    if faults and not return_status:
+    if faults and has(faults, Status.NOT_CONVERGED) and not return_status:
         raise LinAlgError("Eigenvalues did not converge")
     return results, statuses

@@ -40,8 +40,8 @@ module Ebbwork
       raise ArgumentError, "reduce takes one first value and one operator" if arguments.size > 1
       return arguments.first if empty?
 
-      first = pack(arguments) unless arguments.empty?
-      unpack(Native.read(bytes_for(1), :array_reduce, handle, combination(operator), first)).first
+      fits = arguments.all?(Integer) || type.start_with?("float")
+      (fits ? self : convert(:float64, device)).combine(combination(operator), arguments)
     end
     alias inject reduce
 
@@ -94,6 +94,11 @@ module Ebbwork
 
     def derive(size, *call) = dup.create(size, *call)
 
+    def combine(operator, first)
+      bytes = pack(first) unless first.empty?
+      unpack(Native.read(bytes_for(1), :array_reduce, handle, operator, bytes)).first
+    end
+
     def convert(type, device)
       type == @type && device == @device ? self : Array.new(self, type:, device:)
     end
@@ -109,6 +114,7 @@ module Ebbwork
     def wider_type(other) = ([type, other.type] & %i[float32 float64]).empty? ? :int64 : :float64
 
     def combination(operator)
+      operator = operator.to_sym if operator.is_a?(String)
       return if operator.nil? || operator == :+
 
       Tracer.combination(operator.to_proc)

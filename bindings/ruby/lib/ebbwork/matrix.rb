@@ -10,8 +10,8 @@ module Ebbwork
 
     # The block gives the element for each row and column. The options are those of `new`.
     def self.build(row_count, column_count = row_count, **options)
-      rows = ::Array.new(row_count) { |i| ::Array.new(column_count) { |j| yield i, j } }
-      new(rows, **options)
+      values = ::Array.new(row_count * column_count) { |i| yield(*i.divmod(column_count)) }
+      allocate.send(:assign, row_count, column_count, Array.new(values, **options))
     end
 
     # `rows` may also be one of Ruby's own matrices. The options are those of Ebbwork::Array.new.

@@ -7,6 +7,7 @@ module Ebbwork
   # It has none of Object's methods, since those would answer for the stand-in and not the number.
   class TracedNumber < BasicObject
     include ::Comparable
+    undef_method :equal?
 
     LONGEST_TEXT = 65_536
     LEAST_INTEGER = -(2**63)

@@ -72,7 +72,17 @@ module Ebbwork
       end
     end
 
-    def call_block = @block.call(TracedNumber.new("a", self), TracedNumber.new("b", self))
+    def call_block
+      has_jumped = true
+      result = @block.call(TracedNumber.new("a", self), TracedNumber.new("b", self))
+      has_jumped = false
+      result
+    rescue Exception # rubocop:disable Lint/RescueException
+      has_jumped = false
+      raise
+    ensure
+      raise "it leaves by break, return or throw" if has_jumped
+    end
 
     def too_many_comparisons? = @decisions.size == MOST_COMPARISONS
 

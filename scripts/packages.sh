@@ -4,9 +4,9 @@
 # shellcheck disable=SC2034
 {
   library_packages=(
-    libboinc-app-dev libclfft-dev libcli11-dev libexpat1-dev libfftw3-dev libfmt-dev libgtest-dev
-    libhwloc-dev libhwy-dev libspdlog-dev libsqlite3-dev libutfcpp-dev libxxhash-dev libzip-dev
-    nlohmann-json3-dev ocl-icd-opencl-dev
+    libboinc-app-dev libclfft-dev libcli11-dev libexpat1-dev libfftw3-dev libfmt-dev libgmock-dev
+    libgtest-dev libhwloc-dev libhwy-dev libspdlog-dev libsqlite3-dev libutfcpp-dev libxxhash-dev
+    libzip-dev nlohmann-json3-dev ocl-icd-opencl-dev
   )
   build_packages=(g++ cmake lowdown ninja-build python3-pytest "${library_packages[@]}")
   binding_packages=(python3-dev ruby)

@@ -62,7 +62,7 @@ def test_2000_tasks_leave_nothing_behind(place):
 
 def test_work_resumes_after_each_of_twenty_kills(place):
     """`scripts/bench deadlines` measures how soon."""
-    unit = place.generate("a.wu", "large")
+    unit = place.generate_steady("a.wu", 1600)  # It must outlast the kills.
     tasks = [UnitTask(place, name, unit).start() for name in "ab"]
     for _ in range(20):
         kill_and_resume(place, tasks)

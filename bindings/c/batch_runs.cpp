@@ -53,8 +53,11 @@ void run_small_batch(const LinalgProblem& problem, const Operands& all, bool in_
   static std::mutex mutex;
   static std::map<std::tuple<LinalgProblem, bool>, KernelPointer> kept;  // by representative
   const std::unique_lock lock(mutex, std::try_to_lock);
-  KernelPointer own;
-  KernelPointer& kernel = lock ? kept[{problem.representative(), in_doubles}] : own;
+  if (!lock) {
+    build_kernel(problem, in_doubles)->run(problem, all);
+    return;
+  }
+  KernelPointer& kernel = kept[{problem.representative(), in_doubles}];
   if (!kernel) kernel = build_kernel(problem, in_doubles);
   kernel->run(problem, all);
 }

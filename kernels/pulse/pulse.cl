@@ -75,9 +75,10 @@ HELPER Fold fold_numbered(uint period, uint window, uint pitch) {
       const uint numerator = highest - period;
       fold.stretches = s;
       fold.length = numerator / (s - 1);
+      // With s as its bound, rusticl does not unroll this loop, and the fold leaves the registers.
 #pragma unroll
-      for (uint h = 1; h < s; ++h) {
-        fold.offsets[h] = (2 * h * numerator + s - 1) / (2 * (s - 1)) * pitch;
+      for (uint h = 1; h < 5; ++h) {
+        if (h < s) fold.offsets[h] = (2 * h * numerator + s - 1) / (2 * (s - 1)) * pitch;
       }
     }
     period -= count;

@@ -10,8 +10,9 @@
 struct ebbwork_array {                                // NOLINT(readability-identifier-naming)
   std::shared_ptr<ebbwork::bindings::Device> device;  // null for the CPU
   ebbwork::kernels::Element element;
-  std::size_t size;
   ebbwork::arrays::Storage storage;
+
+  [[nodiscard]] std::size_t size() const { return storage.size() / bytes_in(element); }
 };
 
 namespace ebbwork::bindings {
@@ -41,7 +42,7 @@ public:
     const std::size_t bytes = storage.size();
     if (device_ && bytes > 0 && storage.is_on_host() && bytes <= device_->backend()->room(element))
       storage = Storage(device_->backend()->upload(storage.read()));
-    return new ebbwork_array{device_, element, bytes / bytes_in(element), std::move(storage)};
+    return new ebbwork_array{device_, element, std::move(storage)};
   }
 
 private:
@@ -54,7 +55,7 @@ private:
 // A device combines elements in any grouping. With an operator such as a - b, only the CPU gives
 // the right result, as it works from the first element to the last.
 bool is_for_device(const ebbwork_array& array, const Operator& combine) {
-  return array.device && array.size > 0 && seems_associative(combine);
+  return array.device && array.size() > 0 && seems_associative(combine);
 }
 
 // It does not depend on the order of the elements.
@@ -117,9 +118,9 @@ void check_factors(const ebbwork_array& a, const ebbwork_array& b, std::size_t r
                    std::size_t inner, std::size_t columns) {
   if (a.element != b.element) refuse("the factors are of different types");
   if (a.device != b.device) refuse("the factors are on different devices");
-  if (a.size != checked_product(rows, inner) || b.size != checked_product(inner, columns)) {
-    refuse("arrays of {} and {} elements are not matrices of {} by {} and of {} by {}", a.size,
-           b.size, rows, inner, inner, columns);
+  if (a.size() != checked_product(rows, inner) || b.size() != checked_product(inner, columns)) {
+    refuse("arrays of {} and {} elements are not matrices of {} by {} and of {} by {}", a.size(),
+           b.size(), rows, inner, inner, columns);
   }
   checked_product(checked_product(rows, columns), bytes_in(a.element));
 }
@@ -146,7 +147,7 @@ void ebbwork_array_free(ebbwork_array* array) {
 
 int ebbwork_array_read(const ebbwork_array* array, size_t first, size_t count, void* values) {
   return guarded([&] {
-    const std::size_t size = required(array, "array").size;
+    const std::size_t size = required(array, "array").size();
     if (first > size || count > size - first)
       refuse("an array of {} elements does not have {} from index {} on", size, count, first);
     const std::size_t each = bytes_in(array->element);

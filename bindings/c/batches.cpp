@@ -2,6 +2,7 @@
 
 #include "bindings/c/batch_runs.h"
 #include "bindings/c/memory.h"
+#include "src/arrays/batch_operations.h"
 
 namespace ebbwork::bindings {
 namespace {
@@ -19,14 +20,9 @@ struct Addresses {
 
 LinalgProblem problem_for(Operation operation, int type, std::size_t count, std::size_t n,
                           std::size_t columns = 0) {
-  constexpr std::size_t kMostRows = kernels::kLargestSide;
   if (type < EBBWORK_FLOAT32 || type > EBBWORK_COMPLEX128)
     refuse("a batch holds real or complex numbers, and {} is no such type", type);
-  if (n > kMostRows) refuse("a matrix may have at most {} rows, not {}", kMostRows, n);
-  if (checked_product(n, columns) > kMostRows * kMostRows) {
-    refuse("the right-hand sides of a matrix may have {} elements, not {} by {}",
-           kMostRows * kMostRows, n, columns);
-  }
+  arrays::detail::check_limits(n, columns);
   return {.operation = operation,
           .complex = type >= EBBWORK_COMPLEX64,
           .size = n,

@@ -1,10 +1,10 @@
 #include "bindings/c/devices.h"
 
-#include <algorithm>
 #include <atomic>
 
 #include "bindings/c/errors.h"
 #include "src/arrays/opencl/device_list.h"
+#include "src/base/lists.h"
 #include "src/platform/system.h"
 
 namespace ebbwork::bindings {
@@ -28,13 +28,10 @@ const arrays::DeviceList& device_list() {
 }
 
 std::vector<ebbwork_device_info> infos_of(const arrays::DeviceList& list) {
-  std::vector<ebbwork_device_info> infos;
-  for (const auto& [number, device] : list.usable())
-    infos.push_back({number, device.gpu.is_cpu ? 0 : 1, device.gpu.name.c_str()});
-  std::ranges::stable_sort(infos, std::greater(), [&list](const ebbwork_device_info& info) {
-    return std::pair(info.is_gpu, list.at(info.number).gpu.memory_bytes);
+  return transformed(list.ranked(), [&list](int number) {
+    const device::Gpu& gpu = list.at(number).gpu;
+    return ebbwork_device_info{number, gpu.is_cpu ? 0 : 1, gpu.name.c_str()};
   });
-  return infos;
 }
 
 }  // namespace

@@ -20,14 +20,7 @@ LinalgProblem sized(LinalgProblem problem, BatchShape a, const RawBatch* sides) 
     throw Error(fmt::format("{}{} do not go with {} right-hand sides of {} by {}", matrices,
                             packed ? ", as packed triangles," : "", b.count, b.rows, b.columns));
   }
-  constexpr std::size_t kMostRows = kernels::kLargestSide;
-  if (b.rows > kMostRows) {
-    throw Error(fmt::format("a matrix may have at most {} rows, not {}", kMostRows, b.rows));
-  }
-  if (b.rows * b.columns > kMostRows * kMostRows) {
-    throw Error(fmt::format("the right-hand sides of a matrix may have {} elements, not {} by {}",
-                            kMostRows * kMostRows, b.rows, b.columns));
-  }
+  check_limits(b.rows, b.columns);
   problem.count = problem.total = a.count;
   problem.size = b.rows;
   problem.columns = b.columns;
@@ -82,6 +75,18 @@ RawBatch generate(const Filling& filling, FillOnCpu on_cpu, const Storage& given
         ->read(std::span(values).subspan(first * each, piece.shape.count * each), 0);
   }
   return {shape, Storage(std::move(values))};
+}
+
+void check_limits(std::size_t rows, std::size_t sides) {
+  constexpr std::size_t kMostRows = kernels::kLargestSide;
+  constexpr std::size_t kMostElements = kMostRows * kMostRows;
+  if (rows > kMostRows)
+    throw InputError("", fmt::format("a matrix may have at most {} rows, not {}", kMostRows, rows));
+  if (rows > 0 && sides > kMostElements / rows) {
+    throw InputError(
+        "", fmt::format("the right-hand sides of a matrix may have {} elements, not {} by {}",
+                        kMostElements, rows, sides));
+  }
 }
 
 void compute(LinalgProblem problem, const RawBatch& matrices, const RawBatch* sides,

@@ -51,6 +51,9 @@ using FillOnCpu = void (*)(const Filling& filling, const double* given, std::spa
 
 RawBatch generate(const Filling& filling, FillOnCpu on_cpu, const Storage& given);
 
+// Throws InputError if a matrix has too many rows, or too many right-hand sides for those.
+void check_limits(std::size_t rows, std::size_t sides);
+
 // `problem` gets its sizes from the batches. `sides` may be null. What `results` holds is replaced,
 // though its memory may be used again. Throws Error if the shapes do not fit.
 void compute(kernels::LinalgProblem problem, const RawBatch& matrices, const RawBatch* sides,

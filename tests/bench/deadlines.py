@@ -26,7 +26,7 @@ TRIALS = 20
 
 def resume(place: Workplace) -> list[float]:
     """From a kill of the dispatcher until two tasks are at work again."""
-    unit = place.generate("a.wu", "large")
+    unit = place.generate_steady("a.wu", 1600)
     tasks = [UnitTask(place, name, unit).start() for name in "ab"]
     return [kill_and_resume(place, tasks) for _ in range(TRIALS)]
 

@@ -87,7 +87,7 @@ def solve(
     if b.shape[-2] != a.shape[-1]:
         raise ValueError(f"the matrices have {a.shape[-1]} rows, but b has {b.shape[-2]}")
     x, statuses, faults = _solve_broadcast(a, b, letter, triangle, options)
-    if not (faults and has(faults, Status.NOT_FINITE)):
+    if not has(faults, Status.NOT_FINITE):
         return x, statuses, faults
 
     # One bad column makes the library give up on all those of its matrix, which NumPy does not.

@@ -1,5 +1,7 @@
 #include "src/arrays/opencl/device_list.h"
 
+#include <algorithm>
+
 #include "src/base/lists.h"
 
 namespace ebbwork::arrays {
@@ -19,13 +21,19 @@ const opencl::Device& DeviceList::at(int number) const {
   return usable_.at(gpu_list_.usable(std::to_string(number), "the GPU's number"));
 }
 
+std::vector<int> DeviceList::ranked() const {
+  std::vector<int> numbers = transformed(usable_, [](const auto& entry) { return entry.first; });
+  std::ranges::stable_sort(numbers, std::greater(), [this](int number) {
+    const device::Gpu& gpu = usable_.at(number).gpu;
+    return std::pair(!gpu.is_cpu, gpu.memory_bytes);
+  });
+  return numbers;
+}
+
 const opencl::Device* DeviceList::best_gpu() const {
-  const opencl::Device* best = nullptr;
-  for (const auto& [number, device] : usable_) {
-    if (device.gpu.is_cpu) continue;
-    if (best == nullptr || device.gpu.memory_bytes > best->gpu.memory_bytes) best = &device;
-  }
-  return best;
+  if (usable_.empty()) return nullptr;
+  const opencl::Device& best = usable_.at(ranked().front());
+  return best.gpu.is_cpu ? nullptr : &best;
 }
 
 }  // namespace ebbwork::arrays

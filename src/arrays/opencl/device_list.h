@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include "src/device/opencl/discovery.h"
 #include "src/gpu/gpu_list.h"
@@ -12,7 +13,8 @@ class DeviceList {
 public:
   DeviceList() : DeviceList(opencl::discover()) {}
 
-  [[nodiscard]] const std::map<int, opencl::Device>& usable() const { return usable_; }
+  // The numbers of all that can be used. GPUs come before CPUs, and then more memory before less.
+  [[nodiscard]] std::vector<int> ranked() const;
 
   // Throws InputError, with the reason, if that device cannot be used.
   [[nodiscard]] const opencl::Device& at(int number) const;

@@ -42,7 +42,10 @@ def options_of(device: DeviceChoice, threads: int | None, precision: Precision) 
 
 
 def has(faults: int, status: Status) -> bool:
-    """Each operation below also returns its faults, which tell the statuses that occur."""
+    """Each operation below also returns its faults, which tell the statuses that occur.
+
+    Callers first test `faults` itself, since this call would slow one small matrix by a tenth.
+    """
     return faults >> status & 1 == 1
 
 
@@ -87,7 +90,7 @@ def solve(
     if b.shape[-2] != a.shape[-1]:
         raise ValueError(f"the matrices have {a.shape[-1]} rows, but b has {b.shape[-2]}")
     x, statuses, faults = _solve_broadcast(a, b, letter, triangle, options)
-    if not has(faults, Status.NOT_FINITE):
+    if not (faults and has(faults, Status.NOT_FINITE)):
         return x, statuses, faults
 
     # One bad column makes the library give up on all those of its matrix, which NumPy does not.

@@ -272,7 +272,7 @@ def _like(given: ArrayLike, result: Array) -> Array:
 def _solution(x: Array, statuses: Array, faults: int, return_status: bool) -> Any:
     if return_status:
         return x, statuses
-    if has(faults, Status.SINGULAR):
+    if faults and has(faults, Status.SINGULAR):
         raise LinAlgError("Singular matrix")
     return x
 
@@ -303,11 +303,11 @@ def _hermitian(
     if triangle in "Uu":
         matrices = np.conjugate(matrices.swapaxes(-1, -2), dtype=letter, order="C")
     results, statuses, faults = _batches.eigen("hermitian", matrices, letter, with_vectors, options)
-    if has(faults, Status.NOT_FINITE):
+    if faults and has(faults, Status.NOT_FINITE):
         # The library also looks at the upper triangle, which NumPy allows to hold anything.
         results, statuses, faults = _batches.eigen(
             "hermitian", np.tril(matrices), letter, with_vectors, options
         )
-    if has(faults, Status.NOT_CONVERGED) and not return_status:
+    if faults and has(faults, Status.NOT_CONVERGED) and not return_status:
         raise LinAlgError("Eigenvalues did not converge")
     return results, statuses

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "history/records.h"
 #include "rules/limits.h"
 

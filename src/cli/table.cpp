@@ -1,5 +1,7 @@
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "src/base/lists.h"
 #include "src/cli/offline/inputs.h"
 #include "src/cli/output.h"

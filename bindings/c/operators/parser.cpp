@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <utility>
 
 #include "bindings/c/errors.h"
 #include "src/base/lists.h"

@@ -1,5 +1,6 @@
 #include "src/cli/offline/input_list.h"
 
+#include <algorithm>
 #include <iostream>
 
 #include "src/base/error.h"

@@ -1,5 +1,7 @@
 #include "src/cli/offline/waiting_list.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "src/base/error.h"

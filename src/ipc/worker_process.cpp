@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <thread>
 
+#include "src/platform/priority.h"
+
 namespace ebbwork::ipc {
 
 WorkerProcess::WorkerProcess(const fs::path& program, std::vector<std::string> arguments,
@@ -17,7 +19,10 @@ WorkerProcess::WorkerProcess(const fs::path& program, std::vector<std::string> a
 WorkerProcess::~WorkerProcess() {
   child_->kill();
   try {
-    std::thread([child = std::move(child_)] { child->wait(); }).detach();
+    std::thread([child = std::move(child_)] {
+      name_this_thread("ebbwork-reaper");
+      child->wait();
+    }).detach();
   } catch (const std::system_error&) {
     return;  // The Child's destructor has waited instead.
   }

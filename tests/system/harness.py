@@ -115,6 +115,11 @@ def worker_threads(pid):
     return []
 
 
+def wait_for_workers(pid, count):
+    """One look may find too many: any thread that a worker starts has its name for a moment."""
+    return wait_for(lambda: len(found := worker_threads(pid)) == count and found, "the workers")
+
+
 def stat_fields(pid):
     """From the third, the state, on."""
     return read_proc(pid, "stat").rpartition(")")[2].split()

@@ -5,7 +5,7 @@ import signal
 import time
 
 import pytest
-from harness import cpu_seconds, has_ended, wait_for, worker_threads
+from harness import cpu_seconds, has_ended, wait_for, wait_for_workers, worker_threads
 from slot_harness import WaywardTask
 
 
@@ -27,7 +27,7 @@ def test_a_suspend_stops_a_long_piece_of_work_and_frees_its_cpu(place, deed):
     task.order("resume")
     before = cpu_seconds(dispatcher)
     wait_for(lambda: cpu_seconds(dispatcher) > before + 0.5, "it to go on")
-    assert len(worker_threads(dispatcher)) == 1
+    wait_for_workers(dispatcher, 1)
     assert place.dispatcher() == dispatcher
 
 

@@ -7,7 +7,7 @@ import signal
 import socket
 
 import pytest
-from harness import read_proc, wait_for, worker_threads
+from harness import read_proc, wait_for, wait_for_workers, worker_threads
 
 pytestmark = pytest.mark.usefixtures("checked_kernels")
 
@@ -50,7 +50,7 @@ def test_the_dispatcher_leaves_when_idle_and_takes_its_socket(place):
 def test_workers_run_at_idle_priority_and_the_serving_thread_does_not(place, long_unit):
     place.start_stub("slot", long_unit)
     pid = the_dispatcher(place, workers=1)
-    (worker,) = worker_threads(pid)
+    (worker,) = wait_for_workers(pid, 1)
     wait_for(lambda: os.sched_getscheduler(worker) == os.SCHED_IDLE, "idle priority")
     assert os.sched_getscheduler(pid) == os.sched_getscheduler(0)
 
@@ -92,7 +92,7 @@ def test_a_stub_that_is_pinned_to_a_core_does_not_pin_the_others(place, long_uni
     place.start_stub("free", long_unit)
     (free,) = wait_for(lambda: set(place.dispatchers()) - {pinned}, "another dispatcher")
     # Its first thread visits each core in turn, while hwloc asks them their kinds.
-    (worker,) = wait_for(lambda: worker_threads(free), "its worker")
+    (worker,) = wait_for_workers(free, 1)
     assert os.sched_getaffinity(worker) == cores
 
 

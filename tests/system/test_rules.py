@@ -6,7 +6,7 @@ import time
 
 import pytest
 from harness import EXAMPLE_RULES, PROGRAM, cpu_seconds, cpus_used, read_proc, wait_for
-from harness import worker_threads
+from harness import wait_for_workers, worker_threads
 
 
 def expect(place, workers, throttle=100):
@@ -101,7 +101,7 @@ def test_every_thread_keeps_to_the_cores_that_the_stub_inherited(place, checked_
     place.start_stub("slot", unit, "--nthreads", 2, **pinned)
     pid = expect(place, workers=2)["pid"]
     wait_for(lambda: any(task["fraction_done"] for task in place.tasks().values()), "progress")
-    threads = [pid, *worker_threads(pid)]
+    threads = [pid, *wait_for_workers(pid, 2)]
     assert [os.sched_getaffinity(thread) for thread in threads] == [mask] * 3
 
 

@@ -12,6 +12,7 @@
 #include "kernels/linalg/abreast/elimination-inl.h"
 #include "kernels/linalg/abreast/general-inl.h"
 #include "kernels/linalg/abreast/hermitian-inl.h"
+#include "kernels/linalg/abreast/unrolled_solve-inl.h"
 #endif
 
 HWY_BEFORE_NAMESPACE();
@@ -65,10 +66,19 @@ void add_tiled(planner::Variants<LinalgProblem>& variants) {
    ...);
 }
 
+std::optional<double> estimate_unrolled(const LinalgProblem& problem) {
+  return estimate_abreast(
+      problem, problem.operation == Operation::kSolve && problem.size <= abreast::kMostUnrolledRows,
+      0.9);
+}
+
 void add_lane_variants(planner::Variants<LinalgProblem>& variants) {
   add_tiled<2, 8, 12>(variants);
   add_tiled<3, 9, 12>(variants);
   if constexpr (kRegisters > 16) add_tiled<4, 8, 12>(variants);
+  variants.push_back(
+      {"lanes_unrolled", device::SimdTarget{HWY_TARGET}, 1, estimate_unrolled,
+       [](const LinalgProblem& problem) { return make_abreast<abreast::UnrolledSolve>(problem); }});
   variants.push_back({"lanes", device::SimdTarget{HWY_TARGET}, 1,
                       [](const LinalgProblem& problem) {
                         return estimate_abreast(

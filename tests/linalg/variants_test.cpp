@@ -393,6 +393,26 @@ TEST_P(Linalg, a_matrix_that_does_not_converge_is_flagged_alone) {
   }
 }
 
+// Each size has its own unrolled code. A kernel must also take sizes that it was not built for.
+TEST(SmallSystems, one_kernel_solves_those_of_every_size) {
+  for (const LinalgProblem& first : in_both_precisions(problems_of(kSolve, 1, test::kBreeds))) {
+    for (const auto& variant : LinalgProblem::variants()) {
+      if (!variant.estimate(first)) continue;
+      const auto kernel = variant.build(first);
+      for (LinalgProblem problem = first; problem.size <= 13; ++problem.size) {
+        SCOPED_TRACE(problem.describe() + ", " + variant.name());
+        Workload work = test::zoo_for(problem);
+        kernel->run(problem, work.operands());
+        for (std::size_t m = 0; m < problem.count; ++m) {
+          ASSERT_EQ(work.statuses[m], Status::kOk) << "breed " << m;
+          EXPECT_LT(test_ratio(problem, problem.bytes().part(work.operands(), m, 1)), kWorstRatio)
+              << "breed " << m;
+        }
+      }
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Cpu, Linalg, testing::Values(Trial{false, {1, 2, 7, 19}}));
 INSTANTIATE_TEST_SUITE_P(SlowCpu, Linalg, testing::Values(Trial{false, {50, 70, 128}}));
 INSTANTIATE_TEST_SUITE_P(SlowOpenclSmall, Linalg, testing::Values(Trial{true, {1, 2, 7}}));

@@ -10,8 +10,7 @@
 #define EBBWORK_KERNELS_LINALG_ABREAST_ELIMINATION_INL_H
 #endif
 
-#include "kernels/linalg/abreast/group-inl.h"
-#include "kernels/linalg/elimination.h"
+#include "kernels/linalg/abreast/augmented-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ebbwork::kernels::linalg::HWY_NAMESPACE::abreast {
@@ -93,10 +92,6 @@ protected:
   using Strip = std::array<Number*, Side>;
   using Tile = std::array<Number, Side * Side>;  // column by column
 
-  // In single precision, the rounding errors of a singular matrix give it a condition of about
-  // 2^24.
-  static constexpr double kSuspect = L::kSingle ? 0x1p16 : kSuspectCondition;
-
   static std::size_t whole_tiles(std::size_t count) { return (count + Side - 1) / Side * Side; }
 
   [[nodiscard]] HWY_INLINE Strip strip_at(std::size_t j) const {
@@ -136,18 +131,17 @@ protected:
   std::size_t block_;
   std::size_t n_ = 0;
   Columns<T> a_;
-  Interleaver<T> matrices_;
   RowSwaps<T> swaps_;
   // NOLINTEND(*-non-private-member-variables-in-classes)
 };
 
-// Clears below the pivots, with the right-hand sides and the probe as further columns, and then
-// substitutes back. The diagonal holds the pivots' reciprocals, and below it stand the multipliers.
+// Clears below the pivots, and then substitutes back. The diagonal holds the pivots' reciprocals,
+// and below it stand the multipliers.
 template <class T, std::size_t Side>
 class Solve final : public TiledElimination<T, Side> {
   using Base = TiledElimination<T, Side>;
-  using Base::a_, Base::block_, Base::matrices_, Base::n_, Base::swaps_;
-  using typename Base::L, typename Base::Number, typename Base::Reals, typename Base::Strip;
+  using Base::a_, Base::block_, Base::n_, Base::swaps_;
+  using typename Base::L, typename Base::Number, typename Base::Strip;
 
 public:
   using Base::Base;
@@ -155,40 +149,19 @@ public:
 private:
   void prepare(const LinalgProblem& problem) override {
     n_ = problem.size;
-    columns_ = problem.columns;
-    a_.shape(Base::whole_tiles(n_), Base::whole_tiles(n_ + columns_ + 1));
-    matrices_.aim_at(a_, n_, {0, n_});
-    sides_.aim_at(a_, n_, {n_, n_ + columns_});
-    probe_.clear();
-    for (std::size_t i = 0; i < n_; ++i) probe_.push_back(probe_element(i, 1 / kProbeScale));
+    a_.shape(Base::whole_tiles(n_), Base::whole_tiles(AugmentedMatrices<T>::width_of(problem)));
+    systems_.aim_at(a_, problem);
   }
 
   typename L::Mask solve(const Operands& group) override {
-    const std::size_t count = group.statuses.size();
-    const std::size_t probe = n_ + columns_;
-    const Reals squares = matrices_.copy(group.matrices, count);
-    sides_.copy(group.sides, count);
-    for (std::size_t i = 0; i < n_; ++i) a_[probe][i] = L::number(L::all(probe_[i]));
-    eliminate();
-
-    // Each of these squares is a lower estimate of the square of the inverse's norm.
-    Reals inverse_squares = substitute(a_[probe]);
-    for (std::size_t k = 0; k < n_; ++k) inverse_squares = inverse_squares + squared(a_[k][k]);
-    Reals results = L::all(0);
-    for (std::size_t j = n_; j < probe; ++j) results = results + substitute(a_[j]);
-
-    T* to = array_of<T>(group.results).data();
-    for (std::size_t lane = 0; lane < count; ++lane) {
-      for (std::size_t i = 0; i < n_; ++i) {
-        for (std::size_t j = n_; j < probe; ++j) *to++ = a_.at(i, j, lane);
-      }
-    }
-    return hn::And(hn::And(Base::is_moderate(squares), hn::IsFinite(results)),
-                   squares * inverse_squares < L::all(Base::kSuspect * Base::kSuspect));
+    return systems_.solve(group, [this]() HWY_ATTR {
+      eliminate();
+      for (std::size_t j = n_; j < systems_.width(); ++j) substitute(a_[j]);
+    });
   }
 
   void eliminate() {
-    const std::size_t width = n_ + columns_ + 1;
+    const std::size_t width = systems_.width();
     for (std::size_t first = 0; first < n_; first += block_) {
       const std::size_t end = std::min(first + block_, n_);
       std::size_t j = first;
@@ -259,21 +232,15 @@ private:
     }
   }
 
-  // Returns the sum of the squares of the solution.
-  HWY_INLINE Reals substitute(Number* x) const {
-    Reals squares = L::all(0);
+  HWY_INLINE void substitute(Number* x) const {
     for (std::size_t k = n_; k-- > 0;) {
       const Number* const column = a_[k];
       const Number unknown = x[k] = x[k] * column[k];
-      squares = squares + squared(unknown);
       for (std::size_t i = k; i-- > 0;) x[i] = minus_product(x[i], column[i], unknown);
     }
-    return squares;
   }
 
-  std::size_t columns_ = 0;
-  Interleaver<T> sides_;
-  std::vector<double> probe_;
+  AugmentedMatrices<T> systems_;
 };
 
 // Gauss-Jordan elimination in place. A column that has been cleared holds what its step has made of
@@ -281,7 +248,7 @@ private:
 template <class T, std::size_t Side>
 class Inverse final : public TiledElimination<T, Side> {
   using Base = TiledElimination<T, Side>;
-  using Base::a_, Base::block_, Base::matrices_, Base::n_, Base::swaps_;
+  using Base::a_, Base::block_, Base::n_, Base::swaps_;
   using typename Base::L, typename Base::Number, typename Base::Reals, typename Base::Strip;
 
 public:
@@ -307,8 +274,7 @@ private:
       apply_to_others(block, {0, n_});
     }
     // The product of the two norms is an upper bound on the condition.
-    return hn::And(Base::is_moderate(squares),
-                   squares * store_inverses(group) < L::all(Base::kSuspect * Base::kSuspect));
+    return is_well_conditioned<T>(squares, store_inverses(group));
   }
 
   HWY_NOINLINE void eliminate_strip(std::size_t j) {
@@ -379,6 +345,7 @@ private:
     return squares;
   }
 
+  Interleaver<T> matrices_;
   Columns<typename L::Real> origins_;  // the row that each one was at first
 };
 

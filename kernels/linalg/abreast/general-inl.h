@@ -36,11 +36,11 @@ private:
 
   Mask solve(const Operands& group) override {
     const Reals squares = matrices_.copy(group.matrices, group.statuses.size());
-    const Mask is_moderate = GroupSolver<T>::is_moderate(squares);
+    const Mask is_in_range = is_moderate<T>(squares);
     const Reals scale = scale_for(hn::Sqrt(squares) * L::all(1.0 / static_cast<double>(n_)));
-    const Mask is_balanced = rescale(is_moderate, scale);
+    const Mask is_balanced = rescale(is_in_range, scale);
     reduce_to_hessenberg();
-    const Mask solved = francis_.reduce(a_, n_, hn::And(is_moderate, is_balanced), most_sweeps_);
+    const Mask solved = francis_.reduce(a_, n_, hn::And(is_in_range, is_balanced), most_sweeps_);
     read_values();
     store_values(group, reciprocal(scale));
     return solved;

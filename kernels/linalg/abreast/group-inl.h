@@ -10,6 +10,7 @@
 #endif
 
 #include "kernels/linalg/abreast/numbers-inl.h"
+#include "kernels/linalg/elimination.h"
 #include "kernels/linalg/solver.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -141,17 +142,38 @@ private:
   std::size_t calls_ = 1;
 };
 
+// Whether a matrix with this sum of squares is far from overflow and underflow.
+template <Scalar T>
+HWY_INLINE typename Lanes<T>::Mask is_moderate(typename Lanes<T>::Reals squares) {
+  using L = Lanes<T>;
+  constexpr double kLimit = L::kSingle ? 1e24 : 1e200;
+  return hn::And(squares > L::all(1 / kLimit), squares < L::all(kLimit));
+}
+
+// Whether the condition is too low for a matrix to be singular, given the squares of the norms of
+// the matrix and its inverse.
+template <Scalar T>
+HWY_INLINE typename Lanes<T>::Mask is_well_conditioned(typename Lanes<T>::Reals squares,
+                                                       typename Lanes<T>::Reals inverse_squares) {
+  // In single precision, the rounding errors of a singular matrix give it a condition of about
+  // 2^24.
+  constexpr double kSuspect = Lanes<T>::kSingle ? 0x1p16 : kSuspectCondition;
+  return hn::And(is_moderate<T>(squares),
+                 squares * inverse_squares < Lanes<T>::all(kSuspect * kSuspect));
+}
+
 template <Scalar T>
 class GroupSolver : public LinalgProblem::Kernel {
   using L = Lanes<T>;
 
 public:
-  explicit GroupSolver(KernelPointer fallback) : fallback_(std::move(fallback)) {}
+  explicit GroupSolver(KernelPointer fallback, std::size_t most_rows = kMostRows)
+      : fallback_(std::move(fallback)), most_rows_(most_rows) {}
 
   void run(const LinalgProblem& problem, const Operands& operands) final {
     // Empty lanes take as long as full ones, which only small matrices make up for.
     const bool few = problem.total > 0 && problem.total < std::min(problem.size / 4, 2 * L::kCount);
-    if (few || problem.size > kMostRows || problem.columns > kMostRows) {
+    if (few || problem.size > most_rows_ || problem.columns > kMostRows) {
       fallback_->run(problem, operands);
       return;
     }
@@ -181,14 +203,9 @@ protected:
 
   HWY_INLINE void prefetch() const { prefetcher_.advance(); }
 
-  // Whether a matrix with this sum of squares is far from overflow and underflow.
-  static HWY_INLINE typename L::Mask is_moderate(typename L::Reals squares) {
-    constexpr double kLimit = L::kSingle ? 1e24 : 1e200;
-    return hn::And(squares > L::all(1 / kLimit), squares < L::all(kLimit));
-  }
-
 private:
   KernelPointer fallback_;
+  std::size_t most_rows_;
   LinalgProblem one_;
   mutable Prefetcher prefetcher_;
 };

@@ -149,7 +149,7 @@ private:
     }
     reduce();
     const Mask solved =
-        sweeps_.diagonalise(hn::And(is_finite, GroupSolver<T>::is_moderate(squares)), most_sweeps_);
+        sweeps_.diagonalise(hn::And(is_finite, is_moderate<T>(squares)), most_sweeps_);
     store_values(group, reciprocal(scale));
     for (std::size_t j = 0; !group.vectors.empty() && j < n_; j += kTogether) {
       transform_vectors(j);

@@ -217,6 +217,13 @@ HWY_INLINE Complexes<V> choose(Mask mask, Complexes<V> yes, Complexes<V> no) {
   return {hn::IfThenElse(mask, yes.re, no.re), hn::IfThenElse(mask, yes.im, no.im)};
 }
 
+template <class Mask, class Number>
+HWY_INLINE void swap_where(Mask mask, Number& a, Number& b) {
+  const Number old = a;
+  a = choose(mask, b, old);
+  b = choose(mask, old, b);
+}
+
 }  // namespace ebbwork::kernels::linalg::HWY_NAMESPACE::abreast
 HWY_AFTER_NAMESPACE();
 

@@ -393,20 +393,36 @@ TEST_P(Linalg, a_matrix_that_does_not_converge_is_flagged_alone) {
   }
 }
 
+// Each column has one good pivot, and the others would lose three digits. Matrix m has them m
+// places to the right of the diagonal.
+Workload nearly_permutations(LinalgProblem problem) {
+  const bool single = std::exchange(problem.single, false);
+  const std::size_t n = problem.size;
+  Workload work = Workload::random(problem);
+  with_scalar(problem.complex, [&]<class T>(T /*zero*/) {
+    const std::span<T> a = array_of<T>(std::span(work.matrices));
+    for (T& element : a) element *= 1e-3;
+    for (std::size_t m = 0; m < problem.count; ++m) {
+      for (std::size_t i = 0; i < n; ++i) a[(m * n + i) * n + (i + m) % n] = 1;
+    }
+  });
+  return work.in_precision(single);
+}
+
 // Each size has its own unrolled code. A kernel must also take sizes that it was not built for.
-TEST(SmallSystems, one_kernel_solves_those_of_every_size) {
-  for (const LinalgProblem& first : in_both_precisions(problems_of(kSolve, 1, test::kBreeds))) {
+TEST(SmallSystems, one_kernel_finds_the_pivots_at_every_size) {
+  for (const LinalgProblem& first : in_both_precisions(problems_of(kSolve, 1, 19))) {
     for (const auto& variant : LinalgProblem::variants()) {
       if (!variant.estimate(first)) continue;
       const auto kernel = variant.build(first);
       for (LinalgProblem problem = first; problem.size <= 13; ++problem.size) {
         SCOPED_TRACE(problem.describe() + ", " + variant.name());
-        Workload work = test::zoo_for(problem);
+        Workload work = nearly_permutations(problem);
         kernel->run(problem, work.operands());
         for (std::size_t m = 0; m < problem.count; ++m) {
-          ASSERT_EQ(work.statuses[m], Status::kOk) << "breed " << m;
+          ASSERT_EQ(work.statuses[m], Status::kOk) << "matrix " << m;
           EXPECT_LT(test_ratio(problem, problem.bytes().part(work.operands(), m, 1)), kWorstRatio)
-              << "breed " << m;
+              << "matrix " << m;
         }
       }
     }

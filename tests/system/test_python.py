@@ -18,6 +18,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 RANDOM = np.random.default_rng(1)
 
+# Close eigenvalues magnify rounding errors, so that even two builds of LAPACK disagree about them.
+# Those of a matrix near this one are far apart, and two of them are complex.
+FAR_APART = scipy.linalg.block_diag(-60, -30, [[0, -40], [40, 0]], 40)
+
 
 @pytest.fixture(scope="module")
 def linalg(python_packages, tmp_path_factory):
@@ -37,11 +41,11 @@ def script(python_packages, tmp_path):
     ).strip()
 
 
-def random(shape, dtype=float):
-    """Square matrices in the last two axes are well conditioned, and so are their triangles."""
+def random(shape, dtype=float, near=None):
+    """By default, square matrices in the last two axes and their triangles are well conditioned."""
     values = RANDOM.uniform(-4, 4, shape) + 1j * RANDOM.uniform(-4, 4, shape)
     if len(shape) > 1 and shape[-1] == shape[-2]:
-        values += 40 * np.eye(shape[-1])
+        values += 40 * np.eye(shape[-1]) if near is None else near
     return (values if np.dtype(dtype).kind == "c" else values.real).astype(dtype)
 
 
@@ -77,13 +81,13 @@ def test_numpys_own_tests_pass_with_these_functions_in_place(python_packages, tm
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16", "i2", "i8", ">f8", ">c8"])
 def test_types_are_those_of_numpy(linalg, dtype):
-    assert_all_functions_agree(linalg, random((3, 7, 5, 5), dtype))
+    assert_all_functions_agree(linalg, random((3, 7, 5, 5), dtype, near=FAR_APART))
     a, b = random((5, 5), dtype), random((5,), "c8")
     assert_same(linalg.solve(a, b), np.linalg.solve(a, b))
 
 
 def test_any_layout_gives_the_same_results(linalg):
-    a = random((6, 5, 5))
+    a = random((6, 5, 5), near=FAR_APART)
     unaligned = np.frombuffer(b"." + a.tobytes(), offset=1).reshape(a.shape)
     spread = np.repeat(a, 2, axis=-1)[::-1, :, ::2]
     repeated = np.broadcast_to(a[0], a.shape)

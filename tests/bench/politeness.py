@@ -19,7 +19,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 from against_stock import cpu_name  # noqa: E402
 from boinc_harness import ALWAYS_RUN, Client, Project  # noqa: E402
 from harness import EXAMPLE_RULES, PROGRAM, Workplace, read_proc, shared_multibeam  # noqa: E402
-from harness import descendants, stat_fields, wait_for, worker_threads  # noqa: E402
+from harness import descendants, stat_fields, wait_for, wait_for_workers  # noqa: E402
+from harness import worker_threads  # noqa: E402
 
 CORES = len(os.sched_getaffinity(0))
 THROTTLES = (10, 25, 50, 75)
@@ -83,7 +84,7 @@ def seconds_until(condition: Callable[[], bool], start: float) -> float:
 def time_reactions(place: Workplace, label: str, workers: int, trials: int, gap_s: float) -> None:
     """From the start of a program until `workers` are left, and from its end until all return."""
     (pid,) = wait_for(place.dispatchers, "a dispatcher")
-    wait_for(lambda: len(worker_threads(pid)) == CORES, "the workers")
+    wait_for_workers(pid, CORES)
     drops, returns = [], []
     for _ in range(trials):
         time.sleep(random.uniform(0.3, gap_s))

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 from boinc_harness import ACCOUNT_KEY, ALWAYS_RUN, Client, Project, assert_valid
-from harness import latest_checkpoint, memory_kib, read_proc, wait_for, worker_threads
+from harness import latest_checkpoint, memory_kib, read_proc, wait_for, wait_for_workers
 
 pytestmark = pytest.mark.usefixtures("boinc")
 
@@ -49,7 +49,7 @@ def test_tasks_survive_all_that_a_volunteer_does_to_the_client(place):
     wait_for(lambda: doomed not in place.tasks(), "the abort")
     first, second = expect_running(place, 2)
     client.task(first, "suspend")
-    wait_for(lambda: len(worker_threads(pid)) == 1, "its worker to go")
+    wait_for_workers(pid, 1)
     assert expect_running(place, 1) == [second]
     # A suspended task stands still, so the client has to come to the same figure.
     done = place.tasks()[first]["fraction_done"]

@@ -54,11 +54,7 @@ public:
     for (std::size_t n = 0, count = step.count; n < count; ++n) {
       const typename L::Mask lanes = step.lanes[n];
       const std::size_t i = step.rows[n];
-      unrolled<Count>([&](std::size_t c) HWY_ATTR {
-        const Number other = columns[c][i];
-        columns[c][i] = choose(lanes, own[c], other);
-        own[c] = choose(lanes, other, own[c]);
-      });
+      unrolled<Count>([&](std::size_t c) HWY_ATTR { swap_where(lanes, own[c], columns[c][i]); });
     }
     unrolled<Count>([&](std::size_t c) HWY_ATTR { columns[c][k] = own[c]; });
   }
